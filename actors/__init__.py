@@ -1,0 +1,1 @@
+"""The six actors, and what they share."""

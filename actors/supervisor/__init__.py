@@ -1,0 +1,1 @@
+"""Decides what happens next. It alone changes a mission's state."""

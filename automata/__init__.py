@@ -1,0 +1,1 @@
+"""The front doors: they append events and read projections."""

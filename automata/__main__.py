@@ -1,0 +1,28 @@
+"""The entry point. It imports almost nothing, because hooks start it for every tool call."""
+
+import os
+import sys
+
+
+def prefer_own_packages() -> None:
+    """Keep a repository's own `events/` or `actors/` from shadowing ours under `PYTHONPATH=.`."""
+    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))  # noqa: PTH100, PTH120
+    given = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), ""]
+    foreign = {os.path.abspath(entry) for entry in given} - {ours}  # noqa: PTH100
+    foreign -= {entry for entry in foreign if entry.startswith((sys.prefix, sys.base_prefix))}
+    sys.path[:] = [entry for entry in sys.path if entry and entry not in foreign]
+
+
+def main() -> None:
+    prefer_own_packages()
+    if sys.argv[1:] == ["hook", "pre-tool-use"]:
+        from automata.hooks.pre_tool_use import main as guard_one_call
+
+        sys.exit(guard_one_call())
+    from automata.cli import cli
+
+    cli(prog_name="automata")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The command line: a table of commands, each imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from events.errors import SetupError
+
+# Section -> command -> (module in automata.commands, summary). The module defines a click command
+# of the same name; a name that Python reserves ends in an underscore.
+SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
+    "Reach a goal": {
+        "run": ("run", "Take one goal to passing tests."),
+        "demo": ("demo", "Watch a run on an example, with no key and no spending."),
+        "doctor": ("doctor", "Check the set-up and say how to fix it."),
+    },
+    "See and undo": {
+        "status": ("status", "Show the missions and what they cost."),
+        "log": ("log", "Print the events."),
+        "replay": ("replay", "Rebuild the projections from the log."),
+        "rollback": ("rollback", "Restore the tree as it was before a round."),
+    },
+    "Tools that need no server": {
+        "integrity": ("integrity", "Tell whether the tests were weakened."),
+        "report": ("report", "Check a subagent's report."),
+        "agents": ("agents", "Generate subagents from capability families."),
+        "setup": ("setup", "Prepare a project for interactive Claude Code."),
+        "hook": ("hook", "Hooks for Claude Code."),
+    },
+}
+COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        defined = vars(import_module(f"automata.commands.{COMMANDS[cmd_name][0]}"))
+        command: click.Command = defined.get(f"{cmd_name}_") or defined[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, summary) for name, (_, summary) in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SetupError as error:
+            click.echo(f"automata: {error}", err=True)
+            ctx.exit(2)
+        except (KeyboardInterrupt, click.Abort):
+            ctx.exit(130)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="automata-fleet")
+def cli() -> None:
+    """Keep a coding agent working unattended, and believe only what was checked.
+
+    \b
+    Example:
+      automata run --goal "Make slugify drop punctuation" --test "pytest -q"
+    """

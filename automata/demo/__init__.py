@@ -1,0 +1,1 @@
+"""The real product on a small example, with only the model's replies scripted."""

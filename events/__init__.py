@@ -1,0 +1,1 @@
+"""Typed events, and the log that stores them."""

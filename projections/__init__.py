@@ -1,0 +1,1 @@
+"""Folds over events. They read no clock, disk or network."""
