@@ -1,0 +1,207 @@
+"""Snapshots and checkpoints. Nothing here touches the user's branch, index or stash."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from git import Git
+
+from actors.locate import locate
+from events.errors import SetupError
+
+# Left out of snapshots unless tracked: a check rewrites these, which must not look like work.
+NEVER_WORK = """
+__pycache__/
+*.py[co]
+.pytest_cache/
+.mypy_cache/
+.ruff_cache/
+.hypothesis/
+.coverage
+.venv/
+.tox/
+node_modules/
+/target/debug/
+.DS_Store
+**/.automata/state/
+**/.automata/run/
+"""
+IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Automata"), ("EMAIL", "automata@localhost"))
+}
+# The user's hooks, signing and file monitors have no business in our bookkeeping.
+PLAIN = ("core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false")
+PLAIN_INDEX = ("core.splitIndex=false", "core.ignoreStat=false", "commit.gpgSign=false")
+
+
+class GitError(SetupError):
+    """Git refused. The message holds its words."""
+
+
+class Repository:
+    """One working tree. Its git directory is pinned, so git never wanders into a parent's."""
+
+    def __init__(self, root: Path, git_dir: Path) -> None:
+        self.root, self.git_dir = root, git_dir
+        self._git = Git(root)
+        self._git.update_environment(
+            GIT_DIR=str(git_dir), GIT_WORK_TREE=str(root), GIT_LITERAL_PATHSPECS="1", **IDENTITY
+        )
+        self._hidden: tuple[tuple[int, int], list[str]] | None = None
+
+    @classmethod
+    def open(cls, folder: Path, private_dir: Path | None = None) -> "Repository":
+        """Outside git, the checkpoints go to a repository of our own in `private_dir`."""
+        root, git_dir = locate(folder)
+        if git_dir:
+            return cls(root, git_dir)
+        if not private_dir:
+            raise SetupError(f"{folder} is not in a git repository.")
+        if not (private_dir / "HEAD").exists():
+            Git().init("--quiet", "--bare", private_dir)
+        return cls(root, private_dir)
+
+    def run(
+        self,
+        *arguments: str,
+        index: Path | None = None,
+        paths: Iterable[str] | None = None,
+        tolerate: int = 0,
+    ) -> str:
+        """Run git. `paths` go to its stdin; exit codes up to `tolerate` are not errors."""
+        settings = [part for setting in PLAIN + PLAIN_INDEX for part in ("-c", setting)]
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(b"".join(os.fsencode(path) + b"\0" for path in paths or ()))
+            stdin.seek(0)
+            status, output, complaint = self._git.execute(  # type: ignore[call-overload]
+                ["git", *settings, *arguments],
+                istream=stdin,
+                env={"GIT_INDEX_FILE": str(index or self.git_dir / "index")},
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+            )
+        if not 0 <= status <= tolerate:
+            raise GitError(f"git failed in {self.root}: {complaint.strip() or arguments}")
+        return os.fsdecode(output)
+
+    def snapshot(self) -> str:
+        """The hash of the working tree as it is, untracked files included."""
+        with self._index_of_working_tree() as index:
+            return self.run("write-tree", index=index)
+
+    def keep(self, tree: str, ref: str) -> str:
+        """Commit a tree under a ref, out of the reach of `git gc`."""
+        commit = self.run("commit-tree", tree, "-m", f"Checkpoint {ref}")
+        self.run("update-ref", ref, commit)
+        return commit
+
+    def restore(self, target: str, undo_ref: str) -> str:
+        """Make the working tree equal `target`, and return the commit that undoes that."""
+        with self._index_of_working_tree() as index:
+            arriving = self.changes(self.run("write-tree", index=index), target)
+            # Ignored files are in no snapshot, so those about to be overwritten are saved here.
+            in_the_way = {self._obstacle(path) for path, how in arriving.items() if how == "A"}
+            if saved := sorted(filter(None, in_the_way)):
+                listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+                self.run("add", "--force", *listed, index=index, paths=saved)
+            current = self.run("write-tree", index=index)
+            undo = self.keep(current, undo_ref)
+            self.run("read-tree", "-m", "-u", current, target, index=index)
+        return undo
+
+    def tree_of(self, ref: str) -> str:
+        asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
+        if tree := self.run(*asked, tolerate=1):
+            return tree
+        raise GitError(f"{ref!r} names no commit in {self.root}.")
+
+    def changes(self, before: str, after: str) -> dict[str, str]:
+        """Each path that differs, as "A" (added), "M" (modified) or "D" (deleted)."""
+        if before == after:
+            return {}
+        listing = self.run("diff-tree", "-r", "-z", "--name-status", "--no-renames", before, after)
+        fields = listing.split("\0")[:-1]
+        pairs = zip(fields[::2], fields[1::2], strict=True)
+        return {path: how.replace("T", "M") for how, path in pairs}
+
+    def tree(self, tree: str) -> "StoredTree":
+        return StoredTree(self, tree)
+
+    def read_object(self, name: str) -> bytes | None:
+        """A file's bytes, through one long-lived `git cat-file`."""
+        try:
+            _, kind, _, data = self._git.get_object_data(os.fsencode(name))  # type: ignore[arg-type]
+        except ValueError:
+            return None
+        return data if os.fsdecode(kind) == "blob" else None
+
+    def close(self) -> None:
+        self._git.clear_cache()
+
+    @contextmanager
+    def _index_of_working_tree(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
+            index, excludes = Path(scratch, "index"), Path(scratch, "excludes")
+            excludes.write_bytes(self._excludes)
+            if (self.git_dir / "index").exists():
+                # The copy keeps its time, which git needs to notice an edit in the same second.
+                shutil.copy2(self.git_dir / "index", index)
+                self._unhide(index)
+            # Exit 1 is a nested repository with no commit, or an unreadable file.
+            add = ("-c", f"core.excludesFile={excludes}", "add", "--all", "--ignore-errors")
+            self.run(*add, index=index, tolerate=1)
+            yield index
+
+    def _unhide(self, index: Path) -> None:
+        """`assume-unchanged` and `skip-worktree` would hide an edit from the snapshot."""
+        version = (index.stat().st_mtime_ns, index.stat().st_size)
+        if not self._hidden or self._hidden[0] != version:
+            entries = self.run("ls-files", "-v", "-z", index=index).split("\0")
+            self._hidden = version, [entry for entry in entries if entry[:1] in ("h", "s", "S")]
+        # A skipped file that is not on disk is a sparse checkout, not a deletion.
+        hidden = [e[2:] for e in self._hidden[1] if e[0] == "h" or (self.root / e[2:]).exists()]
+        for flag in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
+            self.run("update-index", flag, "-z", "--stdin", index=index, paths=hidden)
+
+    @cached_property
+    def _excludes(self) -> bytes:
+        """Ours, then the user's global ignore file, which naming ours would otherwise replace."""
+        config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        named = self.run("config", "--path", "core.excludesFile", tolerate=1)
+        theirs = Path(named) if named else config_home / "git" / "ignore"
+        return NEVER_WORK.encode() + (theirs.read_bytes() if theirs.is_file() else b"")
+
+    def _obstacle(self, path: str) -> str | None:
+        if os.path.lexists(self.root / path):
+            return path
+        files = (str(parent) for parent in Path(path).parents if (self.root / parent).is_file())
+        return next(files, None)
+
+
+class StoredTree:
+    """The files of one snapshot."""
+
+    def __init__(self, repository: Repository, tree: str) -> None:
+        self._repository, self._tree = repository, tree
+
+    @cached_property
+    def _objects(self) -> dict[str, str]:
+        entries = self._repository.run("ls-tree", "-r", "-z", self._tree).split("\0")[:-1]
+        split = (entry.split("\t", 1) for entry in entries)
+        return {path: about.split()[2] for about, path in split}
+
+    def paths(self) -> Sequence[str]:
+        return list(self._objects)
+
+    def read(self, path: str) -> bytes | None:
+        # `cat-file` takes one name a line and echoes a missing one, so odd names go by hash.
+        plain = path.isascii() and path.isprintable() and " " not in path and path[:1] != "."
+        name = f"{self._tree}:{path}" if plain else self._objects.get(path)
+        return self._repository.read_object(name) if name else None
