@@ -1,0 +1,1 @@
+"""The report contract, and the gate that holds generated subagents to it."""

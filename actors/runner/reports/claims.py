@@ -1,0 +1,108 @@
+"""Holding a claimed command and exit code against the command lines that really ran.
+
+The log has one exit code for a whole line. It speaks for a part of the line only where the
+shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` does not.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from actors.runner.reports.documents import shown
+
+Ran = Sequence[tuple[str, int]]  # Command lines with their exit codes, oldest first.
+
+# The log cuts a line at 2,000 characters, and may spend the last few on saying so.
+KEPT_CHARACTERS = 1990
+
+_WORD = r"""(?:[^\s'"\\;&|()<>$]|\$(?!\()|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")++"""
+_TOKEN = re.compile(
+    rf"""(?P<noise> \\\n | \#[^\n]*+ | (?:\d?>[>&|]?|&>>?)[ \t]*+{_WORD} )
+       | (?P<operator> && | \|\| | \|&? | \$\( | [;&()\n] )
+       | {_WORD} | \S""",
+    re.VERBOSE | re.DOTALL,
+)
+_ASSIGNMENT = re.compile(r"\w+=")
+_UNQUOTE = str.maketrans("", "", "'\"")
+# Operators are told from quoted words that look like them by a character that no word holds.
+THEN, AND, OR, PIPE, BACKGROUND = "\0;", "\0&&", "\0||", "\0|", "\0&"
+SUBSTITUTION, CLOSE = "\0$(", "\0)"
+_SYNONYMS = {"\0\n": THEN, "\0|&": PIPE}
+
+
+class CommandLog:
+    def __init__(self, ran: Ran) -> None:
+        self._ran = ran
+
+    @cached_property
+    def _lines(self) -> list[list[str]]:
+        return [_tokens(line) for line, _ in self._ran]
+
+    def contradiction(self, command: str, exit_code: int) -> str | None:
+        """Why the log does not bear the claim out, or None if it does."""
+        claim = _tokens(command)
+        codes = [
+            code
+            for (line, code), tokens in zip(self._ran, self._lines, strict=True)
+            if any(_speaks_for(tokens, span, code) for span in _spans(claim, tokens))
+            or line == command
+        ]
+        if not codes:
+            return f"{shown(command)} {self._absence(claim)}"
+        # A failure may since have been fixed, but a success must still stand.
+        if exit_code == codes[-1] or (exit_code != 0 and exit_code in codes):
+            return None
+        return f"{shown(command)} last exited with {codes[-1]} in the log, not {exit_code}"
+
+    def _absence(self, claim: list[str]) -> str:
+        similar = [
+            (line, tokens)
+            for (line, _), tokens in zip(self._ran, self._lines, strict=True)
+            if claim and claim[0] in tokens
+        ]
+        for line, tokens in reversed(similar):
+            if any(_spans(claim, tokens)):
+                return f"has no exit code of its own in {shown(line)}; run it by itself"
+        hint = f" (the latest like it is {shown(similar[-1][0])})" if similar else ""
+        return f"is not in the mission's log; run it, or give it as it was run{hint}"
+
+
+def _tokens(line: str) -> list[str]:
+    """Words and operators, less what does not change which command it is."""
+    if len(line) >= KEPT_CHARACTERS:
+        return [line[:KEPT_CHARACTERS]]  # Its end is unknown, so it speaks only for itself.
+    tokens: list[str] = []
+    for match in _TOKEN.finditer(line):
+        at_start = not tokens or (_is_operator(tokens[-1]) and tokens[-1] != CLOSE)
+        if match["noise"] or (at_start and (match[0] == "\n" or _ASSIGNMENT.match(match[0]))):
+            continue
+        if match["operator"]:
+            tokens.append(_SYNONYMS.get(f"\0{match[0]}", f"\0{match[0]}"))
+        else:
+            tokens.append(match[0].translate(_UNQUOTE))
+    return tokens[:-1] if tokens[-1:] == [THEN] else tokens
+
+
+def _is_operator(token: str) -> bool:
+    return token.startswith("\0")
+
+
+def _spans(claim: list[str], line: list[str]) -> Iterator[tuple[int, int]]:
+    """Where the claim stands in the line as whole commands."""
+    for start, token in enumerate(line):
+        end = start + len(claim)
+        if claim and token == claim[0] and line[start:end] == claim:
+            neighbours = line[max(start - 1, 0) : start] + line[end : end + 1]
+            if all(map(_is_operator, neighbours)):
+                yield start, end
+
+
+def _speaks_for(line: list[str], span: tuple[int, int], exit_code: int) -> bool:
+    before, after = line[: span[0]], [token for token in line[span[1] :] if token != CLOSE]
+    if before.count(SUBSTITUTION) > before.count(CLOSE):
+        return False
+    if exit_code != 0:
+        return not after
+    skippable = [token for token in before if token in (OR, AND, THEN)][-1:] == [OR]
+    only_if_it_succeeded = after[:1] == [AND] and not {THEN, OR, BACKGROUND} & set(after)
+    return not skippable and (not after or only_if_it_succeeded)
