@@ -1,0 +1,1 @@
+"""Reading what test runners print: results, a digest and a fingerprint."""

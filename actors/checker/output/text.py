@@ -1,0 +1,36 @@
+"""Terminal output as plain lines, and where in it failures are reported."""
+
+import re
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
+_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_WIDE_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+
+
+def plain(output: str) -> str:
+    """The output without colours or control codes, and safe to encode."""
+    lines = _ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
+    data = lines.encode(errors="replace").translate(None, _CONTROLS)
+    return _WIDE_CONTROL.sub(b"", data).decode()
+
+
+def framed(stdout: str, stderr: str) -> str:
+    """Both streams as plain text in which every line has a newline before and after it."""
+    return f"\n{plain(stdout)}\n{plain(stderr)}\n"
+
+
+def line(pattern: str) -> re.Pattern[str]:
+    """A pattern for the start of a line of framed text.
+
+    Searching for a literal newline is several times faster than trying `^` at every character.
+    """
+    return re.compile(f"\n(?:{pattern})", re.MULTILINE)
+
+
+# The line with which a runner or compiler opens its report of one failure.
+FAILURE_HEADING = line(
+    r"_+ (?!_ ).* _+$|(?:FAILED|ERROR|SUBFAILED\S*) [^\s:]+(?:::|\.py)|(?:FAIL|ERROR): \S+ \("
+    r"|---- .* stdout ----|thread '.*panicked|error(?:\[E\d+\])?: |panic: |Traceback \(most"
+    r"|\[ERROR\] (?:  \w|.*(?:<<< |\.java:\[))|\S+\.go:\d+:\d+: |\S+ > .* FAILED$|Failure:$|Error:$"
+    r"|[ \t]*+(?:--- FAIL: |not ok \d|[✕✖×✘] |● (?!Console)|FAIL\s|\d+\) \S)"
+)
