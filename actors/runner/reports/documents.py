@@ -35,7 +35,7 @@ class _Loader(yaml.CSafeLoader):
 
 
 for _tag in ("bool", "timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
 def read_stream(stream: BinaryIO) -> str:

@@ -28,7 +28,7 @@ class ReportGate:
         faults = self.faults(payload, ran)
         if not faults:
             return None
-        refusals = self._count_refusal(payload)
+        refusals = self.count_refusal(payload)
         return _reason(faults, refusals) if refusals <= SEND_BACKS_MAX else None
 
     def faults(self, payload: Mapping[str, Any], ran: Ran | None) -> list[str]:
@@ -47,7 +47,7 @@ class ReportGate:
             for violation in violations(text, self._workspace, ran)
         ]
 
-    def _count_refusal(self, payload: Mapping[str, Any]) -> int:
+    def count_refusal(self, payload: Mapping[str, Any]) -> int:
         """How many of this subagent's reports have been refused, this one included."""
         self._refusals[identity(payload)] += 1
         return self._refusals[identity(payload)]

@@ -1,0 +1,1 @@
+"""The enforcement kit: generated subagents, and preparing a project for them."""
