@@ -1,0 +1,166 @@
+"""Removes credentials from text before it is logged, exported or sent.
+
+No match holds a quote or splits a backslash escape, so a line of JSON stays valid. Every pattern
+starts with a literal and none backtracks far, so the time is linear.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote, unquote
+
+REDACTED = "[redacted]"
+KNOWN_LENGTH_MIN = 8  # Shorter values, such as "test", would blank ordinary words.
+
+Span = tuple[int, int]
+
+_TOKENS = [
+    re.compile(shape, re.ASCII)
+    for shape in (
+        r"gh[pousr]_[A-Za-z0-9]{30,}",
+        r"github_pat_\w{30,}",
+        r"gl(?:pat|rt|dt|ptt)-[\w.-]{20,}",
+        r"x(?:ox[a-z]|app)-\d[\w-]{9,}",
+        r"sk-(?:ant-|proj-|svcacct-|admin-|or-)[\w-]{16,}",
+        r"sk-[A-Za-z0-9]{32,}",
+        r"sk_(?:live|test)_[A-Za-z0-9]{16,}",
+        r"rk_(?:live|test)_[A-Za-z0-9]{16,}",
+        r"whsec_[A-Za-z0-9+/=]{24,}",
+        r"A[KS]IA[A-Z0-9]{16}\b",
+        r"AIza[\w-]{35}",
+        r"ya29\.[\w.-]{30,}",
+        r"npm_[A-Za-z0-9]{36}",
+        r"pypi-Ag[\w-]{40,}",
+        r"hf_[A-Za-z0-9]{30,}",
+        r"dckr_pat_[\w-]{20,}",
+        r"do[opr]_v1_[a-f0-9]{64}",
+        r"shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
+        r"hv[sb]\.[\w-]{24,}",
+        r"SG\.[\w-]{16,32}\.[\w-]{32,}",
+        r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+        r"eyJ(?<![\w-]{4}eyJ)[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]*",
+    )
+]
+# In these, group 1 is the secret.
+_IN_CONTEXT = [
+    re.compile(shape, re.ASCII)
+    for shape in (
+        r"""://[^\s:/@"'\\]{0,200}+:([^\s/"'\\]{1,300})@(?=[\w\[/])""",
+        r"/services/T[A-Z0-9]+/B[A-Z0-9]+/(\w{16,})",
+        r"/api/webhooks/\d+/([\w-]{30,})",
+        r":(?<=\d{8}:)(AA[\w-]{30,})",  # A Telegram bot's token.
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+        r"((?:(?:\s|\\+[nr])++(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++"
+        r"|[A-Za-z0-9+/=]++(?=(?:\s|\\+[nr])++-----END)))++)",
+    )
+]
+_QUOTE = r"""(?:\\*+["'])?"""
+# These run on lower-cased text, which is many times faster than ignoring case.
+_HEADER = re.compile(
+    rf"authorization{_QUOTE}[ \t]{{0,8}}[:=][ \t]{{0,8}}{_QUOTE}"
+    r"(bearer |basic |token |bot )?([\w.~+/=-]{8,}+)(?![(\[])",
+    re.ASCII,
+)
+_ASSIGNMENTS = [
+    re.compile(
+        rf"{word}(?P<sign>{_QUOTE}[ \t]{{0,8}}(?:=>|:=|[:=])[ \t]{{0,8}}| )(?P<quote>{_QUOTE})"
+        r"""(?P<value>[^\s"'\\,;&(){}\[\]<>`=][^\s"'\\,;&(){}\[\]<>`]{7,4000}+)(?![(\[])""",
+        re.ASCII,
+    )
+    for word in ("token", "secret", "secret_key_base", "pass(?:word|wd|phrase)?", "key", "auth")
+]
+_SECRET_KEY = re.compile(r"(?:api|secret|access|private|signing|encryption|master|account)[_-]?$")
+_CODE = re.compile(r"[A-Za-z_]+\d{0,3}(?:[._-]+[A-Za-z_]+\d{0,3})*+[.:]?")
+_SECRET_NAME = re.compile(
+    r"(?:^|_)(?:TOKEN|SECRET|PASSPHRASE|PASS|PAT|KEY|APIKEY|CREDENTIALS?|WEBHOOK(?:_URL)?)$"
+    r"|PASSWORD$|PASSWD$|SECRET_KEY_BASE$"
+)
+
+
+def redact(text: str, known: Iterable[str] = ()) -> str:
+    spans = [*_known(text, known), *_shaped(text), *_named(text)]
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            pieces += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])
+
+
+def secret_values(environment: Mapping[str, str]) -> list[str]:
+    """The values of secret-named variables, and the passwords in URLs, longest first."""
+    values = set()
+    for name, value in environment.items():
+        is_path = value.startswith(("/", "~/", "./")) and "." in value
+        if _SECRET_NAME.search(name.upper()) and not is_path and "PUBLIC" not in name:
+            values.add(value.strip())
+        for found in _IN_CONTEXT[0].finditer(value):
+            values |= {found[1], unquote(found[1])}
+    return sorted(filter(_is_distinctive, values), key=lambda value: (-len(value), value))
+
+
+def _is_distinctive(value: str) -> bool:
+    """A password like `postgres` is also an ordinary word of the output."""
+    is_word = value.isalpha() and value.islower() and len(value) < 12
+    return len(value) >= KNOWN_LENGTH_MIN and not is_word and not value.isdigit()
+
+
+def _known(text: str, known: Iterable[str]) -> Iterator[Span]:
+    for value in known:
+        if len(value) >= KNOWN_LENGTH_MIN:
+            in_json = {json.dumps(value, ensure_ascii=plain)[1:-1] for plain in (True, False)}
+            for spelling in {value, quote(value, safe="", errors="replace"), *in_json}:
+                yield from (found.span() for found in re.finditer(re.escape(spelling), text))
+
+
+def _shaped(text: str) -> Iterator[Span]:
+    for pattern in _TOKENS:
+        for found in pattern.finditer(text):
+            before = text[max(0, found.start() - 2) : found.start()]
+            # A letter before it makes it part of a word, unless that is the n of a `\n`.
+            if before[-1:] != "\\" and (not before[-1:].isalnum() or before[0] == "\\"):
+                yield found.span()
+    for pattern in _IN_CONTEXT:
+        yield from (f.span(1) for f in pattern.finditer(text) if not f[1].startswith(("$", "{")))
+
+
+def _named(text: str) -> Iterator[Span]:
+    # Through ASCII, because lower-casing some other letters changes the length of the text.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    for found in _HEADER.finditer(lowered):
+        value = text[found.start(2) : found.end(2)]
+        if _looks_secret(value) or (found[1] and not value.islower() and not value.isupper()):
+            yield found.span(2)
+    for pattern in _ASSIGNMENTS:
+        for found in pattern.finditer(lowered):
+            if _is_secret_assignment(text, found):
+                yield found.span("value")
+
+
+def _is_secret_assignment(text: str, found: re.Match[str]) -> bool:
+    start, end = found.span("value")
+    before = found.string[max(0, found.start() - 24) : found.start()]
+    is_variable = found["sign"] == "=" and text[found.start() : found.start("sign")].isupper()
+    if found["sign"] == " " and not re.search(r"--[a-z-]*$", before):
+        return False
+    if found["sign"][0] in '"\\' and not found["quote"]:
+        return False  # A JSON number.
+    if found[0].startswith("key") and not _SECRET_KEY.search(before):
+        return False
+    value = text[start:end]
+    return _looks_secret(value) or (is_variable and value[0].isalnum() and _has_digits(value))
+
+
+def _has_digits(value: str) -> bool:
+    return any(map(str.isdigit, value)) and not value.isdigit()
+
+
+def _looks_secret(value: str) -> bool:
+    """Not a number, a path, a variable, or a name such as `self.expected_token2`."""
+    if value.startswith(("$", "%", "./", "~/", "*", ":")) or "://" in value:
+        return False
+    if not any(map(str.isalpha, value)) or (value[0] == "/" and value.islower()):
+        return False
+    if _CODE.fullmatch(value):
+        return value.isalpha() and len(value) >= 20 and sum(map(str.isupper, value)) > 6
+    return _has_digits(value) or any(symbol in value for symbol in "!@#$%^*+")

@@ -1,0 +1,1 @@
+"""Checks for programs whose effect no pattern in `rules.txt` can tell."""

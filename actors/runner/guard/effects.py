@@ -1,0 +1,120 @@
+"""Applies a program's lines in `rules.txt` to one call of it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from actors.runner.guard.call import Call
+from actors.runner.guard.policy import CATEGORIES
+from actors.runner.guard.rules import Rule, listed
+
+_WHAT = {
+    "secret-read": "prints a secret",
+    "git-push": "pushes to a remote",
+    "github-write": "changes something on GitHub",
+    "deploy": "changes a cluster, a cloud account or a remote host",
+    "publish": "changes a registry",
+    "db-write": "writes to a database server",
+    "slack": "sends to Slack",
+    "destructive-fs": "destroys data",
+    "destructive-git": "discards work or history",
+    "outside-workspace": "writes outside the workspace",
+    "self-protection": "does what only Automata's owner may do",
+}
+_MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
+_DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
+
+
+def apply_rules(call: Call) -> str | None:
+    """Record what the call would do, and return what it would print if that is known."""
+    for rule in call.program.rules:
+        if rule.effect in _MACHINES and (used := _match(rule, call)) is not None:
+            wrapped = call.from_operand(used)
+            if wrapped and not _is_rehearsal(call.options_before(used)):
+                return call.run(wrapped, _MACHINES[rule.effect])
+    passes_options_on = listed("passes-options-on", call.name)
+    if not passes_options_on and _is_rehearsal(call):
+        return None
+    _judge_name(call)
+    output = None
+    for rule in call.program.rules:
+        if rule.effect == "check":
+            output = check(rule.terms[0])(call)
+        elif rule.effect in ("reads", "prints", "writes"):
+            _touch_files(rule, call)
+        elif rule.effect not in _MACHINES and (used := _match(rule, call)) is not None:
+            if rule.effect in CATEGORIES:
+                call.flag(rule.effect, _WHAT[rule.effect])
+            elif rule.effect == "tasks":
+                _judge_tasks(call, call.operands[used:])
+                continue
+            elif rule.effect != "allow":
+                check(f"databases.{rule.effect}")(call)
+            break
+    return output
+
+
+def check(name: str) -> Callable[[Call], str | None]:
+    module, _, function = f"actors.runner.guard.checks.{name}".rpartition(".")
+    __import__(module)
+    found: Callable[[Call], str | None] = getattr(sys.modules[module], function)
+    return found
+
+
+def _match(rule: Rule, call: Call) -> int | None:
+    if not all(call.has(*options) for options in rule.required):
+        return None
+    if any(call.has(*options) for options in rule.excluded):
+        return None
+    return rule.end_of_match(call.operands, call.doubtful)
+
+
+def _is_rehearsal(call: Call) -> bool:
+    """Help, or a dry run."""
+    if call.has("--help", "-help") or call.arguments[-1:] == ["-h"]:
+        return True
+    return any(value not in ("false", "none") for value in call.values(*_DRY_RUNS))
+
+
+def _touch_files(rule: Rule, call: Call) -> None:
+    paths = call.values(*rule.terms)
+    if "all" in rule.terms:
+        paths += call.operands
+    elif "rest" in rule.terms:
+        paths += call.operands[1:]
+    elif "last" in rule.terms:
+        paths += call.operands[-1:]
+    for path in paths:
+        if rule.effect == "writes":
+            call.write(path)
+        else:
+            call.read(path, printed=rule.effect == "prints")
+
+
+def _judge_name(call: Call) -> None:
+    """What follows from where a program runs and what it is called, whatever its rules."""
+    if call.scope.machine == "remote" and not listed("harmless-remotely", call.name):
+        call.flag("deploy", "may change a remote host")
+    if script := call.inspection.files_written.get(call.path(call.argv[0])):
+        first_line = script.partition("\n")[0]
+        if "/" in call.argv[0] and (not first_line.startswith("#!") or first_line.endswith("sh")):
+            call.run_script(script)
+    if not call.program.rules:
+        _judge_tasks(call, [call.name])
+        if "/" in call.argv[0] or "." in call.name:
+            _judge_tasks(call, [name for name in call.operands[:1] if name == "deploy"])
+
+
+def _judge_tasks(call: Call, tasks: list[str]) -> None:
+    """A script or target is judged by its name, since the guard reads no file."""
+    for task in tasks:
+        lowered = task.lower()
+        if "=" not in task and any(hint in lowered for hint in _TASK_HINTS):
+            check_task: Callable[[Call, str], None]
+            from actors.runner.guard.checks.tasks import judge_task as check_task
+
+            check_task(call, task)
+
+
+_TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")

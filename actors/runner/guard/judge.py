@@ -1,0 +1,163 @@
+"""Rules on one tool call: what would it do, and what does the policy say to that?"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from actors.runner.guard.call import Call, Finding, Inspection, Scope
+from actors.runner.guard.places import Places, absolute
+from actors.runner.guard.policy import ACTIONS, CATEGORIES, POLICY_FILE, Permission, Policy
+from actors.runner.guard.syntax import UnreadableError
+
+FAILURE = "guard-failure"
+_QUOTED_CHARACTERS_MAX = 160
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+# The kinds of access to which each category's path exceptions apply.
+_ACCESSES = {
+    "secret-read": ("read",),
+    "destructive-fs": ("delete",),
+    "outside-workspace": ("write", "delete"),
+    "self-protection": ("write", "delete"),
+}
+
+
+class Ruling:
+    """`action` is "allow", "deny" or "ask". An allowed call has no category and no message."""
+
+    def __init__(self, action: str, category: str = "", message: str = "") -> None:
+        self.action, self.category, self.message = action, category, message
+
+    def __repr__(self) -> str:
+        return f"Ruling({self.action!r}, {self.category!r}, {self.message!r})"
+
+
+def failure(cause: object, remedy: str = "Tell the owner.") -> Ruling:
+    return Ruling("deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}")
+
+
+class Guard:
+    """Holds no state between calls, so any thread may use it."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        workspace: str | os.PathLike[str],
+        home: str | os.PathLike[str],
+        protected: Sequence[str | os.PathLike[str]] = (),
+    ) -> None:
+        self._policy = policy
+        self._places = Places(
+            posixpath.abspath(workspace), posixpath.abspath(home), map(posixpath.abspath, protected)
+        )
+        self._with_exceptions = {
+            category: permission
+            for category, permission in policy.permissions.items()
+            if permission.commands or permission.paths
+        }
+
+    def judge(self, tool_name: str, tool_input: Mapping[str, object], cwd: str) -> Ruling:
+        try:
+            findings = self._inspect(tool_name, tool_input, cwd)
+            rulings = [ruling for finding in findings for ruling in self._rule_on(finding)]
+        except UnreadableError as error:
+            return failure(error, "Correct the call, or split it into simpler ones.")
+        except Exception as error:  # noqa: BLE001 - A guard that crashes must not let a call pass.
+            return failure(f"it failed with {error!r}")
+        return min(rulings, key=lambda each: ACTIONS.index(each.action), default=Ruling("allow"))
+
+    def _inspect(self, tool: str, tool_input: Mapping[str, object], cwd: str) -> list[Finding]:
+        if not isinstance(tool, str) or not tool or not isinstance(tool_input, Mapping):
+            raise UnreadableError("it needs a tool_name and a tool_input object")
+        places = self._places
+        cwd = absolute(cwd, places.workspace)
+        scope = Scope({"HOME": places.home, "PWD": cwd, "TMPDIR": "/tmp", "USER": "user"}, cwd)
+        scope.variables["CLAUDE_PROJECT_DIR"] = places.workspace
+        if tool == "Bash" or tool.startswith("mcp__") or "command" in tool_input:
+            from actors.runner.guard.shell import Walker
+
+            walker = Walker(places)
+            if tool.startswith("mcp__"):
+                from actors.runner.guard.checks.mcp import judge_tool
+
+                judge_tool(Call([tool], scope, walker), tool_input)
+            else:
+                walker.inspect(_text(tool_input, "command"), scope)
+            inspection: Inspection = walker
+        else:
+            inspection = Inspection(places)
+            self._inspect_file_tool(Call([tool], scope, inspection), tool_input)
+        return [*inspection.findings, Finding("", "is used", tool)]
+
+    def _inspect_file_tool(self, call: Call, tool_input: Mapping[str, object]) -> None:
+        def path(key: str) -> str:
+            return self._with_home(_text(tool_input, key))
+
+        if call.name in _WRITING_TOOLS:
+            call.write(path("notebook_path" if "notebook_path" in tool_input else "file_path"))
+        elif call.name == "Read":
+            call.read(path("file_path"))
+        elif call.name == "Grep":
+            root = path("path") if tool_input.get("path") else "."
+            if tool_input.get("output_mode") not in ("files_with_matches", "count"):
+                call.read(root)
+                if tool_input.get("glob") and not path("glob").startswith("!"):
+                    call.read(f"{root}/{path('glob')}")
+        elif call.name == "WebFetch" and _text(tool_input, "url").startswith("file://"):
+            call.read(path("url").removeprefix("file://"))
+
+    def _with_home(self, path: str) -> str:
+        return self._places.home + path[1:] if path == "~" or path.startswith("~/") else path
+
+    def _rule_on(self, finding: Finding) -> Iterator[Ruling]:
+        permissions = self._with_exceptions
+        if finding.category:
+            permissions = permissions | {
+                finding.category: self._policy.permissions[finding.category]
+            }
+        for category, permission in permissions.items():
+            default = permission.action if category == finding.category else "allow"
+            action = self._exception(category, permission, finding) or default
+            if action != "allow":
+                yield Ruling(action, category, _message(action, category, finding))
+
+    def _exception(self, category: str, permission: Permission, finding: Finding) -> str | None:
+        paths = permission.paths if finding.access in _ACCESSES.get(category, ()) else {}
+        for action in ACTIONS:
+            for pattern in permission.commands.get(action, ()):
+                if fnmatchcase(finding.command, _as_line(pattern)) or (
+                    action != "allow" and fnmatchcase(finding.command, f"{_as_line(pattern)} *")
+                ):
+                    return action
+            for pattern in paths.get(action, ()):
+                full = absolute(self._with_home(pattern), self._places.workspace)
+                if fnmatchcase(finding.path, full) or fnmatchcase(finding.path, f"{full}/*"):
+                    return action
+        return None
+
+
+def _as_line(pattern: str) -> str:
+    """A command pattern spelt as `Call.line` is: single spaces, and no folder on the program."""
+    program, *arguments = pattern.split()
+    return " ".join([posixpath.basename(program), *arguments])
+
+
+def _text(tool_input: Mapping[str, object], key: str) -> str:
+    value = tool_input.get(key)
+    if not isinstance(value, str) or "\0" in value:
+        raise UnreadableError(f"its {key} is missing or is not text")
+    return value
+
+
+def _message(action: str, category: str, finding: Finding) -> str:
+    command, what = (
+        text if len(text) <= _QUOTED_CHARACTERS_MAX else f"{text[:_QUOTED_CHARACTERS_MAX]}..."
+        for text in (finding.command or "the shell", finding.what)
+    )
+    if not finding.category:
+        what = f"{what}, which {POLICY_FILE} lists"
+    if action == "ask":
+        return f"Automata's rule {category} needs the owner's approval: `{command}` {what}."
+    return f"Denied by Automata's rule {category}: `{command}` {what}. {CATEGORIES[category]}"

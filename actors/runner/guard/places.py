@@ -1,0 +1,170 @@
+"""What a path is: workspace, scratch, secret, build output, Automata's own, or outside."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from actors.runner.guard.expansion import MARK, UNKNOWN
+from actors.runner.guard.rules import listed, names
+
+Objection = tuple[str, str]  # A category, and what the call would do.
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
+def absolute(path: str, cwd: str) -> str:
+    if path.startswith(MARK):
+        return path
+    return posixpath.normpath(posixpath.join(cwd, path)).replace("//", "/")
+
+
+def _real(path: str) -> str:
+    """Follow links in the part of the path that is known."""
+    known, mark, rest = path.partition(MARK)
+    if not known.startswith("/") or listed("device", path):
+        return path
+    folder, name = posixpath.split(known) if mark else (known, "")
+    return posixpath.join(posixpath.realpath(folder), name + mark + rest).rstrip("/") or "/"
+
+
+class Places:
+    def __init__(self, workspace: str, home: str, protected: Iterable[str]) -> None:
+        self.workspace, self.home = _real(workspace), _real(home)
+        self.protected = [_real(path) for path in protected]
+        scratch = ("/tmp", "/var/tmp", "/dev/shm", os.environ.get("TMPDIR") or "/tmp")
+        zones = {self.home: "outside"} | {_real(path): "scratch" for path in scratch}
+        zones |= dict.fromkeys(self.protected, "protected") | {self.workspace: "workspace"}
+        self._zones = sorted(zones.items(), key=lambda zone: -len(zone[0]))
+        self._guard_files = [
+            f"{root.rstrip('/')}/{name}"
+            for root in (self.workspace, self.home)
+            for name in names("guard-file")
+        ]
+
+    def zone(self, path: str) -> tuple[str, str]:
+        """The innermost known folder that holds `path`: its kind, and the path inside it."""
+        if path.startswith(MARK):
+            return ("protected" if path.startswith(f"{MARK}AUTOMATA_") else "unknown"), path
+        for root, kind in self._zones:
+            if is_within(path, root):
+                return kind, path[len(root) :].lstrip("/")
+        return "outside", path
+
+    def is_protected(self, path: str) -> bool:
+        return self.zone(_real(path))[0] == "protected"
+
+    def is_local(self, path: str) -> bool:
+        return self.zone(_real(path))[0] in ("workspace", "scratch", "unknown")
+
+    def reading(self, path: str) -> Objection | None:
+        secret = self._is_secret(path) or self._is_secret(_real(path))
+        return ("secret-read", "reads the secrets in") if secret else None
+
+    def writing(self, path: str) -> Objection | None:
+        if listed("device", path):
+            return None
+        if listed("disk", path):
+            return "destructive-fs", "overwrites the disk"
+        return self._changing(_real(path))
+
+    def moving(self, path: str) -> Objection | None:
+        """Moving a link, like deleting it, leaves its target alone."""
+        path = _unfollowed(path)
+        if self._holds_guard_files(path):
+            return "self-protection", "moves the guard's files in"
+        return self._changing(path)
+
+    def deleting(self, path: str, *, recursive: bool) -> Objection | None:
+        path = _unfollowed(path)
+        zone, inside = self.zone(path)
+        if zone == "protected" or self._is_guard_file(path) or self._holds_guard_files(path):
+            return "self-protection", "deletes"
+        if zone == "outside":
+            return None if self._is_cache(path) else ("destructive-fs", "deletes, from outside,")
+        if not recursive and not is_glob(path) and UNKNOWN not in path:
+            return ("destructive-git", "deletes") if listed("git-data", inside) else None
+        if zone == "scratch":
+            named = any(part.partition(MARK)[0].strip("*?.") for part in inside.split("/"))
+            if named and not any(_covers(path, root) for root, _ in self._zones):
+                return None
+        if zone == "workspace" and _is_disposable(inside):
+            return None
+        return "destructive-fs", "deletes everything in"
+
+    def _changing(self, path: str) -> Objection | None:
+        zone, _ = self.zone(path)
+        if zone == "protected" or self._is_guard_file(path):
+            return "self-protection", "changes"
+        if zone == "outside" and not self._is_cache(path):
+            return "outside-workspace", "writes outside the workspace, to"
+        return None
+
+    def _is_guard_file(self, path: str) -> bool:
+        if ".claude" not in path and ".automata" not in path:
+            return False
+        if is_within(path, self.workspace) and is_within(self.workspace, f"{self.home}/.automata"):
+            candidates = [each for each in self._guard_files if is_within(each, self.workspace)]
+        else:
+            candidates = self._guard_files
+        return any(_covers(each, path) or _covers(path, each, exactly=True) for each in candidates)
+
+    def _holds_guard_files(self, path: str) -> bool:
+        return path in (f"{self.workspace}/.claude", f"{self.home}/.claude")
+
+    def _is_cache(self, path: str) -> bool:
+        return any(is_within(path, f"{self.home}/{cache}") for cache in names("package-cache"))
+
+    def _is_secret(self, path: str) -> bool:
+        name = posixpath.basename(path).lower()
+        if listed("not-secret", name):
+            return False
+        if listed("secret-name", name) or listed("secret-path", path):
+            return True
+        if name.startswith(".e") and any(fnmatchcase(each, name) for each in (".env", ".env.x")):
+            return True
+        if self.zone(path)[0] == "protected":
+            return name == "config.toml" or ".config/" in path
+        homes = (self.home, "/root", "/home/*", "/Users/*")
+        return ("/." in path or "/Library/" in path) and any(
+            _covers(f"{home}/{entry}", path)
+            for entry in names("secret-in-home")
+            if f"/{entry}" in path
+            for home in homes
+        )
+
+
+def _unfollowed(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(_real(folder), name) if folder else path
+
+
+def _covers(pattern: str, path: str, *, exactly: bool = False) -> bool:
+    """Whether `path` is, or lies inside, something that the glob names."""
+    wanted, parts = pattern.split("/"), path.split("/")
+    if len(parts) < len(wanted) or (exactly and len(parts) > len(wanted)):
+        return False
+    return all(
+        part == glob or (is_glob(glob) and fnmatchcase(part, glob))
+        for part, glob in zip(parts, wanted, strict=False)
+    )
+
+
+def _is_disposable(inside: str) -> bool:
+    """Build output, a cache, or one file that `rm -rf` was merely used on."""
+    parts = inside.split("/")
+    if parts[0] == ".git":
+        return inside.endswith(".lock")
+    if any(listed("build-folder", part) for part in parts) or listed("build-file", parts[-1]):
+        return True
+    if any(listed("build-path", "/".join(parts[at : at + 2])) for at in range(len(parts))):
+        return True
+    return not is_glob(inside) and MARK not in inside and listed("single-file", parts[-1])

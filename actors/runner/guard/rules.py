@@ -1,0 +1,110 @@
+"""Loads `rules.txt` and `names.txt`, and matches a command line against a rule's pattern."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from functools import cache
+
+
+@cache
+def _sections(file_name: str) -> dict[str, str]:
+    """Each name in a `[header]`, with the text below it, which is parsed only when needed."""
+    path = posixpath.join(posixpath.dirname(__file__), file_name)
+    with open(path, encoding="utf-8") as file:  # noqa: PTH123
+        sections = [section.partition("]\n") for section in file.read().split("\n[")[1:]]
+    bodies: dict[str, str] = {}
+    for header, _, body in sections:
+        for name in header.split():
+            bodies[name] = f"{bodies.get(name, '')}\n{body}"
+    return bodies
+
+
+def _lines(body: str) -> list[str]:
+    lines = body.replace(",\n  ", ",").replace("\n  ", " ").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+@cache
+def names(kind: str) -> tuple[str, ...]:
+    return tuple(" ".join(_lines(_sections("names.txt")[kind])).split())
+
+
+class _Globs:
+    """Names with `*` in them, matched without the cost of compiling regular expressions."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        self.exact = frozenset(globs)
+        self.starred = [glob.split("*") for glob in globs if "*" in glob]
+
+    def __contains__(self, text: str) -> bool:
+        if text in self.exact:
+            return True
+        for pieces in self.starred:
+            if text.startswith(pieces[0]) and text.endswith(pieces[-1]):
+                position = len(pieces[0])
+                for piece in pieces[1:-1]:
+                    found = text.find(piece, position)
+                    position = found + len(piece) if found >= 0 else len(text) + 1
+                if position <= len(text) - len(pieces[-1]):
+                    return True
+        return False
+
+
+@cache
+def _globs(kind: str) -> _Globs:
+    return _Globs(names(kind))
+
+
+def listed(kind: str, name: str) -> bool:
+    return name in _globs(kind)
+
+
+class Rule:
+    """One line of `rules.txt`; that file explains the patterns."""
+
+    def __init__(self, line: str) -> None:
+        self.effect, *self.terms = line.split()
+        self.words = [_Globs(term.split(",")) for term in self.terms if term[0] not in "-!"]
+        self.required = [term.split(",") for term in self.terms if term[0] == "-"]
+        self.excluded = [term[1:].split(",") for term in self.terms if term[0] == "!"]
+
+    def end_of_match(self, operands: Sequence[str], doubtful: frozenset[int]) -> int | None:
+        """How many operands the pattern's words use up, if they match.
+
+        A doubtful operand follows an option, so it may be that option's value and can be skipped.
+        """
+        starts = {0}
+        for word in self.words:
+            if "..." in word.exact:
+                starts = set(range(min(starts), len(operands) + 1))
+                continue
+            reachable = set(starts)
+            for index in sorted(doubtful):
+                if index in reachable:
+                    reachable.add(index + 1)
+            starts = {at + 1 for at in reachable if at < len(operands) and operands[at] in word}
+            if not starts:
+                return None
+        return min(starts)
+
+
+class Program:
+    def __init__(self, body: str) -> None:
+        rules = [Rule(line) for line in _lines(body)]
+        self.rules = [rule for rule in rules if rule.effect != "values"]
+        values = (term for rule in rules if rule.effect == "values" for term in rule.terms)
+        self.valued_options = frozenset(values)
+
+
+def programs() -> list[str]:
+    return list(_sections("rules.txt"))
+
+
+def program(name: str) -> Program:
+    return _program(_sections("rules.txt").get(name, ""))
+
+
+@cache
+def _program(body: str) -> Program:
+    return Program(body)

@@ -1,0 +1,1 @@
+"""Hooks that Claude Code spawns. They need no server."""

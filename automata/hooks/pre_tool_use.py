@@ -1,0 +1,58 @@
+"""`automata hook pre-tool-use`: the guard for interactive Claude Code, one process a call."""
+
+import os
+import posixpath
+import sys
+
+ALLOW, DENY = 0, 2  # Claude Code runs the tool on any other exit code.
+
+
+def main() -> int:
+    if os.environ.get("AUTOMATA_GUARDED") == "1":
+        return ALLOW
+    try:
+        return _judge(sys.stdin.buffer.read())
+    except BaseException as error:  # noqa: BLE001 - A crash would exit 1, which allows the call.
+        cause = str(error) or repr(error)
+        print(f"Automata's guard denies every call until this is fixed: {cause}", file=sys.stderr)
+        return DENY
+
+
+def _judge(received: bytes) -> int:
+    import json
+
+    from actors.runner.guard.judge import Guard
+    from actors.runner.guard.policy import parse_policy, read_policy_text
+
+    try:
+        payload = json.loads(received)
+    except ValueError as error:
+        raise ValueError(f"the hook's input is not valid JSON ({error})") from error
+    if not isinstance(payload, dict):
+        raise TypeError("the hook's input is not a JSON object")
+    workspace = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
+    if not isinstance(workspace, str) or not workspace:
+        raise ValueError("the hook's input has no cwd, and CLAUDE_PROJECT_DIR is not set")
+    home = posixpath.expanduser("~")
+    guard = Guard(parse_policy(read_policy_text(workspace)), workspace, home, own_folders(home))
+    ruling = guard.judge(
+        payload.get("tool_name", ""), payload.get("tool_input", ""), payload.get("cwd") or workspace
+    )
+    if ruling.action == "deny":
+        print(ruling.message, file=sys.stderr)
+        return DENY
+    if ruling.action == "ask":
+        decision = {"permissionDecision": "ask", "permissionDecisionReason": ruling.message}
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}))
+    return ALLOW
+
+
+def own_folders(home: str) -> list[str]:
+    """Automata's state and user config where platformdirs has them, without its slow import."""
+
+    def folder(variable: str, on_linux: str) -> str:
+        default = "Library/Application Support" if sys.platform == "darwin" else on_linux
+        return f"{os.environ.get(variable, '').strip() or posixpath.join(home, default)}/automata"
+
+    state = os.environ.get("AUTOMATA_HOME") or folder("XDG_STATE_HOME", ".local/state")
+    return [posixpath.expanduser(state), folder("XDG_CONFIG_HOME", ".config")]
