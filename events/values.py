@@ -1,5 +1,7 @@
 """Values that events carry."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 
@@ -12,3 +14,58 @@ class Weakening(Struct, frozen=True):
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.path, self.test, self.change) if part)
+
+
+class TestName(Struct, frozen=True):
+    """A test as its source declares it."""
+
+    path: str
+    name: str
+
+
+class TestCounts(Struct, frozen=True, omit_defaults=True):
+    runner: str | None = None  # None: the output could not be read, so only the exit code counts.
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    cached: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """What a worker says at the end of a turn. It is a claim, and never passes a mission."""
+
+    status: Literal["done", "blocked", "question", "test_change", "environment"] = "done"
+    summary: str = ""
+    detail: str = ""
+
+
+class Judgement(Struct, frozen=True):
+    """The answer of a verifier or an arbiter."""
+
+    approved: bool
+    criterion: str
+    reason: str
+
+
+class Direction(Struct, frozen=True):
+    """A reviewer's pointer at something that the worker did not look at."""
+
+    lens: str
+    fact: str
+    direction: str
+
+
+class Opinion(Struct, frozen=True):
+    """The answer of a reviewer."""
+
+    directions: tuple[Direction, ...]
+
+
+class Window(Struct, frozen=True):
+    """One of a subscription's usage windows."""
+
+    utilization: float
+    resets_at: float

@@ -1,0 +1,36 @@
+"""What every event has in common."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+FORMAT = 1
+Clock = Callable[[], float]
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+    """A fact. The log fills in these four fields, so a decision leaves them alone.
+
+    Tags are spelled out because the log outlives any class name. A default is not stored, so it
+    can never change; a new field needs one.
+    """
+
+    seq: int = 0
+    time: float = 0.0
+    actor: str = ""
+    cause: int = 0  # The last event that its author had read.
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class MissionEvent(Event, frozen=True):
+    mission: str
+
+
+class StepEvent(MissionEvent, frozen=True):
+    """The intent or the result of one effect. A result from an older lease is refused."""
+
+    step: int
+    epoch: int

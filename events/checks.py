@@ -1,0 +1,71 @@
+"""Events of a check and of a landing."""
+
+from typing import Literal
+
+from events.base import StepEvent
+from events.values import TestCounts, TestName, Weakening
+
+# "hindsight" runs the tests that a second opinion led to on the code from before it.
+CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
+
+
+class CheckRequested(StepEvent, frozen=True, tag="check_requested"):
+    kind: CheckKind
+    command: str
+    timeout: float
+
+
+class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
+    """Lists of names are cut to a few hundred; `results` and `output` name the whole."""
+
+    kind: CheckKind
+    green: bool = False
+    error: str = ""  # The check could not be made at all.
+    tested: str = ""  # The tree that the command was started on.
+    tree: str = ""  # The tree that it left.
+    checkpoint: str = ""  # A commit of `tree`.
+    exit_code: int | None = None  # None after a timeout.
+    seconds: float = 0.0
+    runs: int = 1
+    counts: TestCounts = TestCounts()
+
+    problems: tuple[str, ...] = ()  # Reasons for red that the output does not show.
+    weakenings: tuple[Weakening, ...] = ()
+    excused: tuple[Weakening, ...] = ()
+    failing: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+    added_tests: tuple[TestName, ...] = ()
+
+    changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
+    touched: dict[str, str] = {}  # The same, since the check before.
+    side_effects: tuple[str, ...] = ()  # What the command itself changed.
+
+    digest: str = ""
+    fingerprint: str = ""
+    output: str = ""
+    results: str = ""
+
+    # From the baseline
+    spec_path: str = ""
+    tests_path: str = ""
+    branch: str = ""
+    onto: str = ""  # The commit that a worktree starts from.
+    # From the plan's check
+    spec: str = ""
+
+
+class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
+    tree: str
+
+
+class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
+    """ "merged": the branch had moved, so the worktree now holds the merge, still to be checked."""
+
+    result: Literal["landed", "merged", "obstructed", "withdrawn"]
+    branch: str = ""
+    commit: str = ""  # The landed commit, or the one that was merged in.
+    base: str = ""  # What the merge's tests are compared with.
+    conflicts: tuple[str, ...] = ()
+    detail: str = ""

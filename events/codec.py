@@ -1,0 +1,48 @@
+"""Events as lines of JSON: the same bytes in the stream and in an export."""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any, Union
+
+import msgspec
+
+from events.base import Event
+from events.system import Unreadable
+
+MODULES = ("system", "owner", "missions", "turns", "checks", "opinions")
+
+
+def _kinds(base: type[Event]) -> Iterator[type[Event]]:
+    for kind in base.__subclasses__():
+        if kind.__module__ != Event.__module__:
+            yield kind
+        yield from _kinds(kind)
+
+
+for _module in MODULES:
+    import_module(f"events.{_module}")
+KINDS: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in _kinds(Event)}
+DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Union[*KINDS.values()])
+encode = msgspec.json.Encoder().encode
+
+
+def decode(line: bytes, seq: int) -> Event:
+    """Never raises, so that one bad entry cannot stop every reader."""
+    try:
+        event = DECODER.decode(line)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        return Unreadable(str(error), line.decode(errors="replace"), seq=seq)
+    return event if event.seq == seq else msgspec.structs.replace(event, seq=seq)
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """The value as JSON's types, with every string passed through `change`."""
+
+    def walk(part: Any) -> Any:
+        if isinstance(part, str):
+            return change(part)
+        if isinstance(part, dict):
+            return {change(key): walk(item) for key, item in part.items()}
+        return [walk(item) for item in part] if isinstance(part, list | tuple) else part
+
+    return walk(msgspec.to_builtins(value))

@@ -1,0 +1,178 @@
+"""One workspace's log: a Redis stream whose entry `0-N` is event N."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+from redis import Redis
+from redis.exceptions import ConnectionError, RedisError, ResponseError, TimeoutError
+
+from events.base import FORMAT, Clock, Event
+from events.codec import decode, encode, map_text
+from events.errors import SetupError
+from events.system import LogCreated
+
+T = TypeVar("T")
+BATCH = 2000
+# The server is there but cannot store: a full disk, or its memory limit.
+REFUSALS = ("MISCONF", "OOM", "READONLY", "BUSY", "maxmemory", "read only")
+
+# A script is not rolled back, so every refusal comes before the first write.
+COMMIT = """
+local log, actors, last = KEYS[1], KEYS[2], KEYS[3]
+local actor, writer, serial, position, expected = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+local before = redis.call('HMGET', last, 'serial', 'seq')
+if before[1] and tonumber(before[1]) >= tonumber(serial) then return tonumber(before[2]) end
+if actor ~= '' and redis.call('HGET', actors, actor .. ':writer') ~= writer then return -1 end
+local seq = redis.call('XLEN', log)
+if expected ~= '' and tonumber(expected) ~= seq then return -2 end
+for i = 6, #ARGV do
+    seq = seq + 1
+    local number = string.format('%d', seq)
+    redis.call('XADD', log, '0-' .. number, 'e', '{"seq":' .. number .. ',' .. ARGV[i]:sub(2))
+end
+if position ~= '' then redis.call('HSET', actors, actor .. ':position', position) end
+redis.call('HSET', last, 'serial', serial, 'seq', string.format('%d', seq))
+redis.call('EXPIRE', last, 86400)
+return seq
+"""
+
+
+class FencedError(Exception):
+    """A newer process has taken this actor's place."""
+
+
+class OvertakenError(Exception):
+    """The log grew after a decision that depended on its being whole."""
+
+
+def give_up(error: RedisError, waited: float) -> None:
+    raise error
+
+
+class Log:
+    """`recover` is called when the server fails. If it returns, the call is made again.
+
+    `scrub` sees every string on its way in, so that no secret is stored.
+    """
+
+    def __init__(
+        self,
+        redis: Redis,
+        workspace: str,
+        clock: Clock = time.time,
+        scrub: Callable[[str], str] = str,
+        recover: Callable[[RedisError, float], None] = give_up,
+    ) -> None:
+        self.redis, self.workspace, self.clock = redis, workspace, clock
+        self.scrub, self.recover = scrub, recover
+        self.stream = self.key("log")
+        self.commit_script = redis.register_script(COMMIT)
+
+    def key(self, name: str) -> str:
+        return f"automata:{{{self.workspace}}}:{name}"
+
+    def open(self) -> "Log":
+        """Start the log if it is empty, and refuse one that a newer Automata wrote."""
+        if not self.head():
+            try:
+                self.writer("log").commit([LogCreated(FORMAT, self.workspace)], expected_head=0)
+            except OvertakenError:
+                return self.open()
+        require_known_format(self.event(1))
+        return self
+
+    def head(self) -> int:
+        return int(self.call(lambda: self.redis.xlen(self.stream)))
+
+    def event(self, seq: int) -> Event | None:
+        return next(iter(self.read(seq - 1, count=1)), None)
+
+    def lines(self, after: int, count: int = BATCH, wait: float | None = None) -> list[bytes]:
+        """The stored JSON of the next events, waiting up to `wait` seconds for the first."""
+        block = None if wait is None else max(1, int(wait * 1000))
+        reply: Any = self.call(lambda: self.redis.xread({self.stream: f"0-{after}"}, count, block))
+        return [fields.get(b"e", b"") for _, fields in reply[0][1]] if reply else []
+
+    def read(self, after: int, count: int = BATCH, wait: float | None = None) -> list[Event]:
+        lines = self.lines(after, count, wait)
+        return [decode(line, seq) for seq, line in enumerate(lines, after + 1)]
+
+    def events(self, after: int = 0) -> Iterator[Event]:
+        while batch := self.read(after):
+            yield from batch
+            after = batch[-1].seq
+
+    def writer(self, name: str) -> "Writer":
+        """For a front door, of which there may be many at once."""
+        return Writer(self, name, fenced=False)
+
+    def claim(self, actor: str) -> "Writer":
+        """For an actor: from now on its earlier processes can append nothing."""
+        writer = Writer(self, actor, fenced=True)
+        self.call(lambda: self.redis.hset(self.key("actors"), f"{actor}:writer", writer.id))
+        return writer
+
+    def position(self, actor: str) -> int:
+        return int(self.call(lambda: self.redis.hget(self.key("actors"), f"{actor}:position")) or 0)
+
+    def call(self, command: Callable[[], T]) -> T:
+        """Make a call that is safe to repeat, until the server answers or `recover` raises."""
+        began = time.monotonic()
+        while True:
+            try:
+                return command()
+            except (ConnectionError, TimeoutError, ResponseError) as error:
+                if isinstance(error, ResponseError) and not any(r in str(error) for r in REFUSALS):
+                    raise
+                self.recover(error, time.monotonic() - began)
+
+
+class Writer:
+    """Numbers its commits, so one that was stored but never acknowledged is not stored again."""
+
+    def __init__(self, log: Log, name: str, *, fenced: bool) -> None:
+        self.log, self.name, self.fenced = log, name, fenced
+        self.id = uuid.uuid4().hex
+        self._serial = 0
+        self._lock = threading.Lock()
+
+    def commit(
+        self,
+        events: Sequence[Event],
+        *,
+        position: int | None = None,
+        cause: int = 0,
+        expected_head: int | None = None,
+        now: float | None = None,
+    ) -> int:
+        """Append the events and move the position in one step. Returns the last one's number."""
+        log = self.log
+        now = log.clock() if now is None else now
+        stamped = (replace(e, seq=0, time=now, actor=self.name, cause=cause) for e in events)
+        lines = [encode(map_text(event, log.scrub)) for event in stamped]
+        keys = [log.stream, log.key("actors"), log.key(f"writer:{self.id}")]
+        with self._lock:
+            self._serial += 1
+            optional = ["" if value is None else value for value in (position, expected_head)]
+            header = [self.name if self.fenced else "", self.id, self._serial, *optional]
+            arguments: list[Any] = [*header, *lines]
+            seq = int(log.call(lambda: log.commit_script(keys, arguments)))
+        if seq == -1:
+            raise FencedError(f"another {self.name} has started")
+        if seq == -2:
+            raise OvertakenError
+        return seq
+
+
+def require_known_format(first: Event | None) -> None:
+    if not isinstance(first, LogCreated):
+        raise SetupError("This is not an Automata log: it does not begin with log_created.")
+    if first.format > FORMAT:
+        raise SetupError(
+            f"This log has format {first.format} and this Automata reads up to {FORMAT}. "
+            "Upgrade Automata."
+        )

@@ -1,0 +1,55 @@
+"""The supervisor's decisions about a mission's course."""
+
+from typing import Literal
+
+from events.base import MissionEvent
+from events.values import Weakening
+
+Outcome = Literal[
+    "passed", "exhausted", "stagnated", "over_budget", "blocked", "cancelled", "failed"
+]
+WaitKind = Literal["overload", "limit", "reserve", "daily_cap", "paused", "owner"]
+
+
+class LeaseGranted(MissionEvent, frozen=True, tag="lease_granted"):
+    host: str
+    epoch: int
+    slot: int = 0  # Unique among running missions, for ports and database names.
+
+
+class PlanAccepted(MissionEvent, frozen=True, tag="plan_accepted"):
+    pass
+
+
+class WaitStarted(MissionEvent, frozen=True, tag="wait_started"):
+    kind: WaitKind
+    reason: str
+    until: float | None = None
+
+
+class TestChangeRuled(MissionEvent, frozen=True, tag="test_change_ruled"):
+    """An arbiter's ruling on a correction to the mission's own tests."""
+
+    approved: bool
+    weakenings: tuple[Weakening, ...]
+    reason: str
+
+
+class SpecVerified(MissionEvent, frozen=True, tag="spec_verified"):
+    approved: bool
+    criterion: str
+    reason: str
+
+
+class MissionEnded(MissionEvent, frozen=True, tag="mission_ended"):
+    """Only "passed" and "cancelled" are final. The others can be resumed."""
+
+    outcome: Outcome
+    reason: str
+    evidence: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    setup: bool = False  # The set-up was at fault, not the work.
+
+
+class MissionReopened(MissionEvent, frozen=True, tag="mission_reopened"):
+    """What blocked it has been answered."""

@@ -1,0 +1,98 @@
+"""What the owner asks for, and what the owner is asked."""
+
+from typing import Literal
+
+from events.base import Event, MissionEvent
+from events.settings import Settings
+from events.values import Weakening
+
+RequestKind = Literal[
+    "question",
+    "environment",
+    "test_change",
+    "tolerate",
+    "call",
+    "account",
+    "overage",
+    "landing",
+    "budget",
+    "failures",
+    "improvement",
+]
+
+
+class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
+    goal: str
+    settings: Settings
+    in_place: bool = False  # In the owner's own tree, as `run` works; otherwise in a worktree.
+    folder: str = "."  # Where the agent and the check start, below the root.
+    policy: str = ""  # The guard's policy file as it was before any agent started.
+    title: str = ""
+    criteria: tuple[str, ...] = ()
+    priority: int = 0
+    depends_on: tuple[str, ...] = ()
+    source: str = "owner"
+    deadline: float | None = None
+    attended: bool = False  # Someone is at a terminal.
+    chore: str = ""  # Set for the fleet's own read-only sessions, which have no check.
+
+
+class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
+    settings: Settings
+    policy: str = ""
+    deadline: float | None = None
+    attended: bool = False
+
+
+class MissionSuspended(MissionEvent, frozen=True, tag="mission_suspended"):
+    """Its `run` ended. Nothing happens to it until it is resumed."""
+
+
+class CancelRequested(MissionEvent, frozen=True, tag="cancel_requested"):
+    pass
+
+
+class Steered(MissionEvent, frozen=True, tag="steered"):
+    text: str
+
+
+class RolledBack(MissionEvent, frozen=True, tag="rolled_back"):
+    round: int | None  # None when it undid an earlier rollback.
+    target: str
+    undo: str
+
+
+class MissionReverted(MissionEvent, frozen=True, tag="mission_reverted"):
+    commit: str
+
+
+class FleetPaused(Event, frozen=True, tag="fleet_paused"):
+    reason: str = ""
+
+
+class FleetResumed(Event, frozen=True, tag="fleet_resumed"):
+    pass
+
+
+class BudgetChanged(Event, frozen=True, tag="budget_changed"):
+    usd: float | None
+    mission: str = ""  # Empty for the day's cap.
+
+
+class RequestOpened(Event, frozen=True, tag="request_opened"):
+    request: str
+    kind: RequestKind
+    text: str
+    mission: str = ""  # Empty when it concerns the whole workspace.
+    weakenings: tuple[Weakening, ...] = ()
+    call: str = ""  # The key of the guarded call.
+    expires: float | None = None  # Then the answer is no.
+
+
+class RequestAnswered(Event, frozen=True, tag="request_answered"):
+    """Only the first answer to a request counts."""
+
+    request: str
+    text: str
+    approved: bool = False
+    by: str = "owner"

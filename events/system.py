@@ -1,0 +1,41 @@
+"""Events about the log and the actors themselves."""
+
+from events.base import Event
+from events.settings import Settings
+
+
+class LogCreated(Event, frozen=True, tag="log_created"):
+    """Always the first event."""
+
+    format: int
+    workspace: str
+
+
+class ActorStarted(Event, frozen=True, tag="actor_started"):
+    host: str
+
+
+class SupervisorStarted(Event, frozen=True, tag="supervisor_started"):
+    host: str
+    standing: bool  # False inside `run`, which leaves the queue alone.
+    settings: Settings
+    utc_offset: int = 0  # Seconds. A day's cap turns over at the owner's midnight.
+    drain: bool = False
+
+
+class ActorFailed(Event, frozen=True, tag="actor_failed"):
+    """An actor could not handle the event numbered `about`, and went on."""
+
+    about: int
+    error: str
+
+
+class HostLost(Event, frozen=True, tag="host_lost"):
+    host: str
+
+
+class Unreadable(Event, frozen=True, tag="unreadable"):
+    """Stands in for an entry that cannot be decoded. The entry itself stays in the log."""
+
+    error: str
+    raw: str

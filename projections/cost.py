@@ -1,0 +1,60 @@
+"""What has been spent, and what the provider has said about its limits."""
+
+from msgspec import Struct
+
+from events.missions import WaitStarted
+from events.system import SupervisorStarted
+from events.turns import Spent, UsageObserved
+from events.values import Window
+from projections.fold import Fold
+
+DAY = 86400
+
+
+class Cost(Struct):
+    total_usd: float = 0.0
+    by_role: dict[str, float] = {}
+    by_day: dict[int, float] = {}  # Days since 1970, in the owner's time zone.
+    utc_offset: int = 0
+    windows: dict[str, Window] = {}
+    overage: bool = False
+    overage_allowed: bool = False
+    limit: WaitStarted | None = None
+
+    def day(self, time: float) -> int:
+        return int((time + self.utc_offset) // DAY)
+
+    def today_usd(self, now: float) -> float:
+        return self.by_day.get(self.day(now), 0.0)
+
+    def midnight(self, now: float) -> float:
+        return float((self.day(now) + 1) * DAY - self.utc_offset)
+
+
+fold: Fold[Cost] = Fold()
+
+
+@fold.on
+def _(cost: Cost, event: SupervisorStarted) -> None:
+    cost.utc_offset = event.utc_offset
+
+
+@fold.on
+def _(cost: Cost, event: Spent) -> None:
+    day = cost.day(event.time)
+    cost.total_usd = round(cost.total_usd + event.usd, 9)
+    cost.by_day[day] = round(cost.by_day.get(day, 0.0) + event.usd, 9)
+    cost.by_role[event.role] = round(cost.by_role.get(event.role, 0.0) + event.usd, 9)
+
+
+@fold.on
+def _(cost: Cost, event: UsageObserved) -> None:
+    cost.windows |= event.windows
+    cost.overage = event.overage
+    cost.overage_allowed &= event.overage  # Leave to use it lasts until the plan's own is back.
+
+
+@fold.on
+def _(cost: Cost, event: WaitStarted) -> None:
+    if event.kind == "limit":
+        cost.limit = event

@@ -1,0 +1,27 @@
+"""A fold written as one small function per event type.
+
+State is changed in place, which makes a replay several times faster than copying it. The folds
+are still pure in the sense that matters: the same events always give the same state.
+"""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from events.base import Event
+
+S = TypeVar("S")
+E = TypeVar("E", bound=Event)
+
+
+class Fold(Generic[S]):
+    def __init__(self) -> None:
+        self._handlers: dict[type[Event], Callable[[S, Any], None]] = {}
+
+    def on(self, handler: Callable[[S, E], None]) -> Callable[[S, E], None]:
+        """Register a handler for the type of its `event` parameter."""
+        self._handlers[handler.__annotations__["event"]] = handler
+        return handler
+
+    def __call__(self, state: S, event: Event) -> None:
+        if handler := self._handlers.get(type(event)):
+            handler(state, event)

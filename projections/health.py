@@ -1,0 +1,147 @@
+"""Friction: the difficulties that missions met, each under a key for its pattern."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from events.base import MissionEvent
+from events.checks import CheckFinished, LandingFinished
+from events.missions import MissionEnded, SpecVerified
+from events.owner import RequestOpened, RolledBack, Steered
+from events.system import ActorFailed
+from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
+from projections.fold import Fold
+
+FRICTIONS_MAX = 500
+RESULTS_MAX = 200
+TREND_MISSIONS = 5
+SLOW_CHECK_SECONDS = 600
+TURN_FRICTION = {
+    "incomplete": "error:agent-crashed",
+    "rejected": "error:request-rejected",
+    "timed_out": "slow:turn-timed-out",
+    "lost": "context:turn-lost",
+}
+
+
+class Friction(Struct, frozen=True):
+    seq: int
+    mission: str
+    key: str
+    detail: str
+
+
+class Result(Struct, frozen=True):
+    """How one mission ended."""
+
+    seq: int
+    mission: str
+    outcome: str
+    rounds: int
+    cost_usd: float
+    frictions: int
+
+
+class Health(Struct):
+    frictions: list[Friction] = []  # The latest; one per mission and key.
+    results: list[Result] = []  # The latest.
+    failures: list[ActorFailed] = []  # The latest.
+    forgiven: int = 0  # The owner has seen the results up to this event.
+
+    def note(self, event: MissionEvent | RequestOpened, key: str, detail: str) -> None:
+        if all((f.mission, f.key) != (event.mission, key) for f in self.frictions[-50:]):
+            self.frictions.append(Friction(event.seq, event.mission, key, detail[:200]))
+            del self.frictions[:-FRICTIONS_MAX]
+
+    def conclude(self, event: MissionEnded, rounds: int, cost_usd: float) -> None:
+        met = sum(friction.mission == event.mission for friction in self.frictions)
+        self.results = [r for r in self.results[-RESULTS_MAX:] if r.mission != event.mission]
+        self.results.append(Result(event.seq, event.mission, event.outcome, rounds, cost_usd, met))
+
+    @property
+    def trend(self) -> Literal["rising", "falling", "steady"]:
+        """Frictions per mission: the last five against the five before."""
+        counts = [result.frictions for result in self.results[-2 * TREND_MISSIONS :]]
+        half = len(counts) // 2
+        if half < 2:
+            return "steady"
+        change = (sum(counts[-half:]) - sum(counts[:half])) / half
+        return "rising" if change >= 0.5 else "falling" if change <= -0.5 else "steady"
+
+
+fold: Fold[Health] = Fold()
+
+
+@fold.on
+def _(health: Health, event: ActorFailed) -> None:
+    health.failures = [*health.failures[-19:], event]
+
+
+@fold.on
+def _(health: Health, event: TurnRequested) -> None:
+    if event.stuck:
+        health.note(event, "repeat:same-failure", "the same failure came round after round")
+
+
+@fold.on
+def _(health: Health, event: TurnEnded) -> None:
+    if key := TURN_FRICTION.get(event.ending):
+        health.note(event, key, event.detail)
+
+
+@fold.on
+def _(health: Health, event: LoopNoticed) -> None:
+    health.note(event, "repeat:failing-call", event.what)
+
+
+@fold.on
+def _(health: Health, event: ToolDenied) -> None:
+    health.note(event, f"rejection:guard-{event.category}", f"{event.tool} {event.target}")
+
+
+@fold.on
+def _(health: Health, event: CheckFinished) -> None:
+    if event.weakenings:
+        health.note(event, "rejection:weakened-tests", str(event.weakenings[0]))
+    if event.kind == "plan" and event.problems:
+        health.note(event, "rejection:plan", event.problems[0])
+    if event.flaky:
+        health.note(event, "error:flaky-test", ", ".join(event.flaky[:3]))
+    if event.error:
+        health.note(event, "error:check-not-made", event.error)
+    if event.seconds > SLOW_CHECK_SECONDS:
+        health.note(event, "slow:check", f"the check took {event.seconds:.0f} s")
+
+
+@fold.on
+def _(health: Health, event: SpecVerified) -> None:
+    if not event.approved:
+        health.note(event, "rejection:verifier", event.criterion)
+
+
+@fold.on
+def _(health: Health, event: LandingFinished) -> None:
+    if event.conflicts:
+        health.note(event, "error:merge-conflict", ", ".join(event.conflicts[:3]))
+
+
+@fold.on
+def _(health: Health, event: RequestOpened) -> None:
+    if event.kind in ("question", "environment", "test_change"):
+        health.note(event, f"owner:{event.kind}", event.text)
+
+
+@fold.on
+def _(health: Health, event: Steered) -> None:
+    health.note(event, "owner:steered", event.text)
+
+
+@fold.on
+def _(health: Health, event: RolledBack) -> None:
+    health.note(event, "owner:rolled-back", "the owner undid the work")
+
+
+@fold.on
+def _(health: Health, event: MissionEnded) -> None:
+    if event.outcome in ("stagnated", "exhausted", "over_budget"):
+        health.note(event, f"stall:{event.outcome}", event.reason)

@@ -1,0 +1,161 @@
+"""One mission's state. It only records: the rules are the supervisor's."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.missions import MissionEnded, Outcome, SpecVerified, WaitStarted
+from events.opinions import ReviewBriefed
+from events.owner import MissionQueued
+from events.settings import Settings
+from events.turns import ToolDenied, TurnEnded, TurnRequested
+from events.values import Direction, Report, TestName, Weakening
+
+Stage = Literal[
+    "none", "requested", "briefed", "reviewed", "directed", "followed", "checked", "closed"
+]
+
+
+class Round(Struct, frozen=True):
+    number: int
+    summary: str
+    result: str
+    fingerprint: str  # Empty for a green one.
+
+
+class Word(Struct, frozen=True):
+    """Something that the owner told this mission."""
+
+    seq: int
+    text: str
+
+
+class Approval(Struct, frozen=True):
+    weakening: Weakening
+    by: str
+
+
+class SecondOpinion(Struct):
+    stage: Stage = "none"
+    brief: ReviewBriefed | None = None
+    review: TurnEnded | None = None
+    directions: tuple[Direction, ...] = ()
+    green: CheckFinished | None = None  # The check that prompted it.
+    round: int = 0  # The round that follows the directions.
+    files: tuple[str, ...] = ()  # The analysis before the directions: its files and calls.
+    calls: int = 0
+    cost_before: float = 0.0
+    hindsight: CheckFinished | None = None
+    dropped: str = ""
+
+    def tests_added(self, check: CheckFinished) -> tuple[TestName, ...]:
+        before = self.green.added_tests if self.green else ()
+        return tuple(test for test in check.added_tests if test not in before)
+
+
+class Mission(Struct, omit_defaults=True):
+    id: str
+    queued: MissionQueued
+    settings: Settings
+    policy: str = ""
+    deadline: float | None = None
+    attended: bool = False
+    ended: MissionEnded | None = None
+    cancelling: bool = False
+    wait: WaitStarted | None = None
+
+    # The lease, and the one effect that is under way
+    host: str = ""
+    epoch: int = 0
+    slot: int | None = None
+    step: int = 0
+    pending: TurnRequested | CheckRequested | LandingRequested | None = None
+    turn_live: bool = False
+    interrupt: str = ""
+    loop: str = ""
+
+    # Money
+    cost_usd: float = 0.0
+    estimated: bool = False
+    last_request_usd: float = 0.0
+    metered: bool = True  # No request has been sent since the last figure.
+
+    # Turns
+    rounds: int = 0
+    round: int = 0
+    round_done: bool = True
+    plan_attempts: int = 0
+    session: int = 0
+    session_id: str = ""
+    session_from: int = 0  # The first round of this session.
+    checkpoints: dict[int, str] = {}
+    last_request: TurnRequested | None = None
+    last_turn: TurnEnded | None = None
+    trouble: TurnEnded | None = None  # Not yet dealt with.
+    setbacks: int = 0  # Turns in a row that came to nothing.
+    appeal: Report | None = None  # Not yet dealt with.
+    summary: str = ""
+    words: tuple[Word, ...] = ()
+    heard: int = 0
+    asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
+    grants: tuple[str, ...] = ()
+    denials: int = 0
+    caveats: tuple[str, ...] = ()
+
+    # Checks
+    baseline: CheckFinished | None = None
+    plan: CheckFinished | None = None
+    base: str = ""  # The tree whose tests may not be weakened.
+    check: CheckFinished | None = None
+    unchecked: bool = False
+    touched: bool = False
+    history: tuple[Round, ...] = ()
+    stall_from: int = 0  # Rounds up to this one do not count towards stagnation.
+    tolerate: bool | None = None  # The owner's answer.
+    approvals: tuple[Approval, ...] = ()
+    own_tests: tuple[TestName, ...] = ()
+    flaky: tuple[str, ...] = ()
+    opinion: SecondOpinion | None = None
+    verdict: SpecVerified | None = None  # On the tree of `check`.
+
+    # Landing
+    branch: str = ""
+    onto: str = ""
+    landing: bool = False  # It holds the head of the landing queue.
+    landed: LandingFinished | None = None
+    obstacle: str = ""
+    conflicts: tuple[str, ...] = ()
+    reverted: bool = False
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.ended.outcome if self.ended else None
+
+    @property
+    def final(self) -> bool:
+        return self.outcome in ("passed", "cancelled")
+
+    @property
+    def title(self) -> str:
+        return self.queued.title or self.queued.goal.strip()[:80].partition("\n")[0]
+
+    @property
+    def planning(self) -> bool:
+        return self.settings.plan and not self.plan and not self.round
+
+    @property
+    def tolerating(self) -> bool:
+        return self.settings.tolerate_failing or bool(self.tolerate)
+
+    @property
+    def unheard(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if word.seq > self.heard)
+
+    @property
+    def stage(self) -> Stage:
+        return self.opinion.stage if self.opinion else "none"
+
+    @property
+    def turn(self) -> TurnRequested | None:
+        return self.pending if isinstance(self.pending, TurnRequested) else None
