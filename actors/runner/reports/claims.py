@@ -7,6 +7,7 @@ shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` do
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from actors.runner.reports.documents import shown
 
@@ -26,7 +27,7 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _UNQUOTE = str.maketrans("", "", "'\"")
 # Operators are told from quoted words that look like them by a character that no word holds.
 THEN, AND, OR, PIPE, BACKGROUND = "\0;", "\0&&", "\0||", "\0|", "\0&"
-SUBSTITUTION, CLOSE = "\0$(", "\0)"
+OPEN, SUBSTITUTION, CLOSE = "\0(", "\0$(", "\0)"
 _SYNONYMS = {"\0\n": THEN, "\0|&": PIPE}
 
 
@@ -98,11 +99,25 @@ def _spans(claim: list[str], line: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _speaks_for(line: list[str], span: tuple[int, int], exit_code: int) -> bool:
-    before, after = line[: span[0]], [token for token in line[span[1] :] if token != CLOSE]
-    if before.count(SUBSTITUTION) > before.count(CLOSE):
+    leading = _leading_operators(line[: span[0]])
+    rest = line[span[1] :]
+    after = [token for token in rest if token != CLOSE]
+    if SUBSTITUTION in leading:
         return False
     if exit_code != 0:
         return not after
-    skippable = [token for token in before if token in (OR, AND, THEN)][-1:] == [OR]
-    only_if_it_succeeded = after[:1] == [AND] and not {THEN, OR, BACKGROUND} & set(after)
-    return not skippable and (not after or only_if_it_succeeded)
+    masked = {THEN, OR, BACKGROUND} & set(after) or (CLOSE, PIPE) in pairwise(rest)
+    return OR not in leading and (not after or (after[0] == AND and not masked))
+
+
+def _leading_operators(before: list[str]) -> set[str]:
+    """What opened each group that is still open, and the last `;`, `&&` or `||` at each level."""
+    levels = [["", THEN]]
+    for token in before:
+        if token in (OPEN, SUBSTITUTION):
+            levels.append([token, THEN])
+        elif token == CLOSE and len(levels) > 1:
+            levels.pop()
+        elif token in (THEN, AND, OR):
+            levels[-1][1] = token
+    return {operator for level in levels for operator in level}

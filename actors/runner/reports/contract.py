@@ -20,6 +20,7 @@ GRADES = {
     "E4": "observed by running or measuring it",
     "E5": "confirmed in two independent ways",
 }
+PATH_MAX = 4096
 STRONG_GRADES = ("E3", "E4", "E5")
 TEMPLATE = """\
 report-header:
@@ -58,6 +59,8 @@ def violations(text: str, workspace: Path, ran: Ran | None = None) -> list[str]:
 
 
 def is_workspace_file(workspace: Path, name: str) -> bool:
+    if len(name) > PATH_MAX:
+        return False
     with suppress(OSError, ValueError, RuntimeError):  # Too long, a NUL, a loop of links.
         path = (workspace / name).resolve()
         return path.is_relative_to(workspace.resolve()) and path.is_file()

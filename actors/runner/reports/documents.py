@@ -1,5 +1,6 @@
 """Reading YAML that a person or a model wrote, within limits, and naming what is wrong with it."""
 
+import re
 import reprlib
 from collections.abc import Collection, Hashable, Mapping
 from difflib import get_close_matches
@@ -11,6 +12,7 @@ import yaml
 BYTES_MAX = 1_000_000
 DEPTH_MAX = 32
 
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 _brief = reprlib.Repr()
 _brief.maxstring, _brief.maxlevel = 160, 1
 shown = _brief.repr
@@ -21,11 +23,11 @@ class DocumentError(Exception):
 
 
 class _Loader(yaml.CSafeLoader):
-    """Keeps `no`, `true` and `2027-01-02` as text, and refuses a key that is given twice."""
+    """Keeps `no`, `1.10` and `2027-01-02` as text, and refuses a key that is given twice."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"the key {shown(key.value)} is given twice"
@@ -34,8 +36,13 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-for _tag in ("bool", "timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+def _as_written(loader: _Loader, node: Any) -> str | int:
+    text = str(loader.construct_scalar(node))
+    return int(text) if _WHOLE_NUMBER.fullmatch(text) else text
+
+
+for _tag in ("bool", "float", "int", "timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_written)
 
 
 def read_stream(stream: BinaryIO) -> str:
@@ -61,10 +68,12 @@ def load_yaml(text: str) -> object:
         _refuse_past_limits(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        index = error.problem_mark.line if error.problem_mark else 0
         cause = ", ".join(part for part in (error.context, error.problem) if part)
-        raise DocumentError(f"not valid YAML{line}: {cause}") from error
-    except (yaml.YAMLError, ValueError, LookupError) as error:  # The last two: `!!int x` and such.
+        # Quoting the line shows a tab or a no-break space, which the parser does not name.
+        quoted = "".join(f", in {shown(line)}" for line in text.splitlines()[index : index + 1])
+        raise DocumentError(f"not valid YAML at line {index + 1}: {cause}{quoted}") from error
+    except (yaml.YAMLError, UnicodeError, RecursionError) as error:
         raise DocumentError(f"not valid YAML: {' '.join(str(error).split())}") from error
 
 

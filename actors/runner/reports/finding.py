@@ -24,17 +24,20 @@ def inline_report(message: str) -> str | None:
     return message if message.lstrip().startswith("{") and _resembles_a_report(message) else None
 
 
-def named_reports(message: str, workspace: Path) -> Iterator[tuple[str, str]]:
-    """The name and text of each report file in the workspace that the message mentions."""
+def named_files(message: str) -> list[str]:
+    """The YAML files that the message mentions, each once."""
     delimited = ["".join(groups) for groups in _DELIMITED.findall(message)]
-    for name in dict.fromkeys(word.rstrip(".!? \r") for word in delimited + _BARE.findall(message)):
-        if name.endswith((".yaml", ".yml")) and is_workspace_file(workspace, name):
-            try:
-                text = read_text(workspace / name)
-            except DocumentError:
-                continue  # Any YAML file may be mentioned, such as a large lock file.
-            if _resembles_a_report(text):
-                yield name, text
+    words = dict.fromkeys(word.rstrip(".!? \r") for word in delimited + _BARE.findall(message))
+    return [word for word in words if word.endswith((".yaml", ".yml"))]
+
+
+def read_report(name: str, workspace: Path) -> str:
+    if not is_workspace_file(workspace, name):
+        raise DocumentError("not a file in the workspace")
+    text = read_text(workspace / name)
+    if not _resembles_a_report(text):
+        raise DocumentError("it has no report-header")
+    return text
 
 
 def _resembles_a_report(text: str) -> bool:

@@ -8,11 +8,12 @@ from typing import Any
 from actors.runner.reports.claims import Ran
 from actors.runner.reports.contract import TEMPLATE, violations
 from actors.runner.reports.definitions import is_generated
-from actors.runner.reports.finding import inline_report, named_reports
+from actors.runner.reports.documents import DocumentError, shown
+from actors.runner.reports.finding import inline_report, named_files, read_report
 
 SEND_BACKS_MAX = 3
 FAULTS_SHOWN_MAX = 20
-MISSING = "no report: the last message holds none, and names no report file in the workspace"
+MISSING = "the last message holds no report, and names no report file in the workspace"
 
 
 class ReportGate:
@@ -38,12 +39,17 @@ class ReportGate:
             return []
         if report := inline_report(message):
             return violations(report, self._workspace, ran)
-        files = dict(named_reports(message, self._workspace))
-        if not files:
-            return [MISSING]
+        reports, others = {}, []
+        for file in named_files(message):
+            try:
+                reports[file] = read_report(file, self._workspace)
+            except DocumentError as error:  # No fault beside a report: any file may be mentioned.
+                others.append(f"{shown(file)} is no report: {error}")
+        if not reports:
+            return [MISSING, *others]
         return [
             f"{file}: {violation}"
-            for file, text in files.items()
+            for file, text in reports.items()
             for violation in violations(text, self._workspace, ran)
         ]
 
