@@ -133,7 +133,9 @@ def _python_command(root: Path) -> str | None:
 
 
 def _is_plain_unittest(source: str) -> bool:
-    return "unittest" in source and not re.search(r"pytest|^(?:async )?def test", source, re.M)
+    return "unittest" in source and not re.search(
+        r"pytest|^(?:async )?def test", source, re.MULTILINE
+    )
 
 
 def _beside_pytest(python: str) -> bool:
@@ -251,8 +253,13 @@ _LANGUAGE_OF_RUNNER = {
 }
 _LANGUAGE_OF_SUFFIX = {
     **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"), "node"),
-    **{".py": "python", ".rs": "rust", ".java": "java", ".kt": "java", ".go": "go"},
-    **{".rb": "ruby", ".sh": "shell"},
+    ".py": "python",
+    ".rs": "rust",
+    ".java": "java",
+    ".kt": "java",
+    ".go": "go",
+    ".rb": "ruby",
+    ".sh": "shell",
 }
 
 

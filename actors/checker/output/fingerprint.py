@@ -74,7 +74,7 @@ _SET = re.compile(r"\{([^{}]*, [^{}]*)\}")
 def fingerprint(stdout: str, stderr: str) -> str:
     text = framed(stdout, stderr)
     text = _ASIDES.sub("", _around_failures(_without_pytest_context(text)))
-    lines = {each.strip()[:_LINE_MAX] for each in text.split("\n")}
+    lines = {each[:_LINE_MAX].strip() for each in text.split("\n")}
     telling = {_steady(each) for each in lines if not _IRRELEVANT.match(each)}
     return hashlib.sha256("\n".join(sorted(telling - {""})).encode()).hexdigest()[:16]
 
@@ -104,6 +104,7 @@ def _around_failures(text: str) -> str:
 
 def _steady(content: str) -> str:
     """The line with whatever differs from run to run taken out."""
+    content = content.replace("FAIL  ", "FAIL ")
     if content.startswith("×"):
         content = re.sub(r" \d+ms$", "", content)
     content = _ALWAYS_VARYING.sub(r"\g<file>", content)

@@ -1,26 +1,18 @@
 """Readers for Jest, Vitest, Mocha and node:test."""
 
 import re
+from itertools import zip_longest
 
-from actors.checker.output.tally import Outcome, Outline, Tally
+from actors.checker.output.tally import WORDS, Outcome, Outline, Tally
 from actors.checker.output.text import line
 
-_COUNTS: dict[str, Outcome] = {
-    "passed": "passed",
-    "passing": "passed",
-    "failed": "failed",
-    "failing": "failed",
-    "skipped": "skipped",
-    "pending": "skipped",
-    "todo": "skipped",
-}
 _MARKS: dict[str, Outcome] = {
     **dict.fromkeys("✓✔√", "passed"),
     **dict.fromkeys("✕✖×", "failed"),
     **dict.fromkeys("○✎↓□﹣-", "skipped"),
 }
 _DURATION = re.compile(r" (?:\([\d.]+ ?m?s\)|[\d.]+ms)(?: \(retry x\d+\))?$")
-_SCRIPT = re.compile(r"(?:/.*|\S+)\.[cm]?[jt]sx?")
+_SCRIPT = re.compile(r"(?:/.*|(?=\S*(?:test|spec))\S+)\.[cm]?[jt]sx?")
 
 
 def _untimed(title: str) -> str:
@@ -42,7 +34,7 @@ def read_jest(text: str) -> Tally | None:
         return Tally("jest") if "\nNo tests found, exiting with code" in text else None
     tally = Tally("jest", partial='Jest: "' in text or "Jest: Coverage" in text)
     for summary in totals:
-        tally.add_summary(summary, _COUNTS)
+        tally.add_summary(summary, WORDS)
     file, outline, listing, repeating = "", Outline(), False, False
     for match in _JEST_LINE.finditer(text):
         if match["again"] or match["end"]:
@@ -55,8 +47,7 @@ def read_jest(text: str) -> Tally | None:
         elif match["failure"]:
             listing = False
             if match["failure"] == "Test suite failed to run":
-                tally.broke = True
-                tally.record("failed", file)
+                tally.record_broken(file)
             elif match["failure"] != "Console":
                 tally.names["failed"].append(f"{file} > {match['failure'].replace(' › ', ' > ')}")
         elif listing:
@@ -69,7 +60,7 @@ def read_jest(text: str) -> Tally | None:
     return tally
 
 
-_VITEST_TOTALS = line(r" +Tests  (no tests|\d.*\(\d+\))$")
+_VITEST_TOTALS = line(r" ++Tests  (no tests|\d.*\(\d+\))$")
 _VITEST_START = line(r" RUN  v\d")
 _VITEST_FAILURE = line(r" FAIL  (.+)")
 _VITEST_VERBOSE = line(r" ([✓↓□]) (.+ > .+)")
@@ -83,15 +74,14 @@ def read_vitest(text: str) -> Tally | None:
     tally.partial = "Unhandled Error" in text or "ERROR: Coverage for" in text
     for summary in totals:
         before = tally.counts.total()
-        tally.add_summary(summary, _COUNTS)
+        tally.add_summary(summary, WORDS)
         if planned := re.search(r"\((\d{1,9})\)$", summary):
             ran = tally.counts.total() - before
             tally.partial |= ran < int(planned[1]) and "expected fail" not in summary
     for name in _VITEST_FAILURE.findall(text):
         file, suite_failed, _ = name.partition(" [ ")
-        if suite_failed and " > " not in file:
-            tally.broke = True
-            tally.record("failed", file)
+        if suite_failed and " > " not in file and name.endswith(" ]"):
+            tally.record_broken(file)
         else:
             tally.names["failed"].append(name)
     for mark, name in _VITEST_VERBOSE.findall(text):
@@ -100,7 +90,7 @@ def read_vitest(text: str) -> Tally | None:
 
 
 _MOCHA_TOTALS = line(r"  \d+ passing \(\d+\w+\)(?:\n  \d+ pending)?(?:\n  \d+ failing)?$")
-_MOCHA_LINE = line(r"(  ++)(?:([✓✔√-]) |(\d+\) ))?(.+)")
+_MOCHA_LINE = line(r"(  ++)(?!at )(?:([✓✔√-]) )?(.+)")
 # The title's parts come one to a line, further and further in, and a colon ends the last.
 _MOCHA_FAILURE = line(r"  \d+\) ((?:.*\n {5,}+(?=\S)){0,20}?.*):$")
 
@@ -111,21 +101,26 @@ def read_mocha(text: str) -> Tally | None:
         return Tally("mocha", broke=True) if "Exception during run:" in text else None
     tally, start = Tally("mocha"), 0
     for summary, following in zip(totals, [*totals[1:], None], strict=True):
-        tally.add_summary(summary[0], _COUNTS)
-        outline = Outline()
-        # A run's list begins after two empty lines; before them are the last run's failures.
-        for indent, mark, _, title in _MOCHA_LINE.findall(text, start, summary.start()):
-            name = outline.enter(len(indent), _untimed(title))
-            if mark:
-                tally.names[_MARKS[mark]].append(name)
+        tally.add_summary(summary[0], WORDS)
+        _name_from_mocha_list(text[start : summary.start()], tally)
         start = summary.end()
         if "failing" in summary[0]:
             end = following.start() if following else len(text)
             for title in _MOCHA_FAILURE.findall(text, start, end):
-                tally.names["failed"].append(" > ".join(map(str.strip, title.split("\n"))))
-    # A failed hook keeps the rest of its suite from running.
-    tally.partial = any('" hook' in name for name in tally.names["failed"])
+                name = " > ".join(map(str.strip, title.split("\n")))
+                (tally.broken if '" hook' in name else tally.names["failed"]).append(name)
     return tally
+
+
+def _name_from_mocha_list(listing: str, tally: Tally) -> None:
+    outline = Outline()
+    lines = _MOCHA_LINE.findall(listing)
+    for (indent, mark, title), following in zip_longest(lines, lines[1:], fillvalue=("",) * 3):
+        if mark:
+            tally.names[_MARKS[mark]].append(outline.enter(len(indent), _untimed(title)))
+        # What tests print lands in the list too. A suite's title has a line under it, further in.
+        elif following[0] == indent + "  " and not title.endswith(("{", "[", ",", ":")):
+            outline.enter(len(indent), title)
 
 
 _NODE_TOTALS = line(
@@ -148,17 +143,18 @@ def read_node(text: str) -> Tally | None:
     if not totals:
         return Tally("node:test", finished=False) if "\n# Subtest: " in text else None
     tally = Tally("node:test")
-    for passed, failed, cancelled, skipped, todo in totals:
-        tally.counts["passed"] += int(passed)
-        tally.counts["failed"] += int(failed) + int(cancelled)
+    for passes, failures, cancelled, skipped, todo in totals:
+        tally.counts["passed"] += int(passes)
+        tally.counts["failed"] += int(failures) + int(cancelled)
         tally.counts["skipped"] += int(skipped) + int(todo)
     (_name_from_tap if "\n# tests " in text else _name_from_spec)(text, tally)
     # A file that reports no test is itself reported as one, which passes if the file exits 0.
-    files = [name for name in tally.names["passed"] if _SCRIPT.fullmatch(name)]
-    tally.names["passed"] = [name for name in tally.names["passed"] if not _SCRIPT.fullmatch(name)]
-    tally.counts["passed"] = max(0, tally.counts["passed"] - len(files))
-    tally.hollow = files[0] if files else None
-    tally.broke = any(_SCRIPT.fullmatch(name) for name in tally.names["failed"])
+    passed, failed = tally.names["passed"], tally.names["failed"]
+    for names, files in ((passed, tally.hollow), (failed, tally.broken)):
+        files += filter(_SCRIPT.fullmatch, names)
+        names[:] = [name for name in names if not _SCRIPT.fullmatch(name)]
+    tally.counts["passed"] = max(0, tally.counts["passed"] - len(tally.hollow))
+    tally.broke = bool(tally.broken)
     return tally
 
 

@@ -40,7 +40,7 @@ def read_pytest(text: str) -> Tally | None:
     if not any(sign in text for sign in ("== ", "no tests ran", "%]", "conftest", *_PYTEST_SIGNS)):
         return None
     tally = Tally("pytest")
-    seen = listing = False
+    seen = listing = stopped = False
     named: dict[tuple[Outcome, str], int] = {}
     for match in _outermost_run(text):
         kind = match.lastgroup
@@ -54,7 +54,7 @@ def read_pytest(text: str) -> Tally | None:
             tally.finished = listing or kind == "progress"
             seen |= match["section"] not in ("FAILURES", "ERRORS")
         elif kind == "stopped":
-            tally.partial = True
+            stopped = True
         elif kind == "broke":
             seen = tally.broke = True
         elif kind != "captured" and (listing or kind != "listed"):
@@ -62,6 +62,7 @@ def read_pytest(text: str) -> Tally | None:
     for outcome, _ in named:
         tally.counts[outcome] += 1
     _close_pytest_run(tally, named)
+    tally.finished &= not stopped
     if seen and not tally.counts:
         for match in _PYTEST_LINE.finditer(text):
             tally.counts["passed"] += (match["progress"] or "").count(".")
@@ -85,7 +86,7 @@ def _outermost_run(text: str) -> Iterator[re.Match[str]]:
 def _note_pytest_test(match: re.Match[str], named: dict[tuple[Outcome, str], int]) -> None:
     word = match["word"] or match["worker_word"] or match["verbose_word"]
     test = _NODE_ID.match(match["listed"] or match["worker_test"] or match["test"])
-    if test and not test[0].startswith("["):
+    if test and not test[0].startswith("[") and (word == "ERROR" or "::" in test[0]):
         key = (_PYTEST_WORDS[word.removeprefix("SUB")], test[0])
         # Only the closing list repeats a test, once for each of its failures.
         named[key] = named.get(key, 0) + bool(match["listed"])
@@ -93,7 +94,8 @@ def _note_pytest_test(match: re.Match[str], named: dict[tuple[Outcome, str], int
 
 def _close_pytest_run(tally: Tally, named: dict[tuple[Outcome, str], int]) -> None:
     for (outcome, name), times in named.items():
-        tally.names[outcome] += [name] * max(times, 1)
+        is_file = "::" not in name
+        (tally.broken if is_file else tally.names[outcome]).extend([name] * max(times, 1))
     named.clear()
 
 
@@ -104,6 +106,7 @@ _UNITTEST_FAILURE = line(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_UNITTEST_TEST}"
 _UNITTEST_VERBOSE = line(
     rf"{_UNITTEST_TEST}(?:\n.*?)? \.\.\. |(ok|skipped .*|expected failure)$|(?:FAIL|ERROR)$"
 )
+_UNITTEST_NOT_A_TEST = re.compile(r"\._FailedTest\.|\.(?:setUp|tearDown)(?:Class|Module)$")
 _UNITTEST_VERDICT = re.compile(r"ok$|skipped |expected failure$", re.MULTILINE)
 
 
@@ -113,7 +116,8 @@ def read_unittest(text: str) -> Tally | None:
         return None
     tally = Tally("unittest", broke="unittest.loader._FailedTest" in text)
     failures = [_unittest_id(*found) for found in _UNITTEST_FAILURE.findall(text)]
-    tally.names["failed"] = failures
+    for name in failures:
+        (tally.broken if _UNITTEST_NOT_A_TEST.search(name) else tally.names["failed"]).append(name)
     for ran, details in totals:
         count = {key: int(n) for key, n in re.findall(r"[(,] ?([a-z ]+)=(\d{1,9})", details)}
         failed = sum(count.get(key, 0) for key in ("failures", "errors", "unexpected successes"))

@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 import platformdirs
 from msgspec import Struct
 
-from actors.checker.output import compiled, javascript, python
+from actors.checker.output import compiled, java, javascript, others, python
+from actors.checker.output.silence import commands_run, silent_runners
 from actors.checker.output.tally import Outcome, Tally
-from actors.checker.output.text import framed, line
+from actors.checker.output.text import framed
 from projections.test_commands import runners_in
 
 
@@ -29,6 +30,9 @@ class Results(Struct, frozen=True):
     broke: bool = False  # A compile, import or collection error.
     cached: bool = False
     no_evidence: str | None = None  # Why this exit code of 0 proves nothing.
+    # Files, packages and hooks that failed. They are no tests, so their going is no loss.
+    broken_names: tuple[str, ...] = ()
+    unprinted: str = ""  # Failures' messages that the runner wrote only to a report.
 
 
 _READERS = (
@@ -40,19 +44,19 @@ _READERS = (
     javascript.read_node,
     compiled.read_go,
     compiled.read_cargo,
-    compiled.read_maven,
-    compiled.read_gradle,
+    compiled.read_nextest,
+    java.read_maven,
+    java.read_gradle,
 )
-# Maven and Gradle are not here: in their quiet modes they pass without a word.
-_ALWAYS_SUMMARISE = frozenset(
-    {"pytest", "unittest", "jest", "vitest", "mocha", "node:test", "go test", "cargo test"}
+_STARTED = "started"  # A file in the scratch folder, as old as the run.
+_LOAD_ERRORS = ("ImportError", "ModuleNotFoundError", "SyntaxError")
+_STOPS_EARLY = re.compile(r"\s--?(?:fail-?fast|bail)\b|(?:unittest|manage\.py test) -f\b")
+_KILLED = 124  # From here up, exit codes mean a timeout or a signal.
+# Parameters that make a test's id differ from run to run.
+_UNSTEADY = re.compile(
+    r"(?<=at )0x[\da-f]+|[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[\da-f]{4}-[\da-f]{12}|/tmp/tmp\w{8}"
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d{3,}"
 )
-# With its output sent elsewhere or in another format, a runner's silence means nothing.
-_OTHER_OUTPUT = re.compile(
-    r"(?<![2>])>(?!&)|(?<!\|)\|(?!\|)|reporter|\s-R\s|--json|no:terminal|--format|\s-qqq"
-)
-_ECHOED_SCRIPT = line(r"[>$+] (.{1,500})$")
-_ECHOED_RECIPE = line(r"(\S.{0,500})$")
 
 
 def reporting_environment(environment: Mapping[str, str], scratch: Path) -> dict[str, str]:
@@ -60,6 +64,7 @@ def reporting_environment(environment: Mapping[str, str], scratch: Path) -> dict
 
     Colour is turned off runner by runner, because the code under test may obey NO_COLOR too.
     """
+    (scratch / _STARTED).touch()
     # The prefixed form of -v reaches `go test` alone, and not a `go run` that a test starts.
     go_flags = f"{environment.get('GOFLAGS') or _saved_go_flags(environment)} -test.v=true"
     return {
@@ -96,10 +101,19 @@ def forget_compiled(root: Path, changed: Iterable[str]) -> None:
                 bytecode.unlink(missing_ok=True)
 
 
-def read_results(command: str, exit_code: int, stdout: str, stderr: str, scratch: Path) -> Results:
+def read_results(
+    command: str, exit_code: int, stdout: str, stderr: str, scratch: Path, root: Path | None = None
+) -> Results:
+    """Read a finished run. Given the `root` that it ran in, read Maven's and Gradle's reports."""
     text = framed(stdout, stderr)
+    commands = commands_run(command, text)
     tallies = [tally for read in _READERS if (tally := read(text))]
-    tallies += _silent_runners(command, text, tallies, exit_code)
+    tallies += others.read_totals(text)
+    if (scratch / _STARTED).exists():
+        _use_preparation(tallies, command, root, (scratch / _STARTED).stat().st_mtime)
+    for runner in silent_runners(commands, tallies):
+        unloadable = exit_code != 0 and any(error in text for error in _LOAD_ERRORS)
+        tallies.append(Tally(runner, finished=False, broke=unloadable))
     if not tallies:
         return Results()
 
@@ -107,11 +121,15 @@ def read_results(command: str, exit_code: int, stdout: str, stderr: str, scratch
         return sum(tally.counts[outcome] for tally in tallies)
 
     def names(outcome: Outcome) -> set[str]:
-        return {name for tally in tallies for name in tally.names[outcome]}
+        return {_steady(name) for tally in tallies for name in tally.names[outcome]}
 
     failed = names("failed")
-    whole = all(tally.finished and tally.names_all("failed") for tally in tallies)
     broke = any(tally.broke for tally in tallies)
+    finished = all(tally.finished for tally in tallies)
+    named = finished and all(tally.names_all("failed") and not tally.broken for tally in tallies)
+    cut_short = broke or any(tally.partial for tally in tallies)
+    if exit_code != 0:
+        cut_short |= not failed or not 0 < exit_code < _KILLED or _may_stop_early(commands)
     return Results(
         runner=", ".join(tally.runner for tally in tallies),
         passed=count("passed"),
@@ -119,34 +137,45 @@ def read_results(command: str, exit_code: int, stdout: str, stderr: str, scratch
         skipped=count("skipped"),
         passed_names=tuple(sorted(names("passed") - failed)),
         failed_names=tuple(sorted(failed)),
-        skipped_names=tuple(sorted(names("skipped"))),
-        names_complete=whole and all(t.names_all("passed") and not t.unlisted for t in tallies),
-        failures_complete=whole
+        skipped_names=tuple(sorted(names("skipped").union(*(t.hollow for t in tallies)))),
+        names_complete=named
         and not broke
-        and not any(tally.partial for tally in tallies)
-        and (exit_code == 0 or (bool(failed) and exit_code > 0)),
+        and (exit_code == 0 or bool(failed))
+        and all(tally.names_all("passed") and not tally.unlisted for tally in tallies),
+        failures_complete=named and not cut_short,
         broke=broke,
         cached=any(tally.cached for tally in tallies),
         no_evidence=_why_no_evidence(tallies) if exit_code == 0 else None,
+        broken_names=tuple(sorted({name for tally in tallies for name in tally.broken})),
+        unprinted="\n".join(message for tally in tallies for message in tally.unprinted[:200]),
     )
 
 
-def _silent_runners(command: str, text: str, heard: list[Tally], exit_code: int) -> list[Tally]:
-    """Runners that the command, or a script that it echoed, names but that reported nothing."""
-    commands = [command]
+def _use_preparation(tallies: list[Tally], command: str, root: Path | None, since: float) -> None:
+    """Add what is known because the run had the reporting environment."""
     launched = runners_in(command)
-    if launched - _ALWAYS_SUMMARISE:
-        echoed = _ECHOED_RECIPE if "make" in launched else _ECHOED_SCRIPT
-        commands += echoed.findall(text[:2000])[:10]
-    expected = {r for each in commands if not _OTHER_OUTPUT.search(each) for r in runners_in(each)}
-    missing = (expected & _ALWAYS_SUMMARISE) - {tally.runner for tally in heard}
-    # Of two runners in an `if` or either side of `||`, only one is meant to run.
-    if heard and any(re.search(r"\|\||\b(?:if|case) ", each) for each in commands):
-        return []
-    broke = exit_code != 0 and any(
-        sign in text for sign in ("ImportError", "ModuleNotFoundError", "SyntaxError")
-    )
-    return [Tally(runner, finished=False, broke=broke) for runner in sorted(missing)]
+    for tool in ("maven", "gradle"):
+        heard = next((tally for tally in tallies if tally.runner == tool), None)
+        if root and (heard or tool in launched):
+            tally = heard or Tally(tool)
+            if java.add_reports(tally, root, since) and not heard:
+                tallies.append(tally)
+    # Asked to name its tests, Go names none only if TestMain or an init function exits first.
+    if "go test" in launched and not re.search(r"GOFLAGS|v=false|\benv |-bench|\|", command):
+        for tally in tallies:
+            tally.unlisted &= tally.runner != "go test"
+
+
+def _may_stop_early(commands: list[str]) -> bool:
+    """Whether a failure keeps other tests, or a later step such as a linter, from being seen."""
+    last_step = re.split(r"&&|;|\n", commands[0].strip("; \n"))[-1]
+    followed = runners_in(commands[0]) and not runners_in(last_step)
+    return bool(followed) or any(map(_STOPS_EARLY.search, commands))
+
+
+def _steady(name: str) -> str:
+    suspect = "-" in name or "0x" in name or "/tmp/" in name  # Far quicker than the pattern.
+    return _UNSTEADY.sub("*", name) if suspect else name
 
 
 def _why_no_evidence(tallies: list[Tally]) -> str | None:
@@ -155,14 +184,14 @@ def _why_no_evidence(tallies: list[Tally]) -> str | None:
             return f"The command exited 0, but {tally.runner} reported failures."
         if not tally.finished:
             return (
-                f"The command exited 0, but {tally.runner} never printed its summary: "
+                f"The command exited 0, but {tally.runner} never reported the end of its run: "
                 "something ended the process on import or in the middle of the tests."
             )
     if any(tally.counts["passed"] or tally.unlisted for tally in tallies):
         return None
     if any(tally.counts["skipped"] for tally in tallies):
         return "The command exited 0, but every test was skipped."
-    if hollow := next((tally.hollow for tally in tallies if tally.hollow), None):
+    if hollow := next((file for tally in tallies for file in tally.hollow), None):
         return f"The command exited 0, but {hollow} has no tests or exited before they ran."
     return "The command exited 0, but no tests ran."
 

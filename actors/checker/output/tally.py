@@ -7,6 +7,11 @@ from typing import Literal
 
 Outcome = Literal["passed", "failed", "skipped"]
 
+WORDS: dict[str, Outcome] = {
+    **dict.fromkeys(("PASS", "PASSED", "LEAK", "ok", "passed", "passing"), "passed"),
+    **dict.fromkeys(("FAIL", "FAILED", "failed", "failing", "timed"), "failed"),
+    **dict.fromkeys(("SKIP", "SKIPPED", "ignored", "skipped", "pending", "todo"), "skipped"),
+}
 _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]+(?: passed| failed)?)")
 
 
@@ -22,12 +27,20 @@ class Tally:
     broke: bool = False
     cached: bool = False
     unlisted: bool = False  # Tests may have passed that it neither counted nor named.
-    hollow: str | None = None  # A test file that passed without running a test.
+    broken: list[str] = field(default_factory=list)  # Files, packages and hooks that failed.
+    hollow: list[str] = field(default_factory=list)  # Files that passed without running a test.
+    unprinted: list[str] = field(default_factory=list)  # Failures' messages, from a report file.
 
     def record(self, outcome: Outcome, name: str) -> None:
         """Name and count one test, for runners whose own totals are missing or misleading."""
         self.names[outcome].append(name)
         self.counts[outcome] += 1
+
+    def record_broken(self, name: str) -> None:
+        """Count a file or package that did not load."""
+        self.broke = True
+        self.broken.append(name)
+        self.counts["failed"] += 1
 
     def add_summary(self, summary: str, words: dict[str, Outcome]) -> None:
         """Add the counts in a line such as `2 failed, 1 passed`."""

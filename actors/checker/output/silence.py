@@ -1,0 +1,38 @@
+"""Runners that should have reported and did not, as when code exits on import."""
+
+import re
+
+from actors.checker.output.tally import Tally
+from actors.checker.output.text import line
+from projections.test_commands import runners_in
+
+# Maven and Gradle are not here: in their quiet modes they pass without a word.
+_ALWAYS_SUMMARISE = frozenset(
+    {"pytest", "unittest", "jest", "vitest", "mocha", "node:test", "go test", "cargo test"}
+)
+# With its output sent elsewhere or in another format, a runner's silence means nothing.
+_OTHER_OUTPUT = re.compile(
+    r">(?!&)|(?<!\|)\|(?!\|| ?tee | ?cat\b)|--json|no:terminal|--format|\s-qq"
+    r"|(?:reporters?|\s-R)[ =](?!(?:spec|verbose|default|list)\b)"
+)
+_ECHOED_SCRIPT = line(r"[>$+] (.{1,500})$")
+_ECHOED_RECIPE = line(r"(\S.{0,500})$")
+# Of two runners in an `if` or around `||` only one runs, and Django can hand over to pytest.
+_ALTERNATIVES = re.compile(r"\|\||\b(?:if|case) |manage\.py")
+
+
+def commands_run(command: str, text: str) -> list[str]:
+    """The command, and the scripts or recipes that npm or make echoed as it began."""
+    launched = runners_in(command)
+    if launched and launched <= _ALWAYS_SUMMARISE:
+        return [command]
+    echoed = _ECHOED_RECIPE if "make" in launched else _ECHOED_SCRIPT
+    return [command, *echoed.findall(text[:2000])[:10]]
+
+
+def silent_runners(commands: list[str], heard: list[Tally]) -> list[str]:
+    if heard and any(map(_ALTERNATIVES.search, commands)):
+        return []
+    audible = (command for command in commands if not _OTHER_OUTPUT.search(command))
+    expected = {runner for command in audible for runner in runners_in(command)}
+    return sorted((expected & _ALWAYS_SUMMARISE) - {tally.runner for tally in heard})
