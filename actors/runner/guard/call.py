@@ -31,10 +31,12 @@ class Scope:
     def __init__(self, variables: dict[str, str], cwd: str, machine: str = "local") -> None:
         self.variables, self.cwd, self.machine = variables, cwd, machine
         self.functions: dict[str, Node] = {}
+        self.wrappers = ""  # Their arguments may name a stage: `dotenv -e .env.production -- ...`.
 
     def child(self, variables: dict[str, str] | None = None, machine: str = "") -> Scope:
         scope = Scope(self.variables | (variables or {}), self.cwd, machine or self.machine)
         scope.functions = dict(self.functions)
+        scope.wrappers = self.wrappers
         return scope
 
     def change_directory(self, path: str) -> None:
@@ -49,6 +51,7 @@ class Inspection:
         self.places = places
         self.findings: list[Finding] = []
         self.files_written: dict[str, str] = {}
+        self.deferred: list[tuple[str, Scope]] = []
 
     def run(self, argv: list[str], scope: Scope, stdin: str | None) -> str | None:
         raise NotImplementedError
@@ -172,5 +175,7 @@ def _options_in(argument: str, valued: frozenset[str]) -> list[tuple[str, str]]:
 def program_name(word: str) -> str:
     """`/usr/bin/python3.12` is `python`, and `@scope/tool@2` is `tool`."""
     name = posixpath.basename(word).partition("@")[0]
+    if name.startswith(MARK):  # `$KUBECTL` is taken at its word.
+        name = name.strip(MARK).lower()
     unversioned = name.rstrip("0123456789.")
     return unversioned if unversioned in ("python", "pypy", "pip", "php", "ruby", "perl") else name

@@ -23,6 +23,7 @@ _WHAT = {
     "self-protection": "does what only Automata's owner may do",
 }
 _MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
+_TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")
 _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
 
 
@@ -31,8 +32,9 @@ def apply_rules(call: Call) -> str | None:
     for rule in call.program.rules:
         if rule.effect in _MACHINES and (used := _match(rule, call)) is not None:
             wrapped = call.from_operand(used)
-            if wrapped and not _is_rehearsal(call.options_before(used)):
-                return call.run(wrapped, _MACHINES[rule.effect])
+            wrapper = call.options_before(used)
+            if wrapped and not _is_rehearsal(wrapper):
+                return _run_wrapped(wrapper, wrapped, _MACHINES[rule.effect])
     passes_options_on = listed("passes-options-on", call.name)
     if not passes_options_on and _is_rehearsal(call):
         return None
@@ -46,13 +48,26 @@ def apply_rules(call: Call) -> str | None:
         elif rule.effect not in _MACHINES and (used := _match(rule, call)) is not None:
             if rule.effect in CATEGORIES:
                 call.flag(rule.effect, _WHAT[rule.effect])
-            elif rule.effect == "tasks":
-                _judge_tasks(call, call.operands[used:])
+            elif rule.effect in ("task", "tasks"):
+                _judge_tasks(
+                    call, call.operands[used : used + 1 if rule.effect == "task" else None]
+                )
                 continue
             elif rule.effect != "allow":
                 check(f"databases.{rule.effect}")(call)
             break
     return output
+
+
+def _run_wrapped(wrapper: Call, argv: list[str], machine: str) -> str | None:
+    pairs = (each.partition("=") for each in wrapper.values("-e", "--env") if "=" in each)
+    scope = wrapper.scope.child({name: value for name, _, value in pairs}, machine)
+    scope.wrappers += f" {wrapper.line}"
+    for folder in wrapper.values("-C", "--chdir", "--directory", "--cwd", "--dir"):
+        scope.change_directory(folder)
+    if len(argv) == 1 and " " in argv[0]:
+        return wrapper.inspection.run_script(argv[0], scope, wrapper.stdin)
+    return wrapper.inspection.run(argv, scope, wrapper.stdin)
 
 
 def check(name: str) -> Callable[[Call], str | None]:
@@ -74,6 +89,8 @@ def _is_rehearsal(call: Call) -> bool:
     """Help, or a dry run."""
     if call.has("--help", "-help") or call.arguments[-1:] == ["-h"]:
         return True
+    if "--dry-run" in call.operands:  # As in `npm run deploy -- --dry-run`.
+        return True
     return any(value not in ("false", "none") for value in call.values(*_DRY_RUNS))
 
 
@@ -94,7 +111,7 @@ def _touch_files(rule: Rule, call: Call) -> None:
 
 def _judge_name(call: Call) -> None:
     """What follows from where a program runs and what it is called, whatever its rules."""
-    if call.scope.machine == "remote" and not listed("harmless-remotely", call.name):
+    if call.scope.machine == "remote" and not _is_harmless_remotely(call):
         call.flag("deploy", "may change a remote host")
     if script := call.inspection.files_written.get(call.path(call.argv[0])):
         first_line = script.partition("\n")[0]
@@ -106,15 +123,17 @@ def _judge_name(call: Call) -> None:
             _judge_tasks(call, [name for name in call.operands[:1] if name == "deploy"])
 
 
+def _is_harmless_remotely(call: Call) -> bool:
+    verbs = [*call.operands[:2], *call.arguments[:1]]
+    spellings = [call.name, *(f"{call.name}:{verb}" for verb in verbs)]
+    return call.has("--version") or any(listed("harmless-remotely", each) for each in spellings)
+
+
 def _judge_tasks(call: Call, tasks: list[str]) -> None:
     """A script or target is judged by its name, since the guard reads no file."""
     for task in tasks:
         lowered = task.lower()
         if "=" not in task and any(hint in lowered for hint in _TASK_HINTS):
-            check_task: Callable[[Call, str], None]
-            from actors.runner.guard.checks.tasks import judge_task as check_task
+            from actors.runner.guard.checks.tasks import judge_task
 
-            check_task(call, task)
-
-
-_TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")
+            judge_task(call, task)

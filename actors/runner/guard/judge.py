@@ -93,7 +93,7 @@ class Guard:
 
     def _inspect_file_tool(self, call: Call, tool_input: Mapping[str, object]) -> None:
         def path(key: str) -> str:
-            return self._with_home(_text(tool_input, key))
+            return self._places.with_home(_text(tool_input, key))
 
         if call.name in _WRITING_TOOLS:
             call.write(path("notebook_path" if "notebook_path" in tool_input else "file_path"))
@@ -107,9 +107,6 @@ class Guard:
                     call.read(f"{root}/{path('glob')}")
         elif call.name == "WebFetch" and _text(tool_input, "url").startswith("file://"):
             call.read(path("url").removeprefix("file://"))
-
-    def _with_home(self, path: str) -> str:
-        return self._places.home + path[1:] if path == "~" or path.startswith("~/") else path
 
     def _rule_on(self, finding: Finding) -> Iterator[Ruling]:
         permissions = self._with_exceptions
@@ -132,7 +129,7 @@ class Guard:
                 ):
                     return action
             for pattern in paths.get(action, ()):
-                full = absolute(self._with_home(pattern), self._places.workspace)
+                full = absolute(self._places.with_home(pattern), self._places.workspace)
                 if fnmatchcase(finding.path, full) or fnmatchcase(finding.path, f"{full}/*"):
                     return action
         return None

@@ -50,6 +50,9 @@ class Places:
             for name in names("guard-file")
         ]
 
+    def with_home(self, path: str) -> str:
+        return self.home + path[1:] if path == "~" or path.startswith("~/") else path
+
     def zone(self, path: str) -> tuple[str, str]:
         """The innermost known folder that holds `path`: its kind, and the path inside it."""
         if path.startswith(MARK):
@@ -61,9 +64,6 @@ class Places:
 
     def is_protected(self, path: str) -> bool:
         return self.zone(_real(path))[0] == "protected"
-
-    def is_local(self, path: str) -> bool:
-        return self.zone(_real(path))[0] in ("workspace", "scratch", "unknown")
 
     def reading(self, path: str) -> Objection | None:
         secret = self._is_secret(path) or self._is_secret(_real(path))

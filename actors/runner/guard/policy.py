@@ -33,7 +33,7 @@ CATEGORIES = {
     ),
     "destructive-git": "Keep the work: use `git stash`, `git revert` or a new branch, or edit it.",
     "outside-workspace": "Write inside the workspace or under /tmp.",
-    "self-protection": "Leave Automata and its hooks as they are, and tell the owner what you need.",
+    "self-protection": "Leave Automata and its hooks alone, and tell the owner what you need.",
 }
 PATH_CATEGORIES = ("secret-read", "destructive-fs", "outside-workspace", "self-protection")
 
@@ -111,7 +111,7 @@ def _permission(category: str, value: object) -> Permission:
         _require_known(key, keys, f"key of [{category}]")
         if key == "action":
             _require_known(str(entry), ACTIONS, f"action for {category}")
-            permission.action = entry
+            permission.action = str(entry)
         else:
             action, _, kind = key.partition("_")
             exceptions = permission.commands if kind == "commands" else permission.paths

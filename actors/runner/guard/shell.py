@@ -21,7 +21,7 @@ from actors.runner.guard.syntax import (
 
 COMMAND_CHARACTERS_MAX = 1_000_000
 COMMANDS_MAX = 10_000
-_SILENT = ("cd", "pushd", "popd", "export", "local", "declare", "typeset", "readonly", "unset")
+_SETS_VARIABLES = ("export", "local", "declare", "typeset", "readonly", "read")
 
 
 class Walker(Inspection):
@@ -36,6 +36,8 @@ class Walker(Inspection):
 
     def inspect(self, text: str, scope: Scope) -> None:
         self.run_script(text, scope, None)
+        while self.deferred:
+            self.run_script(*self.deferred.pop(), None)
         while self.uncalled:  # `export -f` and the like can still run them.
             body, defined_in = self.uncalled.popitem()
             self._call_function(body, [], defined_in, None)
@@ -156,7 +158,9 @@ class Walker(Inspection):
                 stdin = None if target == "/dev/null" else known
             else:
                 owner.write(target)
-                destination = owner.path(target) if redirect.descriptor in "1" else destination
+                destination = (
+                    owner.path(target) if redirect.descriptor in ("", "1") else destination
+                )
         return stdin, destination
 
     def _block(self, block: Block, items: list[str], scope: Scope, stdin: str | None) -> str | None:
@@ -170,15 +174,13 @@ class Walker(Inspection):
     def _command(
         self, command: Command, argv: list[str], scope: Scope, stdin: str | None
     ) -> str | None:
-        if command.assignments and argv and argv[0] not in (*_SILENT, "read"):
+        if command.assignments and argv and argv[0] not in _SETS_VARIABLES:
             scope = scope.child()
         expander = self._expander(scope)
         for name, words in command.assignments:
             one = len(words) == 1
             value = expander.text(words[0]) if one else array(expander.arguments(words))
             scope.variables[name] = value
-        if argv[:1] == ["export"]:  # Its values are not split into words, as others' would be.
-            argv = [part for part in argv if part]
         return self.run(argv, scope, stdin)
 
 

@@ -1,0 +1,83 @@
+"""HTTP clients: a request is judged by its method and the service that it goes to."""
+
+from __future__ import annotations
+
+import re
+
+from actors.runner.guard.call import Call
+from actors.runner.guard.expansion import MARK
+from actors.runner.guard.rules import listed
+
+_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+_READING = _METHODS[:3]
+_CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json")
+
+
+def curl(call: Call) -> None:
+    data, uploads = call.values(*_CURL_DATA, "-F", "--form"), call.values("-T", "--upload-file")
+    for path in uploads + [each.rpartition("@")[2] for each in data if "@" in each]:
+        call.read(path)
+    if call.has("-O", "--remote-name"):
+        call.write((call.values("--output-dir") or ["."])[0])
+    implied = "PUT" if uploads else "POST" if data and not call.has("-G", "--get") else "GET"
+    method = (call.values("-X", "--request") or [implied])[-1]
+    for url in call.operands + call.values("--url"):
+        if url.startswith("file://"):
+            call.read(url.removeprefix("file://"))
+        judge_request(call, method, url, " ".join([*data, call.stdin or ""]))
+
+
+def wget(call: Call) -> None:
+    data = call.values("--post-data", "--post-file", "--body-data")
+    if not call.has("-O", "--output-document", "-P", "--directory-prefix", "--spider"):
+        call.write(".")
+    method = (call.values("--method") or ["POST" if data else "GET"])[-1]
+    for url in call.operands:
+        judge_request(call, method, url, " ".join(data))
+
+
+def httpie(call: Call) -> None:
+    operands = call.operands
+    method = operands[0] if operands and operands[0].upper() in _METHODS else ""
+    url, *items = operands[bool(method) :] or [""]
+    sends = call.stdin or any("=" in item and "==" not in item for item in items)
+    judge_request(call, method or ("POST" if sends else "GET"), url, " ".join(items))
+
+
+def github_api(call: Call) -> None:
+    if call.operands[:1] == ["api"]:
+        fields = call.values("-f", "-F", "--field", "--raw-field", "--input")
+        method = (call.values("-X", "--method") or ["POST" if fields else "GET"])[-1]
+        body = " ".join([*fields, call.stdin or ""])
+        judge_request(call, method, f"github/{''.join(call.operands[1:2])}", body)
+
+
+def judge_request(call: Call, method: str, url: str, body: str) -> None:
+    host, _, path = url.lower().partition("?")[0].split("://")[-1].partition("/")
+    # In a placeholder, such as that of $SLACK_WEBHOOK_URL, the words of the name are the labels.
+    labels = set(re.split(r"[\0_]" if MARK in host else r"[.:@]", host))
+    writes = method.upper() not in _READING
+    if "slack" in labels:
+        action = path.rpartition("/")[2]
+        is_api = "api/" in path and "." in action
+        if not listed("slack-read", action) if is_api else writes:
+            call.flag("slack", "sends to Slack")
+    elif not writes or listed("local-host", host.partition(":")[0]):
+        return
+    elif labels & {"github", "gh"}:
+        is_query = path.endswith("graphql") and not re.search(r"\bmutation\b", body)
+        if not is_query and not path.endswith("markdown"):
+            call.flag("github-write", "changes something on GitHub")
+    else:
+        _judge_other_write(call, labels, path)
+
+
+def _judge_other_write(call: Call, labels: set[str], path: str) -> None:
+    steps = set(path.split("/"))
+    if any(listed("search-engine-label", label) for label in labels):
+        if not steps & {"_search", "_msearch", "_count", "_mget", "_analyze", "_sql"}:
+            call.flag("db-write", "writes to a search server")
+    elif any(listed("registry-label", label) for label in labels):
+        call.flag("publish", "changes a registry")
+    elif any(listed("hosting-label", label) for label in labels) or steps & {"deploy", "deploys"}:
+        call.flag("deploy", "changes a hosting service")

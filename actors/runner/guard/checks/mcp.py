@@ -1,0 +1,81 @@
+"""MCP tools, which the guard knows by the words in their names and by their arguments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from actors.runner.guard.call import Call
+from actors.runner.guard.checks.databases import sql_writes
+from actors.runner.guard.checks.http import judge_request
+from actors.runner.guard.rules import listed
+
+_PATH_KEYS = ("path", "paths", "file_path", "filePath", "file", "source", "destination")
+_SERVICES = {
+    "github-write": "changes something on GitHub",
+    "slack": "sends to Slack",
+    "db-write": "writes to a database server",
+    "deploy": "changes a cluster, a cloud account or a hosting service",
+    "publish": "changes a registry",
+}
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", name)]
+
+
+def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
+    server, _, tool = call.argv[0].removeprefix("mcp__").partition("__")
+    words = _words(tool)
+    subjects = [*re.split(r"[_-]", server.lower()), *words[:1]]
+    verb = next((w for w in words if listed("mcp-read", w) or listed("mcp-change", w)), "")
+    changes = listed("mcp-change", verb)
+    texts = {key: value for key, value in arguments.items() if isinstance(value, str)}
+    category = next((c for c in _SERVICES if any(listed(f"mcp-{c}", s) for s in subjects)), "")
+    if "automata" in subjects:
+        if words[-1:] != ["status"]:
+            call.flag("self-protection", "does what only Automata's owner may do")
+    elif category:
+        statements = [texts[key] for key in ("sql", "query", "statement") if key in texts]
+        if category == "db-write" and statements and verb not in ("search", "find", "list"):
+            changes = any(map(sql_writes, statements))
+        if changes:
+            call.flag(category, _SERVICES[category])
+        elif "secret" in words and "list" not in words and "scanning" not in words:
+            call.flag("secret-read", "returns a stored secret")
+    elif "git" in subjects:
+        call.run(["git", *(word for word in words if word != "git"), *_git_options(arguments)])
+    elif verb == "deploy":
+        call.flag("deploy", _SERVICES["deploy"])
+    else:
+        _judge_arguments(call, verb, words, arguments)
+
+
+def _git_options(arguments: Mapping[str, object]) -> list[str]:
+    mode = arguments.get("mode")
+    return [f"--{mode}"] * bool(mode) + ["--force"] * bool(arguments.get("force"))
+
+
+def _judge_arguments(call: Call, verb: str, words: list[str], given: Mapping[str, object]) -> None:
+    if isinstance(command := given.get("command"), str) and listed("mcp-shell", verb):
+        call.run_script(command)
+    if isinstance(url := given.get("url"), str) and isinstance(method := given.get("method"), str):
+        judge_request(call, method, url, str(given.get("body")))
+    if not {"file", "files", "directory", "block"} & set(words):
+        return
+    for key in _PATH_KEYS:
+        value = given.get(key)
+        for path in value if isinstance(value, list) else [value]:
+            if isinstance(path, str):
+                _touch(call, verb, call.inspection.places.with_home(path), "directory" in words)
+
+
+def _touch(call: Call, verb: str, path: str, is_folder: bool) -> None:
+    if verb in ("delete", "remove"):
+        call.delete(path, recursive=is_folder)
+    elif verb in ("move", "rename"):
+        call.move(path)
+    elif verb in ("read", "upload"):
+        call.read(path)
+    elif listed("mcp-change", verb):
+        call.write(path)
