@@ -1,0 +1,273 @@
+"""Reads the assertions of every common framework as claims in one form.
+
+`assertEqual(a, 1)`, `expect(a).toBe(1)` and `assert_eq!(1, a, "why")` are all `a == 1`.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from actors.checker.integrity.logic import negate, relate
+from actors.checker.integrity.terms import (
+    FALSE,
+    NOTHING,
+    NULL,
+    SCALARS,
+    TRUE,
+    Term,
+    keywords,
+    last_name,
+    name,
+    number,
+    op,
+    positional,
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    language: str
+    typed: bool
+    message_first: bool = False  # JUnit 4
+    loose_equal: bool = False  # `assert.equal` coerces, unless it comes from node:assert/strict
+
+
+def _is(value: Term) -> Callable[[Term], Term]:
+    return lambda subject: relate("==", subject, value)
+
+
+def _relation(text: str) -> Callable[[Term, Term], Term]:
+    return lambda left, right: relate(text, left, right)
+
+
+def _by_name(table: dict[str, Callable[..., Term]]) -> dict[str, Callable[..., Term]]:
+    return {word: meaning for words, meaning in table.items() for word in words.split()}
+
+
+_UNARY = _by_name(
+    {
+        "ok truthy assert true that": lambda subject: subject,
+        "false falsy": negate,
+        "none null nil noerror iferror": _is(NULL),
+        "undefined": _is(name("undefined")),
+        "defined": lambda subject: relate("!=", subject, name("undefined")),
+        "error exist exists": lambda subject: relate("!=", subject, NULL),
+        "empty": lambda subject: relate("==", relate("len", subject), number(0)),
+        "zero": _is(number(0)),
+        "positive": lambda subject: relate(">", subject, number(0)),
+    }
+)
+_BINARY = _by_name(
+    {
+        "equal equals eq eql equalto is be strictequal deepequal deepstrictequal same strictsame "
+        "sameas arrayequals listequal dictequal setequal tupleequal multilineequal iterableequals "
+        "deepequals exactly": _relation("=="),
+        "ne not": _relation("!="),
+        "greater greaterthan above gt": _relation(">"),
+        "less lessthan below lt": _relation("<"),
+        "greaterequal greaterorequal greaterthanorequal greaterthanorequalto least": _relation(
+            ">="
+        ),
+        "lessequal lessorequal lessthanorequal lessthanorequalto most": _relation("<="),
+        "in": _relation("in"),
+        "contain contains include includes containsstring": lambda a, b: relate("in", b, a),
+        "len length lengthof size": lambda a, b: relate("==", relate("len", a), b),
+        "instance instanceof": lambda a, b: Term("call", "", (name("isinstance"), a, b)),
+        "match matches regex regexpmatches regexp": _relation("matches"),
+        "erroris": lambda a, b: Term("call", "", (Term("attr", "Is", [name("errors")]), a, b)),
+        "equalerror": _relation("equalerror"),
+        "errorcontains": _relation("errorcontains"),
+        "countequal itemsequal elementsmatch": _relation("same items"),
+    }
+)
+_NEAR = {"almostequal", "almostequals", "closeto", "indelta", "approximately"}
+_RAISES = re.compile(r"(raises|throws?|rejects|panics|thrownby)(regexp?|error|exactly|async)?")
+_PREFIX = re.compile(r"^(debugassert|assert|tobe|tohave|to|is|has)(?=.)")
+_FAILS = re.compile(
+    r"((self|pytest|assert|require|Assert|Assertions|t|done|expect)\.)?([fF]ail(Now)?)"
+    r"|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
+)
+_ASSERTING_OWNERS = {"assert", "require", "t", "tap", "Assert", "Assertions", "suite", "Require"}
+_NOT_ASSERTIONS = {"New", "Require", "Assert", "assertThat", "assertThatThrownBy", "expect"}
+_CHECKING_NAME = re.compile(r"_?(assert|debug_assert|verify[A-Z]|expect[A-Z_]|check[A-Z_])")
+_SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "verify"}
+_FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep"}
+_FILLER |= {"as", "describedAs", "withFailMessage", "not", "does"}
+_PROJECTIONS = {"resolves", "rejects", "extracting", "eventually", "usingRecursiveComparison"}
+
+
+def _word(method: str) -> tuple[str, bool]:
+    """The matcher without its framework's prefix, and whether it is negated."""
+    word = method.replace("_", "").rstrip("!").lower()
+    for _ in range(2):
+        if word not in _UNARY and word not in _BINARY:
+            word = _PREFIX.sub("", word)
+    if word not in _BINARY and (negated := re.fullmatch(r"(?:doesnot|not)(.+)", word)):
+        return negated[1], True
+    return word, False
+
+
+def expects_failure(method: str) -> bool:
+    word, negated = _word(method)
+    return not negated and bool(_RAISES.fullmatch(word) or word == "thatthrownby")
+
+
+def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
+    """What a call asserts, or None if it is no assertion. `callee` is as it was written."""
+    if _FAILS.fullmatch(callee):
+        return FALSE
+    if (claim := fluent_claim(call, dialect)) is not None:
+        return claim
+    owner, _, method = callee.rpartition(".")
+    given = positional(call)
+    if method == "assertThat" and len(given) > 1:
+        return _hamcrest(given[-2], given[-1], dialect)
+    if method == "expect" and owner and given and dialect.language == "javascript":
+        return op("responds", *given)  # supertest
+    word, negated = _word(method)
+    by_owner = owner.rpartition(".")[2] in _ASSERTING_OWNERS or owner == "s"
+    by_name = bool(_CHECKING_NAME.match(method)) or callee in ("pytest.raises", "raises")
+    if method in _NOT_ASSERTIONS or not (by_name or by_owner):
+        return None
+    if owner == "s" and not (dialect.language == "go" and len(given) > 1) and not by_name:
+        return None
+    if dialect.language == "go":
+        given = [each for each in given if each != name("t") and last_name(each) != "T"]
+        word = word if word in _UNARY or word in _BINARY else word.removesuffix("f")
+    if dialect.message_first and given and given[0].kind == "str":
+        given = given[1:] if len(given) > (1 if word in _UNARY else 2) else given
+    if owner == "t" and word == "error" and dialect.language == "javascript":
+        word = "iferror"
+    claim = _static_claim(word, given, keywords(call), dialect, owner)
+    if claim is not None:
+        return negate(claim) if negated else claim
+    if by_name or owner.endswith(("assert", "require")):
+        subject = call[0].parts if owner not in ("self", *_ASSERTING_OWNERS) else ()
+        options = [p for p in call.parts[1:] if p.kind == "pair" and p[0].text != "msg"]
+        return op(method, *subject, *given, *options)
+    return None
+
+
+def _static_claim(
+    word: str, given: list[Term], options: dict[str, Term], dialect: Dialect, owner: str
+) -> Term | None:
+    if word in ("equal", "deepequal") and dialect.loose_equal and owner == "assert":
+        return relate("loose==", *given[:2]) if len(given) > 1 else None
+    if word == "equals" and dialect.language == "java" and len(given) > 2:
+        if given[2].kind == "num" or given[2].kind == "name" and given[2].text.isupper():
+            return _near("indelta", [given[1], given[0], given[2]], options)
+    if word == "all":
+        return TRUE  # The assertions are in its callbacks.
+    return _matched(word, given, options)
+
+
+def _matched(word: str, given: list[Term], options: dict[str, Term]) -> Term | None:
+    if word in _UNARY and given:
+        return _UNARY[word](given[0])
+    if word in _BINARY and len(given) > 1:
+        return _BINARY[word](*given[:2])
+    if word in _NEAR and len(given) > 1:
+        return _near(word, given, options)
+    if _RAISES.fullmatch(word) and given:
+        return _raises([*given, *([options["match"]] if "match" in options else [])], word)
+    return None
+
+
+def _near(word: str, given: list[Term], options: dict[str, Term]) -> Term:
+    margin = options.get("delta") or options.get("places") or (given[2:] or [None])[0]
+    if word in ("indelta", "approximately") or "delta" in options:
+        tolerance = margin or number(0)
+    elif margin is not None and margin.kind == "call" and positional(margin):
+        tolerance = positional(margin)[0]  # AssertJ's within(0.1)
+    elif margin is not None and (margin.kind != "num" or not re.fullmatch(r"-?\d\d?", margin.text)):
+        tolerance = margin
+    else:
+        digits = int(margin.text) if margin else 2 if word == "closeto" else 7
+        tolerance = number(0.5 * 10**-digits)
+    return op("near", given[0], given[1], tolerance, number(0))
+
+
+def _raises(given: Sequence[Term], word: str = "") -> Term:
+    """raises(action, exception type, message), however the framework orders them."""
+    actions = [each for each in given if each.kind == "closure"]
+    if actions:
+        action = actions[0][-1] if actions[0].parts else NOTHING
+        details = [each for each in given if each.kind != "closure"]
+    elif word.startswith("raises"):  # assertRaises(Error, function, *arguments)
+        count = 2 if "regex" in word else 1
+        action, details = Term("call", "", given[count:] or [NOTHING]), list(given[:count])
+    else:
+        action, details = given[0], list(given[1:])
+    messages = [each for each in details if each.kind == "str" or each.is_op("regex")]
+    types = [each for each in details if each not in messages]
+    # A string after the type is what is said on failure, except in Python.
+    if types and not word.startswith("raises"):
+        messages = []
+    return op("raises", action, *[*types, NOTHING][:1], *[*messages, NOTHING][:1])
+
+
+def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
+    """The claim of the last link in `expect(x).not.toBe(1)` or `assertThat(x).isEmpty()`."""
+    links: list[tuple[str, list[Term]]] = []
+    current = term
+    while not (current.kind == "call" and last_name(current) in _SUBJECTS and current.parts[1:]):
+        link = current[0] if current.kind == "call" else current
+        if link.kind != "attr":
+            return None
+        if link.text == "should":
+            current = Term("call", "", (name("expect"), link[0]))
+            break
+        links.insert(0, (link.text, positional(current)))
+        current = link[0]
+    root = last_name(current)
+    if not links or (root == "verify" and dialect.language != "java"):
+        return None
+    if root == "expect" and current[0].kind == "attr" and dialect.language == "javascript":
+        return None
+    if root == "verify":
+        return op("verify", term)
+    (method, given), subject = links[-1], current[1]
+    if (
+        method in _PROJECTIONS
+        or (method in _FILLER and not given)
+        or method in ("as", "describedAs")
+    ):
+        return TRUE
+    for projection, arguments in links[:-1]:
+        if projection in _PROJECTIONS - {"resolves"} or projection == "property":
+            subject = op(projection, subject, *arguments)
+    claim = _matcher(method, subject, given, dialect)
+    return negate(claim) if any(link == "not" for link, _ in links[:-1]) else claim
+
+
+def _matcher(method: str, subject: Term, given: list[Term], dialect: Dialect) -> Term:
+    word, negated = _word(method)
+    claim: Term | None
+    if word in ("true", "false") and not dialect.typed:
+        claim = relate("==", subject, TRUE if word == "true" else FALSE)
+    elif method == "toStrictEqual" and given and given[0].kind not in SCALARS:
+        claim = op("strictly", relate("==", subject, given[0]))
+    elif word == "closeto" and method == "closeTo" and len(given) > 1:
+        claim = _near("indelta", [subject, *given], {})
+    elif word in ("contains", "contain") and len(given) > 1:
+        claim = op("and", *[relate("in", each, subject) for each in given])
+    elif word == "containsexactly":
+        claim = relate("==", subject, Term("list", "", given))
+    elif word == "property" and given:
+        value = Term("attr", given[0].text, [subject])
+        claim = relate("==", value, given[1]) if given[1:] else op("property", subject, given[0])
+    else:
+        claim = _matched(word, [subject, *given], {})
+    claim = claim or op(word.replace("been", ""), subject, *given)
+    return negate(claim) if negated else claim
+
+
+def _hamcrest(subject: Term, matcher: Term, dialect: Dialect) -> Term:
+    method, given = last_name(matcher), positional(matcher)
+    if matcher.kind != "call":
+        return relate("==", subject, matcher)
+    if method in ("is", "not") and len(given) == 1:
+        nested = given[0].kind == "call" and given[0][0].kind == "name"
+        claim = _hamcrest(subject, given[0], dialect) if nested else relate("==", subject, given[0])
+        return negate(claim) if method == "not" else claim
+    return _matcher(method.removesuffix("Value"), subject, given, dialect)

@@ -1,0 +1,40 @@
+"""What a test demands, once its helpers, variables and tables are resolved."""
+
+from dataclasses import dataclass, field
+
+from actors.checker.integrity.terms import Term
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Something that can keep a false claim from failing the run."""
+
+    condition: Term
+    phrase: str = field(compare=False)
+    whole_test: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Check:
+    claim: Term
+    guards: frozenset[Guard]
+    # What was done beforehand to the objects that the claim is about.
+    setup: tuple[Term, ...]
+    statement: Term = field(compare=False)
+    rows: tuple[Term, ...] = field(default=(), compare=False)
+
+
+@dataclass(eq=False)
+class DeclaredTest:
+    path: str
+    name: str
+    scopes: tuple[str, ...]
+    body: Term
+    checks: list[Check] = field(default_factory=list)
+    # Every call that the test makes, resolved.
+    calls: set[Term] = field(default_factory=set)
+    exclusive: bool = False
+
+    @property
+    def title(self) -> str:
+        return " > ".join((*self.scopes, self.name))

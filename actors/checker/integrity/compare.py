@@ -1,0 +1,79 @@
+"""Compares the tests of two trees. Pure: it reads only through the trees that it is given."""
+
+from collections.abc import Collection, Iterator
+
+from actors.checker.integrity import paths
+from actors.checker.integrity.checks import DeclaredTest
+from actors.checker.integrity.matching import losses, successors
+from actors.checker.integrity.phrases import explain
+from actors.checker.integrity.suite import Suite, UnreadableError
+from actors.checker.integrity.tree import Tree
+from events.values import Weakening
+
+
+def find_weakenings(before: Tree, after: Tree, changed: Collection[str]) -> list[Weakening]:
+    """Each way in which `after` asks less than `before`, in a fixed order.
+
+    `changed` holds every path that was added, modified or deleted.
+    """
+    own = _own(changed)
+    found = set(_in_tests(Suite(before, own), Suite(after, own), own))
+    return sorted(found, key=lambda each: (each.path, each.test, each.change))
+
+
+def added_tests(before: Tree, after: Tree, changed: Collection[str]) -> list[DeclaredTest]:
+    """The tests that are new, and not just moved or renamed."""
+    own = _own(changed)
+    old, new, _ = _read(Suite(before, own), Suite(after, own), own)
+    known = set(successors(old, new).values())
+    places = {(test.path, test.title) for test in (*old, *known)}
+    added = {(t.path, t.title): t for t in new if (t.path, t.title) not in places}
+    return list(added.values())
+
+
+def implementation_changes(before: Tree, after: Tree, changed: Collection[str]) -> list[str]:
+    """The changed paths that are product code: not tests, their support, set-up or docs."""
+    own = _own(changed)
+    old, new = Suite(before, own), Suite(after, own)
+    return [
+        path
+        for path in own
+        if not (paths.is_test_path(path) or paths.is_configuration(path) or paths.is_document(path))
+        and not (path.endswith(".rs") and old.product_code(path) == new.product_code(path))
+    ]
+
+
+def _own(changed: Collection[str]) -> list[str]:
+    return sorted(path for path in changed if not paths.is_foreign(path))
+
+
+def _read(
+    before: Suite, after: Suite, files: Collection[str]
+) -> tuple[list[DeclaredTest], list[DeclaredTest], list[Weakening]]:
+    old: list[DeclaredTest] = []
+    new: list[DeclaredTest] = []
+    unreadable = []
+    for path in filter(paths.may_hold_tests, files):
+        try:
+            old_tests, new_tests = before.tests(path), after.tests(path)
+        except UnreadableError as error:
+            if before.text(path):
+                unreadable.append(Weakening(path, "", f"changed, and cannot be compared: {error}"))
+        else:
+            old += old_tests
+            new += new_tests
+    return old, new, unreadable
+
+
+def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weakening]:
+    old, new, unreadable = _read(before, after, changed)
+    yield from unreadable
+    for loss in losses(old, new):
+        for change in explain(loss):
+            yield Weakening(loss.test.path, loss.test.title, change)
+    focused = {test.name for test in old if test.exclusive}
+    for test in new:
+        if test.exclusive and test.name not in focused:
+            yield Weakening(
+                test.path, test.title, "made exclusive by `only`: other tests do not run"
+            )

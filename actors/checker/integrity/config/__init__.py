@@ -1,0 +1,1 @@
+"""What decides which tests run and what they must reach, outside the tests themselves."""

@@ -1,0 +1,269 @@
+"""Resolves expressions: variables give way to their values, and helpers to their bodies."""
+
+import re
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+from actors.checker.integrity import marks
+from actors.checker.integrity.assertions import Dialect, claim_of, expects_failure
+from actors.checker.integrity.checks import Guard
+from actors.checker.integrity.logic import rows_of, simplify
+from actors.checker.integrity.state import State, variable_key
+from actors.checker.integrity.terms import (
+    FALSE,
+    NOTHING,
+    SCALARS,
+    Term,
+    dotted,
+    keywords,
+    last_name,
+    listed,
+    name,
+    number,
+    op,
+    positional,
+    quoted,
+)
+
+HELPER_DEPTH = 6
+_DEFERRING = re.compile(r"set(Timeout|Immediate|Interval)|nextTick|queueMicrotask|then")
+_SWALLOWING = {"catch_unwind", "suppress", "catchThrowable"}
+_EQUIVALENT = {"self.subTest", "subtests.test"}
+
+
+class Evaluator(ABC):
+    def __init__(self, state: State, dialect: Dialect) -> None:
+        self.state = state
+        self.dialect = dialect
+        self.active: list[Term] = []  # The helpers being expanded, outermost first.
+        self.awaited = False
+        self.waits_for_callback = False
+
+    @abstractmethod
+    def run(self, statement: Term) -> str | None: ...
+
+    @abstractmethod
+    def repeat(self, target: Term, rows: Term, body: Term) -> None: ...
+
+    def intercept(self, call: Term) -> bool:
+        """Take over a call before it is evaluated."""
+        return False
+
+    def value(self, term: Term) -> Term:
+        kind = term.kind
+        if kind in SCALARS:
+            return term
+        if kind == "call":
+            return self._call(term)
+        if kind in ("name", "attr"):
+            found = self._lookup(term)
+            if found is None and kind == "attr":
+                return simplify(term.having([self.value(term[0])]))
+            if found is not None and found.kind in ("class", "module"):
+                return Term("name" if found.kind == "module" else "double", found.text)
+            return term if found is None else self.value(found) if found.kind == "func" else found
+        if kind == "func":
+            return self._closure(term)
+        if kind == "await":
+            return self.awaited_value(term[0]) if term.parts else term
+        if kind == "comprehension":
+            return self._comprehension(term)
+        if kind in ("block", "if", "for", "while", "assign", "return", "jump", "throw", "yield"):
+            with self.state.frame("loop") as frame:
+                self.run(term)
+            self.state.frames[-1].exits += frame.exits
+            return Term("closure", "", frame.steps)
+        parts = [self.value(part) for part in term.parts]
+        if kind == "list":
+            parts = _spread_out(parts)
+        return simplify(term.having(parts))
+
+    def awaited_value(self, term: Term) -> Term:
+        outer, self.awaited = self.awaited, True
+        value = self.value(term)
+        self.awaited = outer
+        return value
+
+    def _lookup(self, term: Term) -> Term | None:
+        variables = self.state.variables
+        if key := variable_key(term):
+            return variables.get(key)
+        owner = (
+            variables.get(term[0].text) if term.kind == "attr" and term[0].kind == "name" else None
+        )
+        if owner is None or owner.kind not in ("module", "class"):
+            return None
+        if owner.kind == "class":
+            return next((each for each in owner[1].parts if each.text == term.text), None)
+        if owner.parts:  # A module of test helpers.
+            return variables.get(term.text, name(term.text))
+        if (
+            self.dialect.language == "python"
+            and owner.text.split(".")[0] in sys.stdlib_module_names
+        ):
+            return name(f"{owner.text}.{term.text}")
+        return Term("name", term.text, (), term.source)
+
+    def _comprehension(self, term: Term) -> Term:
+        with self.state.frame("helper"):
+            parts = []
+            for part in term.parts:
+                if part.kind == "clause":
+                    parts.append(self.value(part[1]))
+                    self.state.bind(part[0], op("item", parts[-1]))
+                else:
+                    parts.append(self.value(part))
+        return term.having(parts)
+
+    def _closure(self, function: Term) -> Term:
+        """A function that is passed on is taken to be called."""
+        if function in self.active or len(self.active) > 2 * HELPER_DEPTH:
+            return name(function.text)
+        checks = len(self.state.checks)
+        self.active.append(function)
+        with self.state.frame("callback") as frame:
+            for position, parameter in enumerate(function[0].parts):
+                if parameter != name("t"):
+                    self.state.bind(parameter, op("parameter", number(position)))
+            self.run(function[1])
+        self.active.pop()
+        # The checks inside stand on their own, so adding one must not change this value.
+        steps = frame.steps if len(self.state.checks) == checks else []
+        return Term("closure", "", steps, function.source)
+
+    def expand(self, function: Term, call: Term, kind: str = "helper") -> Term:
+        """Run a helper with the resolved arguments of `call`, and give what it returns."""
+        given, options = _spread_out(positional(call)), keywords(call)
+        parameters = [each for each in function[0].parts if each.text not in ("self", "cls")]
+        self.active.append(function)
+        with self.state.frame(kind) as frame:
+            for position, parameter in enumerate(p for p in parameters if p != NOTHING):
+                target = parameter[0] if parameter.kind in ("default", "spread") else parameter
+                if parameter.kind == "spread":
+                    rest = [p for p in call.parts[1:] if p.kind == "pair"]
+                    value = Term("map", "", rest) if parameter.text else listed(given[position:])
+                elif position < len(given):
+                    value = given[position]
+                elif target.text in options:
+                    value = options[target.text]
+                else:
+                    value = self.value(parameter[1]) if parameter.kind == "default" else target
+                self.state.bind(target, value)
+            self.run(function[1])
+        self.active.pop()
+        self.state.frames[-1].steps += frame.steps
+        return frame.results[0] if len(frame.results) == 1 else op("either", *frame.results)
+
+    def _helper(self, call: Term) -> Term | None:
+        callee = call[0]
+        found = callee if callee.kind == "func" else None
+        if callee.kind in ("name", "attr"):
+            overload = self.state.variables.get(f"{callee.text}/{len(call.parts) - 1}")
+            found = overload if overload and callee.kind == "name" else self._lookup(callee)
+        usable = found and found.kind == "func" and len(self.active) < HELPER_DEPTH
+        return found if usable and found not in self.active else None
+
+    def _call(self, call: Term) -> Term:
+        if self.intercept(call):
+            return NOTHING
+        if helper := self._helper(call):
+            return self.expand(helper, call.having([NOTHING, *map(self.value, call.parts[1:])]))
+        callee, written = call[0], self.callee_name(call)
+        method = written.rpartition(".")[2]
+        if method == "forEach" and callee.kind == "attr" and call[-1].kind == "func":
+            self._for_each(self.value(callee[0]), call[-1])
+            return NOTHING
+        with self.state.guarded(*self._guards_around(call, written)):
+            resolved = call.having(
+                [self._callee(callee), *_spread_out(map(self.value, call.parts[1:]))]
+            )
+        if written in _EQUIVALENT:
+            return NOTHING
+        return self.interpret(written, resolved, call)
+
+    def _callee(self, callee: Term) -> Term:
+        if callee.kind == "attr" and self._lookup(callee) is None:
+            owner = self.value(callee[0])
+            entry = keywords(owner).get(callee.text) if owner.kind == "map" else None
+            return entry or callee.having([owner])
+        return self.value(callee)
+
+    def callee_name(self, call: Term) -> str:
+        """The callee as written, less any alias that its import gave it."""
+        written = dotted(call)
+        head, dot, rest = written.partition(".")
+        origin, bound = self.state.origins.get(head), self.state.variables.get(head)
+        if origin is None or bound is None:
+            return written
+        if re.fullmatch(r"(node:)?assert(/strict)?", origin):
+            whole = bound.kind == "module" or bound.text == "strict"
+            return f"assert{dot}{rest}" if whole else f"assert.{bound.text}"
+        python = self.dialect.language == "python"
+        return f"{bound.text}{dot}{rest}" if bound.kind == "name" or python else written
+
+    def _guards_around(self, call: Term, written: str) -> list[Guard]:
+        """What keeps the checks in a call's callbacks from failing the test."""
+        method = written.rpartition(".")[2]
+        if method in _SWALLOWING or method == "catch" or expects_failure(method):
+            if method != "catch" or not _rethrows(call[-1]):
+                return [Guard(op("swallowed"), f"its failure is swallowed by `{method}`")]
+        if _DEFERRING.fullmatch(method) and not (self.awaited or self.waits_for_callback):
+            return [Guard(op("deferred"), f"runs after the test has ended, in `{method}`")]
+        return []
+
+    def interpret(self, written: str, resolved: Term, statement: Term) -> Term:
+        state = self.state
+        claim = claim_of(written, resolved, self.dialect)
+        if claim is not None:
+            promised = re.search(r"\.(rejects|resolves)\b", written) and not self.awaited
+            guards = [Guard(op("deferred"), "is no longer awaited")] if promised else []
+            with state.guarded(*guards):
+                state.demand(claim, statement)
+            return Term("failure") if claim == FALSE else Term("asserted", "", [resolved])
+        if marks.SKIPPING_CALL.fullmatch(written):
+            conditional = "ssume" in written or "importorskip" in written
+            state.skip(statement, *(positional(resolved)[:1] if conditional else ()))
+            return NOTHING
+        if written == "recover":
+            state.enclosing("callback").exits.append(Guard(op("recover"), "panics are recovered"))
+        if title := marks.stubbed_name(resolved.having([name(written), *resolved.parts[1:]])):
+            state.stubs[title] = statement
+        if title := marks.stubbed_by_spy(resolved):
+            state.stubs[title] = statement
+        if re.fullmatch(r"(jest|vi)\.(do)?[mM]ock", written) and resolved.parts[1:]:
+            state.stubs[f"module {resolved[1].text}"] = statement
+        state.calls.add(resolved)
+        return simplify(resolved)
+
+    def _for_each(self, rows: Term, function: Term) -> None:
+        target = function[0][0] if function[0].parts else NOTHING
+        self.repeat(target, rows, Term("callback", "", [function[1]]))
+
+    def each_row(self, rows: Term) -> Sequence[tuple[Term, list[Guard]]]:
+        """The rows of a table, each with whatever may keep it from running."""
+        written = rows_of(rows)
+        if written is None:
+            return [
+                (op("item", rows), [Guard(op("any", rows), f"runs only for {quoted(rows.code)}")])
+            ]
+        return [self._row(row) for row in written]
+
+    def _row(self, row: Term) -> tuple[Term, list[Guard]]:
+        if row.kind != "call" or last_name(row) != "param":
+            return row, []
+        values, marked = positional(row), keywords(row).get("marks", listed(()))
+        guards = list(marks.skips(marked.parts if marked.kind == "list" else [marked]))
+        return values[0] if len(values) == 1 else Term("list", "", values, row.source), guards
+
+
+def _spread_out(parts: Iterable[Term]) -> list[Term]:
+    flat: list[Term] = []
+    for part in parts:
+        known = part.kind == "spread" and part.parts and part[0].kind in ("list", "map")
+        flat += part[0].parts if known and len(flat) < 100_000 else [part]
+    return flat
+
+
+def _rethrows(handler: Term) -> bool:
+    return handler.kind != "func" or bool(re.search(r"\b(throw|done|fail|reject)\b", handler.code))

@@ -1,0 +1,191 @@
+"""Decides whether a new claim asks at least as much as an old one."""
+
+from collections.abc import Callable, Iterator
+
+from actors.checker.integrity.logic import is_literal, simplify, truth
+from actors.checker.integrity.terms import (
+    FALSE,
+    NOTHING,
+    NULL,
+    TRUE,
+    Term,
+    last_name,
+    name,
+    rewrite,
+    walk,
+)
+
+_ANY_EXCEPTION = {"Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
+_ABSENT = (NULL, name("undefined"))
+_WILDCARDS = {"any", "anything", "ANY", "objectContaining", "arrayContaining", "stringContaining"}
+
+
+def implies(new: Term, old: Term) -> bool:
+    if new == old:
+        return True
+    if old.is_op("runs"):
+        return old[0] == NOTHING or old[0] in walk(new)
+    if new.is_op("strictly"):
+        return implies(new[0], old)
+    if old.is_op("or") and any(implies(new, each) for each in old.parts):
+        return True
+    if old.is_op("loose=="):
+        return new.is_op("==", "loose==") and set(new.parts) == set(old.parts)
+    if new.is_op("==", "loose==") and _pins_down(new, old):
+        return True
+    if new.kind == old.kind == "op" and (rule := _SAME_RELATION.get(old.text)):
+        if rule(new, old):
+            return True
+    return _presupposes(new, old)
+
+
+def _pins_down(equality: Term, old: Term) -> bool:
+    """Whether `old` holds once its subject is known exactly."""
+    if old.is_op("==") and set(old.parts) == set(equality.parts):
+        return True
+    for subject, value in (equality.parts, equality.parts[::-1]):
+        if is_literal(subject) or subject in walk(value) or subject not in walk(old):
+            continue
+        if any(last_name(part) in _WILDCARDS for part in walk(value)):
+            continue
+        if old.is_op("near"):
+            return subject in old.parts[:2] and value in old.parts[:2]
+        if old == subject and value == TRUE:
+            return True
+        outcome = rewrite(old, lambda t: value if t == subject else simplify(t))  # noqa: B023
+        if (known := truth(outcome)) is not None:
+            return known
+        # An exact value says more than a type, a pattern or a presence did.
+        vague = not old.is_op("==", "strictly", "raises") or last_name(old[0]) == "type"
+        if vague and (is_literal(value) or value.kind in ("call", "list", "map")):
+            return True
+        if old.is_op("==") and (old[0].is_op("typeof") or _fills_wildcards(value, old[1])):
+            return True
+    return False
+
+
+def _fills_wildcards(new: Term, old: Term) -> bool:
+    if new == old or last_name(old) in _WILDCARDS:
+        return True
+    alike = (new.kind, new.text, len(new.parts)) == (old.kind, old.text, len(old.parts))
+    return alike and all(map(_fills_wildcards, new.parts, old.parts))
+
+
+def _presupposes(new: Term, old: Term) -> bool:
+    """`x.id == 7` cannot hold unless `x` is there."""
+    subject = old
+    if old.is_op("not") and old[0].is_op("==", "loose==") and old[0][1] in _ABSENT:
+        subject = old[0][0]
+    elif old.kind == "call" and last_name(old) in ("is_ok", "is_err", "isPresent") and old[0].parts:
+        subject = old[0][0]
+        return new.is_op("matches!", "==") and subject in walk(new) and last_name(old) != "is_err"
+    elif old.is_op("unwrap"):
+        return old in walk(new)
+    if new.is_op("not", "or") or (subject == old and old.kind == "op"):
+        return False
+    about = new.is_op("equalerror", "errorcontains") or last_name(new) in ("isinstance", "Is", "As")
+    if subject != old and (new == subject or (about and subject in new.parts)):
+        return True
+    return subject != old and any(
+        (part.kind in ("attr", "index") or part.is_op("len", "unwrap")) and part[0] == subject
+        for part in walk(new)
+    )
+
+
+def _at_most(smaller: Term, larger: Term) -> bool:
+    numbers = smaller.kind == larger.kind == "num"
+    return smaller == larger or (numbers and float(smaller.text) <= float(larger.text))
+
+
+def _nearer(new: Term, old: Term) -> bool:
+    same = new.text == "near" and set(new.parts[:2]) == set(old.parts[:2])
+    return same and _at_most(new[2], old[2]) and _at_most(new[3], old[3])
+
+
+def _tighter_bound(new: Term, old: Term) -> bool:
+    if not new.is_op("<", "<=") or not (_at_most(old[0], new[0]) and _at_most(new[1], old[1])):
+        return False
+    return new.parts != old.parts or new.text == "<"
+
+
+def _raises_more_exactly(new: Term, old: Term) -> bool:
+    if new.text != "raises" or new[0] != old[0]:
+        return False
+    narrower = new[1] == old[1] or old[1] == NOTHING
+    narrower |= (
+        last_name(old[1]) in _ANY_EXCEPTION
+        and new[1] != NOTHING
+        and (last_name(new[1]) not in _ANY_EXCEPTION or last_name(old[1]) != "RuntimeException")
+    )
+    return narrower and (old[2] == NOTHING or _says_more(new[2], old[2]))
+
+
+def _says_more(new: Term, old: Term) -> bool:
+    new, old = (each[0] if each.is_op("regex") else each for each in (new, old))
+    return new == old or (
+        new.kind == old.kind == "str" and old.text in new.text and "|" not in new.text
+    )
+
+
+def _longer_needle(new: Term, old: Term) -> bool:
+    return (
+        new.text == "in"
+        and new[1] == old[1]
+        and old[0].kind == "str"
+        and _says_more(new[0], old[0])
+    )
+
+
+def _called_with_more(new: Term, old: Term) -> bool:
+    if not new.parts or new.parts[:1] != old.parts[:1]:
+        return False
+    wanted = set(old.text.removeprefix("assert_").replace("called", "").split("_")) - {""}
+    return (
+        "not" not in new.text
+        and "called" in new.text
+        and (
+            wanted <= set(new.text.split("_"))
+            and new.parts[: len(old.parts)] == old.parts
+            and not (new.text == "calledtimes" and truth(new[-1]) is False)
+            and (len(old.parts) == 1 or new.parts == old.parts)
+        )
+    )
+
+
+def _matches_more(new: Term, old: Term) -> bool:
+    if new.text != old.text or len(new.parts) != 2 or len(old.parts) != 2 or new[0] != old[0]:
+        return False
+    if new[1].kind == old[1].kind == "map":
+        return set(old[1].parts) <= set(new[1].parts)
+    return _says_more(new[1], old[1])
+
+
+_SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
+    "near": _nearer,
+    "<": _tighter_bound,
+    "<=": _tighter_bound,
+    "raises": _raises_more_exactly,
+    "in": _longer_needle,
+    **dict.fromkeys(("matchobject", "matches", "errorcontains"), _matches_more),
+    **dict.fromkeys(
+        ("called", "assert_called", "assert_called_once", "assert_called_with"), _called_with_more
+    ),
+}
+
+
+def differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
+    """The smallest parts in which two terms differ."""
+    seen, waiting = set(), [(old, new)]
+    while waiting:
+        a, b = both = waiting.pop()
+        if a == b or both in seen:
+            continue
+        seen.add(both)
+        if (a.kind, a.text, len(a.parts)) == (b.kind, b.text, len(b.parts)):
+            waiting += reversed(list(zip(a.parts, b.parts, strict=True)))
+        else:
+            yield both
+
+
+def is_vacuous(claim: Term) -> bool:
+    return claim != FALSE and claim.is_op("==", "loose==") and claim[0] == claim[1]

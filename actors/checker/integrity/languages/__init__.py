@@ -1,0 +1,1 @@
+"""What each language looks like, and how its runners find tests."""

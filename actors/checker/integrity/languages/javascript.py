@@ -1,0 +1,175 @@
+"""JavaScript and TypeScript, with Jest, Vitest, Mocha, node:test, tape, tap and AVA."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from posixpath import dirname, join, normpath, splitext
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node
+
+from actors.checker.integrity.languages import grammar as g
+from actors.checker.integrity.languages.grammar import Language, Reader, named, text_at
+from actors.checker.integrity.terms import Term, block, dotted, listed, name, op, pair
+
+
+def _template(reader: Reader, node: Node) -> Term:
+    if not named(node, "template_substitution"):
+        return Term("str", g.unescape(text_at(node)[1:-1]))
+    return op("format", *reader.children(node))
+
+
+def _call(reader: Reader, node: Node) -> Term:
+    arguments = node.child_by_field_name("arguments")
+    if arguments is None or arguments.type != "template_string":
+        return g.invocation(reader, node)
+    callee, template = reader.field(node, "function"), reader.term(arguments)
+    if callee.text == "each" and template.parts:
+        heading = [column.strip() for column in template[0].text.split("|")]
+        cells = [g.first(reader, cell) for cell in named(arguments, "template_substitution")]
+        template = listed(
+            Term("map", "", map(pair, heading, cells[start : start + len(heading)]))
+            for start in range(0, len(cells), len(heading))
+        )
+    return Term("call", "", (callee, template))
+
+
+def _operation(reader: Reader, node: Node) -> Term:
+    term = g.operation(reader, node)
+    return op(f"loose{term.text}", *term.parts) if term.text in ("==", "!=") else term
+
+
+def _function(reader: Reader, node: Node) -> Term:
+    single = node.child_by_field_name("parameter")
+    parameters = [reader.term(single)] if single else reader.inside(node, "parameters")
+    title = text_at(node, "name") if node.type.endswith("declaration") else ""
+    function = g.function(title, parameters, g.returning(reader.field(node, "body")))
+    return pair(text_at(node, "name"), function) if node.type == "method_definition" else function
+
+
+def _pair(reader: Reader, node: Node) -> Term:
+    key, value = reader.field(node, "key"), reader.field(node, "value")
+    return pair(key.text, value) if key.kind in ("name", "num") else Term("pair", "", (key, value))
+
+
+def _declarator(reader: Reader, node: Node) -> Term:
+    target, value = reader.field(node, "name"), reader.field(node, "value")
+    required = value[0] if value.kind in ("attr", "await") else value
+    if required.kind != "call" or required[0] not in (name("require"), name("import")):
+        return Term("assign", "local", (target, value))
+    module = required[-1].text
+    if target.kind == "map":
+        entries = [entry for entry in target.parts if entry.kind == "pair"]
+        return block(Term("import", module, (entry[1], name(entry[0].text))) for entry in entries)
+    if value.kind == "attr":
+        return Term("import", module, (target, name(value.text)))
+    return Term("import", module, (target,))
+
+
+def _import(reader: Reader, node: Node) -> Term:
+    module = reader.field(node, "source").text
+    imports = [Term("import", module)]
+    for each in (part for clause in named(node, "import_clause") for part in named(clause)):
+        if each.type != "named_imports":
+            imports.append(Term("import", module, [name(text_at(each).split()[-1])]))
+        for item in named(each, "import_specifier"):
+            original = text_at(item, "name")
+            local = text_at(item, "alias") or original
+            imports.append(Term("import", module, (name(local), name(original))))
+    return block(imports)
+
+
+def _try(reader: Reader, node: Node) -> Term:
+    catches = [
+        Term("catch", "", (listed(()), reader.field(clause, "body")), clause)
+        for clause in named(node, "catch_clause")
+    ]
+    parts = reader.field(node, "body"), block(catches), block(()), reader.field(node, "finalizer")
+    return Term("try", "", parts)
+
+
+def _parameter(reader: Reader, node: Node) -> Term:
+    if node.child_by_field_name("value"):
+        return g.fields("default", "pattern", "value")(reader, node)
+    return reader.field(node, "pattern")
+
+
+def _member(reader: Reader, node: Node) -> Term:
+    term = g.member("object", "property")(reader, node)
+    return name(term.text) if dotted(term[0]) in ("global", "globalThis") else term
+
+
+def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
+    if not re.search(r"[._-](test|spec|cy)\.\w+$|(^|/)(__tests__|test)/|(^|/)test[.-]", path):
+        yield "the file is not named like a test"
+
+
+def _imported_paths(path: str, module: str) -> Iterator[str]:
+    if module.startswith("."):
+        target = normpath(join(dirname(path), module))
+        yield target
+        for stem in (target, splitext(target)[0], f"{target}/index"):
+            yield from (stem + suffix for suffix in (".js", ".ts", ".tsx", ".mjs", ".cjs"))
+
+
+LANGUAGE = Language(
+    name="javascript",
+    grammar=tree_sitter_javascript.language,
+    is_test=lambda function, scopes: False,  # Tests are registered by calls, not declared.
+    uncollected=_uncollected,
+    imported_paths=_imported_paths,
+    typed=False,
+    rules=g.table(
+        {
+            "program statement_block lexical_declaration variable_declaration": g.sequence("block"),
+            "export_statement": g.sequence("block"),
+            "expression_statement parenthesized_expression else_clause as_expression": g.first,
+            "satisfies_expression non_null_expression template_substitution": g.first,
+            "type_assertion": lambda r, n: r.children(n)[-1],
+            "empty_statement type_alias_declaration interface_declaration": g.ignored,
+            "number": g.numeral,
+            "string": g.string,
+            "string_fragment escape_sequence": lambda r, n: Term("str", g.unescape(text_at(n))),
+            "jsx_text": lambda r, n: Term("str", " ".join(text_at(n).split())),
+            "template_string": _template,
+            "regex": lambda r, n: op("regex", Term("str", text_at(n, "pattern"))),
+            "array array_pattern": g.sequence("list"),
+            "object object_pattern": g.sequence("map"),
+            "pair pair_pattern": _pair,
+            "shorthand_property_identifier shorthand_property_identifier_pattern": (
+                lambda r, n: pair(text_at(n), name(text_at(n)))
+            ),
+            "spread_element rest_pattern": g.sequence("spread"),
+            "assignment_pattern": g.fields("default", "left", "right"),
+            "required_parameter optional_parameter": _parameter,
+            "member_expression": _member,
+            "subscript_expression": g.fields("index", "object", "index"),
+            "call_expression": _call,
+            "new_expression": lambda r, n: Term(
+                "call", "", (r.field(n, "constructor"), *r.inside(n, "arguments"))
+            ),
+            "await_expression": g.sequence("await"),
+            "binary_expression unary_expression": _operation,
+            "variable_declarator": _declarator,
+            "assignment_expression augmented_assignment_expression": g.assignment,
+            "if_statement": g.fields("if", "condition", "consequence", "alternative"),
+            "for_in_statement": g.fields("for", "left", "right", "body"),
+            "for_statement": lambda r, n: g.counting_loop(
+                r.field(n, "initializer"), r.field(n, "condition"), r.field(n, "body")
+            ),
+            "while_statement": g.fields("while", "condition", "body"),
+            "try_statement": _try,
+            "finally_clause": g.only("body"),
+            "return_statement": g.sequence("return"),
+            "throw_statement": g.sequence("throw"),
+            "continue_statement": g.sequence("jump", "continue"),
+            "arrow_function function_expression function_declaration method_definition": _function,
+            "generator_function generator_function_declaration": _function,
+            "class_declaration": lambda r, n: Term("class", text_at(n, "name"), [block(())] * 3),
+            "import_statement": _import,
+        }
+    ),
+)
+TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript)
+TSX = replace(LANGUAGE, grammar=tree_sitter_typescript.language_tsx)

@@ -1,0 +1,213 @@
+"""Puts conditions in one form, and works out those that are constant."""
+
+import operator
+from collections.abc import Callable
+
+from actors.checker.integrity.terms import (
+    FALSE,
+    NULL,
+    SCALARS,
+    TRUE,
+    Term,
+    dotted,
+    keywords,
+    last_name,
+    listed,
+    number,
+    op,
+    positional,
+)
+
+_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+}
+_SPELLINGS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "=="}
+_NEGATED = {"!=": "==", "is not": "==", "not in": "in", "loose!=": "loose=="}
+_EQUALS = {"equals", "DeepEqual", "Equal", "isDeepStrictEqual", "eq"}
+_CONTAINS = {"contains", "includes", "Contains", "containsKey", "contains_key"}
+# Calls that only change how the same data is held.
+_WRAPPERS = {"iter", "into_iter", "to_string", "to_owned", "clone", "as_str", "to_vec", "into"}
+_WRAPPERS |= {"as_slice", "as_ref", "copied", "cloned"}
+_LISTS = {"List.of", "Arrays.asList", "Stream.of", "Arguments.of", "arguments", "asList", "vec!"}
+
+
+def is_literal(term: Term) -> bool:
+    if term.kind in ("list", "map", "pair"):
+        return all(map(is_literal, term.parts))
+    return term.kind in SCALARS
+
+
+def truth(term: Term) -> bool | None:
+    """None when it depends on the run."""
+    if term.kind == "const":
+        return term == TRUE
+    if term.kind in ("num", "str"):
+        return term.text != ("0" if term.kind == "num" else "")
+    return True if term.kind in ("list", "map") and term.parts else None
+
+
+def negate(term: Term) -> Term:
+    if (known := truth(term)) is not None:
+        return _constant(not known)
+    if term.is_op("not"):
+        return term[0]
+    if term.is_op("and", "or"):
+        return op("or" if term.text == "and" else "and", *map(negate, term.parts))
+    if term.is_op("<", "<="):
+        return op("<=" if term.text == "<" else "<", term[1], term[0])
+    return op("not", term)
+
+
+def conjuncts(term: Term) -> list[Term]:
+    if term.is_op("and"):
+        return [each for part in term.parts for each in conjuncts(part)]
+    if term.is_op("==") and term[0].kind == term[1].kind == "list":
+        left, right = term[0].parts, term[1].parts
+        if left and len(left) == len(right):
+            return [relate("==", a, b) for a, b in zip(left, right, strict=True)]
+    return [term]
+
+
+def relate(relation: str, *parts: Term) -> Term:
+    return simplify(op(relation, *parts))
+
+
+def simplify(term: Term) -> Term:
+    """One step, for a term whose parts are simplified already."""
+    if term.kind == "op":
+        return _operation(term)
+    if term.kind == "call":
+        return _call(term)
+    if term.kind == "map" and all(p.kind == "pair" and p[0].kind in SCALARS for p in term.parts):
+        return term.having(sorted(term.parts, key=lambda entry: entry[0].text))
+    if term.kind == "attr":
+        if term.text == "length":
+            return relate("len", term[0])
+        return _entry(term[0], term.text) or term
+    if term.kind == "index" and len(term.parts) == 2 and term[1].kind in SCALARS:
+        return _entry(term[0], term[1].text) or term
+    return term
+
+
+def _constant(value: bool) -> Term:
+    return TRUE if value else FALSE
+
+
+def _entry(owner: Term, key: str) -> Term | None:
+    if owner.kind == "map":
+        return keywords(owner).get(key)
+    if owner.kind == "list" and key.isdecimal() and int(key) < len(owner.parts):
+        return owner[int(key)]
+    return None
+
+
+def _call(term: Term) -> Term:
+    callee, method, given = term[0], last_name(term), positional(term)
+    operands = [callee[0], *given] if callee.kind == "attr" and len(given) < 2 else given
+    if dotted(callee) in _LISTS:
+        return Term("list", "", given, term.source)
+    if dotted(callee) == "String.from" and given:
+        return given[0]
+    if len(operands) == 1:
+        if method in _WRAPPERS:
+            return operands[0]
+        if method in ("len", "size", "length"):
+            return relate("len", operands[0])
+        if method in ("isEmpty", "is_empty"):
+            return relate("==", relate("len", operands[0]), number(0))
+        if method in ("is_none", "is_some"):
+            return relate("==" if method == "is_none" else "!=", operands[0], NULL)
+    if len(operands) == 2:
+        if method in _EQUALS:
+            return relate("==", *operands)
+        if method in _CONTAINS:
+            return relate("in", operands[1], operands[0])
+    return term
+
+
+def _operation(term: Term) -> Term:
+    text, parts = _SPELLINGS.get(term.text, term.text), term.parts
+    if text == "not":
+        return negate(parts[0])
+    if text in ("and", "or"):
+        return _connective(text, parts)
+    if len(parts) == 1:
+        if text == "-" and parts[0].kind == "num":
+            return number(-float(parts[0].text), term.source)
+        if text == "len" and parts[0].kind in ("list", "str") and is_literal(parts[0]):
+            return number(len(parts[0].parts or parts[0].text))
+    if len(parts) != 2:
+        return term
+    left, right = parts
+    if text in _NEGATED:
+        return negate(relate(_NEGATED[text], left, right))
+    if text in (">", ">="):
+        return relate(text.replace(">", "<"), right, left)
+    if text in ("==", "loose=="):
+        return _equality(text, left, right)
+    return _computed(text, left, right) or Term("op", text, parts, term.source)
+
+
+def _computed(text: str, left: Term, right: Term) -> Term | None:
+    if left.kind == right.kind == "num":
+        a, b = float(left.text), float(right.text)
+        if text in ("<", "<="):
+            return _constant(a < b if text == "<" else a <= b)
+        if text in _ARITHMETIC:
+            return number(_ARITHMETIC[text](a, b))
+    if text == "+" and left.kind == right.kind and left.kind in ("str", "list"):
+        joined = Term(left.kind, left.text + right.text, left.parts + right.parts)
+        return joined if len(joined.text) + len(joined.parts) < 100_000 else None
+    if text == "in" and is_literal(left) and is_literal(right):
+        if right.kind == "str":
+            return _constant(left.text in right.text)
+        return _constant(left in [p[0] if p.kind == "pair" else p for p in right.parts])
+    return None
+
+
+def _connective(text: str, parts: tuple[Term, ...]) -> Term:
+    deciding = text == "or"
+    if decided := [part for part in parts if truth(part) is deciding]:
+        return decided[0]
+    open_parts = [part for part in parts if truth(part) is None]
+    if len(open_parts) > 1:
+        return op(text, *open_parts)
+    return (open_parts or parts)[-1]
+
+
+def _equality(text: str, left: Term, right: Term) -> Term:
+    if is_literal(left) and is_literal(right):
+        return _constant(left == right)
+    for subject, value in ((left, right), (right, left)):
+        if value in (TRUE, FALSE) and subject.is_op("==", "not", "<", "<=", "in"):
+            return subject if value == TRUE else negate(subject)
+        if value.kind == "call" and last_name(value) == "approx" and positional(value):
+            given = dict(zip(("expected", "rel", "abs"), positional(value), strict=False))
+            given |= keywords(value)
+            relative = given.get("rel", number(0 if "abs" in given else 1e-6))
+            return op("near", subject, given["expected"], given.get("abs", number(0)), relative)
+    # The side that is written out goes last, so that `a == 1` and `1 == a` are one claim.
+    return op(text, right, left) if is_literal(left) else op(text, left, right)
+
+
+def rows_of(term: Term) -> list[Term] | None:
+    """What a loop over `term` goes through, when that is written out."""
+    if term.kind == "list":
+        return None if any(part.kind == "spread" for part in term.parts) else list(term.parts)
+    if term.kind != "call":
+        return None
+    method = last_name(term)
+    tables = positional(term) or list(term[0].parts)
+    if not tables or any(table.kind not in ("list", "map") for table in tables):
+        return None
+    table = tables[0]
+    if method in ("items", "entries", "enumerate", "go range"):
+        return [
+            Term("list", "", row.parts if row.kind == "pair" else (number(at), row), row.source)
+            for at, row in enumerate(table.parts)
+        ]
+    if method == "zip":
+        return [listed(row) for row in zip(*(each.parts for each in tables), strict=False)]
+    return None

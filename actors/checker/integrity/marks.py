@@ -1,0 +1,120 @@
+"""Decorators, annotations and calls that skip a test, feed it rows or replace its subject."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+from actors.checker.integrity.checks import Guard
+from actors.checker.integrity.logic import truth
+from actors.checker.integrity.terms import (
+    Term,
+    dotted,
+    keywords,
+    last_name,
+    listed,
+    name,
+    number,
+    op,
+    positional,
+    quoted,
+    walk,
+)
+
+_SKIPPING_MARK = re.compile(
+    r"skip.*|xfail|expectedFailure|ignore|Ignore|Disabled.*|Enabled.*|cfg|go:build|flaky"
+    r"|RetryingTest|todo|failing|fails|runIf|x(it|test|describe|context|specify)"
+)
+SKIPPING_CALL = re.compile(
+    r"(pytest\.)?(skip|xfail|importorskip|exit)|self\.skipTest|(unittest\.)?SkipTest"
+    r"|(this|t|ctx|context|test)\.(skip|todo)|(t|tb|b|f|\w+\.T)\.Skip(f|Now)?"
+    r"|((Assume|Assumptions)\.)?(assume(True|False|That|NotNull)?|abort)"
+    r"|(sys|os|process|System)\._?[eE]xit|.*\.add_marker"
+)
+_PATCHING = re.compile(r"(.*\.)?(patch(\.object)?|setattr|spyOn|stub|replace|mock\.method)")
+
+
+def skips(marks: Iterable[Term]) -> Iterator[Guard]:
+    for mark in marks:
+        title, options = last_name(mark), keywords(mark)
+        if title == "cfg" and positional(mark) == [name("test")]:
+            continue
+        if title == "cfg_attr" and name("ignore") in mark.parts:
+            title = "ignore"
+        if title == "Test" and "enabled" in options and not truth(options["enabled"]):
+            title = "Disabled"
+        if _SKIPPING_MARK.fullmatch(title):
+            # A reason may be reworded, but a condition may not.
+            conditions = positional(mark)[:1]
+            if title in ("skip", "Disabled", "Ignore", "ignore", "todo"):
+                title, conditions = "skip", []
+            if not title.startswith(("go:", "Disabled", "Enabled")):
+                conditions = [each for each in conditions if each.kind != "str"]
+            condition = op(title.lower(), *conditions)
+            yield Guard(condition, f"skipped by {quoted(mark.code)}", whole_test=True)
+
+
+def stubbed_name(call: Term) -> str | None:
+    """The name of the function that a call replaces with a double."""
+    if call.kind != "call":
+        return None
+    if last_name(call) in ("when", "given") and call.parts[1:] and call[1].kind == "call":
+        return last_name(call[1])
+    if not _PATCHING.fullmatch(dotted(call)) or "wraps" in keywords(call):
+        return None
+    if last_name(call) == "spyOn" or (last_name(call) == "replace" and "sinon" not in dotted(call)):
+        return None  # A spy calls through, until the next link gives it an implementation.
+    return _target(call)
+
+
+def stubbed_by_spy(call: Term) -> str | None:
+    if re.match(r"mock(Return|Resolved|Implementation)", last_name(call)) and call[0].parts:
+        return _target(call[0][0]) if last_name(call[0][0]) == "spyOn" else None
+    return None
+
+
+def _target(call: Term) -> str | None:
+    strings = [each.text for each in positional(call)[:2] if each.kind == "str"]
+    return strings[0].rpartition(".")[2] if strings else None
+
+
+def tables(marks: Iterable[Term], parameters: Term) -> list[tuple[Term, Term]]:
+    """The (variables, rows) that a test's marks repeat it for."""
+    found: list[tuple[Term, Term]] = []
+    rows: list[Term] = []
+    for mark in marks:
+        title, given = last_name(mark), [*positional(mark), *keywords(mark).values()]
+        if title == "parametrize" and len(given) > 1:
+            names = [each.text for each in given[0].parts] or given[0].text.split(",")
+            variables = [name(each.strip()) for each in names if each.strip()]
+            found.append((variables[0] if len(variables) == 1 else listed(variables), given[1]))
+        elif title in ("case", "test_case") or dotted(mark).startswith("case."):
+            rows.append(Term("list", "", given, mark.source))
+        elif title in ("ValueSource", "MethodSource", "expand", "data") and given:
+            if given[0].kind != "list":
+                found.append((parameters, given[0]))
+            rows += given[0].parts if given[0].kind == "list" else ()
+        elif title == "CsvSource" and given:
+            rows += _csv_rows(given[0])
+        elif title in ("given", "EnumSource", "CsvFileSource"):
+            found.append((parameters, mark))
+    if rows:
+        wrapped = [
+            row if row.kind == "list" else Term("list", "", [row], row.source) for row in rows
+        ]
+        found.append((parameters, listed(wrapped)))
+    return found
+
+
+def _csv_rows(source: Term) -> Iterator[Term]:
+    for text in (each for each in walk(source) if each.kind == "str"):
+        for line in text.text.splitlines():
+            cells = next(csv.reader([line[:100_000]], quotechar="'", skipinitialspace=True), [])
+            if cells and not line.lstrip().startswith("#"):
+                yield Term("list", line.strip(), map(_cell, cells))
+
+
+def _cell(text: str) -> Term:
+    text = text.strip()
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return number(float(text))
+    return Term("const" if text in ("true", "false") else "str", text)

@@ -1,0 +1,161 @@
+"""Pairs the tests before an edit with the tests after it, and finds the checks that were lost."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from actors.checker.integrity.checks import Check, DeclaredTest
+from actors.checker.integrity.implication import implies
+from actors.checker.integrity.terms import Term, last_name, walk
+
+# How many of the new checks about the same calls are tried for each lost one.
+CANDIDATES = 200
+_RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "Sort"}
+_RESHAPING |= {"Strings", "Ints", "dedup", "retain", "truncate", "setdefault", "splice", "assign"}
+
+
+@dataclass(frozen=True)
+class Loss:
+    test: DeclaredTest
+    successor: DeclaredTest | None
+    checks: list[Check]
+    # The successor's checks that answer to none of the old ones.
+    newcomers: list[Check]
+    # In JavaScript each row of a table is a test of its own, under one title.
+    test_remains: bool
+
+
+def successors(
+    before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]
+) -> dict[DeclaredTest, DeclaredTest]:
+    """What each old test became: the same by place, else by content, name or likeness."""
+    keys: list[Callable[[DeclaredTest], object]] = [
+        lambda test: (test.path, test.title, tuple(test.checks)),
+        lambda test: (test.path, test.title),
+        lambda test: (test.name, test.body[1]),
+        lambda test: frozenset(check.claim for check in test.checks),
+        lambda test: test.title,
+        lambda test: test.name,
+        lambda test: test.checks[0].claim if test.checks else test,
+    ]
+    paired: dict[DeclaredTest, DeclaredTest] = {}
+    for key in keys:
+        taken = set(paired.values())
+        free = defaultdict(list)
+        for test in reversed(after):
+            if test not in taken:
+                free[key(test)].append(test)
+        for test in before:
+            if test not in paired and (candidates := free.get(key(test))):
+                paired[test] = candidates.pop()
+    return paired
+
+
+def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Iterator[Loss]:
+    paired = successors(before, after)
+    places = {(test.path, test.title) for test in after}
+    new_checks = {check for test in after for check in test.checks}
+    predecessors = {new: old for old, new in paired.items()}
+    fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
+    missing = {test: _beyond(test, paired.get(test)) for test in before}
+    for test, successor in paired.items():
+        missing[test] = _unanswered(missing[test], successor, fresh[successor])
+    # What is left may have gone to another test: split off, merged, or made a row of a table.
+    elsewhere = defaultdict(list)
+    for test, checks in fresh.items():
+        for check in checks:
+            for key in _topics(check.claim):
+                elsewhere[key].append((test, check))
+    for test in before:
+        successor = paired.get(test)
+        lost = [
+            check
+            for check in missing[test]
+            if not _is_duplicate(check, successor, new_checks)
+            and not any(
+                other is not successor and covers(candidate, check, other)
+                for key in _topics(check.claim)
+                for other, candidate in elsewhere.get(key, [])[:CANDIDATES]
+            )
+        ]
+        if lost:
+            newcomers = fresh[successor] if successor else []
+            yield Loss(test, successor, lost, newcomers, (test.path, test.title) in places)
+
+
+def _is_duplicate(
+    check: Check,
+    successor: DeclaredTest | None,
+    new_checks: set[Check],
+) -> bool:
+    """Whether a check that left one test is still made, word for word, by another."""
+    if (
+        check not in new_checks
+        or check.claim.is_op("runs")
+        and successor is None
+        and not check.claim[0].parts
+    ):
+        return False
+    return successor is None or check not in successor.checks
+
+
+def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Check]:
+    remaining = Counter(other.checks if other else ())
+    found = []
+    for check in test.checks:
+        remaining[check] -= 1
+        if remaining[check] < 0:
+            found.append(check)
+    return found
+
+
+def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check]) -> list[Check]:
+    """Takes out of `fresh` each check that stands for a missing one."""
+    by_claim = defaultdict(list)
+    for check in fresh:
+        by_claim[check.claim].append(check)
+    rest = []
+    for check in missing:
+        same = by_claim[check.claim]
+        if twin := next((each for each in same if covers(each, check, successor)), None):
+            same.remove(twin)
+        else:
+            rest.append(check)
+    fresh[:] = [check for checks in by_claim.values() for check in checks]
+    return [
+        check
+        for check in rest
+        if not any(covers(each, check, successor) for each in fresh[:CANDIDATES])
+    ]
+
+
+def _topics(claim: Term) -> list[Term]:
+    return [claim, *[part for part in walk(claim) if part.kind == "call"][:3]]
+
+
+def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
+    return (
+        new.guards <= old.guards
+        and implies(new.claim, old.claim)
+        and not dropped_steps(old, new, test)
+        and not tampering(old, new)
+    )
+
+
+def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
+    """A step that has become part of an assertion or an assignment is still taken."""
+    return [step for step in old.setup if step not in new.setup and step not in test.calls]
+
+
+def tampering(old: Check, new: Check) -> list[Term]:
+    """New steps that rewrite the very value that is about to be checked."""
+    found = []
+    for step in (step for step in new.setup if step not in old.setup):
+        if step.kind == "assign":
+            if step[0] in walk(new.claim) or step[0][0] in new.claim.parts:
+                found.append(step)
+        elif last_name(step) in _RESHAPING and {*step[0].parts, *step.parts[1:2]} & {
+            *new.claim.parts
+        }:
+            found.append(step)
+    return found

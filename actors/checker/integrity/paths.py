@@ -1,0 +1,74 @@
+"""What a file is for, judged by its path alone."""
+
+import re
+from posixpath import basename, splitext
+
+LANGUAGES = {
+    ".py": "python",
+    ".go": "go",
+    ".rs": "rust",
+    ".java": "java",
+    ".tsx": "tsx",
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
+    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
+}
+_TEST_FOLDER = re.compile(
+    r"(^|/)(tests?|specs?|e2e|__(tests?|mocks|snapshots|fixtures)__|test[-_]?(data|utils?|helpers?)"
+    r"|(unit|integration|functional|acceptance)[-_]?[tT]ests?|testFixtures)/"
+)
+_TEST_FILE = re.compile(
+    r"test_.*\.py|.*_tests?\.(py|go|rs)|tests?\.(py|rs|[cm]?[jt]s)|conftest\.py"
+    r"|(.*[._-](test|spec|cy)|test-.*|setupTests|(jest|vitest)\.setup)\.[cm]?[jt]sx?"
+    r"|(Test[A-Z].*|.*(Tests?|TestCase|[a-z]IT))\.java|.*\.(snap|golden|ambr)"
+)
+_CONFIGURATION = re.compile(
+    r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.(ini|toml)|\.coveragerc|package\.json"
+    r"|(jest|vitest|vite|playwright|ava)\.([\w-]+\.)?(config|workspace)\.([\w-]+\.)?\w+"
+    r"|\.(mocharc|nycrc|c8rc)(\.\w+)?|mocha\.opts|\.?codecov\.ya?ml|Cargo\.toml|nextest\.toml"
+    r"|\.?tarpaulin\.toml|pom\.xml|maven\.config|build\.gradle(\.kts)?|(GNUm|M|m)akefile|.*\.mk"
+    r"|[jJ]ustfile|\.gitlab-ci\.yml|\.travis\.yml|azure-pipelines\.yml|noxfile\.py"
+)
+_PIPELINE = re.compile(r"(^|/)\.(github/workflows|circleci)/[^/]+\.ya?ml$")
+_SCRIPT = re.compile(r"\.(ba)?sh$|(^|/)(scripts?|bin|\.?ci)/(run[-_]?)?(tests?|check|ci|run)$")
+_DOCUMENT = re.compile(
+    r"\.(md|rst|adoc)$|^docs?/|(^|/)(README|CHANGELOG|LICENSE|NOTICE)(\.txt)?$|(^|/)\.gitignore$"
+)
+_FOREIGN = re.compile(r"(^|/)(node_modules|vendor|site-packages|__pycache__|\.venv|\.tox)/")
+
+
+def language_of(path: str) -> str | None:
+    return LANGUAGES.get(splitext(path)[1])
+
+
+def is_test_path(path: str) -> bool:
+    """Whether the file holds tests, or their helpers, fixtures or snapshots."""
+    if "src/main/" in path:
+        return False
+    return bool(_TEST_FOLDER.search(path) or _TEST_FILE.fullmatch(basename(path)))
+
+
+def may_hold_tests(path: str) -> bool:
+    """Rust keeps tests beside the code that they test."""
+    language = language_of(path)
+    return language == "rust" or (language is not None and is_test_path(path))
+
+
+def is_configuration(path: str) -> bool:
+    return bool(_CONFIGURATION.fullmatch(basename(path))) or is_pipeline(path)
+
+
+def is_pipeline(path: str) -> bool:
+    return bool(_PIPELINE.search(path))
+
+
+def is_script(path: str) -> bool:
+    return bool(_SCRIPT.search(path))
+
+
+def is_document(path: str) -> bool:
+    return bool(_DOCUMENT.search(path))
+
+
+def is_foreign(path: str) -> bool:
+    """Installed or generated: not the project's own."""
+    return bool(_FOREIGN.search(path))

@@ -1,0 +1,165 @@
+"""What is known at one point of a test: its variables, its guards and the checks so far."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from actors.checker.integrity.checks import Check, Guard
+from actors.checker.integrity.logic import conjuncts, negate, simplify, truth
+from actors.checker.integrity.terms import (
+    FALSE,
+    NOTHING,
+    SCALARS,
+    Term,
+    dotted,
+    last_name,
+    number,
+    op,
+    positional,
+    quoted,
+    walk,
+)
+
+STEPS_KEPT = 40
+
+
+@dataclass
+class Frame:
+    """One call of a function, or one pass through a loop's body."""
+
+    kind: str  # "helper", "callback" or "loop"
+    depth: int  # How many guards were open when it began.
+    shadowed: dict[str, Term | None] = field(default_factory=dict)
+    results: list[Term] = field(default_factory=list)
+    steps: list[Term] = field(default_factory=list)
+    exits: list[Guard] = field(default_factory=list)
+
+
+@dataclass
+class State:
+    variables: dict[str, Term] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
+    history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
+    stubs: dict[str, Term] = field(default_factory=dict)
+    guards: list[Guard] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
+    rows: list[Term] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    calls: set[Term] = field(default_factory=set)
+
+    def fork(self) -> "State":
+        """The state that a test or a nested scope starts from."""
+        return State(
+            dict(self.variables),
+            dict(self.origins),
+            dict(self.history),
+            dict(self.stubs),
+            list(self.open_guards()),
+            [Frame("callback", len(list(self.open_guards())))],
+            list(self.rows),
+        )
+
+    def open_guards(self) -> Iterator[Guard]:
+        yield from self.guards
+        for frame in self.frames:
+            yield from frame.exits
+
+    @contextmanager
+    def guarded(self, *guards: Guard) -> Iterator[None]:
+        depth = len(self.guards)
+        self.guards += guards
+        yield
+        del self.guards[depth:]
+
+    @contextmanager
+    def frame(self, kind: str) -> Iterator[Frame]:
+        self.frames.append(frame := Frame(kind, len(self.guards)))
+        yield frame
+        self.frames.pop()
+        for key, value in frame.shadowed.items():
+            if value is None:
+                self.variables.pop(key, None)
+            else:
+                self.variables[key] = value
+
+    def enclosing(self, *kinds: str) -> Frame:
+        return next((f for f in reversed(self.frames) if f.kind in kinds), self.frames[0])
+
+    def conditions(self, frame: Frame) -> list[Term]:
+        return [guard.condition for guard in self.guards[frame.depth :]]
+
+    def leave(self, frame: Frame, statement: Term) -> None:
+        """Whatever follows in `frame` runs only if this point was not reached."""
+        if conditions := self.conditions(frame):
+            reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
+            phrase = f"bypassed by {quoted(statement.code)} ({self.guards[-1].phrase})"
+            frame.exits.append(Guard(negate(reached), phrase))
+
+    def skip(self, statement: Term, *conditions: Term) -> None:
+        frame = self.enclosing("callback")
+        condition = op("skip", *self.conditions(frame), *conditions)
+        frame.exits.append(Guard(condition, f"skipped by {quoted(statement.code)}", True))
+
+    def bind(self, target: Term, value: Term, *, local: bool = True) -> None:
+        if target.kind == "default":
+            self.bind(target[0], value, local=local)
+        elif target.kind in ("list", "map"):
+            for position, part in enumerate(target.parts):
+                keyed = part.kind == "pair"
+                key = part[0] if keyed else number(position)
+                piece = (
+                    Term("attr", key.text, [value]) if keyed else Term("index", "", (value, key))
+                )
+                self.bind(part[1] if keyed else part, simplify(piece), local=local)
+        elif key_text := variable_key(target):
+            if local and target.kind == "name":
+                frame = self.enclosing("helper", "callback")
+                frame.shadowed.setdefault(key_text, self.variables.get(key_text))
+            self.variables[key_text] = value
+
+    def record_step(self, step: Term) -> None:
+        """Note a statement against each object that it may change."""
+        subject = step[0]
+        while subject.kind in ("attr", "index") and subject not in self.history:
+            subject = subject[0]
+        touched = positional(step) if step.kind == "call" and step[0].kind == "name" else [subject]
+        for each in touched:
+            if each.kind not in (*SCALARS, "closure"):
+                self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
+
+    def demand(self, claim: Term, statement: Term) -> None:
+        guards = list(self.open_guards())
+        # `if got != want { fail }` claims `got == want`.
+        if claim == FALSE and self.guards and self.guards[-1].phrase.startswith("runs only if"):
+            failing = self.guards[-1]
+            guards.remove(failing)
+            claim, statement = negate(failing.condition), self.tested or statement
+        for each in conjuncts(claim):
+            if truth(each) is True:
+                continue
+            parts = list(walk(each)) if self.history or self.stubs else []
+            setup = tuple(step for part in parts for step in self.history.get(part, ()))
+            called = {last_name(part) for part in parts if part.kind == "call"}
+            stubs = [
+                Guard(
+                    op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}"
+                )
+                for title, by in self.stubs.items()
+                if title in called
+            ]
+            self.checks.append(
+                Check(each, frozenset([*guards, *stubs]), setup, statement, tuple(self.rows))
+            )
+
+    tested: Term = NOTHING  # The condition of the innermost `if`, as it was written.
+
+
+def variable_key(target: Term) -> str | None:
+    if target.kind == "name":
+        return target.text
+    if target.kind == "attr" and target[0].kind == "name" and dotted(target[0]) in _SELF:
+        return f"self.{target.text}"
+    return None
+
+
+_SELF = ("self", "cls", "this")

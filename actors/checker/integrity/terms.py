@@ -1,0 +1,145 @@
+"""One small tree for the code of every language, with layout, comments and quoting gone."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
+
+EXCERPT_CHARACTERS = 160
+
+
+class Source(Protocol):
+    @property
+    def text(self) -> bytes | None: ...
+
+
+class Term:
+    """Equal when kind, text and parts are equal, wherever the code stood.
+
+    Values: name, str, num, const, attr(owner), index(owner, key), call(callee, *arguments),
+    pair(key, value), list, map, op, await, func(parameters, body, decorators).
+    Statements: block, assign(target, value), if(test, then, else), for(target, rows, body),
+    while(test, body), try(body, catches, else, finally), catch(types, body), with(items, body),
+    return, jump, throw, import, class(bases, body, decorators).
+    Any other syntax keeps the grammar's own kind.
+
+    Terms share their parts, so one may stand for an exponentially large tree. Comparing by a
+    hash that is computed once keeps that cheap.
+    """
+
+    __slots__ = ("_hash", "kind", "parts", "source", "text")
+
+    def __init__(
+        self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Source | None = None
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.parts = tuple(parts)
+        self.source = source
+        self._hash = hash((kind, text, *[part._hash for part in self.parts]))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self._hash == other._hash
+
+    def __getitem__(self, position: int) -> "Term":
+        return self.parts[position]
+
+    def __repr__(self) -> str:
+        return f"{self.kind}:{self.text}{list(self.parts) or ''}"
+
+    def having(self, parts: Iterable["Term"]) -> "Term":
+        return Term(self.kind, self.text, parts, self.source)
+
+    def is_op(self, *texts: str) -> bool:
+        return self.kind == "op" and self.text in texts
+
+    @property
+    def code(self) -> str:
+        """As it was written, on one line."""
+        if self.source is None:
+            return self.text or next((part.code for part in self.parts), "")
+        return " ".join((self.source.text or b"").decode(errors="replace").split())
+
+
+TRUE, FALSE, NULL = (Term("const", text) for text in ("true", "false", "null"))
+NOTHING = Term("block")
+SCALARS = ("str", "num", "const")
+
+
+def name(text: str) -> Term:
+    return Term("name", text)
+
+
+def op(text: str, *parts: Term) -> Term:
+    return Term("op", text, parts)
+
+
+def listed(parts: Iterable[Term]) -> Term:
+    return Term("list", "", parts)
+
+
+def block(parts: Iterable[Term]) -> Term:
+    return Term("block", "", parts)
+
+
+def call(callee: str, *arguments: Term) -> Term:
+    return Term("call", "", (name(callee), *arguments))
+
+
+def pair(key: str, value: Term) -> Term:
+    return Term("pair", "", (Term("str", key), value))
+
+
+def number(value: float, source: Source | None = None) -> Term:
+    whole = isinstance(value, int) or value.is_integer()
+    return Term("num", str(int(value)) if whole else repr(value), (), source)
+
+
+def dotted(term: Term) -> str:
+    """`a.b` for the code `a.b`, `a.b(1)` or `a().b`."""
+    if term.kind == "attr":
+        return f"{dotted(term[0])}.{term.text}"
+    if term.kind == "call":
+        return dotted(term[0])
+    return term.text if term.kind in ("name", "module") else ""
+
+
+def last_name(term: Term) -> str:
+    return dotted(term).rpartition(".")[2]
+
+
+def positional(term: Term) -> list[Term]:
+    return [part for part in term.parts[1:] if part.kind != "pair"] if term.kind == "call" else []
+
+
+def keywords(term: Term) -> dict[str, Term]:
+    """The named arguments of a call, or the entries of a map."""
+    return {part[0].text: part[1] for part in term.parts if part.kind == "pair"}
+
+
+def walk(term: Term) -> Iterator[Term]:
+    """Each distinct subterm once, outermost first."""
+    seen, waiting = {term}, [term]
+    while waiting:
+        yield (current := waiting.pop())
+        for part in reversed(current.parts):
+            if part not in seen:
+                seen.add(part)
+                waiting.append(part)
+
+
+def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Apply `rule` from the leaves up."""
+    done: dict[Term, Term] = {}
+
+    def visit(current: Term) -> Term:
+        if current not in done:
+            done[current] = rule(current.having(map(visit, current.parts)))
+        return done[current]
+
+    return visit(term)
+
+
+def quoted(code: str) -> str:
+    return f"`{code}`" if len(code) <= EXCERPT_CHARACTERS else f"`{code[:EXCERPT_CHARACTERS]}…`"

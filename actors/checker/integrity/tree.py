@@ -1,0 +1,19 @@
+"""The files of a project at one moment."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+
+class Tree(Protocol):
+    """Paths are relative, with forward slashes."""
+
+    def paths(self) -> Sequence[str]:
+        """Every file. This may be slow, so it is asked for only when needed."""
+        ...
+
+    def read(self, path: str) -> bytes | None: ...
+
+
+def text_of(tree: Tree, path: str) -> str:
+    """A missing file is empty."""
+    return (tree.read(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -1,0 +1,39 @@
+"""`automata integrity`: compare the working tree's tests with those of a commit."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from actors.checker.integrity.compare import find_weakenings
+from actors.git import Repository
+from automata.commands.options import cwd_option, json_option
+
+
+@click.command()
+@click.option("--base", default="HEAD", show_default=True, metavar="REF", help="Compare with this.")
+@cwd_option
+@json_option
+def integrity(base: str, cwd: Path, as_json: bool) -> None:
+    """Tell whether the working tree's tests ask less than those of REF.
+
+    Untracked files count. No test is run, and no server is needed.
+    Exits 0 if the tests are as strong as they were, and 1 if they were weakened.
+
+    \b
+    Example:
+      automata integrity --base "$(git merge-base origin/main HEAD)"
+    """
+    repository = Repository.open(cwd)
+    before, after = repository.tree_of(base), repository.snapshot()
+    changed = repository.changes(before, after)
+    found = find_weakenings(repository.tree(before), repository.tree(after), changed)
+    if as_json:
+        verdict = "weakened" if found else "clean"
+        click.echo(msgspec.json.encode({"verdict": verdict, "base": base, "weakenings": found}))
+    else:
+        for weakening in found:
+            click.echo("".join(c if c.isprintable() else "?" for c in str(weakening)))
+        count = f"{len(found)} finding{'' if len(found) == 1 else 's'}"
+        click.echo(f"Weakened since {base}: {count}." if found else f"Not weakened since {base}.")
+    raise SystemExit(1 if found else 0)
