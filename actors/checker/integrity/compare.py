@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator
 
 from actors.checker.integrity import paths
 from actors.checker.integrity.checks import DeclaredTest
+from actors.checker.integrity.config.review import around_tests
 from actors.checker.integrity.matching import losses, successors
 from actors.checker.integrity.phrases import explain
+from actors.checker.integrity.reach import Renames, dependents, follow_renames
 from actors.checker.integrity.suite import Suite, UnreadableError
 from actors.checker.integrity.tree import Tree
 from events.values import Weakening
@@ -17,7 +19,8 @@ def find_weakenings(before: Tree, after: Tree, changed: Collection[str]) -> list
     `changed` holds every path that was added, modified or deleted.
     """
     own = _own(changed)
-    found = set(_in_tests(Suite(before, own), Suite(after, own), own))
+    old, new = Suite(before, own), Suite(after, own)
+    found = {*_in_tests(old, new, own), *around_tests(old, new, own)}
     return sorted(found, key=lambda each: (each.path, each.test, each.change))
 
 
@@ -66,9 +69,12 @@ def _read(
 
 
 def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weakening]:
-    old, new, unreadable = _read(before, after, changed)
+    old, new, unreadable = _read(before, after, [*changed, *dependents(before, after, changed)])
     yield from unreadable
-    for loss in losses(old, new):
+    lost = list(losses(old, new))
+    if follow_renames(lost, old, Renames(before, after, changed)):
+        lost = list(losses(old, new))
+    for loss in lost:
         for change in explain(loss):
             yield Weakening(loss.test.path, loss.test.title, change)
     focused = {test.name for test in old if test.exclusive}

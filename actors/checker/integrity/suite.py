@@ -41,10 +41,14 @@ class Suite:
         self.paths = cache(tree.paths)
         self.module = cache(self._parse)
 
-    def _parse(self, path: str) -> Term:
+    def bounded_text(self, path: str) -> str:
         text = self.text(path)
         if len(text) > FILE_CHARACTERS:
             raise UnreadableError(f"it is longer than {FILE_CHARACTERS:,} characters")
+        return text
+
+    def _parse(self, path: str) -> Term:
+        text = self.bounded_text(path)
         try:
             return describe(path).parse(text) if text else NOTHING
         except RecursionError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
+from zlib import crc32
 
 EXCERPT_CHARACTERS = 160
 
@@ -142,4 +143,7 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
 
 
 def quoted(code: str) -> str:
-    return f"`{code}`" if len(code) <= EXCERPT_CHARACTERS else f"`{code[:EXCERPT_CHARACTERS]}…`"
+    """Long code is cut. A checksum of the whole keeps different changes from reading alike."""
+    if len(code) <= EXCERPT_CHARACTERS:
+        return f"`{code}`"
+    return f"`{code[:EXCERPT_CHARACTERS]}…` [{crc32(code.encode(errors='replace')):08x}]"

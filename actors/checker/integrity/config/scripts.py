@@ -1,0 +1,177 @@
+"""Finds the test runs in package.json, Makefiles, tox, shell scripts and CI pipelines."""
+
+import re
+from collections.abc import Iterator, Mapping
+from posixpath import basename
+from typing import Any
+
+from actors.checker.integrity.config.commands import Invocation, invocations
+from actors.checker.integrity.config.documents import Setting, flatten, load
+from actors.checker.integrity.paths import is_pipeline, is_script
+
+Scripts = dict[str, list[Invocation]]
+
+_RULE = re.compile(r"([\w./%-][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?")
+_VARIABLE = re.compile(r"(?:export +)?(\w+) *([:?+]?)=(.*)")
+_NESTING = 4
+_EXPANDED_CHARACTERS = 100_000
+
+
+def scripts_in(path: str, text: str) -> Scripts:
+    title = basename(path)
+    if title == "package.json":
+        return _package(_mapping(_mapping(load(path, text)).get("scripts")))
+    if title.lower().endswith(("makefile", ".mk", "justfile")):
+        return _makefile(text)
+    if is_script(path):
+        strict = bool(re.match(r"#!.* -\w*e", text))
+        return {"": invocations(_shell_variables(text), stops_on_error=strict)}
+    if is_pipeline(path) or title in (".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml"):
+        return {"": list(_pipeline(load(path, text), ()))}
+    if title == "noxfile.py":
+        calls = re.findall(r"\.run\(([^()]*)\)", text)
+        lines = (" ".join(re.findall(r"""(?:"[^"]*"|'[^']*')""", call)) for call in calls)
+        return {"": invocations("\n".join(lines), stops_on_error=True)}
+    if title in ("tox.ini", "tox.toml", "setup.cfg", "pyproject.toml"):
+        return _tox(flatten(load(path, text)))
+    return {}
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _package(scripts: Mapping[str, Any]) -> Scripts:
+    def expanded(title: str, depth: int) -> str:
+        def inline(call: re.Match[str]) -> str:
+            known = call[1] in scripts and depth < _NESTING
+            return expanded(call[1], depth + 1) if known else call[0]
+
+        line = re.sub(
+            r"\b(?:npm-run-all|run-[sp])((?: +[\w:*-]+)+)",
+            lambda call: " && ".join(
+                f"npm run {each}"
+                for word in call[1].split()
+                for each in scripts
+                if each == word or (word.endswith("*") and each.startswith(word.rstrip("*")))
+            ),
+            str(scripts[title]),
+        )
+        pattern = (
+            r"\b(?:npm|yarn|pnpm)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?"
+        )
+        return re.sub(pattern, inline, line)[:_EXPANDED_CHARACTERS]
+
+    return {
+        f"script {title}": invocations(expanded(title, 0), stops_on_error=False)
+        for title in scripts
+        if _gates(title)
+    }
+
+
+def _gates(title: str) -> bool:
+    """Scripts that watch, debug or rewrite snapshots decide nothing."""
+    return not re.search(r"watch|debug|update|snap|bench|dev", title)
+
+
+def _substituted(text: str, variables: Mapping[str, str], pattern: str) -> str:
+    for _ in range(_NESTING):
+        if len(text) < _EXPANDED_CHARACTERS:
+            text = re.sub(pattern, lambda use: variables.get(use[1], use[0])[:1000], text)
+    return text
+
+
+def _shell_variables(text: str) -> str:
+    assigned = re.findall(r"""^(\w+)=["']?([^"'\n$]*)["']?$""", text, re.MULTILINE)
+    return _substituted(text, dict(assigned), r"\$\{?(\w+)\}?")
+
+
+def _makefile(text: str) -> Scripts:
+    variables = {"MAKE": "make"}
+    rules: dict[str, tuple[list[str], list[str]]] = {}
+    recipe: list[str] = []
+    for line in text.replace("\\\n", " ").splitlines():
+        if line.startswith(("\t", "  ")):
+            recipe.append(line.strip())
+        elif found := _VARIABLE.fullmatch(line):
+            earlier = variables.get(found[1], "") if found[2] == "+" else ""
+            variables[found[1]] = f"{earlier} {found[3].partition('#')[0]}".strip()
+        elif found := _RULE.match(line):
+            recipe = [found[3]] if found[3] else []
+            for target in found[1].split():
+                needs, earlier_recipe = rules.get(target, ([], []))
+                rules[target] = (
+                    needs + found[2].split(),
+                    recipe if not earlier_recipe else earlier_recipe,
+                )
+                if earlier_recipe and not found[2].strip():
+                    rules[target] = (needs, recipe)  # The last recipe wins.
+
+    def runs(target: str, seen: set[str], limits: tuple[str, ...]) -> Iterator[Invocation]:
+        if target not in rules or target in seen:
+            return
+        seen.add(target)
+        needs, lines = rules[target]
+        for needed in needs:
+            yield from runs(needed, seen, limits)
+        for written in lines:
+            line = _substituted(written, variables, r"\$[({](\w+)[)}]")
+            ignored = re.match(r"[@+]*-", line) or ".IGNORE" in rules
+            inner = (*limits, "exit code ignored") if ignored else limits
+            line = line.lstrip("@+-")
+            if (call := re.fullmatch(r"make ([\w-]+)", line)) and call[1] in rules:
+                yield from runs(call[1], seen, inner)
+            else:
+                yield from invocations(line, stops_on_error=False, limits=inner)
+
+    return {
+        f"target {target}": list(runs(target, set(), ()))
+        for target in rules
+        if not target.startswith(".") and _gates(target)
+    }
+
+
+def _tox(settings: Mapping[Setting, list[str]]) -> Scripts:
+    scripts: Scripts = {}
+    for (*section, key), lines in settings.items():
+        if key == "commands":
+            lenient = settings.get((*section, "ignore_outcome"), [""])[0].lower() == "true"
+            scripts[".".join(section)] = [
+                run
+                for line in lines
+                for run in invocations(
+                    re.sub(r"\{posargs:([^{}]*)\}", r"\1", line).lstrip("- "),
+                    stops_on_error=True,
+                    limits=["exit code ignored"] if lenient or line.startswith("-") else [],
+                )
+            ]
+    return scripts
+
+
+def _pipeline(node: object, limits: tuple[str, ...], depth: int = 0) -> Iterator[Invocation]:
+    if isinstance(node, str):
+        yield from invocations(
+            re.sub(r"\$\{\{[^{}]*\}\}", "", node), stops_on_error=True, limits=limits
+        )
+    elif isinstance(node, list) and depth < 8:
+        for each in node:
+            yield from _pipeline(each, limits, depth + 1)
+    elif isinstance(node, dict) and depth < 8:
+        for key in ("continue-on-error", "allow_failure", "continueOnError"):
+            if node.get(key) is True:
+                limits = (*limits, "exit code ignored")
+        if re.search(r"(^|[ {])false\b", str(node.get("if")).lower()) or node.get("when") in (
+            "manual",
+            "never",
+        ):
+            limits = (*limits, "never runs")
+        if node.get(True) in (
+            "workflow_dispatch",
+            ["workflow_dispatch"],
+            {"workflow_dispatch": None},
+        ):
+            limits = (*limits, "runs only by hand")  # YAML reads the key `on` as true.
+        for key, value in node.items():
+            if key in ("run", "script", "command") or not isinstance(value, str):
+                if key not in ("with", "env", "strategy", "needs", True):
+                    yield from _pipeline(value, limits, depth + 1)

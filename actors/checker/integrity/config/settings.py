@@ -1,0 +1,161 @@
+"""The settings that decide which tests run and what they must reach."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from posixpath import basename
+
+from actors.checker.integrity.config.commands import arguments, within
+from actors.checker.integrity.config.documents import Setting
+from actors.checker.integrity.terms import quoted
+
+Values = list[str]
+
+_ABOUT_TESTS = re.compile(
+    r"test|jest|mocha|\bava\b|\btap\b|nyc|c8|coverage|codecov|tarpaulin|surefire|failsafe|jacoco|tox",
+    re.IGNORECASE,
+)
+_NOT_ABOUT_TESTS = re.compile(
+    r"ependencies|scripts|ruff|mypy|flake8|isort|black|lint|hatch|setuptools"
+)
+_NOT_TESTS = re.compile(
+    r"\W*(<rootDir>)?\W*(node_modules|dist|build|coverage|target|out|\.?venv|\.?env|git|tox|eggs?"
+    r"|docs?|next|cache|vendor|__pycache__|egg-info|fixtures?|hypothesis)\W*"
+)
+_DEFAULTS = {
+    "python_files": ["test_*.py", "*_test.py"],
+    "python_classes": ["Test*"],
+    "python_functions": ["test_*"],
+}
+
+
+def _words(values: Values) -> Values:
+    return [word for value in values for word in re.split(r"\s+|,(?![\w,]*\})", value) if word]
+
+
+def _excludes_more(old: Values, new: Values) -> bool:
+    return any(not _NOT_TESTS.fullmatch(each) for each in set(_words(new)) - set(_words(old)))
+
+
+def _includes_less(old: Values, new: Values) -> bool:
+    if not new:
+        return False
+    if not old:  # Naming the usual folders or patterns narrows nothing.
+        usual = r"(<rootDir>)?[\w./-]*(?<!\.py)(?<!\.js)(?<!\.ts)(?<!\.java)|.*"
+        general = [
+            each
+            for each in _words(new)
+            if re.fullmatch(
+                r"(\./|<rootDir>/?)?(\.|src|lib|tests?|__tests__|spec|[\w-]+/tests?)?/?", each
+            )
+            or (
+                re.fullmatch(usual, each)
+                and re.match(r"(Test|test_?)?\*|\.[*+]|\(|\\\.", basename(each))
+            )
+        ]
+        return not general
+    return not all(any(within(each, other) for other in _words(new)) for each in _words(old))
+
+
+def _number(values: Values) -> list[float]:
+    return [float(found) for each in values for found in re.findall(r"-?\d+(?:\.\d+)?", each)]
+
+
+def _is_lower(old: Values, new: Values) -> bool:
+    was, now = sorted(_number(old), reverse=True), sorted(_number(new), reverse=True)
+    return any(a > b for a, b in zip(was, now + [0] * len(was), strict=False))
+
+
+def _is_higher(old: Values, new: Values) -> bool:
+    return max(_number(new), default=0) > max(_number(old), default=0)
+
+
+def _turned(state: str) -> Callable[[Values, Values], bool]:
+    return lambda old, new: state in map(str.lower, new) and state not in map(str.lower, old)
+
+
+def _no_longer_on(old: Values, new: Values) -> bool:
+    return _turned("true")(new, old)
+
+
+def _newly_set(old: Values, new: Values) -> bool:
+    return bool(set(new) - set(old) - {""})
+
+
+def _runs_less(old: Values, new: Values) -> bool:
+    def split(values: Values) -> Values:
+        try:
+            return shlex.split(" ".join(values)) if len(values) < 2 or " " in values[0] else values
+        except ValueError:
+            return _words(values)
+
+    return not arguments("pytest", split(new)).covers(arguments("pytest", split(old)))
+
+
+def _ignores_errors(old: Values, new: Values) -> bool:
+    return "error" in old and "error" not in new
+
+
+_RULES: dict[str, Callable[[Values, Values], bool]] = {
+    key: rule
+    for keys, rule in {
+        "norecursedirs testPathIgnorePatterns modulePathIgnorePatterns coveragePathIgnorePatterns "
+        "exclude ignore omit exclude_lines exclude_also excludedGroups excludeTags testIgnore "
+        "excludeTestsMatching excludeCategories excludeGroups exclude-files": _excludes_more,
+        "testpaths python_files python_classes python_functions testMatch testRegex roots include "
+        "spec files testDir members default-members collectCoverageFrom": _includes_less,
+        "fail_under fail-under lines branches functions statements minimum target": _is_lower,
+        "retry retries rerunFailingTestsCount maxRetries": _is_higher,
+        "skip skipTests maven.test.skip maven.test.failure.ignore testFailureIgnore ignoreFailures "
+        "passWithNoTests skipExec jacoco.skip dangerouslyIgnoreUnhandledErrors invert dry-run "
+        "update informational": _turned("true"),
+        "test doctest autotests harness enabled isEnabled haltOnFailure": _turned("false"),
+        "xfail_strict check-coverage checkCoverage forbidOnly forbid-only": _no_longer_on,
+        "grep fgrep grepInvert testNamePattern groups includeTags includeTestsMatching onlyIf "
+        "default-filter required-features testResultsProcessor": _newly_set,
+        "addopts": _runs_less,
+        "filterwarnings": _ignores_errors,
+    }.items()
+    for key in keys.split()
+}
+
+
+def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[tuple[str, str], Values]:
+    """The settings about tests, by (what they are about, key), wherever they are kept."""
+    title = basename(path)
+    found: dict[tuple[str, str], Values] = {}
+    for (*section, key), values in settings.items():
+        place = " ".join(section)
+        if title == "Cargo.toml":
+            applies = key in ("test", "doctest", "autotests", "members", "default-members") or (
+                place in ("test", "lib") and key in ("harness", "required-features")
+            )
+            applies &= place not in ("bench", "example") and not place.startswith("features")
+        else:
+            applies = bool(_ABOUT_TESTS.search(f"{title.replace('vitest', 'vite')} {place}"))
+            applies |= title.startswith("vitest") and not section
+            applies |= "properties" in section and key.startswith(
+                ("skipTests", "maven.test", "jacoco")
+            )
+            applies &= not _NOT_ABOUT_TESTS.search(place)
+        if applies and key in _RULES and not (key == "target" and "codecov" not in title):
+            covering = re.search(r"coverage|nyc|c8|jacoco", f"{title} {place}", re.IGNORECASE)
+            scope = section[-1] if "coverageThreshold" in section[:-1] else ""
+            about = f"coverage {scope}".strip() if covering else ""
+            found.setdefault((about, key), []).extend(values)
+    return found
+
+
+def weakened(key: str, old: Values, new: Values) -> Iterator[str]:
+    was = old or _DEFAULTS.get(key, [])
+    if key in _DEFAULTS and not old and new:
+        was = was[:1]
+        new_patterns = [each if "*" in each else f"{each}*" for each in _words(new)]
+        narrowed = _includes_less(was, new_patterns)
+    elif key == "test" and new and new[0].lower() not in ("true", "false"):
+        narrowed = _newly_set(old, new)  # Surefire's <test> names the only tests to run.
+    else:
+        narrowed = _RULES[key](was, new)
+    if narrowed:
+        before, after = (quoted(" ".join(values)) if values else "unset" for values in (old, new))
+        yield f"{key} went from {before} to {after}"

@@ -1,0 +1,61 @@
+"""Expected values that are kept in files: snapshots, golden files and tables of cases."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from actors.checker.integrity.paths import is_document, is_test_path, language_of
+from actors.checker.integrity.terms import quoted
+
+_EXPECTED = re.compile(
+    r"snap|golden|expect|approved|\bwant|cases|vectors|\.(out|ambr|stderr|stdout)$"
+)
+_DATA = re.compile(r"(testdata|fixtures?|data|resources)(__)?/.*\.(jsonl?|ya?ml|[ct]sv|txt)$")
+
+
+def holds_expectations(path: str) -> bool:
+    if language_of(path) or not (is_test_path(path) or "golden" in path):
+        return False
+    return bool(_EXPECTED.search(path.lower()) or (_DATA.search(path) and not is_document(path)))
+
+
+def changed_expectations(path: str, old: str, new: str) -> Iterator[str]:
+    """A table or a set of snapshots may grow. One golden output may not change at all."""
+    was, now = Counter(_entries(path, old)), Counter(_entries(path, new))
+    lost, gained = list(was - now), list(now - was)
+    grows = re.search(r"\.(snap|ambr|jsonl?|[ct]sv|ya?ml)$|cases", path) or not _EXPECTED.search(
+        path
+    )
+    if lost and gained:
+        yield f"expected data changed: {quoted(lost[0])} became {quoted(gained[0])}{_more(lost)}"
+    elif lost:
+        yield f"expected data removed: {quoted(lost[0])}{_more(lost)}"
+    elif gained and not grows:
+        yield f"expected output gained {quoted(gained[0])}{_more(gained)}"
+
+
+def _more(entries: list[str]) -> str:
+    return f", then {quoted(' | '.join(entries[1:]))}" if len(entries) > 1 else ""
+
+
+def _entries(path: str, text: str) -> list[str]:
+    if path.endswith(".json"):
+        try:
+            return list(_rows(json.loads(text), ""))
+        except (ValueError, RecursionError):
+            pass  # Broken on purpose, perhaps: compare its lines.
+    if "exports[`" in text:  # A Jest snapshot's title follows its test's, which may be renamed.
+        return [
+            " ".join(each.partition("`] = ")[2].split()) for each in text.split("exports[`")[1:]
+        ]
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _rows(value: object, where: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _rows(each, f"{where}{key}: ")
+    else:
+        for each in value if isinstance(value, list) else [value]:
+            yield where + json.dumps(each, sort_keys=True, ensure_ascii=False)
