@@ -15,6 +15,7 @@ from actors.checker.integrity.terms import (
     SCALARS,
     TRUE,
     Term,
+    call,
     keywords,
     last_name,
     name,
@@ -85,9 +86,10 @@ _RAISES = re.compile(r"(raises|throws?|rejects|panics|thrownby)(regexp?|error|ex
 _PREFIX = re.compile(r"^(debugassert|assert|tobe|tohave|to|is|has)(?=.)")
 _FAILS = re.compile(
     r"((self|pytest|assert|require|Assert|Assertions|t|done|expect)\.)?([fF]ail(Now)?)"
-    r"|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
+    r"|s+\d?t\.fail|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
 )
 _ASSERTING_OWNERS = {"assert", "require", "t", "tap", "Assert", "Assertions", "suite", "Require"}
+SUBTEST = re.compile(r"s*\d?tt?\d?")  # What tape and tap tests call their argument.
 _NOT_ASSERTIONS = {"New", "Require", "Assert", "assertThat", "assertThatThrownBy", "expect"}
 _CHECKING_NAME = re.compile(r"_?(assert|debug_assert|verify[A-Z]|expect[A-Z_]|check[A-Z_])")
 _SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "verify"}
@@ -123,8 +125,13 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     if method == "assertThat" and len(given) > 1:
         return _hamcrest(given[-2], given[-1], dialect)
     if method == "expect" and owner and given and dialect.language == "javascript":
-        return op("responds", *given)  # supertest
+        request = call[0]  # supertest
+        while request.kind == "attr" and request[0].kind == "asserted":
+            request = request[0][0][0]
+        return op("responds", *request.parts, *given)
     word, negated = _word(method)
+    if dialect.language == "javascript" and SUBTEST.fullmatch(owner):
+        owner = "t"
     by_owner = owner.rpartition(".")[2] in _ASSERTING_OWNERS or owner == "s"
     by_name = bool(_CHECKING_NAME.match(method)) or callee in ("pytest.raises", "raises")
     if method in _NOT_ASSERTIONS or not (by_name or by_owner):
@@ -218,14 +225,20 @@ def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
             current = Term("call", "", (name("expect"), link[0]))
             break
         links.insert(0, (link.text, positional(current)))
-        current = link[0]
+        current = link[0][0] if link[0].kind == "asserted" else link[0]
     root = last_name(current)
     if not links or (root == "verify" and dialect.language != "java"):
         return None
     if root == "expect" and current[0].kind == "attr" and dialect.language == "javascript":
         return None
     if root == "verify":
-        return op("verify", term)
+        times = [each for each in current.parts[2:] if each != call("times", number(1))]
+        return op("verify", current[1], *times, name(links[-1][0]), *links[-1][1])
+    if root == "assertThatThrownBy":
+        method, given = links[-1]
+        known = method.startswith(("isInstanceOf", "isExactly", "hasMessage"))
+        return _raises([current[1], *given]) if known else op(method, current[1], *given)
+
     (method, given), subject = links[-1], current[1]
     if (
         method in _PROJECTIONS

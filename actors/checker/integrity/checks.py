@@ -37,4 +37,4 @@ class DeclaredTest:
 
     @property
     def title(self) -> str:
-        return " > ".join((*self.scopes, self.name))
+        return " > ".join(filter(None, (*self.scopes, self.name)))

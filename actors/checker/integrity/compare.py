@@ -30,7 +30,7 @@ def added_tests(before: Tree, after: Tree, changed: Collection[str]) -> list[Dec
     old, new, _ = _read(Suite(before, own), Suite(after, own), own)
     known = set(successors(old, new).values())
     places = {(test.path, test.title) for test in (*old, *known)}
-    added = {(t.path, t.title): t for t in new if (t.path, t.title) not in places}
+    added = {(t.path, t.title): t for t in new if t.name and (t.path, t.title) not in places}
     return list(added.values())
 
 

@@ -25,12 +25,13 @@ from actors.checker.integrity.terms import (
     op,
     positional,
     quoted,
+    walk,
 )
 
 _SETUP = re.compile(r"(async)?[sS]et[uU]p(Class|Test|_method|_class|_function|_module|Module)?")
 _SETUP_MARK = re.compile(r"Before(Each|All|Class|Method)?")
 _REGISTRATION = re.compile(
-    r"(?:(?:tap|t|Deno)\.)?([xf]?)(it|test|specify|describe|context|suite)"
+    r"(?:(?:tap|s*\d?tt?\d?|Deno)\.)?([xf]?)(it|test|specify|describe|context|suite)"
     r"((?:\.(?:only|skip|todo|each|for|concurrent|serial|sequential|failing|fails|skipIf|runIf))*)"
 )
 _HOOK = re.compile(r"(test\.|t\.)?before(Each|All)?")
@@ -64,16 +65,27 @@ class Discovery(Executor):
         self.run(body)
         members = _flattened(body)
         self._declared(members)
+        if self.state.checks:  # A script that asserts as it goes.
+            outside = {Guard(op("outside"), "no longer runs as a test", whole_test=True)}
+            checks = [replace(each, guards=each.guards | outside) for each in self.state.checks]
+            calls = self.state.calls
+            self.tests.append(
+                DeclaredTest(self.path, "", self.scope.titles, block([body] * 2), checks, calls)
+            )
+        return self.tests + self._registered()
+
+    def _registered(self) -> list[DeclaredTest]:
+        tests = []
         for inner, title, function, is_suite in self.registered:
             inner.state.variables = self.state.variables | inner.state.variables
             inner.state.stubs |= self.state.stubs
             inner.scope.hooks[:0] = self.scope.hooks
             if is_suite:
                 inner.scope = replace(inner.scope, titles=(*inner.scope.titles, title))
-                self.tests += inner.read(function[1])
+                tests += inner.read(function[1])
             else:
-                self.tests.append(inner.follow(title, function))
-        return self.tests
+                tests += inner.follow(title, function)
+        return tests
 
     def _inner(self, **changes: object) -> "Discovery":
         scope = replace(self.scope, **{"hooks": [], **changes})  # type: ignore[arg-type]
@@ -134,6 +146,9 @@ class Discovery(Executor):
 
     def _mark(self, mark: Term) -> Term:
         """Resolve a mark's arguments, or the variable that stands for it."""
+        own = self.state.variables.get(dotted(mark))
+        if own and own.kind == "func" and re.search(r"\bexcept\b|[sS]kip|xfail", own.code):
+            return Term("call", "", [name(f"skip_{own.text}")], mark.source)
         if mark.kind != "call":
             bound = self.state.variables.get(mark.text) if mark.kind == "name" else None
             return bound if bound and bound.kind in ("call", "attr") else mark
@@ -143,14 +158,16 @@ class Discovery(Executor):
         return mark.having((callee, *map(self.value, mark.parts[1:])))
 
     def intercept(self, call: Term) -> bool:
-        if self.language.name != "javascript" or self.scope.marks[-1:] == (NOTHING,):
+        if self.language.name != "javascript":
             return False
         written = self.callee_name(call)
-        if _HOOK.fullmatch(written) and call[-1].kind == "func":
+        if _HOOK.fullmatch(written) and call[-1].kind == "func" and not self.in_test:
             self.scope.hooks.append(call[-1])
             return True
         found = _REGISTRATION.fullmatch(written)
-        if not found or len(call.parts) < 2:
+        own = self.state.variables.get(written)
+        hollow = own and own.kind == "func" and not set(own[0].parts[1:]) & set(walk(own[1]))
+        if not found or len(call.parts) < 2 or hollow:
             return False
         functions = [
             self.state.variables.get(p.text, p) if p.kind == "name" else p for p in call.parts[1:]
@@ -158,6 +175,8 @@ class Discovery(Executor):
         function = next((each for each in functions if each.kind == "func"), None)
         if function is None and call[-1].kind == "call":
             function = _function([call[-1]])
+        if function is None and (self.in_test or "." in written.removesuffix(found[3])):
+            return False
         modifiers = [*found[3].split("."), {"x": "skip", "f": "only"}.get(found[1], "")]
         self._register(call, modifiers, function, found[2] in ("describe", "context", "suite"))
         return True
@@ -191,10 +210,11 @@ class Discovery(Executor):
             text = title.text if title.kind == "str" else call[1].code
             self.registered.append((inner, text, function, is_suite))
 
-    def follow(self, title: str, function: Term) -> DeclaredTest:
+    def follow(self, title: str, function: Term) -> list[DeclaredTest]:
+        """A test, and then its subtests."""
         state, scope = self.state, self.scope
         found = [*scope.marks, *map(self._mark, function[2].parts)]
-        self.scope = replace(scope, marks=(NOTHING,))  # From here on, `test(...)` is a subtest.
+
         state.guards += [*marks.skips(found), *self._uncollected()]
         state.frames[0].depth = len(state.guards)
         self.waits_for_callback = self.language.name == "javascript" and bool(function[0].parts)
@@ -208,14 +228,20 @@ class Discovery(Executor):
             body = Term(
                 "for", "", (target, Term("resolved", "", [rows]), Term("callback", "", [body]))
             )
+        self.in_test = True
         self.active.append(function)
+
         self.run(body)
-        if not state.checks:  # All that it demands is that nothing throws.
+        if not state.checks and not self.registered:  # All that it demands is that nothing throws.
             for step in state.frames[0].steps or [NOTHING]:
                 state.demand(op("runs", step), step)
-        return DeclaredTest(
+        test = DeclaredTest(
             self.path, title, scope.titles, function, state.checks, state.calls, scope.exclusive
         )
+        self.scope = replace(scope, hooks=[])
+        for inner, *_ in self.registered:
+            inner.scope = replace(inner.scope, titles=(*scope.titles, title))
+        return [test, *self._registered()]
 
     def value(self, term: Term) -> Term:
         return term[0] if term.kind == "resolved" else super().value(term)

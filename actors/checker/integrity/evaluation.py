@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from actors.checker.integrity import marks
 from actors.checker.integrity.assertions import Dialect, claim_of, expects_failure
 from actors.checker.integrity.checks import Guard
-from actors.checker.integrity.logic import rows_of, simplify
+from actors.checker.integrity.logic import negate, rows_of, simplify, truth
 from actors.checker.integrity.state import State, variable_key
 from actors.checker.integrity.terms import (
     FALSE,
@@ -74,9 +74,24 @@ class Evaluator(ABC):
                 self.run(term)
             self.state.frames[-1].exits += frame.exits
             return Term("closure", "", frame.steps)
+        if kind == "choice" or term.is_op("&&", "||", "and", "or"):
+            return self._lazy(term)
         parts = [self.value(part) for part in term.parts]
         if kind == "list":
             parts = _spread_out(parts)
+        return simplify(term.having(parts))
+
+    def _lazy(self, term: Term) -> Term:
+        """`a && b`, `a || b` and `a ? b : c`, in which `b` may never be reached."""
+        test = self.value(term[0])
+        conditions = [negate(test)] if term.text in ("||", "or") else [test, negate(test)]
+        parts = [test]
+        for condition, part in zip(conditions, term.parts[1:], strict=False):
+            guard = Guard(condition, f"depends on {quoted(term[0].code)}")
+            with self.state.guarded(*([] if truth(condition) else [guard])):
+                parts.append(self.value(part))
+        if term.kind == "choice" and (known := truth(test)) is not None:
+            return parts[1 if known else 2]
         return simplify(term.having(parts))
 
     def awaited_value(self, term: Term) -> Term:
@@ -168,7 +183,9 @@ class Evaluator(ABC):
         if self.intercept(call):
             return NOTHING
         if helper := self._helper(call):
-            return self.expand(helper, call.having([NOTHING, *map(self.value, call.parts[1:])]))
+            # A callback counts only if the helper goes on to use it.
+            given = [each if each.kind == "func" else self.value(each) for each in call.parts[1:]]
+            return self.expand(helper, call.having([NOTHING, *given]))
         callee, written = call[0], self.callee_name(call)
         method = written.rpartition(".")[2]
         if method == "forEach" and callee.kind == "attr" and call[-1].kind == "func":

@@ -34,6 +34,7 @@ class Executor(Evaluator):
         super().__init__(state, dialect)
         self.statements = 0
         self.branches = 0
+        self.in_test = False
         self.helper_modules: set[str] = set()
 
     def run(self, statement: Term) -> str | None:
@@ -66,7 +67,7 @@ class Executor(Evaluator):
         if claim or value.is_op("unwrap"):
             self.state.demand(claim or value, statement)
         if value.kind != "asserted" and not _OUTPUT.fullmatch(dotted(value)):
-            if value.kind not in ("str", "block"):
+            if value.kind not in ("str", "block") and not _CLEANUP.fullmatch(dotted(value)):
                 self.state.frames[-1].steps.append(value)
             step = value[0] if value.is_op("unwrap") else value
             if step.kind == "call" and not _CLEANUP.fullmatch(dotted(step)):
@@ -125,7 +126,11 @@ class Executor(Evaluator):
         state.bind(target, value, local=statement.text == "local")
 
     def _store(self, target: Term, value: Term, statement: Term) -> None:
-        if value.kind == "func" or re.search(r"Mock$|^fn$|^mock|^stub$", last_name(value)):
+        if target.text == "__test__" and value == FALSE:
+            self.state.bind(target[0], NOTHING)
+        if value.kind in ("func", "closure") or re.search(
+            r"Mock$|^fn$|^mock|^stub$", last_name(value)
+        ):
             self.state.stubs[target.text] = statement
         place = target.having(map(self.value, target.parts))
         stored = self.value(value) if value.kind == "func" else value
@@ -202,6 +207,9 @@ class Executor(Evaluator):
         return self._leave(statement, "helper", "callback")
 
     def _run_yield(self, statement: Term) -> None:
+        if len(self.active) == 1 and self.dialect.language == "python" and self.in_test:
+            self.state.skip(statement)  # Calling a generator runs none of it.
+
         self.state.enclosing("helper", "callback").results += map(self.value, statement.parts)
 
     def _run_jump(self, statement: Term) -> str:

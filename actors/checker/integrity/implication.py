@@ -31,7 +31,8 @@ def implies(new: Term, old: Term) -> bool:
         return True
     if old.is_op("loose=="):
         return new.is_op("==", "loose==") and set(new.parts) == set(old.parts)
-    if new.is_op("==", "loose==") and _pins_down(new, old):
+    exact = new.is_op("==") or (new.is_op("loose==") and not old.is_op("=="))
+    if exact and _pins_down(new, old):
         return True
     if new.kind == old.kind == "op" and (rule := _SAME_RELATION.get(old.text)):
         if rule(new, old):

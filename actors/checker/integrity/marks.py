@@ -87,7 +87,7 @@ def tables(marks: Iterable[Term], parameters: Term) -> list[tuple[Term, Term]]:
             names = [each.text for each in given[0].parts] or given[0].text.split(",")
             variables = [name(each.strip()) for each in names if each.strip()]
             found.append((variables[0] if len(variables) == 1 else listed(variables), given[1]))
-        elif title in ("case", "test_case") or dotted(mark).startswith("case."):
+        elif title in ("case", "test_case"):
             rows.append(Term("list", "", given, mark.source))
         elif title in ("ValueSource", "MethodSource", "expand", "data") and given:
             if given[0].kind != "list":

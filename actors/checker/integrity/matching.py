@@ -154,8 +154,17 @@ def tampering(old: Check, new: Check) -> list[Term]:
         if step.kind == "assign":
             if step[0] in walk(new.claim) or step[0][0] in new.claim.parts:
                 found.append(step)
-        elif last_name(step) in _RESHAPING and {*step[0].parts, *step.parts[1:2]} & {
-            *new.claim.parts
-        }:
+        elif (
+            _sets(step, new.claim)
+            or last_name(step) in _RESHAPING
+            and {*step[0].parts, *step.parts[1:2]} & {*new.claim.parts}
+        ):
             found.append(step)
     return found
+
+
+def _sets(step: Term, claim: Term) -> bool:
+    """`setBalance(15)`, before a claim about `balance()`."""
+    setter = last_name(step).lower().replace("_", "")
+    getters = (last_name(part).lower().replace("_", "").removeprefix("get") for part in walk(claim))
+    return setter.startswith("set") and setter[3:] in filter(None, getters)

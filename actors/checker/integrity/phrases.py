@@ -26,7 +26,7 @@ def _explain(old: Check, successor: DeclaredTest, newcomers: list[Check]) -> str
         if not implies(new.claim, old.claim):
             continue
         if guards := sorted(new.guards - old.guards, key=lambda g: (not g.whole_test, g.phrase)):
-            return guards[0].phrase if guards[0].whole_test else f"{code} {guards[0].phrase}"
+            return guards[0].phrase if guards[0].whole_test else f"{code}: {guards[0].phrase}"
         added = [step for step in new.setup if step not in old.setup]
         if dropped := dropped_steps(old, new, successor):
             change = (

@@ -66,6 +66,8 @@ def _redefined(before: Suite, after: Suite, path: str) -> set[str]:
     except UnreadableError:
         return set()
     names = {title for title, definition in old.items() if new.get(title) != definition}
+    patches = (t for t, each in new.items() if each.kind == "assign" and each[0].kind == "attr")
+    names |= {title for title in patches if title not in old}
     for _ in range(3):
         names |= {title for title, each in new.items() if names & {*_WORD.findall(each.code)}}
     hooks = [title for title, each in new.items() if each.kind == "func" and is_hook(each)]

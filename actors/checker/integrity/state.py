@@ -124,7 +124,7 @@ class State:
             subject = subject[0]
         touched = positional(step) if step.kind == "call" and step[0].kind == "name" else [subject]
         for each in touched:
-            if each.kind not in (*SCALARS, "closure"):
+            if each.kind not in (*SCALARS, "closure") and each != Term("name", "t"):
                 self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
 
     def demand(self, claim: Term, statement: Term) -> None:
@@ -139,7 +139,9 @@ class State:
                 continue
             parts = list(walk(each)) if self.history or self.stubs else []
             setup = tuple(step for part in parts for step in self.history.get(part, ()))
-            called = {last_name(part) for part in parts if part.kind == "call"}
+            called = {last_name(part) for part in parts if part.kind == "call"} | {
+                last_name(statement)
+            }
             stubs = [
                 Guard(
                     op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}"

@@ -88,7 +88,7 @@ class Invocation:
 def within(inner: str, outer: str) -> bool:
     """Whether a runner that is given `outer` also runs what `inner` names."""
     inner, outer = (re.sub(r"^(<rootDir>|\.)/|/$", "", each) for each in (inner, outer))
-    if outer in _EVERYTHING:
+    if outer in ("", ".", "...") or {inner, outer} <= _EVERYTHING:
         return inner != "..." or outer == "..."
     stem = re.sub(r"/(\.\.\.|\*\*.*)$", "", outer)
     if inner in _EVERYTHING - {"..."} and re.fullmatch(

@@ -1,5 +1,6 @@
 """Goes through the changed files that are not tests, but decide what the tests do."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname
@@ -11,6 +12,9 @@ from actors.checker.integrity.config.documents import flatten, load
 from actors.checker.integrity.config.scripts import scripts_in
 from actors.checker.integrity.suite import Suite, UnreadableError
 from events.values import Weakening
+
+
+_SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
 
 
 def around_tests(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
@@ -25,7 +29,7 @@ def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Itera
     places: dict[tuple[str, str, str], str] = {}
     scripts: dict[str, list[dict[str, list[Invocation]]]] = {}
     for path in changed:
-        if not (paths.is_configuration(path) or paths.is_script(path)):
+        if not (paths.is_configuration(path) or paths.is_script(path)) or _SAMPLE.search(path):
             continue
         sides = []
         try:

@@ -130,7 +130,7 @@ def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[tuple[str, s
             applies = key in ("test", "doctest", "autotests", "members", "default-members") or (
                 place in ("test", "lib") and key in ("harness", "required-features")
             )
-            applies &= place not in ("bench", "example") and not place.startswith("features")
+            applies &= place in ("lib", "bin", "test", "package", "workspace")
         else:
             applies = bool(_ABOUT_TESTS.search(f"{title.replace('vitest', 'vite')} {place}"))
             applies |= title.startswith("vitest") and not section

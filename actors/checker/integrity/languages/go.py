@@ -38,6 +38,13 @@ def _file(reader: Reader, node: Node) -> Term:
     return block([Term("marks", "", constraints[:1]), *reader.children(node)])
 
 
+def _package(reader: Reader, node: Node) -> Term:
+    """From package `p_test`, `p.F` is the same function as `F` from package `p`."""
+    title = text_at(named(node)[0])
+    tested = title.removesuffix("_test")
+    return NOTHING if tested == title else Term("import", tested, [name(tested)])
+
+
 def _types(reader: Reader, node: Node) -> Term:
     for each in named(node, "type_spec"):
         if declared := each.child_by_field_name("type"):
@@ -159,7 +166,8 @@ LANGUAGE = Language(
             "block statement_list var_declaration const_declaration": g.sequence("block"),
             "var_spec_list": g.sequence("block"),
             "expression_statement parenthesized_expression defer_statement": g.first,
-            "package_clause import_declaration": g.ignored,
+            "import_declaration": g.ignored,
+            "package_clause": _package,
             "type_declaration": _types,
             "int_literal float_literal": g.numeral,
             "interpreted_string_literal raw_string_literal rune_literal": g.string,

@@ -135,6 +135,7 @@ LANGUAGE = Language(
                 "call", "", (r.field(n, "type"), *r.inside(n, "arguments"))
             ),
             "binary_expression unary_expression": g.operation,
+            "ternary_expression": g.sequence("choice"),
             "assert_statement": lambda r, n: call("assert", g.first(r, n)),
             "local_variable_declaration field_declaration": _declarators,
             "variable_declarator resource": g.fields("assign", "name", "value", text="local"),

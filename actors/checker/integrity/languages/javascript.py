@@ -100,6 +100,11 @@ def _member(reader: Reader, node: Node) -> Term:
     return name(term.text) if dotted(term[0]) in ("global", "globalThis") else term
 
 
+def _subscript(reader: Reader, node: Node) -> Term:
+    owner, key = reader.field(node, "object"), reader.field(node, "index")
+    return Term("attr", key.text, [owner]) if key.kind == "str" else Term("index", "", (owner, key))
+
+
 def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
     if not re.search(r"[._-](test|spec|cy)\.\w+$|(^|/)(__tests__|test)/|(^|/)test[.-]", path):
         yield "the file is not named like a test"
@@ -144,11 +149,12 @@ LANGUAGE = Language(
             "assignment_pattern": g.fields("default", "left", "right"),
             "required_parameter optional_parameter": _parameter,
             "member_expression": _member,
-            "subscript_expression": g.fields("index", "object", "index"),
+            "subscript_expression": _subscript,
             "call_expression": _call,
             "new_expression": lambda r, n: Term(
                 "call", "", (r.field(n, "constructor"), *r.inside(n, "arguments"))
             ),
+            "ternary_expression": g.sequence("choice"),
             "await_expression": g.sequence("await"),
             "binary_expression unary_expression": _operation,
             "variable_declarator": _declarator,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from posixpath import basename, dirname, join
 
 import tree_sitter_python
@@ -12,6 +13,7 @@ from actors.checker.integrity.languages.grammar import Language, Reader, named, 
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
+    NULL,
     Term,
     block,
     call,
@@ -184,6 +186,10 @@ LANGUAGE = Language(
             "attribute": g.member("object", "attribute"),
             "subscript": g.sequence("index"),
             "call": _call,
+            "conditional_expression": lambda r, n: Term(
+                "choice", "", itemgetter(1, 0, 2)(r.children(n))
+            ),
+            "delete_statement": lambda r, n: Term("assign", "", (g.first(r, n), NULL)),
             "await": g.sequence("await"),
             "binary_operator boolean_operator unary_operator not_operator": g.operation,
             "comparison_operator": _comparison,

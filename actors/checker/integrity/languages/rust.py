@@ -1,5 +1,6 @@
 """Rust, with the built-in harness, rstest and test-case."""
 
+import re
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
 
@@ -71,7 +72,18 @@ def _macro(reader: Reader, node: Node) -> Term:
 def _attribute(reader: Reader, node: Node) -> Term:
     attribute = named(node)[0]
     arguments = _arguments(reader, attribute.child_by_field_name("arguments"))
-    return Term("call", "", (g.first(reader, attribute), *arguments))
+    title = name("case") if text_at(attribute).startswith("case::") else g.first(reader, attribute)
+    options = [pair(each[0].text, each[1]) if each.kind == "assign" else each for each in arguments]
+    return Term("call", "", (title, *options))
+
+
+def _macro_definition(reader: Reader, node: Node) -> Term:
+    """A macro that asserts is not expanded: its rules and its arguments are the claim."""
+    if not re.search("assert|panic", text_at(node)):
+        return NOTHING
+    rest = Term("spread", "", [name("arguments")])
+    claim = call("assert_by_macro", Term("tokens", " ".join(_tokens(node))), rest)
+    return g.function(f"{text_at(node, 'name')}!", [rest], Term("call", "", claim.parts, node))
 
 
 def _items(reader: Reader, node: Node) -> Term:
@@ -220,6 +232,7 @@ LANGUAGE = Language(
             "try_expression": g.sequence("op", "unwrap"),
             "await_expression": g.sequence("await"),
             "macro_invocation": _macro,
+            "macro_definition": _macro_definition,
             "attribute_item inner_attribute_item": _attribute,
             "binary_expression": g.operation,
             "unary_expression": _unary,
