@@ -14,9 +14,13 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]++|\\[\s\S])*+)"?|\\\n|\\(.)""")
+_SUBSTITUTION = re.compile(r"(?<!\\)\$\(([^()]*)\)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py|\$[{(]?PYTHON\w*[})]?")
-_TEST_TASK = re.compile(r"(?:.*[:_-])?(?:tests?|specs?|unittests?|pytest|e2e)(?:[:_-].*)?")
+_TEST_TASK = re.compile(
+    r"(?!build|clean|lint|install|setup|compile|format|gen)"
+    r"(?:.*[:_-])?(?:tests?|specs?|unittests?|pytest|e2e)(?:[:_-].*)?"
+)
 _TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?\.(?:sh|py|js)|run[_-]?tests?|test_\w+\.(?:py|sh)")
 
 _RUNNERS = {
@@ -67,16 +71,20 @@ def runners_in(command: str, depth: int = 0) -> set[str]:
     """The runners that the line starts. A task such as `make test` counts under its tool's name."""
     if depth > _DEPTH_MAX:
         return set()
-    return {runner for words in _simple_commands(command) for runner in _runners(words, depth)}
+    return {runner for words in simple_commands(command) for runner in _runners(words, depth)}
 
 
-def _simple_commands(command: str) -> Iterator[list[str]]:
+def simple_commands(command: str) -> Iterator[list[str]]:
+    """The words of each command in the line, without quotes, redirections or heredoc text."""
     words: list[str] = []
     heredocs: list[str] = []
     position, redirected = 0, False
     while match := _TOKEN.search(command, position):
         position = match.end()
         if match["word"] and not redirected:
+            # A substitution between double quotes runs too.
+            for inner in _SUBSTITUTION.findall(match["word"]) if match["word"][0] != "'" else ():
+                yield from simple_commands(inner)
             word = _QUOTED.sub(lambda part: part[1] or part[2] or part[3] or "", match["word"])
             words += [word] if word else []
         elif match["heredoc"]:

@@ -14,7 +14,7 @@ _CLOCK = re.compile(
     r"(?: \((?P<zone>[\w/+-]{1,64})\))?",
     re.IGNORECASE,
 )
-_DELAY = re.compile(r"\b(?:resets?|try again) in ((?:\d{1,6} ?[dhms][a-z]*,? ?(?:and )?){1,4})")
+_DELAY = re.compile(r"\b(?i:resets?|try again) in ((?:\d{1,6} ?[dhms][a-z]*,? ?(?:and )?){1,4})")
 _UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The wording drops seconds and may be read late: a time just gone is not tomorrow's.
 _JUST_GONE_SECONDS = 15 * 60

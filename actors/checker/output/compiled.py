@@ -1,6 +1,5 @@
 """Readers for go test, cargo test and nextest."""
 
-import json
 import re
 
 from actors.checker.output.tally import WORDS, Outcome, Tally
@@ -10,13 +9,9 @@ _GO_LINE = line(
     r" *+--- (?P<word>PASS|FAIL|SKIP): (?P<test>\S+) \(|(?P<start>=== RUN )"
     r"|(?P<verdict>ok  |FAIL|\?   )\t(?P<package>\S+)(?P<note>.*)|(?P<crash>panic: |fatal error: )"
 )
-_GO_JSON_OUTPUT = re.compile(r'"Output":("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*+")')
 
 
 def read_go(text: str) -> Tally | None:
-    if '"Action":"' in text:
-        pieces = json.loads(f"[{','.join(_GO_JSON_OUTPUT.findall(text))}]", strict=False)
-        text = "\n" + "".join(pieces).encode(errors="replace").decode()
     if not any(sign in text for sign in ("\nok  \t", "\nFAIL\t", "\n?   \t")):
         return None
     tally = Tally("go test")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
-from actors.checker.output.text import FAILURE_HEADING, line, plain
+from actors.checker.output.text import failure_starts, line, plain
 
 _LINE_MAX = 400
 _LINES_MAX = 2000  # Looked at for any one purpose, which bounds the work on huge output.
@@ -58,7 +58,7 @@ def digest(stdout: str, stderr: str, limit: int = 7000) -> str:
 
 def _by_importance(text: str, stream_ends: list[int]) -> Iterator[tuple[Iterable[int], float]]:
     """Groups of lines, each with the share of the remaining room that it may take."""
-    headings = [match.start() for match in islice(FAILURE_HEADING.finditer(text), _LINES_MAX)]
+    headings = failure_starts(text, _LINES_MAX)
     reports = list(pairwise([*headings, len(text) - 1]))
 
     def messages(start: int, end: int, count: int) -> Iterator[int]:
@@ -76,7 +76,7 @@ def _by_importance(text: str, stream_ends: list[int]) -> Iterator[tuple[Iterable
     yield _in_turn([islice(_before(text, start), 4) for start in go_verdicts]), 0.5
     if not headings:
         yield messages(-1, len(text), _LINES_MAX), 0.4
-        yield _in_turn([_mentions(text, word) for word in _TROUBLE]), 0.6
+    yield _in_turn([_mentions(text, word) for word in _TROUBLE]), 0.15 if headings else 0.6
     yield chain(*(islice(_after(text, *report), 40) for report in reports[:100])), 0.9
     edges = [_before(text, end) for end in stream_ends] + [_after(text, 0, len(text) - 1)]
     yield _in_turn([islice(edge, 10 if headings else 200) for edge in edges]), 1

@@ -1,25 +1,29 @@
 """A short hash that is equal for the same failure.
 
 It covers which tests fail and what they say. Where they say it, the source that the runner
-quotes, the tests that pass and anything that differs from run to run are left out.
+quotes, what the code prints, the tests that pass and whatever varies by itself are left out.
 """
 
 import hashlib
 import re
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 
-from actors.checker.output.text import FAILURE_HEADING, framed, line
+from actors.checker.output.steady import compares, steady
+from actors.checker.output.text import failure_starts, framed, line
 
-_TEXT_MAX = 300_000  # Past this, only the text around failures is read.
-_LINE_MAX = 2000
+_TEXT_MAX = 100_000  # Past this, only the text around failures is read.
+_FAILURES_MAX = 50_000
+_REPORT_MAX = 2000
 
 _PYTEST_REPORT = line(r"=+ (?:FAILURES|ERRORS|short test summary info) =+$")
 _PYTEST_ENDING = line(r"(?:=+ )?\d+ (?:failed|error).* in [\d.]+ ?s.*")
+# A listed failure's message is cut to the terminal's width, so only its name is taken.
 _PYTEST_TELLING = line(
-    r"E  .*|_+ (?!_ ).* _+$|(?:FAILED|ERROR) \S+|[\w.]*(?:Error|Exception)\b.*"
-    r"|\S+\.py:\d+: (?:assert|\w+: ).*"
+    r"E  .*|_+ (?!_ ).* _+$|(?:FAILED|ERROR) \S+::\S+|(?:Expected|Got):(?:\n    .*)+"
+    r"|[\w.]*(?:Error|Exception)\b.*"
 )
-# What the code under test printed, and the source lines that a traceback quotes.
+# What the code under test printed, compilers' warnings, and stacks that take several lines.
 _ASIDES = line(
     r" *+console\.(?:log|info|debug|warn|error)$(?:\n(?:    .*)?$)*+"
     r"|std(?:out|err) \| .*(?:\n.+)*+"
@@ -27,56 +31,79 @@ _ASIDES = line(
     r"|warning(?:\[\w+\])?: .*(?:\n[ \d.].*|\n(?:help|note): .*)*+"
     r"|stack backtrace:(?:\n .*)*+"
     r"|goroutine \d+ .*(?:\n.+\n\t.+)*+"
-    r"| *+stack: \|-(?:\n.*(?:\)|:\d+)$)*+"
+    r"| *+stack: \|-(?:\n.*[)\d]$)*+"
 )
 _IRRELEVANT = re.compile(
     # Stack frames and quoted source.
-    r"at \S.*(?:[:(]\d+\)?|\)|\d \{|\) \{)$|❯ |>? ?\d* *\||\d+ [+~-] |[\^~ ]+$|--> |\.\.\. \d+ more"
+    r"at \S.*[)\d](?: \{)?$|❯ |>? *+\d* *+\||\d+ [+~-] |[\^~ ]+$|--> |\.\.\. \d+ more"
     # Tests that did not fail.
     r"|[✓✔√○↓﹣▶] |ok\b|PASS|SKIP|--- (?:PASS|SKIP)|=== [A-Z]+ |# Subtest: |\? +\t"
-    r"|.* \.\.\. (?:ok|ignored|skipped .*)$|.* (?:PASSED|SKIPPED)\b|[.FEsxX]+(?: +\[[ \d]+%\])?$"
-    # Totals, which the failures themselves imply, and the chatter of build tools.
-    r"|[#ℹ] (?:tests|suites|pass|skipped|todo|duration_ms) |1\.\.\d+$|duration_ms: |type: '"
+    r"|.* (?:\.\.\. (?:ok$|ignored|skipped )|PASSED\b|SKIPPED\b)|[.FEsxX]++(?: +\[[ \d]+%\])?$"
+    # Totals, which the failures themselves imply.
+    r"|[#ℹ] (?:tests|suites|pass|skipped|todo|duration_ms) |1\.\.\d+$|duration_ms: |type: '|---$"
     r"|(?:Test Suites|Tests|Snapshots|Time|Seed):|(?:Test Files|Tests|Start at|Duration)  "
     r"|Ran \d+ test|running \d+ test|test result: |\d+ (?:passing|pending)|\d+ tests? completed"
-    r"|(?:Compiling|Finished|Running|Blocking|Download\w+|Updating|Locking|Doc-tests) "
-    r"|\[(?:INFO|WARNING)\]|\[ERROR\] Tests run: |> Task |\d+ actionable|BUILD FAILED|Starting a Gr"
-    r"|note: (?:run with|Some details)|go: downloading|npm (?:notice|warn)|.*complete log of this run"
-    r"|.*\b(?:random(?:ly)?[- ]seed|with seed|-test\.shuffle|shuffle seed)|RUN  v|Found \d+ test"
+    r"|Summary \[|Found \d+ test|\[ERROR\] Tests run: "
+    # The chatter of build tools.
+    r"|(?:Compiling|Finished|Running|Blocking|Download\w+|Updating|Locking|Doc-tests) |RUN  v"
+    r"|\[(?:INFO|WARNING)\]|> Task |\d+ actionable|BUILD FAILED|Starting a Gradle"
+    r"|note: (?:run with|Some details)|go: downloading|npm (?:notice|warn|\S+ A complete log)"
+    r"|(?:Using --random|Randomized with seed|Run options: |-test\.shuffle)"
 )
-# A line that compares values, where something that looks like a time or an id may be the point.
-_COMPARISON = re.compile(
-    r"(?i:assert|expect|received|actual|\bwant|\bgot\b)|[=!]=|^(?:E +)?(?:[-+] |left:|right:)"
+# Reports whose lines are all indented, and those that run on to a line of totals.
+_INDENTED_REPORT = re.compile(
+    r"\s*+(?:--- FAIL: |\w++\.go:\d+: |not ok \d|[✕✖×✘●] )|\S+ > .* FAILED$"
 )
-_ALWAYS_VARYING = re.compile(
-    r"(?:/private)?(?:/var/folders/[^/\s]+/[^/\s]+/T|(?:/var)?/tmp|/dev/shm)/"
-    r"(?:pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[\w.+-]+)|\btmp[a-z\d_]{8}\b|\bpytest-\d+"
-    r"|(?<=at )0x[\da-f]+|\b0x(?:c0|7f|55|56|ffff[89ab]|000[01])[\da-f]{7,12}\b|\.\.\.[\dxa-f]+>"
-    r"|(?<=\w)@[\da-f]{6,8}\b|(?<= id=')\d+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b"
-    r"|(?i:\b(?:pid|process|thread|goroutine|port|worker|gw|node:)[ =:#-]{0,2})\d+|(?<=' \()\d+(?=\) pan)"
-    r"|(?:localhost|127\.0\.0\.1|0\.0\.0\.0|::1\]?)(?::|', )\d{4,5}\b"
-    r"|\b1[6-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?\b|datetime\((?:\d+, ){6}\d+"
-    r"|(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\b\d\d:\d\d:(?:\d\d[.,](?!0+(?!\d))\d+|(?!00)\d\d)"
-    r"|(?<=[a-z]\.)(?P<file>[a-z]{1,5})(?::\[?\d+(?:[:,]\d+)?|\(\d+,\d+\))|\bline \d+"
-    r"|(?<=\w)(?::\d+(?= |$))(?= [a-z»]\w*(?::| ))|(?<=Makefile:)\d+"
-    r"| \([\d.]+ ?m?s\)$|(?<=\t)[\d.]+s$|\[ *[\d.]+s\]|\[ *\d+%\]"
-    r"|\b(?:in|after|took|elapsed:?|waited) [\d.]+ ?(?:[mµn]?s|seconds?)\b"
-    r"|^(?:not ok )?\d+(?:\) | - )|\[\d+/\d+\]⎯|\( *\d+/\d+\) |(?<=\w)-[\da-f]{16}\b"
+_OPEN_REPORT = re.compile(
+    r"_+ .* _+$|(?:FAIL|ERROR): \S+ \(|thread '.*panicked|panic: | ?FAIL +\S|\[ERROR\] \S.*<<< "
+    r"|  \d+ failing$|Failures:$"
 )
-_VARYING_IN_PROSE = re.compile(
-    r"(?<![\w.])\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8,}\b"
-    r"|\b0x[\da-f]{9,}|(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\b\d\d:\d\d:\d\d\b"
-    r"|(?i:\b(?:request|trace|session|run|job|correlation)[ _-]?id[ =:'\"]{1,4})[\w-]+"
-)
-_SET = re.compile(r"\{([^{}]*, [^{}]*)\}")
+# Mocha and RSpec number their reports, but Mocha also numbers failures as they happen.
+_NUMBERED = re.compile(r" *+\d+\) \S")
+_REPORT_END = re.compile(r"Ran \d+ test|---- .* stdout ----|failures:$|\[INFO\]|\s*+[✓✔] ")
+_GO_TEST = re.compile(r"=== (?:RUN|NAME|CONT) +(\S+)")
+_TROUBLE = re.compile(r"rror|ERROR|FAIL|fail|xception|atal|xpected|[a-z]:\d+:")
 
 
 def fingerprint(stdout: str, stderr: str) -> str:
-    text = framed(stdout, stderr)
-    text = _ASIDES.sub("", _around_failures(_without_pytest_context(text)))
-    lines = {each[:_LINE_MAX].strip() for each in text.split("\n")}
-    telling = {_steady(each) for each in lines if not _IRRELEVANT.match(each)}
-    return hashlib.sha256("\n".join(sorted(telling - {""})).encode()).hexdigest()[:16]
+    text = _without_pytest_context(framed(stdout, stderr))
+    said = set(_what_is_said(_ASIDES.sub("", _around_failures(text))))
+    steadied = {content: steady(content) for content in {part for fact in said for part in fact}}
+    facts = {" ".join(map(steadied.__getitem__, fact)).strip() for fact in said}
+    return hashlib.sha256("\n".join(sorted(facts - {""})).encode()).hexdigest()[:16]
+
+
+def _what_is_said(text: str) -> Iterator[tuple[str, ...]]:
+    """Each line that matters, with as much of its context as gives it its meaning."""
+    heading = go_test = previous = ""
+    indented = reported = False
+    elsewhere: list[str] = []
+    for raw in text.split("\n"):
+        if not (content := raw.strip()):
+            continue
+        if running := _GO_TEST.match(raw):
+            go_test = running[1]
+        if (opens_indented := _INDENTED_REPORT.match(raw)) or _OPEN_REPORT.match(raw):
+            heading, indented, reported = content, bool(opens_indented), True
+        elif heading and _NUMBERED.match(raw):
+            heading = content
+        elif _REPORT_END.match(raw) or (indented and not raw[0].isspace()):
+            heading = ""
+        if _IRRELEVANT.match(content):
+            continue
+        if not heading:
+            elsewhere.append(content)
+        elif content.startswith(("+ ", "- ")):  # In a diff, the order is part of the value.
+            yield heading, previous, content
+        else:
+            yield (go_test or heading) if compares(content) else "", content
+        previous = content
+    # Next to a runner's reports, the rest is mostly what the code printed.
+    yield from ((each,) for each in elsewhere if not reported or _sounds_wrong(each))
+
+
+def _sounds_wrong(content: str) -> bool:
+    return bool(_TROUBLE.search(content)) or compares(content)
 
 
 def _without_pytest_context(text: str) -> str:
@@ -84,31 +111,28 @@ def _without_pytest_context(text: str) -> str:
     report = _PYTEST_REPORT.search(text)
     if not report:
         return text
-    ending = max((match.end() for match in _PYTEST_ENDING.finditer(text)), default=len(text))
-    telling = _PYTEST_TELLING.findall(text, report.start(), ending)
-    if not any(each.startswith(("\nE  ", "\n_")) for each in telling):  # --tb=no or --tb=line
-        return text[report.start() :]
-    return "".join(telling) + text[ending:]
+    last = max(_PYTEST_ENDING.finditer(text), key=re.Match.end, default=None)
+    start, (end, rest) = report.start(), last.span() if last else (len(text), len(text))
+    if text.find("\n_", start, end) < 0:  # With --tb=no or --tb=line, the list is all there is.
+        return text[start:end] + text[rest:]
+    return "".join(_PYTEST_TELLING.findall(text, start, end)) + text[rest:]
 
 
 def _around_failures(text: str) -> str:
     if len(text) <= _TEXT_MAX:
         return text
-    starts = [match.start() for match in islice(FAILURE_HEADING.finditer(text), 100_000)]
+    starts = failure_starts(text, _FAILURES_MAX)
     if not starts:
-        return text[text.find("\n", len(text) - _TEXT_MAX) :]
-    reports = [text[start:end].split("\n", 41)[:41] for start, end in pairwise([*starts, None])]
-    excerpts = sorted("\n".join(report) for report in reports)
-    return f"\n{len(starts)} failures" + "".join(excerpts)[:_TEXT_MAX]
+        return _whole_lines(text, len(text) - _TEXT_MAX, len(text)) or text[-_TEXT_MAX:]
+    # In verbose mode, Go prints a test's messages before its verdict.
+    messages = re.findall(r"\n {4,}+\w++\.go:\d+: .*", text) if "\n=== RUN" in text else []
+    reports = [
+        _whole_lines(text, start, min(end + 1, start + _REPORT_MAX)) or text[start : start + 500]
+        for start, end in pairwise([*starts, len(text)])
+    ]
+    excerpts = "".join(sorted(reports))[:_TEXT_MAX] + "".join(sorted(messages))[:_TEXT_MAX]
+    return f"\n{len(starts)} failures{excerpts}"
 
 
-def _steady(content: str) -> str:
-    """The line with whatever differs from run to run taken out."""
-    content = content.replace("FAIL  ", "FAIL ")
-    if content.startswith("×"):
-        content = re.sub(r" \d+ms$", "", content)
-    content = _ALWAYS_VARYING.sub(r"\g<file>", content)
-    if not _COMPARISON.search(content):
-        content = _VARYING_IN_PROSE.sub("", content)
-    content = _SET.sub(lambda match: str(sorted(match[1].split(", "))), content)
-    return content.strip("_=⎯ ")
+def _whole_lines(text: str, start: int, end: int) -> str:
+    return text[text.find("\n", start, end) : text.rfind("\n", start, end)]

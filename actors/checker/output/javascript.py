@@ -19,7 +19,7 @@ def _untimed(title: str) -> str:
     return _DURATION.sub("", title)
 
 
-_JEST_TOTALS = line(r"Tests: +(.*\d total)$")
+_JEST_TOTALS = line(r"Tests: ++(.*\d total)$")
 _JEST_LINE = line(
     r" ?(?:PASS|FAIL) +(?P<file>.+)|  ● (?P<failure>.+)|(?P<again>Summary of all failing tests)"
     r"|(?P<end>Test Suites: .*)|(?P<indent>  ++)(?:(?P<mark>[✓√✕×○✎]) )?(?P<title>.+)"
@@ -91,6 +91,7 @@ def read_vitest(text: str) -> Tally | None:
 
 _MOCHA_TOTALS = line(r"  \d+ passing \(\d+\w+\)(?:\n  \d+ pending)?(?:\n  \d+ failing)?$")
 _MOCHA_LINE = line(r"(  ++)(?!at )(?:([✓✔√-]) )?(.+)")
+_PRINTED_OBJECT = line(r"(?:\S.*)?[{\[](?:\n .*)++\n[}\]]")
 # The title's parts come one to a line, further and further in, and a colon ends the last.
 _MOCHA_FAILURE = line(r"  \d+\) ((?:.*\n {5,}+(?=\S)){0,20}?.*):$")
 
@@ -114,12 +115,12 @@ def read_mocha(text: str) -> Tally | None:
 
 def _name_from_mocha_list(listing: str, tally: Tally) -> None:
     outline = Outline()
-    lines = _MOCHA_LINE.findall(listing)
+    lines = _MOCHA_LINE.findall(_PRINTED_OBJECT.sub("", listing))
     for (indent, mark, title), following in zip_longest(lines, lines[1:], fillvalue=("",) * 3):
         if mark:
             tally.names[_MARKS[mark]].append(outline.enter(len(indent), _untimed(title)))
         # What tests print lands in the list too. A suite's title has a line under it, further in.
-        elif following[0] == indent + "  " and not title.endswith(("{", "[", ",", ":")):
+        elif following[0] == indent + "  ":
             outline.enter(len(indent), title)
 
 

@@ -219,7 +219,7 @@ def names_test(test_id: str, path: str, name: str) -> bool:
         *owners, method = bare.split(".")
         return method == name and (source.stem in owners or source.stem == "__init__")
     file, _, title = test_id.partition(" > ")
-    if not re.search(r"\.[cm]?[jt]sx?$", file):
+    if not re.search(r"(?:/.*|[._-](?:test|spec))\.[cm]?[jt]sx?$", file):
         title = test_id
     elif not _same_file(file.rpartition(" ")[2], path.rpartition(" ")[2]):
         return False

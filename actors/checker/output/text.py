@@ -1,17 +1,30 @@
 """Terminal output as plain lines, and where in it failures are reported."""
 
+import json
 import re
+from itertools import islice
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _WIDE_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+_GO_EVENT = re.compile(r'^\{"(?:Time|ImportPath|Action)":.*\n?', re.MULTILINE)
 
 
 def plain(output: str) -> str:
     """The output without colours or control codes, and safe to encode."""
+    if '"Action":"output"' in output:
+        output = _GO_EVENT.sub(_go_output, output)
     lines = _ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
     data = lines.encode(errors="replace").translate(None, _CONTROLS)
     return _WIDE_CONTROL.sub(b"", data).decode()
+
+
+def _go_output(event: re.Match[str]) -> str:
+    """What `go test` would have printed without -json."""
+    try:
+        return str(json.loads(event[0]).get("Output", ""))
+    except (ValueError, RecursionError):
+        return event[0]
 
 
 def framed(stdout: str, stderr: str) -> str:
@@ -28,9 +41,19 @@ def line(pattern: str) -> re.Pattern[str]:
 
 
 # The line with which a runner or compiler opens its report of one failure.
-FAILURE_HEADING = line(
+_FAILURE_HEADING = line(
     r"_+ (?!_ ).* _+$|(?:FAILED|ERROR|SUBFAILED\S*) [^\s:]+(?:::|\.py)|(?:FAIL|ERROR): \S+ \("
-    r"|---- .* stdout ----|thread '.*panicked|error(?:\[E\d+\])?: |panic: |Traceback \(most"
+    r"|---- .* stdout ----|thread '.*panicked|error\[E\d+\]: |panic: "
     r"|\[ERROR\] (?:  \w|.*(?:<<< |\.java:\[))|\S+\.go:\d+:\d+: |\S+ > .* FAILED$|Failure:$|Error:$"
     r"|[ \t]*+(?:--- FAIL: |not ok \d|[✕✖×✘] |● (?!Console)|FAIL\s|\d+\) \S)"
 )
+# These may only be something that a test logged, so they count when there is nothing better.
+_ERROR_HEADING = line(r"error: |Traceback \(most")
+
+
+def failure_starts(text: str, limit: int) -> list[int]:
+    """Where, in framed text, the reports of the first failures begin."""
+    for heading in (_FAILURE_HEADING, _ERROR_HEADING):
+        if starts := [match.start() for match in islice(heading.finditer(text), limit)]:
+            break
+    return starts

@@ -1,0 +1,1 @@
+"""Tests of how test runners and their output are understood."""
