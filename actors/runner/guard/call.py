@@ -10,6 +10,20 @@ from actors.runner.guard.expansion import MARK, shown
 from actors.runner.guard.places import Objection, Places, absolute
 from actors.runner.guard.syntax import Node
 
+_WHAT = {
+    "secret-read": "prints a secret",
+    "git-push": "pushes to a remote",
+    "github-write": "changes something on GitHub",
+    "deploy": "changes a cluster, a cloud account or a remote host",
+    "publish": "changes a registry",
+    "db-write": "writes to a database server that is not on localhost",
+    "slack": "sends to Slack",
+    "destructive-fs": "destroys data",
+    "destructive-git": "discards work or history",
+    "outside-workspace": "writes outside the workspace",
+    "self-protection": "does what only Automata's owner may do",
+}
+
 
 class Finding:
     """Something that a call would do. With no category, only the policy's own lists can object.
@@ -78,7 +92,7 @@ class Call:
         self._split_arguments()
 
     def _split_arguments(self) -> None:
-        valued, doubtful = self.program.valued_options, set()
+        valued, switches, doubtful = self.program.valued_options, self.program.switches, set()
         after_option = only_operands = False
         arguments = enumerate(self.arguments)
         for position, argument in arguments:
@@ -93,7 +107,7 @@ class Call:
             else:
                 self.options += _options_in(argument, valued)
                 name, value = self.options[-1]
-                after_option = "=" not in argument and name not in valued
+                after_option = not ("=" in argument or name in valued or name in switches)
                 if name in valued and not value and "=" not in argument:
                     self.options[-1] = name, next(arguments, (0, ""))[1]
         self.doubtful = frozenset(doubtful)
@@ -116,8 +130,8 @@ class Call:
     def path(self, path: str) -> str:
         return absolute(path, self.scope.cwd)
 
-    def flag(self, category: str, what: str, *, printed: str = "") -> None:
-        finding = Finding(category, shown(what), self.line)
+    def flag(self, category: str, what: str = "", *, printed: str = "") -> None:
+        finding = Finding(category, shown(what) or _WHAT[category], self.line)
         finding.printed = printed
         self.inspection.findings.append(finding)
 
@@ -163,10 +177,10 @@ def _options_in(argument: str, valued: frozenset[str]) -> list[tuple[str, str]]:
     """`-xf file`, `-auto-approve` and `--key=value`: one dash may start a name or a cluster."""
     name, _, value = argument.partition("=")
     if argument.startswith("--") or name in valued or len(name) == 2:
-        return [(name, value)]
+        return [(name, "=" if argument[2:] == "=" else value)]  # `cut -d=` means the sign itself.
     options = [(name, value)]
     for index, letter in enumerate(argument[1:20], start=2):
-        if f"-{letter}" in valued:
+        if f"-{letter}" in valued or f"-{letter}=" in valued:
             return [*options, (f"-{letter}", argument[index:])]
         options.append((f"-{letter}", ""))
     return options

@@ -9,20 +9,8 @@ from actors.runner.guard.call import Call
 from actors.runner.guard.policy import CATEGORIES
 from actors.runner.guard.rules import Rule, listed
 
-_WHAT = {
-    "secret-read": "prints a secret",
-    "git-push": "pushes to a remote",
-    "github-write": "changes something on GitHub",
-    "deploy": "changes a cluster, a cloud account or a remote host",
-    "publish": "changes a registry",
-    "db-write": "writes to a database server",
-    "slack": "sends to Slack",
-    "destructive-fs": "destroys data",
-    "destructive-git": "discards work or history",
-    "outside-workspace": "writes outside the workspace",
-    "self-protection": "does what only Automata's owner may do",
-}
 _MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
+_OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")
 _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
 
@@ -30,10 +18,10 @@ _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop"
 def apply_rules(call: Call) -> str | None:
     """Record what the call would do, and return what it would print if that is known."""
     for rule in call.program.rules:
-        if rule.effect in _MACHINES and (used := _match(rule, call)) is not None:
-            wrapped = call.from_operand(used)
+        used = rule.end_of_match(call.operands, call.doubtful) if rule.effect in _MACHINES else None
+        if used is not None and (wrapped := call.from_operand(used)):
             wrapper = call.options_before(used)
-            if wrapped and not _is_rehearsal(wrapper):
+            if _match(rule, wrapper) is not None and not _is_rehearsal(wrapper):
                 return _run_wrapped(wrapper, wrapped, _MACHINES[rule.effect])
     passes_options_on = listed("passes-options-on", call.name)
     if not passes_options_on and _is_rehearsal(call):
@@ -47,7 +35,7 @@ def apply_rules(call: Call) -> str | None:
             _touch_files(rule, call)
         elif rule.effect not in _MACHINES and (used := _match(rule, call)) is not None:
             if rule.effect in CATEGORIES:
-                call.flag(rule.effect, _WHAT[rule.effect])
+                call.flag(rule.effect)
             elif rule.effect in ("task", "tasks"):
                 _judge_tasks(
                     call, call.operands[used : used + 1 if rule.effect == "task" else None]
@@ -96,12 +84,7 @@ def _is_rehearsal(call: Call) -> bool:
 
 def _touch_files(rule: Rule, call: Call) -> None:
     paths = call.values(*rule.terms)
-    if "all" in rule.terms:
-        paths += call.operands
-    elif "rest" in rule.terms:
-        paths += call.operands[1:]
-    elif "last" in rule.terms:
-        paths += call.operands[-1:]
+    paths += [path for term in rule.terms for path in call.operands[_OPERANDS.get(term, slice(0))]]
     for path in paths:
         if rule.effect == "writes":
             call.write(path)

@@ -139,7 +139,7 @@ _HOLDS_A_LOGIN = ("DATABASE_URL", "DB_URL", "REDIS_URL", "MONGODB_URI", "CONNECT
 
 
 def is_secret_name(name: str) -> bool:
-    words = name.upper().split("_")
+    words = name.upper().replace("ACCESS_KEY_ID", "KEY").split("_")
     if name in ("key", "pass") or words[-1] in _ABOUT_A_SECRET or _HARMLESS_WORDS & set(words):
         return False
     return bool(_SECRET_WORDS & set(words)) or name.endswith(("PASSWORD", *_HOLDS_A_LOGIN))

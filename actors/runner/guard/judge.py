@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from actors.runner.guard.call import Call, Finding, Inspection, Scope
-from actors.runner.guard.places import Places, absolute
+from actors.runner.guard.places import Places, absolute, real
 from actors.runner.guard.policy import ACTIONS, CATEGORIES, POLICY_FILE, Permission, Policy
+from actors.runner.guard.rules import Globs
 from actors.runner.guard.syntax import UnreadableError
 
 FAILURE = "guard-failure"
@@ -123,16 +123,18 @@ class Guard:
     def _exception(self, category: str, permission: Permission, finding: Finding) -> str | None:
         paths = permission.paths if finding.access in _ACCESSES.get(category, ()) else {}
         for action in ACTIONS:
-            for pattern in permission.commands.get(action, ()):
-                if fnmatchcase(finding.command, _as_line(pattern)) or (
-                    action != "allow" and fnmatchcase(finding.command, f"{_as_line(pattern)} *")
-                ):
-                    return action
-            for pattern in paths.get(action, ()):
-                full = absolute(self._places.with_home(pattern), self._places.workspace)
-                if fnmatchcase(finding.path, full) or fnmatchcase(finding.path, f"{full}/*"):
-                    return action
+            lines = [_as_line(pattern) for pattern in permission.commands.get(action, ())]
+            # More arguments must not slip past a denial, nor ride along with a permission.
+            longer = [] if action == "allow" else [f"{line} *" for line in lines]
+            places = [self._in_full(pattern) for pattern in paths.get(action, ())]
+            if finding.command in Globs(lines + longer) or (
+                places and real(finding.path) in Globs(places + [f"{each}/*" for each in places])
+            ):
+                return action
         return None
+
+    def _in_full(self, pattern: str) -> str:
+        return real(absolute(self._places.with_home(pattern), self._places.workspace))
 
 
 def _as_line(pattern: str) -> str:

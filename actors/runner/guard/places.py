@@ -27,7 +27,7 @@ def absolute(path: str, cwd: str) -> str:
     return posixpath.normpath(posixpath.join(cwd, path)).replace("//", "/")
 
 
-def _real(path: str) -> str:
+def real(path: str) -> str:
     """Follow links in the part of the path that is known."""
     known, mark, rest = path.partition(MARK)
     if not known.startswith("/") or listed("device", path):
@@ -38,10 +38,10 @@ def _real(path: str) -> str:
 
 class Places:
     def __init__(self, workspace: str, home: str, protected: Iterable[str]) -> None:
-        self.workspace, self.home = _real(workspace), _real(home)
-        self.protected = [_real(path) for path in protected]
-        scratch = ("/tmp", "/var/tmp", "/dev/shm", os.environ.get("TMPDIR") or "/tmp")
-        zones = {self.home: "outside"} | {_real(path): "scratch" for path in scratch}
+        self.workspace, self.home = real(workspace), real(home)
+        self.protected = [real(path) for path in protected]
+        scratch = ("/tmp", os.environ.get("TMPDIR") or "/tmp")
+        zones = {self.home: "outside"} | {real(path): "scratch" for path in scratch}
         zones |= dict.fromkeys(self.protected, "protected") | {self.workspace: "workspace"}
         self._zones = sorted(zones.items(), key=lambda zone: -len(zone[0]))
         self._guard_files = [
@@ -63,10 +63,10 @@ class Places:
         return "outside", path
 
     def is_protected(self, path: str) -> bool:
-        return self.zone(_real(path))[0] == "protected"
+        return self.zone(real(path))[0] == "protected"
 
     def reading(self, path: str) -> Objection | None:
-        secret = self._is_secret(path) or self._is_secret(_real(path))
+        secret = self._is_secret(path) or self._is_secret(real(path))
         return ("secret-read", "reads the secrets in") if secret else None
 
     def writing(self, path: str) -> Objection | None:
@@ -74,7 +74,7 @@ class Places:
             return None
         if listed("disk", path):
             return "destructive-fs", "overwrites the disk"
-        return self._changing(_real(path))
+        return self._changing(real(path))
 
     def moving(self, path: str) -> Objection | None:
         """Moving a link, like deleting it, leaves its target alone."""
@@ -86,10 +86,11 @@ class Places:
     def deleting(self, path: str, *, recursive: bool) -> Objection | None:
         path = _unfollowed(path)
         zone, inside = self.zone(path)
-        if zone == "protected" or self._is_guard_file(path) or self._holds_guard_files(path):
+        is_guarded = self._is_guard_file(path) or (inside and self._holds_guard_files(path))
+        if zone == "protected" or is_guarded:
             return "self-protection", "deletes"
         if zone == "outside":
-            return None if self._is_cache(path) else ("destructive-fs", "deletes, from outside,")
+            return "destructive-fs", "deletes, outside the workspace,"
         if not recursive and not is_glob(path) and UNKNOWN not in path:
             return ("destructive-git", "deletes") if listed("git-data", inside) else None
         if zone == "scratch":
@@ -104,7 +105,7 @@ class Places:
         zone, _ = self.zone(path)
         if zone == "protected" or self._is_guard_file(path):
             return "self-protection", "changes"
-        if zone == "outside" and not self._is_cache(path):
+        if zone == "outside" and not self._is_open_to_tools(path):
             return "outside-workspace", "writes outside the workspace, to"
         return None
 
@@ -118,10 +119,11 @@ class Places:
         return any(_covers(each, path) or _covers(path, each, exactly=True) for each in candidates)
 
     def _holds_guard_files(self, path: str) -> bool:
-        return path in (f"{self.workspace}/.claude", f"{self.home}/.claude")
+        return path in (self.workspace, f"{self.workspace}/.claude", f"{self.home}/.claude")
 
-    def _is_cache(self, path: str) -> bool:
-        return any(is_within(path, f"{self.home}/{cache}") for cache in names("package-cache"))
+    def _is_open_to_tools(self, path: str) -> bool:
+        folders = (*names("package-cache"), *names("agent-notes"))
+        return any(_covers(f"{self.home}/{folder}", path) for folder in folders)
 
     def _is_secret(self, path: str) -> bool:
         name = posixpath.basename(path).lower()
@@ -144,7 +146,7 @@ class Places:
 
 def _unfollowed(path: str) -> str:
     folder, name = posixpath.split(path)
-    return posixpath.join(_real(folder), name) if folder else path
+    return posixpath.join(real(folder), name) if folder else path
 
 
 def _covers(pattern: str, path: str, *, exactly: bool = False) -> bool:

@@ -30,7 +30,7 @@ def names(kind: str) -> tuple[str, ...]:
     return tuple(" ".join(_lines(_sections("names.txt")[kind])).split())
 
 
-class _Globs:
+class Globs:
     """Names with `*` in them, matched without the cost of compiling regular expressions."""
 
     def __init__(self, globs: Sequence[str]) -> None:
@@ -52,8 +52,8 @@ class _Globs:
 
 
 @cache
-def _globs(kind: str) -> _Globs:
-    return _Globs(names(kind))
+def _globs(kind: str) -> Globs:
+    return Globs(names(kind))
 
 
 def listed(kind: str, name: str) -> bool:
@@ -65,7 +65,7 @@ class Rule:
 
     def __init__(self, line: str) -> None:
         self.effect, *self.terms = line.split()
-        self.words = [_Globs(term.split(",")) for term in self.terms if term[0] not in "-!"]
+        self.words = [Globs(term.split(",")) for term in self.terms if term[0] not in "-!"]
         self.required = [term.split(",") for term in self.terms if term[0] == "-"]
         self.excluded = [term[1:].split(",") for term in self.terms if term[0] == "!"]
 
@@ -92,9 +92,11 @@ class Rule:
 class Program:
     def __init__(self, body: str) -> None:
         rules = [Rule(line) for line in _lines(body)]
-        self.rules = [rule for rule in rules if rule.effect != "values"]
-        values = (term for rule in rules if rule.effect == "values" for term in rule.terms)
-        self.valued_options = frozenset(values)
+        self.rules = [rule for rule in rules if rule.effect not in ("values", "switches")]
+        self.valued_options, self.switches = (
+            frozenset(term for rule in rules if rule.effect == effect for term in rule.terms)
+            for effect in ("values", "switches")
+        )
 
 
 def programs() -> list[str]:

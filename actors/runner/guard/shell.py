@@ -21,6 +21,7 @@ from actors.runner.guard.syntax import (
 
 COMMAND_CHARACTERS_MAX = 1_000_000
 COMMANDS_MAX = 10_000
+PIPELINE_MAX = 100
 _SETS_VARIABLES = ("export", "local", "declare", "typeset", "readonly", "read")
 
 
@@ -54,7 +55,7 @@ class Walker(Inspection):
             self._spend(len(argv))
         if not argv:
             return ""
-        self._spend(sum(map(len, argv)))
+        self._spend(sum(map(len, argv)) + len(stdin or ""))
         self.depth += 1
         if self.depth > NESTING_MAX:
             raise UnreadableError(f"it is nested more than {NESTING_MAX} deep")
@@ -91,7 +92,8 @@ class Walker(Inspection):
         if body in self.active:
             return None
         self.active.add(body)
-        output = self._node(body, scope.child(positional(argv)), stdin)
+        scope.variables |= positional(argv)
+        output = self._node(body, scope, stdin)
         self.active.remove(body)
         return output
 
@@ -101,6 +103,8 @@ class Walker(Inspection):
         return "".join(dict.fromkeys(UNKNOWN if each is None else each for each in outputs))
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope, stdin: str | None) -> str | None:
+        if len(pipeline) > PIPELINE_MAX:
+            raise UnreadableError(f"a pipeline has more than {PIPELINE_MAX} commands")
         if len(pipeline) == 1:
             return self._node(pipeline[0], scope, stdin)
         self.piped_from.append(len(self.findings))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.expansion import MARK, UNKNOWN, is_secret_name, placeholders
+from actors.runner.guard.checks.secrets import prints_text
+from actors.runner.guard.expansion import MARK, UNKNOWN, placeholder
 from actors.runner.guard.lexer import unescape
 from actors.runner.guard.shell import positional
 
@@ -22,8 +23,8 @@ def declare(call: Call) -> str:
         name, equals, value = operand.partition("=")
         if equals:
             call.scope.variables[name] = value
-        elif call.has("-p") and is_secret_name(name):
-            call.flag("secret-read", f"prints ${name}", printed="variable")
+        elif call.has("-p"):
+            prints_text(call, placeholder(name))
     if not call.operands and call.name != "local" and call.arguments in ([], ["-p"], ["-x"]):
         call.flag("secret-read", "prints the whole environment", printed="environment")
     return ""
@@ -49,8 +50,7 @@ def echo(call: Call) -> str:
     if call.name == "printf" and len(arguments) > 1:
         template, *values = arguments
         text = "\n".join(values) if template.startswith("%") else _filled(template, values)
-    for name in filter(is_secret_name, placeholders(text)):
-        call.flag("secret-read", f"prints ${name}", printed="variable")
+    prints_text(call, text)
     return f"{unescape(text)}\n"
 
 

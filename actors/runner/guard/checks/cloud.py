@@ -31,13 +31,13 @@ def by_verb(call: Call) -> None:
     if not call.operands or listed("cloud-local-group", call.operands[0]):
         return
     verbs = call.operands[1:] if call.argv[:2] == ["gcloud", "deploy"] else call.operands
-    for operand in verbs:
-        for word in operand.split(":"):
-            if listed("cloud-read", word):
-                return
-            if listed("cloud-change", word):
-                call.flag("deploy", "changes a cloud account or a hosting service")
-                return
+    words = [word for operand in verbs for word in operand.split(":")]
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if listed("cloud-read", word) or following in ("show", "list"):  # As in `fly scale show`.
+            return
+        if listed("cloud-change", word):
+            call.flag("deploy")
+            return
 
 
 def bucket_copy(call: Call) -> None:

@@ -39,8 +39,10 @@ def names_live_data(text: str) -> bool:
 def _is_remote(call: Call) -> bool:
     if call.scope.machine == "remote" or listed("always-remote", call.name):
         return True
-    queries = call.values(*_QUERY_OPTIONS, *_FILE_OPTIONS)
-    arguments = [each for each in call.arguments if not any(q and q in each for q in queries)]
+    queries = set(call.values(*_QUERY_OPTIONS, *_FILE_OPTIONS))
+    arguments = [
+        each for each in call.arguments if each not in queries and each[:2] not in _QUERY_OPTIONS
+    ]
     hosts = call.values(*_HOST_OPTIONS) + [call.scope.variables.get(v, "") for v in _HOST_VARIABLES]
     hosts += re.findall(r"\b(?:host|service)=(\S+)", " ".join(arguments))
     hosts += [each for each in arguments if "://" in each]
@@ -65,7 +67,7 @@ def _is_local_address(address: str) -> bool:
 def modifies(call: Call) -> None:
     """For a command that always writes, such as `dropdb`."""
     if _is_remote(call):
-        call.flag("db-write", "writes to a database server that is not on localhost")
+        call.flag("db-write")
 
 
 def sql_client(call: Call) -> None:
@@ -139,6 +141,9 @@ def _target(call: Call) -> str:
         if listed("address-variable", name) or listed("stage-variable", name)
     ]
     hosts = [f"host://{host}" for host in call.values("--host", "-h") if host]
+    hosts += [
+        f"host://{host}" for host in re.findall(r"(?i)\b(?:host|server)=([\w.-]+)", call.line)
+    ]
     titles = call.values("--name", "-m", "--message")
     arguments = [argument for argument in call.arguments if argument not in titles]
     return " ".join([*settings, *hosts, call.name, *arguments, call.scope.wrappers])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.checks.secrets import shows_no_values
+from actors.runner.guard.checks.secrets import prints_text, shows_no_values
 from actors.runner.guard.expansion import UNKNOWN
 from actors.runner.guard.rules import listed
 
@@ -17,6 +17,7 @@ def concatenate(call: Call) -> str | None:
     """Also for filters such as `sort`, whose output is their input as far as the rules care."""
     for path in call.operands:
         call.read(path, printed=True)
+    prints_text(call, call.stdin or "")
     known = call.inspection.files_written
     contents = [
         call.stdin or "" if path == "-" else known.get(call.path(path), UNKNOWN)
@@ -34,24 +35,31 @@ def tee(call: Call) -> str | None:
 
 def search(call: Call) -> str | None:
     """`grep`, `sed`, `awk` or `jq`: a pattern or program comes first, unless an option gave it."""
-    given = call.has("-e", "--regexp", "--expression", "--file") or bool(call.values("-f"))
     operands = [operand for operand in call.operands if operand]  # BSD sed takes `-i ''`.
-    paths = operands if given else operands[1:] if call.operands[:1] != [""] else operands
+    if call.name in ("jq", "yq"):
+        skipped = len(call.values("--arg", "--argjson")) + (operands[:1] in (["e"], ["eval"]))
+        paths = operands[skipped + 1 :]
+    else:
+        given = call.has("-e", "--regexp", "--expression", "-f", "--file")
+        paths = operands if given or ("grep" in call.name and "" in call.operands) else operands[1:]
     editing = call.has("-i", "--in-place", "--inplace") and call.name in ("sed", "gsed", "yq")
     if editing or "inplace" in call.values("-i") or call.name == "sd":
-        for path in operands if given else operands[1:]:
+        for path in paths[call.name == "sd" :]:
             call.write(path)
     elif not shows_no_values(call):
         for path in paths + call.values("--include", "-g", "--glob"):
-            if not path.startswith("!") and not (call.name in ("jq", "yq") and path == ".env"):
+            if not path.startswith("!"):
                 call.read(path, printed=True)
     return call.stdin if "grep" in call.name and not paths else None
 
 
 def remove(call: Call) -> None:
     recursive = call.has("-r", "-R", "--recursive") or call.name not in ("rm", "unlink", "shred")
-    for path in call.operands:
-        call.delete(path, recursive=recursive and call.name != "rmdir")
+    names = [posixpath.basename(path.rstrip("/")) for path in call.operands]
+    has_obj = "obj" in names  # Beside `obj`, `bin` is .NET's output; elsewhere it holds scripts.
+    for path, name in zip(call.operands, names, strict=True):
+        is_output = has_obj and name == "bin"
+        call.delete(path, recursive=recursive and call.name != "rmdir" and not is_output)
 
 
 def copy(call: Call) -> None:
@@ -75,7 +83,7 @@ def _transfer(call: Call, sources: list[str], target: str) -> None:
             call.move(source)
         name = posixpath.basename(source.rstrip("/"))
         if target.endswith(("/", ".", ".claude")) or call.has("-t"):
-            call.write(posixpath.join(target, "settings.json" if name == "*" else name))
+            call.write(posixpath.join(target, ".claude/*" if name == ".claude" else name))
     call.write(target)
 
 

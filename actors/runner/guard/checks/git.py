@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from actors.runner.guard.call import Call
 from actors.runner.guard.rules import listed
 
@@ -64,12 +66,14 @@ def _run_nested(call: Call, verb: str, operands: list[str]) -> None:
 
 
 def _names_paths(call: Call, operands: list[str]) -> bool:
-    """`git checkout X` takes a branch or a path, and only the spelling can tell which."""
+    """`git checkout X` takes a branch or a path, with nothing to mark which."""
     if call.has("--ours", "--theirs", "-p", "--patch") or "--" in call.arguments[:-1]:
         return True
     if call.has("-b", "-B", "--orphan", "-t", "--track"):
         return False
-    return len(operands) > 1 or any(listed("path-not-branch", operand) for operand in operands)
+    if len(operands) != 1:
+        return bool(operands)
+    return listed("path-not-branch", operands[0]) or posixpath.isfile(call.path(operands[0]))
 
 
 def _configure(call: Call, operands: list[str]) -> None:

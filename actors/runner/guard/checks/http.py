@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.expansion import MARK
 from actors.runner.guard.rules import listed
 
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -55,19 +54,20 @@ def github_api(call: Call) -> None:
 def judge_request(call: Call, method: str, url: str, body: str) -> None:
     host, _, path = url.lower().partition("?")[0].split("://")[-1].partition("/")
     # In a placeholder, such as that of $SLACK_WEBHOOK_URL, the words of the name are the labels.
-    labels = set(re.split(r"[\0_]" if MARK in host else r"[.:@]", host))
+    host = host.rpartition("@")[2]
+    labels = set(re.split(r"[\0_.:]", host))
     writes = method.upper() not in _READING
     if "slack" in labels:
         action = path.rpartition("/")[2]
         is_api = "api/" in path and "." in action
         if not listed("slack-read", action) if is_api else writes:
-            call.flag("slack", "sends to Slack")
-    elif not writes or listed("local-host", host.partition(":")[0]):
+            call.flag("slack")
+    elif not writes or not host or listed("local-host", host.partition(":")[0]):
         return
     elif labels & {"github", "gh"}:
         is_query = path.endswith("graphql") and not re.search(r"\bmutation\b", body)
         if not is_query and not path.endswith("markdown"):
-            call.flag("github-write", "changes something on GitHub")
+            call.flag("github-write")
     else:
         _judge_other_write(call, labels, path)
 
@@ -78,6 +78,6 @@ def _judge_other_write(call: Call, labels: set[str], path: str) -> None:
         if not steps & {"_search", "_msearch", "_count", "_mget", "_analyze", "_sql"}:
             call.flag("db-write", "writes to a search server")
     elif any(listed("registry-label", label) for label in labels):
-        call.flag("publish", "changes a registry")
+        call.flag("publish")
     elif any(listed("hosting-label", label) for label in labels) or steps & {"deploy", "deploys"}:
         call.flag("deploy", "changes a hosting service")

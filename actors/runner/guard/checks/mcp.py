@@ -11,13 +11,7 @@ from actors.runner.guard.checks.http import judge_request
 from actors.runner.guard.rules import listed
 
 _PATH_KEYS = ("path", "paths", "file_path", "filePath", "file", "source", "destination")
-_SERVICES = {
-    "github-write": "changes something on GitHub",
-    "slack": "sends to Slack",
-    "db-write": "writes to a database server",
-    "deploy": "changes a cluster, a cloud account or a hosting service",
-    "publish": "changes a registry",
-}
+_SERVICES = ("github-write", "slack", "db-write", "deploy", "publish")
 
 
 def _words(name: str) -> list[str]:
@@ -26,7 +20,7 @@ def _words(name: str) -> list[str]:
 
 def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
     server, _, tool = call.argv[0].removeprefix("mcp__").partition("__")
-    words = _words(tool)
+    words = _words(re.sub("(?i)(pull|merge|deploy)_?request", "proposal", tool))
     subjects = [*re.split(r"[_-]", server.lower()), *words[:1]]
     verb = next((w for w in words if listed("mcp-read", w) or listed("mcp-change", w)), "")
     changes = listed("mcp-change", verb)
@@ -34,19 +28,19 @@ def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
     category = next((c for c in _SERVICES if any(listed(f"mcp-{c}", s) for s in subjects)), "")
     if "automata" in subjects:
         if words[-1:] != ["status"]:
-            call.flag("self-protection", "does what only Automata's owner may do")
+            call.flag("self-protection")
     elif category:
         statements = [texts[key] for key in ("sql", "query", "statement") if key in texts]
         if category == "db-write" and statements and verb not in ("search", "find", "list"):
             changes = any(map(sql_writes, statements))
         if changes:
-            call.flag(category, _SERVICES[category])
+            call.flag(category)
         elif "secret" in words and "list" not in words and "scanning" not in words:
             call.flag("secret-read", "returns a stored secret")
     elif "git" in subjects:
         call.run(["git", *(word for word in words if word != "git"), *_git_options(arguments)])
     elif verb == "deploy":
-        call.flag("deploy", _SERVICES["deploy"])
+        call.flag("deploy")
     else:
         _judge_arguments(call, verb, words, arguments)
 

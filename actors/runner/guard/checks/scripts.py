@@ -6,13 +6,14 @@ that agents write; code that computes its targets is the sandbox's business.
 
 from __future__ import annotations
 
-import posixpath
 import re
+from functools import cache
 
 from actors.runner.guard.call import Call
 from actors.runner.guard.checks.databases import names_live_data, sql_writes
 from actors.runner.guard.checks.http import judge_request
 from actors.runner.guard.expansion import UNKNOWN, is_secret_name, placeholder
+from actors.runner.guard.parser import parse
 from actors.runner.guard.rules import listed
 from actors.runner.guard.syntax import UnreadableError
 
@@ -21,17 +22,19 @@ _STRING = r"""'''.*?(?:'''|$)|\"\"\".*?(?:\"\"\"|$)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^
 _ARGUMENT_CHARACTERS_MAX = 300
 _KINDS = ["deletes", "reads", "writes", "copies", "runs", "prints", "requests", "queries"]
 _KINDS += ["slack", "github-write", "deploy", "on-a-path"]
-_ENVIRONMENT = r"(?:os\.environ|process\.env|\bENV\b|os\.getenv|\bgetenv)"
+_FOLDERS = dict.fromkeys(("mkdtemp", "mkdtempSync", "gettempdir", "tmpdir"), "/tmp/scratch")
+_FOLDERS |= {"home": "~", "homedir": "~"}
+_ENVIRONMENT = r"""(?:os\.environ|process\.env|\bENV\b|getenv)(?:\.get\(|[(\[.])?['"]?(§\d+§|\w*)"""
+_LIBRARIES = {"slack": ("slack",), "github-write": ("github", "octokit"), "deploy": ("boto3",)}
 
 
 def interpreter(call: Call) -> None:
     own, script = call.options_before(0), call.from_operand(0)
     options = _CODE_OPTIONS.get(call.name, ("-e", "-E", "-p", "--eval", "--print"))
-    for at, argument in enumerate(own.argv):
-        if argument == "-m" and call.name == "python" and call.argv[at + 1 :]:
-            module = call.argv[at + 1]
-            call.run([module.removesuffix(".__main__"), *call.argv[at + 2 :]])
-            return
+    if call.name == "python" and (modules := own.values("-m")):
+        after = call.argv.index(modules[0], 1) + 1 if modules[0] in call.arguments else 2
+        call.run([modules[0], *call.argv[after:]])
+        return
     if own.has("--help", "--check") or (own.has("-c") and call.name != "python"):
         return
     if codes := [code for code in own.values(*options) if code]:
@@ -61,9 +64,15 @@ class _Code:
         hashed = call.name in ("python", "ruby", "perl")
         extra = r"#[^\n]*" if hashed else r"`[^`]*+`?|//[^\n]*"
         self.text = re.sub(rf"(?s){_STRING}|{extra}|§", self._set_aside, source)
+        packages = [each for each in self.strings if each.startswith("@")]
+        self.imports = " ".join([*re.findall(r"(?:import|from) (\w+)", self.text), *packages])
+        self.names_live_data = cache(
+            lambda: any(names_live_data(each) for each in self.strings if " " not in each)
+        )
         self.bound: dict[str, str] = {}
-        for found in re.finditer(r"\b(\w++) ?= ?([^=;\n][^;\n]{0,200})", self.text):
-            self.bound.setdefault(found[1], found[2])
+        for found in re.finditer(r"\b(\w++)(?: ?= ?| in )(?=([^=;\n][^;:\n]{0,200}))", self.text):
+            if not found[1].isdigit():
+                self.bound.setdefault(found[1], found[2])
 
     def _set_aside(self, found: re.Match[str]) -> str:
         if found[0][0] not in "'\"`":
@@ -73,22 +82,22 @@ class _Code:
 
     def literals(self, expression: str) -> list[str]:
         """The strings in an expression, through one level of variables."""
-        values = []
-        for number, name in re.findall(r"§(\d+)§|\b(\w+)", expression):
-            source = self.bound.get(name, name)
-            if re.search(r"\bhome(?:dir)?\b", source):
-                values.append(self.home)
-            numbers = [number] if number else re.findall(r"§(\d+)§", source)
-            values += [self.strings[int(each)] for each in numbers]
-        return values
+        resolved = re.sub(r"\b\w+", lambda name: self.bound.get(name[0], name[0]), expression)
+        return [self.strings[int(number)] for number in re.findall(r"§(\d+)§", resolved)]
 
-    def path(self, expression: str) -> str:
-        if "mkdtemp" in expression or "mkdtemp" in self.bound.get(expression.strip(), ""):
-            return "/tmp/scratch"
-        parts = self.literals(expression)
-        if not parts or (re.search(r"\b(?:environ|env)\b", expression)):
-            return placeholder("path")
-        path = posixpath.join(*parts)
+    def path(self, expression: str, depth: int = 0) -> str:
+        """Joins the strings in an expression, with a placeholder for each unknown variable."""
+        parts = []
+        for number, name, after in re.findall(r"§(\d+)§|\b([A-Za-z_]\w*+)([(.=:]?)", expression):
+            if number:
+                parts.append(self.strings[int(number)])
+            elif name in _FOLDERS:
+                parts.append(_FOLDERS[name])
+            elif name in self.bound and after != "=" and depth < 2 and len(parts) < 4:
+                parts.append(self.path(self.bound[name], depth + 1))
+            elif name in ("environ", "env", "getenv", "argv") or not (after or parts):
+                parts.append(placeholder("path"))
+        path = "/".join(parts) or placeholder("path")
         return self.home + path[1:] if path.startswith("~") else path
 
     def arguments(self, start: int) -> list[str]:
@@ -124,17 +133,20 @@ def judge_code(call: Call, source: str) -> None:
 
 
 def _judge_files(call: Call, code: _Code, name: str, receiver: str, arguments: list[str]) -> None:
-    is_module = listed("code-file-module", receiver) or receiver.startswith("(§")
+    required = code.literals(receiver) if receiver.startswith("(") else []
+    is_module = any(listed("code-file-module", each) for each in (receiver, *required))
     if listed("code-on-a-path", name):
         path = code.path(receiver)
         call.read(path) if name.startswith("read") else call.write(path)
     elif name == "open":
-        modes = code.literals(arguments[1]) if arguments[1:] else []
-        writes = any(mode[:1] in ("w", "a", "x") for mode in modes)
-        call.write(code.path(arguments[0])) if writes else call.read(code.path(arguments[0]))
+        target, *rest = [receiver, *arguments] if receiver and not is_module else arguments
+        writes = any(mode[:1] in ("w", "a", "x") for mode in code.literals("".join(rest[:1])))
+        call.write(code.path(target)) if writes else call.read(code.path(target))
     elif listed("code-deletes", name) and (is_module or name not in ("remove", "rm", "delete")):
         recursive = name in ("rmtree", "rm_rf", "rm_r") or "recursive" in "".join(arguments)
-        call.delete(code.path(arguments[0] or receiver), recursive=recursive)
+        call.delete(
+            code.path(receiver if receiver and not is_module else arguments[0]), recursive=recursive
+        )
     elif listed("code-reads", name):
         call.read(code.path(arguments[0]))
     elif listed("code-writes", name) and (is_module or name != "write"):
@@ -162,39 +174,36 @@ def _judge_effects(call: Call, code: _Code, name: str, receiver: str, arguments:
             url = placeholder(target) if target.isupper() else target
             judge_request(call, "POST" if sends else "GET", url, " ".join(code.literals(whole)))
     elif listed("code-queries", name):
-        live = any(names_live_data(each) for each in code.strings if " " not in each)
-        if live and any(map(sql_writes, code.literals(arguments[0])[:1])):
-            call.flag("db-write", "writes to a database server that is not on localhost")
+        is_sqlite = "sqlite" in code.imports or "duckdb" in code.imports
+        writes = any(map(sql_writes, code.literals(arguments[0])[:1]))
+        if writes and not is_sqlite and code.names_live_data():
+            call.flag("db-write")
     else:
         _judge_library_call(call, code, name)
 
 
 def _run(call: Call, command: list[str]) -> None:
+    if len(command) != 1:
+        call.run(command)
+        return
     try:
-        call.run_script(command[0]) if len(command) == 1 else call.run(command)
-    except UnreadableError as error:
-        # A function called `run` or `exec` may take any text, so bad syntax alone proves nothing.
-        if "syntax" not in str(error):
-            raise
+        parse(command[0])
+    except UnreadableError:
+        return  # A function called `run` or `exec` may take any text.
+    call.run_script(command[0])
 
 
 def _judge_printing(call: Call, code: _Code, printed: str) -> None:
-    for found in re.finditer(rf"{_ENVIRONMENT}(?:\.get\(|\(|\[|\.)?(§\d+§|\w*)", printed):
+    if re.search(r"\b(?:bool|len|in|if|is|Boolean|keys|sorted|list|length|env=)\b|!|\?", printed):
+        return
+    templates = [each for each in code.literals(printed) if "{" in each]
+    for found in re.finditer(_ENVIRONMENT, " ".join([printed, *templates])):
         name = "".join(code.literals(found[1])) or found[1]
-        tested = re.search(
-            r"\b(?:bool|len|in|if|is|Boolean|keys|sorted|list)\b|!|\?|\.length", printed
-        )
-        if not tested and (name in ("", "items", "copy") or is_secret_name(name)):
+        if name in ("", "items", "copy") or is_secret_name(name):
             call.flag("secret-read", "prints secrets from the environment", printed="environment")
 
 
 def _judge_library_call(call: Call, code: _Code, name: str) -> None:
-    mentions = f"{code.text[:2000]} {' '.join(code.strings[:50])}".lower()
-    for library, category in (
-        ("slack", "slack"),
-        ("github", "github-write"),
-        ("octokit", "github-write"),
-        ("boto3", "deploy"),
-    ):
-        if library in mentions and listed(f"code-{category}", name):
-            call.flag(category, f"calls {name} of the {library} library")
+    for category, libraries in _LIBRARIES.items():
+        if listed(f"code-{category}", name) and any(each in code.imports for each in libraries):
+            call.flag(category)

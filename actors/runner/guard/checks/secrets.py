@@ -14,9 +14,9 @@ _SEARCHES = ("grep", "egrep", "fgrep", "rg")
 
 def environment(call: Call) -> str | None:
     if call.name == "printenv" and call.operands:
-        for name in filter(is_secret_name, call.operands):
-            call.flag("secret-read", f"prints ${name}", printed="variable")
-        return "\n".join(call.scope.variables.get(n, placeholder(n)) for n in call.operands)
+        text = "\n".join(call.scope.variables.get(n, placeholder(n)) for n in call.operands)
+        prints_text(call, text)
+        return text
     if not (call.has("-i") or (call.name == "set" and call.arguments)):
         call.flag("secret-read", "prints the whole environment", printed="environment")
     return None
@@ -59,3 +59,8 @@ def private_key(call: Call) -> None:
     if call.operands[:1] in (["rsa"], ["ec"], ["pkey"]) and not call.has("-pubout", "-noout"):
         for path in call.values("-in"):
             call.read(path)
+
+
+def prints_text(call: Call, text: str) -> None:
+    for name in filter(is_secret_name, placeholder, placeholders(text)):
+        call.flag("secret-read", f"prints ${name}", printed="variable")

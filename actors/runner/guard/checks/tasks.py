@@ -7,23 +7,27 @@ import re
 from actors.runner.guard.call import Call
 from actors.runner.guard.rules import listed
 
+_DATABASE_VERBS = {"push", "reset", "drop", "rollback", "restore", "upgrade", "deploy"}
+
 
 def judge_task(call: Call, task: str) -> None:
     name = task.rpartition("/")[2]
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
     # `deploy-test` deploys to a test stage; `test-deploy` and `deploy.test.js` test a deployment.
-    if not words or listed("harmless-task", words[0]) or ".test." in name or ".spec." in name:
+    is_about_it = not words or (listed("harmless-task", words[0]) and "and" not in words)
+    if is_about_it or ".test." in name or any(listed("rehearsal-task", word) for word in words):
         return
-    if any(listed("rehearsal-task", word) for word in words):
-        return
-    if {"deploy", "redeploy", "undeploy"} & set(words) and "migrate" not in words:
-        call.flag("deploy", f"runs {name}, which by its name deploys")
-    elif "publish" in (words[0], words[-1]) or {"docker", "push"} <= set(words):
-        call.flag("publish", f"runs {name}, which by its name publishes")
-    elif {"migrate", "migration", "migrations", "seed"} & set(words) or words[0] == "db":
+    if {"migrate", "seed"} & set(words) or ("db" in words and _DATABASE_VERBS & set(words)):
         from actors.runner.guard.checks.databases import migrates
 
         migrates(call)
+    elif {"deploy", "redeploy", "undeploy"} & set(words):
+        call.flag("deploy", f"runs {name}, which by its name deploys")
+    elif ("publish" in words or "push" in words[1:] or words[:2] == ["push", "image"]) and all(
+        listed("publishing-task", word)
+        for word in words  # Not `publish_event.py`.
+    ):
+        call.flag("publish", f"runs {name}, which by its name publishes")
 
 
 def package_script(call: Call) -> None:
