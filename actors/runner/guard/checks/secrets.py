@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.expansion import is_secret_name, placeholder
+from actors.runner.guard.expansion import is_secret_name, placeholder, placeholders
 from actors.runner.guard.rules import listed
 
 _EVERYTHING = ("variable", "environment", "file")
@@ -62,5 +62,5 @@ def private_key(call: Call) -> None:
 
 
 def prints_text(call: Call, text: str) -> None:
-    for name in filter(is_secret_name, placeholder, placeholders(text)):
+    for name in filter(is_secret_name, placeholders(text)):
         call.flag("secret-read", f"prints ${name}", printed="variable")
