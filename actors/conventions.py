@@ -155,7 +155,7 @@ _TOOL_REFUSAL = re.compile(
     r"|g?make: \*\*\* No (?:targets|rule to make target [`'][^']*'\.)"
     r"|error: (?:could not find `Cargo\.toml`|no such command|Failed to spawn)|Command not found: "
     r"|go: (?:cannot find main module|go\.mod file not found)|(?:# )?pattern \S+ directory prefix"
-    r"|\[ERROR\] .*there is no POM in this directory|Task '[^']*' not found in root project"
+    r"|.*there is no POM in this directory|Task '[^']*' not found in root project"
     r"|.*(?:pytest|py\.test|__main__\.py): error: unrecognized arguments"
     r"|\S+: No module named '?(?:pytest|nose2?|tox|nox|coverage)'?$"
     r"|ImportError: Couldn't import Django|\S*sh: (?:line )?\d+: cd: "

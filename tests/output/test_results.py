@@ -73,6 +73,7 @@ def test_a_green_run_is_evidence(run):
 def test_the_failing_test_is_named_and_the_others_are_counted(run):
     results = read(run)
     assert results.passed == (0 if "-v=false" in run["command"] else 2)
+    assert results.failed == 1
     assert ["breaks" in name.lower() for name in results.failed_names] == [True]
     assert results.failures_complete == (run["command"] not in ("cargo test", "cargo test -q"))
     assert not results.broke
@@ -202,6 +203,15 @@ def test_a_pytest_run_quoted_by_a_failing_test_is_not_counted(tmp_path):
     source = f"def test_outer():\n    print({inner!r})\n    assert 0\n"
     results = really_run(tmp_path, PYTEST + " --tb=short", {"test_a.py": source})
     assert (results.passed, results.failed_names) == (0, ("test_a.py::test_outer",))
+
+
+def test_failing_subtests_go_under_their_tests_name():
+    output = (
+        "= short test summary info =\nSUBFAILED[m] (i=0) t.py::test_a - assert 0\n"
+        "SUBFAILED(i=1) t.py::test_a - assert 0\n2 failed in 0.1s\n"
+    )
+    results = read_results("pytest", 1, output, "", UNPREPARED)
+    assert (results.failed, results.failed_names) == (1, ("t.py::test_a",))
 
 
 def test_an_id_with_a_random_parameter_is_the_same_in_every_run():

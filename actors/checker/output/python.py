@@ -27,7 +27,7 @@ _PYTEST_LINE = line(
     r"|(?P<captured>-+ Captured )"
     r"|!+ (?P<stopped>[^!\n].*) !+$"
     r"|(?P<broke>_+ ERROR collecting |ImportError while loading conftest)"
-    rf"|(?P<word>{_WORD}|SUBFAILED)(?:(?<=SUBFAILED)[\[(].*?[\])])? (?P<listed>.+)"
+    rf"|(?P<word>{_WORD}|SUBFAILED)(?:(?<=SUBFAILED)[\[(].*?[\])](?! \())? (?P<listed>.+)"
     rf"|\[gw\d+\] (?:\[[ \d%/]+\] )?(?P<worker_word>{_WORD}) (?P<worker_test>.+)"
     rf"|(?P<test>[^\s:]++::.+?) (?P<verbose_word>{_WORD})\b"
     r"|(?P<progress>[.FEsxXu,]++ ++\[100%\])$"
@@ -59,8 +59,8 @@ def read_pytest(text: str) -> Tally | None:
             seen = tally.broke = True
         elif kind != "captured" and (listing or kind != "listed"):
             _note_pytest_test(match, named)
-    for outcome, _ in named:
-        tally.counts[outcome] += 1
+    for (outcome, _), times in named.items():
+        tally.counts[outcome] += max(times, 1)
     _close_pytest_run(tally, named)
     tally.finished &= not stopped
     if seen and not tally.counts:
@@ -93,9 +93,17 @@ def _note_pytest_test(match: re.Match[str], named: dict[tuple[Outcome, str], int
 
 
 def _close_pytest_run(tally: Tally, named: dict[tuple[Outcome, str], int]) -> None:
+    """Count each test once, so that the total does not fall when it is fixed.
+
+    pytest counts every failing subtest, and a test whose teardown fails as passed too.
+    """
     for (outcome, name), times in named.items():
-        is_file = "::" not in name
-        (tally.broken if is_file else tally.names[outcome]).extend([name] * max(times, 1))
+        if outcome == "passed" and ("failed", name) in named:
+            tally.counts[outcome] -= 1
+            continue
+        tally.counts[outcome] -= max(times - 1, 0)
+        (tally.names[outcome] if "::" in name else tally.broken).append(name)
+    tally.counts = +tally.counts
     named.clear()
 
 
@@ -116,7 +124,7 @@ def read_unittest(text: str) -> Tally | None:
         return None
     tally = Tally("unittest", broke="unittest.loader._FailedTest" in text)
     failures = [_unittest_id(*found) for found in _UNITTEST_FAILURE.findall(text)]
-    for name in failures:
+    for name in dict.fromkeys(failures):
         (tally.broken if _UNITTEST_NOT_A_TEST.search(name) else tally.names["failed"]).append(name)
     for ran, details in totals:
         count = {key: int(n) for key, n in re.findall(r"[(,] ?([a-z ]+)=(\d{1,9})", details)}
@@ -128,6 +136,7 @@ def read_unittest(text: str) -> Tally | None:
     # Each failing subtest, and each failing class fixture, is a failure but not a test that ran.
     tests = {name for name in failures if not name.endswith(("Class", "Module"))}
     tally.counts["passed"] = max(0, tally.counts["passed"] + len(failures) - len(tests))
+    tally.counts["failed"] = max(0, tally.counts["failed"] - len(failures) + len(set(failures)))
     running = None
     for match in _UNITTEST_VERBOSE.finditer(text):
         verdict = match[3]
