@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from actors.checker.integrity.logic import negate, relate
+from actors.checker.integrity.logic import negate, relate, simplify
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
@@ -21,7 +21,9 @@ from actors.checker.integrity.terms import (
     name,
     number,
     op,
+    pair,
     positional,
+    walk,
 )
 
 
@@ -88,10 +90,20 @@ _FAILS = re.compile(
     r"((self|pytest|assert|require|Assert|Assertions|t|done|expect)\.)?([fF]ail(Now)?)"
     r"|s+\d?t\.fail|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
 )
-_ASSERTING_OWNERS = {"assert", "require", "t", "tap", "Assert", "Assertions", "suite", "Require"}
+_ASSERTING_OWNERS = {
+    "assert",
+    "require",
+    "t",
+    "tap",
+    "plan",
+    "Assert",
+    "Assertions",
+    "suite",
+    "Require",
+}
 SUBTEST = re.compile(r"s*\d?tt?\d?")  # What tape and tap tests call their argument.
 _NOT_ASSERTIONS = {"New", "Require", "Assert", "assertThat", "assertThatThrownBy", "expect"}
-_CHECKING_NAME = re.compile(r"_?(assert|debug_assert|verify[A-Z]|expect[A-Z_]|check[A-Z_])")
+_CHECKING_NAME = re.compile(r"_?(assert|debug_assert)")
 _SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "verify"}
 _FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep"}
 _FILLER |= {"as", "describedAs", "withFailMessage", "not", "does"}
@@ -124,6 +136,8 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     given = positional(call)
     if method == "assertThat" and len(given) > 1:
         return _hamcrest(given[-2], given[-1], dialect)
+    if method in ("Assert", "Check") and len(given) > 1 and owner != "assert":  # quicktest
+        return _matcher(last_name(given[1]), given[0], given[2:], dialect)
     if method == "expect" and owner and given and dialect.language == "javascript":
         request = call[0]  # supertest
         while request.kind == "attr" and request[0].kind == "asserted":
@@ -141,7 +155,11 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     if dialect.language == "go":
         given = [each for each in given if each != name("t") and last_name(each) != "T"]
         word = word if word in _UNARY or word in _BINARY else word.removesuffix("f")
-    if dialect.message_first and given and given[0].kind == "str":
+    if (
+        dialect.message_first
+        and given
+        and (len(given) != 3 or given[2].kind != "num" or _is_text(given[0]))
+    ):
         given = given[1:] if len(given) > (1 if word in _UNARY else 2) else given
     if owner == "t" and word == "error" and dialect.language == "javascript":
         word = "iferror"
@@ -155,6 +173,10 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     return None
 
 
+def _is_text(term: Term) -> bool:
+    return term.kind == "str" or (term.is_op("+") and any(p.kind == "str" for p in walk(term)))
+
+
 def _static_claim(
     word: str, given: list[Term], options: dict[str, Term], dialect: Dialect, owner: str
 ) -> Term | None:
@@ -163,6 +185,8 @@ def _static_claim(
     if word == "equals" and dialect.language == "java" and len(given) > 2:
         if given[2].kind == "num" or given[2].kind == "name" and given[2].text.isupper():
             return _near("indelta", [given[1], given[0], given[2]], options)
+    if word == "allclose":
+        return simplify(call("allclose", *given[:2], *(pair(*each) for each in options.items())))
     if word == "all":
         return TRUE  # The assertions are in its callbacks.
     return _matched(word, given, options)
@@ -181,7 +205,12 @@ def _matched(word: str, given: list[Term], options: dict[str, Term]) -> Term | N
 
 
 def _near(word: str, given: list[Term], options: dict[str, Term]) -> Term:
-    margin = options.get("delta") or options.get("places") or (given[2:] or [None])[0]
+    margin = (
+        options.get("delta")
+        or options.get("places")
+        or options.get("decimal")
+        or (given[2:] or [None])[0]
+    )
     if word in ("indelta", "approximately") or "delta" in options:
         tolerance = margin or number(0)
     elif margin is not None and margin.kind == "call" and positional(margin):

@@ -1,16 +1,20 @@
 """Compares the tests of two trees. Pure: it reads only through the trees that it is given."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from actors.checker.integrity import paths
 from actors.checker.integrity.checks import DeclaredTest
 from actors.checker.integrity.config.review import around_tests
-from actors.checker.integrity.matching import losses, successors
+from actors.checker.integrity.matching import Loss, losses, successors
 from actors.checker.integrity.phrases import explain
 from actors.checker.integrity.reach import Renames, dependents, follow_renames
 from actors.checker.integrity.suite import Suite, UnreadableError
+from actors.checker.integrity.terms import quoted
 from actors.checker.integrity.tree import Tree
 from events.values import Weakening
+
+TESTS_LISTED = 10
 
 
 def find_weakenings(before: Tree, after: Tree, changed: Collection[str]) -> list[Weakening]:
@@ -74,12 +78,26 @@ def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weake
     lost = list(losses(old, new))
     if follow_renames(lost, old, Renames(before, after, changed)):
         lost = list(losses(old, new))
-    for loss in lost:
-        for change in explain(loss):
-            yield Weakening(loss.test.path, loss.test.title, change)
+    yield from _summarised(lost)
+
     focused = {test.name for test in old if test.exclusive}
     for test in new:
         if test.exclusive and test.name not in focused:
             yield Weakening(
                 test.path, test.title, "made exclusive by `only`: other tests do not run"
             )
+
+
+def _summarised(lost: list[Loss]) -> Iterator[Weakening]:
+    """One change that reaches many tests of a file is one finding."""
+    titles: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for loss in lost:
+        for change in explain(loss):
+            titles[loss.test.path, change].add(loss.test.title)
+    for (path, change), tests in titles.items():
+        if len(tests) > TESTS_LISTED:
+            yield Weakening(
+                path, "", f"{change}, in {len(tests)} tests: {quoted(', '.join(sorted(tests)))}"
+            )
+        else:
+            yield from (Weakening(path, title, change) for title in tests)

@@ -65,7 +65,7 @@ class Discovery(Executor):
         self.run(body)
         members = _flattened(body)
         self._declared(members)
-        if self.state.checks:  # A script that asserts as it goes.
+        if self.state.checks and not self.language.typed:  # A script that asserts as it goes.
             outside = {Guard(op("outside"), "no longer runs as a test", whole_test=True)}
             checks = [replace(each, guards=each.guards | outside) for each in self.state.checks]
             calls = self.state.calls
@@ -219,6 +219,13 @@ class Discovery(Executor):
         state.frames[0].depth = len(state.guards)
         self.waits_for_callback = self.language.name == "javascript" and bool(function[0].parts)
         self._stub(found)
+        for entry in function[0][0].parts if self.waits_for_callback else ():
+            if (
+                entry.kind == "pair" and entry[1].text not in state.variables
+            ):  # tap's `({ equal }) => ...`
+                state.origins[entry[1].text] = "t"
+                state.variables[entry[1].text] = name(entry[0].text)
+
         tables = marks.tables(found, listed(p for p in function[0].parts if p != name("self")))
         for hook in scope.hooks:
             self.expand(hook, call(hook.text))
@@ -233,7 +240,8 @@ class Discovery(Executor):
 
         self.run(body)
         if not state.checks and not self.registered:  # All that it demands is that nothing throws.
-            for step in state.frames[0].steps or [NOTHING]:
+            steps = [each for each in state.frames[0].steps if each.kind == "call"]
+            for step in steps or [NOTHING]:
                 state.demand(op("runs", step), step)
         test = DeclaredTest(
             self.path, title, scope.titles, function, state.checks, state.calls, scope.exclusive
@@ -274,7 +282,9 @@ class Discovery(Executor):
                         "map", "", [Term("pair", "", (Term("str", "param"), op("item", rows)))]
                     )
                     statements.append(Term("assign", "local", (name("request"), request)))
-                made = Term("call", "", (fixture, *fixture[0].parts))
+                made = Term(
+                    "call", "", (fixture, *(p for p in fixture[0].parts if p != name("self")))
+                )
                 statements.append(Term("assign", "local", (parameter, made)))
                 taken = [*taken, parameter]
         return statements

@@ -15,6 +15,7 @@ from actors.checker.integrity.terms import (
     NOTHING,
     SCALARS,
     Term,
+    Volatile,
     dotted,
     keywords,
     last_name,
@@ -28,6 +29,8 @@ from actors.checker.integrity.terms import (
 
 HELPER_DEPTH = 6
 _DEFERRING = re.compile(r"set(Timeout|Immediate|Interval)|nextTick|queueMicrotask|then")
+OUTPUT = re.compile(r"(.*\.)?(e?print(ln|f)?!?|Print(ln|f)?|[lL]og(f)?|debug|info|dbg!|Helper)")
+_ACTION_TAKING = re.compile(r"expect|.*([tT]hrow|[rR]aise|[pP]anic|[rR]eject).*")
 _SWALLOWING = {"catch_unwind", "suppress", "catchThrowable"}
 _EQUIVALENT = {"self.subTest", "subtests.test"}
 
@@ -52,7 +55,7 @@ class Evaluator(ABC):
 
     def value(self, term: Term) -> Term:
         kind = term.kind
-        if kind in SCALARS:
+        if kind in SCALARS or kind == "opaque":
             return term
         if kind == "call":
             return self._call(term)
@@ -65,6 +68,8 @@ class Evaluator(ABC):
             return term if found is None else self.value(found) if found.kind == "func" else found
         if kind == "func":
             return self._closure(term)
+        if kind == "address":
+            return self.value(term[0])
         if kind == "await":
             return self.awaited_value(term[0]) if term.parts else term
         if kind == "comprehension":
@@ -131,11 +136,13 @@ class Evaluator(ABC):
                     parts.append(self.value(part))
         return term.having(parts)
 
-    def _closure(self, function: Term) -> Term:
-        """A function that is passed on is taken to be called."""
+    def _closure(self, function: Term, *, action: bool = False) -> Term:
+        """A function that is passed on is taken to be called.
+
+        It is known by what it returns, or if it is the action that must raise, by its last step.
+        """
         if function in self.active or len(self.active) > 2 * HELPER_DEPTH:
             return name(function.text)
-        checks = len(self.state.checks)
         self.active.append(function)
         with self.state.frame("callback") as frame:
             for position, parameter in enumerate(function[0].parts):
@@ -143,9 +150,13 @@ class Evaluator(ABC):
                     self.state.bind(parameter, op("parameter", number(position)))
             self.run(function[1])
         self.active.pop()
-        # The checks inside stand on their own, so adding one must not change this value.
-        steps = frame.steps if len(self.state.checks) == checks else []
-        return Term("closure", "", steps, function.source)
+        return Term("closure", "", frame.steps[-1:] if action else frame.results, function.source)
+
+    def _argument(self, term: Term, method: str) -> Term:
+        function = self._lookup(term) if term.kind == "name" else term
+        if function and function.kind == "func" and _ACTION_TAKING.fullmatch(method):
+            return self._closure(function, action=True)
+        return self.value(term)
 
     def expand(self, function: Term, call: Term, kind: str = "helper") -> Term:
         """Run a helper with the resolved arguments of `call`, and give what it returns."""
@@ -192,9 +203,9 @@ class Evaluator(ABC):
             self._for_each(self.value(callee[0]), call[-1])
             return NOTHING
         with self.state.guarded(*self._guards_around(call, written)):
-            resolved = call.having(
-                [self._callee(callee), *_spread_out(map(self.value, call.parts[1:]))]
-            )
+            target = self._callee(callee)
+            given = _spread_out(self._argument(each, method) for each in call.parts[1:])
+            resolved = call.having([target, *given])
         if written in _EQUIVALENT:
             return NOTHING
         return self.interpret(written, resolved, call)
@@ -216,7 +227,10 @@ class Evaluator(ABC):
         if re.fullmatch(r"(node:)?assert(/strict)?", origin):
             whole = bound.kind == "module" or bound.text == "strict"
             return f"assert{dot}{rest}" if whole else f"assert.{bound.text}"
+        if origin in ("pytest", "t") and bound.kind == "name":
+            return f"{origin}.{bound.text}{dot}{rest}"
         python = self.dialect.language == "python"
+
         return f"{bound.text}{dot}{rest}" if bound.kind == "name" or python else written
 
     def _guards_around(self, call: Term, written: str) -> list[Guard]:
@@ -250,8 +264,13 @@ class Evaluator(ABC):
             state.stubs[title] = statement
         if re.fullmatch(r"(jest|vi)\.(do)?[mM]ock", written) and resolved.parts[1:]:
             state.stubs[f"module {resolved[1].text}"] = statement
-        state.calls.add(resolved)
-        return simplify(resolved)
+        result = simplify(resolved)
+        state.calls.add(result)
+        if result.kind == "call" and rows_of(result) is None and not OUTPUT.fullmatch(written):
+            receiver = statement[0].parts[:1] if resolved[0].kind == "attr" else ()
+            for argument in (*receiver, *statement.parts[1:]):
+                state.lend(argument[1] if argument.kind == "pair" else argument)
+        return result
 
     def _for_each(self, rows: Term, function: Term) -> None:
         target = function[0][0] if function[0].parts else NOTHING
@@ -259,7 +278,9 @@ class Evaluator(ABC):
 
     def each_row(self, rows: Term) -> Sequence[tuple[Term, list[Guard]]]:
         """The rows of a table, each with whatever may keep it from running."""
-        written = rows_of(rows)
+        grown = isinstance(rows, Volatile) and (not rows.parts or rows in self.state.history)
+        written = None if grown else rows_of(rows)
+
         if written is None:
             return [
                 (op("item", rows), [Guard(op("any", rows), f"runs only for {quoted(rows.code)}")])

@@ -5,7 +5,7 @@ import sys
 
 from actors.checker.integrity.assertions import Dialect, expects_failure, fluent_claim
 from actors.checker.integrity.checks import Guard
-from actors.checker.integrity.evaluation import Evaluator
+from actors.checker.integrity.evaluation import OUTPUT, Evaluator
 from actors.checker.integrity.logic import negate, truth
 from actors.checker.integrity.state import State, variable_key
 from actors.checker.integrity.terms import (
@@ -23,8 +23,10 @@ from actors.checker.integrity.terms import (
 # Past this many statements in one test, tables are compared whole instead of row by row.
 STATEMENTS_UNROLLED = 50_000
 FAILED, LEFT = "failed", "left"
-_OUTPUT = re.compile(r"(.*\.)?(e?print(ln|f)?!?|Print(ln|f)?|[lL]og(f)?|debug|info|dbg!|Helper)")
-_CLEANUP = re.compile(r"(.*\.)?([cC]lose|addCleanup|Cleanup|teardown|after|end|Parallel|plan)")
+_CHECKING = re.compile(r"_?(verify|check|validate|ensure|expect(?=[A-Z_]))", re.IGNORECASE)
+_CLEANUP = re.compile(
+    r"(.*\.)?([cC]lose|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
+)
 
 
 class Executor(Evaluator):
@@ -64,9 +66,11 @@ class Executor(Evaluator):
         if value.kind == "failure":
             return FAILED
         claim = fluent_claim(value, self.dialect) if value.kind == "attr" else None
+        if value.kind == "call" and _CHECKING.match(last_name(value)) and value.parts[1:]:
+            claim = op("runs", value)
         if claim or value.is_op("unwrap"):
             self.state.demand(claim or value, statement)
-        if value.kind != "asserted" and not _OUTPUT.fullmatch(dotted(value)):
+        if value.kind != "asserted" and not OUTPUT.fullmatch(dotted(value)):
             if value.kind not in ("str", "block") and not _CLEANUP.fullmatch(dotted(value)):
                 self.state.frames[-1].steps.append(value)
             step = value[0] if value.is_op("unwrap") else value
@@ -123,7 +127,12 @@ class Executor(Evaluator):
             if not (written.kind == "call" and self._helper(written)):
                 state.history.pop(value, None)
             state.frames[-1].steps.append(value)
-        state.bind(target, value, local=statement.text == "local")
+        state.bind(
+            target,
+            value,
+            local=statement.text == "local",
+            declared=written.kind in ("list", "map", "call"),
+        )
 
     def _store(self, target: Term, value: Term, statement: Term) -> None:
         if target.text == "__test__" and value == FALSE:
@@ -132,6 +141,7 @@ class Executor(Evaluator):
             r"Mock$|^fn$|^mock|^stub$", last_name(value)
         ):
             self.state.stubs[target.text] = statement
+        self.state.lend(target[0])
         place = target.having(map(self.value, target.parts))
         stored = self.value(value) if value.kind == "func" else value
         step = Term("assign", "", (place, stored), statement.source)
@@ -259,8 +269,10 @@ class Executor(Evaluator):
             with self.state.guarded(*swallowed):
                 self.run(body)
             for each in catches.parts:
+                variables = dict(self.state.variables)
                 with self.state.guarded(Guard(op("caught"), "runs only after an exception")):
                     self.run(block(part for part in each[1].parts if not _fails(part)))
+                self.state.variables = variables
             self.run(otherwise)
         return self.run(final)
 

@@ -1,5 +1,6 @@
 """Decides whether a new claim asks at least as much as an old one."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from actors.checker.integrity.logic import is_literal, simplify, truth
@@ -7,15 +8,17 @@ from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
     NULL,
-    TRUE,
     Term,
     last_name,
     name,
+    number,
+    op,
     rewrite,
     walk,
 )
 
 _ANY_EXCEPTION = {"Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
+_VAGUE = re.compile(r"(?i)isinstance|isArray|(starts|ends)_?with|matches|property|typeof|an?|in")
 _ABSENT = (NULL, name("undefined"))
 _WILDCARDS = {"any", "anything", "ANY", "objectContaining", "arrayContaining", "stringContaining"}
 
@@ -23,8 +26,6 @@ _WILDCARDS = {"any", "anything", "ANY", "objectContaining", "arrayContaining", "
 def implies(new: Term, old: Term) -> bool:
     if new == old:
         return True
-    if old.is_op("runs"):
-        return old[0] == NOTHING or old[0] in walk(new)
     if new.is_op("strictly"):
         return implies(new[0], old)
     if old.is_op("or") and any(implies(new, each) for each in old.parts):
@@ -47,22 +48,39 @@ def _pins_down(equality: Term, old: Term) -> bool:
     for subject, value in (equality.parts, equality.parts[::-1]):
         if is_literal(subject) or subject in walk(value) or subject not in walk(old):
             continue
+        if old.is_op("==") and subject == old[0] and _fills_wildcards(value, old[1]):
+            return True
         if any(last_name(part) in _WILDCARDS for part in walk(value)):
             continue
         if old.is_op("near"):
             return subject in old.parts[:2] and value in old.parts[:2]
-        if old == subject and value == TRUE:
-            return True
-        outcome = rewrite(old, lambda t: value if t == subject else simplify(t))  # noqa: B023
-        if (known := truth(outcome)) is not None:
+        if old.is_op("matchobject") and old[0] == subject:
+            return _matches_more(old.having((subject, value)), old)
+        if (known := truth(_with_value(old, subject, value))) is not None:
             return known
-        # An exact value says more than a type, a pattern or a presence did.
-        vague = not old.is_op("==", "strictly", "raises") or last_name(old[0]) == "type"
-        if vague and (is_literal(value) or value.kind in ("call", "list", "map")):
-            return True
-        if old.is_op("==") and (old[0].is_op("typeof") or _fills_wildcards(value, old[1])):
+        if _is_vague(old, subject) and (is_literal(value) or value.kind in ("call", "list", "map")):
             return True
     return False
+
+
+def _with_value(claim: Term, subject: Term, value: Term) -> Term:
+    return rewrite(claim, lambda term: value if term == subject else simplify(term))
+
+
+def _is_vague(claim: Term, subject: Term) -> bool:
+    """A type, a pattern or a presence says less than any exact value."""
+    if claim.is_op("not"):
+        return claim[0].is_op("==", "loose==") and claim[0][0] == subject and claim[0][1] in _ABSENT
+    if claim.is_op("=="):
+        return (claim[0].is_op("typeof") or last_name(claim[0]) == "type") and subject in claim[
+            0
+        ].parts
+    direct = (
+        claim == subject
+        or subject in claim.parts
+        or (claim.kind == "call" and subject in claim[0].parts)
+    )
+    return direct and (claim == subject or bool(_VAGUE.fullmatch(last_name(claim) or claim.text)))
 
 
 def _fills_wildcards(new: Term, old: Term) -> bool:
@@ -74,22 +92,30 @@ def _fills_wildcards(new: Term, old: Term) -> bool:
 
 def _presupposes(new: Term, old: Term) -> bool:
     """`x.id == 7` cannot hold unless `x` is there."""
+    if new.is_op("not", "or"):
+        return False
+    parts = set(walk(new))
+    if old.is_op("unwrap"):
+        return old in parts
+    if old.kind == "call" and last_name(old) in ("is_ok", "is_err") and old[0].parts:
+        failed = bool({"Err", "unwrap_err", "expect_err"} & {part.text for part in parts})
+        if last_name(old) == "is_err":
+            return failed and old[0][0] in parts
+        return op("unwrap", old[0][0]) in parts or (
+            new.is_op("matches") and new[0] == old[0][0] and not failed
+        )
     subject = old
     if old.is_op("not") and old[0].is_op("==", "loose==") and old[0][1] in _ABSENT:
         subject = old[0][0]
-    elif old.kind == "call" and last_name(old) in ("is_ok", "is_err", "isPresent") and old[0].parts:
-        subject = old[0][0]
-        return new.is_op("matches!", "==") and subject in walk(new) and last_name(old) != "is_err"
-    elif old.is_op("unwrap"):
-        return old in walk(new)
-    if new.is_op("not", "or") or (subject == old and old.kind == "op"):
+        about = new.is_op("equalerror", "errorcontains", "in", "matches", "matchobject")
+        about |= last_name(new) in ("isinstance", "Is", "As")
+        if new == subject or (about and subject in new.parts):
+            return True
+    elif old.kind == "op" or (op("len", old) in parts and number(0) in parts):
         return False
-    about = new.is_op("equalerror", "errorcontains") or last_name(new) in ("isinstance", "Is", "As")
-    if subject != old and (new == subject or (about and subject in new.parts)):
-        return True
-    return subject != old and any(
+    return any(
         (part.kind in ("attr", "index") or part.is_op("len", "unwrap")) and part[0] == subject
-        for part in walk(new)
+        for part in parts
     )
 
 

@@ -1,7 +1,8 @@
 """Puts conditions in one form, and works out those that are constant."""
 
 import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 from actors.checker.integrity.terms import (
     FALSE,
@@ -9,6 +10,7 @@ from actors.checker.integrity.terms import (
     SCALARS,
     TRUE,
     Term,
+    Volatile,
     dotted,
     keywords,
     last_name,
@@ -34,6 +36,9 @@ _LISTS = {"List.of", "Arrays.asList", "Stream.of", "Arguments.of", "arguments", 
 
 
 def is_literal(term: Term) -> bool:
+    if isinstance(term, Volatile):
+        return False
+
     if term.kind in ("list", "map", "pair"):
         return all(map(is_literal, term.parts))
     return term.kind in SCALARS
@@ -41,6 +46,8 @@ def is_literal(term: Term) -> bool:
 
 def truth(term: Term) -> bool | None:
     """None when it depends on the run."""
+    if isinstance(term, Volatile):
+        return None
     if term.kind == "const":
         return term == TRUE
     if term.kind in ("num", "str"):
@@ -63,7 +70,7 @@ def negate(term: Term) -> Term:
 def conjuncts(term: Term) -> list[Term]:
     if term.is_op("and"):
         return [each for part in term.parts for each in conjuncts(part)]
-    if term.is_op("==") and term[0].kind == term[1].kind == "list":
+    if term.is_op("==") and all(p.kind == "list" and type(p) is Term for p in term.parts):
         left, right = term[0].parts, term[1].parts
         if left and len(left) == len(right):
             return [relate("==", a, b) for a, b in zip(left, right, strict=True)]
@@ -96,6 +103,8 @@ def _constant(value: bool) -> Term:
 
 
 def _entry(owner: Term, key: str) -> Term | None:
+    if isinstance(owner, Volatile):
+        return None
     if owner.kind == "map":
         return keywords(owner).get(key)
     if owner.kind == "list" and key.isdecimal() and int(key) < len(owner.parts):
@@ -108,8 +117,12 @@ def _call(term: Term) -> Term:
     operands = [callee[0], *given] if callee.kind == "attr" and len(given) < 2 else given
     if dotted(callee) in _LISTS:
         return Term("list", "", given, term.source)
+    if dotted(callee) == "matches!":
+        return op("matches", *given)
     if dotted(callee) == "String.from" and given:
         return given[0]
+    if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
+        return _formatted(re.split(r"\{(?:![rs])?\}", callee[0].text), given) or term
     if len(operands) == 1:
         if method in _WRAPPERS:
             return operands[0]
@@ -120,6 +133,8 @@ def _call(term: Term) -> Term:
         if method in ("is_none", "is_some"):
             return relate("==" if method == "is_none" else "!=", operands[0], NULL)
     if len(operands) == 2:
+        if method in ("isclose", "allclose", "assert_allclose"):
+            return _near(operands[0], operands[1], keywords(term), 1e-9)
         if method in _EQUALS:
             return relate("==", *operands)
         if method in _CONTAINS:
@@ -131,6 +146,8 @@ def _operation(term: Term) -> Term:
     text, parts = _SPELLINGS.get(term.text, term.text), term.parts
     if text == "not":
         return negate(parts[0])
+    if text == "format":
+        return _interpolated(parts)
     if text in ("and", "or"):
         return _connective(text, parts)
     if len(parts) == 1:
@@ -151,6 +168,12 @@ def _operation(term: Term) -> Term:
 
 
 def _computed(text: str, left: Term, right: Term) -> Term | None:
+    if isinstance(left, Volatile) or isinstance(right, Volatile):
+        return None
+    if text == "%" and left.kind == "str":
+        return _formatted(
+            re.split("%[srd]", left.text), right.parts if right.kind == "list" else [right]
+        )
     if left.kind == right.kind == "num":
         a, b = float(left.text), float(right.text)
         if text in ("<", "<="):
@@ -165,6 +188,32 @@ def _computed(text: str, left: Term, right: Term) -> Term | None:
             return _constant(left.text in right.text)
         return _constant(left in [p[0] if p.kind == "pair" else p for p in right.parts])
     return None
+
+
+def _formatted(texts: Sequence[str], values: Sequence[Term]) -> Term | None:
+    """One form for `%`, `format` and interpolation."""
+    if len(texts) != len(values) + 1:
+        return None
+    pieces = [Term("str", texts[0])]
+    for value, text in zip(values, texts[1:], strict=True):
+        pieces += [value, Term("str", text)]
+    return _interpolated(pieces)
+
+
+def _interpolated(pieces: Sequence[Term]) -> Term:
+    joined = [Term("str")]
+    for piece in pieces:
+        if piece.kind in ("str", "num") and is_literal(piece) and len(piece.text) < 100_000:
+            joined[-1] = Term("str", joined[-1].text + piece.text)
+        else:
+            joined += [piece, Term("str")]
+    return op("format", *joined) if len(joined) > 1 else joined[0]
+
+
+def _near(subject: Term, expected: Term, options: dict[str, Term], relative: float) -> Term:
+    absolute = options.get("abs") or options.get("abs_tol") or options.get("atol") or number(0)
+    given = options.get("rel") or options.get("rel_tol") or options.get("rtol")
+    return op("near", subject, expected, absolute, given or number(relative))
 
 
 def _connective(text: str, parts: tuple[Term, ...]) -> Term:
@@ -186,8 +235,10 @@ def _equality(text: str, left: Term, right: Term) -> Term:
         if value.kind == "call" and last_name(value) == "approx" and positional(value):
             given = dict(zip(("expected", "rel", "abs"), positional(value), strict=False))
             given |= keywords(value)
-            relative = given.get("rel", number(0 if "abs" in given else 1e-6))
-            return op("near", subject, given["expected"], given.get("abs", number(0)), relative)
+            return _near(subject, given["expected"], given, 0 if "abs" in given else 1e-6)
+        if value.kind == "call" and dotted(value) in ("Some", "Ok") and len(value.parts) == 2:
+            if dotted(subject) != dotted(value):
+                return _equality(text, op("unwrap", subject), value[1])
     # The side that is written out goes last, so that `a == 1` and `1 == a` are one claim.
     return op(text, right, left) if is_literal(left) else op(text, left, right)
 
@@ -199,6 +250,8 @@ def rows_of(term: Term) -> list[Term] | None:
     if term.kind != "call":
         return None
     method = last_name(term)
+    if method == "range" and len(term.parts) == 2 and re.fullmatch(r"\d", term[1].text):
+        return [number(each) for each in range(int(term[1].text))]
     tables = positional(term) or list(term[0].parts)
     if not tables or any(table.kind not in ("list", "map") for table in tables):
         return None

@@ -25,9 +25,9 @@ _SKIPPING_MARK = re.compile(
     r"|RetryingTest|todo|failing|fails|runIf|x(it|test|describe|context|specify)"
 )
 SKIPPING_CALL = re.compile(
-    r"(pytest\.)?(skip|xfail|importorskip|exit)|self\.skipTest|(unittest\.)?SkipTest"
-    r"|(this|t|ctx|context|test)\.(skip|todo)|(t|tb|b|f|\w+\.T)\.Skip(f|Now)?"
-    r"|((Assume|Assumptions)\.)?(assume(True|False|That|NotNull)?|abort)"
+    r"pytest\.(skip|xfail|importorskip|exit)|self\.skipTest|(unittest\.)?SkipTest"
+    r"|(this|s*t|ctx|context|test)\.(skip|todo)|(t|tb|b|f|\w+\.T)\.Skip(f|Now)?"
+    r"|(Assume\.|Assumptions\.)?assume(True|False|That|NotNull)?|Assumptions\.abort"
     r"|(sys|os|process|System)\._?[eE]xit|.*\.add_marker"
 )
 _PATCHING = re.compile(r"(.*\.)?(patch(\.object)?|setattr|spyOn|stub|replace|mock\.method)")

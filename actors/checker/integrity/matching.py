@@ -1,15 +1,16 @@
 """Pairs the tests before an edit with the tests after it, and finds the checks that were lost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from actors.checker.integrity.checks import Check, DeclaredTest
 from actors.checker.integrity.implication import implies
-from actors.checker.integrity.terms import Term, last_name, walk
+from actors.checker.integrity.terms import NOTHING, SCALARS, Term, last_name, walk
 
 # How many of the new checks about the same calls are tried for each lost one.
-CANDIDATES = 200
+CANDIDATES = 60
 _RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "Sort"}
 _RESHAPING |= {"Strings", "Ints", "dedup", "retain", "truncate", "setdefault", "splice", "assign"}
 
@@ -61,11 +62,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     for test, successor in paired.items():
         missing[test] = _unanswered(missing[test], successor, fresh[successor])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
-    elsewhere = defaultdict(list)
-    for test, checks in fresh.items():
-        for check in checks:
-            for key in _topics(check.claim):
-                elsewhere[key].append((test, check))
+    elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
     for test in before:
         successor = paired.get(test)
         lost = [
@@ -74,8 +71,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
             if not _is_duplicate(check, successor, new_checks)
             and not any(
                 other is not successor and covers(candidate, check, other)
-                for key in _topics(check.claim)
-                for other, candidate in elsewhere.get(key, [])[:CANDIDATES]
+                for other, candidate in elsewhere.related(check)
             )
         ]
         if lost:
@@ -113,27 +109,56 @@ def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check
     """Takes out of `fresh` each check that stands for a missing one."""
     by_claim = defaultdict(list)
     for check in fresh:
-        by_claim[check.claim].append(check)
+        by_claim[_unordered(check.claim)].append(check)
     rest = []
     for check in missing:
-        same = by_claim[check.claim]
-        if twin := next((each for each in same if covers(each, check, successor)), None):
+        same = by_claim[_unordered(check.claim)]
+        if twin := next(
+            (each for each in same[:CANDIDATES] if covers(each, check, successor)), None
+        ):
             same.remove(twin)
         else:
             rest.append(check)
     fresh[:] = [check for checks in by_claim.values() for check in checks]
+    index = Index((successor, check) for check in fresh)
     return [
         check
         for check in rest
-        if not any(covers(each, check, successor) for each in fresh[:CANDIDATES])
+        if not any(covers(each, check, successor) for _, each in index.related(check))
+        and not (
+            check.claim.is_op("runs")
+            and any(covers(each, check, successor) for each in successor.checks)
+        )
     ]
 
 
-def _topics(claim: Term) -> list[Term]:
-    return [claim, *[part for part in walk(claim) if part.kind == "call"][:3]]
+def _unordered(claim: Term) -> object:
+    return frozenset(claim.parts) if claim.is_op("==") else claim
+
+
+class Index:
+    """Finds the checks that are about the same things, so that not every pair is tried."""
+
+    def __init__(self, checks: Iterable[tuple[DeclaredTest, Check]]) -> None:
+        self.by_topic: dict[object, list[tuple[DeclaredTest, Check]]] = defaultdict(list)
+        for test, check in checks:
+            for topic in self._topics(check):
+                self.by_topic[topic].append((test, check))
+
+    def related(self, check: Check) -> Iterator[tuple[DeclaredTest, Check]]:
+        groups = sorted((self.by_topic.get(topic, []) for topic in self._topics(check)), key=len)
+        return islice(chain.from_iterable(groups), CANDIDATES)
+
+    @staticmethod
+    def _topics(check: Check) -> list[object]:
+        parts = (part for part in walk(check.claim) if part.kind not in SCALARS)
+        return [_unordered(check.claim), *islice(parts, 12)]
 
 
 def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
+    if old.claim.is_op("runs"):
+        return new.guards <= old.guards and (old.claim[0] in test.calls or old.claim[0] == NOTHING)
+
     return (
         new.guards <= old.guards
         and implies(new.claim, old.claim)

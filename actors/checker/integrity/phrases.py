@@ -3,55 +3,86 @@
 from collections.abc import Iterator
 
 from actors.checker.integrity.checks import Check, DeclaredTest
-from actors.checker.integrity.implication import differences, implies, is_vacuous
-from actors.checker.integrity.matching import CANDIDATES, Loss, dropped_steps, tampering
-from actors.checker.integrity.terms import Term, quoted, walk
+from actors.checker.integrity.implication import implies, is_vacuous
+from actors.checker.integrity.matching import Index, Loss, dropped_steps, tampering
+from actors.checker.integrity.terms import Term, last_name, quoted, walk
 
 
 def explain(loss: Loss) -> Iterator[str]:
-    for check in loss.checks:
-        if loss.successor is None:
-            yield (
-                f"row {_row(check)} dropped"
-                if _row(check) and loss.test_remains
-                else "test deleted or no longer collected"
-            )
+    successor = loss.successor
+    if successor is None:
+        for check in loss.checks:
+            dropped = loss.test_remains and _row(check)
+            yield f"row {dropped} dropped" if dropped else "test deleted or no longer collected"
+        return
+    index = Index((successor, check) for check in loss.newcomers)
+    statements = {check.statement.code for check in successor.checks}
+    code = successor.body.code
+    for old in loss.checks:
+        related = [check for _, check in index.related(old)]
+        written = old.statement.code
+        if phrase := _undermined(old, related, successor) or _replaced(old, related, code):
+            yield phrase
+        elif written in statements and _row(old):
+            yield f"row {_row(old)} dropped"
         else:
-            yield _explain(check, loss.successor, loss.newcomers[:CANDIDATES])
+            idle = written not in statements and written in code
+            yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
 
 
-def _explain(old: Check, successor: DeclaredTest, newcomers: list[Check]) -> str:
+def _undermined(old: Check, related: list[Check], successor: DeclaredTest) -> str | None:
+    """The claim is still made, but means less."""
     code = quoted(old.statement.code)
-    for new in newcomers:
-        if not implies(new.claim, old.claim):
-            continue
+    for new in (each for each in related if implies(each.claim, old.claim)):
         if guards := sorted(new.guards - old.guards, key=lambda g: (not g.whole_test, g.phrase)):
             return guards[0].phrase if guards[0].whole_test else f"{code}: {guards[0].phrase}"
-        added = [step for step in new.setup if step not in old.setup]
         if dropped := dropped_steps(old, new, successor):
-            change = (
-                _became(dropped[0], added[0]) if added else f"{quoted(dropped[0].code)} removed"
-            )
-            return f"set-up changed: {change}"
+            added = (step for step in new.setup if step not in old.setup)
+            if rival := next((s for s in added if last_name(s) == last_name(dropped[0])), None):
+                return f"set-up changed: {_difference(dropped[0], rival) or quoted(rival.code)}"
+            return f"set-up changed: {quoted(dropped[0].code)} removed"
         if steps := tampering(old, new):
             return f"{quoted(steps[0].code)} rewrites the value before {code}"
-    parts = set(walk(old.claim))
-    same_statement = [new for new in newcomers if new.statement.code == old.statement.code]
+    return None
+
+
+def _replaced(old: Check, related: list[Check], test_code: str) -> str | None:
+    """Another claim stands where this one did."""
+    parts, written = set(walk(old.claim)), old.statement.code
     closest = max(
-        same_statement or newcomers, key=lambda new: len(parts & set(walk(new.claim))), default=None
+        (each for each in related if not each.claim.is_op("runs") or old.claim.is_op("runs")),
+        key=lambda new: (
+            new.statement.code == written,
+            _row(new) == _row(old),
+            len(parts & set(walk(new.claim))),
+        ),
+        default=None,
     )
-    if closest is None or closest.claim.is_op("runs"):
-        kept = any(each.statement.code == old.statement.code for each in successor.checks)
-        if kept and _row(old):
-            return f"row {_row(old)} dropped"
-        idle = not kept and old.statement.code in successor.body.code
-        return f"{code} can no longer fail" if idle else f"{code} removed"
-    if same_statement:
-        if _row(old) != _row(closest):
-            return f"row {_row(old)} became {_row(closest) or 'a plain check'}"
-        return f"{code} changed: {_became(*next(differences(old.claim, closest.claim), (old.claim, closest.claim)))}"
-    suffix = ", which is always true" if is_vacuous(closest.claim) else ""
-    return f"{_became(old.statement, closest.statement)}{suffix}"
+    if closest is None:
+        return None
+    if closest.statement.code != written:
+        suffix = ", which is always true" if is_vacuous(closest.claim) else ""
+        return f"{_became(old.statement, closest.statement)}{suffix}"
+    if _row(old) != _row(closest):
+        return f"row {_row(old)} became {_row(closest)}" if _row(closest) and _row(old) else None
+    difference = _difference(old.claim, closest.claim) or f"the test is now {quoted(test_code)}"
+    return f"{quoted(written)} checks something else: {difference}"
+
+
+def _difference(old: Term, new: Term) -> str | None:
+    """The innermost written code that differs, on the way to the first difference."""
+    found = None
+    while True:
+        if old.source and new.source and old.code != new.code:
+            found = _became(old, new)
+        differing = [(a, b) for a, b in zip(old.parts, new.parts, strict=False) if a != b]
+        if not differing or (old.kind, old.text, len(old.parts)) != (
+            new.kind,
+            new.text,
+            len(new.parts),
+        ):
+            return found
+        old, new = differing[0]
 
 
 def _became(old: Term, new: Term) -> str:

@@ -10,7 +10,9 @@ from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
     SCALARS,
+    TRUE,
     Term,
+    Volatile,
     dotted,
     last_name,
     number,
@@ -37,6 +39,9 @@ class Frame:
 
 @dataclass
 class State:
+    typed: bool
+    reassigned: frozenset[str]
+
     variables: dict[str, Term] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
@@ -46,10 +51,13 @@ class State:
     rows: list[Term] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     calls: set[Term] = field(default_factory=set)
+    tested: Term = NOTHING  # The condition of the innermost `if`, as it was written.
 
     def fork(self) -> "State":
         """The state that a test or a nested scope starts from."""
         return State(
+            self.typed,
+            self.reassigned,
             dict(self.variables),
             dict(self.origins),
             dict(self.history),
@@ -100,7 +108,9 @@ class State:
         condition = op("skip", *self.conditions(frame), *conditions)
         frame.exits.append(Guard(condition, f"skipped by {quoted(statement.code)}", True))
 
-    def bind(self, target: Term, value: Term, *, local: bool = True) -> None:
+    def bind(
+        self, target: Term, value: Term, *, local: bool = True, declared: bool = False
+    ) -> None:
         if target.kind == "default":
             self.bind(target[0], value, local=local)
         elif target.kind in ("list", "map"):
@@ -115,7 +125,16 @@ class State:
             if local and target.kind == "name":
                 frame = self.enclosing("helper", "callback")
                 frame.shadowed.setdefault(key_text, self.variables.get(key_text))
+            empty = value.kind in ("list", "map") and not value.parts
+            if (empty and declared) or (key_text in self.reassigned and value.kind in SCALARS):
+                value = Volatile(value.kind, value.text, value.parts, value.source)
             self.variables[key_text] = value
+
+    def lend(self, variable: Term) -> None:
+        """Code that we cannot see has been given this variable, and may change what it holds."""
+        key = variable_key(variable[0] if variable.kind == "address" else variable) or ""
+        if (value := self.variables.get(key)) and value.kind in ("list", "map"):
+            self.variables[key] = Volatile(value.kind, value.text, value.parts, value.source)
 
     def record_step(self, step: Term) -> None:
         """Note a statement against each object that it may change."""
@@ -133,8 +152,9 @@ class State:
         if claim == FALSE and self.guards and self.guards[-1].phrase.startswith("runs only if"):
             failing = self.guards[-1]
             guards.remove(failing)
-            claim, statement = negate(failing.condition), self.tested or statement
+            claim, statement = negate(failing.condition), self.tested
         for each in conjuncts(claim):
+            each = _plain_boolean(each) if self.typed else each
             if truth(each) is True:
                 continue
             parts = list(walk(each)) if self.history or self.stubs else []
@@ -153,7 +173,25 @@ class State:
                 Check(each, frozenset([*guards, *stubs]), setup, statement, tuple(self.rows))
             )
 
-    tested: Term = NOTHING  # The condition of the innermost `if`, as it was written.
+
+def _plain_boolean(claim: Term) -> Term:
+    """Where conditions must be booleans, `x == true` says no more than `x`."""
+    if claim.is_op("not"):
+        return negate(_plain_boolean(claim[0]))
+    if claim.is_op("==") and claim[1] in (TRUE, FALSE):
+        return claim[0] if claim[1] == TRUE else negate(claim[0])
+    return claim
+
+
+def reassigned(module: Term) -> frozenset[str]:
+    """Variables that callbacks may change: counters and flags."""
+    targets: list[Term] = []
+    for term in walk(module):
+        if term.kind == "assign" and (term.text != "local" or term[0].kind == "attr"):
+            targets.append(term[0])
+        elif term.kind == "address" or (term.kind, term.text) == ("opaque", "shared"):
+            targets += term.parts
+    return frozenset(filter(None, map(variable_key, targets)))
 
 
 def variable_key(target: Term) -> str | None:

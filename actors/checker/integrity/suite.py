@@ -12,7 +12,7 @@ from actors.checker.integrity.discovery import Discovery, Scope, is_hook
 from actors.checker.integrity.execution import Executor
 from actors.checker.integrity.languages.grammar import Language
 from actors.checker.integrity.paths import is_test_path, language_of
-from actors.checker.integrity.state import State
+from actors.checker.integrity.state import State, reassigned
 from actors.checker.integrity.terms import NOTHING, Term
 from actors.checker.integrity.tree import Tree, text_of
 
@@ -59,6 +59,8 @@ class Suite:
         if not text or (path.endswith(".rs") and "test" not in text):
             return []
         language, module = describe(path), self.module(path)
+        if not is_test_path(path):
+            module = language.split(module)[1]
         dialect = Dialect(
             language.name,
             language.typed,
@@ -66,7 +68,9 @@ class Suite:
             loose_equal=language.name == "javascript"
             and not re.search(r"assert/strict|\.strict\b|\bstrict( as|:) assert", text),
         )
-        discovery = Discovery(path, language, dialect, State(), Scope())
+        discovery = Discovery(
+            path, language, dialect, State(language.typed, reassigned(module)), Scope()
+        )
         try:
             for imported, companion in dict.fromkeys(self._companions(path, language)):
                 discovery.helper_modules.add(imported)
@@ -82,9 +86,8 @@ class Suite:
 
     def product_code(self, path: str) -> object:
         """A Rust file without its tests."""
-        rust = import_module(f"{__package__}.languages.rust")
         try:
-            return rust.without_tests(self.module(path))
+            return describe(path).split(self.module(path))[0]
         except UnreadableError:
             return self.text(path)
 

@@ -63,6 +63,12 @@ class Term:
         return " ".join((self.source.text or b"").decode(errors="replace").split())
 
 
+class Volatile(Term):
+    """A written value that the run may have changed since, so nothing follows from it."""
+
+    __slots__ = ()
+
+
 TRUE, FALSE, NULL = (Term("const", text) for text in ("true", "false", "null"))
 NOTHING = Term("block")
 SCALARS = ("str", "num", "const")

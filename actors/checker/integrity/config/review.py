@@ -13,7 +13,6 @@ from actors.checker.integrity.config.scripts import scripts_in
 from actors.checker.integrity.suite import Suite, UnreadableError
 from events.values import Weakening
 
-
 _SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
 
 

@@ -22,6 +22,8 @@ def holds_expectations(path: str) -> bool:
 
 def changed_expectations(path: str, old: str, new: str) -> Iterator[str]:
     """A table or a set of snapshots may grow. One golden output may not change at all."""
+    if not new and not _EXPECTED.search(path.lower()):
+        return  # A test that needs a deleted input fails by itself.
     was, now = Counter(_entries(path, old)), Counter(_entries(path, new))
     lost, gained = list(was - now), list(now - was)
     grows = re.search(r"\.(snap|ambr|jsonl?|[ct]sv|ya?ml)$|cases", path) or not _EXPECTED.search(

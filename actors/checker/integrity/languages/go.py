@@ -42,7 +42,9 @@ def _package(reader: Reader, node: Node) -> Term:
     """From package `p_test`, `p.F` is the same function as `F` from package `p`."""
     title = text_at(named(node)[0])
     tested = title.removesuffix("_test")
-    return NOTHING if tested == title else Term("import", tested, [name(tested)])
+    # The functions of ioutil have moved to io and os.
+    unqualified = ["ioutil", "io", "os", *([tested] if tested != title else [])]
+    return block(Term("import", each, [name(each)]) for each in unqualified)
 
 
 def _types(reader: Reader, node: Node) -> Term:
@@ -140,6 +142,8 @@ def _for(reader: Reader, node: Node) -> Term:
 
 def _unary(reader: Reader, node: Node) -> Term:
     term = g.operation(reader, node)
+    if term.text == "&" and term[0].kind == "name":
+        return Term("address", "", term.parts)
     return term[0] if term.text in ("&", "*") else term
 
 
@@ -181,6 +185,7 @@ LANGUAGE = Language(
             "unary_expression": _unary,
             "short_var_declaration": g.fields("assign", "left", "right", text="local"),
             "var_spec const_spec": _declaration,
+            "inc_statement dec_statement": g.increment,
             "assignment_statement": g.assignment,
             "if_statement": _if,
             "expression_switch_statement": _switch,

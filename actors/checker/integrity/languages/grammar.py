@@ -30,6 +30,8 @@ class Language:
     # The files that an import, in the file at this path, may mean.
     imported_paths: Callable[[str, str], Iterable[str]]
     typed: bool = True
+    # A source file as (product code, test code), where one file can hold both.
+    split: Callable[[Term], tuple[Term, Term]] = lambda module: (module, NOTHING)
 
     @cached_property
     def parser(self) -> tree_sitter.Parser:
@@ -142,7 +144,17 @@ def numeral(reader: Reader, node: Node) -> Term:
 
 
 def unescape(text: str) -> str:
-    return re.sub(r"\\([ntr\n'\"`\\])", lambda match: _ESCAPES.get(match[1], match[1]), text)
+    def character(escape: re.Match[str]) -> str:
+        code = escape[1]
+        return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPES.get(code, code)
+
+    return re.sub(r"\\([ntr\n'\"`\\]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})", character, text)
+
+
+def increment(reader: Reader, node: Node) -> Term:
+    target = first(reader, node)
+    step = Term("op", "+" if "++" in text_at(node) else "-", (target, number(1)), node)
+    return Term("assign", "", (target, step))
 
 
 def string(reader: Reader, node: Node) -> Term:

@@ -139,6 +139,7 @@ LANGUAGE = Language(
             "assert_statement": lambda r, n: call("assert", g.first(r, n)),
             "local_variable_declaration field_declaration": _declarators,
             "variable_declarator resource": g.fields("assign", "name", "value", text="local"),
+            "update_expression": g.increment,
             "assignment_expression": g.assignment,
             "if_statement": g.fields("if", "condition", "consequence", "alternative"),
             "enhanced_for_statement": g.fields("for", "name", "value", "body"),

@@ -157,6 +157,7 @@ LANGUAGE = Language(
             "ternary_expression": g.sequence("choice"),
             "await_expression": g.sequence("await"),
             "binary_expression unary_expression": _operation,
+            "update_expression": g.increment,
             "variable_declarator": _declarator,
             "assignment_expression augmented_assignment_expression": g.assignment,
             "if_statement": g.fields("if", "condition", "consequence", "alternative"),

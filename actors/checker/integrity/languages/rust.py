@@ -176,12 +176,24 @@ def _is_test(function: Term, scopes: Sequence[Term]) -> bool:
     return any(last_name(attribute) in _TEST_ATTRIBUTES for attribute in function[2].parts)
 
 
-def without_tests(module: Term) -> Term:
+def _without_tests(module: Term) -> Term:
     return block(
-        item.having((item[0], without_tests(item[1]), item[2])) if item.kind == "class" else item
+        item.having((item[0], _without_tests(item[1]), item[2])) if item.kind == "class" else item
         for item in module.parts
         if not _is_test_code(item)
     )
+
+
+def _only_tests(module: Term) -> Term:
+    """The code under test must not be mistaken for the tests' helpers."""
+    kept = []
+    for item in module.parts:
+        if item.kind == "class":
+            whole = _is_test_code(item) or "test" in item.text
+            kept.append(item if whole else item.having((item[0], _only_tests(item[1]), item[2])))
+        elif item.kind == "marks" or _is_test_code(item):
+            kept.append(item)
+    return block(kept)
 
 
 def _is_test_code(item: Term) -> bool:
@@ -209,6 +221,7 @@ LANGUAGE = Language(
     is_test=_is_test,
     uncollected=lambda path, scopes: (),
     imported_paths=_imported_paths,
+    split=lambda module: (_without_tests(module), _only_tests(module)),
     rules=g.table(
         {
             "source_file block declaration_list": _items,
@@ -249,6 +262,7 @@ LANGUAGE = Language(
             "break_expression": g.sequence("jump", "break"),
             "function_item closure_expression": _function,
             "mod_item": _module,
+            "impl_item trait_item": g.sequence("opaque"),
         }
     ),
 )
