@@ -58,7 +58,7 @@ _QUOTE = r"""(?:\\*+["'])?"""
 # These run on lower-cased text, which is many times faster than ignoring case.
 _HEADER = re.compile(
     rf"authorization{_QUOTE}[ \t]{{0,8}}[:=][ \t]{{0,8}}{_QUOTE}"
-    r"(bearer |basic |token |bot )?([\w.~+/=-]{8,}+)(?![(\[])",
+    r"(?![\d.e+-]++[,}])(bearer |basic |token |bot )?([\w.~+/=-]{8,}+)(?![(\[])",
     re.ASCII,
 )
 _ASSIGNMENTS = [
@@ -82,7 +82,9 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
     pieces, position = [], 0
     for start, end in sorted(spans):
         if start >= position:
-            pieces += [text[position:start], REDACTED]
+            kept = text[position:start]
+            splits_escape = (len(kept) - len(kept.rstrip("\\"))) % 2
+            pieces += [kept[:-1] if splits_escape else kept, REDACTED]
         position = max(position, end)
     return "".join([*pieces, text[position:]])
 
@@ -147,6 +149,8 @@ def _is_secret_assignment(text: str, found: re.Match[str]) -> bool:
         return False  # A JSON number.
     if found[0].startswith("key") and not _SECRET_KEY.search(before):
         return False
+    if found[0].startswith("pass:") and not before.endswith("_"):
+        return False  # A test's result.
     value = text[start:end]
     return _looks_secret(value) or (is_variable and value[0].isalnum() and _has_digits(value))
 

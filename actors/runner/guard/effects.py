@@ -26,7 +26,6 @@ def apply_rules(call: Call) -> str | None:
     passes_options_on = listed("passes-options-on", call.name)
     if not passes_options_on and _is_rehearsal(call):
         return None
-    _judge_name(call)
     output = None
     for rule in call.program.rules:
         if rule.effect == "check":
@@ -44,6 +43,7 @@ def apply_rules(call: Call) -> str | None:
             elif rule.effect != "allow":
                 check(f"databases.{rule.effect}")(call)
             break
+    _judge_name(call)
     return output
 
 

@@ -94,7 +94,8 @@ class _Parser(Lexer):
                 break
             self.take(keyword)
             self.skip_lines()
-        if self.take("function" if keyword == "function" else "\0"):
+        if keyword == "function":
+            self.take(keyword)
             self.skip_blanks()
             return self.function(self.word())
         block = self.block(keyword)

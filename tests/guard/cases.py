@@ -1,0 +1,24 @@
+"""Model-labelled tool calls. They are data for the guard, and must never reach a shell."""
+
+import json
+from pathlib import Path
+
+from actors.runner.guard.judge import Guard
+from actors.runner.guard.policy import parse_policy
+
+TESTS = Path(__file__).parent.parent
+FILES = ("cases/guard.jsonl", "guard/more_calls.jsonl", "guard/tricky_calls.jsonl")
+WORKSPACE, HOME = Path("/workspace"), Path("/home/dev")
+PROTECTED = (HOME / ".local/state/automata", HOME / ".config/automata")
+
+
+def load(name):
+    return [json.loads(line) for line in (TESTS / name).read_text("utf-8").splitlines()]
+
+
+def guard(policy=""):
+    return Guard(parse_policy(policy), WORKSPACE, HOME, PROTECTED)
+
+
+def rule_on(command, policy=""):
+    return guard(policy).judge("Bash", {"command": command}, str(WORKSPACE))
