@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+# A missing git gets `locate`'s message rather than the library's ImportError.
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+
 from git import Git
 
 from actors.locate import locate
@@ -44,6 +47,10 @@ class GitError(SetupError):
     """Git refused. The message holds its words."""
 
 
+def git_version() -> tuple[int, ...]:
+    return Git().version_info
+
+
 class Repository:
     """One working tree. Its git directory is pinned, so git never wanders into a parent's."""
 
@@ -67,6 +74,17 @@ class Repository:
             Git().init("--quiet", "--bare", private_dir)
         return cls(root, private_dir)
 
+    def worktree(self, root: Path) -> "Repository":
+        """A linked worktree, found from this side: its own `.git` file may have been deleted."""
+        for link in (self.common_dir / "worktrees").glob("*/gitdir"):
+            if (link.parent / link.read_text().rstrip("\n")).parent.resolve() == root.resolve():
+                return Repository(root, link.parent)
+        raise GitError(f"{root} is not a worktree of {self.root}.")
+
+    @cached_property
+    def common_dir(self) -> Path:
+        return (self.root / self.run("rev-parse", "--git-common-dir")).resolve()
+
     def run(
         self,
         *arguments: str,
@@ -79,10 +97,10 @@ class Repository:
         with tempfile.TemporaryFile() as stdin:
             stdin.write(b"".join(os.fsencode(path) + b"\0" for path in paths or ()))
             stdin.seek(0)
-            status, output, complaint = self._git.execute(  # type: ignore[call-overload]
+            status, output, complaint = self._git.execute(
                 ["git", *settings, *arguments],
                 istream=stdin,
-                env={"GIT_INDEX_FILE": str(index or self.git_dir / "index")},
+                env={"GIT_INDEX_FILE": str(index)} if index else None,
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,
@@ -116,6 +134,17 @@ class Repository:
             self.run("read-tree", "-m", "-u", current, target, index=index)
         return undo
 
+    def unpack(self, tree: str, folder: Path) -> None:
+        """Write a tree's files into an empty folder."""
+        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
+            index = Path(scratch, "index")
+            self.run("read-tree", tree, index=index)
+            self.run("checkout-index", "--all", f"--prefix={folder}/", index=index)
+
+    def tip_of(self, ref: str) -> str:
+        """Empty if there is no such commit."""
+        return self.run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}", tolerate=1)
+
     def tree_of(self, ref: str) -> str:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
         if tree := self.run(*asked, tolerate=1):
@@ -137,7 +166,7 @@ class Repository:
     def read_object(self, name: str) -> bytes | None:
         """A file's bytes, through one long-lived `git cat-file`."""
         try:
-            _, kind, _, data = self._git.get_object_data(os.fsencode(name))  # type: ignore[arg-type]
+            _, kind, _, data = self._git.get_object_data(os.fsencode(name))
         except ValueError:
             return None
         return data if os.fsdecode(kind) == "blob" else None

@@ -61,7 +61,7 @@ class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
 
 
 class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
-    """ "merged": the branch had moved, so the worktree now holds the merge, still to be checked."""
+    """After "merged" the branch had moved: the worktree holds the merge, still to be checked."""
 
     result: Literal["landed", "merged", "obstructed", "withdrawn"]
     branch: str = ""

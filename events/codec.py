@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any, Union
 
 import msgspec
@@ -9,7 +11,8 @@ import msgspec
 from events.base import Event
 from events.system import Unreadable
 
-MODULES = ("system", "owner", "missions", "turns", "checks", "opinions")
+# An event is known by being defined in a module of this package.
+MODULES = {module.name for module in iter_modules([str(Path(__file__).parent)])} - {"codec", "log"}
 
 
 def _kinds(base: type[Event]) -> Iterator[type[Event]]:
@@ -19,7 +22,7 @@ def _kinds(base: type[Event]) -> Iterator[type[Event]]:
         yield from _kinds(kind)
 
 
-for _module in MODULES:
+for _module in sorted(MODULES):
     import_module(f"events.{_module}")
 KINDS: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in _kinds(Event)}
 DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Union[*KINDS.values()])

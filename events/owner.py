@@ -1,6 +1,8 @@
 """What the owner asks for, and what the owner is asked."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from events.base import Event, MissionEvent
 from events.settings import Settings
@@ -21,6 +23,14 @@ RequestKind = Literal[
 ]
 
 
+class Chore(Struct, frozen=True):
+    """A question for one read-only session, such as the planner's. It has no check."""
+
+    prompt: str  # The name of a prompt file.
+    values: dict[str, str]  # For its `$names`.
+    schema: dict[str, Any]  # Of the answer.
+
+
 class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     goal: str
     settings: Settings
@@ -34,7 +44,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     source: str = "owner"
     deadline: float | None = None
     attended: bool = False  # Someone is at a terminal.
-    chore: str = ""  # Set for the fleet's own read-only sessions, which have no check.
+    chore: Chore | None = None
 
 
 class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
@@ -77,6 +87,12 @@ class FleetResumed(Event, frozen=True, tag="fleet_resumed"):
 class BudgetChanged(Event, frozen=True, tag="budget_changed"):
     usd: float | None
     mission: str = ""  # Empty for the day's cap.
+
+
+class Announced(Event, frozen=True, tag="announced"):
+    """Something that the owner should know, and need not answer."""
+
+    text: str
 
 
 class RequestOpened(Event, frozen=True, tag="request_opened"):

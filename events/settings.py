@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
+
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 CountOrOff = Annotated[int, Meta(ge=0, le=1_000_000)]
 Amount = Annotated[float, Meta(gt=0, le=1e9)]
@@ -27,9 +29,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     plan: bool = True
     trigger: bool = True
     verify_spec: bool = False
-    max_loops: Count = 10
+    max_loops: OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
+
+Count = 10
     stagnation: CountOrOff = 3
-    handoff_rounds: Count = 4
+    handoff_rounds: OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
+
+Count = 4
 
     # Money and time. A timeout of None stretches with the baseline check.
     budget_usd: Amount | None = 10.0

@@ -1,6 +1,6 @@
 """One mission's state. It only records: the rules are the supervisor's."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -92,6 +92,7 @@ class Mission(Struct, omit_defaults=True):
     checkpoints: dict[int, str] = {}
     last_request: TurnRequested | None = None
     last_turn: TurnEnded | None = None
+    cut_short: str = ""  # Why the worker's last turn did not finish.
     trouble: TurnEnded | None = None  # Not yet dealt with.
     setbacks: int = 0  # Turns in a row that came to nothing.
     appeal: Report | None = None  # Not yet dealt with.
@@ -106,6 +107,8 @@ class Mission(Struct, omit_defaults=True):
     # Checks
     baseline: CheckFinished | None = None
     plan: CheckFinished | None = None
+    origin: str = ""  # What the mission's change is measured from.
+    latest: str = ""  # Its latest checkpoint.
     base: str = ""  # The tree whose tests may not be weakened.
     check: CheckFinished | None = None
     unchecked: bool = False
@@ -127,6 +130,8 @@ class Mission(Struct, omit_defaults=True):
     obstacle: str = ""
     conflicts: tuple[str, ...] = ()
     reverted: bool = False
+
+    answer: dict[str, Any] | None = None  # A chore's.
 
     @property
     def outcome(self) -> Outcome | None:

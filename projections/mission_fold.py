@@ -22,6 +22,7 @@ from events.opinions import (
 )
 from events.owner import (
     CancelRequested,
+    Chore,
     MissionResumed,
     MissionReverted,
     MissionSuspended,
@@ -131,6 +132,8 @@ def _(mission: Mission, event: MissionEnded) -> None:
         mission.last_request = mission.last_turn = mission.verdict = None
         mission.history = mission.words = mission.own_tests = mission.approvals = ()
         mission.policy = ""
+    if chore := mission.queued.chore:
+        mission.queued = replace(mission.queued, chore=Chore(chore.prompt, {}, {}))
 
 
 @fold.on
@@ -241,6 +244,8 @@ def _(mission: Mission, event: TurnEnded) -> None:
         _worker_finished(mission, request, event)
         return
     mission.setbacks += event.ending != "stopped"
+    if mission.queued.chore:
+        mission.answer = event.answer
     if event.tree and mission.check and event.tree != mission.check.tree:
         mission.unchecked = True
     if request.role == "reviewer" and mission.opinion and event.ending not in ("stopped", "lost"):
@@ -250,6 +255,7 @@ def _(mission: Mission, event: TurnEnded) -> None:
 
 
 def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded) -> None:
+    mission.cut_short = "" if event.ending == "completed" else event.detail or event.ending
     if event.ending not in USES_A_ROUND:
         mission.setbacks += event.ending != "stopped"
         mission.unchecked |= event.ending == "lost"  # Its last call may not have reached the log.
@@ -281,10 +287,12 @@ def _(mission: Mission, event: CheckFinished) -> None:
     if mission.check and event.tested != mission.check.tree:
         mission.verdict = None
     mission.check, mission.unchecked = event, False
+    mission.latest = event.checkpoint or mission.latest
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
     if event.kind == "baseline":
         mission.baseline, mission.base = event, event.tree
         mission.branch, mission.onto = event.branch, event.onto
+        mission.origin = event.onto or event.tree
     elif event.kind != "plan" and not event.error:
         mission.touched |= bool(event.touched)
         mission.landing &= event.green
@@ -377,5 +385,5 @@ def _(mission: Mission, event: LandingFinished) -> None:
     elif event.result == "obstructed":
         mission.obstacle, mission.landing = event.detail, False
     elif event.result == "merged":
-        mission.onto, mission.base, mission.conflicts = event.commit, event.base, event.conflicts
-        mission.unchecked = True
+        mission.onto = mission.origin = event.commit
+        mission.base, mission.conflicts, mission.unchecked = event.base, event.conflicts, True

@@ -22,9 +22,10 @@ from events.owner import (
 )
 from events.settings import Settings
 from events.system import ActorFailed, ActorStarted, HostLost, SupervisorStarted, Unreadable
-from events.turns import ToolCalled, TurnEnded
-from projections import analysis, cost, effectiveness, health, mission_fold
+from events.turns import ToolCalled, TurnEnded, TurnStarted
+from projections import analysis, chat, cost, effectiveness, health, mission_fold
 from projections.analysis import Analysis
+from projections.chat import Chat
 from projections.cost import Cost
 from projections.effectiveness import Effectiveness
 from projections.fold import Fold
@@ -39,6 +40,7 @@ class State(Struct):
     missions: dict[str, Mission] = {}
     live: dict[str, None] = {}  # The missions that a decision may concern, in order.
     foreground: str = ""  # The one mission that may work in the owner's tree.
+    last_in_place: str = ""  # The latest one that had a turn there.
     counts: dict[str, int] = {}  # Ids given out, by their letter.
     requests: dict[str, RequestOpened] = {}  # Those that are open.
     answered: int = 0  # The latest answer.
@@ -53,6 +55,7 @@ class State(Struct):
     analyses: dict[str, Analysis] = {}
     last_worker: str = ""
     last_report: TurnEnded | None = None
+    chat: Chat = field(default_factory=Chat)
     cost: Cost = field(default_factory=Cost)
     effectiveness: Effectiveness = field(default_factory=Effectiveness)
     health: Health = field(default_factory=Health)
@@ -69,8 +72,14 @@ class State(Struct):
 
     def is_active(self, mission: Mission) -> bool:
         """Whether anything should be running for it."""
-        wanted = mission.id == self.foreground if mission.queued.in_place else self.standing
-        return wanted and not mission.ended and not mission.cancelling
+        return self.is_served(mission) and not mission.ended and not mission.cancelling
+
+    def is_served(self, mission: Mission) -> bool:
+        """`run` serves its own mission and the owner's questions; a standing fleet, all."""
+        queued = mission.queued
+        if queued.in_place:
+            return mission.id == self.foreground
+        return self.standing or (queued.chore is not None and queued.source == "owner")
 
     def requests_of(self, mission: str) -> list[RequestOpened]:
         return [request for request in self.requests.values() if request.mission == mission]
@@ -92,6 +101,7 @@ def evolve(state: State, event: Event) -> None:
     try:
         if isinstance(event, MissionEvent) and not _evolve_mission(state, event):
             return
+        chat.fold(state.chat, event)
         cost.fold(state.cost, event)
         effectiveness.fold(state.effectiveness, event)
         health.fold(state.health, event)
@@ -165,6 +175,9 @@ def _(state: State, event: MissionQueued) -> None:
 def _(state: State, event: MissionResumed) -> None:
     if not state.missions[event.mission].final:
         _bring_forward(state, state.missions[event.mission])
+    for request in state.requests_of(event.mission):
+        if request.kind in ("budget", "landing"):  # Trying again answers these.
+            del state.requests[request.request]
 
 
 def _bring_forward(state: State, mission: Mission) -> None:
@@ -215,6 +228,12 @@ def _(state: State, event: ToolCalled) -> None:
     if event.mission != state.last_worker and turn and turn.role == "worker":
         previous, state.last_worker = state.last_worker, event.mission
         _forget_analysis(state, previous)
+
+
+@fold.on
+def _(state: State, event: TurnStarted) -> None:
+    if state.missions[event.mission].queued.in_place:
+        state.last_in_place = event.mission
 
 
 @fold.on
@@ -277,6 +296,11 @@ def _(state: State, event: RequestAnswered) -> None:
         state.health.forgiven = event.seq
     if request.kind == "overage":
         state.cost.overage = state.cost.overage_allowed = event.approved
+    if request.kind == "budget" and event.approved:
+        mission = state.missions[request.mission]
+        more = mission.cost_usd + (mission.queued.settings.budget_usd or mission.cost_usd)
+        mission.settings = replace(mission.settings, budget_usd=more)
+        _bring_forward(state, mission)
     if request.mission:
         _hear_answer(state.missions[request.mission], request, event)
 

@@ -1,0 +1,82 @@
+"""The checker: keeps a job queued or running for every check and landing that the log asks for."""
+
+import contextlib
+import copy
+import time
+
+from actors.checker.jobs import Jobs
+from actors.checker.workers import Workers
+from actors.loop import Actor
+from actors.processes import Children
+from actors.site import Site
+from events.base import Event
+from events.checks import CheckRequested, LandingRequested
+from events.log import FencedError
+from projections.mission import Mission
+from projections.state import State
+
+REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
+
+
+class Checker(Actor):
+    name = "checker"
+    per_host = True
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._children = Children(site, self.name)
+        self._jobs = Jobs(self, self._children)
+        self._workers = Workers(site.log, site.host, self._perform)
+        self._asked: dict[int, Mission] = {}
+        self._queued: dict[int, float] = {}
+        self._taken: set[int] = set()
+        self._busy: set[str] = set()
+
+    def start(self) -> None:
+        self._children.end_inherited()
+        super().start()
+        self._workers.reset()
+
+    def stop(self) -> None:
+        super().stop()
+        self._children.close()
+
+    def react(self, state: State, now: float) -> list[Event]:
+        if self.stopping.is_set():
+            return []
+        self._children.watch_keeper()
+        mine = [mission for mission in state.live_missions() if mission.host == self.site.host]
+        self._jobs.trees.close_all_but({m.id for m in mine if m.slot is not None} | self._busy)
+        self._asked = {
+            mission.pending.seq: mission
+            for mission in mine
+            if isinstance(mission.pending, LandingRequested)
+            or (isinstance(mission.pending, CheckRequested) and state.is_active(mission))
+        }
+        self._taken &= self._asked.keys()
+        self._queued = {seq: at for seq, at in self._queued.items() if seq in self._asked}
+        self._workers.keep(max(1, len({m.id for m in self._asked.values()} | self._busy)))
+        for seq in sorted(self._asked.keys() - self._taken):
+            if time.monotonic() - self._queued.get(seq, -REQUEUE_SECONDS) >= REQUEUE_SECONDS:
+                self._queued[seq] = time.monotonic()
+                self._workers.enqueue(seq)
+        return []
+
+    def _perform(self, seq: int) -> None:
+        while True:
+            with self.view.lock:
+                mission = copy.copy(self._asked.get(seq))
+                if not mission or seq in self._taken or not mission.pending:
+                    return
+                if mission.id not in self._busy:  # Its last job may still be winding down.
+                    self._taken.add(seq)
+                    self._busy.add(mission.id)
+                    break
+            time.sleep(0.002)
+        try:
+            if isinstance(mission.pending, CheckRequested | LandingRequested):
+                with contextlib.suppress(FencedError):
+                    self._jobs.perform(mission, mission.pending)
+        finally:
+            with self.view.lock:
+                self._busy.discard(mission.id)

@@ -1,0 +1,84 @@
+"""Running one command of the user's, to its end or its timeout, leaving nothing behind."""
+
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from actors.checker.output.results import Results, read_results, reporting_environment
+from actors.pipes import Pipes
+from actors.processes import Children
+
+HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
+POLL_SECONDS = 0.05
+
+
+class WithdrawnError(Exception):
+    """The step is no longer wanted."""
+
+
+@dataclass(frozen=True)
+class Run:
+    exit_code: int | None  # None after a timeout.
+    results: Results
+    stdout: str = ""
+    stderr: str = ""
+    seconds: float = 0.0
+
+
+class Capture:
+    def __init__(self) -> None:
+        self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
+
+    def add(self, chunk: bytes) -> None:
+        (self._head if len(self._head) < HEAD_BYTES else self._tail).extend(chunk)
+        if (excess := len(self._tail) - TAIL_BYTES) > 0:
+            del self._tail[:excess]
+            self._dropped += excess
+
+    def text(self) -> str:
+        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
+        return (self._head + gap + self._tail).decode(errors="replace")
+
+
+@dataclass(frozen=True)
+class Shell:
+    children: Children
+    environment: Mapping[str, str]
+    wanted: Callable[[], bool]
+    scrub: Callable[[str], str]
+
+    def run(self, command: str, cwd: Path, timeout: float) -> Run:
+        with tempfile.TemporaryDirectory(prefix="automata-check-") as name:
+            scratch, began = Path(name), time.monotonic()
+            environment = {**self.environment, **reporting_environment(self.environment, scratch)}
+            code, streams = self._supervise(command, cwd, environment, began + timeout)
+            seconds = time.monotonic() - began
+            stdout, stderr = (self.scrub(capture.text()) for capture in streams.values())
+            status = -1 if code is None else code
+            results = read_results(command, status, stdout, stderr, scratch, cwd)
+        return Run(code, results, stdout + self.scrub(results.unprinted), stderr, seconds)
+
+    def _supervise(
+        self, command: str, cwd: Path, environment: Mapping[str, str], deadline: float
+    ) -> tuple[int | None, dict[str, Capture]]:
+        child = self.children.start(["/bin/sh", "-c", command], cwd, environment)
+        pipes, streams = Pipes(child.process), {"stdout": Capture(), "stderr": Capture()}
+        try:
+            try:
+                while (code := child.process.poll()) is None and time.monotonic() < deadline:
+                    if not self.wanted():
+                        break
+                    for name, chunk in pipes.chunks(POLL_SECONDS if pipes.open else 0.001):
+                        streams[name].add(chunk)
+            finally:
+                child.end()
+            for _ in range(64):  # What is still in the pipes. Bounded, in case a writer escaped.
+                for name, chunk in pipes.chunks(0):
+                    streams[name].add(chunk)
+        finally:
+            pipes.close()
+        if not self.wanted():
+            raise WithdrawnError
+        return code, streams

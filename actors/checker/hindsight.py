@@ -1,0 +1,59 @@
+"""Did a second opinion find a real defect? Run the tests that it led to on the code before it."""
+
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from actors.checker.check import counts_of
+from actors.checker.command import Shell
+from actors.checker.integrity.paths import is_test_path
+from actors.checker.verdict import is_among
+from actors.git import Repository
+from events.checks import CheckFinished, CheckRequested
+from projections.mission import Mission
+
+
+def look_back(
+    shell: Shell, repository: Repository, mission: Mission, request: CheckRequested, command: str
+) -> CheckFinished:
+    assert mission.check
+    assert mission.opinion
+    assert mission.opinion.green
+    before, after = mission.opinion.green.tested, mission.check.tested
+    added = mission.opinion.tests_added(mission.check)
+    with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
+        copy = Path(scratch).resolve()
+        repository.unpack(before, copy)
+        for path in filter(is_test_path, repository.changes(before, after)):
+            (copy / path).unlink(missing_ok=True)
+            if (content := repository.tree(after).read(path)) is not None:
+                (copy / path).parent.mkdir(parents=True, exist_ok=True)
+                (copy / path).write_bytes(content)
+        _borrow_dependencies(repository.root / mission.queued.folder, copy / mission.queued.folder)
+        folder = copy / mission.queued.folder
+        # An editable install would otherwise import today's code.
+        search = [str(folder / "src"), str(folder), shell.environment.get("PYTHONPATH", "")]
+        environment = {"PYTHONPATH": os.pathsep.join(filter(None, search)), "UV_NO_SYNC": "1"}
+        shell = replace(shell, environment={**shell.environment, **environment})
+        run = shell.run(command, folder, request.timeout)
+    results = run.results
+    return CheckFinished(
+        request.mission,
+        request.step,
+        request.epoch,
+        "hindsight",
+        # Green only if the added tests were seen to pass, which inline tests never are here.
+        green=any(is_among(test, added) for test in results.passed_names),
+        tested=before,
+        exit_code=run.exit_code,
+        seconds=round(run.seconds, 3),
+        counts=counts_of(results),
+        failing=tuple(test for test in results.failed_names if is_among(test, added))[:50],
+    )
+
+
+def _borrow_dependencies(real: Path, copy: Path) -> None:
+    for name in ("node_modules", ".venv", "venv", "vendor", ".env"):
+        if (real / name).exists() and copy.is_dir() and not os.path.lexists(copy / name):
+            (copy / name).symlink_to(real / name)

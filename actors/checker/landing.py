@@ -1,0 +1,78 @@
+"""Landing: a branch moves only to a commit whose very tree has passed the check."""
+
+from collections.abc import Callable
+from functools import partial
+
+from actors.checker.branches import current_tip, fast_forward, merge
+from actors.git import GitError, Repository
+from actors.site import Site
+from events.checks import LandingFinished, LandingRequested
+from events.errors import SetupError
+from events.settings import OWN_BRANCH
+from projections.mission import Mission
+
+
+def land(
+    site: Site,
+    main: Repository,
+    tree: Callable[[], Repository],
+    mission: Mission,
+    request: LandingRequested,
+    wanted: Callable[[], bool],
+) -> LandingFinished:
+    """Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer."""
+    branch = mission.settings.land_branch or OWN_BRANCH
+    finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
+    trailer = f"Automata-Mission: {site.log.workspace}/{mission.id};"
+    tip = current_tip(main, branch)
+    if done := main.run("rev-list", "-F", f"--grep={trailer}", f"{mission.onto}..{tip}").split():
+        return finished("landed", commit=done[-1])
+    if not wanted():
+        return finished("withdrawn")
+    # The tree is committed whole, so no commit of the agent's can be dropped on the way.
+    message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
+    work = main.run("commit-tree", request.tree, "-p", mission.onto, *message)
+    if tip == mission.onto:
+        try:
+            fast_forward(main, branch, work)
+        except GitError as error:
+            if (tip := main.tip_of(f"refs/heads/{branch}")) == mission.onto:
+                advice = "Commit or move what is in the way, then answer."
+                return finished("obstructed", detail=f"{branch} cannot move. {advice}\n{error}")
+        else:
+            return finished("landed", commit=work)
+    merged, conflicts = _rebased(main, request.tree, mission.onto, tip)
+    base, clashing = _rebased(main, mission.base, mission.onto, tip)
+    base = main.tree_of(tip) if clashing else base
+    main.keep(base, site.ref(mission.id, f"{request.step}-base"))
+    worktree = tree()
+    worktree.restore(merged, site.ref(mission.id, f"{request.step}-before-merge"))
+    worktree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.branch}")
+    worktree.run("reset", "--quiet", "--mixed", tip)
+    return finished("merged", commit=tip, base=base, conflicts=tuple(conflicts))
+
+
+def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:
+    """The change from `old` to `tree`, made on `new`, even if history was rewritten between."""
+    ours, theirs = (
+        main.run("commit-tree", side, "-p", old, "-m", "One side of a merge")
+        for side in (tree, main.tree_of(new))
+    )
+    return merge(main, ours, theirs)
+
+
+def revert(main: Repository, mission: Mission) -> str:
+    """A new commit that undoes a landed mission."""
+    assert mission.landed
+    branch, commit = mission.landed.branch, mission.landed.commit
+    tip = current_tip(main, branch)
+    tree, conflicts = _rebased(main, main.tree_of(f"{commit}^"), commit, tip)
+    if conflicts:
+        raise SetupError(
+            f"Later work builds on {mission.id} in {', '.join(conflicts)}, so nothing was changed. "
+            f"Run `git revert {commit[:12]}` on {branch} and settle the conflict."
+        )
+    message = ("-m", f'Revert "{mission.title}"', "-m", f"This reverts commit {commit}.")
+    undo = main.run("commit-tree", tree, "-p", tip, *message)
+    fast_forward(main, branch, undo)
+    return undo

@@ -1,0 +1,165 @@
+"""Judging runs of the test command. Pure: the runs have been made and the trees compared."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from actors.checker.command import Run
+from actors.checker.output.results import Results, names_test
+from events.values import TestName, Weakening
+
+CONFIRM_SECONDS = 120.0  # The most that is spent on making sure of a green run.
+SILENT_WHEN_GREEN = ("maven", "gradle")
+PARAMETERS = re.compile(r"\[.*\]$")
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """What is known before the command runs."""
+
+    baseline: Results = field(default_factory=Results)
+    baseline_green: bool = False
+    tolerated: frozenset[str] = frozenset()
+    added: Sequence[TestName] = ()
+
+    def is_target(self, test: str) -> bool:
+        """The mission added it, or is there to turn it green."""
+        failed_before = test in self.baseline.failed_names and test not in self.tolerated
+        return failed_before or is_among(test, self.added)
+
+    def failures(self, run: Run) -> set[str]:
+        return set(run.results.failed_names) - self.tolerated
+
+    def accepts(self, run: Run) -> bool:
+        results = run.results
+        if run.exit_code == 0:
+            return not results.no_evidence
+        explained = run.exit_code is not None and results.failures_complete and results.passed > 0
+        return explained and bool(results.failed_names) and not self.failures(run)
+
+    def regressions(self, failures: Iterable[str]) -> set[str]:
+        known = set(self.baseline.passed_names)
+        if self.baseline.names_complete:
+            return known.intersection(failures)
+        sure = self.baseline.failures_complete
+        return {test for test in failures if test in known or (sure and not self.is_target(test))}
+
+
+def is_among(test: str, declared: Iterable[TestName]) -> bool:
+    return any(names_test(test, each.path, each.name) for each in declared)
+
+
+def may_be_flaky(runs: Sequence[Run], expected: Expectations) -> bool:
+    """Whether another run on the same tree could tell a flake from a regression."""
+    last = runs[-1]
+    if last.exit_code is None or last.exit_code == 0 or expected.accepts(last):
+        return False
+    if not last.results.failed_names:
+        return expected.baseline_green and not last.results.broke
+    failures = expected.failures(last)
+    regressions = expected.regressions(failures)
+    return bool(regressions - flaky(runs)) or (bool(regressions) and regressions == failures)
+
+
+def needs_confirming(runs: Sequence[Run], expected: Expectations, *, touched: bool) -> bool:
+    """A test that the mission is about is not green if it only passes now and then."""
+    last = runs[-1]
+    at_stake = bool(last.results.runner and (expected.added or not expected.baseline_green))
+    affordable = sum(run.seconds for run in runs) < CONFIRM_SECONDS / len(runs) ** 3
+    return expected.accepts(last) and (not touched or (at_stake and affordable))
+
+
+def flaky(runs: Sequence[Run]) -> set[str]:
+    """Tests that both failed and passed on one tree."""
+    failed = {test for run in runs for test in run.results.failed_names}
+
+    def passed_in(run: Run) -> set[str]:
+        if run.results.names_complete or not run.results.failures_complete:
+            return failed.intersection(run.results.passed_names)
+        return failed.difference(run.results.failed_names)
+
+    return set().union(*map(passed_in, runs))
+
+
+def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[str]:
+    before = expected.baseline.runner
+    if run.exit_code is None:
+        return [f"the check did not finish within {timeout:g} s"]
+    if run.results.no_evidence:
+        return [f"exit 0 is no pass here: {run.results.no_evidence}"]
+    silent = run.exit_code == 0 and before and not run.results.runner
+    if silent and str(before).lower() not in SILENT_WHEN_GREEN:
+        return [f"{before} reported tests at the baseline, and now nothing does"]
+    return []
+
+
+def uncollected(results: Results, declared: Sequence[TestName]) -> list[str]:
+    """Files of which no declared test ran. By file, since a title may be built at run time."""
+    if not results.names_complete or results.broke:
+        return []
+    ran = (*results.failed_names, *results.passed_names)
+    files: dict[str, list[TestName]] = {}
+    for test in declared:
+        files.setdefault(test.path, []).append(test)
+    return [path for path, tests in files.items() if not any(is_among(t, tests) for t in ran)]
+
+
+def plan_problems(
+    run: Run, expected: Expectations, *, wrote_tests: bool, refactor: bool
+) -> list[str]:
+    results, before = run.results, expected.baseline
+    if missing := uncollected(results, expected.added):
+        return [f"the check does not run the new tests in {', '.join(missing)}"]
+    if refactor:
+        return []
+    if not wrote_tests:
+        return ["no new test was written"]
+    more = results.passed + results.failed > before.passed + before.failed
+    if results.failures_complete and before.failures_complete and not more:
+        return ["the check does not collect the new tests"]
+    new_failures = set(results.failed_names) - set(before.failed_names)
+    if run.exit_code == 0 or (
+        results.failures_complete and results.failed_names and not new_failures
+    ):
+        return ["none of the new tests fails, so they do not show that anything is missing"]
+    return []
+
+
+def gone(
+    before: Results, now: Results, edited: Sequence[TestName], changed: Collection[str]
+) -> list[Weakening]:
+    """Tests that ran before and do not now, for no reason that the source shows.
+
+    `edited` holds the tests that were renamed, moved or deleted in the source: whether that
+    weakened anything is for the comparison of the source to say.
+    """
+    if not before.runner or not now.runner or not now.failures_complete:
+        return []
+    ran_before, ran_now = before.passed + before.failed, now.passed + now.failed
+    if not (before.names_complete and now.names_complete):
+        fewer = ran_now < ran_before and not before.broke
+        if fewer and (not edited or now.skipped > before.skipped):
+            return [Weakening("", "", f"{ran_before} tests ran before and only {ran_now} do now")]
+        return []
+    ran, skipped = {*now.passed_names, *now.failed_names}, set(now.skipped_names)
+    families = {PARAMETERS.sub("", test) for test in ran}
+    stems = {PurePosixPath(path).stem for path in changed}
+
+    def explained(test: str) -> bool:
+        if test in skipped:
+            return False
+        if is_among(test, edited):
+            return True
+        # Ids can hold random parameters, or the name of a class or module that was renamed.
+        renamed = PARAMETERS.sub("", test) in families or any(stem in test for stem in stems)
+        return ran_now >= ran_before and renamed
+
+    earlier = (*before.passed_names, *(() if before.broke else before.failed_names))
+    return [
+        Weakening(
+            "", test, "ran before and is now " + ("skipped" if test in skipped else "not run")
+        )
+        for test in earlier
+        if test not in ran and not explained(test)
+    ]

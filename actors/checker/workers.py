@@ -1,0 +1,80 @@
+"""RQ workers as threads. A job supervises its own subprocess, with its own timeout."""
+
+import contextlib
+import logging
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from redis import RedisError
+from rq import Queue, SimpleWorker
+from rq.timeouts import BaseDeathPenalty
+
+from events.log import Log
+
+_thread = threading.local()
+
+
+def perform(seq: int) -> None:
+    """The job. Its one argument is the number of the event that asks for it."""
+    _thread.perform(seq)
+
+
+class NoDeathPenalty(BaseDeathPenalty):
+    def setup_death_penalty(self) -> None:
+        pass
+
+    def cancel_death_penalty(self) -> None:
+        pass
+
+
+class ThreadWorker(SimpleWorker):
+    """No fork, no signal handlers, no command channel; and no waiting for a dead worker."""
+
+    death_penalty_class = NoDeathPenalty
+    max_connection_wait_time = 1.0
+
+    def _install_signal_handlers(self) -> None:
+        pass
+
+    def subscribe(self) -> None:
+        pass
+
+    def run_maintenance_tasks(self) -> None:
+        """What is unfinished is found from the log, not from RQ's registries."""
+
+
+class Workers:
+    def __init__(self, log: Log, host: str, job: Callable[[int], None]) -> None:
+        self._log, self._job = log, job
+        name = f"automata-{log.workspace}-{host}"
+        self._queue = Queue(name, connection=log.redis, serializer="json")
+        self._threads: list[threading.Thread] = []
+        for logger in ("rq.worker", "rq.job"):  # What matters of a failure goes in the log.
+            logging.getLogger(logger).disabled = True
+
+    def reset(self) -> None:
+        self._log.call(self._queue.empty)
+
+    def enqueue(self, seq: int) -> None:
+        """At least once. The job does nothing for an event that it has already taken."""
+        options: dict[str, Any] = {"job_timeout": -1, "result_ttl": 0, "failure_ttl": 3600}
+        name = f"{self._log.workspace}-{seq}-{uuid.uuid4().hex[:6]}"
+        self._log.call(lambda: self._queue.enqueue(perform, seq, job_id=name, **options))
+
+    def keep(self, count: int) -> None:
+        """A worker quits when the server does, so they are counted again on every call."""
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        while len(self._threads) < count:
+            self._threads.append(threading.Thread(target=self._work, name="check", daemon=True))
+            self._threads[-1].start()
+
+    def _work(self) -> None:
+        _thread.perform = self._job
+        with contextlib.suppress(RedisError):
+            # Its own pool, because RQ lengthens the socket timeout of the one it is given.
+            pool = self._log.redis.connection_pool
+            own = type(pool)(pool.connection_class, **pool.connection_kwargs)
+            connection = type(self._log.redis)(connection_pool=own)
+            ThreadWorker([self._queue.name], connection=connection, serializer="json").work()

@@ -1,0 +1,104 @@
+"""The loop that every actor runs: fold, react, commit."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+
+from actors.site import Site
+from events.base import Event
+from events.log import FencedError, Log, OvertakenError, Writer
+from events.owner import MissionQueued
+from events.system import ActorFailed, ActorStarted
+from projections.state import State
+
+TICK_SECONDS = 1.0
+BEAT_SECONDS = 5.0
+LEASE_SECONDS = 15.0  # A host that is silent for this long is taken for dead.
+
+
+class Actor:
+    """`react` never waits for an agent or a test: it starts the work, which reports as events."""
+
+    name: str
+    per_host = False
+    writer: Writer
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.view = site.view()
+        self.greeting: Event = ActorStarted(site.host)
+        self.stopping = threading.Event()
+        self._complaint = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}@{self.site.host}" if self.per_host else self.name
+
+    def react(self, state: State, now: float) -> list[Event]:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        """Take the place of any earlier process of this actor."""
+        self.writer = self.site.log.claim(self.title)
+        beat(self.site.log, self.title)
+        self.writer.commit([self.greeting])
+
+    def stop(self) -> None:
+        """End whatever this actor started. May be called from another thread."""
+        self.stopping.set()
+
+    def serve(self, alive: Callable[[], None] = lambda: None) -> None:
+        beaten = time.monotonic()
+        self.view.sync()
+        while not self.stopping.is_set():
+            if self.step():
+                self.view.sync()  # It never decides again without having read its own decision.
+            else:
+                self.view.save_if_due()
+                self.view.wait(TICK_SECONDS)
+            if time.monotonic() - beaten >= BEAT_SECONDS:
+                beaten = time.monotonic()
+                beat(self.site.log, self.title)
+                alive()
+
+    def step(self) -> bool:
+        """React once. The outputs and the position go into the log together, or not at all."""
+        now = self.site.log.clock()
+        with self.view.lock:
+            seq = self.view.state.seq
+            outputs = self._react_or_complain(now)
+        if outputs:
+            # A mission's id is the next free one, which only the whole log can tell.
+            head = seq if any(isinstance(event, MissionQueued) for event in outputs) else None
+            try:
+                self.writer.commit(outputs, position=seq, cause=seq, expected_head=head, now=now)
+            except OvertakenError:
+                return True
+        return bool(outputs)
+
+    def _react_or_complain(self, now: float) -> list[Event]:
+        try:
+            outputs = self.react(self.view.state, now)
+        except FencedError:
+            raise
+        except Exception as error:  # noqa: BLE001 - recorded once, and tried again on each event
+            complaint, self._complaint = self._complaint, describe_failure(error)
+            repeated = complaint == self._complaint or self.stopping.is_set()
+            return [] if repeated else [ActorFailed(self.view.state.seq, self._complaint)]
+        return outputs
+
+
+def describe_failure(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    return f"{type(error).__name__}: {error}"[:1000] + (
+        f" (in {frames[-1].name})" if frames else ""
+    )
+
+
+def beat(log: Log, title: str) -> None:
+    log.call(lambda: log.redis.set(log.key(f"beat:{title}"), 1, ex=int(LEASE_SECONDS)))
+
+
+def beating(log: Log, title: str) -> bool:
+    return bool(log.call(lambda: log.redis.exists(log.key(f"beat:{title}"))))

@@ -1,0 +1,129 @@
+"""Events as plain sentences, for every place where the owner reads them."""
+
+import re
+import time
+
+from events.base import Event
+from events.checks import CheckFinished, LandingFinished
+from events.missions import MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled, WaitStarted
+from events.opinions import DirectionsGiven, OpinionDropped
+from events.owner import (
+    Announced,
+    FleetPaused,
+    FleetResumed,
+    MissionQueued,
+    MissionResumed,
+    RequestAnswered,
+    RequestOpened,
+)
+from events.system import ActorFailed, HostLost
+from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
+from projections.mission_fold import check_result
+
+# Escape codes and direction overrides would let an agent's text redraw a terminal.
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+TASKS = {
+    "plan": "planning: a spec and tests",
+    "review": "asking for a second opinion",
+    "verify": "verifying against the spec",
+    "arbitrate": "asking an arbiter about a correction to the planned tests",
+}
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str, length: int = 100) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def clock_time(moment: float) -> str:
+    return time.strftime("%a %H:%M:%S", time.localtime(moment))
+
+
+def sentence(event: Event) -> str | None:
+    """None for bookkeeping."""
+    return _about_work(event) or _about_course(event) or _about_fleet(event)
+
+
+def _about_work(event: Event) -> str | None:
+    match event:
+        case TurnRequested(task="directions"):
+            return f"round {event.round}: following the second opinion"
+        case TurnRequested():
+            return TASKS.get(event.task) or (f"round {event.round}" if event.round else event.task)
+        case ToolCalled() if event.tool != "StructuredOutput":
+            return f"  {event.tool} {one_line(event.target)}"
+        case ToolDenied():
+            return f"  denied ({event.category}): {event.tool} {one_line(event.target)}"
+        case InterruptRequested():
+            return f"interrupting: {one_line(event.reason, 200)}"
+        case TurnEnded() if event.ending != "completed":
+            return f"turn {event.ending.replace('_', ' ')}: {one_line(event.detail, 300)}"
+        case CheckFinished():
+            return _about_check(event)
+        case LandingFinished(result="merged"):
+            clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
+            return f"merged with the latest on {event.branch}{clash}"
+    return None
+
+
+def _about_check(check: CheckFinished) -> str | None:
+    if check.error or check.kind == "hindsight":
+        return None
+    if check.kind == "baseline":
+        ending = "timed out" if check.exit_code is None else f"exit {check.exit_code}"
+        counts = f", {check.counts}" if check.counts.runner else ""
+        failing = "".join(f"\n  already failing: {name}" for name in check.failing[:10])
+        return f"baseline check: {ending}{counts}{failing}"
+    if check.kind == "plan":
+        return None if check.green else f"plan check: {check_result(check)}"
+    deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
+    name = "quick check" if check.kind == "quick" else "check"
+    return f"{name}: {check_result(check)}" + (deleted and f"\n  deleted: {deleted}")
+
+
+def _about_course(event: Event) -> str | None:
+    match event:
+        case MissionQueued():
+            return ("" if event.chore else "new mission: ") + one_line(event.title or event.goal)
+        case MissionResumed():
+            return "resuming"
+        case PlanAccepted():
+            return "plan accepted"
+        case WaitStarted():
+            until = f" until {clock_time(event.until)}" if event.until else ""
+            return f"waiting{until}: {event.reason}"
+        case DirectionsGiven():
+            listed = "".join(f"\n  {d.lens}: {d.direction}" for d in event.directions)
+            return f"second opinion:{listed or ' nothing to add'}"
+        case OpinionDropped():
+            return f"no second opinion: {event.reason}"
+        case SpecVerified():
+            return f"verifier {'approved' if event.approved else 'rejected'}: {event.reason[:300]}"
+        case TestChangeRuled():
+            return f"arbiter {'approved' if event.approved else 'refused'}: {event.reason[:300]}"
+        case MissionEnded():
+            return f"{event.outcome}: {one_line(event.reason, 200)}"
+    return None
+
+
+def _about_fleet(event: Event) -> str | None:
+    match event:
+        case RequestOpened():
+            return f"{event.request} needs you: {event.text}"
+        case RequestAnswered():
+            return f"{event.request} answered ({event.by}): {one_line(event.text)}"
+        case ActorFailed():
+            return f"the {event.actor} could not handle event {event.about}: {event.error}"
+        case HostLost():
+            return f"host {event.host} has gone silent"
+        case Announced():
+            return event.text
+        case FleetPaused():
+            return "paused"
+        case FleetResumed():
+            return "carrying on"
+    return None

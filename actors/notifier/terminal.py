@@ -1,0 +1,82 @@
+"""The terminal: plain lines, and below them a live line where there is a screen."""
+
+import contextlib
+import sys
+from typing import TYPE_CHECKING
+
+from actors.notifier.sentences import one_line, printable, sentence
+from events.base import Event
+from events.turns import ToolCalled
+from projections.exports import activity
+from projections.mission import Mission
+from projections.mission_fold import check_result
+from projections.state import State
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+
+def say(text: str) -> None:
+    with contextlib.suppress(OSError):  # A closed terminal must not stop the work.
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+def line_for(event: Event) -> str | None:
+    text = sentence(event)
+    return text and f"{getattr(event, 'mission', '') or '-':5} {text}"
+
+
+def money(mission: Mission) -> str:
+    cap = mission.settings.budget_usd
+    equivalent = " equivalent" if mission.settings.billing == "subscription" else ""
+    spent = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}{equivalent}"
+    return spent if cap is None else f"{spent} of ${cap:.2f}"
+
+
+def headline(state: State, mission: Mission, now: float) -> str:
+    doing = activity(state, mission)
+    analysis = state.analyses.get(mission.id)
+    if mission.turn and analysis and analysis.open_calls:
+        call = next(reversed(analysis.open_calls.values()))
+        doing = f"{call.tool} {one_line(call.target, 40)}"
+    elif mission.wait and mission.wait.until and not mission.pending:
+        minutes, seconds = divmod(max(0, int(mission.wait.until - now)), 60)
+        doing = f"waiting {minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    parts = [
+        mission.id,
+        f"round {mission.round}/{mission.settings.max_loops}",
+        money(mission),
+        doing,
+    ]
+    if mission.check and mission.check.kind in ("quick", "full"):
+        parts.append(f"last check {one_line(check_result(mission.check), 40)}")
+    return printable(" · ".join(parts))
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._status: Status | None = None
+
+    def tell(self, event: Event) -> None:
+        if (line := line_for(event)) and not (self._status and isinstance(event, ToolCalled)):
+            if self._status:
+                self._status.console.out(printable(line), highlight=False)
+            else:
+                say(line)
+
+    def show(self, text: str) -> None:
+        if not sys.stderr.isatty():
+            return
+        from rich.console import Console  # Slow to import, and of no use in a pipe.
+        from rich.text import Text
+
+        if not self._status:
+            self._status = Console(stderr=True).status("", refresh_per_second=4)
+            self._status.start()
+        self._status.update(Text(text, no_wrap=True, overflow="ellipsis"))
+
+    def clear(self) -> None:
+        if status := self._status:
+            self._status = None
+            with contextlib.suppress(OSError):
+                status.stop()

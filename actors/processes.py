@@ -1,0 +1,120 @@
+"""Starting processes that cannot outlive the actor that started them."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from actors import keeper
+from actors.site import Site
+
+# -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.
+PYTHON = (sys.executable, "-E", "-P")
+MARKER = "AUTOMATA_CHILD_"
+
+
+class Child:
+    def __init__(self, process: subprocess.Popen[bytes], variable: str, mark: str) -> None:
+        self.process, self._variable, self._mark = process, variable, mark
+
+    def end(self) -> None:
+        """End it and all its descendants."""
+        keeper.end_marked(self._variable, self._mark)
+        # Its group's id cannot be reused while a member lives, or while it is itself unreaped.
+        if self.process.returncode is None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def end_strays(self) -> int:
+        """End what its tools left running. Its own MCP servers share its session, and stay."""
+
+        def in_its_session(pid: int) -> bool:
+            with contextlib.suppress(ProcessLookupError):
+                return os.getsid(pid) == self.process.pid
+            return True
+
+        return keeper.end_marked(self._variable, self._mark, spare=in_its_session)
+
+
+class Children:
+    """The processes of one actor."""
+
+    def __init__(self, site: Site, actor: str) -> None:
+        # One variable per workspace, so that an Automata under test keeps its parent's marker.
+        self._variable = f"{MARKER}{site.log.workspace}"
+        self._family = f"{site.host}/{actor}/"
+        self._own = f"{self._family}{uuid.uuid4().hex[:12]}/"
+        self._keeper: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def end_inherited(self) -> None:
+        """End what an earlier process of this actor left, in case its keeper died with it."""
+        keeper.end_marked(self._variable, self._family)
+
+    def start(
+        self, argv: Sequence[str], cwd: Path, environment: Mapping[str, str], *, stdin: bool = False
+    ) -> Child:
+        mark = f"{self._own}{uuid.uuid4().hex[:12]}"
+        with self._lock:
+            if self._closed:
+                raise InterruptedError("Automata is stopping")
+            self._keep()
+            process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env={**environment, "PWD": str(cwd), self._variable: mark},
+                stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        return Child(process, self._variable, mark)
+
+    def watch_keeper(self) -> None:
+        with self._lock:
+            if self._keeper:
+                self._keep()
+
+    def end_all(self) -> None:
+        keeper.end_marked(self._variable, self._own)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._keeper:
+                self.end_all()
+                self._keeper.kill()
+                self._keeper.communicate()
+                self._keeper = None
+
+    def _keep(self) -> None:
+        if not self._keeper or self._keeper.poll() is not None:
+            argv = [*PYTHON, keeper.__file__, self._variable, self._own]
+            quiet = subprocess.DEVNULL
+            self._keeper = subprocess.Popen(
+                argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+
+
+class StayAwake:
+    """Keeps a Mac from idle sleep while there is work. Elsewhere it does nothing."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._program = shutil.which("caffeinate", path=environment.get("PATH"))
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def set(self, *, working: bool) -> None:
+        if working and self._program and not self._process:
+            self._process = subprocess.Popen([self._program, "-i", "-w", str(os.getpid())])
+        elif not working and (process := self._process):
+            self._process = None
+            process.kill()
+            process.wait()

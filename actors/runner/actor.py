@@ -1,0 +1,111 @@
+"""The runner: keeps exactly the turns running that the log says should be."""
+
+import contextlib
+import copy
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+from actors.loop import LEASE_SECONDS, Actor, describe_failure
+from actors.processes import Children, StayAwake
+from actors.runner.agent import Outcome
+from actors.runner.turns import Desk
+from actors.site import Site
+from events.base import Event
+from events.log import FencedError
+from events.system import ActorFailed
+from events.turns import TurnEnded, TurnRequested
+from projections.barriers import unmetered
+from projections.mission import Mission
+from projections.state import State
+
+STOP_SECONDS = 4.0
+
+
+class Seat:
+    """A mission's desk, and the one thread that works at it."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.thread = ThreadPoolExecutor(1, "turn")
+        self.taken = 0  # The latest request that it was given.
+
+    def leave(self) -> Future[None]:
+        closed = self.thread.submit(self.desk.close)
+        self.thread.shutdown(wait=False)
+        return closed
+
+
+class Runner(Actor):
+    name = "runner"
+    per_host = True
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._children = Children(site, self.name)
+        self._awake = StayAwake(site.environment)
+        self._seats: dict[str, Seat] = {}
+        self._leaving: list[Future[None]] = []
+        self._cut_off = threading.Event()
+        self._in_touch = time.monotonic()
+
+    def start(self) -> None:
+        self._children.end_inherited()
+        super().start()
+        threading.Thread(target=self._watch_lease, daemon=True).start()
+
+    def stop(self) -> None:
+        """Turns are interrupted rather than killed, so that their cost is reported."""
+        super().stop()
+        self._leaving += [self._seats.pop(name).leave() for name in list(self._seats)]
+        wait(self._leaving, STOP_SECONDS)
+        self._children.close()
+        self._awake.set(working=False)
+
+    def react(self, state: State, now: float) -> list[Event]:
+        self._in_touch = time.monotonic()
+        self._cut_off.clear()
+        if self.stopping.is_set():
+            return []
+        self._children.watch_keeper()
+        mine = [m for m in state.live_missions() if m.host == self.site.host]
+        active = {m.id for m in mine if state.is_active(m) and m.slot is not None}
+        self._awake.set(working=bool(active))
+        self._leaving = [closing for closing in self._leaving if not closing.done()]
+        for name in self._seats.keys() - active - {m.id for m in mine if m.turn}:
+            self._leaving.append(self._seats.pop(name).leave())
+        for mission in mine:
+            request, seat = mission.turn, self._seats.get(mission.id)
+            if not request or (seat and seat.taken == request.seq):
+                continue
+            if mission.turn_live:  # Started by an earlier process, whose keeper has ended it.
+                step = (mission.id, request.step, request.epoch)
+                return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
+            if mission.id in active:
+                self._begin(mission, request)
+        return []
+
+    def _begin(self, mission: Mission, request: TurnRequested) -> None:
+        if mission.id not in self._seats:
+            self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
+        seat = self._seats[mission.id]
+        seat.taken = request.seq
+        seat.thread.submit(self._perform, seat.desk, copy.copy(mission), request)
+
+    def _perform(self, desk: Desk, mission: Mission, request: TurnRequested) -> None:
+        try:
+            desk.perform(mission, request)
+        except FencedError:
+            desk.close()
+        except Exception as error:  # noqa: BLE001 - the turn must end, whatever went wrong
+            desk.close()
+            with contextlib.suppress(FencedError):
+                self.writer.commit([ActorFailed(request.seq, describe_failure(error))])
+                desk.conclude(request, Outcome("lost", describe_failure(error), killed=True))
+
+    def _watch_lease(self) -> None:
+        """Out of touch with the log, this host must stop before another takes its missions."""
+        while not self.stopping.wait(1):
+            if time.monotonic() - self._in_touch > LEASE_SECONDS / 2 and not self._cut_off.is_set():
+                self._cut_off.set()
+                self._children.end_all()

@@ -1,0 +1,53 @@
+"""How a turn ended. Neither `subtype` nor the exit code can be trusted to say."""
+
+import re
+import signal
+
+from actors.runner.agent import Outcome
+from actors.runner.claude.stream import Message, part
+from actors.runner.reset_time import reset_time
+
+NO_CREDIT = re.compile(
+    r"credit balance|monthly (?:\w+ )?limit|spend(?:ing)? limit|API usage limit", re.IGNORECASE
+)
+USAGE_LIMIT = re.compile(r"usage limit|limit reached|hit your .{0,30}limit", re.IGNORECASE)
+LOG_IN = "Claude Code's login is not accepted ({}). Run `claude` and /login, or fix the API key."
+PAY = "The account cannot pay ({}). Add credit or raise its limit."
+
+
+def from_result(result: Message, api_error: str, rate_limit: Message, now: float) -> Outcome:
+    """`api_error` and `rate_limit` are the latest that the stream reported in this turn."""
+    text = str(result.get("result") or "; ".join(map(str, result.get("errors") or ())))
+    reason, status = result.get("terminal_reason"), result.get("api_error_status")
+    if not result.get("is_error"):
+        return Outcome("completed", text=text, answer=part(result, "structured_output") or None)
+    detail = text[:500] or str(reason or result.get("subtype"))
+    if reason == "budget_exhausted":
+        return Outcome("stopped", "the cap is reached")
+    if reason == "prompt_too_long":
+        return Outcome("rejected", detail)
+    if reason != "api_error" and result.get("subtype") != "success":
+        return Outcome("incomplete", detail)
+    if status in (401, 403) or api_error == "authentication_failed":
+        return Outcome("no_access", LOG_IN.format(detail))
+    if status == 402 or api_error == "billing_error" or NO_CREDIT.search(text):
+        return Outcome("no_access", PAY.format(detail))
+    if status in (429, None) and (
+        rate_limit.get("status") == "rejected" or USAGE_LIMIT.search(text)
+    ):
+        stated = rate_limit.get("resetsAt") if rate_limit.get("status") == "rejected" else None
+        resets = float(stated) if isinstance(stated, int | float) else reset_time(text, now)
+        return Outcome("limited", detail, resets_at=resets)
+    refused = isinstance(status, int) and status < 500 and status not in (408, 409, 429)
+    return Outcome("rejected" if refused else "overloaded", detail)
+
+
+def from_exit(code: int, stderr: str, now: float) -> Outcome:
+    """The process ended with no result."""
+    said = f": {stderr[-500:]}" if stderr else ""
+    if USAGE_LIMIT.search(stderr):
+        return Outcome("limited", stderr[-500:], resets_at=reset_time(stderr, now))
+    if code in (-signal.SIGKILL, -signal.SIGTERM):
+        return Outcome("lost", f"the agent was killed by signal {-code}", killed=True)
+    how = f"died of signal {-code}" if code < 0 else f"exited {code}"
+    return Outcome("incomplete", f"the agent {how} with no result{said}", killed=True)

@@ -1,0 +1,127 @@
+"""The one gate that an agent's spending and tool calls pass."""
+
+import json
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from actors.loop import Actor
+from actors.runner.agent import Outcome
+from actors.runner.claude.stream import TARGET_CHARS, call_key, call_target
+from actors.runner.guard.judge import Guard
+from actors.runner.guard.policy import parse_policy
+from actors.runner.reports.subagents import ReportGate
+from actors.runner.wording import owner_words
+from events.base import Event
+from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
+from projections.barriers import Stop, barrier
+from projections.mission import Mission
+
+TRANSCRIPT_CHARS = 64 << 20
+ASKED = "The owner has been asked about this call. Go on with other work, or end your turn."
+CONFINED = "This session may only read files inside its working directory."
+
+
+class TurnGate:
+    def __init__(
+        self,
+        runner: Actor,
+        request: TurnRequested,
+        root: Path,
+        cut_off: threading.Event,
+        transcript: list[str],
+    ) -> None:
+        self._runner, self._request, self._root, self._cut_off = runner, request, root, cut_off
+        self._view, self._site = runner.view, runner.site
+        home = Path(self._site.environment.get("HOME") or Path.home())
+        policy = parse_policy(self._site.reveal(self._mission.policy))
+        self._guard = Guard(policy, root, home, self._site.protected)
+        self._reports = ReportGate(root)
+        self._transcript, self._transcribed = transcript, 0
+
+    @property
+    def _mission(self) -> Mission:
+        return self._view.state.missions[self._request.mission]
+
+    def now(self) -> float:
+        return self._site.log.clock()
+
+    def scrub(self, text: str) -> str:
+        return self._site.log.scrub(text)
+
+    def record(self, *facts: Event) -> None:
+        self._runner.writer.commit(facts, cause=self._request.seq)
+
+    def transcribe(self, line: str) -> None:
+        self._transcribed += len(line)
+        if self._transcribed <= TRANSCRIPT_CHARS:
+            self._transcript.append(self.scrub(line))
+
+    def spent(self, usd: float) -> None:
+        self.record(Spent(self._request.mission, round(usd, 9), self._request.role))
+
+    def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
+        if self._request.role != "worker" and not self._stays_inside(tool, tool_input, cwd):
+            return CONFINED
+        ruling = self._guard.judge(tool, tool_input, cwd)
+        if ruling.action == "allow":
+            return None
+        name, key = self._request.mission, call_key(tool, tool_input)
+        ask = ruling.action == "ask" and self._request.role == "worker"
+        state = self._view.sync()
+        if ask and key in self._mission.grants:
+            self.record(GrantUsed(name, key))
+            return None
+        with self._view.lock:
+            asked = any(request.call == key for request in state.requests_of(name))
+        target = call_target(tool, tool_input, str(self._root), cwd) or json.dumps(tool_input)
+        target = self.scrub(target)[:TARGET_CHARS]
+        category, message = str(ruling.category), ruling.message
+        self.record(ToolDenied(name, tool, key, target, category, message, ask and not asked))
+        return f"{message} {ASKED}" if ask else message
+
+    def _stays_inside(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> bool:
+        if tool == "StructuredOutput":
+            return True
+        named = [str(tool_input.get(key) or ".") for key in ("file_path", "path")]
+        pattern = str(tool_input.get("pattern" if tool == "Glob" else "glob") or ".")
+        if ".." in pattern or any(name.startswith("~") for name in (*named, pattern)):
+            return False
+        places = (Path(cwd, name).resolve() for name in (*named, pattern))
+        return all(place.is_relative_to(self._root) for place in places)
+
+    def objection(self, subagent: Mapping[str, Any]) -> str | None:
+        state = self._view.sync()
+        with self._view.lock:
+            ran = list(state.analyses[self._request.mission].ran)
+        return self._reports.objection(subagent, ran)
+
+    def halt(self) -> Outcome | None:
+        with self._view.lock:
+            state, mission = self._view.state, self._mission
+            if self._cut_off.is_set() or mission.pending != self._request:
+                return Outcome("lost", "this host lost its lease")
+            if self._runner.stopping.is_set() or not state.is_active(mission):
+                return Outcome("stopped", "cancelled" if mission.cancelling else "interrupted")
+            if mission.interrupt:
+                return Outcome("interrupted", mission.interrupt)
+            if state.paused:
+                return Outcome("stopped", "paused")
+            if mission.deadline is not None and self.now() >= mission.deadline:
+                return Outcome("stopped", "the deadline has passed")
+        return None
+
+    def barred(self) -> Outcome | None:
+        state = self._view.sync()  # Every agent's spending so far, this one's included.
+        with self._view.lock:
+            found = barrier(state, self._mission, self.now())
+        if found and (isinstance(found, Stop) or found.kind != "overload"):
+            return Outcome("stopped", found.reason)
+        return self.halt()
+
+    def news(self) -> str:
+        words = self._mission.unheard if self._request.role == "worker" else ()
+        if words:
+            self.record(OwnerHeard(self._request.mission, words[-1].seq))
+        return owner_words(words, self._site.reveal)

@@ -1,0 +1,88 @@
+"""The read-only roles: what each is told, and the shape of its answer.
+
+None is told anything that the worker said, except the arbiter, whose job is to weigh it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from actors.git import Repository
+from actors.prompts.library import Prompts
+from actors.runner.wording import Reveal, bullets, describe_mission
+from actors.schemas import schema_of
+from events.settings import OWN_BRANCH
+from events.values import Judgement, Opinion
+from projections.mission import Mission
+
+DIFF_CHARS = 40_000
+
+
+@dataclass(frozen=True)
+class Hearing:
+    prompts: Prompts
+    mission: Mission
+    repository: Repository
+    reveal: Reveal
+    scrub: Callable[[str], str]
+
+    @property
+    def about(self) -> str:
+        return describe_mission(self.mission, self.reveal)
+
+    def diff(self, since: str) -> str:
+        assert self.mission.check
+        text = self.repository.run("diff-tree", "-r", "-p", "-M", since, self.mission.check.tested)
+        rest = "\n[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else ""
+        return self.scrub(text[:DIFF_CHARS]) + rest
+
+
+def _review(hearing: Hearing) -> str:
+    assert hearing.mission.opinion
+    brief, questions = hearing.mission.opinion.brief, hearing.prompts.lenses()
+    assert brief
+    return hearing.prompts.fill(
+        "review",
+        lenses=bullets(f"{name}: {questions.get(name, '')}" for name in brief.lenses),
+        record=bullets(brief.record) or "There are none yet.",
+        mission=hearing.about,
+        facts="\n".join(f"F{number}: {fact}" for number, fact in enumerate(brief.facts, 1)),
+    )
+
+
+def _verify(hearing: Hearing) -> str:
+    diff = hearing.diff(hearing.mission.origin)
+    return hearing.prompts.fill("verify", mission=hearing.about, diff=diff)
+
+
+def _arbitrate(hearing: Hearing) -> str:
+    mission = hearing.mission
+    assert mission.check
+    assert mission.appeal
+    return hearing.prompts.fill(
+        "arbitrate",
+        mission=hearing.about,
+        changes=bullets(mission.check.weakenings),
+        explanation=mission.appeal.detail,
+        diff=hearing.diff(mission.base),
+    )
+
+
+# Task -> its prompt, and the type of its answer.
+TASKS: dict[str, tuple[Callable[[Hearing], str], type]] = {
+    "review": (_review, Opinion),
+    "verify": (_verify, Judgement),
+    "arbitrate": (_arbitrate, Judgement),
+}
+
+
+def prepare(hearing: Hearing, task: str) -> tuple[str, dict[str, Any], str]:
+    """The prompt, the schema of the answer, and the tree that the session may read."""
+    mission, repository = hearing.mission, hearing.repository
+    if chore := mission.queued.chore:
+        landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
+        prompt = hearing.prompts.fill(chore.prompt, **chore.values)
+        return prompt, chore.schema, landed or repository.snapshot()
+    assert mission.check
+    compose, answer = TASKS[task]
+    return compose(hearing), schema_of(answer), mission.check.tested

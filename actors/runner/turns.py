@@ -1,0 +1,195 @@
+"""Carrying out one requested turn: checkpoint, session, prompt, outcome."""
+
+import tempfile
+import threading
+from functools import partial
+from pathlib import Path
+
+from actors.git import Repository
+from actors.loop import Actor
+from actors.processes import Children
+from actors.prompts.library import Prompts
+from actors.runner import judges
+from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
+from actors.runner.answers import last_object, report_in
+from actors.runner.gate import TurnGate
+from actors.runner.launching import open_session
+from actors.runner.wording import lessons, worker_prompt
+from actors.site import write_export
+from actors.trees import open_tree
+from events.errors import SetupError
+from events.turns import TurnEnded, TurnRequested, TurnStarted
+from projections.barriers import unmetered
+from projections.mission import Mission
+
+FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
+ANSWER_CHARS = 100_000
+
+
+class Desk:
+    """What one mission keeps open between its turns. One thread uses it at a time."""
+
+    def __init__(self, runner: Actor, children: Children, cut_off: threading.Event) -> None:
+        self._runner, self._children, self._cut_off = runner, children, cut_off
+        self._site = runner.site
+        self._repository: Repository | None = None
+        self._worker: Session | None = None
+        self._worker_settings: object = None
+
+    def close(self) -> None:
+        self._dismiss_worker()
+        if self._repository:
+            self._repository.close()
+
+    def perform(self, mission: Mission, request: TurnRequested) -> None:
+        transcript: list[str] = []
+        tree = ""
+        try:
+            repository = self._repository = self._repository or open_tree(self._site, mission)
+            if request.role == "worker":
+                outcome = self._work(mission, request, repository, transcript)
+            else:
+                outcome = self._judge(mission, request, repository, transcript)
+                tree = "" if mission.queued.chore else repository.snapshot()
+        except EndedError as error:
+            outcome = error.outcome
+        except SetupError as error:
+            outcome = Outcome("cannot_start", str(error))
+        self.conclude(request, outcome, tree, transcript)
+
+    def conclude(
+        self,
+        request: TurnRequested,
+        outcome: Outcome,
+        tree: str = "",
+        lines: list[str] | None = None,
+    ) -> None:
+        worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
+        ended = TurnEnded(
+            request.mission,
+            request.step,
+            request.epoch,
+            outcome.ending,
+            outcome.detail,
+            report=report_in(self._site.log.scrub(said)) if worker and said else None,
+            answer=None if worker else outcome.answer or last_object(said)[0],
+            resets_at=outcome.resets_at,
+            tree=tree,
+            transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
+        )
+        mission = self._runner.view.sync().missions[request.mission] if outcome.killed else None
+        guessed = unmetered(mission) if mission and mission.pending == request else []
+        self._runner.writer.commit([*guessed, ended], cause=request.seq)
+
+    def _work(
+        self,
+        mission: Mission,
+        request: TurnRequested,
+        repository: Repository,
+        transcript: list[str],
+    ) -> Outcome:
+        checkpoint = self._checkpoint(mission, request, repository)
+        session = self._worker_session(mission, repository)
+        fresh = session.id != mission.session_id
+        with self._runner.view.lock:
+            context = lessons(self._runner.view.state, mission) if fresh else ""
+        prompts = Prompts(self._site.root)
+        output = str(self._publish_output(mission, repository))
+        prompt = worker_prompt(
+            prompts,
+            mission,
+            request,
+            self._site.reveal,
+            fresh=fresh,
+            context=context,
+            output_path=output,
+        )
+        heard = mission.words[-1].seq if mission.words else 0
+        step = (mission.id, request.step, request.epoch)
+        started = TurnStarted(
+            *step, session.id, fresh, checkpoint, prompts.versions, heard, session.caveats
+        )
+        return self._converse(session, prompt, started, request, repository.root, transcript)
+
+    def _judge(
+        self,
+        mission: Mission,
+        request: TurnRequested,
+        repository: Repository,
+        transcript: list[str],
+    ) -> Outcome:
+        """In a copy of the checked tree, so it can neither change the work nor read around it."""
+        site, prompts = self._site, Prompts(self._site.root)
+        hearing = judges.Hearing(prompts, mission, repository, site.reveal, site.log.scrub)
+        prompt, schema, tree = judges.prepare(hearing, request.task)
+        with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
+            copy = Path(scratch).resolve()
+            repository.unpack(tree, copy)
+            session = open_session(
+                site,
+                self._children,
+                mission,
+                request.role,
+                repository,
+                copy=copy,
+                schema=schema,
+            )
+            step = (mission.id, request.step, request.epoch)
+            started = TurnStarted(*step, session.id, True, mission.latest, prompts.versions)
+            try:
+                return self._converse(session, prompt, started, request, copy, transcript)
+            finally:
+                session.close()
+
+    def _converse(
+        self,
+        session: Session,
+        prompt: str,
+        started: TurnStarted,
+        request: TurnRequested,
+        root: Path,
+        transcript: list[str],
+    ) -> Outcome:
+        gate = TurnGate(self._runner, request, root, self._cut_off, transcript)
+        if barred := gate.barred():  # Others may have spent since the supervisor decided.
+            if started.fresh:
+                session.close()
+            return barred
+        gate.record(started)
+        prompt = prompt.encode(errors="replace").decode()
+        return session.turn(prompt, gate, request.timeout, request.idle_timeout)
+
+    def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
+        check = mission.check
+        if check and check.checkpoint and 0 <= self._site.log.clock() - check.time < FRESH_SECONDS:
+            return check.checkpoint
+        return repository.keep(repository.snapshot(), self._site.ref(mission.id, str(request.step)))
+
+    def _worker_session(self, mission: Mission, repository: Repository) -> Session:
+        """The live process, else the conversation resumed, else a fresh one."""
+        live, settings = self._worker, (mission.settings, mission.policy)
+        if (
+            live
+            and live.alive
+            and (live.id, self._worker_settings) == (mission.session_id, settings)
+        ):
+            return live
+        self._dismiss_worker()
+        start = partial(open_session, self._site, self._children, mission, "worker", repository)
+        try:
+            self._worker = start(resume=mission.session_id)
+        except ForgottenError:
+            self._worker = start()
+        self._worker_settings = settings
+        return self._worker
+
+    def _dismiss_worker(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            worker.close()
+
+    def _publish_output(self, mission: Mission, repository: Repository) -> Path:
+        """Inside the tree, since the agent is kept out of Automata's own state."""
+        stored = self._site.blob(mission.check.output if mission.check else "")
+        output = stored.read_bytes() if stored.is_file() else b"It is on another host.\n"
+        return write_export(repository.root, "run/last-check.log", output)

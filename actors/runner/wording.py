@@ -1,0 +1,169 @@
+"""Prompts from a mission's state. The stable parts come first, so that the provider caches them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from actors.prompts.library import Prompts
+from events.checks import CheckFinished
+from events.turns import TurnRequested
+from projections.mission import Mission, Word
+from projections.state import State
+
+Reveal = Callable[[str], str]
+HANDOFF_ROUNDS = 5
+FAILURE_BYTES = 7400  # With the words around it, a red round's prompt stays under 8 KB.
+FINDINGS_BYTES = 2500
+SPEC_SUMMARY_CHARS = 1500
+WORDS_KEPT = 10
+
+
+def bullets(items: Iterable[object]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def owner_words(words: Iterable[Word], reveal: Reveal) -> str:
+    said = bullets(reveal(word.text) for word in words)
+    return f"From the owner of this mission:\n{said}" if said else ""
+
+
+def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = None) -> str:
+    criteria = bullets(mission.queued.criteria)
+    spec = mission.plan.spec[:spec_chars] if mission.plan else ""
+    where = mission.baseline.spec_path if mission.baseline else ""
+    return paragraphs(
+        f"The goal:\n{reveal(mission.queued.goal)}",
+        criteria and f"Success criteria:\n{criteria}",
+        spec and f"The spec ({where}):\n{spec}",
+        f"The check: {mission.settings.test}" if mission.settings.test else "",
+    )
+
+
+def worker_prompt(
+    prompts: Prompts,
+    mission: Mission,
+    request: TurnRequested,
+    reveal: Reveal,
+    *,
+    fresh: bool,
+    context: str,
+    output_path: str,
+) -> str:
+    """A fresh session gets the rules and a handoff; a live one only what is new."""
+    first_round = request.task == "act" and not mission.history
+    opening = [
+        prompts.text("worker") if fresh else "",
+        prompts.text("phases") if request.task != "plan" and (fresh or first_round) else "",
+    ]
+    if fresh:
+        opening += [
+            context,
+            describe_mission(mission, reveal, SPEC_SUMMARY_CHARS),
+            _handoff(mission),
+        ]
+    else:
+        opening.append(f"Still on the goal: {mission.title}")
+    words = mission.words[-WORDS_KEPT:] if fresh else mission.unheard
+    return paragraphs(
+        *opening,
+        _cut_short(mission),
+        _task(prompts, mission, request, output_path),
+        prompts.text("stuck") if request.stuck else "",
+        owner_words(words, reveal),
+    )
+
+
+def _handoff(mission: Mission) -> str:
+    rounds = bullets(
+        f"Round {past.number}: {past.result}" + (past.summary and f". It said: {past.summary}")
+        for past in mission.history[-HANDOFF_ROUNDS:]
+    )
+    return rounds and f"You take over from an earlier session; its work is in the tree.\n{rounds}"
+
+
+def _cut_short(mission: Mission) -> str:
+    if not mission.cut_short:
+        return ""
+    return f"The last turn was cut short ({mission.cut_short[:200]}). Look at what it left."
+
+
+def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
+    check, baseline, verdict = mission.check, mission.baseline, mission.verdict
+    assert check
+    assert baseline
+    if request.task == "plan":
+        expectation = (
+            "This is a refactoring, so the tests pin today's behaviour and should pass now."
+            if mission.settings.refactor
+            else "The check must collect the new tests, and at least one must fail for now."
+        )
+        paths = {"spec_path": baseline.spec_path, "tests_path": baseline.tests_path}
+        task = prompts.fill("plan", expectation=expectation, **paths)
+        refused = check.kind == "plan" and _failure(
+            "The plan was not accepted.", check, output_path
+        )
+        return paragraphs(task, refused or "")
+    if request.task == "directions" and mission.opinion:
+        directions = bullets(
+            f"{d.direction} ({d.lens}; {d.fact})" for d in mission.opinion.directions
+        )
+        return prompts.fill("directions", directions=directions)
+    if request.task == "steer":
+        return "The check is green, and there is a new message for you to act on."
+    if verdict and not verdict.approved and check.green:
+        cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
+        return f"The check is green, but a verifier rejected the work.\n{cited}"[:FAILURE_BYTES]
+    if check.kind in ("baseline", "plan"):
+        start = "The plan is accepted. Now implement it." if mission.plan else "Begin."
+        if check.exit_code == 0:
+            return start
+        leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
+        return _failure(f"{start}{leave} This is how the check fails now.", check, output_path)
+    return _failure("The check is red.", check, output_path)
+
+
+def _failure(heading: str, check: CheckFinished, output_path: str) -> str:
+    weakened = bullets(check.weakenings)
+    findings = paragraphs(
+        bullets(check.problems),
+        weakened and f"Tests were weakened. Restore them, or report a test_change:\n{weakened}",
+    )
+    findings = _cut(findings, FINDINGS_BYTES)
+    output = ""
+    if check.exit_code != 0 or check.problems:
+        ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
+        digest = _cut(check.digest, FAILURE_BYTES - len(findings.encode()))
+        output = f"It {ending}. Its whole output is in {output_path}\n<output>\n{digest}\n</output>"
+    return paragraphs(heading, findings, output)
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def lessons(state: State, mission: Mission) -> str:
+    """What the log says this mission should watch out for."""
+    health, mine = state.health, _keywords(mission)
+    met = (f for f in health.frictions if f.mission and f.mission != mission.id)
+    related = Counter(f.key for f in met if _related(mine, _keywords(state.missions[f.mission])))
+    notes = [f"Related missions met {key} ({n} times)." for key, n in related.most_common(3)]
+    if health.trend == "rising":
+        notes.append("Friction has been rising over recent missions. Take smaller, checked steps.")
+    stalls = [f for f in health.frictions if f.mission == mission.id and f.key.startswith("stall:")]
+    if stalls:
+        notes.append(
+            f"This mission stalled before: {stalls[-1].detail}. Do not repeat that course."
+        )
+    return f"From earlier work here:\n{bullets(notes)}" if notes else ""
+
+
+def _keywords(mission: Mission) -> set[str]:
+    return set(re.findall(r"\w{4,}|[^\x00-\x7f\W]{2,}", mission.queued.goal[:500].lower()))
+
+
+def _related(ours: set[str], theirs: set[str]) -> bool:
+    return len(ours & theirs) * 4 >= max(min(len(ours), len(theirs)), 1)

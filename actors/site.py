@@ -1,0 +1,82 @@
+"""One workspace on one host: where its things are."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from actors.view import View
+from events.log import Log
+from projections.mission import Mission
+
+SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
+SECRET_NAMES = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Path
+    state_dir: Path
+    host: str
+    log: Log
+    environment: Mapping[str, str]
+    protected: tuple[Path, ...] = ()  # Automata's own state and configuration.
+
+    def view(self) -> View:
+        return View(self.log, self.state_dir / "snapshots")
+
+    def tree(self, mission: Mission) -> Path:
+        return self.root if mission.queued.in_place else self.state_dir / "worktrees" / mission.id
+
+    def ref(self, mission: str, name: str) -> str:
+        return f"refs/automata/{self.log.workspace}/{mission}/{name}"
+
+    def environment_for(self, mission: Mission) -> dict[str, str]:
+        """The user's own, less Automata's secrets: for agents and test commands."""
+        inherited = {
+            name: value
+            for name, value in self.environment.items()
+            if name not in SECRET_NAMES and not name.startswith(SECRET_PREFIXES)
+        }
+        return inherited | {"AUTOMATA_MISSION": mission.id, "AUTOMATA_SLOT": str(mission.slot or 0)}
+
+    def blob(self, name: str) -> Path:
+        return self.state_dir / "blobs" / name
+
+    def store(self, data: bytes) -> str:
+        """Keep something too large for the log, and return the name that an event can carry."""
+        name = hashlib.sha256(data).hexdigest()[:32]
+        if not self.blob(name).exists():
+            write_whole(self.blob(name), data)
+        return name
+
+    def conceal(self, text: str) -> None:
+        """The log holds a command with its password redacted. The real one stays on this host."""
+        if self.log.scrub(text) != text:
+            write_whole(self._vault(self.log.scrub(text)), os.fsencode(text))
+
+    def reveal(self, logged: str) -> str:
+        kept = self._vault(logged)
+        return os.fsdecode(kept.read_bytes()) if kept.exists() else logged
+
+    def _vault(self, logged: str) -> Path:
+        return self.state_dir / "vault" / hashlib.sha256(logged.encode()).hexdigest()[:32]
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A reader sees the old content or the new, never a part. Only the user can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
+        partial.write(data)
+    Path(partial.name).replace(path)
+
+
+def write_export(root: Path, name: str, data: bytes) -> Path:
+    """Write below `.automata/`, into a folder that tells git to ignore it."""
+    path = root / ".automata" / name
+    if not (path.parent / ".gitignore").exists():
+        write_whole(path.parent / ".gitignore", b"*\n")
+    write_whole(path, data)
+    return path

@@ -1,0 +1,59 @@
+"""What an agent may ask for instead of cheating, and who answers."""
+
+from actors.supervisor import steps
+from events.base import Event
+from events.missions import MissionEnded, TestChangeRuled
+from events.owner import RequestKind, RequestOpened
+from events.values import Weakening
+from projections.mission import Mission
+from projections.state import State
+
+
+def ask_about_calls(state: State, mission: Mission) -> list[Event]:
+    """One request for each call that the policy says to ask about, however often it is tried."""
+    for call in mission.asked_calls[:1]:
+        text = f"May the agent make this call once? ({call.category})\n{call.tool}: {call.target}"
+        return [RequestOpened(state.next_id("R"), "call", text, mission.id, call=call.key)]
+    return []
+
+
+def hear(state: State, mission: Mission, now: float) -> list[Event]:
+    """After a red check: park the mission if it needs someone's answer. Empty if it does not."""
+    if asked := state.requests_of(mission.id):
+        return [MissionEnded(mission.id, "blocked", asked[0].text)]
+    appeal = mission.appeal
+    if not appeal:
+        return []
+    why = appeal.detail or appeal.summary or "It gave no reason."
+    changes = mission.check.weakenings if mission.check else ()
+    if appeal.status == "environment":
+        return block(state, mission, "environment", f"The environment needs fixing: {why}")
+    if appeal.status != "test_change" or not changes:
+        return block(state, mission, "question", why)
+    if all(_is_own(mission, change) for change in changes):
+        if ruling := steps.judgement(mission, "arbiter"):
+            return [TestChangeRuled(mission.id, ruling.approved, changes, ruling.reason)]
+        if not steps.unanswered(mission, "arbiter"):
+            return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
+    listed = "".join(f"\n- {change}" for change in changes)
+    text = f"The agent wants to change tests: {why}{listed}"
+    return block(state, mission, "test_change", text, changes)
+
+
+def block(
+    state: State,
+    mission: Mission,
+    kind: RequestKind,
+    text: str,
+    weakenings: tuple[Weakening, ...] = (),
+) -> list[Event]:
+    request = RequestOpened(state.next_id("R"), kind, text, mission.id, weakenings)
+    return [request, MissionEnded(mission.id, "blocked", text)]
+
+
+def _is_own(mission: Mission, change: Weakening) -> bool:
+    """Whether this mission's plan wrote the test, in a file of its own or beside the owner's."""
+    if not mission.plan:
+        return False
+    own = [test.name for test in mission.own_tests if test.path == change.path]
+    return bool(own) and (mission.plan.changes.get(change.path) == "A" or change.test in own)

@@ -1,0 +1,169 @@
+"""The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
+
+from actors.supervisor import appeals, stagnation, steps, trouble
+from actors.supervisor.evidence import evidence, gaps
+from events.base import Event
+from events.checks import CheckFinished, CheckKind, LandingRequested
+from events.missions import MissionEnded, PlanAccepted, SpecVerified
+from events.opinions import OpinionDropped, OpinionRequested
+from events.owner import RequestAnswered, RequestOpened
+from events.turns import InterruptRequested
+from projections.barriers import Stop, Wait, barrier
+from projections.mission import Mission
+from projections.mission_fold import check_result
+from projections.state import State
+
+PLAN_ATTEMPTS = 3
+VERIFIER_ATTEMPTS = 2
+TOLERATE_SECONDS = 15
+OPINION_PATIENCE = 900  # A pass is not held up longer than this for a second opinion.
+
+
+def next_step(state: State, mission: Mission, now: float) -> list[Event]:
+    if urgent := appeals.ask_about_calls(state, mission) or trouble.respond(state, mission, now):
+        return urgent
+    if mission.pending:
+        if mission.turn and mission.loop and not mission.interrupt:
+            reason = f"the same call kept failing: {mission.loop}"
+            return [InterruptRequested(mission.id, mission.step, mission.epoch, reason)]
+        return []
+    if mission.landed:
+        return finish(mission)
+    if mission.queued.chore:
+        return _chore(state, mission, now)
+    return _work(state, mission, now)
+
+
+def _chore(state: State, mission: Mission, now: float) -> list[Event]:
+    assert mission.queued.chore
+    if mission.answer is not None:
+        return [MissionEnded(mission.id, "passed", "answered")]
+    if turn := steps.unanswered(mission, "planner"):
+        return [MissionEnded(mission.id, "failed", f"no answer ({turn.ending}) {turn.detail}")]
+    return steps.read_only_turn(state, mission, now, "planner", mission.queued.chore.prompt)
+
+
+def _work(state: State, mission: Mission, now: float) -> list[Event]:
+    check = mission.check
+    if not check or not mission.baseline:
+        return steps.check(mission, "baseline")
+    if mission.unchecked:
+        quick: CheckKind = "quick" if mission.settings.quick_test else "full"
+        return steps.check(mission, "plan" if mission.planning else quick)
+    if check.error:
+        return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
+    if mission.planning:
+        return _plan(state, mission, check, now)
+    if check.kind == "quick" and check.green:
+        return steps.check(mission, "full")
+    if mission.stage in ("followed", "checked"):
+        return _measure_opinion(mission, check)
+    rejected = mission.verdict and not mission.verdict.approved
+    if check.kind == "full" and check.green and not rejected:
+        return _after_green(state, mission, check, now)
+    return appeals.hear(state, mission, now) or _next_round(state, mission, now)
+
+
+def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
+    if check.kind == "plan" and check.green:
+        return [PlanAccepted(mission.id)]
+    if check.kind == "baseline" and _should_offer_tolerance(mission, check):
+        if asked := state.requests_of(mission.id):
+            expired = now >= (asked[0].expires or 0)
+            return [RequestAnswered(asked[0].request, "no", by="default")] if expired else []
+        text = (
+            f"{check.counts.failed} tests fail already. May they stay red? "
+            "Otherwise the agent must fix them too."
+        )
+        expires = now + TOLERATE_SECONDS
+        return [RequestOpened(state.next_id("R"), "tolerate", text, mission.id, expires=expires)]
+    if appeal := appeals.hear(state, mission, now):
+        return appeal
+    if mission.plan_attempts >= PLAN_ATTEMPTS:
+        reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({check_result(check)})"
+        return [MissionEnded(mission.id, "failed", reason)]
+    return steps.worker_turn(state, mission, now, "plan", round=0)
+
+
+def _should_offer_tolerance(mission: Mission, baseline: CheckFinished) -> bool:
+    undecided = mission.tolerate is None and not mission.settings.tolerate_failing
+    return mission.attended and undecided and bool(baseline.failing)
+
+
+def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
+    if mission.round_done:
+        failures = [
+            past.fingerprint for past in mission.history if past.number > mission.stall_from
+        ]
+        if reason := stagnation.stagnated(failures, mission.settings.stagnation):
+            return steps.give_up(mission, "stagnated", reason)
+        if mission.round >= mission.settings.max_loops:
+            return steps.give_up(mission, "exhausted", f"still red after {mission.round} rounds")
+        stuck = stagnation.about_to_stagnate(failures, mission.settings.stagnation)
+        return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
+    return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
+
+
+def _after_green(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
+    following = mission.round + mission.round_done
+    room = following <= mission.settings.max_loops
+    stopped = isinstance(barrier(state, mission, now), Stop)
+    if mission.unheard and room and not stopped:
+        return steps.worker_turn(state, mission, now, "steer", following)
+    if mission.settings.trigger and mission.stage != "closed":
+        if not room:
+            return [OpinionDropped(mission.id, "no round was left to act on it")]
+        return _second_opinion(state, mission, following, now)
+    if mission.settings.verify_spec and not mission.verdict:
+        return _verify(state, mission, now)
+    if mission.queued.in_place:
+        return finish(mission)
+    return _land(state, mission, check)
+
+
+def _second_opinion(state: State, mission: Mission, following: int, now: float) -> list[Event]:
+    if mission.stage in ("requested", "reviewed"):
+        return []  # The trigger's move.
+    match barrier(state, mission, now):
+        case Stop(reason=reason) | Wait("owner", reason):
+            return [OpinionDropped(mission.id, reason)]
+        case Wait(_, reason, float(until)) if until - now > OPINION_PATIENCE:
+            return [OpinionDropped(mission.id, reason)]
+    if mission.setbacks >= trouble.REJECTIONS_MAX:
+        return [OpinionDropped(mission.id, "its turns kept being cut short")]
+    if mission.stage == "none":
+        return [OpinionRequested(mission.id)]
+    if mission.stage == "briefed":
+        return steps.read_only_turn(state, mission, now, "reviewer", "review")
+    return steps.worker_turn(state, mission, now, "directions", following)
+
+
+def _measure_opinion(mission: Mission, check: CheckFinished) -> list[Event]:
+    assert mission.opinion
+    assert mission.opinion.green
+    if mission.stage == "followed" and mission.opinion.tests_added(check):
+        return steps.check(mission, "hindsight")
+    return []  # The trigger's move.
+
+
+def _verify(state: State, mission: Mission, now: float) -> list[Event]:
+    if verdict := steps.judgement(mission, "verifier"):
+        return [SpecVerified(mission.id, verdict.approved, verdict.criterion, verdict.reason)]
+    if (turn := steps.unanswered(mission, "verifier")) and mission.setbacks >= VERIFIER_ATTEMPTS:
+        reason = f"the check is green, but the verifier gave no verdict ({turn.ending})"
+        return steps.give_up(mission, "failed", reason)
+    return steps.read_only_turn(state, mission, now, "verifier", "verify")
+
+
+def _land(state: State, mission: Mission, check: CheckFinished) -> list[Event]:
+    if mission.obstacle:
+        return appeals.block(state, mission, "landing", mission.obstacle)
+    if not mission.landing and any(other.landing for other in state.live_missions()):
+        return []
+    return [LandingRequested(mission.id, mission.step + 1, mission.epoch, check.tested)]
+
+
+def finish(mission: Mission) -> list[Event]:
+    return [
+        MissionEnded(mission.id, "passed", "the check passed", evidence(mission), gaps(mission))
+    ]

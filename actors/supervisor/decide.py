@@ -1,0 +1,74 @@
+"""The supervisor's one decision: given the state and the time, what happens next.
+
+It looks at the state rather than at the last event, so unfinished work and timers need no
+separate recovery after a restart. One call decides about one mission; the next sees the result.
+"""
+
+from collections.abc import Iterator
+
+from actors.supervisor import course, queue
+from events.base import Event
+from events.checks import LandingRequested
+from events.missions import LeaseGranted, MissionEnded, MissionReopened
+from events.system import ActorFailed
+from projections.barriers import unmetered
+from projections.mission import Mission
+from projections.queue import is_answered
+from projections.state import State
+
+
+def decide(state: State, now: float) -> list[Event]:
+    return next(filter(None, _decisions(state, now)), [])
+
+
+def _decisions(state: State, now: float) -> Iterator[list[Event]]:
+    yield [ActorFailed(seq, error) for seq, error in state.unhandled.items()]
+    for mission in state.live_missions():
+        try:
+            yield _about(state, mission, now)
+        except Exception as error:  # noqa: BLE001 - one mission must not block the others
+            failure = f"the supervisor could not go on: {error!r}"
+            yield [ActorFailed(state.seq, failure), MissionEnded(mission.id, "failed", failure)]
+    yield queue.start_next(state)
+    yield queue.pause_after_failures(state)
+
+
+def _about(state: State, mission: Mission, now: float) -> list[Event]:
+    if mission.cancelling:
+        return _cancel(state, mission)
+    if mission.ended:
+        return _reopen_if_answered(state, mission)
+    if mission.slot is None or not state.is_active(mission):
+        return []
+    if mission.host not in state.hosts:
+        return _fail_over(state, mission)
+    return course.next_step(state, mission, now)
+
+
+def _cancel(state: State, mission: Mission) -> list[Event]:
+    """An effect that is under way ends first, so that its cost or its commit is on record."""
+    if mission.landed:
+        return course.finish(mission)
+    under_way = mission.turn_live or isinstance(mission.pending, LandingRequested)
+    if under_way and mission.host in state.hosts:
+        return []
+    return cancellation(mission)
+
+
+def cancellation(mission: Mission) -> list[Event]:
+    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", "cancelled by the owner")]
+
+
+def _reopen_if_answered(state: State, mission: Mission) -> list[Event]:
+    ready = state.is_served(mission) and is_answered(state, mission)
+    return [MissionReopened(mission.id)] if ready else []
+
+
+def _fail_over(state: State, mission: Mission) -> list[Event]:
+    host = queue.host_for(state, mission)
+    if not host:
+        return []
+    return [
+        *unmetered(mission),
+        LeaseGranted(mission.id, host, mission.epoch + 1, mission.slot or 0),
+    ]

@@ -1,0 +1,56 @@
+"""Turns that came to nothing through no fault of the agent's. None of them uses up a round."""
+
+from events.base import Event
+from events.missions import MissionEnded, WaitStarted
+from events.owner import RequestKind, RequestOpened
+from events.turns import TurnEnded
+from projections.mission import Mission
+from projections.state import State
+
+BACKOFF_MAX = 300.0
+PROBE_MIN, PROBE_MAX = 60.0, 1800.0
+RESET_MAX = 8 * 86400.0  # The longest window is a week.
+RESET_MARGIN = 2.0
+OVERLOADS_MAX = 40  # About three hours.
+REJECTIONS_MAX = 3
+LOSSES_MAX = 12
+
+
+def respond(state: State, mission: Mission, now: float) -> list[Event]:
+    cost = state.cost
+    if cost.overage and not (cost.overage_allowed or mission.settings.allow_overage):
+        text = "The subscription's limit is reached and further work is billed. Go on, and pay?"
+        if asking := _ask_once(state, "overage", text):
+            return asking
+    if mission.pending:
+        return []
+    if mission.trouble:
+        return _after(state, mission, mission.trouble, now)
+    if mission.setbacks >= LOSSES_MAX and mission.last_turn and mission.last_turn.ending == "lost":
+        return [MissionEnded(mission.id, "failed", f"{LOSSES_MAX} turns in a row were lost")]
+    return []
+
+
+def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
+    attempt = min(max(mission.setbacks, 1), 20)
+    if turn.ending == "limited":
+        if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
+            until = turn.resets_at + RESET_MARGIN
+        else:  # No reset was named, or it has passed and the limit is still there.
+            until = now + min(PROBE_MIN * 2 ** (attempt - 1), PROBE_MAX)
+        return [WaitStarted(mission.id, "limit", f"usage limit: {turn.detail}", until)]
+    if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
+        waiting = WaitStarted(mission.id, "owner", turn.detail)
+        return [*_ask_once(state, "account", turn.detail), waiting]
+    if turn.ending == "cannot_start":
+        return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
+    if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:
+        return [MissionEnded(mission.id, "failed", f"the API keeps refusing: {turn.detail}")]
+    pause = min(2.0**attempt, BACKOFF_MAX) if turn.ending == "overloaded" else 0.0
+    return [WaitStarted(mission.id, "overload", f"API trouble: {turn.detail}", now + pause)]
+
+
+def _ask_once(state: State, kind: RequestKind, text: str) -> list[Event]:
+    if any(request.kind == kind for request in state.requests.values()):
+        return []
+    return [RequestOpened(state.next_id("R"), kind, text)]

@@ -1,0 +1,23 @@
+"""The trigger's edge: it reads which lenses there are, and otherwise only decides."""
+
+from actors.loop import Actor
+from actors.prompts.library import Prompts
+from actors.trigger.decide import decide
+from events.base import Event
+from events.errors import SetupError
+from projections.effectiveness import LENSES
+from projections.state import State
+
+
+class Trigger(Actor):
+    name = "trigger"
+
+    def react(self, state: State, now: float) -> list[Event]:
+        briefing = any(mission.stage == "requested" for mission in state.live_missions())
+        return decide(state, self._lenses() if briefing else ())
+
+    def _lenses(self) -> tuple[str, ...]:
+        try:
+            return tuple(Prompts(self.site.root).lenses())
+        except SetupError:  # The reviewer's turn meets the same file, and reports it.
+            return LENSES

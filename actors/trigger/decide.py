@@ -1,0 +1,129 @@
+"""Briefing a reviewer with facts, vetting its directions, and measuring what they changed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+import msgspec
+
+from events.base import Event
+from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
+from events.values import Direction, Opinion
+from projections.analysis import Analysis, topic_areas
+from projections.effectiveness import Effectiveness, lenses_of, ranking
+from projections.mission import Mission, SecondOpinion
+from projections.state import State
+
+DIRECTIONS_MAX = 3
+DIRECTION_CHARS = 600
+FACTS_OF_A_KIND = 40
+RECORD_MAX = 8
+HOW = {"A": "added", "M": "changed", "D": "deleted"}
+
+
+def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
+    moves = (_move(state, mission, lenses) for mission in state.live_missions())
+    return [move for move in moves if move]
+
+
+def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | None:
+    opinion, check = mission.opinion, mission.check
+    if not opinion or not check:
+        return None
+    analysis, record = state.analyses[mission.id], state.effectiveness
+    if opinion.stage == "requested":
+        facts = tuple(_facts(mission, analysis))
+        return ReviewBriefed(mission.id, facts, ranking(record, lenses), tuple(_record(record)))
+    if opinion.stage == "reviewed":
+        return _vet(mission.id, opinion)
+    checked = not mission.unchecked and not mission.pending
+    checked = checked and not (check.kind == "quick" and check.green)
+    if opinion.stage == "checked" or (
+        opinion.stage == "followed" and checked and not opinion.tests_added(check)
+    ):
+        return _measure(mission, opinion, analysis)
+    return None
+
+
+def _facts(mission: Mission, analysis: Analysis) -> Iterator[str]:
+    assert mission.check
+    check = mission.check
+    tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
+    yield f"{analysis.call_count} tool calls in {mission.rounds} round(s): {tools}"
+    yield f"it {'ran' if analysis.tests_executed else 'never ran'} a test runner itself"
+    yield f"it read {len(analysis.read)} file(s) and met {len(analysis.errors)} error(s)"
+    yield f"the check: {check.counts}" if check.counts.runner else "the check exited 0"
+    yield f"it added {len(check.added_tests)} test(s)"
+    areas = topic_areas(analysis.files)
+    yield from _bounded(f"area {area}: {count} file(s)" for area, count in areas.items())
+    yield from _bounded(f"{HOW[how]} {path}" for path, how in check.changes.items())
+    unchanged = (path for path in analysis.read if path not in analysis.written)
+    yield from _bounded(f"read but did not change {path}" for path in unchanged)
+    # Only a command's first line: a here-document may hold the worker's prose.
+    yield from _bounded(f"ran {command.partition(chr(10))[0]}" for command in analysis.commands)
+    errors = (f"{error.tool} failed: {' '.join(error.error.split())}" for error in analysis.errors)
+    yield from _bounded(errors)
+
+
+def _bounded(facts: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(facts))
+    rest = len(distinct) - FACTS_OF_A_KIND
+    return distinct[:FACTS_OF_A_KIND] + [f"and {rest} more of that kind"] * (rest > 0)
+
+
+def _record(record: Effectiveness) -> Iterator[str]:
+    for past in record.triggers[-RECORD_MAX:]:
+        found = "found a real defect" if past.defect_found else f"{past.effectiveness} activity"
+        yield f"{', '.join(lenses_of(past))}: {found} ({past.directions[0].direction[:120]})"
+
+
+def _vet(mission: str, opinion: SecondOpinion) -> Event:
+    review, brief = opinion.review, opinion.brief
+    assert review
+    assert brief
+    if review.ending != "completed":
+        return OpinionDropped(
+            mission, f"the reviewer's turn ended as {review.ending}: {review.detail}"
+        )
+    try:
+        offered = msgspec.convert(review.answer, Opinion).directions
+    except msgspec.ValidationError:
+        return OpinionDropped(mission, "the reviewer gave no usable answer")
+    kept = [
+        Direction(offer.lens, fact, offer.direction.strip()[:DIRECTION_CHARS])
+        for offer in offered
+        if offer.lens in brief.lenses and offer.direction.strip()
+        if (fact := _cited(offer.fact, brief.facts))
+    ][:DIRECTIONS_MAX]
+    return DirectionsGiven(mission, tuple(kept), dropped=len(offered) - len(kept))
+
+
+def _cited(citation: str, facts: Sequence[str]) -> str | None:
+    """The fact that is named by its id, or quoted."""
+    if found := re.match(r"\W*F(\d{1,4})\b", citation):
+        return facts[int(found[1]) - 1] if 0 < int(found[1]) <= len(facts) else None
+    quoted = citation.strip()
+    return next((fact for fact in facts if len(quoted) >= 4 and quoted in fact), None)
+
+
+def _measure(mission: Mission, opinion: SecondOpinion, after: Analysis) -> TriggerMeasured:
+    assert mission.check
+    new_files = sorted(set(after.files) - set(opinion.files))
+    new_areas = sorted(topic_areas(after.files).keys() - topic_areas(opinion.files).keys())
+    new_calls = after.call_count - opinion.calls
+    back = opinion.hindsight
+    return TriggerMeasured(
+        mission.id,
+        opinion.directions,
+        effectiveness(len(new_files), len(new_areas), new_calls),
+        tuple(new_files),
+        tuple(new_areas),
+        new_calls,
+        round(mission.cost_usd - opinion.cost_before, 6),
+        tuple(test.name for test in opinion.tests_added(mission.check)),
+        defect_found=bool(back.failing) if back and (back.failing or back.green) else None,
+    )
+
+
+def effectiveness(files: int, areas: int, calls: int) -> Literal["high", "medium", "low"]:
+    return "high" if files >= 3 or areas else "medium" if files or calls >= 5 else "low"

@@ -1,0 +1,25 @@
+"""Cancelling a mission, whether or not a supervisor is up to see it through."""
+
+import time
+
+from actors.owner import Owner, find_mission
+from actors.supervisor.decide import cancellation
+from automata.workspace import Opened
+from events.checks import LandingRequested
+from projections.mission import Mission
+
+WAIT_SECONDS = 5.0
+
+
+def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
+    owner.cancel(name)
+    mission = find_mission(owner.view.state, name)
+    with opened.lock("fleet") as fleet:
+        # Only a checker can tell whether a landing that was under way went through.
+        landing = mission.landed or isinstance(mission.pending, LandingRequested)
+        if fleet.take() and not landing and mission.host in ("", opened.site.host):
+            owner.act(lambda _: cancellation(mission))
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not mission.final and time.monotonic() < deadline:
+        owner.view.wait(0.1)
+    return mission

@@ -1,0 +1,41 @@
+from typing import BinaryIO
+
+import click
+
+from actors.redaction import redact
+from actors.runner.claude.stream import FactReader, parse
+from automata.commands.options import json_option
+from events.codec import map_text
+from events.errors import SetupError
+from projections import analysis
+from projections.exports import pretty
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option(
+    "--cwd",
+    default="",
+    metavar="DIR",
+    help="The workspace, for a stream that does not name its own.",
+)
+@json_option
+def analyze(file: BinaryIO, cwd: str, as_json: bool) -> None:
+    """Print the session analysis of Claude Code's stream-json output, as JSON.
+
+    \b
+    Example:
+      claude -p "..." --output-format stream-json --verbose | automata analyze -
+    """
+    reader, found = FactReader("", cwd=cwd, scrub=redact), analysis.Analysis()
+    lines = messages = 0
+    for line in file:
+        message = parse(line)
+        lines, messages = lines + bool(line.strip()), messages + ("type" in message)
+        for fact in reader.read(message):
+            analysis.fold(found, fact)
+        found.note_time(reader.time)
+    if lines and not messages:
+        raise SetupError(f"{file.name} is not stream-json: one JSON object a line, in UTF-8.")
+    report = map_text(analysis.report(found), lambda text: text.encode(errors="replace").decode())
+    click.echo(pretty(report), nl=False)

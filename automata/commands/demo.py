@@ -1,0 +1,63 @@
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from actors.conventions import plan_paths
+from actors.processes import PYTHON
+from automata.commands.options import json_option
+from automata.demo import example
+from automata.demo.isolation import bundled_claude, isolated_environment, scripted_model
+from automata.server.binary import server_binary
+from events.errors import SetupError
+
+TEST = f"{shlex.quote(sys.executable)} -m unittest -v"
+
+
+@click.command()
+@click.option(
+    "--cwd",
+    type=click.Path(exists=True, file_okay=False),
+    help="Make the example below this folder.",
+)
+@json_option
+def demo(cwd: str | None, as_json: bool) -> None:
+    """Watch a run on an example. Only the model's replies are scripted, so it costs nothing.
+
+    \b
+    Example:
+      automata demo
+    """
+    claude = bundled_claude() or shutil.which("claude")
+    if not claude:
+        raise SetupError("The demo needs Claude Code. Install it, or install Automata with [demo].")
+    scratch = Path(tempfile.mkdtemp(prefix="automata-demo-", dir=cwd)).resolve()
+    root, home, state = scratch / "project", scratch / "home", scratch / "state"
+    home.mkdir()
+    for name, content in example.FILES.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(content)
+    click.echo(
+        "This is the real fleet, server, Claude Code and tests. Only the model's replies are\n"
+        "scripted, so the dollars are not real. Your keys and Claude settings are not used.\n",
+        err=True,
+    )
+    paths = plan_paths(root, example.GOAL, TEST)
+    with scripted_model(example.script(root, paths.spec, paths.tests)) as model:
+        environment = isolated_environment(home, model.url)
+        environment["PATH"] += f":{server_binary().parent}"
+        environment |= {
+            "AUTOMATA_HOME": str(state),
+            "AUTOMATA_AGENT_CMD": str(claude),
+            "TERM": "xterm",
+        }
+        subprocess.run(["git", "init", "--quiet"], cwd=root, env=environment, check=True)
+        arguments = ["run", "--goal", example.GOAL, "--test", TEST, *["--json"] * as_json]
+        code = subprocess.call([*PYTHON, "-m", "automata", *arguments], cwd=root, env=environment)
+    look = f"AUTOMATA_HOME={shlex.quote(str(state))} automata log --cwd {shlex.quote(str(root))}"
+    click.echo(f"\nThe example and its log are kept in {scratch}. To look:\n  {look}", err=True)
+    raise SystemExit(code)

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import click
+
+from actors.owner import NEEDS_YES_OR_NO, Owner
+from automata.commands.options import cwd_option, json_option
+from automata.reporting import print_json, print_text
+from automata.workspace import Workspace
+
+
+@click.command()
+@cwd_option
+@json_option
+def inbox(cwd: Path, as_json: bool) -> None:
+    """List the requests that wait for your answer.
+
+    \b
+    Example:
+      automata inbox
+    """
+    requests = Workspace.at(cwd).state().requests.values()
+    if as_json:
+        rows = [
+            {"id": r.request, "mission": r.mission or None, "kind": r.kind, "text": r.text}
+            for r in requests
+        ]
+        print_json({"requests": rows})
+        return
+    for request in requests:
+        reply = "yes|no" if request.kind in NEEDS_YES_OR_NO else '"..."'
+        heading = " ".join(filter(None, (request.request, request.mission, f"({request.kind})")))
+        print_text(f"{heading}\n{request.text}\n  automata answer {request.request} {reply}\n")
+    if not requests:
+        print_text("Nothing needs you.")
+
+
+@click.command()
+@click.argument("request", metavar="ID")
+@click.argument("text", nargs=-1, required=True)
+@cwd_option
+def answer(cwd: Path, request: str, text: tuple[str, ...]) -> None:
+    """Answer a request. The first answer counts.
+
+    \b
+    Example:
+      automata answer R-001 "no, the old value is right"
+    """
+    with Workspace.at(cwd).open() as opened:
+        Owner(opened.site).answer(request, " ".join(text))
+        onwards = "" if opened.fleet_is_up() else " Run or start Automata again to carry on."
+    print_text(f"Answered.{onwards}")

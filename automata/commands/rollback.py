@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from automata.commands.options import cwd_option, json_option
+from automata.reporting import print_json, print_text
+from automata.undoing import roll_back
+from automata.workspace import Workspace
+
+VERBS = {"A": "restored", "M": "reverted", "D": "removed"}
+
+
+@click.command()
+@click.option(
+    "--to",
+    type=click.IntRange(0),
+    metavar="N",
+    help="0 is before the plan.  [default: the last round]",
+)
+@click.option("--mission", metavar="ID", help="[default: the latest in this tree]")
+@click.option("--undo", is_flag=True, help="Undo the last rollback.")
+@cwd_option
+@json_option
+def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo: bool) -> None:
+    """Restore the tree as it was before round N. Branch, index and stash stay as they are.
+
+    \b
+    Example:
+      automata rollback --to 2
+    """
+    with Workspace.at(cwd).open() as opened:
+        done, changes = roll_back(opened, mission, to, undo=undo)
+    if as_json:
+        print_json(
+            {"mission": done.mission, "round": done.round, "undo": done.undo, "changes": changes}
+        )
+        return
+    for path, how in changes.items():
+        print_text(f"{VERBS[how]:8} {path}")
+    when = "the last rollback" if undo else f"round {done.round}" if done.round else "the plan"
+    print_text(f"The tree is as it was before {when}. `automata rollback --undo` undoes this.")

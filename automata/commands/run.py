@@ -1,0 +1,42 @@
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from automata.commands.options import cwd_option, goal_from, json_option, mission_options
+from events.errors import SetupError
+
+
+@click.command()
+@mission_options
+@cwd_option
+@json_option
+def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
+    """Take one goal to passing tests, in this tree. The same goal again resumes.
+
+    \b
+    Example:
+      automata run --goal "Make slugify drop punctuation" --test "pytest -q"
+    """
+    from actors.notifier.terminal import say
+    from automata.foreground import Foreground
+    from automata.orders import deadline_from, make_order
+    from automata.reporting import mission_text, print_json, print_text
+    from automata.workspace import Workspace
+    from projections.exports import mission_report
+
+    goal, workspace = goal_from(flags), Workspace.at(cwd)
+    deadline = None if until is None else deadline_from(until, time.time())
+    order = make_order(workspace, goal, flags, in_place=True)
+    for note in order.notes:
+        say(note)
+    with workspace.open() as opened:
+        state, mission = Foreground(opened, order, deadline).run()
+    if mission.ended and mission.ended.setup:
+        raise SetupError(mission.ended.reason)
+    if as_json:
+        print_json(mission_report(state, mission))
+    else:
+        print_text(mission_text(state, mission))
+    raise SystemExit(130 if not mission.ended else int(mission.outcome != "passed"))

@@ -1,0 +1,93 @@
+import contextlib
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from automata.commands.options import cwd_option
+from automata.fleet.minder import mind
+from automata.fleet.roster import NAMES
+from automata.locks import is_held
+from automata.workspace import Workspace
+from events.errors import SetupError
+
+if TYPE_CHECKING:
+    from projections.state import State
+
+STOP_SECONDS = 10
+
+
+@click.command()
+@click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
+@click.option("--drain", is_flag=True, help="Exit when the queue has nothing more to do.")
+@cwd_option
+def start(cwd: Path, workers: str | None, drain: bool) -> None:
+    """Run the six actors, each in its own process, and restart any that fails.
+
+    Each mission gets a worktree and a branch, and lands when its merged result passes.
+
+    \b
+    Example:
+      automata start --workers 4
+    """
+    from automata.orders import effective_settings, require_repository
+    from automata.reporting import print_text, status_text
+    from projections.queue import is_drained
+
+    workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
+    effective_settings(workspace, flags, in_place=False)
+    require_repository(workspace)
+    if not drain:
+        mind(workspace.root, NAMES, flags)
+        return
+    with workspace.open() as opened:
+        view = opened.site.view()
+        before: State = view.sync()
+        began, queued = before.seq, set(before.live)
+        mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
+        state = view.sync()
+    print_text(status_text(state))
+    missions = [m for m in state.listed_missions() if m.id in queued or m.queued.seq > began]
+    worked = [mission for mission in missions if not mission.queued.in_place]
+    raise SystemExit(0 if all(mission.final for mission in worked) else 1)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(NAMES))
+@cwd_option
+def actor(cwd: Path, name: str) -> None:
+    """Run one actor, and restart it if it crashes or gets stuck.
+
+    \b
+    Example, as a line of a Procfile:
+      runner: automata actor runner
+    """
+    mind(cwd, [name], {})
+
+
+@click.command()
+@cwd_option
+def stop(cwd: Path) -> None:
+    """Stop the fleet. Turns under way are interrupted, and `start` carries on from there.
+
+    \b
+    Example:
+      automata stop
+    """
+    state_dir = Workspace.at(cwd).register()
+
+    def running() -> bool:
+        return any(is_held(state_dir / f"actor-{name}.lock") for name in NAMES)
+
+    if not running():
+        click.echo("No fleet is running.")
+        return
+    deadline = time.monotonic() + STOP_SECONDS
+    while running():
+        if time.monotonic() > deadline:
+            raise SetupError(f"The fleet is still running after {STOP_SECONDS} s.")
+        with contextlib.suppress(OSError):
+            (state_dir / "stop").touch()
+        time.sleep(0.05)
+    click.echo("Stopped.")

@@ -1,0 +1,125 @@
+"""What `doctor` looks at. Each probe returns what it found, or raises with the remedy."""
+
+import re
+import subprocess
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from actors.git import git_version
+from actors.runner.launching import command_of, sandbox_gap
+from automata import billing, orders
+from automata.settings import given_settings
+from automata.workspace import Workspace
+from events.errors import SetupError
+from events.settings import Settings
+
+AGENT_VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
+
+
+class Finding(Struct, frozen=True):
+    name: str
+    level: Literal["ok", "warning", "problem"]
+    text: str
+
+
+class CautionError(Exception):
+    """Automata can run, with less than it could have."""
+
+
+def diagnose(folder: Path, flags: Mapping[str, Any]) -> Iterator[Finding]:
+    try:
+        workspace = Workspace.at(folder)
+    except SetupError as error:
+        yield Finding("git", "problem", str(error))
+        return
+    try:
+        settings = Settings(**given_settings(workspace, flags))
+    except SetupError as error:
+        settings = Settings()
+        yield Finding("config", "problem", str(error))
+    for name, probe in PROBES.items():
+        try:
+            yield Finding(name, "ok", probe(workspace, settings))
+        except CautionError as caution:
+            yield Finding(name, "warning", str(caution))
+        except SetupError as error:
+            yield Finding(name, "problem", str(error))
+
+
+def _agent_command(settings: Settings) -> list[str]:
+    return command_of(orders.find_program(settings.agent_cmd, "AUTOMATA_AGENT_CMD"))
+
+
+def _agent(_: Workspace, settings: Settings) -> str:
+    command = _agent_command(settings)
+    try:
+        said = subprocess.run([*command, "--version"], input=b"", capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SetupError(f"{command[0]} does not run: {error}. Reinstall Claude Code.") from error
+    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)
+    if not found or tuple(map(int, found.groups())) < AGENT_VERSION_MIN:
+        needed = ".".join(map(str, AGENT_VERSION_MIN))
+        raise SetupError(f"{command[0]} is not Claude Code {needed} or later. Run `claude update`.")
+    return f"Claude Code {found[0].decode()} at {command[0]}"
+
+
+def _login(_: Workspace, settings: Settings) -> str:
+    try:
+        command = _agent_command(settings)
+    except SetupError:
+        command = ["false"]
+    source = billing.choose_billing(settings.billing, command)[1]
+    if source == billing.OWN_LOGIN and not billing.login_of(command).get("loggedIn"):
+        raise SetupError("Not logged in. Run `claude` and /login, or set ANTHROPIC_API_KEY.")
+    return f"{source} (present; not tried, since that would spend)"
+
+
+def _server(workspace: Workspace, _: Settings) -> str:
+    with workspace.open() as opened:
+        info: Any = opened.site.log.redis.info("server")
+        name = "Valkey" if "valkey_version" in info else "Redis"
+        version = info.get("valkey_version") or info["redis_version"]
+        kind = "started on demand" if opened.connection.embedded else "at AUTOMATA_REDIS_URL"
+        log = opened.site.log
+        return (
+            f"{name} {version}, {kind}; workspace {log.workspace}; state in {opened.site.state_dir}"
+        )
+
+
+def _git(workspace: Workspace, _: Settings) -> str:
+    try:
+        orders.require_repository(workspace)
+    except SetupError as error:
+        raise CautionError(f"`run` works here, but `start` does not: {error}") from error
+    return f"git {'.'.join(map(str, git_version()))}, repository {workspace.root}"
+
+
+def _test(workspace: Workspace, settings: Settings) -> str:
+    command = settings.test or orders.usual_test(workspace)
+    orders.require_startable(command, workspace)
+    return command
+
+
+def _files(workspace: Workspace, _: Settings) -> str:
+    policy = orders.checked_policy(workspace)
+    return f"the guard has {'your' if policy else 'the default'} policy"
+
+
+def _sandbox(_: Workspace, settings: Settings) -> str:
+    if gap := sandbox_gap(settings):
+        raise CautionError(f"off, because {gap}")
+    return "available"
+
+
+PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
+    "agent": _agent,
+    "login": _login,
+    "server": _server,
+    "git": _git,
+    "test": _test,
+    "policy": _files,
+    "sandbox": _sandbox,
+}

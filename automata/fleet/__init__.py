@@ -1,0 +1,1 @@
+"""Starting the actors: as threads of one `run`, or one to a process."""

@@ -1,0 +1,155 @@
+"""One mission in the owner's own tree, followed to its end."""
+
+import contextlib
+import select
+import signal
+import sys
+from collections.abc import Callable
+
+from actors.notifier.terminal import Terminal, headline, say
+from actors.owner import Owner, answer_to
+from automata.fleet.threads import Hosted
+from automata.orders import Order
+from automata.workspace import Opened
+from events.base import Event
+from events.errors import SetupError
+from events.owner import MissionSuspended, RequestOpened
+from projections.barriers import HOLDS_EVERYONE
+from projections.mission import Mission
+from projections.queue import is_answered
+from projections.state import State
+
+FOLLOW_SECONDS = 0.25
+
+
+def unfinished(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
+    asked = (scrub(order.goal), order.folder)
+    for mission in reversed(state.missions.values()):
+        if mission.queued.in_place and (mission.queued.goal, mission.queued.folder) == asked:
+            return None if mission.final or mission.cancelling else mission
+    return None
+
+
+class Foreground:
+    def __init__(self, opened: Opened, order: Order, deadline: float | None) -> None:
+        self._opened, self._order, self._deadline = opened, order, deadline
+        self._owner = Owner(opened.site)
+        self._view, self._terminal = self._owner.view, Terminal()
+        self._attended = sys.stdin.isatty() and sys.stderr.isatty()
+        self._fleet = opened.lock("fleet")
+        self._hosted: Hosted | None = None
+        self._prompted: set[str] = set()
+        self.interrupted = False
+
+    def run(self, announce: Callable[[str], None] = lambda _: None) -> tuple[State, Mission]:
+        """`announce` gets the mission's id as soon as it is in the log."""
+        with self._opened.lock("tree") as tree, self._fleet:
+            if not tree.take():
+                raise SetupError("Another `automata run` is at work in this tree. Let it finish.")
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup
+                    signal.signal(number, self._interrupt)
+            self._host_if_nobody_does()
+            try:
+                mission = self._begin()
+                announce(mission.id)
+                if self._hosted:
+                    self._hosted.serve()
+                self._follow(mission)
+                self._owner.act(lambda _: [MissionSuspended(mission.id)])
+                self._await_last_turn(mission)
+            finally:
+                self._terminal.clear()
+                if self._hosted:
+                    self._hosted.stop()
+            return self._view.sync(), mission
+
+    def _interrupt(self, *_: object) -> None:
+        if self.interrupted:
+            raise KeyboardInterrupt
+        self.interrupted = True
+
+    def _host_if_nobody_does(self) -> bool:
+        if self._hosted or not self._fleet.take():
+            return False
+        self._hosted = Hosted(self._opened, self._order.settings)
+        return True
+
+    def _begin(self) -> Mission:
+        order, owner = self._order, self._owner
+        earlier = unfinished(self._view.sync(), order, owner.site.log.scrub)
+        self._view.on_event = self._tell
+        if self._hosted:
+            owner.act(_try_again)
+        else:
+            say("The fleet is up, so it does the work.")
+        details = {"policy": order.policy, "deadline": self._deadline, "attended": self._attended}
+        if earlier:
+            owner.resume(earlier.id, order.settings, **details)
+            return earlier
+        name = owner.queue(
+            order.goal, order.settings, in_place=True, folder=order.folder, **details
+        )
+        return self._view.state.missions[name]
+
+    def _tell(self, event: Event) -> None:
+        mine = getattr(event, "mission", "") in ("", self._view.state.foreground)
+        if mine and not getattr(event, "setup", False):  # A set-up error is told once, at the end.
+            self._terminal.tell(event)
+
+    def _follow(self, mission: Mission) -> None:
+        state = self._view.state
+        while not self.interrupted:
+            asked = [r for r in state.requests.values() if r.mission in ("", mission.id)]
+            if mission.ended and not (
+                mission.outcome == "blocked" and self._may_go_on(mission, asked)
+            ):
+                return
+            urgent = [request for request in asked if mission.ended or request.expires]
+            if urgent and self._attended:
+                self._prompt(urgent[0])
+                self._view.sync()
+                continue
+            self._terminal.show(headline(state, mission, self._opened.site.log.clock()))
+            self._view.wait(FOLLOW_SECONDS)
+            if self._hosted:
+                self._hosted.require_health()
+            elif self._host_if_nobody_does() and self._hosted:  # The fleet has stopped.
+                self._hosted.serve()
+
+    def _may_go_on(self, mission: Mission, asked: list[RequestOpened]) -> bool:
+        return is_answered(self._view.state, mission) or (self._attended and bool(asked))
+
+    def _prompt(self, request: RequestOpened) -> None:
+        """Without blocking, since the answer may come from elsewhere or the request expire."""
+        self._terminal.clear()
+        if request.request not in self._prompted:
+            self._prompted.add(request.request)
+            wait = " [no, in a few seconds]" if request.expires else ""
+            print(f"Your answer to {request.request}{wait}: ", end="", file=sys.stderr, flush=True)
+        if not select.select([sys.stdin], [], [], FOLLOW_SECONDS)[0]:
+            return
+        typed = sys.stdin.readline()
+        self._attended = bool(typed)
+        self._prompted.discard(request.request)
+        try:
+            if typed:
+                self._owner.answer(
+                    request.request, typed.strip() or ("no" if request.expires else "")
+                )
+        except SetupError as error:
+            say(str(error))
+
+    def _await_last_turn(self, mission: Mission) -> None:
+        """So that the tree is quiet, and the cost whole, by the time the command returns."""
+        with contextlib.suppress(SetupError):
+            for _ in range(200):
+                if not mission.turn_live:
+                    return
+                self._view.wait(0.025)
+
+
+def _try_again(state: State) -> list[Event]:
+    """Running again is how the owner says that the login or the credit has been seen to."""
+    held = (r for r in state.requests.values() if r.kind in HOLDS_EVERYONE and r.kind != "overage")
+    return [answer_to(request, "try again", by="run") for request in held]

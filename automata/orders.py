@@ -1,0 +1,140 @@
+"""A mission as the owner asks for it, checked before anything is spent.
+
+The command line, the MCP server, the dashboard and the chat all come through here.
+"""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from actors.conventions import usual_test_command, why_command_cannot_start
+from actors.git import Repository, git_version
+from actors.prompts.library import Prompts
+from actors.runner.guard.policy import parse_policy, read_policy_text
+from actors.runner.launching import command_of, sandbox_gap
+from automata.billing import choose_billing, describe_limits
+from automata.settings import given_settings
+from automata.workspace import Workspace
+from events.errors import SetupError
+from events.settings import Settings
+
+GOAL_CHARS_MAX = 2_000_000
+FLEET_GIT = (2, 38)
+
+
+@dataclass(frozen=True)
+class Order:
+    goal: str
+    settings: Settings
+    folder: str
+    policy: str
+    notes: tuple[str, ...]  # For the owner. The first names who pays.
+
+
+def effective_settings(
+    workspace: Workspace, flags: Mapping[str, Any], *, in_place: bool
+) -> tuple[Settings, str]:
+    """The settings with every "auto" decided, and the line that names the billing source."""
+    given = given_settings(workspace, flags)
+    agent = find_program(given.get("agent_cmd", ""), "AUTOMATA_AGENT_CMD")
+    if given.get("verify_cmd"):
+        given["verify_cmd"] = find_program(given["verify_cmd"], "AUTOMATA_VERIFY_CMD")
+    billing, source = choose_billing(given.get("billing", "auto"), command_of(agent))
+    if billing == "subscription":
+        given.setdefault("budget_usd", None)
+    if billing == "subscription" or in_place:  # One run has its own cap.
+        given.setdefault("daily_budget_usd", None)
+    given.update(billing=billing, agent_cmd=agent)
+    settings = Settings(**given)
+    return settings, f"Billing: {source}; {describe_limits(settings)}"
+
+
+def make_order(
+    workspace: Workspace, goal: str, flags: Mapping[str, Any], *, in_place: bool
+) -> Order:
+    if not goal.strip():
+        raise SetupError("The goal is empty. Say what should be true when the work is done.")
+    if len(goal) > GOAL_CHARS_MAX:
+        raise SetupError(
+            f"The goal is over {GOAL_CHARS_MAX:,} characters. Refer to a file instead."
+        )
+    test, notes = given_settings(workspace, flags).get("test"), []
+    if test is None:
+        test = usual_test(workspace)
+        notes.append(f"Check: {test} (the project's usual command; --test overrides it)")
+    if not test.strip():
+        raise SetupError(
+            "The test command is empty. Give --test a command that exits 0 on success."
+        )
+    settings, billing = effective_settings(workspace, {**flags, "test": test}, in_place=in_place)
+    for command in filter(None, (settings.test, settings.quick_test)):
+        if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
+            require_startable(command, workspace)
+    policy = checked_policy(workspace)
+    if gap := sandbox_gap(settings):
+        notes.append(f"Sandbox: off, because {gap}")
+    folder = workspace.folder.relative_to(workspace.root).as_posix()
+    return Order(goal.strip(), settings, folder, policy, (billing, *notes))
+
+
+def usual_test(workspace: Workspace) -> str:
+    if not (command := usual_test_command(workspace.folder)):
+        raise SetupError(f"No usual test command was found in {workspace.folder}. Give --test.")
+    return command
+
+
+def require_startable(command: str, workspace: Workspace) -> None:
+    if cannot := why_command_cannot_start(command, workspace.folder, os.environ):
+        raise SetupError(f"The test command cannot start: {cannot}")
+
+
+def checked_policy(workspace: Workspace) -> str:
+    """The policy's text, once it and the prompt overrides are known to be usable."""
+    policy = read_policy_text(workspace.root)
+    parse_policy(policy)
+    Prompts(workspace.root).validate()
+    return policy
+
+
+def require_repository(workspace: Workspace) -> None:
+    """The standing fleet needs branches, and `git merge-tree --write-tree`."""
+    if not workspace.git_dir:
+        raise SetupError(f"{workspace.root} is not a git repository. Run `automata init` there.")
+    if git_version() < FLEET_GIT:
+        raise SetupError("The standing fleet needs git 2.38 or later. Upgrade git.")
+    if not Repository(workspace.root, workspace.git_dir).tip_of("HEAD"):
+        raise SetupError(f"{workspace.root} has no commit for a mission to start from. Make one.")
+
+
+def find_program(given: str, variable: str) -> str:
+    """With its full path, since it is started from other folders and by services."""
+    name, *arguments = command_of(given or "claude")
+    if not (found := shutil.which(Path(name).expanduser())):
+        raise SetupError(
+            f"The agent `{name}` was not found, or is not executable. "
+            f"Install Claude Code, or set {variable} to its path."
+        )
+    path = str(Path(found).absolute())
+    return shlex.join([path, *arguments]) if arguments else path
+
+
+def deadline_from(text: str, now: float) -> float:
+    """The next time that the owner's clock shows HH:MM, or an ISO date and time."""
+    try:
+        if found := re.fullmatch(r"(\d{1,2}):(\d\d)(?::(\d\d))?", text.strip()):
+            hour, minute, second = (int(part or 0) for part in found.groups())
+            today = datetime.fromtimestamp(now)  # noqa: DTZ006 - the wall clock is what is meant
+            moment = today.replace(hour=hour, minute=minute, second=second, microsecond=0)
+            return (moment if moment > today else moment + timedelta(days=1)).timestamp()
+        deadline = datetime.fromisoformat(text.strip()).timestamp()
+    except ValueError as error:
+        raise SetupError(f"--until must be a time such as 07:00, not {text!r}.") from error
+    if deadline <= now:
+        raise SetupError(f"--until {text} has already passed.")
+    return deadline

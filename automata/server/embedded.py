@@ -1,0 +1,111 @@
+"""A private server per workspace: started on demand, shared, and stopped when unused."""
+
+import hashlib
+import os
+import socket
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from automata.locks import Lock
+from automata.server import warden
+from automata.server.binary import server_binary
+from events.errors import SetupError
+
+SOCKET_BYTES_MAX = 100
+START_SECONDS = 30.0
+OPTIONS = {
+    "port": "0",
+    "unixsocket": warden.SOCKET,  # Relative, because a socket's path cannot be long.
+    "unixsocketperm": "600",
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "save": "",
+    "maxmemory-policy": "noeviction",
+    "hz": "2",
+}
+
+
+class EmbeddedServer:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._using = Lock(folder / warden.USERS)
+        self._using.take(shared=True, wait=True)
+        self._started: list[subprocess.Popen[bytes]] = []
+
+    @property
+    def socket_path(self) -> str:
+        """Through a short link in a private folder, where the real path is too long."""
+        if len(os.fsencode(self.folder / warden.SOCKET)) <= SOCKET_BYTES_MAX:
+            return str(self.folder / warden.SOCKET)
+        links = Path(f"/tmp/automata-{os.getuid()}")
+        links.mkdir(mode=0o700, exist_ok=True)
+        about = links.lstat()
+        if about.st_uid != os.getuid() or about.st_mode != stat.S_IFDIR | 0o700:
+            raise SetupError(f"{links} is not a private folder of yours. Remove it.")
+        link = links / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:16]
+        with Lock(links / "lock") as lock:
+            lock.take(wait=True)
+            if not link.is_symlink():
+                link.symlink_to(self.folder)
+        return str(link / warden.SOCKET)
+
+    def ensure(self) -> None:
+        """Start whichever of the warden and the server is not running."""
+        with Lock(self.folder / "start.lock") as starting:
+            starting.take(wait=True)
+            self._started = [process for process in self._started if process.poll() is None]
+            with Lock(self.folder / warden.WARDEN) as lock:
+                if lock.take():
+                    self._spawn([sys.executable, "-I", "-S", warden.__file__, str(lock.fd)], lock)
+            with Lock(self.folder / warden.SERVING) as lock:
+                if not lock.take():
+                    return
+                options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
+                server = self._spawn([str(server_binary()), *options], lock)
+            self._await(server)
+
+    def close(self) -> None:
+        if self._using.take():  # The last user need not leave it to the warden.
+            warden.stop_server(self.socket_path, str(self.folder / warden.SERVING))
+        self._using.close()
+
+    def _spawn(self, argv: list[str], lock: Lock) -> subprocess.Popen[bytes]:
+        """The child holds the lock for as long as it lives."""
+        with (self.folder / "server.log").open("ab") as log:
+            if log.tell() > 1 << 20:
+                log.truncate(0)
+            process = subprocess.Popen(
+                argv,
+                cwd=self.folder,
+                env={"LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[lock.fd],
+                start_new_session=True,
+            )
+        self._started.append(process)
+        return process
+
+    def _await(self, server: subprocess.Popen[bytes]) -> None:
+        """Until it has loaded the log, which for a damaged file is when it gives up."""
+        while server.poll() is None:
+            with socket.socket(socket.AF_UNIX) as probe:
+                probe.settimeout(START_SECONDS)
+                try:
+                    probe.connect(self.socket_path)
+                    probe.sendall(b"PING\r\n")
+                    if probe.recv(100).startswith(b"+PONG"):
+                        return
+                except OSError:
+                    pass
+            time.sleep(0.002)
+        if server.returncode < 0:
+            return  # Killed from outside. The next call that fails starts another.
+        log = self.folder / "server.log"
+        said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
+        raise SetupError(f"The server did not start. The end of {log}:\n{said}")
