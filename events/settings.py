@@ -29,13 +29,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     plan: bool = True
     trigger: bool = True
     verify_spec: bool = False
-    max_loops: OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
-
-Count = 10
+    max_loops: Count = 10
     stagnation: CountOrOff = 3
-    handoff_rounds: OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
-
-Count = 4
+    handoff_rounds: Count = 4
 
     # Money and time. A timeout of None stretches with the baseline check.
     budget_usd: Amount | None = 10.0

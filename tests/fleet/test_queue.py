@@ -42,7 +42,8 @@ def test_missions_land_on_a_branch_of_our_own_in_order_and_can_be_reverted(proje
 
 
 def test_a_conflict_goes_back_to_its_agent_and_the_merge_is_checked(project):
-    both = f"touch {project.scratch}/$AUTOMATA_SLOT; {WAIT.format(project.scratch / '0')}; {WAIT.format(project.scratch / '1')}"
+    waits = "; ".join(WAIT.format(project.scratch / slot) for slot in "01")
+    both = f"touch {project.scratch}/$AUTOMATA_SLOT; {waits}"
     project.model(
         when("left conflicts in shared", bash("printf 'aa\\nbb\\n' > shared")),
         *(for_goal(name, bash(f"{both}; echo {name} > shared")) for name in ("aa", "bb")),

@@ -155,7 +155,7 @@ MISBEHAVIOUR = {
     ),
     "floods stderr": ("sys.stderr.write('x' * 2**20); print(result)", "completed"),
     "prints odd lines": (
-        "print(json.dumps({'type': 'new', 'x': 'y' * 20_000_000}), 'not json', '[1]', result, sep='\\n')",
+        "print(json.dumps({'type': 'y' * 20_000_000}), 'not json', '[1]', result, sep='\\n')",
         "completed",
     ),
 }
