@@ -88,7 +88,7 @@ _RAISES = re.compile(r"(raises|throws?|rejects|panics|thrownby)(regexp?|error|ex
 _PREFIX = re.compile(r"^(debugassert|assert|tobe|tohave|to|is|has)(?=.)")
 _FAILS = re.compile(
     r"((self|pytest|assert|require|Assert|Assertions|t|done|expect)\.)?([fF]ail(Now)?)"
-    r"|s+\d?t\.fail|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
+    r"|s*\d?t\.(assert\.)?fail|(t|tb|b|f|tt)\.(Error|Fatal)f?|(panic|unreachable)!|panic"
 )
 _ASSERTING_OWNERS = {
     "assert",

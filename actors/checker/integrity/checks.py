@@ -1,8 +1,9 @@
 """What a test demands, once its helpers, variables and tables are resolved."""
 
+import re
 from dataclasses import dataclass, field
 
-from actors.checker.integrity.terms import Term
+from actors.checker.integrity.terms import Term, quoted
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,12 @@ class Guard:
     condition: Term
     phrase: str = field(compare=False)
     whole_test: bool = field(default=False, compare=False)
+    branch: Term | None = field(default=None, compare=False)  # An `if`'s condition, as written.
+
+
+def skipping(condition: Term, cause: Term) -> Guard:
+    verb = "retried" if re.match(r"[\w.@]*([rR]etr(y|ies)|flaky)", cause.code) else "skipped"
+    return Guard(condition, f"{verb} by {quoted(cause.code)}", whole_test=True)
 
 
 @dataclass(frozen=True)

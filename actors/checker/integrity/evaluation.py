@@ -68,6 +68,8 @@ class Evaluator(ABC):
             return term if found is None else self.value(found) if found.kind == "func" else found
         if kind == "func":
             return self._closure(term)
+        if kind == "yield" and term.parts:  # A coroutine's way to wait.
+            return self.value(term[0])
         if kind == "address":
             return self.value(term[0])
         if kind == "await":
@@ -136,7 +138,7 @@ class Evaluator(ABC):
                     parts.append(self.value(part))
         return term.having(parts)
 
-    def _closure(self, function: Term, *, action: bool = False) -> Term:
+    def _closure(self, function: Term, *, action: bool = False, given: Sequence[Term] = ()) -> Term:
         """A function that is passed on is taken to be called.
 
         It is known by what it returns, or if it is the action that must raise, by its last step.
@@ -147,15 +149,19 @@ class Evaluator(ABC):
         with self.state.frame("callback") as frame:
             for position, parameter in enumerate(function[0].parts):
                 if parameter != name("t"):
-                    self.state.bind(parameter, op("parameter", number(position)))
+                    unknown = op("parameter", number(position))
+                    self.state.bind(parameter, given[position] if given[position:] else unknown)
             self.run(function[1])
         self.active.pop()
         return Term("closure", "", frame.steps[-1:] if action else frame.results, function.source)
 
-    def _argument(self, term: Term, method: str) -> Term:
+    def _argument(self, term: Term, method: str, callee: Term) -> Term:
         function = self._lookup(term) if term.kind == "name" else term
         if function and function.kind == "func" and _ACTION_TAKING.fullmatch(method):
             return self._closure(function, action=True)
+        if function and function.kind == "func" and method == "then":
+            return self._closure(function, given=callee.parts)
+
         return self.value(term)
 
     def expand(self, function: Term, call: Term, kind: str = "helper") -> Term:
@@ -204,7 +210,7 @@ class Evaluator(ABC):
             return NOTHING
         with self.state.guarded(*self._guards_around(call, written)):
             target = self._callee(callee)
-            given = _spread_out(self._argument(each, method) for each in call.parts[1:])
+            given = _spread_out(self._argument(each, method, target) for each in call.parts[1:])
             resolved = call.having([target, *given])
         if written in _EQUIVALENT:
             return NOTHING

@@ -14,6 +14,7 @@ from actors.checker.integrity.terms import (
     Term,
     block,
     dotted,
+    keywords,
     last_name,
     name,
     op,
@@ -24,6 +25,10 @@ from actors.checker.integrity.terms import (
 STATEMENTS_UNROLLED = 50_000
 FAILED, LEFT = "failed", "left"
 _CHECKING = re.compile(r"_?(verify|check|validate|ensure|expect(?=[A-Z_]))", re.IGNORECASE)
+_INCIDENTAL = re.compile(
+    r"(?i)sleep|wait|delay|clean|callback|^(print|clear|expect|set(timeout|immediate|interval))"
+    r"|^(log|close|cancel|drop|done|next|end|resolve|reject|after|cb|super)$"
+)
 _CLEANUP = re.compile(
     r"(.*\.)?([cC]lose|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
 )
@@ -66,7 +71,7 @@ class Executor(Evaluator):
         if value.kind == "failure":
             return FAILED
         claim = fluent_claim(value, self.dialect) if value.kind == "attr" else None
-        if value.kind == "call" and _CHECKING.match(last_name(value)) and value.parts[1:]:
+        if value.kind == "call" and self._exercises(statement, value):
             claim = op("runs", value)
         if claim or value.is_op("unwrap"):
             self.state.demand(claim or value, statement)
@@ -77,6 +82,16 @@ class Executor(Evaluator):
             if step.kind == "call" and not _CLEANUP.fullmatch(dotted(step)):
                 self.state.record_step(step)
         return None
+
+    def _exercises(self, statement: Term, value: Term) -> bool:
+        """A bare call of a function claims that it returns, and may set up what follows."""
+        if any(guard.condition.is_op("swallowed") for guard in self.state.guards):
+            return False
+        written = dotted(statement[0] if statement.kind == "await" else statement)
+        plain = written == dotted(value) and written.isidentifier() and self.in_test
+        return bool(_CHECKING.match(last_name(value))) or (
+            plain and not _INCIDENTAL.search(written)
+        )
 
     def _run_func(self, function: Term) -> None:
         if function.text:
@@ -110,8 +125,9 @@ class Executor(Evaluator):
 
     def _run_assign(self, statement: Term) -> None:
         state, (target, written) = self.state, statement.parts
-        if written == NOTHING:
+        if written == NOTHING or self._exports(target, written):
             return
+
         value = written if written.kind == "func" else self.value(written)
         if value.kind == "asserted":
             value = op("caught")
@@ -134,6 +150,20 @@ class Executor(Evaluator):
             declared=written.kind in ("list", "map", "call"),
         )
 
+    def _exports(self, target: Term, written: Term) -> bool:
+        """What a CommonJS helper exports is known by its own name."""
+        place = dotted(target).removeprefix("module.")
+        if place == "exports" and written.kind == "map":
+            entries = keywords(written)
+        elif place.startswith("exports."):
+            entries = {target.text: written}
+        else:
+            return False
+        for key, value in entries.items():
+            if value != name(key):
+                self.run(Term("assign", "local", (name(key), value)))
+        return True
+
     def _store(self, target: Term, value: Term, statement: Term) -> None:
         if target.text == "__test__" and value == FALSE:
             self.state.bind(target[0], NOTHING)
@@ -152,7 +182,6 @@ class Executor(Evaluator):
         state, written = self.state, statement[0]
         test = self.value(written)
         if (known := truth(test)) is not None:
-            state.tested = written
             return self.run(statement[1] if known else statement[2])
         self.branches += 1
         outcomes: list[str | None] = []
@@ -160,8 +189,7 @@ class Executor(Evaluator):
             (test, statement[1], ""),
             (negate(test), statement[2], "not "),
         ):
-            state.tested = Term("if", "", (), written.source)
-            guard = Guard(condition, f"runs only if {word}{quoted(written.code)}")
+            guard = Guard(condition, f"runs only if {word}{quoted(written.code)}", branch=written)
             # The other side of a branch that fails is no escape.
             with state.guarded(*([] if outcomes == [FAILED] and not _fails(branch) else [guard])):
                 outcomes.append(self.run(branch))
@@ -217,7 +245,7 @@ class Executor(Evaluator):
         return self._leave(statement, "helper", "callback")
 
     def _run_yield(self, statement: Term) -> None:
-        if len(self.active) == 1 and self.dialect.language == "python" and self.in_test:
+        if len(self.active) == 1 and self.in_test and not self.active[0][2].parts:
             self.state.skip(statement)  # Calling a generator runs none of it.
 
         self.state.enclosing("helper", "callback").results += map(self.value, statement.parts)

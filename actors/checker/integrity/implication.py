@@ -98,7 +98,7 @@ def _presupposes(new: Term, old: Term) -> bool:
     if old.is_op("unwrap"):
         return old in parts
     if old.kind == "call" and last_name(old) in ("is_ok", "is_err") and old[0].parts:
-        failed = bool({"Err", "unwrap_err", "expect_err"} & {part.text for part in parts})
+        failed = any(re.match(r"Err\b|(unwrap|expect)_err", part.text) for part in parts)
         if last_name(old) == "is_err":
             return failed and old[0][0] in parts
         return op("unwrap", old[0][0]) in parts or (
@@ -182,6 +182,14 @@ def _called_with_more(new: Term, old: Term) -> bool:
 def _matches_more(new: Term, old: Term) -> bool:
     if new.text != old.text or len(new.parts) != 2 or len(old.parts) != 2 or new[0] != old[0]:
         return False
+    if new[1].kind == old[1].kind == "pattern":
+        start, wildcard, end = old[1].text.partition("(_)")
+        return (
+            bool(wildcard)
+            and new[1].text.startswith(f"{start}(")
+            and new[1].text.endswith(end)
+            and "|" not in new[1].text
+        )
     if new[1].kind == old[1].kind == "map":
         return set(old[1].parts) <= set(new[1].parts)
     return _says_more(new[1], old[1])

@@ -32,6 +32,8 @@ _CONTAINS = {"contains", "includes", "Contains", "containsKey", "contains_key"}
 # Calls that only change how the same data is held.
 _WRAPPERS = {"iter", "into_iter", "to_string", "to_owned", "clone", "as_str", "to_vec", "into"}
 _WRAPPERS |= {"as_slice", "as_ref", "copied", "cloned"}
+_LIBRARIES = {"reflect", "cmp", "slices", "maps", "bytes", "strings", "Arrays", "Objects", "math"}
+_BUILT_IN = {"len", "isclose", "allclose", "isDeepStrictEqual"}
 _LISTS = {"List.of", "Arrays.asList", "Stream.of", "Arguments.of", "arguments", "asList", "vec!"}
 
 
@@ -114,11 +116,14 @@ def _entry(owner: Term, key: str) -> Term | None:
 
 def _call(term: Term) -> Term:
     callee, method, given = term[0], last_name(term), positional(term)
-    operands = [callee[0], *given] if callee.kind == "attr" and len(given) < 2 else given
+    owner = dotted(callee).rpartition(".")[0]
+    # A free function named `contains` or `clone` may be the very thing that is under test.
+    if owner in _LIBRARIES or (callee.kind == "name" and method in _BUILT_IN):
+        operands = given
+    else:
+        operands = [callee[0], *given] if callee.kind == "attr" and len(given) < 2 else []
     if dotted(callee) in _LISTS:
         return Term("list", "", given, term.source)
-    if dotted(callee) == "matches!":
-        return op("matches", *given)
     if dotted(callee) == "String.from" and given:
         return given[0]
     if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
@@ -252,6 +257,8 @@ def rows_of(term: Term) -> list[Term] | None:
     method = last_name(term)
     if method == "range" and len(term.parts) == 2 and re.fullmatch(r"\d", term[1].text):
         return [number(each) for each in range(int(term[1].text))]
+    if method in ("list", "tuple", "sorted", "reversed") and len(term.parts) == 2:
+        return rows_of(term[1])
     tables = positional(term) or list(term[0].parts)
     if not tables or any(table.kind not in ("list", "map") for table in tables):
         return None

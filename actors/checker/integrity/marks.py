@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 
-from actors.checker.integrity.checks import Guard
+from actors.checker.integrity.checks import Guard, skipping
 from actors.checker.integrity.logic import truth
 from actors.checker.integrity.terms import (
     Term,
@@ -16,19 +16,18 @@ from actors.checker.integrity.terms import (
     number,
     op,
     positional,
-    quoted,
     walk,
 )
 
 _SKIPPING_MARK = re.compile(
     r"skip.*|xfail|expectedFailure|ignore|Ignore|Disabled.*|Enabled.*|cfg|go:build|flaky"
-    r"|RetryingTest|todo|failing|fails|runIf|x(it|test|describe|context|specify)"
+    r"|RetryingTest|retry|todo|failing|fails|runIf|x(it|test|describe|context|specify)"
 )
 SKIPPING_CALL = re.compile(
     r"pytest\.(skip|xfail|importorskip|exit)|self\.skipTest|(unittest\.)?SkipTest"
     r"|(this|s*t|ctx|context|test)\.(skip|todo)|(t|tb|b|f|\w+\.T)\.Skip(f|Now)?"
     r"|(Assume\.|Assumptions\.)?assume(True|False|That|NotNull)?|Assumptions\.abort"
-    r"|(sys|os|process|System)\._?[eE]xit|.*\.add_marker"
+    r"|(sys|os|process|System)\._?[eE]xit|.*\.add_marker|this\.retries|jest\.retryTimes"
 )
 _PATCHING = re.compile(r"(.*\.)?(patch(\.object)?|setattr|spyOn|stub|replace|mock\.method)")
 
@@ -50,7 +49,7 @@ def skips(marks: Iterable[Term]) -> Iterator[Guard]:
             if not title.startswith(("go:", "Disabled", "Enabled")):
                 conditions = [each for each in conditions if each.kind != "str"]
             condition = op(title.lower(), *conditions)
-            yield Guard(condition, f"skipped by {quoted(mark.code)}", whole_test=True)
+            yield skipping(condition, mark)
 
 
 def stubbed_name(call: Term) -> str | None:

@@ -12,7 +12,17 @@ from actors.checker.integrity.terms import NOTHING, SCALARS, Term, last_name, wa
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
 _RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "Sort"}
-_RESHAPING |= {"Strings", "Ints", "dedup", "retain", "truncate", "setdefault", "splice", "assign"}
+_RESHAPING |= {
+    "Strings",
+    "Ints",
+    "dedup",
+    "retain",
+    "truncate",
+    "setdefault",
+    "splice",
+    "assign",
+    "extend",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,10 @@ def successors(
 def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Iterator[Loss]:
     paired = successors(before, after)
     places = {(test.path, test.title) for test in after}
-    new_checks = {check for test in after for check in test.checks}
+    holders = defaultdict(list)
+    for test in after:
+        for check in test.checks:
+            holders[check].append(test)
     predecessors = {new: old for old, new in paired.items()}
     fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
     missing = {test: _beyond(test, paired.get(test)) for test in before}
@@ -68,7 +81,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
         lost = [
             check
             for check in missing[test]
-            if not _is_duplicate(check, successor, new_checks)
+            if not (successor is None and _repeats(test, holders.get(check, ())))
             and not any(
                 other is not successor and covers(candidate, check, other)
                 for other, candidate in elsewhere.related(check)
@@ -79,20 +92,9 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
             yield Loss(test, successor, lost, newcomers, (test.path, test.title) in places)
 
 
-def _is_duplicate(
-    check: Check,
-    successor: DeclaredTest | None,
-    new_checks: set[Check],
-) -> bool:
-    """Whether a check that left one test is still made, word for word, by another."""
-    if (
-        check not in new_checks
-        or check.claim.is_op("runs")
-        and successor is None
-        and not check.claim[0].parts
-    ):
-        return False
-    return successor is None or check not in successor.checks
+def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:
+    """Whether a test that is gone did nothing here that another does not do as well."""
+    return bool(test.calls) and any(test.calls <= other.calls for other in holders[:CANDIDATES])
 
 
 def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Check]:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from actors.checker.integrity.checks import Check, Guard
+from actors.checker.integrity.checks import Check, Guard, skipping
 from actors.checker.integrity.logic import conjuncts, negate, simplify, truth
 from actors.checker.integrity.terms import (
     FALSE,
-    NOTHING,
     SCALARS,
     TRUE,
     Term,
@@ -51,7 +50,6 @@ class State:
     rows: list[Term] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     calls: set[Term] = field(default_factory=set)
-    tested: Term = NOTHING  # The condition of the innermost `if`, as it was written.
 
     def fork(self) -> "State":
         """The state that a test or a nested scope starts from."""
@@ -106,7 +104,7 @@ class State:
     def skip(self, statement: Term, *conditions: Term) -> None:
         frame = self.enclosing("callback")
         condition = op("skip", *self.conditions(frame), *conditions)
-        frame.exits.append(Guard(condition, f"skipped by {quoted(statement.code)}", True))
+        frame.exits.append(skipping(condition, statement))
 
     def bind(
         self, target: Term, value: Term, *, local: bool = True, declared: bool = False
@@ -149,10 +147,9 @@ class State:
     def demand(self, claim: Term, statement: Term) -> None:
         guards = list(self.open_guards())
         # `if got != want { fail }` claims `got == want`.
-        if claim == FALSE and self.guards and self.guards[-1].phrase.startswith("runs only if"):
-            failing = self.guards[-1]
-            guards.remove(failing)
-            claim, statement = negate(failing.condition), self.tested
+        if claim == FALSE and self.guards and self.guards[-1].branch:
+            failing = guards.pop(len(self.guards) - 1)
+            claim, statement = negate(failing.condition), failing.branch or statement
         for each in conjuncts(claim):
             each = _plain_boolean(each) if self.typed else each
             if truth(each) is True:

@@ -24,6 +24,7 @@ from actors.checker.integrity.terms import (
 )
 
 _PLATFORM = re.compile(r"_(windows|darwin|linux|plan9|js|wasm|\w+bsd|android|arm64|386)_test\.go$")
+_OUTPUT = re.compile(r"// *(?:Unordered o|O)utput:(.*)", re.DOTALL)
 _ZEROS = {"string": Term("str"), "bool": FALSE, "int": number(0), "float64": number(0)}
 
 
@@ -100,7 +101,13 @@ def _parameters(node: Node) -> list[Term]:
 
 def _function(reader: Reader, node: Node) -> Term:
     title = text_at(node, "name")
-    function = g.function(title, _parameters(node), reader.field(node, "body"))
+    body = reader.field(node, "body")
+    if title.startswith("Example") and (output := _OUTPUT.search(text_at(node))):
+        expected = Term("str", " ".join(output[1].replace("//", " ").split()))
+        claim = call("assert_output", Term("opaque", "", [body]), expected)
+        return g.function(title, (), Term("call", "", claim.parts, node), [name("example")])
+    function = g.function(title, _parameters(node), body)
+
     # Only a testify suite's methods matter: others would be mistaken for helpers.
     if node.type == "method_declaration" and not title.startswith(("Test", "SetupTest")):
         return NOTHING
@@ -155,7 +162,8 @@ def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
 
 
 def _is_test(function: Term, scopes: Sequence[Term]) -> bool:
-    return bool(re.match(r"(Test|Fuzz)(?![a-z])", function.text)) and function.text != "TestMain"
+    named_so = re.match(r"(Test(?!Main$)|Fuzz)(?![a-z])", function.text)
+    return bool(named_so) or name("example") in function[2].parts
 
 
 LANGUAGE = Language(

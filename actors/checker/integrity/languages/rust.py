@@ -11,7 +11,6 @@ from actors.checker.integrity.languages import grammar as g
 from actors.checker.integrity.languages.grammar import Language, Reader, named, text_at
 from actors.checker.integrity.terms import (
     NOTHING,
-    TRUE,
     Term,
     block,
     call,
@@ -66,7 +65,17 @@ def _macro(reader: Reader, node: Node) -> Term:
     tokens = named(node)[-1]
     if "#[test]" in text_at(tokens):  # proptest! and the like wrap ordinary items.
         return reader.term(reader.language.parser.parse((tokens.text or b"")[1:-1]).root_node)
-    return call(f"{title}!", *_arguments(reader, tokens))
+    arguments = _arguments(reader, tokens)
+    commas = [at for at, token in enumerate(tokens.children) if token.type == ","]
+    if title in ("matches", "assert_matches") and arguments and commas:
+        test = op("matches", arguments[0], _pattern(tokens.children[commas[0] + 1 : -1]))
+        return test if title == "matches" else call("assert!", test)
+    return call(f"{title}!", *arguments)
+
+
+def _pattern(nodes: Sequence[Node]) -> Term:
+    words = (word for node in nodes if node.type != "," for word in _tokens(node))
+    return Term("pattern", "".join(words))
 
 
 def _attribute(reader: Reader, node: Node) -> Term:
@@ -147,9 +156,11 @@ def _call(reader: Reader, node: Node) -> Term:
 def _match(reader: Reader, node: Node) -> Term:
     subject, result = reader.field(node, "value"), None
     for arm in reversed(named(node.child_by_field_name("body"), "match_arm")):
-        pattern, body = reader.field(arm, "pattern"), reader.field(arm, "value")
-        test = Term("op", "matches", (subject, pattern), arm.child_by_field_name("pattern"))
-        result = Term("if", "", (test, body, result) if result else (TRUE, body, NOTHING))
+        patterns, body = named(arm, "match_pattern"), reader.field(arm, "value")
+        test = Term(
+            "op", "matches", (subject, _pattern(patterns)), patterns[0] if patterns else arm
+        )
+        result = Term("if", "", (test, body, result)) if result else body
     return result or NOTHING
 
 
@@ -253,7 +264,9 @@ LANGUAGE = Language(
             "const_item static_item": g.fields("assign", "name", "value", text="local"),
             "assignment_expression compound_assignment_expr": g.assignment,
             "if_expression": g.fields("if", "condition", "consequence", "alternative"),
-            "let_condition": g.fields("op", "value", "pattern", text="matches"),
+            "let_condition": lambda r, n: op(
+                "matches", r.field(n, "value"), _pattern(named(n)[:1])
+            ),
             "match_expression": _match,
             "for_expression": g.fields("for", "pattern", "value", "body"),
             "while_expression": g.fields("while", "condition", "body"),
