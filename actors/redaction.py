@@ -70,7 +70,7 @@ _ASSIGNMENTS = [
     for word in ("token", "secret", "secret_key_base", "pass(?:word|wd|phrase)?", "key", "auth")
 ]
 _SECRET_KEY = re.compile(r"(?:api|secret|access|private|signing|encryption|master|account)[_-]?$")
-_CODE = re.compile(r"[A-Za-z_]+\d{0,3}(?:[._-]+[A-Za-z_]+\d{0,3})*+[.:]?")
+_CODE = re.compile(r"_*+[A-Za-z]++\d{0,3}(?:[._-]++[A-Za-z]*+\d{0,3})*+:?")
 _SECRET_NAME = re.compile(
     r"(?:^|_)(?:TOKEN|SECRET|PASSPHRASE|PASS|PAT|KEY|APIKEY|CREDENTIALS?|WEBHOOK(?:_URL)?)$"
     r"|PASSWORD$|PASSWD$|SECRET_KEY_BASE$"

@@ -46,6 +46,7 @@ if [ -n "${SANDBOX_RUNTIME:-}" ]; then
       cat "$(git config --path core.excludesFile || echo "${XDG_CONFIG_HOME:-$HOME/.config}/git/ignore")"
       echo
       prefix=$(git rev-parse --show-prefix)
+      echo "/$prefix.automata"  # It is read-only here, which would stop `git stash -u` halfway.
       for name in .[!.]* .claude/*; do [ -c "$name" ] && echo "/$prefix$name"; done
     } > /dev/shm/automata-excludes
     shift

@@ -19,6 +19,8 @@ def main() -> int:
 
 
 def _judge(received: bytes) -> int:
+    # Images often forbid caching bytecode, and compiling the guard takes longer than running it.
+    sys.dont_write_bytecode = False
     import json
 
     from actors.runner.guard.judge import Guard

@@ -55,13 +55,13 @@ def session():
         tree = state / "worktree"
         files = {".aws/credentials": "hidden", ".aws/config": "granted", "state/log": "hidden"}
         files |= {".gitconfig": "[user]\nname = T\nemail = t@example.com", "connect.py": CONNECT}
-        files |= {".config/git/ignore": ".env\n.automata", "repository/a": ""}
+        files |= {".config/git/ignore": ".env", "repository/a": ""}
         files |= {".npmrc": "fund=false"}
         for name, content in files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_text(content)
         setup = f"git init && git add a && git commit -m a && git worktree add {tree} && cd {tree}"
-        setup += " && echo A=1 > .env && mkdir .automata"
+        setup += " && echo A=1 > .env && mkdir .automata && touch .automata/config.toml"
         environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
         subprocess.run(setup, shell=True, cwd=repository, env=environment, check=True)
 
@@ -74,6 +74,7 @@ def session():
         connect = f"{sys.executable} ~/connect.py"
         commands = {
             "commit": "touch b && git add -A && git commit -qm b && git show --name-only --format=",
+            "stash": "touch c && git stash -uq && git stash pop -q && rm c && echo restored",
             "allowed": "cat .env ~/.aws/config ~/.npmrc && mkdir ~/.cache/tool",
             "hidden": "cat ~/.aws/credentials ~/state/log",
             "outside": "touch ~/repository/b",
@@ -93,6 +94,10 @@ def session():
 
 def test_a_commit_of_everything_holds_only_the_agents_own_file(session):
     assert session.output["commit"] == "b"
+
+
+def test_untracked_work_can_be_stashed_and_restored(session):
+    assert session.output["stash"].endswith("restored")
 
 
 def test_dotenv_package_settings_caches_and_a_granted_file_are_open(session):
@@ -132,7 +137,7 @@ def test_automatas_server_cannot_be_reached(session):
 
 def test_no_stray_file_is_left_in_the_tree(session):
     files = {path.name for path in session.tree.rglob("*") if path.is_file()}
-    assert files == {".git", ".env", "a", "b"}
+    assert files == {".git", ".env", "config.toml", "a", "b"}
 
 
 def test_only_empty_read_only_files_of_the_sandboxs_names_are_its_mount_points(tmp_path):

@@ -10,6 +10,8 @@ from fnmatch import fnmatchcase
 from actors.runner.guard.expansion import MARK, UNKNOWN
 from actors.runner.guard.rules import listed, names
 
+PATH_MAX = 4096  # No system accepts a longer path, so the rest need not be looked at.
+
 Objection = tuple[str, str]  # A category, and what the call would do.
 
 
@@ -24,12 +26,12 @@ def is_glob(path: str) -> bool:
 def absolute(path: str, cwd: str) -> str:
     if path.startswith(MARK):
         return path
-    return posixpath.normpath(posixpath.join(cwd, path)).replace("//", "/")
+    return posixpath.normpath(posixpath.join(cwd, path)).replace("//", "/")[:PATH_MAX]
 
 
 def real(path: str) -> str:
     """Follow links in the part of the path that is known."""
-    known, mark, rest = path.partition(MARK)
+    known, mark, rest = path[:PATH_MAX].partition(MARK)
     if not known.startswith("/") or listed("device", path):
         return path
     folder, name = posixpath.split(known) if mark else (known, "")

@@ -12,6 +12,12 @@ def ssh(call: Call) -> None:
         call.run_script(script, "remote")
 
 
+def file_transfer(call: Call) -> None:
+    words = set(" ".join([*call.arguments, call.stdin or ""]).split())
+    if words & {"put", "mput", "rm", "rmdir", "rename", "mkdir", "-R"}:
+        call.flag("deploy")
+
+
 def aws(call: Call) -> None:
     if len(call.operands) < 2 or call.operands[-1] == "help":
         return

@@ -21,11 +21,12 @@ _CODE_OPTIONS = {"python": ("-c",), "php": ("-r",)}
 _STRING = r"""'''.*?(?:'''|$)|\"\"\".*?(?:\"\"\"|$)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?"""
 _ARGUMENT_CHARACTERS_MAX = 300
 _KINDS = ["deletes", "reads", "writes", "copies", "runs", "prints", "requests", "queries"]
-_KINDS += ["slack", "github-write", "deploy", "on-a-path"]
+_KINDS += ["slack", "github-write", "git-push", "deploy", "on-a-path"]
 _FOLDERS = dict.fromkeys(("mkdtemp", "mkdtempSync", "gettempdir", "tmpdir"), "/tmp/scratch")
 _FOLDERS |= {"home": "~", "homedir": "~"}
 _ENVIRONMENT = r"""(?:os\.environ|process\.env|\bENV\b|getenv)(?:\.get\(|[(\[.])?['"]?(§\d+§|\w*)"""
 _LIBRARIES = {"slack": ("slack",), "github-write": ("github", "octokit"), "deploy": ("boto3",)}
+_LIBRARIES |= {"git-push": ("git",)}
 
 
 def interpreter(call: Call) -> None:
@@ -95,7 +96,9 @@ class _Code:
                 parts.append(_FOLDERS[name])
             elif name in self.bound and after != "=" and depth < 2 and len(parts) < 4:
                 parts.append(self.path(self.bound[name], depth + 1))
-            elif name in ("environ", "env", "getenv", "argv") or not (after or parts):
+            elif name in ("environ", "env", "getenv", "argv") or not (
+                after or parts or name == "glob"
+            ):
                 parts.append(placeholder("path"))
         path = "/".join(parts) or placeholder("path")
         return self.home + path[1:] if path.startswith("~") else path
@@ -124,7 +127,7 @@ def judge_code(call: Call, source: str) -> None:
     if not source or source == UNKNOWN:
         return
     code = _Code(source, call)
-    for found in re.finditer(r"\b(\w++) ?(\(|(?=§))", code.text):
+    for found in re.finditer(r"\b(\w++) ?(\(|(?=§|glob §))", code.text):
         name = found[1]
         if name == "open" or any(listed(f"code-{kind}", name) for kind in _KINDS):
             arguments, receiver = code.arguments(found.end()), code.receiver(found.start())
@@ -147,6 +150,8 @@ def _judge_files(call: Call, code: _Code, name: str, receiver: str, arguments: l
         call.delete(
             code.path(receiver if receiver and not is_module else arguments[0]), recursive=recursive
         )
+    elif name == "dotenv_values" and not arguments[0]:
+        call.read(".env")
     elif listed("code-reads", name):
         call.read(code.path(arguments[0]))
     elif listed("code-writes", name) and (is_module or name != "write"):
@@ -201,6 +206,7 @@ def _judge_printing(call: Call, code: _Code, printed: str) -> None:
         name = "".join(code.literals(found[1])) or found[1]
         if name in ("", "items", "copy") or is_secret_name(name):
             call.flag("secret-read", "prints secrets from the environment", printed="environment")
+            return
 
 
 def _judge_library_call(call: Call, code: _Code, name: str) -> None:
