@@ -47,7 +47,7 @@ class Site:
 
     def store(self, data: bytes) -> str:
         """Keep something too large for the log, and return the name that an event can carry."""
-        name = hashlib.sha256(data).hexdigest()[:32]
+        name = blob_name(data)
         if not self.blob(name).exists():
             write_whole(self.blob(name), data)
         return name
@@ -63,6 +63,10 @@ class Site:
 
     def _vault(self, logged: str) -> Path:
         return self.state_dir / "vault" / hashlib.sha256(logged.encode()).hexdigest()[:32]
+
+
+def blob_name(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def write_whole(path: Path, data: bytes) -> None:

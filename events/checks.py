@@ -61,7 +61,7 @@ class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
 
 
 class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
-    """After "merged" the branch had moved: the worktree holds the merge, still to be checked."""
+    """After "merged" the branch had moved: `checkpoint` holds the merge, still to be checked."""
 
     result: Literal["landed", "merged", "obstructed", "withdrawn"]
     branch: str = ""
@@ -69,3 +69,4 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     base: str = ""  # What the merge's tests are compared with.
     conflicts: tuple[str, ...] = ()
     detail: str = ""
+    checkpoint: str = ""

@@ -1,0 +1,1 @@
+"""Moving a workspace as one file of JSON Lines."""

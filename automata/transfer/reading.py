@@ -1,0 +1,117 @@
+"""Reading an export, or the output of `log --json`. Damage is refused, naming the line."""
+
+import codecs
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from actors.site import blob_name
+from automata.transfer.lines import FILE_BYTES_MAX, KEY, LINE_BYTES_MAX, Luggage, checksum
+from events.base import Event
+from events.codec import DECODER, encode
+from events.errors import SetupError
+from events.log import require_known_format
+from events.system import LogCreated, Unreadable
+
+_fields_of = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+class Entry(NamedTuple):
+    event: Event
+    stored: bytes  # As the log holds it.
+    luggage: Luggage
+
+
+class DamageError(Exception):
+    """What is wrong with one line."""
+
+
+def read_events(path: Path) -> Iterator[Event]:
+    """Raises on reaching the damage: for a file that was cut short, after its last event."""
+    return (entry.event for entry in read_entries(path))
+
+
+def read_blob(path: Path, name: str) -> bytes | None:
+    """A stored transcript or output, if the file holds it."""
+    for entry in read_entries(path):
+        if name in entry.luggage.files:
+            return unpacked(entry.luggage.files[name])
+    return None
+
+
+def unpacked(deflated: bytes) -> bytes:
+    return zlib.decompressobj().decompress(deflated, FILE_BYTES_MAX)
+
+
+def read_entries(path: Path) -> Iterator[Entry]:
+    reader, number = _Reader(), 0
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(iter(partial(file.readline, LINE_BYTES_MAX), b""), 1):  # noqa: B007
+                if text := line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield reader.take(text)
+    except OSError as error:
+        raise SetupError(f"{path} cannot be read: {error.strerror}.") from error
+    except (DamageError, SetupError) as error:
+        raise SetupError(f"{path}, line {number}: {error}") from error
+    if not reader.seq:
+        raise SetupError(f"{path}, line 1: the file is empty.")
+    if reader.seq < reader.promised:
+        raise SetupError(
+            f"{path}, line {number + 1}: the file is cut short. "
+            f"It ends after {reader.seq} of its {reader.promised} events."
+        )
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.seq = self.promised = 0
+        self._sum = ""
+
+    def take(self, line: bytes) -> Entry:
+        self.seq += 1
+        try:
+            fields = _fields_of(line)
+        except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+            raise DamageError(f"this is not one JSON object in UTF-8 ({error}).") from error
+        if self.seq == 1 and isinstance(version := fields.get("format"), int):
+            require_known_format(LogCreated(version, ""))  # A newer one may differ in all else.
+        if fields.get("seq") != self.seq:
+            raise DamageError(
+                f"event {self.seq} belongs here, and its seq is {str(fields.get('seq'))[:20]}. "
+                "A line is missing, repeated or out of order."
+            )
+        try:
+            luggage = self._luggage(fields)
+            stored = encode(fields)
+            event = DECODER.decode(stored)
+        except (msgspec.MsgspecError, RecursionError, zlib.error) as error:
+            raise DamageError(f"this is no event that this Automata knows ({error}).") from error
+        if isinstance(event, Unreadable):
+            stored = event.raw.encode()
+        elif "time" not in fields:
+            raise DamageError("the event has no time.")
+        if self.seq == 1:
+            require_known_format(event)
+        elif isinstance(event, LogCreated):
+            raise DamageError("a second history begins here.")
+        return Entry(event, stored, luggage)
+
+    def _luggage(self, fields: dict[str, Any]) -> Luggage:
+        """Takes it out of the fields. Either every line has some, or none has."""
+        luggage = msgspec.convert(fields.get(KEY, {}), Luggage)
+        self.promised = luggage.lines if self.seq == 1 else self.promised
+        if self.promised or KEY in fields:
+            fields.get(KEY, {}).pop("sum", None)
+            self._sum = checksum(self._sum, fields)
+            if self._sum != luggage.sum or self.seq > self.promised:
+                raise DamageError("the line was altered or added: its checksum does not match.")
+            del fields[KEY]
+        for name, deflated in luggage.files.items():
+            if blob_name(unpacked(deflated)) != name:
+                raise DamageError(f"the stored file {name} is damaged, or over 512 MB.")
+        return luggage
