@@ -1,0 +1,118 @@
+"""Slack's Web API, without the client's own retry, which can post a message twice."""
+
+import logging
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from http.client import HTTPException
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError, SlackClientError
+
+from actors.notifier.access import TIMEOUT_SECONDS, ServiceError, SlackAccess, ThrottledError
+
+Json = dict[str, Any]
+
+# Trouble is reported through the log; the library's own lines would garble the terminal.
+QUIET = logging.getLogger("automata.slack")
+QUIET.addHandler(logging.NullHandler())
+QUIET.propagate = False
+
+REMEDIES = {
+    "invalid_auth": "check the token",
+    "not_allowed_token_type": "the bot token begins xoxb-, the app-level token xapp-",
+    "token_revoked": "make a new token",
+    "account_inactive": "install the app again",
+    "missing_scope": "apply the manifest and install the app again",
+    "not_in_channel": "type `/invite @automata` in the channel",
+    "channel_not_found": "check the channel's id, and invite the app to it",
+    "user_not_found": "check the owner's member id",
+}
+
+
+class RefusedError(ServiceError):
+    def __init__(self, method: str, code: str) -> None:
+        remedy = f" ({REMEDIES[code]})" if code in REMEDIES else ""
+        super().__init__(f"{method} answered {code}{remedy}")
+        self.code = code
+
+
+class SlackApi:
+    def __init__(self, access: SlackAccess) -> None:
+        self.access = access
+        self.client = WebClient(
+            access.bot_token, access.api_url, TIMEOUT_SECONDS, logger=QUIET, retry_handlers=[]
+        )
+        self._not_before: dict[str, float] = {}
+
+    def call(self, method: str, **arguments: Any) -> Json:
+        if (early := self._not_before.get(method, 0) - time.monotonic()) > 0:
+            raise ThrottledError(early)
+        try:
+            return dict(getattr(self.client, method.replace(".", "_"))(**arguments).data)
+        except SlackApiError as error:
+            raise self._explained(method, error.response) from None
+        except (OSError, HTTPException, SlackClientError) as error:
+            raise ServiceError(f"no answer from Slack: {error}") from None
+
+    def _explained(self, method: str, response: Any) -> ServiceError:
+        if isinstance(response, dict):  # The body was not JSON.
+            status, headers, code = response.get("status"), response.get("headers", {}), None
+        else:
+            status, headers, code = response.status_code, response.headers, response.get("error")
+        if status != 429:
+            return RefusedError(method, code if code and status == 200 else f"HTTP {status}")
+        seconds = float({k.lower(): v for k, v in headers.items()}.get("retry-after", 30))
+        self._not_before[method] = time.monotonic() + seconds
+        return ThrottledError(seconds)
+
+    @cached_property
+    def identity(self) -> Json:
+        return self.call("auth.test")
+
+    @cached_property
+    def channel(self) -> str:
+        if self.access.channel:
+            return self.access.channel
+        return str(self.call("conversations.open", users=self.access.owners[0])["channel"]["id"])
+
+    def post(self, name: str, content: Json, thread: str = "") -> str:
+        """`name` travels with the message, so that `find` can tell whether it arrived."""
+        posted = self.call(
+            "chat.postMessage",
+            channel=self.channel,
+            thread_ts=thread or None,
+            metadata={"event_type": "automata_note", "event_payload": {"id": name}},
+            unfurl_links=False,
+            unfurl_media=False,
+            **content,
+        )
+        return str(posted["ts"])
+
+    def edit(self, ts: str, content: Json) -> None:
+        self.call("chat.update", channel=self.channel, ts=ts, **content)
+
+    def find(self, name: str, thread: str, oldest: float) -> str | None:
+        for message in self.messages(thread, f"{oldest:.6f}"):
+            payload = message.get("metadata", {}).get("event_payload", {})
+            if payload.get("id") == name and message.get("bot_id") == self.identity["bot_id"]:
+                return str(message["ts"])
+        return None
+
+    def messages(self, thread: str, oldest: str) -> Iterator[Json]:
+        """Those of a thread, or else of the channel itself."""
+        method = "conversations.replies" if thread else "conversations.history"
+        arguments: Json = {"channel": self.channel, "oldest": oldest, "limit": 999}
+        arguments |= {"ts": thread} if thread else {}
+        while True:
+            try:
+                page = self.call(method, include_all_metadata=True, **arguments)
+            except RefusedError as error:
+                if error.code == "thread_not_found":  # Someone deleted it.
+                    return
+                raise
+            yield from page["messages"]
+            arguments["cursor"] = page.get("response_metadata", {}).get("next_cursor")
+            if not arguments["cursor"]:
+                return

@@ -1,0 +1,154 @@
+"""The Slack part of `automata configure`."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from actors.notifier.access import ServiceError
+from automata import chat_access
+from automata.chat_access import SHAPES, checked
+from automata.commands.options import Command
+from automata.locks import is_held
+from automata.user_config import user_config_dir
+from automata.workspace import Workspace
+from events.errors import SetupError
+
+MANIFEST = """\
+display_information:
+  name: Automata
+features:
+  bot_user:
+    display_name: automata
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  slash_commands:
+    - command: /automata
+      description: See and steer the work
+      usage_hint: status | add | pause | resume | cancel | budget
+oauth_config:
+  scopes:
+    bot: [chat:write, commands, im:history, im:write, channels:history, groups:history]
+settings:
+  socket_mode_enabled: true
+  interactivity:
+    is_enabled: true
+  event_subscriptions:
+    bot_events: [message.im, message.channels, message.groups]
+"""
+STEPS = f"""\
+1. At https://api.slack.com/apps choose Create New App, From a manifest, and paste:
+
+{MANIFEST}
+2. Under Basic Information, generate an app-level token with the scope connections:write.
+3. Under Install App, install it and copy the bot token.
+4. To use a channel rather than a direct message, type `/invite @automata` in it.
+"""
+QUESTIONS = {
+    "app_token": "App-level token (xapp-...)",
+    "bot_token": "Bot token (xoxb-...)",
+    "owners": "Your member id (in your profile: Copy member ID)",
+    "channel": 'Channel id, or "dm"',
+}
+
+
+def _print_manifest(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(MANIFEST, nl=False)
+        context.exit()
+
+
+OPTIONS = (
+    click.option("--slack/--no-slack", default=None, help="Set up Slack, or forget it."),
+    click.option(
+        "--slack-manifest",
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_print_manifest,
+        help="Print the Slack app's manifest and exit.",
+    ),
+    click.option("--slack-bot-token", metavar="TOKEN", help="[default: $SLACK_BOT_TOKEN]"),
+    click.option("--slack-app-token", metavar="TOKEN", help="[default: $SLACK_APP_TOKEN]"),
+    click.option(
+        "--slack-owner",
+        "slack_owners",
+        metavar="ID",
+        multiple=True,
+        help="A Slack member who is obeyed. Repeatable.",
+    ),
+    click.option("--slack-channel", metavar="ID", help='A channel, or "dm".  [default: dm]'),
+)
+
+
+def chat_options(command: Command) -> Command:
+    """Adds `slack`, `slack_bot_token`, `slack_app_token`, `slack_owners` and `slack_channel`."""
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+def configure_chat(workspace: Workspace, flags: Mapping[str, Any], interactive: bool) -> None:
+    """Without a Slack flag it asks, if `interactive`, and otherwise does nothing."""
+    given, wanted = _given(flags), flags.get("slack")
+    if wanted is False:
+        if given:
+            raise SetupError("Give either --no-slack or Slack's settings.")
+        chat_access.forget_slack(workspace.register().name)
+        click.echo("Slack is forgotten. A running fleet keeps it until it restarts.", err=True)
+    elif given or wanted or (interactive and click.confirm("Set up Slack?", err=True)):
+        _set_up(workspace, given, interactive)
+
+
+def _given(flags: Mapping[str, Any]) -> dict[str, str]:
+    values = {name: flags.get(f"slack_{name}") for name in QUESTIONS}
+    values["owners"] = ",".join(values["owners"] or ())
+    return {
+        name: checked(value, SHAPES[name], f"--slack-{name.replace('_', '-').removesuffix('s')}")
+        for name, value in values.items()
+        if value
+    }
+
+
+def _set_up(workspace: Workspace, given: dict[str, str], interactive: bool) -> None:
+    from actors.notifier.slack_trial import try_slack
+
+    if user_config_dir().resolve().is_relative_to(workspace.root):
+        raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")
+    state_dir = workspace.register()
+    name = state_dir.name
+    values = chat_access.slack_values(name, os.environ) | given
+    if not all(needed in values for needed in chat_access.NEEDED):
+        click.echo(STEPS, err=True)
+    if interactive:
+        values |= {key: _ask(key, values.get(key)) for key in QUESTIONS if key not in given}
+    access = chat_access.access_from(values)
+    chat_access.require_free_app(access, name)
+    try:
+        doubt = try_slack(access, listen=not is_held(state_dir / "fleet.lock"))
+    except ServiceError as error:
+        raise SetupError(f"Slack does not work, so nothing was stored: {error}.") from error
+    chat_access.claim_app(access, name, workspace.root)
+    chat_access.store_slack(name, values)
+    where = chat_access.slack_file(name)
+    click.echo(doubt or "Slack works, from the next `run` or `start`.", err=True)
+    click.echo(f"Its settings are in {where}, which only you can read.", err=True)
+
+
+def _ask(name: str, known: str | None) -> str:
+    secret = name.endswith("token")
+    while True:
+        typed = click.prompt(
+            QUESTIONS[name] + " [Enter keeps it]" * bool(secret and known),
+            default=known or ("dm" if name == "channel" else None),
+            show_default=not secret,
+            hide_input=secret and sys.stdin.isatty(),
+            err=True,
+        )
+        try:
+            return checked(typed, SHAPES[name], "That")
+        except SetupError as error:
+            click.echo(error, err=True)
