@@ -41,6 +41,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "stop": ("start", "Stop the fleet."),
         "mission": ("mission", "Add, list, show, diff, cancel or revert missions."),
         "service": ("service", "Start the fleet at login."),
+        "join": ("join", "Lend this machine to a fleet on another."),
         "actor": ("start", "Run one actor, as the Procfile does."),
     },
     "Your data": {

@@ -54,7 +54,8 @@ INTENTS = (TurnRequested, CheckRequested, LandingRequested)
 def is_stale(mission: Mission, event: MissionEvent) -> bool:
     """A result counts only for the step that is pending, under the lease that asked for it."""
     if not isinstance(event, StepEvent) or isinstance(event, INTENTS):
-        return False
+        _, from_runner, host = event.actor.partition("runner@")
+        return bool(from_runner) and host != mission.host and not isinstance(event, Spent)
     pending = mission.pending
     return not pending or (pending.step, pending.epoch) != (event.step, event.epoch)
 
@@ -284,6 +285,9 @@ def _(mission: Mission, event: CheckFinished) -> None:
     if event.kind == "hindsight" and mission.opinion:
         mission.opinion.stage, mission.opinion.hindsight = "checked", event
         return
+    if event.error and event.kind != "baseline" and mission.check:
+        # It saw nothing, so the next check is still measured from the one before.
+        event = replace(event, tree=mission.check.tree, checkpoint=mission.check.checkpoint)
     if mission.check and event.tested != mission.check.tree:
         mission.verdict = None
     mission.check, mission.unchecked = event, False
@@ -386,4 +390,5 @@ def _(mission: Mission, event: LandingFinished) -> None:
         mission.obstacle, mission.landing = event.detail, False
     elif event.result == "merged":
         mission.onto = mission.origin = event.commit
+        mission.latest = event.checkpoint or mission.latest
         mission.base, mission.conflicts, mission.unchecked = event.base, event.conflicts, True

@@ -29,6 +29,7 @@ from projections.mission import Mission
 NAMES_MAX = 50
 PATHS_MAX = 500
 SPEC_CHARS = 12_000
+OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
 CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
@@ -157,6 +158,9 @@ class Check:
             problems.append(f"these tests pass only now and then: {', '.join(unsteady)}")
         if marked := [path for path in mission.conflicts if self._has_markers(path)]:
             problems.append(f"merging with the latest work left conflicts in {', '.join(marked)}")
+        changed = self._changes(mission.origin, self._tested)
+        if (rules := _some(filter(OWNERS_RULES.search, changed))) and not mission.queued.in_place:
+            problems.append(f"only the owner may change {', '.join(rules)}: restore it")
         if problems or not expected.accepts(run):
             return problems
         own = [test for test in mission.own_tests if test in expected.added]

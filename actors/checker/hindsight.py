@@ -25,7 +25,9 @@ def look_back(
     with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
         copy = Path(scratch).resolve()
         repository.unpack(before, copy)
-        for path in filter(is_test_path, repository.changes(before, after)):
+        for path, how in repository.changes(before, after).items():
+            if not is_test_path(path) and (how, Path(path).name) != ("A", "__init__.py"):
+                continue
             (copy / path).unlink(missing_ok=True)
             if (content := repository.tree(after).read(path)) is not None:
                 (copy / path).parent.mkdir(parents=True, exist_ok=True)

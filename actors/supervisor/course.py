@@ -51,7 +51,7 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
         quick: CheckKind = "quick" if mission.settings.quick_test else "full"
         return steps.check(mission, "plan" if mission.planning else quick)
     if check.error:
-        return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
+        return _after_error(state, mission, check, now)
     if mission.planning:
         return _plan(state, mission, check, now)
     if check.kind == "quick" and check.green:
@@ -62,6 +62,13 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     if check.kind == "full" and check.green and not rejected:
         return _after_green(state, mission, check, now)
     return appeals.hear(state, mission, now) or _next_round(state, mission, now)
+
+
+def _after_error(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
+    if trouble.DISK_FULL not in check.error:
+        return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
+    ready = not state.paused and now >= check.time + trouble.DISK_SECONDS
+    return steps.check(mission, check.kind) if ready else []
 
 
 def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:

@@ -81,6 +81,9 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
 def _gaps_in_review(mission: Mission) -> Iterator[str]:
     if mission.appeal:
         yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
+    changes = mission.check.changes if mission.check else {}
+    if rules := [path for path in changes if ".automata/" in path]:
+        yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
     if mission.unheard:
         yield "your last message did not reach the agent"
     if not mission.opinion:

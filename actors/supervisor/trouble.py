@@ -13,6 +13,7 @@ RESET_MAX = 8 * 86400.0  # The longest window is a week.
 RESET_MARGIN = 2.0
 OVERLOADS_MAX = 40  # About three hours.
 REJECTIONS_MAX = 3
+DISK_FULL, DISK_SECONDS = "No space left on device", 5.0
 LOSSES_MAX = 12
 
 
@@ -42,6 +43,8 @@ def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[
     if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
         waiting = WaitStarted(mission.id, "owner", turn.detail)
         return [*_ask_once(state, "account", turn.detail), waiting]
+    if DISK_FULL in turn.detail:
+        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_SECONDS)]
     if turn.ending == "cannot_start":
         return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
     if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:

@@ -1,5 +1,7 @@
 """Connecting to the log's server, embedded or outside, and riding out its failures."""
 
+import contextlib
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -7,15 +9,17 @@ from typing import Any
 
 from redis import Redis
 from redis.backoff import NoBackoff
-from redis.exceptions import AuthenticationError, RedisError
+from redis.exceptions import AuthenticationError, RedisError, TimeoutError
 from redis.retry import Retry
 
+from actors.disk import shortage
 from automata.server.binary import MAJOR_MIN
 from automata.server.embedded import EmbeddedServer
 from events.errors import SetupError
 
 PATIENCE_SECONDS = 20.0
 RETRY_SECONDS = 0.1
+COMPLAIN_SECONDS = 2.0
 # The library's own retry could append twice; ours repeats only what is safe to repeat.
 OPTIONS: dict[str, Any] = {
     "retry": Retry(NoBackoff(), 0),
@@ -31,7 +35,7 @@ class Connection:
     def __init__(self, url: str, folder: Path) -> None:
         self.patient = False
         self.on_waiting: Callable[[], None] = lambda: None
-        self._closed = False
+        self._closed, self._quiet_until = False, 0.0
         self.embedded = None if url else EmbeddedServer(folder)
         if self.embedded:
             self.embedded.ensure()
@@ -41,16 +45,25 @@ class Connection:
 
     def recover(self, error: RedisError, waited: float) -> None:
         if self._closed or (waited > PATIENCE_SECONDS and not self.patient):
-            raise SetupError(f"The log's server is not working: {error}")
+            raise SetupError(f"The log's server is not working: {self._cause(error)}")
         self.on_waiting()
-        time.sleep(RETRY_SECONDS)
-        if self.embedded and not self._closed:
-            try:
+        time.sleep(RETRY_SECONDS if waited < COMPLAIN_SECONDS else 0.5)
+        try:
+            if self.embedded and not self._closed:
+                if isinstance(error, TimeoutError):
+                    self.embedded.replace_if_frozen()
                 self.embedded.ensure()
-            except (SetupError, OSError):
-                if not self.patient:
-                    raise
-                time.sleep(1)
+        except (SetupError, OSError):
+            if not self.patient:
+                raise
+        if waited > COMPLAIN_SECONDS and time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + 600
+            said = f"The log cannot be used ({self._cause(error)}). Nothing is spent until it can."
+            with contextlib.suppress(OSError):
+                print(said, file=sys.stderr, flush=True)
+
+    def _cause(self, error: RedisError) -> str:
+        return (self.embedded and shortage(self.embedded.folder)) or str(error)
 
     def close(self) -> None:
         self._closed = True

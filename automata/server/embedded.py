@@ -12,16 +12,20 @@ from pathlib import Path
 from automata.locks import Lock
 from automata.server import warden
 from automata.server.binary import server_binary
+from automata.server.repair import repair
 from events.errors import SetupError
 
 SOCKET_BYTES_MAX = 100
 START_SECONDS = 30.0
+FROZEN_SECONDS = 3.0  # On top of the timeout of the call that failed.
 OPTIONS = {
     "port": "0",
     "unixsocket": warden.SOCKET,  # Relative, because a socket's path cannot be long.
     "unixsocketperm": "600",
     "appendonly": "yes",
     "appendfsync": "always",
+    "aof-load-truncated": "no",  # A torn end is ours to copy, repair and report.
+    "pidfile": warden.PID,
     "save": "",
     "maxmemory-policy": "noeviction",
     "hz": "2",
@@ -61,16 +65,48 @@ class EmbeddedServer:
             with Lock(self.folder / warden.WARDEN) as lock:
                 if lock.take():
                     self._spawn([sys.executable, "-I", "-S", warden.__file__, str(lock.fd)], lock)
-            with Lock(self.folder / warden.SERVING) as lock:
-                if not lock.take():
-                    return
-                options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
-                server = self._spawn([str(server_binary()), *options], lock)
-            self._await(server)
+            if not self._start() and not (repair(self.folder, server_binary()) and self._start()):
+                log = self.folder / "server.log"
+                said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
+                raise SetupError(f"The server did not start. The end of {log}:\n{said}")
+
+    def replace_if_frozen(self) -> None:
+        """Whatever it has acknowledged is on disk, so killing it loses nothing."""
+        with Lock(self.folder / "start.lock") as starting:
+            if starting.take() and self._ping(FROZEN_SECONDS) is None:
+                warden.kill_server(str(self.folder))
+
+    def _start(self) -> bool:
+        """False if it gave up, as it does when it cannot load its file."""
+        with Lock(self.folder / warden.SERVING) as lock:
+            while not lock.take():  # It is running, or on its way out.
+                if self._ping(FROZEN_SECONDS) != b"":
+                    return True
+                time.sleep(0.005)
+            (self.folder / warden.PID).unlink(missing_ok=True)
+            options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
+            server = self._spawn([str(server_binary()), *options], lock)
+        while server.poll() is None and self._ping(START_SECONDS) != b"+PONG":
+            time.sleep(0.002)
+        # One that was killed from outside is started again by the next call that fails.
+        return (server.returncode or 0) <= 0
+
+    def _ping(self, seconds: float) -> bytes | None:
+        """None if it is there and says nothing."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(seconds)
+            try:
+                probe.connect(self.socket_path)
+                probe.sendall(b"PING\r\n")
+                return probe.recv(5)
+            except (TimeoutError, BlockingIOError):
+                return None
+            except OSError:
+                return b""
 
     def close(self) -> None:
         if self._using.take():  # The last user need not leave it to the warden.
-            warden.stop_server(self.socket_path, str(self.folder / warden.SERVING))
+            warden.stop_server(self.socket_path, str(self.folder))
         self._using.close()
 
     def _spawn(self, argv: list[str], lock: Lock) -> subprocess.Popen[bytes]:
@@ -90,22 +126,3 @@ class EmbeddedServer:
             )
         self._started.append(process)
         return process
-
-    def _await(self, server: subprocess.Popen[bytes]) -> None:
-        """Until it has loaded the log, which for a damaged file is when it gives up."""
-        while server.poll() is None:
-            with socket.socket(socket.AF_UNIX) as probe:
-                probe.settimeout(START_SECONDS)
-                try:
-                    probe.connect(self.socket_path)
-                    probe.sendall(b"PING\r\n")
-                    if probe.recv(100).startswith(b"+PONG"):
-                        return
-                except OSError:
-                    pass
-            time.sleep(0.002)
-        if server.returncode < 0:
-            return  # Killed from outside. The next call that fails starts another.
-        log = self.folder / "server.log"
-        said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
-        raise SetupError(f"The server did not start. The end of {log}:\n{said}")

@@ -7,25 +7,35 @@ As a program this runs without site-packages, so it imports only the standard li
 import contextlib
 import fcntl
 import os
+import signal
 import socket
 import sys
+from pathlib import Path
 
-USERS, SERVING, WARDEN, SOCKET = "users.lock", "serving.lock", "warden.lock", "server.sock"
+USERS, SERVING, WARDEN = "users.lock", "serving.lock", "warden.lock"
+SOCKET, PID = "server.sock", "server.pid"
 
 
-def stop_server(socket_path: str, serving_lock: str) -> None:
-    """Call it holding the users' lock exclusively. The server holds its own lock until it exits."""
+def stop_server(socket_path: str, folder: str) -> None:
+    """Call it holding the users' lock exclusively."""
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(3)
         connection.connect(socket_path)
         connection.sendall(b"SHUTDOWN NOSAVE\r\n")
-        connection.settimeout(5)
-        if not connection.recv(100):
-            serving = os.open(serving_lock, os.O_RDONLY)
-            fcntl.flock(serving, fcntl.LOCK_EX)
-            os.close(serving)
+        connection.recv(1)
+    kill_server(folder)
+
+
+def kill_server(folder: str) -> None:
+    """The server holds its lock until it exits, so while that is held its id is still its own."""
+    with contextlib.suppress(OSError, ValueError), Path(folder, SERVING).open() as serving:
+        try:
+            fcntl.flock(serving, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.kill(int(Path(folder, PID).read_text()), signal.SIGKILL)
 
 
 if __name__ == "__main__":
     fcntl.flock(os.open(USERS, os.O_RDONLY), fcntl.LOCK_EX)
-    stop_server(SOCKET, SERVING)
+    stop_server(SOCKET, ".")
     os.close(int(sys.argv[1]))  # Before the users' lock goes, so the next user starts a warden.

@@ -1,0 +1,97 @@
+"""A damaged file, a frozen server, a full disk, and a test that prints without end."""
+
+import contextlib
+import json
+import subprocess
+
+import psutil
+import pytest
+
+from tests.support.project import BARE, FIX, wait_for
+from tests.support.script import always, bash
+
+GO = "while [ ! -f {} ]; do sleep 0.1; done"
+
+
+def server_file(project):
+    project.model(always(bash(FIX)))
+    project.run(*BARE)
+    (path,) = (project.scratch / "state").rglob("*.incr.aof")
+    return path
+
+
+@pytest.mark.parametrize("tail", [b"", b"\0" * 4096])
+def test_a_torn_or_zero_filled_end_is_copied_repaired_and_reported(project, tail):
+    path = server_file(project)
+    before, whole = project.events(), path.read_bytes()
+    damaged = whole[: whole.rindex(b'"mission_suspended"') + 30] + tail
+    path.write_bytes(damaged)
+    done = project.automata("status")
+    assert f"part of mission_suspended ({len(before)})" in done.stderr
+    assert [copy.read_bytes() for copy in path.parent.parent.glob("*.damaged-*")] == [damaged]
+    assert project.events() == before[:-1]
+
+
+def test_damage_in_the_middle_is_refused_and_nothing_is_changed(project):
+    path = server_file(project)
+    whole = path.read_bytes()
+    damaged = whole[:2000] + b"\0" * 3000 + whole[5000:]
+    path.write_bytes(damaged)
+    assert "is damaged at byte" in project.automata("status", code=2).stderr
+    assert path.read_bytes() == damaged
+
+
+def test_nothing_is_spent_while_the_server_is_frozen_and_it_is_replaced(project):
+    go = project.scratch / "go"
+    project.model(always(bash(GO.format(go)), bash(FIX)))
+    process = project.spawn(*project.run_arguments(*BARE))
+    wait_for(project.requests)
+    frozen = project.process("-server")
+    frozen.suspend()
+    go.touch()
+
+    def replaced():
+        spent = len(project.requests())
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if frozen.status() == psutil.STATUS_STOPPED:
+                assert spent == 1
+                return False
+        return True
+
+    wait_for(replaced)
+    assert json.loads(process.communicate()[0])["outcome"] == "passed"
+    project.assert_nothing_left()
+
+
+@pytest.fixture
+def small_disk(project):
+    disk = project.scratch / "state"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("a small disk can be mounted only by root on Linux")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_stops_the_spending_says_why_and_carries_on_later(project, small_disk):
+    go = project.scratch / "go"
+    project.model(always(bash(GO.format(go)), *[bash(f"echo {n}") for n in range(30)], bash(FIX)))
+    process = project.spawn(*project.run_arguments(*BARE))
+    wait_for(project.requests)
+    with contextlib.suppress(OSError):
+        (small_disk / "filler").write_bytes(b"x" * (40 << 20))
+    go.touch()
+    wait_for(lambda: "is full" in process.log.read_text())
+    assert len(project.requests()) < 10
+    (small_disk / "filler").unlink()
+    result = json.loads(process.communicate()[0])
+    assert (result["outcome"], result["rounds"]) == ("passed", 1)
+
+
+def test_a_test_that_prints_without_end_is_cut_off_in_bounded_space(project):
+    project.model(always(bash("touch loud")))
+    test = "test -f loud && yes 'a line of endless output'"
+    project.run(*BARE, "--max-loops", "1", "--test-timeout", "1", test=test, expect="exhausted")
+    assert max(p.stat().st_size for p in (project.scratch / "state").rglob("blobs/*")) < 17 << 20
+    project.assert_nothing_left()
