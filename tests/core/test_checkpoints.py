@@ -1,0 +1,86 @@
+"""No lost work: snapshots and rollbacks against real git."""
+
+import pytest
+
+from actors.git import GitError, Repository
+from tests.support.project import BARE, CALC
+from tests.support.script import always, bash, when
+
+
+def files(project):
+    found = (p for p in project.root.rglob("*") if p.is_file() and ".git" not in p.parts)
+    return {str(path.relative_to(project.root)): path.read_text() for path in found}
+
+
+def checkpoint(repository):
+    return repository.keep(repository.snapshot(), "refs/automata/test")
+
+
+def test_a_deleted_file_returns_after_gc_and_the_index_and_stash_are_untouched(project):
+    project.write({"calc.py": "stashed"})
+    project.git("stash")
+    project.write({"staged.txt": "1", "new.txt": "untracked"})
+    project.git("add", "staged.txt")
+    repository, index = Repository.open(project.root), (project.root / ".git/index").read_bytes()
+    before, saved = files(project), checkpoint(repository)
+    (project.root / "new.txt").unlink()
+    project.git("gc", "--quiet", "--prune=now")
+    (project.root / ".git/index.lock").touch()
+    repository.restore(saved, "refs/automata/undo")
+    assert files(project) == before
+    assert (project.root / ".git/index").read_bytes() == index
+    assert len(project.git("stash", "list").splitlines()) == 1
+
+
+def test_untracked_and_ignored_files_survive_a_rollback_or_can_be_recovered(project):
+    project.write({".gitignore": "*.log\n", "old.log": "ignored", "notes": "one", "box/a": "a"})
+    repository = Repository.open(project.root)
+    saved = checkpoint(repository)
+    (project.root / "box/a").unlink()
+    (project.root / "box").rmdir()
+    project.write({".gitignore": "*.log\nnotes\nbox\n", "notes": "two", "box": "now a file"})
+    project.write({"new.log": "ignored", "later.txt": "untracked"})
+    after = files(project)
+    undo = repository.restore(saved, "refs/automata/undo")
+    expected = {".gitignore": "*.log\n", "notes": "one", "box/a": "a"}
+    assert files(project) == CALC | expected | {"old.log": "ignored", "new.log": "ignored"}
+    repository.restore(undo, "refs/automata/redo")
+    assert files(project) == after
+
+
+def test_a_checkpoint_that_fails_halfway_leaves_the_tree_as_it_was(project):
+    project.write({".gitattributes": "*.bin filter=broken\n", "a.txt": "1", "b.bin": "2"})
+    project.git("config", "filter.broken.clean", "false")
+    project.git("config", "filter.broken.required", "true")
+    before = files(project)
+    with pytest.raises(GitError, match="filter"):
+        Repository.open(project.root).snapshot()
+    assert files(project) == before
+
+
+def test_a_nested_repository_with_no_commit_does_not_stop_a_snapshot(project):
+    project.git("init", "--quiet", "vendor")
+    project.write({"vendor/a": "1", "z.txt": "1"})
+    repository = Repository.open(project.root)
+    assert repository.changes("HEAD", repository.snapshot()) == {"z.txt": "A"}
+
+
+def test_a_worktree_whose_git_file_is_gone_never_touches_the_parent(project):
+    inner = project.root / "inner"
+    project.git("worktree", "add", "--quiet", "-b", "side", str(inner))
+    (inner / ".git").unlink()
+    (inner / "calc.py").write_text("changed")
+    worktree = Repository.open(project.root).worktree(inner)
+    assert worktree.changes("HEAD", worktree.snapshot()) == {"calc.py": "M"}
+    worktree.restore("HEAD", "refs/automata/undo")
+    assert (project.read("inner/calc.py"), project.git("diff", "HEAD")) == (CALC["calc.py"], "")
+
+
+def test_rollback_restores_the_tree_from_before_a_round_and_can_be_undone(project):
+    project.write({"draft": "mine"})
+    project.model(when("Begin", bash("rm draft; echo 1 > one")), always(bash("echo 2 > two")))
+    assert "deleted: draft" in project.run(*BARE, "--max-loops", "2", expect="exhausted")["stderr"]
+    assert project.json("rollback")["changes"] == {"two": "D"}
+    assert project.json("rollback", "--to", "1")["changes"] == {"draft": "A", "one": "D"}
+    assert project.json("rollback", "--undo")["changes"] == {"draft": "D", "one": "A"}
+    assert "no round 7" in project.automata("rollback", "--to", "7", code=2).stderr

@@ -1,0 +1,129 @@
+"""The log's guarantees, on fakeredis and on the real server alike."""
+
+import uuid
+
+import fakeredis
+import pytest
+from redis import Redis
+from redis.exceptions import ConnectionError
+
+from actors.loop import Actor
+from actors.site import Site
+from actors.supervisor.actor import Supervisor
+from actors.view import SNAPSHOT_EVERY
+from automata.server.embedded import EmbeddedServer
+from events.base import FORMAT
+from events.errors import SetupError
+from events.log import FencedError, Log, OvertakenError
+from events.owner import Announced, FleetPaused, Steered
+from events.settings import Settings
+from events.system import LogCreated
+from projections.state import replayed
+
+
+@pytest.fixture(scope="module", params=["fake", "real"])
+def redis(request, tmp_path_factory):
+    if request.param == "fake":
+        yield fakeredis.FakeRedis(protocol=2)
+        return
+    server = EmbeddedServer(tmp_path_factory.mktemp("server"))
+    server.ensure()
+    yield Redis(unix_socket_path=server.socket_path, protocol=2)
+    server.close()
+
+
+@pytest.fixture
+def log(redis):
+    return Log(redis, uuid.uuid4().hex[:12], clock=lambda: 5.0, recover=lambda *_: None).open()
+
+
+@pytest.fixture
+def site(log, tmp_path):
+    return Site(tmp_path, tmp_path, "here", log, {})
+
+
+def test_events_are_numbered_without_gaps_and_stamped_by_the_injected_clock(log):
+    assert log.writer("cli").commit([Announced("a"), Announced("b")], cause=1) == 3
+    assert list(log.events(after=1)) == [
+        Announced("a", seq=2, time=5.0, actor="cli", cause=1),
+        Announced("b", seq=3, time=5.0, actor="cli", cause=1),
+    ]
+
+
+def test_a_commit_that_was_stored_but_not_acknowledged_is_stored_once(log):
+    script, calls = log.commit_script, []
+
+    def loses_the_first_reply(*arguments):
+        calls.append(script(*arguments))
+        if len(calls) == 1:
+            raise ConnectionError
+        return calls[-1]
+
+    log.commit_script = loses_the_first_reply
+    assert log.claim("runner").commit([Announced("a")], position=1) == 2
+    assert (calls, log.head(), log.position("runner")) == ([2, 2], 2, 1)
+
+
+def test_a_replaced_actor_moves_neither_the_log_nor_its_position(log):
+    old = log.claim("supervisor")
+    log.claim("supervisor")
+    with pytest.raises(FencedError):
+        old.commit([Announced("late")], position=1)
+    assert (log.head(), log.position("supervisor")) == (1, 0)
+
+
+def test_a_decision_that_needed_the_whole_log_is_refused_once_the_log_has_grown(log):
+    log.writer("other").commit([FleetPaused()])
+    with pytest.raises(OvertakenError):
+        log.writer("cli").commit([Announced("a")], expected_head=1)
+    assert log.head() == 2
+
+
+def test_a_newer_format_is_refused(redis):
+    log = Log(redis, "newer")
+    log.writer("log").commit([LogCreated(FORMAT + 1, "newer")])
+    with pytest.raises(SetupError, match="Upgrade Automata"):
+        log.open()
+
+
+def test_what_cannot_be_decoded_or_folded_is_reported_once_and_blocks_nothing(site):
+    site.log.redis.xadd(site.log.stream, {"e": b'{"type": "from_the_future"}'}, id="0-*")
+    site.log.writer("cli").commit([Steered("M-404", "hello"), FleetPaused()])
+    for _ in range(2):
+        supervisor = Supervisor(site, Settings(), standing=False)
+        supervisor.start()
+        supervisor.view.sync()
+        while supervisor.step():
+            supervisor.view.sync()
+    state = supervisor.view.state
+    assert [failure.about for failure in state.health.failures] == [2, 3]
+    assert state.paused
+
+
+def test_an_actor_that_keeps_raising_says_so_once_and_recovers(site):
+    class Fragile(Actor):
+        name = "fragile"
+
+        def react(self, state, now):
+            return [Announced(f"paused: {state.paused.reason}")]
+
+    actor = Fragile(site)
+    actor.start()
+    assert [actor.step() for _ in range(3)] == [True, False, False]
+    site.log.writer("cli").commit([FleetPaused("lunch")])
+    actor.view.sync()
+    actor.step()
+    kinds = [event.type for event in site.log.events(after=2)]
+    assert kinds == ["actor_failed", "fleet_paused", "announced"]
+
+
+def test_a_snapshot_is_only_a_cache(site):
+    site.log.writer("cli").commit([FleetPaused(str(n)) for n in range(SNAPSHOT_EVERY)])
+    view = site.view()
+    view.sync()
+    view.save_if_due()
+    assert site.view().state == replayed(site.log.events())
+    (snapshot,) = (site.state_dir / "snapshots").iterdir()
+    snapshot.write_bytes(snapshot.read_bytes()[:-9])
+    assert site.view().state.seq == 0
+    assert site.view().sync() == view.state
