@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from projections import analysis, effectiveness
+from projections import analysis, effectiveness, health, purpose
 from projections.mission import Mission
 from projections.state import State
 
@@ -64,6 +64,9 @@ def status_report(state: State) -> dict[str, Any]:
 def exports(state: State) -> dict[str, bytes]:
     """Path below `.automata/` -> content."""
     files = {"state/missions.json": pretty(status_report(state))}
+    files["state/health.json"] = pretty(health.report(state))
+    if state.purpose.revisions or state.improvements.latest:
+        files["state/purpose.json"] = pretty(purpose.report(state))
     if latest := state.analyses.get(state.last_worker):
         files["run/session-analysis.json"] = pretty(analysis.report(latest))
     if (turn := state.last_report) and turn.report:

@@ -1,20 +1,28 @@
-"""Friction: the difficulties that missions met, each under a key for its pattern."""
+"""How missions have gone, and the friction that they met, each under a key for its pattern."""
 
-from typing import Literal
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
 from events.base import MissionEvent
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, SpecVerified
-from events.owner import RequestOpened, RolledBack, Steered
+from events.owner import MissionReverted, RequestOpened, RolledBack, Steered
 from events.system import ActorFailed
 from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
 from projections.fold import Fold
+from projections.mission import Mission
+
+if TYPE_CHECKING:
+    from projections.state import State
 
 FRICTIONS_MAX = 500
 RESULTS_MAX = 200
 TREND_MISSIONS = 5
+RECENT_MISSIONS = 20
+SUMMARY_CHARS = 300
+STALLS = ("stagnated", "exhausted", "over_budget")
 SLOW_CHECK_SECONDS = 600
 TURN_FRICTION = {
     "incomplete": "error:agent-crashed",
@@ -39,7 +47,9 @@ class Result(Struct, frozen=True):
     outcome: str
     rounds: int
     cost_usd: float
-    frictions: int
+    keys: tuple[str, ...]  # Of its frictions.
+    started: int = 0  # The event at which the fleet took it up. 0 for a `run`.
+    summary: str = ""
 
 
 class Health(Struct):
@@ -47,21 +57,44 @@ class Health(Struct):
     results: list[Result] = []  # The latest.
     failures: list[ActorFailed] = []  # The latest.
     forgiven: int = 0  # The owner has seen the results up to this event.
+    started: dict[str, int] = {}  # Of the fleet's missions that have yet to end.
+    addressed: dict[str, int] = {}  # Key -> the event up to which an improvement has seen it.
 
     def note(self, event: MissionEvent | RequestOpened, key: str, detail: str) -> None:
         if all((f.mission, f.key) != (event.mission, key) for f in self.frictions[-50:]):
             self.frictions.append(Friction(event.seq, event.mission, key, detail[:200]))
             del self.frictions[:-FRICTIONS_MAX]
 
-    def conclude(self, event: MissionEnded, rounds: int, cost_usd: float) -> None:
-        met = sum(friction.mission == event.mission for friction in self.frictions)
+    def conclude(self, event: MissionEnded, mission: Mission) -> None:
+        keys = tuple(dict.fromkeys(f.key for f in self.frictions if f.mission == mission.id))
+        spent = (mission.rounds, mission.cost_usd)
+        started = self.started.pop(mission.id, 0)
+        if mission.epoch > 1 and any(result.mission == mission.id for result in self.results):
+            started = next(r.started for r in self.results if r.mission == mission.id)
+        summary = mission.summary[:SUMMARY_CHARS]
         self.results = [r for r in self.results[-RESULTS_MAX:] if r.mission != event.mission]
-        self.results.append(Result(event.seq, event.mission, event.outcome, rounds, cost_usd, met))
+        self.results.append(
+            Result(event.seq, mission.id, event.outcome, *spent, keys, started, summary)
+        )
+
+    @property
+    def finished(self) -> list[Result]:
+        """A cancelled mission says nothing about how well the work goes."""
+        return [result for result in self.results if result.outcome != "cancelled"]
+
+    def open_frictions(self) -> dict[str, list[Friction]]:
+        """Those that no improvement has seen, one per mission. The commonest key comes first."""
+        found: dict[str, dict[str, Friction]] = {}
+        for friction in self.frictions:
+            if friction.seq > self.addressed.get(friction.key, 0):
+                found.setdefault(friction.key, {})[friction.mission] = friction
+        ranked = sorted(found.items(), key=lambda item: -len(item[1]))
+        return {key: list(by_mission.values()) for key, by_mission in ranked}
 
     @property
     def trend(self) -> Literal["rising", "falling", "steady"]:
         """Frictions per mission: the last five against the five before."""
-        counts = [result.frictions for result in self.results[-2 * TREND_MISSIONS :]]
+        counts = [len(result.keys) for result in self.finished[-2 * TREND_MISSIONS :]]
         half = len(counts) // 2
         if half < 2:
             return "steady"
@@ -143,5 +176,49 @@ def _(health: Health, event: RolledBack) -> None:
 
 @fold.on
 def _(health: Health, event: MissionEnded) -> None:
-    if event.outcome in ("stagnated", "exhausted", "over_budget"):
+    if event.outcome in STALLS:
         health.note(event, f"stall:{event.outcome}", event.reason)
+
+
+@fold.on
+def _(health: Health, event: MissionReverted) -> None:
+    health.note(event, "owner:reverted", "the owner undid a mission that had landed")
+
+
+def report(state: "State") -> dict[str, Any]:
+    """The figures are over the latest missions. A pass bears the cost of the failures too."""
+    health = state.health
+    recent = health.finished[-RECENT_MISSIONS:]
+    passes = sum(result.outcome == "passed" for result in recent)
+
+    def per_pass(total: float) -> float | None:
+        return round(total / passes, 4) if passes else None
+
+    stalled = [state.missions[result.mission] for result in recent] + state.live_missions()
+    return {
+        "missions": len(recent),
+        "pass_rate": round(passes / len(recent), 4) if recent else None,
+        "rounds_per_pass": per_pass(sum(result.rounds for result in recent)),
+        "cost_usd_per_pass": per_pass(sum(result.cost_usd for result in recent)),
+        "friction_trend": health.trend,
+        "frictions": dict(Counter(key for result in recent for key in result.keys).most_common()),
+        "open_frictions": [
+            {"key": key, "count": len(met), "mission": met[-1].mission, "detail": met[-1].detail}
+            for key, met in health.open_frictions().items()
+        ],
+        "stalled": [
+            {"mission": mission.id, "title": mission.title, "reason": why}
+            for mission in {each.id: each for each in stalled}.values()
+            if (why := _why_stalled(state, mission))
+        ],
+    }
+
+
+def _why_stalled(state: "State", mission: Mission) -> str:
+    if ended := mission.ended:
+        return f"{ended.outcome}: {ended.reason}" if ended.outcome in (*STALLS, "blocked") else ""
+    if mission.last_request and mission.last_request.stuck:
+        return "the same failure keeps coming"
+    needed = (state.missions[name] for name in mission.queued.depends_on)
+    held = (other for other in needed if other.outcome not in (None, "passed"))
+    return next((f"waits for {other.id}, which is {other.outcome}" for other in held), "")

@@ -23,14 +23,16 @@ from events.owner import (
 from events.settings import Settings
 from events.system import ActorFailed, ActorStarted, HostLost, SupervisorStarted, Unreadable
 from events.turns import ToolCalled, TurnEnded, TurnStarted
-from projections import analysis, chat, cost, effectiveness, health, mission_fold
+from projections import analysis, chat, cost, effectiveness, health, mission_fold, purpose, standing
 from projections.analysis import Analysis
 from projections.chat import Chat
 from projections.cost import Cost
 from projections.effectiveness import Effectiveness
 from projections.fold import Fold
 from projections.health import Health
+from projections.improvements import Improvements
 from projections.mission import Approval, Mission, Word
+from projections.purpose import Purpose
 
 
 class State(Struct):
@@ -47,6 +49,11 @@ class State(Struct):
 
     supervisor: SupervisorStarted | None = None
     settings: Settings = Settings()  # The fleet's; each mission has its own.
+    policy: str = ""  # The guard's, for the missions that the fleet queues itself.
+    own_checkout: bool = False
+    consents: dict[
+        str, tuple[int, bool]
+    ] = {}  # To land there: mission -> its last turn, yes or no.
     hosts: dict[str, None] = {}  # Those with a runner.
     paused: FleetPaused | None = None
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.
@@ -59,10 +66,17 @@ class State(Struct):
     cost: Cost = field(default_factory=Cost)
     effectiveness: Effectiveness = field(default_factory=Effectiveness)
     health: Health = field(default_factory=Health)
+    purpose: Purpose = field(default_factory=Purpose)
+    improvements: Improvements = field(default_factory=Improvements)
 
     @property
     def standing(self) -> bool:
         return bool(self.supervisor and self.supervisor.standing)
+
+    @property
+    def self_directed(self) -> bool:
+        """Whether the fleet may find work for itself, as it may not with `--drain`."""
+        return bool(self.supervisor and self.supervisor.standing and not self.supervisor.drain)
 
     def live_missions(self) -> list[Mission]:
         return [self.missions[name] for name in self.live]
@@ -79,7 +93,9 @@ class State(Struct):
         queued = mission.queued
         if queued.in_place:
             return mission.id == self.foreground
-        return self.standing or (queued.chore is not None and queued.source == "owner")
+        if queued.chore:
+            return queued.source == "owner" or self.self_directed
+        return self.standing
 
     def requests_of(self, mission: str) -> list[RequestOpened]:
         return [request for request in self.requests.values() if request.mission == mission]
@@ -105,6 +121,8 @@ def evolve(state: State, event: Event) -> None:
         cost.fold(state.cost, event)
         effectiveness.fold(state.effectiveness, event)
         health.fold(state.health, event)
+        purpose.fold(state.purpose, event)
+        standing.fold(state, event)
         fold(state, event)
     except Exception as error:  # noqa: BLE001
         state.unhandled[event.seq] = f"{event.type}: {error!r}"
@@ -145,6 +163,8 @@ def _(state: State, event: SupervisorStarted) -> None:
     if event.standing and not state.standing:
         state.foreground = ""  # Left by a `run` that was killed. Only its owner resumes it.
     state.supervisor, state.settings = event, event.settings
+    if event.standing:
+        state.settings = state.improvements.tuned(event.settings)
     for mission in state.live_missions():
         mission_fold.doubt(mission)
 
@@ -208,7 +228,7 @@ def _(state: State, event: MissionSuspended) -> None:
 def _(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
     if not mission.queued.chore and event.outcome != "blocked":
-        state.health.conclude(event, mission.rounds, mission.cost_usd)
+        state.health.conclude(event, mission)
     if event.outcome == "blocked":
         return
     state.live.pop(mission.id, None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
@@ -12,8 +13,14 @@ NAMES = tuple(sorted(path.stem for path in BUILT_IN.glob("*.md")))
 SIZE_MAX = 100_000
 
 
+def version_of(text: str) -> str:
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:8]
+
+
 class Prompts:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, improved: Callable[[str, str], str] | None = None) -> None:
+        """`improved` is `Improvements.value_of`: it gives the fleet's own wording of a version."""
+        self._improved = improved
         self._overrides = root / ".automata" / "prompts"
         self.versions: dict[str, str] = {}
 
@@ -26,7 +33,10 @@ class Prompts:
             text = path.read_text("utf-8-sig").strip()
         except (OSError, UnicodeDecodeError) as error:
             raise SetupError(f"{path} cannot be read as UTF-8 text: {error}") from error
-        self.versions[name] = hashlib.sha256(text.encode()).hexdigest()[:8]
+        version = version_of(text)
+        if self._improved and (better := self._improved(f"prompt {name}", version)) != version:
+            text = better.strip()
+        self.versions[name] = version_of(text)
         return text
 
     def fill(self, name: str, /, **values: str) -> str:

@@ -1,0 +1,50 @@
+"""What the planner's sessions answer. Each is a proposal: the supervisor decides what follows."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Proposal(Struct, frozen=True):
+    """A mission."""
+
+    title: str
+    description: str
+    criteria: tuple[str, ...]
+    check: str  # Runs after the owner's check. May be empty.
+    after: tuple[int, ...]  # The earlier missions of this answer that it needs, from 1.
+
+
+class Refill(Struct, frozen=True):
+    """The next missions."""
+
+    missions: tuple[Proposal, ...]
+    reason: str
+
+
+class Beginning(Struct, frozen=True):
+    """What the owner's words come to."""
+
+    purpose: str
+    strategy: str
+    claude_md: str
+    missions: tuple[Proposal, ...]
+
+
+class Retrospect(Struct, frozen=True):
+    """A review of the latest missions."""
+
+    assessment: str
+    drift: str
+    missions: tuple[Proposal, ...]  # One, which brings the work back to the purpose.
+    findings: tuple[str, ...]
+    lessons: tuple[str, ...]
+
+
+class Change(Struct, frozen=True):
+    """One change to how the fleet works."""
+
+    kind: Literal["strategy", "claude_md", "prompt", "setting", "policy", "code", "none"]
+    name: str
+    text: str
+    reason: str

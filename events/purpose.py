@@ -1,0 +1,75 @@
+"""The purpose, the sessions that plan for it, and the fleet's changes to itself."""
+
+from events.base import Event, MissionEvent
+from events.proposals import Change
+
+
+class FleetConfigured(Event, frozen=True, tag="fleet_configured"):
+    """What the supervisor found in the workspace when it started."""
+
+    policy: str = ""
+    own_checkout: bool = False  # The workspace is Automata's own source.
+
+
+class PurposeStated(Event, frozen=True, tag="purpose_stated"):
+    """The owner's words. Nothing else changes the purpose."""
+
+    words: str
+
+
+class PurposeDrawn(Event, frozen=True, tag="purpose_drawn"):
+    """A planner's reading of the owner's latest words."""
+
+    purpose: str
+    strategy: str
+    claude_md: str = ""  # For a project that has none.
+
+
+class AnswerScreened(MissionEvent, frozen=True, tag="answer_screened"):
+    """The runner has put a planner's commands to the guard, and tried its files."""
+
+    objections: dict[str, str] = {}  # The command, or the kind of change -> what is wrong.
+
+
+class ChoreSettled(Event, frozen=True, tag="chore_settled"):
+    """The supervisor has done all that it will with a planner's answer."""
+
+    chore: str
+    fault: str = ""  # Why there was nothing to use.
+
+
+class PlannerIdled(Event, frozen=True, tag="planner_idled"):
+    """No planner is asked again until something has changed."""
+
+    reason: str
+    faulty: bool = False  # Then a restart counts as a change.
+
+
+class CourseReviewed(Event, frozen=True, tag="course_reviewed"):
+    assessment: str
+    drift: str = ""
+    findings: tuple[str, ...] = ()
+    lessons: tuple[str, ...] = ()
+
+
+class ChangeProposed(Event, frozen=True, tag="change_proposed"):
+    improvement: str
+    change: Change
+    refusal: str = ""
+    request: str = ""  # The owner's approval that it waits for.
+
+
+class ChangeCommitted(Event, frozen=True, tag="change_committed"):
+    """The end of the checker's attempt to commit a change, its undoing, or a first CLAUDE.md."""
+
+    improvement: str  # Empty for a first CLAUDE.md.
+    commit: str = ""
+    error: str = ""
+    undo: bool = False
+    shadows: str = ""  # The version of a prompt in the owner's tree that the commit did not reach.
+
+
+class TrialJudged(Event, frozen=True, tag="trial_judged"):
+    improvement: str
+    keep: bool
+    reason: str

@@ -1,0 +1,143 @@
+"""The purpose with its revisions, and what the planner has been asked and has learned."""
+
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from events.purpose import (
+    AnswerScreened,
+    ChangeCommitted,
+    CourseReviewed,
+    PlannerIdled,
+    PurposeDrawn,
+    PurposeStated,
+)
+from projections.analysis import timestamp
+from projections.fold import Fold
+
+if TYPE_CHECKING:
+    from projections.improvements import Improvement
+    from projections.state import State
+
+REVIEW_EVERY = 10
+REVIEWS_KEPT = 10
+
+
+class Revision(Struct):
+    seq: int
+    time: float
+    words: str
+    purpose: str = ""  # As a planner put it.
+
+
+class Purpose(Struct):
+    revisions: list[Revision] = []
+    strategy: str = ""  # As first drawn. An improvement may stand in for it.
+    claude_md: str = ""  # Still to be committed.
+
+    chore: str = ""  # The one session whose answer is still to be acted on.
+    objections: dict[str, str] | None = None  # None until that answer has been screened.
+    faults: int = 0  # Planning sessions in a row that gave nothing to use.
+    idle: PlannerIdled | None = None
+    news: bool = False  # A mission has ended since the planner was last asked.
+
+    unreviewed: int = 0
+    reviews: list[CourseReviewed] = []
+    findings: tuple[str, ...] = ()  # Not yet taken up.
+    lessons: tuple[str, ...] = ()
+
+    @property
+    def drawn(self) -> bool:
+        return bool(self.revisions and self.revisions[-1].purpose)
+
+    @property
+    def text(self) -> str:
+        """The owner's own words until a planner has read them."""
+        return self.revisions[-1].purpose or self.revisions[-1].words if self.revisions else ""
+
+    def wake(self) -> None:
+        self.idle, self.faults = None, 0
+
+
+fold: Fold[Purpose] = Fold()
+
+
+@fold.on
+def _(purpose: Purpose, event: PurposeStated) -> None:
+    purpose.revisions.append(Revision(event.seq, event.time, event.words))
+    purpose.strategy = ""
+    purpose.wake()
+
+
+@fold.on
+def _(purpose: Purpose, event: PurposeDrawn) -> None:
+    # The owner may have spoken again while this was being decided.
+    answered = next(each for each in reversed(purpose.revisions) if each.seq <= event.cause)
+    answered.purpose = event.purpose
+    purpose.strategy, purpose.claude_md = event.strategy, event.claude_md
+
+
+@fold.on
+def _(purpose: Purpose, event: AnswerScreened) -> None:
+    if event.mission == purpose.chore:
+        purpose.objections = event.objections
+
+
+@fold.on
+def _(purpose: Purpose, event: PlannerIdled) -> None:
+    if not purpose.revisions or purpose.revisions[-1].seq <= event.cause:
+        purpose.idle = event
+
+
+@fold.on
+def _(purpose: Purpose, event: CourseReviewed) -> None:
+    purpose.reviews = [*purpose.reviews, event][-REVIEWS_KEPT:]
+    purpose.findings, purpose.lessons = event.findings, event.lessons or purpose.lessons
+
+
+@fold.on
+def _(purpose: Purpose, event: ChangeCommitted) -> None:
+    if not event.improvement:
+        purpose.claude_md = ""
+
+
+def strategy_of(state: "State") -> str:
+    return str(state.improvements.value_of("strategy", state.purpose.strategy))
+
+
+def report(state: "State") -> dict[str, Any]:
+    purpose = state.purpose
+    return {
+        "purpose": purpose.text or None,
+        "strategy": strategy_of(state) or None,
+        "words": purpose.revisions[-1].words if purpose.revisions else None,
+        "revisions": [
+            {"time": timestamp(each.time), "words": each.words, "purpose": each.purpose or None}
+            for each in purpose.revisions
+        ],
+        "idle": purpose.idle.reason if purpose.idle else None,
+        "lessons": purpose.lessons,
+        "missions_until_review": max(REVIEW_EVERY - purpose.unreviewed, 0),
+        "reviews": [
+            {
+                "time": timestamp(review.time),
+                "assessment": review.assessment,
+                "drift": review.drift or None,
+                "findings": review.findings,
+            }
+            for review in purpose.reviews
+        ],
+        "improvements": [_row(each) for each in state.improvements.latest.values()],
+    }
+
+
+def _row(improvement: "Improvement") -> dict[str, Any]:
+    return {
+        "id": improvement.id,
+        "status": improvement.status,
+        "problem": improvement.problem,
+        "target": improvement.target or None,
+        "reason": improvement.change.reason if improvement.change else None,
+        "commit": improvement.commit or None,
+        "verdict": improvement.verdict or None,
+    }
