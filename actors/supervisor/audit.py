@@ -1,36 +1,124 @@
 """Making the supervisor's decisions again, to see that the log is what the rules give."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
+from actors.redaction import REDACTED
 from actors.supervisor.decide import decide
 from events.base import Event
-from events.system import ActorFailed, HostLost, SupervisorStarted
+from events.checks import CheckRequested, LandingRequested
+from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled
+from events.owner import CancelRequested
+from events.system import ActorFailed, HostLost, SupervisorStarted, Unreadable
+from events.turns import TurnRequested
 from projections.state import State, evolve
 
 NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed)
+THE_SUPERVISORS = (
+    CheckRequested,
+    LandingRequested,
+    LeaseGranted,
+    MissionEnded,
+    PlanAccepted,
+    SpecVerified,
+    TestChangeRuled,
+    TurnRequested,
+)
+SHOWN_CHARS = 400
 
 
-def decisions(events: Iterable[Event]) -> Iterator[tuple[State, list[Event]]]:
-    """Each recorded decision, with the state that the supervisor had when it made it."""
-    state, unread = State(), deque[Event]()
+class Difference(msgspec.Struct, frozen=True):
+    seq: int
+    what: str
+
+
+class Audit(msgspec.Struct):
+    decisions: int = 0  # Those that came out the same.
+    difference: Difference | None = None  # The first.
+
+
+def audit(events: Iterable[Event], until: int) -> Audit:
+    """A decision that begins by event `until` is read whole."""
+    result, state, unread, cancelled = Audit(), State(), deque[Event](), set[str]()
     for (actor, cause), commit in groupby(events, lambda event: (event.actor, event.cause)):
         batch = list(commit)
-        made = [event for event in batch if not isinstance(event, NOT_DECISIONS)]
-        if actor == "supervisor" and made:
-            while unread and unread[0].seq <= cause:
+        if batch[0].seq > until:
+            break
+        cancelled.update(event.mission for event in batch if isinstance(event, CancelRequested))
+        if actor != "supervisor":
+            misplaced = (_out_of_place(event, cancelled) for event in batch if event.seq <= until)
+            result.difference = next(filter(None, misplaced), None)
+        elif made := _decided(batch):
+            while unread and unread[0].seq <= cause:  # Only what it had read by then.
                 evolve(state, unread.popleft())
-            yield state, made
+            result.difference = _compare(made, _decided(decide(state, made[0].time)))
+            result.decisions += not result.difference
+        if result.difference:
+            break
         unread.extend(batch)
+    return result
 
 
-def first_difference(events: Iterable[Event]) -> str | None:
-    for state, made in decisions(events):
-        again = [e for e in decide(state, made[0].time) if not isinstance(e, NOT_DECISIONS)]
-        recorded = [replace(event, seq=0, time=0.0, actor="", cause=0) for event in made]
-        if again != recorded:
-            return f"Event {made[0].seq} differs.\nThe log has: {recorded}\nThe rules give: {again}"
+def _decided(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if not isinstance(event, NOT_DECISIONS)]
+
+
+def _out_of_place(event: Event, cancelled: set[str]) -> Difference | None:
+    match event:
+        case Unreadable():
+            return Difference(event.seq, f"It cannot be read: {event.error}")
+        case MissionEnded(outcome="cancelled") if event.mission in cancelled:
+            return None  # With no fleet up, whoever cancels a mission also ends it.
+    if not isinstance(event, THE_SUPERVISORS):
+        return None
+    return Difference(event.seq, f"Only the supervisor decides {event.type}, not {event.actor}.")
+
+
+def _compare(made: Sequence[Event], again: Sequence[Event]) -> Difference | None:
+    if [event.type for event in made] != [event.type for event in again]:
+        return _contrast(made[0].seq, _names(made), _names(again))
+    for recorded, given in zip(made, again, strict=True):
+        for name in recorded.__struct_fields__:
+            logged, ruled = (msgspec.to_builtins(getattr(e, name)) for e in (recorded, given))
+            if name not in Event.__struct_fields__ and not _same(logged, ruled):
+                field = f"{recorded.type} with {name}"
+                return _contrast(recorded.seq, f"{field} {logged!r}", f"{field} {ruled!r}")
     return None
+
+
+def _contrast(seq: int, logged: str, ruled: str) -> Difference:
+    what = f"The log has:    {logged[:SHOWN_CHARS]}\nThe rules give: {ruled[:SHOWN_CHARS]}"
+    return Difference(seq, what)
+
+
+def _names(events: Sequence[Event]) -> str:
+    details = ("mission", "outcome", "kind", "task", "reason")
+    named = ([e.type, *(str(getattr(e, d, "")) for d in details)] for e in events)
+    return ", then ".join(" ".join(filter(None, words)) for words in named) or "nothing"
+
+
+def _same(logged: Any, ruled: Any) -> bool:
+    if isinstance(logged, str) and isinstance(ruled, str):
+        return logged == ruled or _is_redaction_of(logged, ruled)
+    if isinstance(logged, dict) and isinstance(ruled, dict):
+        return _same(list(logged.items()), list(ruled.items()))
+    if isinstance(logged, list | tuple) and isinstance(ruled, list | tuple):
+        return len(logged) == len(ruled) and all(map(_same, logged, ruled))
+    return bool(logged == ruled)
+
+
+def _is_redaction_of(logged: str, text: str) -> bool:
+    """What was a secret depends on the writer's environment, so a blank stands for anything."""
+    first, *pieces = logged.split(REDACTED)
+    if not pieces or not text.startswith(first):
+        return False
+    rest, last = len(first), pieces.pop()
+    for piece in pieces:
+        if (found := text.find(piece, rest)) < 0:
+            return False
+        rest = found + len(piece)
+    return text.endswith(last, rest)

@@ -1,38 +1,88 @@
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
-from actors.notifier.sentences import clock_time, one_line, sentence
+from actors.notifier.sentences import printable
 from automata.commands.options import cwd_option, json_option
-from automata.reporting import print_text
+from automata.history.filters import Filter, actor_names, make_filter
+from automata.history.lines import log_line, mission_of
+from automata.history.record import Live, from_option, open_record
 from automata.workspace import Workspace
+from events.base import Event
 from events.codec import encode
+from events.errors import SetupError
 
 
 @click.command()
+@click.option("--mission", "-m", multiple=True, metavar="ID", help="Only this mission's.")
+@click.option(
+    "--type", "-t", "types", multiple=True, help="Such as tool_denied, check or '*_ended'."
+)
+@click.option("--actor", "-a", multiple=True, help="Only what this one wrote, such as supervisor.")
+@click.option("--since", metavar="WHEN", help="An event's number, 8h, 22:00 or 2027-01-31.")
+@click.option("--until", metavar="WHEN", help="The same, for the end.")
+@click.option("--tail", "-n", type=click.IntRange(0, 10**9), metavar="N", help="Only the last N.")
 @click.option("--follow", "-f", is_flag=True, help="Keep printing as events arrive.")
+@from_option
 @cwd_option
 @json_option
-def log(cwd: Path, as_json: bool, follow: bool) -> None:
-    """Print the events, one a line.
+def log(
+    cwd: Path,
+    as_json: bool,
+    file: Path | None,
+    mission: tuple[str, ...],
+    types: tuple[str, ...],
+    actor: tuple[str, ...],
+    since: str | None,
+    until: str | None,
+    tail: int | None,
+    follow: bool,
+) -> None:
+    """Print the events, one a line. A filter can be repeated, or take a list with commas.
 
     \b
     Example:
-      automata log --follow
+      automata log --since 8h --type mission_ended,request_opened
+      automata log --mission M-003 --tail 20 --follow
     """
-    workspace, seq = Workspace.at(cwd), 0
-    if not follow and not workspace.known_id():
+    wanted = make_filter(mission, types, actor, since, until, time.time())
+    if follow and (file or until):
+        raise SetupError("--follow has no end, so it goes with neither --from nor --until.")
+    if not (follow or file or Workspace.at(cwd).known_id()):
         return
-    with workspace.open() as opened:
-        while (events := opened.site.log.read(seq, wait=1 if follow else None)) or follow:
-            for event in events:
-                seq = event.seq
-                if as_json:
-                    click.echo(encode(event))
-                else:
-                    about = (
-                        f"{getattr(event, 'mission', '')} {one_line(sentence(event) or '', 200)}"
-                    )
-                    print_text(
-                        f"{seq:>6} {clock_time(event.time)} {event.type:<20} {about}".rstrip()
-                    )
+    with open_record(cwd, file, create=True) as record:
+        reader = Reader(wanted)
+        chosen = reader.choose(record.events())
+        _print(chosen if tail is None else deque(chosen, tail), as_json)
+        if absent := reader.absent():
+            click.echo(printable(f"The log has nothing of {', '.join(absent)}."), err=True)
+        while follow and isinstance(record, Live):
+            _print(reader.choose(record.opened.site.log.read(reader.seq, wait=1)), as_json)
+
+
+class Reader:
+    """Remembers how far it has read, and which of the names asked for it has met."""
+
+    def __init__(self, wanted: Filter) -> None:
+        self.seq, self._wanted, self._met = 0, wanted, set[str]()
+
+    def choose(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            self.seq = event.seq
+            self._met |= {mission_of(event), *actor_names(event)}
+            if self._wanted.admits(event):
+                yield event
+
+    def absent(self) -> list[str]:
+        return sorted((self._wanted.missions | self._wanted.actors) - self._met)
+
+
+def _print(events: Iterable[Event], as_json: bool) -> None:
+    for event in events:
+        line = encode(event) if as_json else printable(log_line(event)).encode()
+        sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()

@@ -1,50 +1,119 @@
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 import click
 
 from actors.site import write_export
-from actors.supervisor.audit import first_difference
+from actors.supervisor.audit import audit
+from actors.supervisor.what_if import RULES, what_if
 from automata.commands.options import cwd_option, json_option
+from automata.history.lines import counted
+from automata.history.other_rules import parse_rules, what_if_text
+from automata.history.record import Live, Record, from_option, open_record
 from automata.reporting import print_json, print_text, status_text
-from automata.workspace import Workspace
+from events.base import Event
 from events.errors import SetupError
-from projections.exports import exports, status_report
-from projections.state import replayed
+from projections import analysis, effectiveness
+from projections.exports import exports, pretty, status_report
+from projections.state import State, replayed
+
+PROJECTIONS: dict[str, Callable[[State], Any]] = {
+    "status": status_report,
+    "inbox": lambda state: list(state.requests.values()),
+    "cost": lambda state: state.cost,
+    "health": lambda state: state.health,
+    "analysis": lambda state: {name: analysis.report(a) for name, a in state.analyses.items()},
+    "triggers": lambda state: list(map(effectiveness.row, state.effectiveness.triggers)),
+    "state": lambda state: state,
+}
 
 
 @click.command()
 @click.option("--until", type=click.IntRange(0), metavar="SEQ", help="Stop after this event.")
 @click.option(
+    "--show",
+    type=click.Choice(list(PROJECTIONS)),
+    default="status",
+    help='The projection to print. "state" is all of them, raw.',
+)
+@click.option(
     "--verify", is_flag=True, help="Compare with the snapshot, and decide everything again."
 )
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help=f"What if the rules had been others? One of {', '.join(RULES)}. Repeatable.",
+)
+@from_option
 @cwd_option
 @json_option
-def replay(cwd: Path, as_json: bool, until: int | None, verify: bool) -> None:
-    """Rebuild the projections from the first event, and write the exports again.
+def replay(
+    cwd: Path,
+    as_json: bool,
+    file: Path | None,
+    until: int | None,
+    show: str,
+    verify: bool,
+    assignments: tuple[str, ...],
+) -> None:
+    """Rebuild the projections from the first event. It calls no model and runs no test.
+
+    Without --until, --set or --from, it also writes the files in .automata/ again.
 
     \b
     Example:
-      automata replay --until 40
+      automata replay --until 40 --show cost
+      automata replay --set stagnation=2 --set budget_usd=5
     """
-    workspace = Workspace.at(cwd)
-    if not workspace.known_id():
-        raise SetupError(f"Automata has not run in {workspace.root}, so there is no log.")
-    with workspace.open() as opened:
-        log, live = opened.site.log, opened.site.view().sync()
-        last = live.seq if until is None else min(until, live.seq)
-        state = replayed(takewhile(lambda event: event.seq <= last, log.events()))
-        problem = (
-            first_difference(takewhile(lambda e: e.seq <= last, log.events())) if verify else None
+    rules = parse_rules(assignments)
+    if rules and (verify or show != "status"):
+        raise SetupError(
+            "--set makes a report of its own, so it takes neither --verify nor --show."
         )
-    if verify and not problem and last == live.seq and state != live:
-        problem = f"The snapshot in {opened.site.state_dir / 'snapshots'} differs. Delete it."
-    for name, content in exports(state).items() if until is None else ():
-        write_export(workspace.root, name, content)
+    with open_record(cwd, file) as record:
+        if rules:
+            result = what_if(_up_to(record, until), rules)
+            return print_json(result) if as_json else print_text(what_if_text(result))
+        state = replayed(_up_to(record, until))
+        problem, verdict = _verify(record, state) if verify else (False, "")
+        if isinstance(record, Live) and until is None:
+            for name, content in exports(state).items():
+                write_export(record.opened.site.root, name, content)
+    if until is not None and until > state.seq:
+        click.echo(f"The log ends at event {state.seq}.", err=True)
     if as_json:
-        print_json(status_report(state))
-    else:
+        print_json(PROJECTIONS[show](state))
+    elif show == "status":
         print_text(status_text(state))
-    if verify:
-        click.echo(problem or f"Verified {last} events.", err=True)
-    raise SystemExit(1 if problem else 0)
+    else:
+        print_text(pretty(PROJECTIONS[show](state)).decode().rstrip())
+    if verdict and as_json:
+        click.echo(verdict, err=True)
+    elif verdict:
+        print_text(f"\n{verdict}")
+    raise SystemExit(int(problem))
+
+
+def _up_to(record: Record, until: int | None) -> Iterator[Event]:
+    return takewhile(lambda event: until is None or event.seq <= until, record.events())
+
+
+def _verify(record: Record, state: State) -> tuple[bool, str]:
+    result = audit(record.events(), until=state.seq)
+    if difference := result.difference:
+        return True, f"Event {difference.seq} differs.\n{difference.what}"
+    verified = f"Verified {counted(state.seq, 'event')} and {counted(result.decisions, 'decision')}"
+    if not isinstance(record, Live) or not (kept := record.opened.site.view().state).seq:
+        return False, f"{verified}. There is no snapshot to compare with."
+    folded = replayed(_up_to(record, kept.seq))
+    if parts := [n for n in State.__struct_fields__ if getattr(kept, n) != getattr(folded, n)]:
+        folder = record.opened.site.state_dir / "snapshots"
+        return True, (
+            f"The snapshot at event {kept.seq} differs from the log in: {', '.join(parts)}. "
+            f"It is only a cache: stop Automata and delete {folder}."
+        )
+    return False, f"{verified}, and the snapshot at event {kept.seq}."

@@ -1,0 +1,210 @@
+"""The recorded history under other rules.
+
+Each mission is followed for as long as the other rules do what the record did. Where they part,
+either the other rules end the mission, which is known, or they go on, which nobody recorded.
+"""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from actors.supervisor.course import next_step
+from events.base import Event, MissionEvent
+from events.checks import LandingRequested
+from events.missions import MissionEnded, Outcome
+from events.opinions import OpinionDropped, TriggerMeasured
+from events.turns import Spent, ToolCalled, TurnEnded
+from projections import mission_fold
+from projections.barriers import Stop, barrier
+from projections.mission import Mission
+from projections.state import State, evolve
+
+# Any other setting changes what an agent or a check does, or when, from the first step.
+RULES = ("stagnation", "max_loops", "budget_usd", "trigger", "verify_spec")
+
+
+class Parting(Struct, frozen=True):
+    """Where one mission leaves the record."""
+
+    seq: int
+    outcome: Outcome | Literal["never_started"] | None  # None: the record cannot tell.
+    reason: str
+    rounds: int
+    cost_usd: float
+
+
+class Change(Struct, frozen=True):
+    mission: str
+    recorded: Outcome | None
+    recorded_rounds: int
+    recorded_usd: float
+    instead: Parting
+    saved_usd: float
+    pass_lost: bool
+    defect_missed: bool  # One that its second opinion found later on.
+
+
+class WhatIf(Struct, frozen=True):
+    settings: Mapping[str, Any]
+    missions: int
+    recorded_usd: float
+    saved_usd: float
+    passes_lost: int
+    stopped_earlier: list[Change]
+    unknown: list[Change]
+
+
+def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
+    state, shadows, defects = State(), dict[str, Shadow](), dict[str, int]()
+    for event in events:
+        if isinstance(event, MissionEvent) and (mission := state.missions.get(event.mission)):
+            if mission.id not in shadows:
+                shadows[mission.id] = Shadow(state, mission, rules)
+            shadows[mission.id].see(event)
+        if isinstance(event, TriggerMeasured) and event.defect_found:
+            defects[event.mission] = event.seq
+        evolve(state, event)
+    partings: dict[str, Parting] = {}
+    for mission in state.listed_missions():  # What a mission depends on was queued before it.
+        shadow = shadows.get(mission.id)
+        if parting := _orphaned(mission, partings) or (shadow and shadow.result()):
+            partings[mission.id] = parting
+    changes = [_change(state.missions[n], p, defects.get(n, 0)) for n, p in partings.items()]
+    earlier = [change for change in changes if change.instead.outcome]
+    return WhatIf(
+        rules,
+        missions=len(state.listed_missions()),
+        recorded_usd=round(state.cost.total_usd, 6),
+        saved_usd=round(sum(change.saved_usd for change in earlier), 6),
+        passes_lost=sum(change.pass_lost for change in earlier),
+        stopped_earlier=earlier,
+        unknown=[change for change in changes if not change.instead.outcome],
+    )
+
+
+class Shadow:
+    """One mission under the other rules. It sees each event before the state does."""
+
+    def __init__(self, state: State, mission: Mission, rules: Mapping[str, Any]) -> None:
+        self._state, self._mission, self._rules = state, mission, rules
+        self._parting: Parting | None = None
+        self._unspent = 0.0  # Requests that the other cap would have refused.
+        self._decision = 0
+
+    def result(self) -> Parting | None:
+        return self._parting
+
+    def see(self, event: MissionEvent) -> None:
+        if self._parting or mission_fold.is_stale(self._mission, event):
+            return
+        if event.actor == "supervisor" and event.cause != self._decision:
+            self._decision = event.cause
+            self._parting = self._at_decision(event)
+        elif isinstance(event, Spent | ToolCalled | TurnEnded) and self._mission.turn:
+            self._parting = self._within_turn(event)
+
+    def _other(self) -> Mission:
+        """What the owner set later for this one mission still holds."""
+        mission, first = self._mission, self._mission.queued.settings
+        rules = {
+            name: value
+            for name, value in self._rules.items()
+            if getattr(mission.settings, name) == getattr(first, name)
+        }
+        settings = replace(mission.settings, **rules)
+        return replace(mission, settings=settings, cost_usd=mission.cost_usd - self._unspent)
+
+    def _at_decision(self, event: Event) -> Parting | None:
+        mission = self._mission
+        if mission.ended or mission.cancelling or mission.slot is None:
+            return None
+        other = self._other()
+        recorded, move = (_next_move(self._state, m, event.time) for m in (mission, other))
+        if _gist(recorded) == _gist(move) and not self._unspent:
+            return None
+        if isinstance(move, MissionEnded | LandingRequested) or _gist(recorded) != _gist(move):
+            return _parting(event.seq, other, move, recorded)
+        return None
+
+    def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Parting | None:
+        """The runner asks about the cap before every request, not only between turns."""
+        mission, other = self._mission, self._other()
+        was, now = (_cap_spent(self._state, each, event.time) for each in (mission, other))
+        if was and not now and isinstance(event, TurnEnded) and event.ending == "stopped":
+            return _parting(event.seq, other, None, None, "the turn that the cap cut short")
+        if not now or (was and not self._unspent) or isinstance(event, TurnEnded):
+            return None
+        assert mission.turn
+        if mission.turn.role != "worker":
+            cut = deepcopy(other)
+            mission_fold.fold(cut, TurnEnded(cut.id, cut.step, cut.epoch, "stopped"))
+            return _parting(event.seq, other, _next_move(self._state, cut, event.time), None)
+        if isinstance(event, Spent):
+            # If no call follows, the tree is the recorded one, and so is its check.
+            self._unspent += event.usd
+            return None
+        where = f"round {mission.round}" if mission.round else "the plan"
+        reason = f"{now.reason}; {where} is cut short, and its half-done work is taken to be red"
+        return Parting(event.seq, "over_budget", reason, other.rounds, round(other.cost_usd, 6))
+
+
+def _cap_spent(state: State, mission: Mission, now: float) -> Stop | None:
+    found = barrier(state, mission, now)
+    return found if isinstance(found, Stop) and found.outcome == "over_budget" else None
+
+
+def _next_move(state: State, mission: Mission, now: float) -> Event | None:
+    """The next decision that costs or ends something."""
+    move = next(iter(next_step(state, mission, now)), None)
+    if not isinstance(move, OpinionDropped):
+        return move
+    without = deepcopy(mission)
+    mission_fold.fold(without, move)
+    return _next_move(state, without, now)
+
+
+def _gist(move: Event | None) -> tuple[object, ...]:
+    return type(move), *(getattr(move, name, None) for name in ("outcome", "kind", "task", "round"))
+
+
+def _parting(
+    seq: int, other: Mission, move: Event | None, recorded: Event | None, instead: str = ""
+) -> Parting:
+    def parting(outcome: Outcome | None, reason: str) -> Parting:
+        return Parting(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
+
+    match move:
+        case MissionEnded():
+            return parting(move.outcome, move.reason)
+        case LandingRequested():
+            return parting("passed", "the check passed, and it is taken to land cleanly")
+    if instead:
+        return parting(None, f"{instead} would have gone on")
+    if isinstance(recorded, MissionEnded):
+        return parting(None, f"it would have gone on where the record says {recorded.outcome}")
+    return parting(None, "it would have taken a step that the record does not have")
+
+
+def _orphaned(mission: Mission, partings: Mapping[str, Parting]) -> Parting | None:
+    for name in mission.queued.depends_on if mission.epoch else ():
+        if (needed := partings.get(name)) and needed.outcome != "passed":
+            outcome: Literal["never_started"] | None = "never_started" if needed.outcome else None
+            return Parting(needed.seq, outcome, f"it depends on {name}", 0, 0.0)
+    return None
+
+
+def _change(mission: Mission, parting: Parting, defect_seq: int) -> Change:
+    known = parting.outcome is not None
+    return Change(
+        mission.id,
+        mission.outcome,
+        mission.rounds,
+        round(mission.cost_usd, 6),
+        parting,
+        saved_usd=round(mission.cost_usd - parting.cost_usd, 6) if known else 0.0,
+        pass_lost=known and mission.outcome == "passed" and parting.outcome != "passed",
+        defect_missed=parting.outcome == "passed" and defect_seq > parting.seq,
+    )

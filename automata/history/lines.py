@@ -1,0 +1,101 @@
+"""Every event in a line, the bookkeeping too, for a reader who wants to see all of it."""
+
+import time
+
+import msgspec
+
+from actors.notifier.sentences import one_line, sentence
+from events.base import Event
+from events.checks import CheckFinished, CheckRequested, LandingFinished
+from events.missions import LeaseGranted
+from events.opinions import ReviewBriefed, TriggerMeasured
+from events.owner import BudgetChanged, Steered
+from events.system import ActorStarted, SupervisorStarted, Unreadable
+from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
+from projections.mission_fold import check_result
+
+PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch"})
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def mission_of(event: Event) -> str:
+    return str(getattr(event, "mission", ""))
+
+
+def date_and_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
+
+
+def describe(event: Event) -> str:
+    return (_about_work(event) or sentence(event) or _bookkeeping(event) or _fields(event)).strip()
+
+
+def log_line(event: Event) -> str:
+    about = one_line(describe(event).replace("\n  ", "; ").replace(":;", ":"), 300)
+    when, mission = date_and_time(event.time), mission_of(event) or "-"
+    return f"{event.seq:>6}  {when}  {mission:<5}  {event.type:<18}  {about}".rstrip()
+
+
+def _about_work(event: Event) -> str | None:
+    match event:
+        case ToolCalled():
+            return f"{event.tool} {event.target}"
+        case ToolFinished():
+            return f"failed: {event.error}" if event.error else "ok"
+        case Spent():
+            return f"{'about ' * event.estimate}${event.usd:.4f} by the {event.role}"
+        case TurnStarted():
+            return "in a new agent session" if event.fresh else "in the same agent session"
+        case TurnEnded(ending="completed", report=report):
+            said = report and (report.detail or report.summary)
+            return f"the agent says ({report.status}): {said}" if report and said else "completed"
+        case CheckRequested():
+            return f"{event.kind}: {event.command}"
+        case CheckFinished() if event.error:
+            return f"the check could not be made: {event.error}"
+        case CheckFinished(kind="hindsight"):
+            return f"the new tests, on the code from before the second opinion: {event.counts}"
+        case CheckFinished(kind="plan"):
+            return f"plan check: {check_result(event)}"
+    return None
+
+
+def _bookkeeping(event: Event) -> str | None:
+    match event:
+        case SupervisorStarted():
+            return f"{'a standing fleet' if event.standing else 'one run'} on {event.host}"
+        case ActorStarted():
+            return event.actor
+        case LeaseGranted():
+            return f"taken up on {event.host}"
+        case ReviewBriefed():
+            return f"{counted(len(event.facts), 'fact')} for the reviewer"
+        case TriggerMeasured():
+            found = "found a real defect" if event.defect_found else "showed no defect"
+            added = counted(len(event.tests_added), "new test")
+            return f"the second opinion {found} ({added}, {event.effectiveness} activity)"
+        case LandingFinished(result="landed"):
+            return f"landed on {event.branch} as {event.commit[:12]}"
+        case LandingFinished():
+            return f"landing {event.result}: {event.detail}".removesuffix(": ")
+        case Steered():
+            return f"you said: {event.text}"
+        case BudgetChanged():
+            cap = "the cap" if event.mission else "the daily cap"
+            return f"{cap} is now " + ("lifted" if event.usd is None else f"${event.usd:.2f}")
+        case Unreadable():
+            return f"{event.error}: {event.raw}"
+    return None
+
+
+def _fields(event: Event) -> str:
+    """For a type that has no sentence."""
+    shown = (
+        f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
+        for name, value in msgspec.to_builtins(event).items()
+        if name not in PLUMBING
+    )
+    return ", ".join(one_line(field, 120) for field in shown)
