@@ -101,7 +101,7 @@ def require_free_app(access: SlackAccess, workspace: str) -> None:
     if holder not in ("", workspace) and root.exists():
         raise SetupError(
             f"This Slack app already serves {root}, and Slack gives each message to only one "
-            "workspace. Make another app for this one, or run `automata configure --no-slack` there."
+            "workspace. Make another app, or run `automata configure --no-slack` there."
         )
 
 
