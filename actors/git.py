@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -41,6 +42,7 @@ IDENTITY = {
 # The user's hooks, signing and file monitors have no business in our bookkeeping.
 PLAIN = ("core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false")
 PLAIN_INDEX = ("core.splitIndex=false", "core.ignoreStat=false", "commit.gpgSign=false")
+GIT = ("git", *(part for setting in PLAIN + PLAIN_INDEX for part in ("-c", setting)))
 
 
 class GitError(SetupError):
@@ -77,8 +79,9 @@ class Repository:
     def worktree(self, root: Path) -> "Repository":
         """A linked worktree, found from this side: its own `.git` file may have been deleted."""
         for link in (self.common_dir / "worktrees").glob("*/gitdir"):
-            if (link.parent / link.read_text().rstrip("\n")).parent.resolve() == root.resolve():
-                return Repository(root, link.parent)
+            with suppress(FileNotFoundError):  # Another mission's, removed just now.
+                if (link.parent / link.read_text().rstrip("\n")).parent.resolve() == root.resolve():
+                    return Repository(root, link.parent)
         raise GitError(f"{root} is not a worktree of {self.root}.")
 
     @cached_property
@@ -93,12 +96,11 @@ class Repository:
         tolerate: int = 0,
     ) -> str:
         """Run git. `paths` go to its stdin; exit codes up to `tolerate` are not errors."""
-        settings = [part for setting in PLAIN + PLAIN_INDEX for part in ("-c", setting)]
         with tempfile.TemporaryFile() as stdin:
             stdin.write(b"".join(os.fsencode(path) + b"\0" for path in paths or ()))
             stdin.seek(0)
             status, output, complaint = self._git.execute(
-                ["git", *settings, *arguments],
+                [*GIT, *arguments],
                 istream=stdin,
                 env={"GIT_INDEX_FILE": str(index)} if index else None,
                 with_extended_output=True,
@@ -108,6 +110,36 @@ class Repository:
         if not 0 <= status <= tolerate:
             raise GitError(f"git failed in {self.root}: {complaint.strip() or arguments}")
         return os.fsdecode(output)
+
+    def pipe(self, *arguments: str, data: bytes = b"", timeout: float | None = None) -> bytes:
+        """Run git on bytes, with no terminal on which it could ask for a password."""
+        try:
+            done = subprocess.run(
+                [*GIT, *arguments],
+                input=data,
+                cwd=self.root,
+                env={**os.environ, **self._git.environment(), "GIT_TERMINAL_PROMPT": "0"},
+                capture_output=True,
+                timeout=timeout,
+                start_new_session=True,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git {arguments[0]} took over {timeout:g} s.") from error
+        if done.returncode:
+            complaint = done.stderr.decode(errors="replace").strip()
+            raise GitError(f"git {arguments[0]} failed in {self.root}: {complaint}")
+        return done.stdout
+
+    def refs(self, prefix: str) -> dict[str, str]:
+        """The commit of each ref below a prefix that ends in a slash, by the rest of its name."""
+        listing = self.run("for-each-ref", "--format=%(objectname) %(refname)", prefix)
+        pairs = (line.split(" ") for line in listing.split("\n") if line)
+        return {name.removeprefix(prefix): commit for commit, name in pairs}
+
+    def set_refs(self, refs: Mapping[str, str | None]) -> None:
+        """All or none of them. None deletes a ref."""
+        lines = (f"update {ref} {to}\n" if to else f"delete {ref}\n" for ref, to in refs.items())
+        self.pipe("update-ref", "--stdin", data=os.fsencode("".join(lines)))
 
     def snapshot(self) -> str:
         """The hash of the working tree as it is, untracked files included."""

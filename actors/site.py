@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from actors.parcels import Parcels
+from actors.redaction import REDACTED
 from actors.view import View
 from events.log import Log
 from projections.mission import Mission
+from projections.state import State
 
-SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
+SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_GIT_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
 SECRET_NAMES = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
 
 
@@ -23,15 +26,24 @@ class Site:
     log: Log
     environment: Mapping[str, str]
     protected: tuple[Path, ...] = ()  # Automata's own state and configuration.
+    remote: str = ""  # The git remote that the hosts share, if there are several.
 
     def view(self) -> View:
         return View(self.log, self.state_dir / "snapshots")
 
+    def is_home(self, state: State) -> bool:
+        """The home host is the supervisor's. It alone lands."""
+        return not state.supervisor or state.supervisor.host == self.host
+
     def tree(self, mission: Mission) -> Path:
         return self.root if mission.queued.in_place else self.state_dir / "worktrees" / mission.id
 
+    @property
+    def refs(self) -> str:
+        return f"refs/automata/{self.log.workspace}/"
+
     def ref(self, mission: str, name: str) -> str:
-        return f"refs/automata/{self.log.workspace}/{mission}/{name}"
+        return f"{self.refs}{mission}/{name}"
 
     def environment_for(self, mission: Mission) -> dict[str, str]:
         """The user's own, less Automata's secrets: for agents and test commands."""
@@ -48,18 +60,25 @@ class Site:
     def store(self, data: bytes) -> str:
         """Keep something too large for the log, and return the name that an event can carry."""
         name = blob_name(data)
-        if not self.blob(name).exists():
+        if self.blob(name).exists():
+            self.blob(name).touch()  # `gc` spares what is recent, since its event may be to come.
+        else:
             write_whole(self.blob(name), data)
+        if self.remote:
+            Parcels(self.log).put(name, data)
         return name
 
     def conceal(self, text: str) -> None:
         """The log holds a command with its password redacted. The real one stays on this host."""
-        if self.log.scrub(text) != text:
+        if REDACTED in self.log.scrub(text):
             write_whole(self._vault(self.log.scrub(text)), os.fsencode(text))
 
     def reveal(self, logged: str) -> str:
         kept = self._vault(logged)
         return os.fsdecode(kept.read_bytes()) if kept.exists() else logged
+
+    def can_reveal(self, logged: str) -> bool:
+        return REDACTED not in logged or self._vault(logged).exists()
 
     def _vault(self, logged: str) -> Path:
         return self.state_dir / "vault" / hashlib.sha256(logged.encode()).hexdigest()[:32]

@@ -1,8 +1,12 @@
 """Opening the tree that a mission works in."""
 
+from pathlib import Path
+
 from actors.git import Repository
 from actors.site import Site
 from projections.mission import Mission
+
+ONTO = "-onto"  # Ends the name of a ref to the commit that a worktree is based on.
 
 
 class Trees:
@@ -35,3 +39,26 @@ def open_tree(site: Site, mission: Mission) -> Repository:
     if mission.queued.in_place or mission.queued.chore:
         return main
     return main.worktree(site.tree(mission))
+
+
+def later_ref(site: Site, mission: Mission) -> str:
+    """Where an export keeps the edits that were made after the latest checkpoint."""
+    return site.ref(mission.id, f"after-{mission.latest[:12]}")
+
+
+def ready_note(site: Site, mission: Mission) -> Path:
+    """Written once a worktree is whole. It holds the commit that the worktree is based on."""
+    return site.tree(mission).with_suffix(".onto")
+
+
+def is_arriving(mission: Mission) -> bool:
+    """Whether the host that holds the lease has yet to check it."""
+    return not mission.check or mission.check.actor != f"checker@{mission.host}"
+
+
+def is_here(site: Site, mission: Mission) -> bool:
+    """False too for a worktree that is stale, because the mission has been elsewhere since."""
+    if mission.queued.in_place or mission.queued.chore:
+        return True
+    whole = site.tree(mission).is_dir() and ready_note(site, mission).exists()
+    return whole and mission.host == site.host and not is_arriving(mission)

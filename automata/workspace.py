@@ -103,10 +103,12 @@ class Workspace:
         from actors.redaction import redact, secret_values
         from actors.site import Site
         from automata.server.connection import Connection
-        from automata.user_config import redis_url, user_config_dir
+        from automata.user_config import read_toml, redis_url, user_config_dir
         from events.log import Log
 
         state_dir, url = self.register(), redis_url()
+        own = read_toml(user_config_dir() / "config.toml")
+        remote = os.environ.get("AUTOMATA_GIT_REMOTE") or str(own.get("git_remote", ""))
         known = secret_values({**os.environ, "AUTOMATA_REDIS_URL": url})
         connection = Connection(url, state_dir / "server")
         try:
@@ -114,7 +116,7 @@ class Workspace:
             log = Log(connection.redis, state_dir.name, scrub=scrub, recover=connection.recover)
             protected = (home(), user_config_dir())
             host = _text(home() / "host")
-            site = Site(self.root, state_dir, host, log.open(), dict(os.environ), protected)
+            site = Site(self.root, state_dir, host, log.open(), dict(os.environ), protected, remote)
             yield Opened(self, site, connection)
         finally:
             connection.close()

@@ -85,6 +85,12 @@ class Log:
         require_known_format(self.event(1))
         return self
 
+    @property
+    def history(self) -> str:
+        """The id of the workspace where this log began, which an import does not change."""
+        first = self.event(1)
+        return first.workspace if isinstance(first, LogCreated) else self.workspace
+
     def head(self) -> int:
         return int(self.call(lambda: self.redis.xlen(self.stream)))
 
@@ -96,6 +102,10 @@ class Log:
         block = None if wait is None else max(1, int(wait * 1000))
         reply: Any = self.call(lambda: self.redis.xread({self.stream: f"0-{after}"}, count, block))
         return [fields.get(b"e", b"") for _, fields in reply[0][1]] if reply else []
+
+    def numbered_lines(self, last: int) -> Iterator[tuple[int, bytes]]:
+        for after in range(0, last, BATCH):
+            yield from enumerate(self.lines(after, min(BATCH, last - after)), after + 1)
 
     def read(self, after: int, count: int = BATCH, wait: float | None = None) -> list[Event]:
         lines = self.lines(after, count, wait)

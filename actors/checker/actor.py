@@ -2,10 +2,15 @@
 
 import contextlib
 import copy
+import tempfile
 import time
+from pathlib import Path
 
+from actors.checker.amendments import Amender
+from actors.checker.courier import Courier
 from actors.checker.jobs import Jobs
 from actors.checker.workers import Workers
+from actors.disk import pause_for, shortage
 from actors.loop import Actor
 from actors.processes import Children
 from actors.site import Site
@@ -16,6 +21,7 @@ from projections.mission import Mission
 from projections.state import State
 
 REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
+DISK_SECONDS = 1.0
 
 
 class Checker(Actor):
@@ -26,11 +32,14 @@ class Checker(Actor):
         super().__init__(site)
         self._children = Children(site, self.name)
         self._jobs = Jobs(self, self._children)
+        self._courier = Courier(self, self._jobs.sharing, self._jobs.branches)
+        self._amender = Amender(self)
         self._workers = Workers(site.log, site.host, self._perform)
         self._asked: dict[int, Mission] = {}
         self._queued: dict[int, float] = {}
         self._taken: set[int] = set()
         self._busy: set[str] = set()
+        self._disks_seen = -DISK_SECONDS
 
     def start(self) -> None:
         self._children.end_inherited()
@@ -45,13 +54,15 @@ class Checker(Actor):
         if self.stopping.is_set():
             return []
         self._children.watch_keeper()
+        self._amender.attend(state)
         mine = [mission for mission in state.live_missions() if mission.host == self.site.host]
         self._jobs.trees.close_all_but({m.id for m in mine if m.slot is not None} | self._busy)
+        if self.site.remote or len(state.hosts) > 1:
+            self._courier.start()
         self._asked = {
             mission.pending.seq: mission
-            for mission in mine
-            if isinstance(mission.pending, LandingRequested)
-            or (isinstance(mission.pending, CheckRequested) and state.is_active(mission))
+            for mission in state.live_missions()
+            if mission.pending and self._is_mine(state, mission)
         }
         self._taken &= self._asked.keys()
         self._queued = {seq: at for seq, at in self._queued.items() if seq in self._asked}
@@ -60,7 +71,21 @@ class Checker(Actor):
             if time.monotonic() - self._queued.get(seq, -REQUEUE_SECONDS) >= REQUEUE_SECONDS:
                 self._queued[seq] = time.monotonic()
                 self._workers.enqueue(seq)
-        return []
+        return self._watch_disks(state)
+
+    def _watch_disks(self, state: State) -> list[Event]:
+        if not self._jobs.sharing.at_home or time.monotonic() - self._disks_seen < DISK_SECONDS:
+            return []
+        self._disks_seen = time.monotonic()
+        short = shortage(self.site.root, self.site.state_dir, Path(tempfile.gettempdir()))
+        return pause_for(short, state.paused, self.title)
+
+    def _is_mine(self, state: State, mission: Mission) -> bool:
+        """A check runs where the tree is, and a landing on the home host."""
+        if isinstance(mission.pending, LandingRequested):
+            return self._jobs.sharing.at_home
+        held = mission.host == self.site.host and state.is_active(mission)
+        return held and isinstance(mission.pending, CheckRequested)
 
     def _perform(self, seq: int) -> None:
         while True:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from actors.git import GitError, Repository
 
+FOLLOWS = "branch.{}.automata-follows"
+
 
 def merge(repository: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
     """The merged tree, with markers in the conflicted paths. No working tree is touched."""
@@ -16,16 +18,13 @@ def merge(repository: Repository, ours: str, theirs: str) -> tuple[str, list[str
 
 def current_tip(repository: Repository, branch: str) -> str:
     """Make the branch if need be. One that Automata made is kept current with the owner's."""
-    follows = f"branch.{branch}.automata-follows"
     if not repository.tip_of(f"refs/heads/{branch}"):
         if not repository.tip_of("HEAD"):
             raise GitError(f"{repository.root} has no commit to start from. Make one first.")
-        repository.run(
-            "config", follows, repository.run("rev-parse", "--symbolic-full-name", "HEAD")
-        )
+        follow_head(repository, branch)
         repository.run("branch", "--no-track", "--end-of-options", branch, "HEAD")
     tip = repository.tip_of(f"refs/heads/{branch}")
-    followed = repository.run("config", follows, tolerate=1)
+    followed = repository.run("config", FOLLOWS.format(branch), tolerate=1)
     theirs = repository.tip_of(followed) if followed else ""
     shared = repository.run("merge-base", tip, theirs, tolerate=1) if theirs else ""
     if not shared or shared == theirs:
@@ -41,6 +40,11 @@ def current_tip(repository: Repository, branch: str) -> str:
     except GitError:
         return tip  # It is checked out, with work in the way. The next call tries again.
     return theirs
+
+
+def follow_head(repository: Repository, branch: str) -> None:
+    owners = repository.run("rev-parse", "--symbolic-full-name", "HEAD")
+    repository.run("config", FOLLOWS.format(branch), owners)
 
 
 def fast_forward(repository: Repository, branch: str, commit: str) -> None:

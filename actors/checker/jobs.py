@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from actors.checker import worktrees
+from actors.checker.branches import current_tip
 from actors.checker.check import Check
 from actors.checker.command import Shell, WithdrawnError
 from actors.checker.hindsight import look_back
 from actors.checker.landing import land
 from actors.checker.output.digest import digest
+from actors.checker.sharing import Sharing
 from actors.loop import Actor, describe_failure
 from actors.processes import Children
-from actors.trees import Trees, open_root
+from actors.trees import Trees, is_arriving, is_here, open_root, ready_note
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.errors import SetupError
+from events.settings import OWN_BRANCH
 from events.system import ActorFailed
 from projections.mission import Mission
 
@@ -26,7 +29,8 @@ class Jobs:
         self._checker, self._children, self._site = checker, children, checker.site
         self.trees = Trees(checker.site)
         self._suite = threading.Lock()  # For suites that cannot run side by side.
-        self._branches = threading.Lock()
+        self.branches = threading.Lock()
+        self.sharing = Sharing(checker)
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> None:
         wanted = partial(self._wanted, request)
@@ -36,8 +40,12 @@ class Jobs:
                 return self._land(mission, request, wanted)
             with self._alone(mission, wanted):
                 outputs = [self._check(mission, request, wanted)]
+            if self._site.remote and not mission.queued.in_place:
+                self.sharing.push([mission.id], wanted)  # No event names what only this host has.
         except (WithdrawnError, InterruptedError):
-            return None
+            if not isinstance(request, LandingRequested):
+                return None
+            outputs = [LandingFinished(request.mission, request.step, request.epoch, "withdrawn")]
         except (SetupError, OSError) as error:
             outputs = [_failed(request, str(error))]
         except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
@@ -70,27 +78,66 @@ class Jobs:
         site = self._site
         shell = Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
         start = ("", "")
-        if request.kind == "baseline" and not mission.queued.in_place:
-            start = self._make_worktree(mission, shell, request.timeout)
+        if not mission.queued.in_place:
+            start = self._ready_worktree(mission, request, shell)
+        self.sharing.bring_results(mission, wanted)
+        self._require_whole(request.command)
         repository = self.trees.of(mission)
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, site.reveal(request.command))
         check = Check(site, shell, repository, mission, request)
         return check.baseline(*start) if request.kind == "baseline" else check.judge()
 
-    def _make_worktree(self, mission: Mission, shell: Shell, timeout: float) -> tuple[str, str]:
-        main, settings = open_root(self._site), mission.settings
+    def _ready_worktree(
+        self, mission: Mission, request: CheckRequested, shell: Shell
+    ) -> tuple[str, str]:
+        """Returns its branch and the commit that it is based on."""
+        site, note = self._site, ready_note(self._site, mission)
+        if request.kind == "baseline" or not is_here(site, mission):
+            note.unlink(missing_ok=True)
+            return self._make_worktree(mission, request, shell)
+        if note.read_text() != mission.onto:
+            if not self.sharing.at_home:
+                self.sharing.fetch([mission.id], shell.wanted)
+            worktrees.take_merge(site, self.trees.of(mission), mission)
+            worktrees.note_ready(site, self.trees.of(mission), mission, mission.onto)
+        return mission.branch, mission.onto
+
+    def _make_worktree(
+        self, mission: Mission, request: CheckRequested, shell: Shell
+    ) -> tuple[str, str]:
+        """From the land branch for a baseline, and otherwise from the latest checkpoint."""
+        site, main, settings = self._site, open_root(self._site), mission.settings
+        fresh, at_home, start = request.kind == "baseline", self.sharing.at_home, mission.onto
+        if not at_home and is_arriving(mission):
+            start = self.sharing.await_start(request.seq, shell.wanted)
+        if not at_home or (site.remote and not fresh):
+            self.sharing.fetch([mission.id], shell.wanted)
+        work = "" if fresh else worktrees.latest_work(site, main, mission)
         self.trees.close(mission.id)
-        with self._branches:
-            start = worktrees.create(main, self._site.tree(mission), mission)
+        with self.branches:
+            if fresh and at_home:
+                start = current_tip(main, settings.land_branch or OWN_BRANCH)
+            branch = worktrees.create(main, site.tree(mission), mission, start)
         tree = self.trees.of(mission)
         worktrees.copy_ignored(main, tree, settings.copy_files)
+        if work:
+            tree.restore(work, site.ref(mission.id, f"{request.step}-before-move"))
         if settings.prepare:
-            run = shell.run(self._site.reveal(settings.prepare), tree.root, timeout)
+            self._require_whole(settings.prepare)
+            run = shell.run(site.reveal(settings.prepare), tree.root, request.timeout)
             if run.exit_code != 0:
                 said = digest(run.stdout, run.stderr, 1500)
                 raise SetupError(f"The `prepare` command failed ({run.exit_code}):\n{said}")
-        return start
+        worktrees.note_ready(site, tree, mission, start)
+        return branch, start
+
+    def _require_whole(self, command: str) -> None:
+        if not self._site.can_reveal(command):
+            raise SetupError(
+                f"A secret in `{command}` stayed on the machine where it was typed. "
+                "Put it in an environment variable on each host, and give the command again."
+            )
 
     def _land(
         self, mission: Mission, request: LandingRequested, wanted: Callable[[], bool]
@@ -99,12 +146,17 @@ class Jobs:
             self._checker.view.sync()  # A cancel that is in the log by now wins.
             return wanted()
 
-        main, tree = open_root(self._site), partial(self.trees.of, mission)
-        with self._branches:
-            result = land(self._site, main, tree, mission, request, still_wanted)
-            if result.result == "landed" and mission.check:
-                with contextlib.suppress(SetupError, OSError):  # It stays, for `gc`.
-                    worktrees.remove(main, tree(), mission.branch, mission.check.tree)
+        site, main = self._site, open_root(self._site)
+        if mission.host != site.host and site.remote:
+            with contextlib.suppress(WithdrawnError):  # It may have landed before a crash.
+                self.sharing.fetch([mission.id], wanted)
+        with self.branches:
+            result = land(site, main, mission, request, still_wanted)
+            if result.result == "landed" and is_here(site, mission):
+                self.trees.close(mission.id)
+                worktrees.remove(site, main, mission)
+        if result.result == "merged" and site.remote:
+            self.sharing.push([mission.id], wanted)
         self._checker.writer.commit([result], cause=request.seq)
 
 

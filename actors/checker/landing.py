@@ -6,6 +6,7 @@ from functools import partial
 from actors.checker.branches import current_tip, fast_forward, merge
 from actors.git import GitError, Repository
 from actors.site import Site
+from actors.trees import ONTO
 from events.checks import LandingFinished, LandingRequested
 from events.errors import SetupError
 from events.settings import OWN_BRANCH
@@ -15,7 +16,6 @@ from projections.mission import Mission
 def land(
     site: Site,
     main: Repository,
-    tree: Callable[[], Repository],
     mission: Mission,
     request: LandingRequested,
     wanted: Callable[[], bool],
@@ -23,7 +23,7 @@ def land(
     """Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer."""
     branch = mission.settings.land_branch or OWN_BRANCH
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
-    trailer = f"Automata-Mission: {site.log.workspace}/{mission.id};"
+    trailer = f"Automata-Mission: {site.log.history}/{mission.id};"
     tip = current_tip(main, branch)
     if done := main.run("rev-list", "-F", f"--grep={trailer}", f"{mission.onto}..{tip}").split():
         return finished("landed", commit=done[-1])
@@ -45,11 +45,9 @@ def land(
     base, clashing = _rebased(main, mission.base, mission.onto, tip)
     base = main.tree_of(tip) if clashing else base
     main.keep(base, site.ref(mission.id, f"{request.step}-base"))
-    worktree = tree()
-    worktree.restore(merged, site.ref(mission.id, f"{request.step}-before-merge"))
-    worktree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.branch}")
-    worktree.run("reset", "--quiet", "--mixed", tip)
-    return finished("merged", commit=tip, base=base, conflicts=tuple(conflicts))
+    main.run("update-ref", site.ref(mission.id, f"{request.step}{ONTO}"), tip)
+    kept = main.keep(merged, site.ref(mission.id, f"{request.step}-merged"))
+    return finished("merged", commit=tip, base=base, conflicts=tuple(conflicts), checkpoint=kept)
 
 
 def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:

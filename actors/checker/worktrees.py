@@ -5,28 +5,52 @@ import uuid
 from itertools import count
 from pathlib import Path
 
-from actors.checker.branches import current_tip
-from actors.git import Repository
+from actors.git import GitError, Repository
+from actors.site import Site, write_whole
+from actors.trees import ONTO, later_ref, ready_note
 from events.errors import SetupError
-from events.settings import OWN_BRANCH
 from projections.mission import Mission
 
 
-def create(main: Repository, folder: Path, mission: Mission) -> tuple[str, str]:
-    """Returns its branch and the commit that it starts from. What lay there before is kept."""
-    start = current_tip(main, mission.settings.land_branch or OWN_BRANCH)
+def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
+    """Returns its branch. What lay there before is kept, under another name."""
+    old = f"-old-{uuid.uuid4().hex[:6]}"
     if folder.exists():
-        aside = folder.with_name(f"{folder.name}-old-{uuid.uuid4().hex[:6]}")
+        aside = folder.with_name(folder.name + old)
         folder.rename(aside)
         if (aside / ".git").is_file():
             main.run("worktree", "repair", str(aside), tolerate=128)
     names = (f"automata/{mission.id}" + (f"-{n}" if n > 1 else "") for n in count(1))
-    branch = next(name for name in names if not main.tip_of(f"refs/heads/{name}"))
-    # Forced twice, because git may still list a worktree at this path that is no longer there.
-    main.run(
-        "worktree", "add", "-f", "-f", "--quiet", "--no-track", "-b", branch, str(folder), start
-    )
-    return branch, start
+    branch = mission.branch if mission.check else ""
+    if branch and main.tip_of(f"refs/heads/{branch}"):
+        main.run("branch", "--move", branch, branch + old)
+    branch = branch or next(name for name in names if not main.tip_of(f"refs/heads/{name}"))
+    # Git may still list a worktree at this path that is no longer there.
+    main.run("worktree", "remove", "-f", "-f", str(folder), tolerate=128)
+    main.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(folder), start)
+    return branch
+
+
+def latest_work(site: Site, main: Repository, mission: Mission) -> str:
+    for needed in (mission.onto, mission.latest):
+        if not main.tip_of(needed):
+            raise SetupError(
+                f"{mission.id} needs the commit {needed[:12]}, which {main.root} lacks. Pull, or "
+                f"import an export that holds the checkpoints; then `automata mission retry`."
+            )
+    return main.tip_of(later_ref(site, mission)) or mission.latest
+
+
+def take_merge(site: Site, tree: Repository, mission: Mission) -> None:
+    """The landing queue has put the work on a newer commit. Safe to repeat."""
+    tree.restore(mission.latest, site.ref(mission.id, f"{mission.step}-before-merge"))
+    tree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.branch}")
+    tree.run("reset", "--quiet", "--mixed", mission.onto)
+
+
+def note_ready(site: Site, tree: Repository, mission: Mission, onto: str) -> None:
+    tree.run("update-ref", site.ref(mission.id, f"{mission.step}{ONTO}"), onto)
+    write_whole(ready_note(site, mission), onto.encode())
 
 
 def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) -> None:
@@ -49,10 +73,24 @@ def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) 
         )
 
 
-def remove(main: Repository, tree: Repository, branch: str, saved: str) -> None:
-    """Only if it holds nothing beyond the tree that is saved."""
-    if tree.snapshot() == saved:
-        tree.close()
+def is_spent(site: Site, main: Repository, mission: Mission) -> bool:
+    """Whether a landed mission's worktree holds nothing beyond its last checkpoint."""
+    try:
+        return main.worktree(site.tree(mission)).snapshot() == main.tree_of(mission.latest)
+    except (GitError, OSError):
+        return False
+
+
+def remove(site: Site, main: Repository, mission: Mission) -> bool:
+    """One that holds more, or cannot be removed, stays for the owner."""
+    if not is_spent(site, main, mission):
+        return False
+    try:
+        tree = main.worktree(site.tree(mission))
         shutil.rmtree(tree.root)
         shutil.rmtree(tree.git_dir)
-        main.run("update-ref", "-d", f"refs/heads/{branch}")
+        main.run("update-ref", "-d", f"refs/heads/{mission.branch}")
+        ready_note(site, mission).unlink(missing_ok=True)
+    except (GitError, OSError):
+        return False
+    return True

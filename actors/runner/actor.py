@@ -9,8 +9,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from actors.loop import LEASE_SECONDS, Actor, describe_failure
 from actors.processes import Children, StayAwake
 from actors.runner.agent import Outcome
+from actors.runner.locality import localised
+from actors.runner.sandbox import sandbox_mount_points
 from actors.runner.turns import Desk
 from actors.site import Site
+from actors.trees import is_here
 from events.base import Event
 from events.log import FencedError
 from events.system import ActorFailed
@@ -74,23 +77,32 @@ class Runner(Actor):
         self._leaving = [closing for closing in self._leaving if not closing.done()]
         for name in self._seats.keys() - active - {m.id for m in mine if m.turn}:
             self._leaving.append(self._seats.pop(name).leave())
+        if self.site.host not in state.hosts:  # It was taken for dead, and is back.
+            return [self.greeting]
         for mission in mine:
             request, seat = mission.turn, self._seats.get(mission.id)
             if not request or (seat and seat.taken == request.seq):
                 continue
+            step = (mission.id, request.step, request.epoch)
             if mission.turn_live:  # Started by an earlier process, whose keeper has ended it.
-                step = (mission.id, request.step, request.epoch)
+                for leftover in sandbox_mount_points(self.site.tree(mission)):
+                    leftover.unlink(missing_ok=True)
                 return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
-            if mission.id in active:
-                self._begin(mission, request)
+            if mission.id not in active:
+                continue
+            if not is_here(self.site, mission):  # A check follows, and makes the worktree.
+                return [TurnEnded(*step, "lost", "its worktree is not on this host yet")]
+            self._begin(state, mission, request)
         return []
 
-    def _begin(self, mission: Mission, request: TurnRequested) -> None:
-        if mission.id not in self._seats:
-            self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
-        seat = self._seats[mission.id]
-        seat.taken = request.seq
-        seat.thread.submit(self._perform, seat.desk, copy.copy(mission), request)
+    def _begin(self, state: State, mission: Mission, request: TurnRequested) -> None:
+        seat = self._seats.get(mission.id)
+        if not seat:
+            seat = self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
+        seat.taken, own = request.seq, copy.copy(mission)
+        at_home = self.site.is_home(state)
+        own.settings = localised(mission.settings, self.site.environment, at_home=at_home)
+        seat.thread.submit(self._perform, seat.desk, own, request)
 
     def _perform(self, desk: Desk, mission: Mission, request: TurnRequested) -> None:
         try:

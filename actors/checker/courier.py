@@ -1,0 +1,133 @@
+"""The rounds between hosts, so that the home host has everything and the others what they need."""
+
+import contextlib
+import copy
+import threading
+from collections.abc import Callable
+
+from actors.checker import worktrees
+from actors.checker.branches import current_tip
+from actors.checker.command import WithdrawnError
+from actors.checker.sharing import REFUSED, Sharing, results_needed
+from actors.git import GitError
+from actors.loop import Actor, describe_failure
+from actors.parcels import Parcels
+from actors.remote import unconfigured
+from actors.site import write_whole
+from actors.trees import ONTO, is_arriving, open_root
+from events.checks import CheckRequested
+from events.errors import SetupError
+from events.log import FencedError
+from events.settings import OWN_BRANCH
+from events.system import ActorFailed
+from projections.mission import Mission
+
+BRISK_SECONDS, EASY_SECONDS = 0.1, 1.0
+
+
+class Courier:
+    def __init__(self, checker: Actor, sharing: Sharing, branches: threading.Lock) -> None:
+        self._checker, self._sharing, self._branches = checker, sharing, branches
+        self._site, self._parcels = checker.site, Parcels(checker.site.log)
+        self._started = False
+        self._collected: dict[str, str] = {}  # Mission -> the checkpoint that has been fetched.
+        self._untidy: set[str] = set()
+
+    def start(self) -> None:
+        """A thread for each duty, since any may wait long for the remote."""
+        duties = {
+            self._send_off: BRISK_SECONDS,
+            self._sort_parcels: EASY_SECONDS,
+            self._collect: EASY_SECONDS,
+            self._tidy: EASY_SECONDS,
+        }
+        for duty, seconds in () if self._started else duties.items():
+            threading.Thread(target=self._repeat, args=(duty, seconds), daemon=True).start()
+        self._started = True
+
+    def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
+        complaint = ""
+        with contextlib.suppress(WithdrawnError, FencedError):
+            while not self._checker.stopping.wait(seconds):
+                try:
+                    duty()
+                except (WithdrawnError, FencedError):
+                    raise
+                except Exception as error:  # noqa: BLE001 - recorded once, and tried again
+                    if complaint != (complaint := describe_failure(error)) and self._serving():
+                        failure = ActorFailed(self._checker.view.state.seq, complaint)
+                        self._checker.writer.commit([failure])
+
+    def _serving(self) -> bool:
+        return not self._checker.stopping.is_set()
+
+    def _away(self) -> list[Mission]:
+        """For the home host: the missions that other hosts hold."""
+        with self._checker.view.lock:
+            live = self._checker.view.state.live_missions() if self._sharing.at_home else []
+            return [copy.copy(m) for m in live if m.host not in ("", self._site.host)]
+
+    def _send_off(self) -> None:
+        """Only the home host knows the land branch, with the owner's latest commits in it."""
+        leaving = {
+            mission.pending.seq: mission
+            for mission in self._away()
+            if isinstance(mission.pending, CheckRequested) and is_arriving(mission)
+            if not self._parcels.start(mission.pending.seq)
+        }
+        if not leaving:
+            return
+        try:
+            if not self._site.remote:
+                raise SetupError(unconfigured(self._site.host))
+            self._sharing.fetch((m.id for m in leaving.values() if m.check), self._serving)
+            starts = {seq: self._start_of(mission) for seq, mission in leaving.items()}
+            self._sharing.push((mission.id for mission in leaving.values()), self._serving)
+        except SetupError as error:
+            starts = dict.fromkeys(leaving, f"{REFUSED}{error}")
+        for seq, answer in starts.items():
+            self._parcels.set_start(seq, answer)
+
+    def _start_of(self, mission: Mission) -> str:
+        main, branch = open_root(self._site), mission.settings.land_branch or OWN_BRANCH
+        try:
+            with self._branches:
+                start = mission.onto if mission.check else current_tip(main, branch)
+            main.run("update-ref", self._site.ref(mission.id, f"{mission.step}{ONTO}"), start)
+        except GitError as error:
+            return f"{REFUSED}{error}"
+        return start
+
+    def _sort_parcels(self) -> None:
+        if not self._sharing.at_home:
+            return
+        there = self._parcels.names()
+        needed = {name for mission in self._away() for name in results_needed(mission)}
+        for name in there:
+            path = self._site.blob(name)
+            if not path.exists() and (data := self._parcels.get(name)) is not None:
+                write_whole(path, data)
+            if name not in needed:
+                self._parcels.drop(name)
+        for name in needed - there:
+            if self._site.blob(name).exists():
+                self._parcels.put(name, self._site.blob(name).read_bytes())
+
+    def _collect(self) -> None:
+        """For `mission diff` and `export`. A mission that has just ended is fetched once more."""
+        away, missions = {m.id for m in self._away()}, self._checker.view.state.missions
+        latest = {name: missions[name].latest for name in away | self._collected.keys()}
+        new = [name for name, commit in latest.items() if commit != self._collected.get(name, "")]
+        if new and self._site.remote:
+            self._sharing.fetch(new, self._serving)
+        self._collected = {name: latest[name] for name in away}
+
+    def _tidy(self) -> None:
+        """Remove the worktrees whose work another host has landed."""
+        missions = self._checker.view.state.missions
+        for note in (self._site.state_dir / "worktrees").glob("*.onto"):
+            mission = missions.get(note.stem)
+            if mission and mission.landed and mission.id not in self._untidy:
+                with self._branches:
+                    if not worktrees.remove(self._site, open_root(self._site), mission):
+                        self._untidy.add(mission.id)

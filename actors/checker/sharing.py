@@ -1,0 +1,95 @@
+"""A checker's dealings with other hosts. They wait out a remote that is down."""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from actors.checker.command import WithdrawnError
+from actors.git import GitError
+from actors.loop import Actor
+from actors.parcels import Parcels
+from actors.remote import Remote
+from actors.site import write_whole
+from actors.trees import open_root
+from events.errors import SetupError
+from events.owner import Announced
+from projections.mission import Mission
+
+Wanted = Callable[[], bool]
+POLL_SECONDS = 0.1
+RETRY_SECONDS_MAX = 30.0
+QUIET_SECONDS = 20.0  # Shorter trouble is not worth the owner's attention.
+PARCEL_SECONDS = 60.0
+REFUSED = "!"  # Begins the home host's answer when it has no commit to start from.
+
+
+def results_needed(mission: Mission) -> set[str]:
+    """The stored files that every check of the mission reads."""
+    return {check.results for check in (mission.baseline, mission.plan) if check and check.results}
+
+
+class Sharing:
+    def __init__(self, checker: Actor) -> None:
+        self._checker, self._site = checker, checker.site
+        self._parcels = Parcels(checker.site.log)
+        self._told = False
+
+    @property
+    def at_home(self) -> bool:
+        return self._site.is_home(self._checker.view.state)
+
+    def push(self, missions: Iterable[str], wanted: Wanted) -> None:
+        self._persist(partial(self._remote().push, list(missions)), wanted)
+
+    def fetch(self, missions: Iterable[str], wanted: Wanted) -> None:
+        self._persist(partial(self._remote().fetch, list(missions)), wanted)
+
+    def await_start(self, request: int, wanted: Wanted) -> str:
+        """Until the home host has pushed what a mission needs here. Returns its base commit."""
+        while not (answer := self._parcels.start(request)):
+            _pause(POLL_SECONDS, wanted)
+        if answer.startswith(REFUSED):
+            raise SetupError(answer.removeprefix(REFUSED))
+        return answer
+
+    def bring_results(self, mission: Mission, wanted: Wanted) -> None:
+        deadline = time.monotonic() + PARCEL_SECONDS
+        for name in results_needed(mission):
+            while not (path := self._site.blob(name)).exists():
+                if (data := self._parcels.get(name)) is not None:
+                    write_whole(path, data)
+                elif self._site.remote and time.monotonic() < deadline:
+                    _pause(POLL_SECONDS, wanted)
+                else:
+                    raise SetupError(
+                        f"The first test results of {mission.id} are not on this host. Import an "
+                        "export that holds the stored files, or cancel it and ask again."
+                    )
+
+    def _remote(self) -> Remote:
+        return Remote(self._site, open_root(self._site))
+
+    def _persist(self, transfer: Callable[[], None], wanted: Wanted) -> None:
+        began, pause = time.monotonic(), POLL_SECONDS
+        while True:
+            try:
+                transfer()
+            except GitError as error:
+                if time.monotonic() - began > QUIET_SECONDS and not self._told:
+                    self._told = True
+                    text = f"{self._site.host} waits for the git remote, and keeps trying. {error}"
+                    self._checker.writer.commit([Announced(text[:1000])])
+                _pause(pause, wanted)
+                pause = min(pause * 2, RETRY_SECONDS_MAX)
+            else:
+                self._told = False
+                return
+
+
+def _pause(seconds: float, wanted: Wanted) -> None:
+    deadline = time.monotonic() + seconds
+    while wanted():
+        if time.monotonic() >= deadline:
+            return
+        time.sleep(POLL_SECONDS / 2)
+    raise WithdrawnError

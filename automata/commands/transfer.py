@@ -1,0 +1,66 @@
+import sys
+from pathlib import Path
+
+import click
+
+from automata.commands.options import cwd_option, json_option
+from automata.reporting import print_json, print_text
+from automata.transfer.importing import import_file
+from automata.transfer.writing import export_lines, write_file
+from automata.workspace import Workspace
+from events.errors import SetupError
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--no-files", is_flag=True, help="Leave out transcripts, outputs and checkpoints.")
+@cwd_option
+@json_option
+def export(cwd: Path, file: Path, no_files: bool, as_json: bool) -> None:
+    """Write the log, one event a line, with its transcripts, outputs and checkpoints.
+
+    FILE may be - for standard output. Checkpoints hold the project's files as they were.
+
+    \b
+    Example:
+      automata export ../backup.jsonl
+    """
+    workspace = Workspace.at(cwd)
+    if not workspace.known_id():
+        raise SetupError(f"Automata has not run in {workspace.root}, so there is no log.")
+    with workspace.open() as opened:
+        state = opened.site.view().sync()
+        lines = export_lines(opened.site, state, files=not no_files)
+        if str(file) == "-":
+            sys.stdout.buffer.writelines(lines)
+            return
+        write_file(file, lines)
+    if as_json:
+        print_json({"events": state.seq, "bytes": file.stat().st_size})
+    else:
+        click.echo(f"Exported {state.seq} events.", err=True)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@cwd_option
+@json_option
+def import_(cwd: Path, file: Path, as_json: bool) -> None:
+    """Read an export, or the output of `log --json`, into this workspace: all of it or none.
+
+    The workspace must be new, or hold the beginning of the same history.
+
+    \b
+    Example:
+      automata import ../backup.jsonl
+    """
+    if not file.is_file():
+        raise SetupError(f"{file} is read twice, so it cannot be a pipe. Save it to a file first.")
+    with Workspace.at(cwd).open() as opened:
+        result = import_file(opened, file)
+    if as_json:
+        print_json(result)
+        return
+    brought = f"{result.files} stored files and {result.checkpoints} checkpoints"
+    done = f"Imported {result.added} events" if result.added else "The log has these events already"
+    print_text("\n".join([f"{done}, with {brought}.", *result.notes]))

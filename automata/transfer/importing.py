@@ -1,0 +1,115 @@
+"""Importing: the file is checked and copied beside the log, which one step then replaces."""
+
+import contextlib
+import shlex
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from actors.git import GitError, Repository
+from actors.loop import beating
+from actors.site import Site, write_whole
+from actors.trees import open_root
+from automata.transfer import packs
+from automata.transfer.lines import Luggage
+from automata.transfer.reading import read_entries, unpacked
+from automata.transfer.staging import Staged
+from automata.workspace import Opened
+from events.codec import decode
+from events.errors import SetupError
+from events.log import BATCH, Log, OvertakenError
+from events.system import ActorStarted, LogCreated, SupervisorStarted
+from projections.state import State
+
+# A log of only these was opened, and nothing was done in it.
+NO_HISTORY = (LogCreated, ActorStarted, SupervisorStarted)
+
+
+@dataclass
+class Imported:
+    events: int = 0  # In the file.
+    added: int = 0
+    files: int = 0
+    checkpoints: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def import_file(opened: Opened, path: Path) -> Imported:
+    site = opened.site
+    with opened.lock("fleet") as fleet, opened.lock("tree") as tree:
+        before = site.view().sync()
+        others = (f"runner@{host}" for host in before.hosts if host != site.host)
+        if not (fleet.take() and tree.take()) or any(beating(site.log, name) for name in others):
+            raise SetupError("Automata is at work in this workspace. Stop it on every host first.")
+        result, last = _examine(site.log, before.seq, path)
+        main = open_root(site)
+        try:
+            for pack in filter(None, (last.checkpoints, last.branches)):
+                packs.unpack_objects(main, pack)
+            _copy(site, main, path, result, before.seq)
+        except (GitError, OSError) as error:
+            raise SetupError(f"{path} was not imported: {error}") from error
+        if last.branches and opened.workspace.git_dir:
+            result.notes += packs.restore_branches(main, last.branches)
+        view = site.view()
+        result.notes += _tree_left_behind(main, view.sync())
+        view.save_if_due()
+    return result
+
+
+def _examine(log: Log, head: int, path: Path) -> tuple[Imported, Luggage]:
+    """Reads all of the file, and changes nothing."""
+    ours, shared, events, last = islice(log.events(), head), 0, 0, Luggage()
+    for event, stored, last in read_entries(path):  # noqa: B007
+        events = event.seq
+        if shared == events - 1 and next(ours, None) == decode(stored, events):
+            shared = events
+    parted = shared < min(head, events)
+    if parted and not all(isinstance(event, NO_HISTORY) for event in log.events(shared)):
+        raise SetupError(
+            f"{path}, line {shared + 1}: from here on this workspace has another history, and two "
+            "are never mixed. Import into a fresh clone or folder."
+        )
+    return Imported(events, events - shared), last
+
+
+def _copy(site: Site, main: Repository, path: Path, result: Imported, head: int) -> None:
+    """What the events name is put in place first, so the log never lacks it."""
+    with contextlib.closing(Staged(site.log)) as staged:
+        batch: list[bytes] = []
+        for _, stored, luggage in read_entries(path):
+            for name, deflated in luggage.files.items():
+                result.files += 1
+                if not site.blob(name).exists():
+                    write_whole(site.blob(name), unpacked(deflated))
+            if luggage.checkpoints:
+                result.checkpoints = len(luggage.checkpoints.refs)
+                packs.restore_checkpoints(site, main, luggage.checkpoints, replace=result.added > 0)
+            batch += [stored] if result.added else []
+            if len(batch) == BATCH:
+                staged.add(batch)
+                batch = []
+        if not result.added:
+            return
+        staged.add(batch)
+        if staged.count != result.events:
+            raise SetupError(f"{path} changed while it was being read. Import it again.")
+        try:
+            staged.replace_log(head)
+        except OvertakenError as error:
+            raise SetupError("The log grew meanwhile, so nothing was imported.") from error
+
+
+def _tree_left_behind(main: Repository, state: State) -> list[str]:
+    """`run` works in the owner's own files, which an import never touches."""
+    mission = state.missions.get(state.last_in_place)
+    if not mission or mission.final or not main.tip_of(mission.latest or "-"):
+        return []
+    if main.tree_of(mission.latest) == main.snapshot():
+        return []
+    git = shlex.join(["git", f"--git-dir={main.git_dir}", f"--work-tree={main.root}"])
+    git = "git" if (main.root / ".git").exists() else git
+    return [
+        f"The files here are not those that {mission.id} last checked. "
+        f"This brings them back: {git} restore --source={mission.latest[:12]} -- :/"
+    ]

@@ -1,0 +1,88 @@
+"""The git objects that travel with a log: its checkpoints, and what has landed but not merged."""
+
+import contextlib
+
+from actors.checker.branches import fast_forward, follow_head
+from actors.git import GitError, Repository
+from actors.site import Site
+from actors.trees import ONTO, later_ref, open_tree
+from automata.transfer.lines import FILE_BYTES_MAX, Pack
+from events.errors import SetupError
+from events.settings import OWN_BRANCH
+from projections.state import State
+
+# The same objects give the same bytes, however the repository happens to store them.
+PACKING = ("pack-objects", "--stdout", "--quiet", "--revs", "--threads=1", "--no-reuse-object")
+
+
+def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
+    """Checkpoints have no parents, so they bring none of the project's history."""
+    _keep_unchecked_work(site, state)
+    refs = {name: to for name, to in main.refs(site.refs).items() if not name.endswith(ONTO)}
+    return _pack(main, refs)
+
+
+def pack_branches(main: Repository, state: State) -> Pack | None:
+    """Only the commits that the owner's own branch lacks."""
+    names = {m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.onto}
+    tips = {name: tip for name in sorted(names) if (tip := main.tip_of(f"refs/heads/{name}"))}
+    return _pack(main, tips, main.tip_of("HEAD"))
+
+
+def _keep_unchecked_work(site: Site, state: State) -> None:
+    """A turn that was stopped leaves edits that no checkpoint holds yet."""
+    for mission in state.missions.values():
+        if mission.final or mission.queued.in_place or mission.host != site.host:
+            continue
+        with contextlib.suppress(GitError):  # It has no worktree.
+            tree, ref = open_tree(site, mission), later_ref(site, mission)
+            checked = mission.check and mission.check.checkpoint == mission.latest
+            if checked and (now := tree.snapshot()) != tree.tree_of(
+                tree.tip_of(ref) or mission.latest
+            ):
+                tree.keep(now, ref)
+
+
+def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | None:
+    if not refs:
+        return None
+    wanted = [*sorted(set(refs.values())), *([f"^{known}"] if known else []), ""]
+    data = main.pipe(*PACKING, data="\n".join(wanted).encode())
+    if len(data) > FILE_BYTES_MAX:
+        raise SetupError("The checkpoints are over 512 MB. Run `automata gc`, or give --no-files.")
+    return Pack(refs, data)
+
+
+def unpack_objects(main: Repository, pack: Pack) -> None:
+    """Nothing refers to them yet, so git would clear them away again."""
+    main.pipe("index-pack", "--stdin", data=pack.data)
+
+
+def restore_checkpoints(site: Site, main: Repository, pack: Pack, *, replace: bool) -> None:
+    """Under this workspace's own id. An older file only fills gaps."""
+    kept = {} if replace else main.refs(site.refs)
+    main.set_refs({site.refs + name: to for name, to in pack.refs.items() if name not in kept})
+
+
+def restore_branches(main: Repository, pack: Pack) -> list[str]:
+    """A branch of the owner's that exists is never moved. Returns what was left undone."""
+    notes = []
+    for name, commit in pack.refs.items():
+        try:
+            main.run("rev-list", "--objects", "--quiet", commit, "--not", "--all")
+        except GitError:
+            notes.append(f"{name} builds on commits that are not here. Pull, and import again.")
+            continue
+        tip = main.tip_of(f"refs/heads/{name}")
+        if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):
+            continue
+        with contextlib.suppress(GitError):
+            if not tip:
+                main.run("branch", "--no-track", "--end-of-options", name, commit)
+                follow_head(main, name)
+                continue
+            if name == OWN_BRANCH:
+                fast_forward(main, name, commit)
+                continue
+        notes.append(f"{name} lacks work that had landed. On it, run `git merge {commit}`.")
+    return notes

@@ -1,0 +1,72 @@
+"""Writing an export: exactly the log's events, one a line."""
+
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from actors.site import Site
+from actors.trees import open_root
+from automata.transfer.lines import KEY, Luggage, checksum
+from automata.transfer.packs import pack_branches, pack_checkpoints
+from events.codec import decode, encode
+from events.errors import SetupError
+from events.system import Unreadable
+from projections.state import State
+
+BLOB_NAME = re.compile(rb'"([0-9a-f]{32})"')
+
+
+def export_lines(site: Site, state: State, *, files: bool) -> Iterator[bytes]:
+    """Up to the state's last event, so a fleet may go on working meanwhile."""
+    unsent = {path.name for path in site.blob("").glob("*")} if files else set()
+    previous = ""
+    for seq, stored in site.log.numbered_lines(state.seq):
+        luggage = Luggage(lines=state.seq if seq == 1 else 0)
+        for name in blobs_named_in(stored):
+            if name in unsent:
+                unsent.remove(name)
+                luggage.files[name] = zlib.compress(site.blob(name).read_bytes())
+        if seq == state.seq and files:
+            main = open_root(site)
+            luggage.checkpoints = pack_checkpoints(site, main, state)
+            luggage.branches = pack_branches(main, state)
+        fields = _fields(stored, seq) | {KEY: msgspec.to_builtins(luggage)}
+        fields[KEY]["sum"] = previous = checksum(previous, fields)
+        yield encode(fields) + b"\n"
+
+
+def blobs_named_in(stored: bytes) -> list[str]:
+    """By their shape, so that no kind of event can be forgotten. Some may name no stored file."""
+    return [name.decode() for name in BLOB_NAME.findall(stored)]
+
+
+def _fields(stored: bytes, seq: int) -> dict[str, Any]:
+    event = decode(stored, seq)
+    found = msgspec.json.decode(encode(event) if isinstance(event, Unreadable) else stored)
+    return {"seq": seq, "time": 0.0, **found} | {"seq": seq}
+
+
+def write_file(path: Path, lines: Iterator[bytes]) -> None:
+    """An earlier export stays until this one is whole and on disk. Only the user can read it."""
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device.
+            with path.open("wb") as stream:
+                return stream.writelines(lines)
+        path = path.resolve()
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".automata-") as scratch:
+            partial = Path(scratch, "export")
+            partial.touch(0o600)
+            with partial.open("wb") as file:
+                file.writelines(lines)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+    except OSError as error:
+        raise SetupError(f"{path} cannot be written: {error.strerror}.") from error
+    return None
