@@ -58,6 +58,8 @@ def demo(cwd: str | None, as_json: bool) -> None:
         subprocess.run(["git", "init", "--quiet"], cwd=root, env=environment, check=True)
         arguments = ["run", "--goal", example.GOAL, "--test", TEST, *["--json"] * as_json]
         code = subprocess.call([*PYTHON, "-m", "automata", *arguments], cwd=root, env=environment)
-    look = f"AUTOMATA_HOME={shlex.quote(str(state))} automata log --cwd {shlex.quote(str(root))}"
-    click.echo(f"\nThe example and its log are kept in {scratch}. To look:\n  {look}", err=True)
+    click.echo(f"\nThe example and its log are kept in {scratch}. To look:", err=True)
+    home_variable = f"AUTOMATA_HOME={shlex.quote(str(state))}"
+    for command in ("ui", "why M-001"):
+        click.echo(f"  {home_variable} automata {command} --cwd {shlex.quote(str(root))}", err=True)
     raise SystemExit(code)

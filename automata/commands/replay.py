@@ -15,7 +15,7 @@ from automata.history.record import Live, Record, from_option, open_record
 from automata.reporting import print_json, print_text, status_text
 from events.base import Event
 from events.errors import SetupError
-from projections import analysis, effectiveness
+from projections import analysis, effectiveness, health, purpose
 from projections.exports import exports, pretty, status_report
 from projections.state import State, replayed
 
@@ -23,7 +23,8 @@ PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "status": status_report,
     "inbox": lambda state: list(state.requests.values()),
     "cost": lambda state: state.cost,
-    "health": lambda state: state.health,
+    "health": health.report,
+    "purpose": purpose.report,
     "analysis": lambda state: {name: analysis.report(a) for name, a in state.analyses.items()},
     "triggers": lambda state: list(map(effectiveness.row, state.effectiveness.triggers)),
     "state": lambda state: state,

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from datetime import time as time_of_day
 from fnmatch import fnmatchcase
 
+from actors.owner import mission_id
 from automata.history.lines import mission_of
 from events.base import Event
 from events.codec import KINDS
@@ -98,8 +99,3 @@ def _types_like(given: str) -> list[str]:
     close = difflib.get_close_matches(pattern, KINDS, 1)
     hint = f"Did you mean {close[0]}?" if close else f"The types: {', '.join(sorted(KINDS))}."
     raise SetupError(f"There is no event type called {given}. {hint}")
-
-
-def mission_id(name: str) -> str:
-    found = re.fullmatch(r"(?:([A-Za-z])-?)?(\d{1,9})", name)
-    return f"{(found[1] or 'M').upper()}-{int(found[2]):03}" if found else name

@@ -6,7 +6,7 @@ from typing import Any
 
 from actors.supervisor.what_if import RULES, Change, WhatIf
 from automata.history.lines import counted
-from automata.settings import FIELDS, _convert, _expected
+from automata.settings import FIELDS, parse_setting
 from events.errors import SetupError
 
 
@@ -19,10 +19,7 @@ def parse_rules(assignments: Iterable[str]) -> dict[str, Any]:
             raise SetupError(f"--set takes NAME=VALUE, such as stagnation=2, not {assignment!r}.")
         if name not in RULES:
             raise SetupError(f"{_why_not(name)} --set takes {', '.join(RULES)}.")
-        try:
-            rules[name] = _convert(value, FIELDS[name])
-        except ValueError as error:
-            raise SetupError(f"{name} must be {_expected(FIELDS[name])}, not {value!r}.") from error
+        rules[name] = parse_setting(name, value, f"--set {name}")
     return rules
 
 

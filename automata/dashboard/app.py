@@ -1,0 +1,81 @@
+"""The dashboard's routes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from automata.dashboard.actions import AnyAction, perform
+from automata.dashboard.door import Door
+from automata.dashboard.pages import Pages
+from automata.history.record import Live, Record
+from events.errors import SetupError
+
+STATIC = Path(__file__).parent / "static"
+BODY_BYTES_MAX = 4 << 20
+
+
+def make_app(record: Record) -> Door:
+    pages = Pages(record)
+    pages.pulse()  # A damaged file is refused here, before there is a link to open.
+
+    def route(path: str, answer: Callable[..., Any], *, timed: bool = False) -> Route:
+        def endpoint(request: Request) -> Response:
+            moment = {"at": _moment(request)} if timed else {}
+            return _json(answer(**moment, **request.path_params))
+
+        return Route(f"/api/{path}", endpoint)
+
+    async def act(request: Request) -> Response:
+        if not isinstance(record, Live):
+            raise SetupError("An exported log can only be read.")
+        action = msgspec.json.decode(await _body(request), type=AnyAction)
+        return _json({"message": await run_in_threadpool(perform, record.opened, action)})
+
+    routes = [
+        Route("/", lambda _: FileResponse(STATIC / "index.html")),
+        Mount("/static", StaticFiles(directory=STATIC)),
+        route("pulse", pages.pulse),
+        route("overview", pages.overview, timed=True),
+        route("trends", pages.trends, timed=True),
+        route("missions", pages.missions, timed=True),
+        route("missions/{name}", pages.mission, timed=True),
+        route("output/{seq:int}", pages.output),
+        route("diff/{started:int}/{checked:int}", pages.diff),
+        Route("/api/act", act, methods=["POST"]),
+    ]
+    refusals = dict.fromkeys((SetupError, msgspec.DecodeError, UnicodeDecodeError), _refuse)
+    return Door(Starlette(routes=routes, exception_handlers=refusals))
+
+
+def _moment(request: Request) -> int | None:
+    given = request.query_params.get("at")
+    if given is not None and not (given.isdecimal() and len(given) < 16):
+        raise SetupError("`at` must be an event's number.")
+    return None if given is None else int(given)
+
+
+async def _body(request: Request) -> bytearray:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > BODY_BYTES_MAX:
+            raise SetupError(
+                f"The text is over {BODY_BYTES_MAX >> 20} MB. Refer to a file instead."
+            )
+    return body
+
+
+def _json(value: Any) -> Response:
+    return Response(msgspec.json.encode(value), media_type="application/json")
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 400)

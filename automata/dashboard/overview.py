@@ -1,0 +1,122 @@
+"""The first screen, from the state alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from actors.notifier.sentences import one_line, sentence
+from actors.owner import NEEDS_YES_OR_NO
+from actors.supervisor.queue import _rank
+from automata.history.causes import hindrances
+from automata.history.lines import describe, mission_of
+from events.base import Event
+from events.checks import CheckRequested, LandingRequested
+from events.owner import RequestOpened
+from events.turns import ToolCalled
+from projections.exports import activity
+from projections.mission import Mission
+from projections.mission_fold import check_result
+from projections.state import State
+
+Json = dict[str, Any]
+ROWS = 8
+
+
+def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
+    live = [mission for mission in state.live_missions() if not mission.ended]
+    at_work = {m.id: m for m in live if m.slot is not None and state.is_served(m)}
+    queued = [m for m in live if m.id not in at_work and not m.queued.chore]
+    ended = [mission for mission in state.listed_missions() if mission.ended]
+    ended.sort(key=lambda mission: -(mission.ended.seq if mission.ended else 0))
+    return {
+        "purpose": state.purpose.text,
+        "idle": state.purpose.idle and state.purpose.idle.reason,
+        "requests": [request_card(state, request) for request in state.requests.values()],
+        "workers": [_worker(state, mission) for mission in at_work.values()],
+        "queue": [
+            row(state, mission) | {"reason": " ".join(hindrances(state, mission))}
+            for mission in sorted(queued, key=_rank)[:ROWS]
+        ],
+        "queued": len(queued),
+        "ended": [row(state, mission) for mission in ended[:ROWS]],
+        "outcomes": Counter(mission.outcome for mission in ended),
+        "spending": _spending(state, now),
+        "failures": [line(failure) for failure in state.health.failures[-3:]],
+        "latest": [line(event) for event in reversed(latest) if _is_news(event)][:ROWS],
+    }
+
+
+def row(state: State, mission: Mission) -> Json:
+    why = mission.ended or mission.wait
+    return {
+        "id": mission.id,
+        "title": mission.title,
+        "state": activity(state, mission),
+        "rounds": mission.rounds,
+        "max_loops": mission.settings.max_loops,
+        "cost_usd": mission.cost_usd,
+        "budget_usd": mission.settings.budget_usd,
+        "estimated": mission.estimated,
+        "reason": one_line(why.reason, 200) if why and not mission.final else "",
+        "time": (mission.ended or mission.queued).time,
+    }
+
+
+def request_card(state: State, request: RequestOpened) -> Json:
+    mission = state.missions.get(request.mission)
+    return {
+        "id": request.request,
+        "kind": request.kind,
+        "text": request.text,
+        "time": request.time,
+        "mission": request.mission,
+        "title": mission.title if mission else "",
+        "yes_or_no": request.kind in NEEDS_YES_OR_NO,
+    }
+
+
+def line(event: Event) -> Json:
+    text = one_line(describe(event), 300)
+    return {"seq": event.seq, "time": event.time, "mission": mission_of(event), "text": text}
+
+
+def _is_news(event: Event) -> bool:
+    return not isinstance(event, ToolCalled) and bool(sentence(event))
+
+
+def _worker(state: State, mission: Mission) -> Json:
+    analysis, pending = state.analyses.get(mission.id), mission.pending
+    doing: Event | None = pending or mission.wait
+    if mission.turn and analysis and analysis.open_calls:
+        doing = next(reversed(analysis.open_calls.values()))
+    check = mission.check if mission.check and mission.check.kind in ("quick", "full") else None
+    return row(state, mission) | {
+        "round": mission.round,
+        "doing": one_line(_doing(doing), 200),
+        "is_command": isinstance(doing, ToolCalled | CheckRequested),
+        "since": doing.time if doing else None,
+        "check": check and {"green": check.green, "text": check_result(check)},
+    }
+
+
+def _doing(event: Event | None) -> str:
+    match event:
+        case None:
+            return "between two steps"
+        case CheckRequested():
+            return event.command
+        case LandingRequested():
+            return "landing its work"
+    return describe(event)
+
+
+def _spending(state: State, now: float) -> Json:
+    cost = state.cost
+    return {
+        "today_usd": cost.today_usd(now),
+        "daily_cap_usd": state.settings.daily_budget_usd,
+        "total_usd": cost.total_usd,
+        "by_role": cost.by_role,
+        "subscription": state.settings.billing == "subscription",
+        "windows": {name: usage for name, usage in cost.windows.items() if now < usage.resets_at},
+    }

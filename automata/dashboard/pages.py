@@ -1,0 +1,149 @@
+"""What the page asks for. `at` is the event that the slider is on, or None for the present."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from actors.loop import beating
+from actors.owner import find_mission
+from actors.redaction import redact
+from automata.dashboard.archive import Archive
+from automata.dashboard.overview import Json, line, overview, request_card, row
+from automata.dashboard.timeline import chapters
+from automata.dashboard.trends import failing_by_round, trends
+from automata.fleet.roster import NAMES
+from automata.history.record import Live, Record
+from events.base import Event
+from events.checks import CheckFinished
+from events.errors import SetupError
+from events.turns import TurnStarted
+from projections.exports import mission_report
+from projections.state import State
+
+E = TypeVar("E", bound=Event)
+LATEST_EVENTS = 400
+SHOWN_CHARS = 200_000
+PER_HOST = ("runner", "checker")
+HASH = re.compile(r"[0-9a-f]{32,64}")  # An imported log could name any path, or an option of git's.
+
+
+class Pages:
+    """The present comes from the actors' snapshot, so it need not wait for the whole log."""
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._archive = record, Archive(record)
+        self._site = record.opened.site if isinstance(record, Live) else None
+        self._view = self._site.view() if self._site else None
+        self.name = record.opened.site.root.name if isinstance(record, Live) else record.path.name
+
+    def pulse(self) -> Json:
+        """All that can change without an event, and the number of the last one."""
+        if not isinstance(self._record, Live):
+            return {"name": self.name, "head": self._archive.head(), "actors": None}
+        opened = self._record.opened
+        with self._state(None) as state:
+            head, hosts = state.seq, list(state.hosts) or [opened.site.host]
+        titles = [
+            title
+            for name in NAMES
+            for title in ([f"{name}@{host}" for host in hosts] if name in PER_HOST else [name])
+        ]
+        # A heartbeat outlives its process by some seconds. This host's lock does not.
+        home = state.supervisor is None or state.supervisor.host == opened.site.host
+        up = opened.fleet_is_up() or not home
+        actors = {title: up and beating(opened.site.log, title) for title in titles}
+        return {"name": self.name, "head": head, "actors": actors}
+
+    def overview(self, at: int | None) -> Json:
+        with self._state(at) as state:
+            frame = self._frame(state, at)
+            return frame | overview(state, frame["now"], self._latest(state.seq, LATEST_EVENTS))
+
+    def missions(self, at: int | None) -> Json:
+        with self._state(at) as state:
+            rows = [row(state, mission) for mission in reversed(state.listed_missions())]
+            return self._frame(state, at) | {"missions": rows}
+
+    def mission(self, at: int | None, name: str) -> Json:
+        state = self._archive.state(at)
+        try:
+            mission = find_mission(state, name)
+        except SetupError:
+            return self._frame(state, at) | {"mission": None}
+        told = chapters(self._archive.of_mission(mission.id, state.seq))
+        return self._frame(state, at) | {
+            "mission": mission_report(state, mission) | row(state, mission),
+            "final": mission.final,
+            "ending": mission.ended and mission.ended.reason,
+            "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
+            "chapters": told,
+            "failing": failing_by_round(told),
+            "denials": mission.denials,
+        }
+
+    def trends(self, at: int | None) -> Json:
+        return trends(self._archive, self._archive.state(at))
+
+    def output(self, seq: int) -> Json:
+        check = self._event(seq, CheckFinished)
+        stored = self._record.blob(check.output) if HASH.fullmatch(check.output) else None
+        if stored is None:
+            return self._text(check.digest, "The whole output is not stored here.")
+        # The end is where a runner sums up.
+        return self._text(stored.decode(errors="replace"), keep=slice(-SHOWN_CHARS, None))
+
+    def diff(self, started: int, checked: int) -> Json:
+        from actors.git import GitError
+        from actors.trees import open_root
+
+        trees = (
+            self._event(started, TurnStarted).checkpoint,
+            self._event(checked, CheckFinished).tree,
+        )
+        if not self._site or not all(map(HASH.fullmatch, trees)):
+            return self._text("", "A diff needs the workspace's repository.")
+        try:
+            patch = open_root(self._site).run("diff-tree", "-r", "-p", "-M", *trees)
+        except GitError:
+            return self._text("", "This round's checkpoints are not in the repository any more.")
+        return self._text(patch.encode(errors="replace").decode())
+
+    def _text(self, text: str, note: str = "", keep: slice = slice(SHOWN_CHARS)) -> Json:
+        text = self._site.log.scrub(text) if self._site else redact(text)
+        if len(text) > SHOWN_CHARS:
+            note = f"{SHOWN_CHARS:,} of its {len(text):,} characters are shown."
+        return {"text": text[keep], "note": note}
+
+    def _event(self, seq: int, kind: type[E]) -> E:
+        for event in self._archive.events(seq - 1, seq):
+            if isinstance(event, kind):
+                return event
+        raise SetupError(f"Event {seq} is not a {kind.__struct_config__.tag}.")
+
+    @contextmanager
+    def _state(self, at: int | None) -> Iterator[State]:
+        if at is not None or not self._view:
+            yield self._archive.state(at)
+            return
+        with self._view.lock:
+            self._view.sync()
+            self._view.save_if_due()
+            yield self._view.state
+
+    def _latest(self, until: int, count: int) -> list[Event]:
+        after = max(until - count, 0)
+        if self._site and until:
+            return self._site.log.read(after, until - after)
+        return self._archive.events(after, until)
+
+    def _frame(self, state: State, at: int | None) -> Json:
+        """What surrounds every page."""
+        return {
+            "seq": state.seq,
+            "now": time.time() if self._site and at is None else state.time,
+            "event": next(map(line, self._latest(state.seq, 1)), None),
+            "paused": bool(state.paused),
+            "needs": len(state.requests),
+        }

@@ -1,0 +1,165 @@
+// Wording and pieces that several pages share.
+
+import { h } from "./dom.js";
+import { act, canAct, href, store } from "./store.js";
+
+const TONES = {
+  good: ["passed"],
+  bad: ["failed", "stagnated", "exhausted", "over_budget"],
+  warn: ["blocked", "waiting", "interrupted"],
+  quiet: ["queued", "cancelled", "cancelling"],
+};
+const ASKS = {
+  question: "A question",
+  environment: "The environment needs fixing",
+  test_change: "A change to the tests",
+  tolerate: "Tests that fail already",
+  call: "A guarded call",
+  account: "Trouble with the account",
+  overage: "Paid overage",
+  landing: "It cannot land",
+  budget: "More budget",
+  failures: "Several failures in a row",
+  improvement: "An improvement",
+};
+const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+export const money = DOLLARS.format;
+export const words = (name) => name.replaceAll(/[_-]/g, " ");
+export const counted = (n, noun) => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
+export const cost = (mission) => `${mission.estimated ? "~" : ""}${money(mission.cost_usd)}`;
+export const tone = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "busy";
+
+export function duration(seconds) {
+  const units = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
+  const [size, unit] = units.find(([size]) => seconds >= size * 1.5) ?? units.at(-1);
+  return seconds < 1 ? "<1 s" : `${Math.round(seconds / size)} ${unit}`;
+}
+
+export const ago = (time, now) => (now - time < 5 ? "just now" : `${duration(now - time)} ago`);
+
+export function moment(time, options = { dateStyle: "medium", timeStyle: "medium" }) {
+  return new Date(time * 1000).toLocaleString(undefined, options);
+}
+
+export const when = (time, now) => h("time.muted", { title: moment(time) }, ago(time, now));
+export const badge = (state) => h(`span.badge.${tone(state)}`, words(state));
+export const missionLink = (id) => h("a.id", { href: href(`missions/${id}`) }, id);
+export const nothing = (...text) => h("p.nothing", text);
+export const list = (items) => h("ul.list", items.map((item) => h("li", prose(item))));
+
+/** Automata's own messages put commands between backticks. */
+export const prose = (text) =>
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
+export function card(title, aside, ...content) {
+  const header = h("header", h("h2", title), aside && h("span.aside", aside));
+  return h("section.card", { "data-key": title, "aria-label": title }, header, content);
+}
+
+export function meter(label, figure, share) {
+  const level = share >= 1 ? "bad" : share >= 0.8 ? "warn" : "busy";
+  return h(
+    ".meter",
+    h(".spread", h("span.muted", label), h("span.figure", figure)),
+    share !== null && h(".track", h(`.fill.${level}`, { share })),
+  );
+}
+
+export function budgetMeter(mission) {
+  const cap = mission.budget_usd;
+  const figure = cap === null ? `${cost(mission)}, no cap` : `${cost(mission)} of ${money(cap)}`;
+  return meter("Spent", figure, cap === null ? null : mission.cost_usd / cap);
+}
+
+/** `content` is called only while it is open, so that a long mission stays quick. */
+export function fold(key, summary, content, openAtFirst = false) {
+  const open = store.toggled.get(key) ?? openAtFirst;
+  const onclick = (event) => {
+    event.preventDefault();
+    store.toggled.set(key, !open);
+    store.draw();
+  };
+  return h("details", { "data-key": key, open }, h("summary", { onclick }, summary), open && content());
+}
+
+/** `toAction` gets the fields and the pressed button's value. A refusal keeps what was typed. */
+export function form(key, toAction, ...content) {
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const element = event.currentTarget;
+    const action = toAction(Object.fromEntries(new FormData(element)), event.submitter?.value);
+    if (!(await act(key, action))) return;
+    element.reset();
+    element.closest("dialog")?.close();
+  };
+  const error = store.errors.get(key);
+  return h(
+    "form",
+    { "data-key": key, onsubmit },
+    h("fieldset", { disabled: !canAct() || store.busy.has(key) }, content),
+    error && h("p.error", { role: "alert" }, prose(error)),
+  );
+}
+
+export function dialog(id, title, content) {
+  return h("dialog", { id, "data-key": id, "aria-label": title }, h("h2", title), content);
+}
+
+export function opener(selector, id, label) {
+  const onclick = () => document.getElementById(id).showModal();
+  return h(selector, { type: "button", disabled: !canAct(), onclick }, label);
+}
+
+export const closer = (label) =>
+  h("button", { type: "button", onclick: (event) => event.target.closest("dialog").close() }, label);
+
+export function requestsCard(requests, now) {
+  const element = card("Needs you", null, requests.map((each) => request(each, now)));
+  element.classList.add("urgent");
+  return element;
+}
+
+function request({ id, kind, text, time, mission, title, yes_or_no }, now) {
+  const toAction = (fields, choice) => ({
+    do: "answer",
+    request: id,
+    text: [choice, fields.text.trim()].filter(Boolean).join(", "),
+  });
+  const field = h("input", {
+    name: "text",
+    autocomplete: "off",
+    required: !yes_or_no,
+    "aria-label": `Your answer to ${id}`,
+    placeholder: yes_or_no ? "A reason, if you like" : "Your answer",
+    // Enter would press the first button, and only a deliberate yes may approve.
+    onkeydown: (event) => !(yes_or_no && event.key === "Enter"),
+  });
+  const buttons = yes_or_no
+    ? [h("button.primary", { value: "yes" }, "Yes"), h("button", { value: "no" }, "No")]
+    : h("button.primary", "Answer");
+  return h(
+    "article.item",
+    { "data-key": id },
+    h(
+      ".spread",
+      h("span", h("strong", ASKS[kind] ?? words(kind)), mission && [" from ", missionLink(mission), " ", h("span.muted", title)]),
+      when(time, now),
+    ),
+    h("p.said", text),
+    form(id, toAction, h(".inline", field, buttons)),
+  );
+}
+
+export function missionRow(mission, now) {
+  const figures = mission.rounds || mission.cost_usd;
+  return h(
+    "a.row",
+    { href: href(`missions/${mission.id}`), "data-key": mission.id },
+    h("span.id", mission.id),
+    h("span.what", h("span.title", mission.title), mission.reason && h("span.why", prose(mission.reason))),
+    h("span.figures", figures ? `${counted(mission.rounds, "round")} · ${cost(mission)}` : ""),
+    when(mission.time, now),
+    badge(mission.state),
+  );
+}

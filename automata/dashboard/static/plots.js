@@ -1,0 +1,88 @@
+// Plots are plain elements, so they reflow, follow the theme, and can be read aloud.
+
+import { h } from "./dom.js";
+import { card, counted, missionLink, moment, money, nothing, words } from "./parts.js";
+
+const DAY = 86400;
+const SPANS = { 1: "second", 10: "10 seconds", 60: "minute", 300: "5 minutes", 900: "15 minutes", 3600: "hour", 21600: "6 hours", 86400: "day", 604800: "week" };
+const ROUNDS_SHOWN = 12;
+
+/** A top for the axis whose half is round too. */
+function ceiling(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * [1, 2, 4, 6, 8, 10].find((step) => step * power >= value);
+}
+
+function columns(bars, { format, least, ends, cap }) {
+  const top = ceiling(Math.max(least, cap ?? 0, ...bars.map((bar) => bar.value)));
+  const column = ({ value, label, tone = "busy" }) =>
+    h(".column", { title: label, role: "img", "aria-label": label }, h(`.bar.${tone}`, { share: value / top }));
+  return h(
+    ".plot",
+    h(".axis", [top, top / 2, 0].map((value) => h("span", format(value)))),
+    h(".columns", bars.map(column), cap && h(".cap", { share: cap / top }, h("span", `cap ${format(cap)}`))),
+    h(".ends", [...new Set(ends)].map((end) => h("span", end))),
+  );
+}
+
+function costPlot(cost) {
+  if (!cost) return card("Cost over time", null, nothing("Nothing has been spent."));
+  const { from, seconds, usd, cap_usd } = cost;
+  const day = { month: "short", day: "numeric" };
+  const clock = { hour: "2-digit", minute: "2-digit", second: seconds < 60 ? "2-digit" : undefined };
+  const style = seconds >= DAY ? day : seconds >= 3600 ? { ...day, ...clock } : clock;
+  const at = (index) => moment(from + index * seconds, style);
+  const bars = usd.map((value, index) => ({ value, label: `${at(index)}: ${money(value)}` }));
+  const options = { format: money, least: 0.02, ends: [at(0), at(usd.length - 1)], cap: cap_usd };
+  const span = SPANS[seconds] ?? counted(Math.round(seconds / DAY), "day");
+  return card("Cost over time", `per ${span}`, columns(bars, options));
+}
+
+/** A red round with no failing test, such as one that weakened the tests, shows a cross. */
+export function failingBars(rounds) {
+  const top = Math.max(1, ...rounds.map((round) => round.failing ?? 0));
+  const bar = ({ round, failing, green }) => {
+    const label = `Round ${round}: ${green ? "green" : "red"}${failing ? `, ${failing} failing` : ""}`;
+    return h(
+      `.tick.${green ? "good" : "bad"}`,
+      { title: label, role: "img", "aria-label": label },
+      h("span", green ? "✓" : failing || "✕"),
+      h(".bar", { share: green ? 0 : (failing ?? 0) / top }),
+    );
+  };
+  const earlier = rounds.length - ROUNDS_SHOWN;
+  return h(".ticks", earlier > 0 && h("span.muted", `+${earlier}`), rounds.slice(-ROUNDS_SHOWN).map(bar));
+}
+
+function failingPlot(missions) {
+  const rows = missions.map(({ id, rounds }) => h(".series", missionLink(id), failingBars(rounds)));
+  const content = rows.length ? rows : nothing("No round has been checked.");
+  return card("Failing tests by round", rows.length > 1 && "the latest missions", content);
+}
+
+function lensPlot(lenses) {
+  const top = Math.max(...lenses.map((lens) => lens.uses));
+  const row = ({ name, uses, defects, cost_usd }) =>
+    h(
+      ".meter",
+      h(".spread", h("span", words(name)), h("span.muted", `${defects} of ${uses} · ${money(cost_usd)}`)),
+      h(".track.bare", h(".fill.quiet", { share: uses / top }), h(".fill.good", { share: defects / top })),
+    );
+  const content = lenses.length ? lenses.map(row) : nothing("No second opinion has been measured.");
+  return card("Effectiveness by lens", lenses.length > 0 && "second opinions that found a defect", content);
+}
+
+function frictionPlot({ trend, missions }) {
+  if (!missions.length) return card("Friction", null, nothing("No mission has ended."));
+  const bars = missions.map(({ id, keys }) => ({
+    value: keys.length,
+    tone: "warn",
+    label: `${id}: ${keys.join(", ") || "none"}`,
+  }));
+  const options = { format: String, least: 2, ends: [missions[0].id, missions.at(-1).id] };
+  return card("Friction", `kinds of difficulty per mission: ${trend}`, columns(bars, options));
+}
+
+export function plots({ cost, failing, lenses, friction }) {
+  return h(".plots", costPlot(cost), frictionPlot(friction), failingPlot(failing), lensPlot(lenses));
+}

@@ -1,0 +1,160 @@
+"""One mission's story: a chapter for each turn, with the calls in it and the check after it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from automata.history.lines import describe
+from events.base import Event, StepEvent
+from events.checks import CheckFinished, CheckRequested, LandingRequested
+from events.missions import LeaseGranted, MissionEnded, PlanAccepted
+from events.opinions import DirectionsGiven, OpinionRequested, ReviewBriefed
+from events.owner import MissionQueued, MissionSuspended
+from events.turns import (
+    GrantUsed,
+    OwnerHeard,
+    Spent,
+    ToolCalled,
+    ToolDenied,
+    ToolFinished,
+    TurnEnded,
+    TurnRequested,
+    TurnStarted,
+)
+from projections.mission_fold import INTENTS
+
+UNTOLD = (
+    GrantUsed,
+    LeaseGranted,
+    MissionQueued,
+    MissionSuspended,
+    OpinionRequested,
+    OwnerHeard,
+    PlanAccepted,
+    ReviewBriefed,
+)
+TITLES = {
+    "plan": "Plan",
+    "review": "Second opinion",
+    "verify": "Verifier",
+    "arbitrate": "Arbiter",
+    "act": "Round {}",
+    "steer": "Round {}, after your message",
+    "directions": "Round {}, after the second opinion",
+}
+
+
+class Call(Struct):
+    seq: int
+    tool: str
+    target: str
+    done: bool = False
+    error: str | None = None
+
+
+class Chapter(Struct):
+    seq: int
+    title: str
+    began: float
+    ended: float
+    round: int = 0
+    cost_usd: float = 0.0
+    calls: list[Call] = []
+    entries: list[dict[str, Any]] = []
+    started: int = 0  # Its diff is between the trees of these two events.
+    checked: int = 0
+    touched: dict[str, str] = {}
+    green: bool | None = None
+    failing: int | None = None  # None where the runner's output could not be read.
+
+
+def chapters(events: Iterable[Event]) -> list[Chapter]:
+    told, calls, step = list[Chapter](), dict[str, Call](), (0, 0)
+    for event in events:
+        if isinstance(event, INTENTS):
+            step = (event.step, event.epoch)
+        elif isinstance(event, UNTOLD) or (
+            isinstance(event, StepEvent) and (event.step, event.epoch) != step
+        ):
+            continue
+        if title := _opens(event) or ("" if told else "In the queue"):
+            told.append(Chapter(event.seq, title, event.time, event.time))
+        _add(told[-1], event, calls)
+    return told
+
+
+def _opens(event: Event) -> str:
+    match event:
+        case TurnRequested():
+            return TITLES.get(event.task, "").format(event.round) or event.task.capitalize()
+        case CheckRequested(kind="baseline"):
+            return "Baseline"
+        case LandingRequested():
+            return "Landing"
+    return ""
+
+
+def _add(chapter: Chapter, event: Event, calls: dict[str, Call]) -> None:
+    if isinstance(event, StepEvent | ToolCalled | ToolFinished):  # Not the owner's late answer.
+        chapter.ended = event.time
+    match event:
+        case TurnRequested():
+            chapter.round = event.round
+        case TurnStarted():
+            chapter.started = event.seq
+        case Spent():
+            chapter.cost_usd += event.usd
+        case ToolCalled() if event.tool != "StructuredOutput":
+            calls[event.call] = Call(event.seq, event.tool, event.target)
+            chapter.calls.append(calls[event.call])
+        case ToolFinished() if call := calls.pop(event.call, None):
+            call.done, call.error = True, event.error
+        case CheckFinished():
+            _add_check(chapter, event)
+        case _ if entry := _entry(event):
+            chapter.entries.append({"seq": event.seq, **entry})
+
+
+def _entry(event: Event) -> dict[str, Any] | None:
+    match event:
+        case ToolCalled() | ToolFinished() | CheckRequested() | LandingRequested():
+            return None
+        case ToolDenied():
+            return {"kind": "denial", "call": f"{event.tool} {event.target}", "text": event.message}
+        case DirectionsGiven() if event.directions:
+            return {"kind": "directions", "directions": event.directions}
+        case TurnEnded(ending="completed", report=report):
+            said = report and "\n".join(filter(None, (report.summary, report.detail)))
+            return {"kind": "report", "text": said} if said else None
+        case MissionEnded():
+            return {"kind": "ending", "outcome": event.outcome, "text": event.reason}
+    return {"kind": "note", "text": describe(event) or event.type.replace("_", " ")}
+
+
+def _add_check(chapter: Chapter, check: CheckFinished) -> None:
+    judged = check.kind not in ("baseline", "hindsight")
+    if judged:
+        chapter.green = check.green
+        chapter.touched |= check.touched
+        chapter.checked = check.seq if check.tree else chapter.checked
+    if check.kind != "hindsight" and check.counts.runner:
+        chapter.failing = check.counts.failed
+    chapter.entries.append(
+        {
+            "seq": check.seq,
+            "kind": "check",
+            "check": check.kind,
+            "green": check.green if judged else None,
+            "counts": str(check.counts) if check.counts.runner else "",
+            "exit_code": check.exit_code,
+            "seconds": check.seconds,
+            "failing": check.failing,
+            "problems": [
+                *filter(None, [check.error]),
+                *map(str, check.weakenings),
+                *check.problems,
+            ],
+            "has_output": bool(check.output or check.digest),
+        }
+    )
