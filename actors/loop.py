@@ -4,9 +4,11 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from typing import Any
 
 from actors.site import Site
 from events.base import Event
+from events.errors import SetupError
 from events.log import FencedError, Log, OvertakenError, Writer
 from events.owner import MissionQueued
 from events.system import ActorFailed, ActorStarted
@@ -40,8 +42,13 @@ class Actor:
 
     def start(self) -> None:
         """Take the place of any earlier process of this actor."""
+        if (host := host_of(self.site.log, self.title)) not in ("", self.site.host):
+            raise SetupError(
+                f"This workspace's {self.name} is running on {host}. Use `automata join` here, "
+                f"or stop it there and wait {LEASE_SECONDS:g} s."
+            )
         self.writer = self.site.log.claim(self.title)
-        beat(self.site.log, self.title)
+        beat(self.site.log, self.title, self.site.host)
         self.writer.commit([self.greeting])
 
     def stop(self) -> None:
@@ -59,7 +66,7 @@ class Actor:
                 self.view.wait(TICK_SECONDS)
             if time.monotonic() - beaten >= BEAT_SECONDS:
                 beaten = time.monotonic()
-                beat(self.site.log, self.title)
+                beat(self.site.log, self.title, self.site.host)
                 alive()
 
     def step(self) -> bool:
@@ -96,9 +103,15 @@ def describe_failure(error: BaseException) -> str:
     )
 
 
-def beat(log: Log, title: str) -> None:
-    log.call(lambda: log.redis.set(log.key(f"beat:{title}"), 1, ex=int(LEASE_SECONDS)))
+def beat(log: Log, title: str, host: str) -> None:
+    log.call(lambda: log.redis.set(log.key(f"beat:{title}"), host, ex=int(LEASE_SECONDS)))
 
 
 def beating(log: Log, title: str) -> bool:
-    return bool(log.call(lambda: log.redis.exists(log.key(f"beat:{title}"))))
+    return bool(host_of(log, title))
+
+
+def host_of(log: Log, title: str) -> str:
+    """Where the actor is alive, or nothing."""
+    host: Any = log.call(lambda: log.redis.get(log.key(f"beat:{title}")))
+    return str(host.decode()) if host else ""

@@ -105,6 +105,8 @@ class _Reader:
         """Takes it out of the fields. Either every line has some, or none has."""
         luggage = msgspec.convert(fields.get(KEY, {}), Luggage)
         self.promised = luggage.lines if self.seq == 1 else self.promised
+        if KEY in fields and not self.promised and self.seq > 1:
+            raise DamageError("this line has a checksum, so line 1 was altered: it has none.")
         if self.promised or KEY in fields:
             fields.get(KEY, {}).pop("sum", None)
             self._sum = checksum(self._sum, fields)

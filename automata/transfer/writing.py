@@ -49,7 +49,7 @@ def blobs_named_in(stored: bytes) -> list[str]:
 def _fields(stored: bytes, seq: int) -> dict[str, Any]:
     event = decode(stored, seq)
     found = msgspec.json.decode(encode(event) if isinstance(event, Unreadable) else stored)
-    return {"seq": seq, "time": 0.0, **found} | {"seq": seq}
+    return {**found, "seq": seq, "time": event.time}
 
 
 def write_file(path: Path, lines: Iterator[bytes]) -> None:
