@@ -5,24 +5,24 @@ The command line, the MCP server, the dashboard and the chat all come through he
 
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from actors.conventions import usual_test_command, why_command_cannot_start
 from actors.git import Repository, git_version
 from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text
-from actors.runner.launching import command_of, sandbox_gap
-from automata.billing import choose_billing, describe_limits
+from actors.runner.launching import sandbox_gap, shortfalls
+from automata.billing import describe_limits
+from automata.casting import cast
+from automata.casting import find_program as find_program
 from automata.settings import given_settings
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
+from projections.agents import roles_in
 
 GOAL_CHARS_MAX = 2_000_000
 FLEET_GIT = (2, 38)
@@ -42,16 +42,8 @@ def effective_settings(
 ) -> tuple[Settings, str]:
     """The settings with every "auto" decided, and the line that names the billing source."""
     given = given_settings(workspace, flags)
-    agent = find_program(given.get("agent_cmd", ""), "AUTOMATA_AGENT_CMD")
-    if given.get("verify_cmd"):
-        given["verify_cmd"] = find_program(given["verify_cmd"], "AUTOMATA_VERIFY_CMD")
-    billing, source = choose_billing(given.get("billing", "auto"), command_of(agent))
-    if billing == "subscription":
-        given.setdefault("budget_usd", None)
-    if billing == "subscription" or in_place:  # One run has its own cap.
-        given.setdefault("daily_budget_usd", None)
-    given.update(billing=billing, agent_cmd=agent)
-    settings = Settings(**given)
+    roles = roles_in(Settings(**given), planner=not in_place)
+    settings, source = cast(given, roles, workspace.folder, in_place=in_place)
     return settings, f"Billing: {source}; {describe_limits(settings)}"
 
 
@@ -79,6 +71,10 @@ def make_order(
     policy = checked_policy(workspace)
     if gap := sandbox_gap(settings):
         notes.append(f"Sandbox: off, because {gap}")
+    roles = roles_in(settings, planner=False)
+    for role in roles:
+        sandbox_gap(settings, role)
+    notes += [f"Note: {lack}" for lack in shortfalls(settings, roles)]
     folder = workspace.folder.relative_to(workspace.root).as_posix()
     return Order(goal.strip(), settings, folder, policy, (billing, *notes))
 
@@ -110,18 +106,6 @@ def require_repository(workspace: Workspace) -> None:
         raise SetupError("The standing fleet needs git 2.38 or later. Upgrade git.")
     if not Repository(workspace.root, workspace.git_dir).tip_of("HEAD"):
         raise SetupError(f"{workspace.root} has no commit for a mission to start from. Make one.")
-
-
-def find_program(given: str, variable: str) -> str:
-    """With its full path, since it is started from other folders and by services."""
-    name, *arguments = command_of(given or "claude")
-    if not (found := shutil.which(Path(name).expanduser())):
-        raise SetupError(
-            f"The agent `{name}` was not found, or is not executable. "
-            f"Install Claude Code, or set {variable} to its path."
-        )
-    path = str(Path(found).absolute())
-    return shlex.join([path, *arguments]) if arguments else path
 
 
 def deadline_from(text: str, now: float) -> float:

@@ -13,30 +13,38 @@ from automata.user_config import read_toml
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
+from projections.agents import parse_prices
 
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
+PRICES = "a list of [MODEL=]INPUT/CACHED/OUTPUT in dollars for a million tokens, as in 2/0.2/10"
 NEVER_IN_A_REPOSITORY = ("redis_url", "slack_", "telegram_")
 
 
 def given_settings(workspace: Workspace, flags: Mapping[str, Any]) -> dict[str, Any]:
     """Only those that someone set, since some defaults depend on how the work is billed."""
-    given = {}
-    for name, value, source in _sources(workspace, flags):
-        try:
-            given[name] = _convert(value, FIELDS[name])
-        except (msgspec.ValidationError, ValueError) as error:
-            raise SetupError(
-                f"{source} must be {_expected(FIELDS[name])}, not {value!r}."
-            ) from error
-    for name in ("agent_args", "agent_cmd", "verify_cmd"):
-        try:
-            shlex.split("" if os.path.exists(given.get(name, "")) else given.get(name, ""))  # noqa: PTH110
-        except ValueError as error:
-            raise SetupError(f"{name} cannot be split into words: {error}.") from error
-    return given
+    return {name: parse_setting(name, *given) for name, *given in _sources(workspace, flags)}
+
+
+def parse_setting(name: str, value: Any, source: str) -> Any:
+    """`source` names where the value came from, for an error."""
+    try:
+        parsed = _convert(value, FIELDS[name])
+    except (msgspec.ValidationError, ValueError) as error:
+        expected = PRICES if name == "prices" else _expected(FIELDS[name])
+        raise SetupError(f"{source} must be {expected}, not {value!r}.") from error
+    try:
+        if name == "prices":
+            parse_prices(parsed)
+        elif name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110
+            shlex.split(parsed)
+    except ValueError as error:
+        if name == "prices":
+            raise SetupError(f"{source} must be {PRICES}, not {error.args[0]!r}.") from error
+        raise SetupError(f"{source} cannot be split into words: {error}.") from error
+    return parsed
 
 
 def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[str, Any, str]]:
@@ -72,7 +80,7 @@ def _convert(value: Any, kind: Any) -> Any:
             value = [part.strip() for part in value.split(",") if part.strip()]
         elif isinstance(about, inspect.UnionType) and value.strip().lower() == "none":
             value = None
-        elif isinstance(about, inspect.IntType):
+        elif isinstance(_bare(about), inspect.IntType):
             value = int(value)
         elif isinstance(about, inspect.FloatType | inspect.UnionType):
             value = float(value)
@@ -81,8 +89,15 @@ def _convert(value: Any, kind: Any) -> Any:
     return msgspec.convert(value, kind)
 
 
+def _bare(about: inspect.Type) -> inspect.Type:
+    """What an optional setting is when it is not None."""
+    return about.types[0] if isinstance(about, inspect.UnionType) else about
+
+
 def _expected(kind: Any) -> str:
     match inspect.type_info(kind):
+        case inspect.UnionType(types=(inspect.IntType(), _)):
+            return 'a whole number above 0, or "none"'
         case inspect.BoolType():
             return "true or false"
         case inspect.IntType(ge=least, le=most):
@@ -94,7 +109,7 @@ def _expected(kind: Any) -> str:
         case inspect.UnionType():
             return 'a number above 0, or "none"'
         case inspect.LiteralType(values=values):
-            return f"one of {', '.join(map(str, values))}"
+            return f"one of {', '.join(filter(None, map(str, values)))}"
         case inspect.VarTupleType():
             return "a list of paths"
     return "text"

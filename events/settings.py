@@ -13,6 +13,9 @@ Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 CountOrOff = Annotated[int, Meta(ge=0, le=1_000_000)]
 Amount = Annotated[float, Meta(gt=0, le=1e9)]
 Percent = Annotated[float, Meta(ge=0, lt=100)]
+Tokens = Annotated[int, Meta(ge=1, le=10**12)]
+AgentKind = Literal["claude", "codex", "command"]
+RoleAgent = Literal["", "claude", "codex", "command"]  # Empty for the worker's.
 PermissionMode = Literal["dontAsk", "acceptEdits", "bypassPermissions", "default", "auto"]
 
 
@@ -36,6 +39,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Money and time. A timeout of None stretches with the baseline check.
     budget_usd: Amount | None = 10.0
     daily_budget_usd: Amount | None = 25.0
+    budget_tokens: Tokens | None = None
+    prices: tuple[str, ...] = ()
     billing: Literal["auto", "api", "subscription"] = "auto"
     reserve_percent: Percent = 20.0
     allow_overage: bool = False
@@ -46,12 +51,19 @@ class Settings(Struct, frozen=True, kw_only=True):
     review_timeout: Amount = 120.0
 
     # The agents
+    agent: AgentKind = "claude"
     agent_cmd: str = ""
     agent_args: str = ""
     model: str = ""
-    review_model: str = "opus"
+    review_agent: RoleAgent = ""
+    review_cmd: str = ""
+    review_model: str = ""
+    verify_agent: RoleAgent = ""
     verify_cmd: str = ""
     verify_model: str = ""
+    planner_agent: RoleAgent = ""
+    planner_cmd: str = ""
+    planner_model: str = ""
     permission_mode: PermissionMode = "dontAsk"
     sandbox: Literal["auto", "required", "off"] = "auto"
 

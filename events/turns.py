@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from events.base import Event, MissionEvent, StepEvent
+from events.settings import AgentKind
 from events.values import Report, Window
 
 Role = Literal["worker", "reviewer", "verifier", "arbiter", "planner"]
@@ -81,11 +82,13 @@ class Spent(MissionEvent, frozen=True, tag="spent"):
     usd: float
     role: Role
     estimate: bool = False
+    tokens: int = 0  # Sent and received, cached ones included.
 
 
 class UsageObserved(Event, frozen=True, tag="usage_observed"):
     windows: dict[str, Window]
     overage: bool = False
+    agent: AgentKind = "claude"
 
 
 class LoopNoticed(MissionEvent, frozen=True, tag="loop_noticed"):

@@ -4,9 +4,11 @@ The supervisor asks before a turn and the runner before each request, so they ca
 """
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from events.missions import Outcome, WaitKind
 from events.turns import Spent
+from projections.agents import agents_of, roles_of, unenforceable
 from projections.mission import Mission
 from projections.state import State
 
@@ -30,6 +32,14 @@ def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     if settings.budget_usd is not None and mission.cost_usd >= settings.budget_usd:
         spent = f"${mission.cost_usd:.2f} is spent, and the cap is ${settings.budget_usd:.2f}"
         return Stop("over_budget", spent)
+    tokens = state.cost.tokens.get(mission.id, 0)
+    if settings.budget_tokens is not None and tokens >= settings.budget_tokens:
+        spent = f"{tokens:,} tokens are used, and --budget-tokens is {settings.budget_tokens:,}"
+        return Stop("over_budget", spent)
+    # An order is refused for this, but the fleet's cap is its own and a cap can be set later.
+    in_force = replace(settings, daily_budget_usd=state.settings.daily_budget_usd)
+    if loose := unenforceable(in_force, roles_of(mission)):
+        return Stop("failed", loose)
     if mission.deadline is not None and now >= mission.deadline:
         return Stop("exhausted", "the deadline has passed")
     wait = _wait(state, mission, now)
@@ -50,12 +60,17 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
     if cap is not None and state.cost.today_usd(now) >= cap:
         return Wait("daily_cap", f"today's cap of ${cap:.2f} is spent", state.cost.midnight(now))
     limit = state.cost.limit
-    if limit and state.missions[limit.mission].settings.billing != mission.settings.billing:
+    if limit and not _share_an_account(state.missions[limit.mission], mission):
         limit = None
     for started in (limit, mission.wait):
         if started and started.kind in ("limit", "overload") and now < (started.until or 0):
             return Wait(started.kind, started.reason, started.until)
     return _subscription_wait(state, mission, now)
+
+
+def _share_an_account(one: Mission, other: Mission) -> bool:
+    shared = agents_of(one) & agents_of(other)
+    return bool(shared - {"claude"} or (shared and one.settings.billing == other.settings.billing))
 
 
 def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | None:
@@ -64,9 +79,12 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
         return None
     if cost.overage and mission.turn_live:
         return Wait("owner", "the subscription has gone into paid overage")
-    if settings.billing != "subscription" or not settings.reserve_percent:
+    if not settings.reserve_percent:
         return None
-    for name, window in sorted(cost.windows.items(), key=lambda item: -item[1].resets_at):
+    windows = cost.windows if settings.billing == "subscription" else {}
+    if "codex" in agents_of(mission):  # It reports windows only on a subscription.
+        windows = windows | cost.codex_windows
+    for name, window in sorted(windows.items(), key=lambda item: -item[1].resets_at):
         if now < window.resets_at and window.utilization * 100 >= 100 - settings.reserve_percent:
             reason = (
                 f"the {name.replace('_', '-')} window is {window.utilization:.0%} used, "

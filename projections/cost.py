@@ -15,8 +15,10 @@ class Cost(Struct):
     total_usd: float = 0.0
     by_role: dict[str, float] = {}
     by_day: dict[int, float] = {}  # Days since 1970, in the owner's time zone.
+    tokens: dict[str, int] = {}  # By mission.
     utc_offset: int = 0
-    windows: dict[str, Window] = {}
+    windows: dict[str, Window] = {}  # Claude Code's.
+    codex_windows: dict[str, Window] = {}
     overage: bool = False
     overage_allowed: bool = False
     limit: WaitStarted | None = None
@@ -45,10 +47,14 @@ def _(cost: Cost, event: Spent) -> None:
     cost.total_usd = round(cost.total_usd + event.usd, 9)
     cost.by_day[day] = round(cost.by_day.get(day, 0.0) + event.usd, 9)
     cost.by_role[event.role] = round(cost.by_role.get(event.role, 0.0) + event.usd, 9)
+    cost.tokens[event.mission] = cost.tokens.get(event.mission, 0) + event.tokens
 
 
 @fold.on
 def _(cost: Cost, event: UsageObserved) -> None:
+    if event.agent == "codex":
+        cost.codex_windows |= event.windows
+        return
     cost.windows |= event.windows
     cost.overage = event.overage
     cost.overage_allowed &= event.overage  # Leave to use it lasts until the plan's own is back.

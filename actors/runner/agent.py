@@ -1,18 +1,20 @@
 """All that the runner asks of an agent, and all that an agent may ask of the runner."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from actors.processes import Child, Children
 from events.base import Event
 from events.settings import Settings
-from events.turns import Ending
+from events.turns import Ending, Role
 
 
 @dataclass(frozen=True)
 class Launch:
     mission: str
+    role: Role
     command: list[str]
     arguments: list[str]  # The user's own.
     root: Path
@@ -23,7 +25,8 @@ class Launch:
     schema: dict[str, Any] | None  # Of the answer. A session that has one is read-only.
     resume: str
     budget_usd: float | None
-    sandbox: dict[str, Any] | None
+    sandbox: dict[str, Any] | None  # As `sandbox_settings` gives it.
+    notes: Path  # A folder on this host, for what a session needs in order to be resumed.
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Gate(Protocol):
 
     def transcribe(self, line: str) -> None: ...
 
-    def spent(self, usd: float) -> None: ...
+    def spent(self, usd: float, tokens: int) -> None: ...
 
     def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
         """Why this call may not run."""
@@ -87,3 +90,15 @@ class Session(Protocol):
         """When it returns, nothing that the agent started is still changing the tree."""
 
     def close(self) -> None: ...
+
+
+def start_agent(
+    children: Children, argv: Sequence[str], cwd: Path, environment: Mapping[str, str]
+) -> Child:
+    try:
+        return children.start(argv, cwd, environment, stdin=True)
+    except InterruptedError as error:
+        raise EndedError(Outcome("stopped", str(error))) from error
+    except OSError as error:
+        problem = f"The agent cannot be started ({error}). Set AUTOMATA_AGENT_CMD."
+        raise EndedError(Outcome("cannot_start", problem)) from error

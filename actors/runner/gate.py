@@ -8,9 +8,9 @@ from typing import Any
 
 from actors.loop import Actor
 from actors.runner.agent import Outcome
-from actors.runner.claude.stream import TARGET_CHARS, call_key, call_target
 from actors.runner.guard.judge import Guard
 from actors.runner.guard.policy import parse_policy
+from actors.runner.messages import TARGET_CHARS, call_key, call_target
 from actors.runner.reports.subagents import ReportGate
 from actors.runner.wording import owner_words
 from events.base import Event
@@ -58,8 +58,8 @@ class TurnGate:
         if self._transcribed <= TRANSCRIPT_CHARS:
             self._transcript.append(self.scrub(line))
 
-    def spent(self, usd: float) -> None:
-        self.record(Spent(self._request.mission, round(usd, 9), self._request.role))
+    def spent(self, usd: float, tokens: int) -> None:
+        self.record(Spent(self._request.mission, round(usd, 9), self._request.role, tokens=tokens))
 
     def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
         if self._request.role != "worker" and not self._stays_inside(tool, tool_input, cwd):

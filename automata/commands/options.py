@@ -34,6 +34,8 @@ MISSION_OPTIONS = (
     ),
     click.option("--max-loops", metavar="N", help="The most rounds.  [default: 10]"),
     click.option("--budget-usd", metavar="USD", help="The cap, or none.  [default: 10]"),
+    click.option("--budget-tokens", metavar="N", help="A cap in tokens, or none.  [default: none]"),
+    click.option("--prices", metavar="IN/CACHED/OUT", help="Codex's dollars for a million tokens."),
     click.option("--billing", metavar="KIND", help="auto, api or subscription."),
     click.option("--until", metavar="TIME", help="A deadline, such as 07:00."),
     click.option(
@@ -63,7 +65,18 @@ MISSION_OPTIONS = (
         multiple=True,
         help="Tests here may change. Repeatable.",
     ),
+    click.option("--agent", metavar="KIND", help="claude, codex or command.  [default: claude]"),
+    click.option("--agent-cmd", metavar="CMD", help="The agent's program, or the plain command."),
     click.option("--model", help="The worker's model."),
+    *(
+        click.option(f"--{prefix}-{key}", metavar=metavar, help=f"The {role}'s {what}.")
+        for prefix, role in (("review", "reviewer"), ("verify", "verifier"))
+        for key, metavar, what in (
+            ("agent", "KIND", "agent, if not the worker's"),
+            ("cmd", "CMD", "program"),
+            ("model", "MODEL", "model"),
+        )
+    ),
     click.option("--sandbox", metavar="WHEN", help="auto, required or off."),
     click.option("--agent-timeout", metavar="SECONDS", help="For one turn.  [default: 1800]"),
     click.option("--test-timeout", metavar="SECONDS", help="For one check.  [default: 600]"),

@@ -1,18 +1,16 @@
 """How a turn ended. Neither `subtype` nor the exit code can be trusted to say."""
 
 import re
-import signal
 
 from actors.runner.agent import Outcome
-from actors.runner.claude.stream import Message, part
+from actors.runner.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.messages import Message, part
 from actors.runner.reset_time import reset_time
 
 NO_CREDIT = re.compile(
     r"credit balance|monthly (?:\w+ )?limit|spend(?:ing)? limit|API usage limit", re.IGNORECASE
 )
-USAGE_LIMIT = re.compile(r"usage limit|limit reached|hit your .{0,30}limit", re.IGNORECASE)
 LOG_IN = "Claude Code's login is not accepted ({}). Run `claude` and /login, or fix the API key."
-PAY = "The account cannot pay ({}). Add credit or raise its limit."
 
 
 def from_result(result: Message, api_error: str, rate_limit: Message, now: float) -> Outcome:
@@ -38,16 +36,4 @@ def from_result(result: Message, api_error: str, rate_limit: Message, now: float
         stated = rate_limit.get("resetsAt") if rate_limit.get("status") == "rejected" else None
         resets = float(stated) if isinstance(stated, int | float) else reset_time(text, now)
         return Outcome("limited", detail, resets_at=resets)
-    refused = isinstance(status, int) and status < 500 and status not in (408, 409, 429)
-    return Outcome("rejected" if refused else "overloaded", detail)
-
-
-def from_exit(code: int, stderr: str, now: float) -> Outcome:
-    """The process ended with no result."""
-    said = f": {stderr[-500:]}" if stderr else ""
-    if USAGE_LIMIT.search(stderr):
-        return Outcome("limited", stderr[-500:], resets_at=reset_time(stderr, now))
-    if code in (-signal.SIGKILL, -signal.SIGTERM):
-        return Outcome("lost", f"the agent was killed by signal {-code}", killed=True)
-    how = f"died of signal {-code}" if code < 0 else f"exited {code}"
-    return Outcome("incomplete", f"the agent {how} with no result{said}", killed=True)
+    return from_status(status, detail)

@@ -7,10 +7,12 @@ from typing import Any
 
 from actors.pipes import Lines
 from actors.processes import Children
-from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome
-from actors.runner.claude import endings
-from actors.runner.claude.stream import Message, parse, part
+from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome, start_agent
+from actors.runner.claude.stream import tokens_in
 from actors.runner.claude.turn import USAGE, Channel, LiveTurn
+from actors.runner.endings import from_exit
+from actors.runner.messages import Message, parse, part
+from actors.runner.sandbox import sandbox_mount_points
 
 READ_TOOLS = "Read,Grep,Glob"
 WORK_TOOLS = f"{READ_TOOLS},Bash,Edit,Write,NotebookEdit,Task,Skill,TodoWrite,WebFetch,WebSearch"
@@ -32,13 +34,7 @@ class ClaudeSession:
         self.id = launch.resume or str(uuid.uuid4())
         self.caveats: tuple[str, ...] = ()
         self._launch = launch
-        try:
-            self._child = children.start(self._argv(), launch.cwd, self._environment(), stdin=True)
-        except InterruptedError as error:
-            raise EndedError(Outcome("stopped", str(error))) from error
-        except OSError as error:
-            problem = f"The agent cannot be started ({error}). Set AUTOMATA_AGENT_CMD."
-            raise EndedError(Outcome("cannot_start", problem)) from error
+        self._child = start_agent(children, self._argv(), launch.cwd, self._environment())
         self._channel = Channel(Lines(self._child.process))
         self._closed = False
         try:
@@ -75,6 +71,8 @@ class ClaudeSession:
             self._closed = True
             self._child.end()
             self._channel.lines.close()
+            for leftover in sandbox_mount_points(self._launch.root) if self._launch.sandbox else ():
+                leftover.unlink(missing_ok=True)
 
     def _argv(self) -> list[str]:
         launch = self._launch
@@ -120,8 +118,9 @@ class ClaudeSession:
             )
         if problem:
             raise EndedError(Outcome("cannot_start", problem))
-        total = part(self._ask(USAGE), "session").get("total_cost_usd")
-        self._channel.counted_usd = float(total or 0)
+        so_far = part(self._ask(USAGE), "session")
+        self._channel.counted_usd = float(so_far.get("total_cost_usd") or 0)
+        self._channel.counted_tokens = tokens_in(part(so_far, "model_usage"))
 
     def _ask(self, request: dict[str, Any]) -> Message:
         asked, said = self._channel.request(request), ""
@@ -136,7 +135,7 @@ class ClaudeSession:
             said = f"{said} {self._channel.lines.stderr}".strip()
             if self._launch.resume and "No conversation found" in said:
                 raise ForgottenError from None
-            ended = endings.from_exit(self._child.process.returncode, said, time.time())
+            ended = from_exit(self._child.process.returncode, said, time.time())
             if ended.ending != "incomplete":
                 raise EndedError(ended) from None
             problem = f"The agent did not start: {ended.detail}. Try `automata doctor`."

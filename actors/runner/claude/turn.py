@@ -9,7 +9,9 @@ from typing import Any
 from actors.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
 from actors.runner.claude import endings
-from actors.runner.claude.stream import FactReader, Message, parse, part, text_of
+from actors.runner.claude.stream import FactReader, tokens_in
+from actors.runner.endings import from_exit, too_long, too_quiet
+from actors.runner.messages import Message, parse, part, text_of
 from actors.runner.sandbox import missing_grant
 
 USAGE = {"subtype": "get_usage", "skip_behaviors": True}
@@ -26,7 +28,7 @@ class Channel:
 
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
-        self.counted_usd = 0.0
+        self.counted_usd, self.counted_tokens = 0.0, 0
         self._ids = count(1)
 
     def send(self, message: Message) -> None:
@@ -63,7 +65,7 @@ class LiveTurn:
             try:
                 line = lines.line(WATCH_SECONDS)
             except EOFError:
-                ended = endings.from_exit(lines.process.returncode, lines.stderr, self._gate.now())
+                ended = from_exit(lines.process.returncode, lines.stderr, self._gate.now())
                 return replace(self._stop or self._gate.halt() or ended, killed=True)
             if line and (outcome := self._take(line)):
                 return outcome
@@ -80,9 +82,9 @@ class LiveTurn:
         if halt := self._gate.halt():
             self._interrupt(halt)
         elif now > deadline:
-            self._interrupt(Outcome("timed_out", f"the turn took over {timeout:g} s"))
+            self._interrupt(too_long(timeout))
         elif now - self._heard > idle_timeout and not in_tool:
-            self._interrupt(Outcome("timed_out", f"the agent was silent for {idle_timeout:g} s"))
+            self._interrupt(too_quiet(idle_timeout))
         elif delegating and now - self._metered > METER_SECONDS and not self._metering:
             self._meter()
 
@@ -127,13 +129,15 @@ class LiveTurn:
             detail = endings.LOG_IN.format(f"HTTP {retry.get('error_status')}")
             self._interrupt(Outcome("no_access", detail))
 
-    def _count(self, total: object) -> None:
-        if isinstance(total, int | float) and total - self._channel.counted_usd > 1e-9:
-            self._gate.spent(total - self._channel.counted_usd)
-            self._channel.counted_usd = total
+    def _count(self, total: object, by_model: Message) -> None:
+        channel = self._channel
+        if isinstance(total, int | float) and total - channel.counted_usd > 1e-9:
+            tokens = max(tokens_in(by_model), channel.counted_tokens)
+            self._gate.spent(total - channel.counted_usd, tokens - channel.counted_tokens)
+            channel.counted_usd, channel.counted_tokens = total, tokens
 
     def _conclude(self, result: Message) -> Outcome:
-        self._count(result.get("total_cost_usd"))
+        self._count(result.get("total_cost_usd"), part(result, "modelUsage"))
         if self._stop and (result.get("terminal_reason") != "completed" or result.get("is_error")):
             return self._stop
         return endings.from_result(result, self._api_error, self._rate_limit, self._gate.now())
@@ -159,7 +163,8 @@ class LiveTurn:
 
     def _answered(self, response: Message) -> None:
         asked = str(response.get("request_id"))
-        self._count(part(response, "response", "session").get("total_cost_usd"))
+        session = part(response, "response", "session")
+        self._count(session.get("total_cost_usd"), part(session, "model_usage"))
         if asked == self._metering:
             self._metering = ""
         if callback := self._held.pop(asked, None):

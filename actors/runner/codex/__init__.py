@@ -1,0 +1,1 @@
+"""Codex, driven through `codex exec --json` and its hooks."""

@@ -1,0 +1,75 @@
+"""Codex's tool calls and failures, in the terms that the guard and the log use."""
+
+import re
+import shlex
+
+from actors.runner.agent import Outcome
+from actors.runner.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.messages import Message, call_key, part, text_of
+from actors.runner.reset_time import reset_time
+
+Call = tuple[str, Message]
+Result = tuple[str | None, int | None]  # The error, and a command's exit code.
+
+ACTIONS = "Add File|Update File|Delete File|Move to"
+PATCHED = re.compile(rf"^[^\S\n]*+\*\*\* ({ACTIONS}): (.+)", re.MULTILINE)
+EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (\d+)$", re.MULTILINE)
+STATUS = re.compile(r"\bstatus:? (\d{3})\b")
+NO_CREDIT = re.compile(r"quota exceeded|out of credits|spend cap|upgrade to plus", re.IGNORECASE)
+LOGIN = re.compile(r"missing environment variable|(?:sign|log) in again", re.IGNORECASE)
+REFUSED = re.compile(r"^\{|context window")  # The body of a 400 is passed on as it is.
+LOG_IN = "Codex's login is not accepted ({}). Run `codex login`, or fix the API key."
+
+
+def calls_in(tool: str, given: Message) -> list[Call]:
+    """A patch is one call for each file, also where it is given to the shell."""
+    text = str(given.get("command", ""))
+    if tool == "apply_patch":
+        return _patched(text) or [(tool, {"patch": text})]
+    if tool == "Bash" and re.search(r"\bapply_?patch\b", text):
+        return [(tool, given), *_patched(text)]
+    if tool == "view_image":
+        return [("Read", {"file_path": given.get("path")})]
+    return [(tool, given)]
+
+
+def _patched(patch: str) -> list[Call]:
+    calls: list[Call] = []
+    digest = call_key("apply_patch", {"patch": patch})  # Another patch is another call.
+    for action, name in PATCHED.findall(patch):
+        if action == "Delete File":
+            calls.append(("Bash", {"command": shlex.join(["rm", "--", name.strip()])}))
+        else:
+            tool = "Edit" if action == "Update File" else "Write"
+            calls.append((tool, {"file_path": name.strip(), "patch": digest}))
+    return calls
+
+
+def result_in(record: Message) -> tuple[str, Result] | None:
+    """The call that a record of the rollout ends, and how."""
+    item = part(record, "item")
+    if isinstance(code := item.get("exit_code"), int):
+        return str(item.get("id")), _exited(code, str(item.get("aggregated_output", "")))
+    if not str(record.get("type")).endswith("_call_output"):
+        return None
+    text = text_of(record.get("output"))
+    head, _, output = text.partition("\nOutput:\n")
+    if found := EXITED.search(head):
+        return str(record.get("call_id")), _exited(int(found[1]), output)
+    return None if "Process running" in head else (str(record.get("call_id")), (text, None))
+
+
+def _exited(code: int, output: str) -> Result:
+    return (f"Exit code {code}\n{output}" if code else None), code
+
+
+def from_failure(message: str, now: float) -> Outcome:
+    """Codex reports a failed turn only in words."""
+    detail, status = message[:500], int(found[1]) if (found := STATUS.search(message)) else None
+    if status in (401, 403) or LOGIN.search(message):
+        return Outcome("no_access", LOG_IN.format(detail))
+    if USAGE_LIMIT.search(message) and status is None and not REFUSED.search(message):
+        return Outcome("limited", detail, resets_at=reset_time(message, now))
+    if status == 402 or NO_CREDIT.search(message):
+        return Outcome("no_access", PAY.format(detail))
+    return from_status(400 if REFUSED.search(message) else status, detail)

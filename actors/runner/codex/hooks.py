@@ -1,0 +1,129 @@
+"""Codex's hooks: installing them for one process, and hearing from them."""
+
+import json
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from actors.pipes import Lines
+from actors.runner.codex import relay
+from actors.runner.codex.config import overrides
+from actors.runner.messages import Message, parse, part
+from events.errors import SetupError
+
+VERSION_MIN = (0, 173, 0)  # The hooks, the usage records and the sandbox were tested on it.
+ANSWER_SECONDS = 30.0
+EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse")
+# A hook that fails or times out lets the call run. Only exit 2, with a reason, blocks it.
+COMMAND = (
+    f"{shlex.join([sys.executable, '-I', '-S', relay.__file__])} || "
+    "{ echo 'The guard cannot be reached.' >&2; exit 2; }"
+)
+HOOK = [{"hooks": [{"type": "command", "command": COMMAND, "timeout": 86400}]}]
+DEFINED = overrides({"features.hooks": True} | {f"hooks.{event}": HOOK for event in EVENTS})
+
+
+def hook_flags(command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> list[str]:
+    """Codex runs a hook only if its hash is trusted, and is asked for ours.
+
+    Its flag for skipping that check would let a repository's own hooks run unreviewed too.
+    """
+    _require_codex(command, environment)
+    client = {"clientInfo": {"name": "automata", "version": "1"}}
+    questions: dict[str, Message] = {"initialize": client, "hooks/list": {"cwds": [str(cwd)]}}
+    _, listed = _ask([*command, "app-server", *DEFINED], cwd, environment, questions)
+    trusted = {
+        hook["key"]: {"trusted_hash": hook["currentHash"], "enabled": True}
+        for folder in listed.get("data", ())
+        for hook in folder.get("hooks", ())
+        if (hook.get("source"), hook.get("command")) == ("sessionFlags", COMMAND)
+    }
+    if len(trusted) != len(EVENTS):
+        raise SetupError("Codex does not take the guard's hooks. Ask its administrator for them.")
+    return [*DEFINED, *overrides({"hooks.state": trusted})]
+
+
+def _require_codex(command: Sequence[str], environment: Mapping[str, str]) -> None:
+    """Before anything else, since another agent would take our arguments for a prompt."""
+    argv = [*command, "--version"]
+    try:
+        said = subprocess.run(
+            argv, env=environment, input=b"", capture_output=True, timeout=ANSWER_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SetupError(f"Codex cannot be started ({error}).") from error
+    version = re.match(rb"codex\S* (\d+)\.(\d+)\.(\d+)", said.stdout)
+    if not version or tuple(map(int, version.groups())) < VERSION_MIN:
+        raise SetupError(
+            f"{command[0]} is not Codex {'.'.join(map(str, VERSION_MIN))} or later. "
+            "Update it, or give the path of `codex` (--agent-cmd, or the role's own)."
+        )
+
+
+def _ask(
+    argv: list[str], cwd: Path, environment: Mapping[str, str], questions: Mapping[str, Message]
+) -> list[Message]:
+    pipe = subprocess.PIPE
+    # It ends with its input, so it cannot outlive us.
+    process = subprocess.Popen(argv, cwd=cwd, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
+    lines = Lines(process)
+    try:
+        return [_answer(lines, method, given) for method, given in questions.items()]
+    except (EOFError, TimeoutError) as error:
+        said = lines.stderr[-500:] or "it printed no reason"
+        raise SetupError(f"Codex does not start: {said}") from error
+    finally:
+        lines.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(2)
+        process.kill()
+        process.wait()
+
+
+def _answer(lines: Lines, method: str, given: Message) -> Message:
+    lines.send(json.dumps({"id": method, "method": method, "params": given}).encode() + b"\n")
+    deadline = time.monotonic() + ANSWER_SECONDS
+    while time.monotonic() < deadline:
+        if (message := parse(lines.line(0.5) or b"")).get("id") == method:
+            return part(message, "result")
+    raise TimeoutError
+
+
+class Switchboard:
+    """The runner's end of the relay. Codex waits until a hook is answered."""
+
+    def __init__(self, path: Path) -> None:
+        self._listener = socket.socket(socket.AF_UNIX)
+        self._caller: socket.socket | None = None
+        path.unlink(missing_ok=True)
+        self._listener.bind(str(path))
+        self._listener.listen(128)
+        self._listener.setblocking(False)
+
+    def take(self) -> Message | None:
+        try:
+            self._caller = self._listener.accept()[0]
+        except BlockingIOError:
+            return None
+        self._caller.settimeout(ANSWER_SECONDS)
+        with suppress(OSError), self._caller.makefile("rb") as received:
+            if hook := parse(received.read()):
+                return hook
+        self._caller.close()
+        return None
+
+    def answer(self, output: Message) -> None:
+        assert self._caller
+        with self._caller, suppress(OSError):
+            self._caller.sendall(json.dumps(output).encode())
+
+    def close(self) -> None:
+        self._listener.close()
+        if self._caller:
+            self._caller.close()

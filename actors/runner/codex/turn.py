@@ -1,0 +1,148 @@
+"""One `codex exec`: its stream, its hooks, its rollout and its clocks."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from actors.pipes import Lines
+from actors.runner.agent import Gate, Launch, Outcome
+from actors.runner.codex.calls import Result, calls_in, from_failure, result_in
+from actors.runner.codex.hooks import Switchboard
+from actors.runner.codex.rollout import Rollout, usage_in, windows_in
+from actors.runner.endings import from_exit, too_long, too_quiet
+from actors.runner.messages import CallFacts, Message, parse, part
+from projections.agents import price_of
+
+WATCH_SECONDS = 0.02  # Also how long a hook waits to be heard.
+UNGUARDED = "Codex did not call the guard's hooks. Do not switch them off in agent_args."
+UNMETERED = "Codex keeps no record of this session, so it cannot be metered. Drop --ephemeral."
+ONLY_READ = "This session may only read files."
+
+
+class CodexTurn:
+    def __init__(
+        self, launch: Launch, gate: Gate, rollout: Rollout, begun: Callable[[str, str], None]
+    ) -> None:
+        """`begun` gets the conversation's id and the path of its rollout."""
+        self._launch, self._gate, self._rollout, self._begun = launch, gate, rollout, begun
+        self._facts = CallFacts(launch.mission, str(launch.root), str(launch.cwd), gate.scrub)
+        self._price = price_of(launch.settings, launch.model)
+        self._open: dict[str, list[str]] = {}  # Codex's call -> ours.
+        self._heard = time.monotonic()
+        self._guarded = False
+        self._said = ""
+        self._stop: Outcome | None = None
+        self._result: Outcome | None = None
+
+    def run(self, lines: Lines, hooks: Switchboard, timeout: float, idle_timeout: float) -> Outcome:
+        deadline = time.monotonic() + timeout
+        while not self._stop:
+            try:
+                line = lines.line(WATCH_SECONDS)
+            except EOFError:
+                self._read_rollout()
+                return self._result or self._died(lines)
+            hook = hooks.take()
+            self._read_rollout()
+            if line:
+                self._take(line)
+            if hook:
+                output = self._called_back(hook)
+                if not self._stop:  # Otherwise it is ended while it waits, between two requests.
+                    hooks.answer(output)
+            elif not self._result and (why := self._overdue(deadline, timeout, idle_timeout)):
+                self._stop = self._stop or replace(why, killed=not self._open)
+            elif self._result and time.monotonic() > deadline:
+                break
+        return self._result or self._stop or too_long(timeout)
+
+    def _overdue(self, deadline: float, timeout: float, idle_timeout: float) -> Outcome | None:
+        if halt := self._gate.halt():
+            return halt
+        if time.monotonic() > deadline:
+            return too_long(timeout)
+        if time.monotonic() - self._heard > idle_timeout and not self._open:
+            return too_quiet(idle_timeout)
+        return None
+
+    def _died(self, lines: Lines) -> Outcome:
+        ended = from_exit(lines.process.returncode, lines.stderr, self._gate.now())
+        if ended.ending == "incomplete" and not self._guarded:
+            return Outcome("cannot_start", f"Codex did not start: {ended.detail}")
+        return replace(self._gate.halt() or ended, killed=True)
+
+    def _take(self, line: bytes) -> None:
+        self._heard = time.monotonic()
+        self._gate.transcribe(line.decode(errors="replace"))
+        message = parse(line)
+        item = part(message, "item")
+        if item.get("type", "error") != "error" and not self._guarded:
+            self._stop = Outcome("cannot_start", UNGUARDED)
+        elif item.get("type") == "agent_message":
+            self._said = str(item.get("text", ""))
+        elif message.get("type") == "turn.completed":
+            self._count(part(message, "usage"))
+            self._result = Outcome("completed", text=self._said)
+        elif message.get("type") == "turn.failed":
+            failure = str(part(message, "error").get("message"))
+            self._result = from_failure(failure, self._gate.now())
+
+    def _read_rollout(self) -> None:
+        for record in self._rollout.news():
+            self._heard = time.monotonic()
+            self._count(part(record, "thread_token_usage"))
+            if windows := windows_in(part(record, "rate_limits")):
+                self._gate.record(*windows)
+            if ended := result_in(record):
+                self._finish(*ended)
+            # Some tools have no hook. After those the next request is already on its way.
+            if str(record.get("type")).endswith("_call_output") and (why := self._gate.barred()):
+                self._stop = self._stop or replace(why, killed=True)
+
+    def _count(self, total: Message) -> None:
+        now, before = usage_in(total), self._rollout.counted
+        if now.tokens > before.tokens:
+            usd = now.usd(self._price) - before.usd(self._price)
+            self._gate.spent(usd, now.tokens - before.tokens)
+            self._rollout.counted = now
+
+    def _finish(self, call: str, result: Result) -> None:
+        if ours := self._open.pop(call, None):
+            self._gate.record(*(self._facts.finished(each, *result) for each in ours))
+
+    def _called_back(self, hook: Message) -> Message:
+        self._heard, event = time.monotonic(), hook.get("hook_event_name")
+        if event == "PreToolUse":
+            return self._rule_on(hook)
+        if event == "PostToolUse":
+            if hook.get("tool_name") != "Bash":  # A command's exit code is only in the rollout.
+                self._finish(str(hook.get("tool_use_id")), (None, None))
+            self._stop = self._stop or self._gate.barred()
+            news = "" if self._stop else self._gate.news()
+            context = {"hookEventName": event, "additionalContext": news}
+            return {"hookSpecificOutput": context} if news else {}
+        if path := hook.get("transcript_path"):
+            self._guarded = True
+            self._begun(str(hook.get("session_id")), str(path))
+        else:
+            self._stop = Outcome("cannot_start", UNMETERED)
+        return {}
+
+    def _rule_on(self, hook: Message) -> Message:
+        name, cwd = str(hook.get("tool_use_id")), str(hook.get("cwd") or self._launch.cwd)
+        tool = str(hook.get("tool_name"))
+        calls = calls_in(tool, part(hook, "tool_input"))
+        ours = self._open[name] = [f"{name}/{number}" for number in range(len(calls))]
+        self._gate.record(
+            *(self._facts.called(c, *call) for c, call in zip(ours, calls, strict=True))
+        )
+        if self._launch.schema and (len(calls) > 1 or tool.startswith(("apply_patch", "mcp__"))):
+            refusal: str | None = ONLY_READ
+        else:
+            refusal = next(filter(None, (self._gate.refusal(*call, cwd) for call in calls)), None)
+        if not refusal:
+            return {}
+        self._finish(name, (refusal, None))
+        self._stop = self._stop or self._gate.barred()  # No later hook comes before the request.
+        ruling = {"permissionDecision": "deny", "permissionDecisionReason": refusal}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **ruling}}

@@ -1,0 +1,67 @@
+"""Any program that takes the prompt on standard input and edits the tree."""
+
+import json
+import time
+import uuid
+from dataclasses import replace
+
+from actors.pipes import Lines
+from actors.processes import Children
+from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
+from actors.runner.endings import from_exit, too_long
+from actors.runner.one_shot import one_shot
+
+WATCH_SECONDS = 0.1
+KEPT_BYTES = 200_000  # Of the end of its output, where a report or an answer stands.
+NOT_RUNNABLE = (126, 127)
+ANSWER = "\n\nChange no file. End your output with one JSON object that fits this schema:\n{}\n"
+
+
+class CommandSession:
+    """It remembers nothing, so each turn is a new session and gets the whole story."""
+
+    alive = False
+
+    def __init__(self, launch: Launch, children: Children) -> None:
+        if launch.resume:
+            raise ForgottenError
+        self.id = str(uuid.uuid4())
+        self.caveats: tuple[str, ...] = ()
+        self._launch, self._children = launch, children
+
+    def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
+        """Silence is no sign of trouble here: many programs print only at their end."""
+        launch = self._launch
+        prompt += ANSWER.format(json.dumps(launch.schema)) if launch.schema else ""
+        told = {"AUTOMATA_ROLE": launch.role, "AUTOMATA_ROLE_MODEL": launch.model}
+        argv = [*launch.command, *launch.arguments]
+        with one_shot(self._children, launch, argv, told, prompt) as lines:
+            return _follow(lines, gate, timeout)
+
+    def close(self) -> None:
+        """Nothing runs between turns."""
+
+
+def _follow(lines: Lines, gate: Gate, timeout: float) -> Outcome:
+    said, deadline = bytearray(), time.monotonic() + timeout
+    while time.monotonic() < deadline:
+        if halt := gate.halt():
+            return halt
+        try:
+            line = lines.line(WATCH_SECONDS)
+        except EOFError:
+            return gate.halt() or _ended(lines, said.decode(errors="replace"), gate.now())
+        if line is not None:
+            gate.transcribe(line.decode(errors="replace"))
+            said += line.removesuffix(b"\r") + b"\n"
+            del said[:-KEPT_BYTES]
+    return too_long(timeout)
+
+
+def _ended(lines: Lines, said: str, now: float) -> Outcome:
+    code = lines.process.returncode
+    if code == 0:
+        return Outcome("completed", text=said)
+    if code in NOT_RUNNABLE:
+        return Outcome("cannot_start", f"The agent's command exited {code}: {lines.stderr[-500:]}")
+    return replace(from_exit(code, lines.stderr, now), killed=False)  # It has no cost to estimate.

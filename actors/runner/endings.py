@@ -1,0 +1,35 @@
+"""The ways a turn can end that are the same for every agent."""
+
+import re
+import signal
+
+from actors.runner.agent import Outcome
+from actors.runner.reset_time import reset_time
+
+USAGE_LIMIT = re.compile(r"usage limit|limit reached|hit your .{0,30}limit", re.IGNORECASE)
+PAY = "The account cannot pay ({}). Add credit or raise its limit."
+
+
+def from_exit(code: int, stderr: str, now: float) -> Outcome:
+    """The process ended with no result."""
+    said = f": {stderr[-500:]}" if stderr else ""
+    if USAGE_LIMIT.search(stderr):
+        return Outcome("limited", stderr[-500:], resets_at=reset_time(stderr, now))
+    if code in (-signal.SIGKILL, -signal.SIGTERM):
+        return Outcome("lost", f"the agent was killed by signal {-code}", killed=True)
+    how = f"died of signal {-code}" if code < 0 else f"exited {code}"
+    return Outcome("incomplete", f"the agent {how} with no result{said}", killed=True)
+
+
+def from_status(status: object, detail: str) -> Outcome:
+    """An API error that is not about the account. Trying again helps unless it was refused."""
+    refused = isinstance(status, int) and status < 500 and status not in (408, 409, 429)
+    return Outcome("rejected" if refused else "overloaded", detail)
+
+
+def too_long(timeout: float) -> Outcome:
+    return Outcome("timed_out", f"the turn took over {timeout:g} s")
+
+
+def too_quiet(idle_timeout: float) -> Outcome:
+    return Outcome("timed_out", f"the agent was silent for {idle_timeout:g} s")
