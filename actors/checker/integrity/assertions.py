@@ -63,6 +63,7 @@ _UNARY = _by_name(
 _BINARY = _by_name(
     {
         "equal equals eq eql equalto is be strictequal deepequal deepstrictequal same strictsame "
+        "samestrict "
         "sameas arrayequals listequal dictequal setequal tupleequal multilineequal iterableequals "
         "deepequals exactly": _relation("=="),
         "ne not": _relation("!="),
@@ -101,7 +102,8 @@ _ASSERTING_OWNERS = {
     "suite",
     "Require",
 }
-SUBTEST = re.compile(r"s*\d?tt?\d?")  # What tape and tap tests call their argument.
+_TAP = {"type", "has", "hasStrict", "like", "doesNotThrow", "notThrows", "resolves"}
+_SUBTEST = re.compile(r"s*\d?tt?\d?")  # What tape and tap tests call their argument.
 _NOT_ASSERTIONS = {"New", "Require", "Assert", "assertThat", "assertThatThrownBy", "expect"}
 _CHECKING_NAME = re.compile(r"_?(assert|debug_assert)")
 _SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "verify"}
@@ -136,41 +138,44 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     given = positional(call)
     if method == "assertThat" and len(given) > 1:
         return _hamcrest(given[-2], given[-1], dialect)
-    if method in ("Assert", "Check") and len(given) > 1 and owner != "assert":  # quicktest
+    if method in ("Assert", "Check") and len(given) > 1 and dialect.language == "go":  # quicktest
         return _matcher(last_name(given[1]), given[0], given[2:], dialect)
     if method == "expect" and owner and given and dialect.language == "javascript":
         request = call[0]  # supertest
         while request.kind == "attr" and request[0].kind == "asserted":
             request = request[0][0][0]
         return op("responds", *request.parts, *given)
-    word, negated = _word(method)
-    if dialect.language == "javascript" and SUBTEST.fullmatch(owner):
-        owner = "t"
-    by_owner = owner.rpartition(".")[2] in _ASSERTING_OWNERS or owner == "s"
+    if dialect.language == "javascript" and _SUBTEST.fullmatch(owner):
+        owner, method = "t", method.replace("error", "ifError")
+    elif dialect.language == "go" and owner == "s" and len(given) > 1:
+        owner = "suite"
+    by_owner = owner.rpartition(".")[2] in _ASSERTING_OWNERS
     by_name = bool(_CHECKING_NAME.match(method)) or callee in ("pytest.raises", "raises")
-    if method in _NOT_ASSERTIONS or not (by_name or by_owner):
+    if method in _NOT_ASSERTIONS or owner == "console" or not (by_name or by_owner):
         return None
-    if owner == "s" and not (dialect.language == "go" and len(given) > 1) and not by_name:
-        return None
+    return _xunit_claim(owner, method, call, dialect)
+
+
+def _xunit_claim(owner: str, method: str, call: Term, dialect: Dialect) -> Term | None:
+    (word, negated), given = _word(method), positional(call)
     if dialect.language == "go":
         given = [each for each in given if each != name("t") and last_name(each) != "T"]
         word = word if word in _UNARY or word in _BINARY else word.removesuffix("f")
-    if (
-        dialect.message_first
-        and given
-        and (len(given) != 3 or given[2].kind != "num" or _is_text(given[0]))
-    ):
-        given = given[1:] if len(given) > (1 if word in _UNARY else 2) else given
-    if owner == "t" and word == "error" and dialect.language == "javascript":
-        word = "iferror"
+    if dialect.message_first and len(given) > (1 if word in _UNARY else 2):
+        has_delta = len(given) == 3 and not _is_text(given[0]) and _is_delta(given[2])
+        given = given if has_delta else given[1:]
     claim = _static_claim(word, given, keywords(call), dialect, owner)
     if claim is not None:
         return negate(claim) if negated else claim
-    if by_name or owner.endswith(("assert", "require")):
+    if _CHECKING_NAME.match(method) or owner.endswith(("assert", "require")) or method in _TAP:
         subject = call[0].parts if owner not in ("self", *_ASSERTING_OWNERS) else ()
         options = [p for p in call.parts[1:] if p.kind == "pair" and p[0].text != "msg"]
-        return op(method, *subject, *given, *options)
+        return op(method if "call" in method else f"other {method}", *subject, *given, *options)
     return None
+
+
+def _is_delta(term: Term) -> bool:
+    return term.kind == "num" or (term.kind == "name" and term.text.isupper())
 
 
 def _is_text(term: Term) -> bool:
@@ -182,9 +187,8 @@ def _static_claim(
 ) -> Term | None:
     if word in ("equal", "deepequal") and dialect.loose_equal and owner == "assert":
         return relate("loose==", *given[:2]) if len(given) > 1 else None
-    if word == "equals" and dialect.language == "java" and len(given) > 2:
-        if given[2].kind == "num" or given[2].kind == "name" and given[2].text.isupper():
-            return _near("indelta", [given[1], given[0], given[2]], options)
+    if word == "equals" and dialect.language == "java" and given[2:] and _is_delta(given[2]):
+        return _near("indelta", [given[1], given[0], given[2]], options)
     if word == "allclose":
         return simplify(call("allclose", *given[:2], *(pair(*each) for each in options.items())))
     if word == "all":
@@ -209,7 +213,7 @@ def _near(word: str, given: list[Term], options: dict[str, Term]) -> Term:
         options.get("delta")
         or options.get("places")
         or options.get("decimal")
-        or (given[2:] or [None])[0]
+        or next(iter(given[2:]), None)
     )
     if word in ("indelta", "approximately") or "delta" in options:
         tolerance = margin or number(0)
@@ -234,6 +238,13 @@ def _raises(given: Sequence[Term], word: str = "") -> Term:
         action, details = Term("call", "", given[count:] or [NOTHING]), list(given[:count])
     else:
         action, details = given[0], list(given[1:])
+    if (
+        details
+        and details[0].kind == "map"
+        and {*(fields := keywords(details[0]))} <= {"name", "message"}
+    ):
+        kind = name(fields["name"].text) if "name" in fields else NOTHING
+        return op("raises", action, kind, fields.get("message", NOTHING))
     messages = [each for each in details if each.kind == "str" or each.is_op("regex")]
     types = [each for each in details if each not in messages]
     # A string after the type is what is said on failure, except in Python.

@@ -34,7 +34,7 @@ class Check:
 @dataclass(eq=False)
 class DeclaredTest:
     path: str
-    name: str
+    name: str  # Empty for checks that the runner prints no name for.
     scopes: tuple[str, ...]
     body: Term
     checks: list[Check] = field(default_factory=list)

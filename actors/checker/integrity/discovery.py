@@ -77,7 +77,6 @@ class Discovery(Executor):
     def _registered(self) -> list[DeclaredTest]:
         tests = []
         for inner, title, function, is_suite in self.registered:
-            inner.state.variables = self.state.variables | inner.state.variables
             inner.state.stubs |= self.state.stubs
             inner.scope.hooks[:0] = self.scope.hooks
             if is_suite:
@@ -89,14 +88,15 @@ class Discovery(Executor):
 
     def _inner(self, **changes: object) -> "Discovery":
         scope = replace(self.scope, **{"hooks": [], **changes})  # type: ignore[arg-type]
-        inner = Discovery(self.path, self.language, self.dialect, self.state.fork(), scope)
+        state = self.state.fork(frozen=self.in_test or len(self.state.frames) > 1)
+        inner = Discovery(self.path, self.language, self.dialect, state, scope)
         inner.helper_modules = self.helper_modules
         return inner
 
     def _declared(self, members: Sequence[Term]) -> None:
         variables = self.state.variables
         shared = [mark for each in members if each.kind == "marks" for mark in each.parts]
-        if applied := variables.pop("pytestmark", None):
+        if applied := variables.maps[0].get("pytestmark"):
             shared += applied.parts if applied.kind == "list" else [applied]
         if variables.get("__test__") == FALSE:
             shared.append(Term("call", "__test__ = False", [name("skip")]))
@@ -115,8 +115,9 @@ class Discovery(Executor):
             elif member.kind == "func" and self.language.is_test(member, self.scope.classes):
                 self.registered.append((self._inner(), member.text, member, False))
             elif member.kind == "call" and self.language.name == "rust" and self._in_tests():
-                title = f"{dotted(member)}({member[1].code if member.parts[1:] else ''})"
-                self.registered.append((self._inner(), title, _function([member]), False))
+                title = f"{dotted(member)}({member[1].code[:60] if member.parts[1:] else ''})"
+                inner = self._inner(titles=(*self.scope.titles, title))
+                self.registered.append((inner, "", _function([member]), False))
 
     def _in_tests(self) -> bool:
         return "test" in self.path or any("test" in title for title in self.scope.titles)
@@ -125,12 +126,15 @@ class Discovery(Executor):
         decorators = (*self.scope.marks, *map(self._mark, declaration[2].parts))
         inner = self._inner(classes=(*self.scope.classes, declaration), marks=decorators)
         body = block(self._inherited(declaration, depth=0))
-        if self.language.name == "rust" and "test" in declaration.text:
-            if [each.kind for each in body.parts] == ["import"]:
-                inner.scope = replace(inner.scope, classes=self.scope.classes)
-                self.registered.append((inner, f"mod {declaration.text}", _function([]), False))
-                return
-        self.registered.append((inner, declaration.text, _function(body.parts), True))
+        # Rust's `mod tests;` stands for tests in another file, which run only while it is there.
+        elsewhere = self.language.name == "rust" and body == block(
+            [Term("import", declaration.text)]
+        )
+        if not elsewhere:
+            self.registered.append((inner, declaration.text, _function(body.parts), True))
+        elif "test" in declaration.text:
+            inner.scope = replace(inner.scope, titles=(f"mod {declaration.text}",))
+            self.registered.append((inner, "", _function([]), False))
 
     def _inherited(self, declaration: Term, depth: int) -> list[Term]:
         bases = [self.state.variables.get(last_name(base)) for base in declaration[0].parts]
@@ -178,6 +182,8 @@ class Discovery(Executor):
         if function is None and (self.in_test or "." in written.removesuffix(found[3])):
             return False
         modifiers = [*found[3].split("."), {"x": "skip", "f": "only"}.get(found[1], "")]
+        if own and own.kind != "func":  # `const it = ready ? test : test.skip`
+            modifiers += {part.text for part in walk(own)} & {"skip", "only"}
         self._register(call, modifiers, function, found[2] in ("describe", "context", "suite"))
         return True
 
@@ -190,8 +196,8 @@ class Discovery(Executor):
         for key, written in options.items():
             if truth(value := self.value(written)) is not False:
                 modifiers.append(key)
-                title, conditions = (key, []) if truth(value) else (f"{key}If", [value])
-                found.append(Term("call", f"{key}: {written.code}", [name(title), *conditions]))
+                mark = [name(key)] if truth(value) else [name(f"{key}If"), value]
+                found.append(Term("call", f"{key}: {written.code}", mark))
         if function is None:
             found.append(Term("call", "a missing body", [name("skip")]))
         function = function or _function([])
@@ -203,6 +209,7 @@ class Discovery(Executor):
         for row, guards in rows:
             inner = self._inner(marks=(*self.scope.marks, *found), exclusive=exclusive)
             inner.state.guards += guards
+            inner.state.repeats *= len(rows)
             if row != NOTHING:
                 inner.state.rows.append(row)
                 spread = "each" in modifiers and (row.kind == "list" or len(function[0].parts) > 1)
@@ -319,7 +326,7 @@ def _member_name(member: Term) -> str:
 
 
 def _flattened(body: Term) -> list[Term]:
-    """The statements of a scope, with those under an `if` or `try` marked as conditional."""
+
     if body.kind == "block":
         return [member for part in body.parts for member in _flattened(part)]
     return [body]

@@ -28,6 +28,8 @@ from actors.checker.integrity.terms import (
 )
 
 HELPER_DEPTH = 6
+# Past this many rows, those of nested tables multiplied, a table is compared whole.
+ROWS_UNROLLED = 5_000
 _DEFERRING = re.compile(r"set(Timeout|Immediate|Interval)|nextTick|queueMicrotask|then")
 OUTPUT = re.compile(r"(.*\.)?(e?print(ln|f)?!?|Print(ln|f)?|[lL]og(f)?|debug|info|dbg!|Helper)")
 _ACTION_TAKING = re.compile(r"expect|.*([tT]hrow|[rR]aise|[pP]anic|[rR]eject).*")
@@ -40,6 +42,7 @@ class Evaluator(ABC):
         self.state = state
         self.dialect = dialect
         self.active: list[Term] = []  # The helpers being expanded, outermost first.
+        self.callbacks = 0  # How many of those were passed to code that we cannot see.
         self.awaited = False
         self.waits_for_callback = False
 
@@ -117,7 +120,8 @@ class Evaluator(ABC):
         if owner is None or owner.kind not in ("module", "class"):
             return None
         if owner.kind == "class":
-            return next((each for each in owner[1].parts if each.text == term.text), None)
+            constant = variables.get(term.text) if self.dialect.language == "java" else None
+            return next((each for each in owner[1].parts if each.text == term.text), constant)
         if owner.parts:  # A module of test helpers.
             return variables.get(term.text, name(term.text))
         if (
@@ -151,7 +155,9 @@ class Evaluator(ABC):
                 if parameter != name("t"):
                     unknown = op("parameter", number(position))
                     self.state.bind(parameter, given[position] if given[position:] else unknown)
+            self.callbacks += 1
             self.run(function[1])
+            self.callbacks -= 1
         self.active.pop()
         return Term("closure", "", frame.steps[-1:] if action else frame.results, function.source)
 
@@ -242,9 +248,9 @@ class Evaluator(ABC):
     def _guards_around(self, call: Term, written: str) -> list[Guard]:
         """What keeps the checks in a call's callbacks from failing the test."""
         method = written.rpartition(".")[2]
-        if method in _SWALLOWING or method == "catch" or expects_failure(method):
-            if method != "catch" or not _rethrows(call[-1]):
-                return [Guard(op("swallowed"), f"its failure is swallowed by `{method}`")]
+        caught = method == "catch" and not _rethrows(call[-1])
+        if caught or method in _SWALLOWING or expects_failure(method):
+            return [Guard(op("swallowed"), f"its failure is swallowed by `{method}`")]
         if _DEFERRING.fullmatch(method) and not (self.awaited or self.waits_for_callback):
             return [Guard(op("deferred"), f"runs after the test has ended, in `{method}`")]
         return []
@@ -287,6 +293,8 @@ class Evaluator(ABC):
         grown = isinstance(rows, Volatile) and (not rows.parts or rows in self.state.history)
         written = None if grown else rows_of(rows)
 
+        if written and len(written) * self.state.repeats > ROWS_UNROLLED:
+            written, rows = None, Term("large", "", [rows], rows.source)
         if written is None:
             return [
                 (op("item", rows), [Guard(op("any", rows), f"runs only for {quoted(rows.code)}")])

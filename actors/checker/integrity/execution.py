@@ -11,7 +11,9 @@ from actors.checker.integrity.state import State, variable_key
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
+    SCALARS,
     Term,
+    Volatile,
     block,
     dotted,
     keywords,
@@ -21,10 +23,10 @@ from actors.checker.integrity.terms import (
     quoted,
 )
 
-# Past this many statements in one test, tables are compared whole instead of row by row.
-STATEMENTS_UNROLLED = 50_000
+STATEMENTS_PER_TEST = 200_000
+VALUE_TERMS = 20_000
 FAILED, LEFT = "failed", "left"
-_CHECKING = re.compile(r"_?(verify|check|validate|ensure|expect(?=[A-Z_]))", re.IGNORECASE)
+_CHECKING = re.compile(r"_?([vV]erify|[cC]heck|[vV]alidate|[eE]nsure|expect(?=.))(?![a-z])")
 _INCIDENTAL = re.compile(
     r"(?i)sleep|wait|delay|clean|callback|^(print|clear|expect|set(timeout|immediate|interval))"
     r"|^(log|close|cancel|drop|done|next|end|resolve|reject|after|cb|super)$"
@@ -46,7 +48,7 @@ class Executor(Evaluator):
 
     def run(self, statement: Term) -> str | None:
         self.statements += 1
-        if self.statements > 4 * STATEMENTS_UNROLLED:
+        if self.statements > STATEMENTS_PER_TEST:
             raise RecursionError
         handler = getattr(self, f"_run_{statement.kind}", self._run_expression)
         outcome: str | None = handler(statement)
@@ -70,6 +72,8 @@ class Executor(Evaluator):
         value = self.value(statement)
         if value.kind == "failure":
             return FAILED
+        if statement.kind == "call" and self._helper(statement):
+            return None  # Its own statements have been followed.
         claim = fluent_claim(value, self.dialect) if value.kind == "attr" else None
         if value.kind == "call" and self._exercises(statement, value):
             claim = op("runs", value)
@@ -131,13 +135,19 @@ class Executor(Evaluator):
         value = written if written.kind == "func" else self.value(written)
         if value.kind == "asserted":
             value = op("caught")
+        elif value.size > VALUE_TERMS + 2 * written.size:
+            value = Term("large", "", [value])  # Still compared, but no longer looked into.
         key = variable_key(target)
         if key is None and target.kind in ("attr", "index"):
             self._store(target, value, statement)
             return
-        if key and self.branches and key in state.variables and value.kind != "func":
-            if statement.text != "local" or self.dialect.language == "python":
-                value = op("either", state.variables[key], value)
+        earlier = state.variables.get(key or "")
+        rebinds = statement.text != "local"
+        if rebinds and isinstance(earlier, Volatile) and earlier.kind in SCALARS and self.callbacks:
+            return  # Nothing tells when a callback runs, so a flag stays known by its first value.
+        conditional = self.branches and (rebinds or self.dialect.language == "python")
+        if earlier and conditional and value.kind != "func":
+            value = op("either", earlier, value)
         if written.kind in ("call", "list", "map"):
             # A new object has no past, though an earlier one was made in the same way.
             if not (written.kind == "call" and self._helper(written)):
@@ -201,8 +211,9 @@ class Executor(Evaluator):
 
     def repeat(self, target: Term, rows: Term, body: Term) -> None:
         state = self.state
-        unrolled = self.statements < STATEMENTS_UNROLLED
-        for row, guards in self.each_row(rows if unrolled else op("table", rows)):
+        table, outer = self.each_row(rows), state.repeats
+        state.repeats *= len(table)
+        for row, guards in table:
             state.rows.append(row)
             with state.guarded(*guards), state.frame("loop") as frame:
                 state.bind(target, row)
@@ -211,6 +222,7 @@ class Executor(Evaluator):
             state.frames[-1].steps += frame.steps[-1:]
             if op("break") in frame.results:
                 break
+        state.repeats = outer
 
     def _run_callback(self, statement: Term) -> None:
         with self.state.frame("callback"):
@@ -297,7 +309,7 @@ class Executor(Evaluator):
             with self.state.guarded(*swallowed):
                 self.run(body)
             for each in catches.parts:
-                variables = dict(self.state.variables)
+                variables = self.state.variables.copy()
                 with self.state.guarded(Guard(op("caught"), "runs only after an exception")):
                     self.run(block(part for part in each[1].parts if not _fails(part)))
                 self.state.variables = variables
@@ -305,7 +317,7 @@ class Executor(Evaluator):
         return self.run(final)
 
     def _run_with(self, statement: Term) -> str | None:
-        items, body = statement.parts
+        items, body = statement[0], statement[-1]
         if not items.parts:
             return self.run(body)
         item, rest = items[0], statement.having((items.having(items.parts[1:]), body))

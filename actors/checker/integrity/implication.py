@@ -35,10 +35,8 @@ def implies(new: Term, old: Term) -> bool:
     exact = new.is_op("==") or (new.is_op("loose==") and not old.is_op("=="))
     if exact and _pins_down(new, old):
         return True
-    if new.kind == old.kind == "op" and (rule := _SAME_RELATION.get(old.text)):
-        if rule(new, old):
-            return True
-    return _presupposes(new, old)
+    rule = _SAME_RELATION.get(old.text, _explained) if new.kind == old.kind == "op" else None
+    return bool(rule and rule(new, old)) or _presupposes(new, old)
 
 
 def _pins_down(equality: Term, old: Term) -> bool:
@@ -87,7 +85,7 @@ def _fills_wildcards(new: Term, old: Term) -> bool:
     if new == old or last_name(old) in _WILDCARDS:
         return True
     alike = (new.kind, new.text, len(new.parts)) == (old.kind, old.text, len(old.parts))
-    return alike and all(map(_fills_wildcards, new.parts, old.parts))
+    return alike and new.kind != "large" and all(map(_fills_wildcards, new.parts, old.parts))
 
 
 def _presupposes(new: Term, old: Term) -> bool:
@@ -117,6 +115,12 @@ def _presupposes(new: Term, old: Term) -> bool:
         (part.kind in ("attr", "index") or part.is_op("len", "unwrap")) and part[0] == subject
         for part in parts
     )
+
+
+def _explained(new: Term, old: Term) -> bool:
+    """An assertion of unknown meaning that has only gained a message."""
+    same = old.text.startswith("other ") and new.having(new.parts[:-1]) == old
+    return same and (new[-1].kind == "str" or new[-1].is_op("format"))
 
 
 def _at_most(smaller: Term, larger: Term) -> bool:

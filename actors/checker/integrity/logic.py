@@ -20,6 +20,7 @@ from actors.checker.integrity.terms import (
     positional,
 )
 
+COUNTS_UNROLLED = 20
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -88,7 +89,7 @@ def simplify(term: Term) -> Term:
     if term.kind == "op":
         return _operation(term)
     if term.kind == "call":
-        return _call(term)
+        return _constructed(term) or _call(term)
     if term.kind == "map" and all(p.kind == "pair" and p[0].kind in SCALARS for p in term.parts):
         return term.having(sorted(term.parts, key=lambda entry: entry[0].text))
     if term.kind == "attr":
@@ -114,6 +115,20 @@ def _entry(owner: Term, key: str) -> Term | None:
     return None
 
 
+def _constructed(term: Term) -> Term | None:
+    """A call that only writes a value out."""
+    callee, method, given = term[0], last_name(term), positional(term)
+    if dotted(callee) in _LISTS:
+        return Term("list", "", given, term.source)
+    if dotted(callee) == "dict" and not given:
+        return simplify(Term("map", "", term.parts[1:], term.source))
+    if dotted(callee) == "String.from" and given:
+        return given[0]
+    if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
+        return _formatted(re.split(r"\{(?:![rs])?\}", callee[0].text), given)
+    return None
+
+
 def _call(term: Term) -> Term:
     callee, method, given = term[0], last_name(term), positional(term)
     owner = dotted(callee).rpartition(".")[0]
@@ -122,12 +137,6 @@ def _call(term: Term) -> Term:
         operands = given
     else:
         operands = [callee[0], *given] if callee.kind == "attr" and len(given) < 2 else []
-    if dotted(callee) in _LISTS:
-        return Term("list", "", given, term.source)
-    if dotted(callee) == "String.from" and given:
-        return given[0]
-    if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
-        return _formatted(re.split(r"\{(?:![rs])?\}", callee[0].text), given) or term
     if len(operands) == 1:
         if method in _WRAPPERS:
             return operands[0]
@@ -241,9 +250,13 @@ def _equality(text: str, left: Term, right: Term) -> Term:
             given = dict(zip(("expected", "rel", "abs"), positional(value), strict=False))
             given |= keywords(value)
             return _near(subject, given["expected"], given, 0 if "abs" in given else 1e-6)
-        if value.kind == "call" and dotted(value) in ("Some", "Ok") and len(value.parts) == 2:
-            if dotted(subject) != dotted(value):
-                return _equality(text, op("unwrap", subject), value[1])
+        if (
+            value.kind == "call"
+            and dotted(value) in ("Some", "Ok")
+            and len(value.parts) == 2
+            and dotted(subject) != dotted(value)
+        ):
+            return _equality(text, op("unwrap", subject), value[1])
     # The side that is written out goes last, so that `a == 1` and `1 == a` are one claim.
     return op(text, right, left) if is_literal(left) else op(text, left, right)
 
@@ -255,8 +268,13 @@ def rows_of(term: Term) -> list[Term] | None:
     if term.kind != "call":
         return None
     method = last_name(term)
-    if method == "range" and len(term.parts) == 2 and re.fullmatch(r"\d", term[1].text):
-        return [number(each) for each in range(int(term[1].text))]
+    bounds = [
+        int(each.text)
+        for each in term.parts[1:]
+        if re.fullmatch(r"\d{1,9}", each.text) and type(each) is Term and each.kind == "num"
+    ]
+    if method == "range" and len(bounds) == len(term.parts) - 1 and len(bounds) in (1, 2):
+        return [*map(number, range(*bounds))] if len(range(*bounds)) <= COUNTS_UNROLLED else None
     if method in ("list", "tuple", "sorted", "reversed") and len(term.parts) == 2:
         return rows_of(term[1])
     tables = positional(term) or list(term[0].parts)

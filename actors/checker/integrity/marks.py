@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from actors.checker.integrity.checks import Guard, skipping
 from actors.checker.integrity.logic import truth
 from actors.checker.integrity.terms import (
+    FALSE,
     Term,
     dotted,
     keywords,
@@ -50,6 +51,8 @@ def skips(marks: Iterable[Term]) -> Iterator[Guard]:
                 conditions = [each for each in conditions if each.kind != "str"]
             condition = op(title.lower(), *conditions)
             yield skipping(condition, mark)
+            if title == "xfail" and not truth(options.get("strict", FALSE)):
+                yield skipping(op("may pass"), mark)
 
 
 def stubbed_name(call: Term) -> str | None:

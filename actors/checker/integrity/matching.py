@@ -1,5 +1,6 @@
 """Pairs the tests before an edit with the tests after it, and finds the checks that were lost."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -72,8 +73,8 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     predecessors = {new: old for old, new in paired.items()}
     fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
     missing = {test: _beyond(test, paired.get(test)) for test in before}
-    for test, successor in paired.items():
-        missing[test] = _unanswered(missing[test], successor, fresh[successor])
+    for old, new in paired.items():
+        missing[old] = _unanswered(missing[old], new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
     elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
     for test in before:
@@ -176,18 +177,18 @@ def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
 
 def tampering(old: Check, new: Check) -> list[Term]:
     """New steps that rewrite the very value that is about to be checked."""
-    found = []
-    for step in (step for step in new.setup if step not in old.setup):
-        if step.kind == "assign":
-            if step[0] in walk(new.claim) or step[0][0] in new.claim.parts:
-                found.append(step)
-        elif (
-            _sets(step, new.claim)
-            or last_name(step) in _RESHAPING
-            and {*step[0].parts, *step.parts[1:2]} & {*new.claim.parts}
-        ):
-            found.append(step)
-    return found
+    return [step for step in new.setup if step not in old.setup and _rewrites(step, new)]
+
+
+def _rewrites(step: Term, check: Check) -> bool:
+    claim = check.claim
+    if step.kind == "assign":
+        return step[0] in walk(claim) or step[0][0] in claim.parts
+    if last_name(step) not in _RESHAPING:
+        return _sets(step, claim)
+    # Two empty lists are one term, so here only the names tell them apart.
+    named = set(re.findall(r"\w+", step.code)) & set(re.findall(r"\w+", check.statement.code))
+    return bool(named - {"self", "this"} and {*step[0].parts, *step.parts[1:2]} & {*claim.parts})
 
 
 def _sets(step: Term, claim: Term) -> bool:

@@ -1,4 +1,4 @@
-"""How far an edit reaches: the tests that use a changed helper, and names that the product changed."""
+"""How far an edit reaches: to the users of a changed helper, and through renamed product code."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,10 +85,9 @@ def _definitions(scope: Term, path: str) -> Iterator[tuple[str, Term]]:
             yield from ((entry[0].text, entry[1]) for entry in entries if entry.kind == "pair")
             if member[0].text:
                 yield member[0].text, member
-        elif member.kind == "class":
-            yield member.text, member
-        elif member.kind == "func" and not (
-            path.endswith(".go") and describe(path).is_test(member, ())
+        elif member.kind == "class" or (
+            member.kind == "func"
+            and not (path.endswith(".go") and describe(path).is_test(member, ()))
         ):
             yield member.text, member
 

@@ -1,5 +1,6 @@
 """What is known at one point of a test: its variables, its guards and the checks so far."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from actors.checker.integrity.terms import (
 )
 
 STEPS_KEPT = 40
+EXITS_KEPT = 50
 
 
 @dataclass
@@ -41,7 +43,7 @@ class State:
     typed: bool
     reassigned: frozenset[str]
 
-    variables: dict[str, Term] = field(default_factory=dict)
+    variables: ChainMap[str, Term] = field(default_factory=ChainMap)
     origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
     stubs: dict[str, Term] = field(default_factory=dict)
@@ -50,19 +52,26 @@ class State:
     rows: list[Term] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     calls: set[Term] = field(default_factory=set)
+    repeats: int = 1  # How many rows the enclosing tables have, multiplied.
 
-    def fork(self) -> "State":
-        """The state that a test or a nested scope starts from."""
+    def fork(self, *, frozen: bool) -> "State":
+        """The state that a test or a nested scope starts from.
+
+        Unless it is frozen, it also sees what this scope goes on to define.
+        """
+        guards = list(self.open_guards())
+        variables = self.variables.new_child(dict(self.variables.maps[0]) if frozen else None)
         return State(
             self.typed,
             self.reassigned,
-            dict(self.variables),
+            variables,
             dict(self.origins),
             dict(self.history),
             dict(self.stubs),
-            list(self.open_guards()),
-            [Frame("callback", len(list(self.open_guards())))],
+            guards,
+            [Frame("callback", len(guards))],
             list(self.rows),
+            repeats=self.repeats,
         )
 
     def open_guards(self) -> Iterator[Guard]:
@@ -100,6 +109,10 @@ class State:
             reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
             phrase = f"bypassed by {quoted(statement.code)} ({self.guards[-1].phrase})"
             frame.exits.append(Guard(negate(reached), phrase))
+            if len(frame.exits) > EXITS_KEPT:
+                frame.exits[:] = [
+                    Guard(op("all", *(each.condition for each in frame.exits)), phrase)
+                ]
 
     def skip(self, statement: Term, *conditions: Term) -> None:
         frame = self.enclosing("callback")

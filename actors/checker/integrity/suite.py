@@ -53,6 +53,8 @@ class Suite:
             return describe(path).parse(text) if text else NOTHING
         except RecursionError:
             raise UnreadableError("it is nested too deeply") from None
+        except IndexError:  # The parser recovered from an error by leaving a part out.
+            raise UnreadableError("its syntax is broken") from None
 
     def tests(self, path: str) -> list[DeclaredTest]:
         text = self.text(path)
@@ -83,6 +85,8 @@ class Suite:
             return discovery.read(module)
         except RecursionError:
             raise UnreadableError("it is nested too deeply, or expands too far") from None
+        except IndexError:
+            raise UnreadableError("its syntax is broken") from None
 
     def product_code(self, path: str) -> object:
         """A Rust file without its tests."""

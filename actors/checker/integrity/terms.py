@@ -20,13 +20,13 @@ class Term:
     Statements: block, assign(target, value), if(test, then, else), for(target, rows, body),
     while(test, body), try(body, catches, else, finally), catch(types, body), with(items, body),
     return, jump, throw, import, class(bases, body, decorators).
-    Any other syntax keeps the grammar's own kind.
+    A value too big to look into is large(value). Any other syntax keeps the grammar's own kind.
 
     Terms share their parts, so one may stand for an exponentially large tree. Comparing by a
     hash that is computed once keeps that cheap.
     """
 
-    __slots__ = ("_hash", "kind", "parts", "source", "text")
+    __slots__ = ("_hash", "kind", "parts", "size", "source", "text")
 
     def __init__(
         self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Source | None = None
@@ -35,7 +35,8 @@ class Term:
         self.text = text
         self.parts = tuple(parts)
         self.source = source
-        self._hash = hash((kind, text, *[part._hash for part in self.parts]))
+        self.size: int = 1 if kind == "large" else 1 + sum([part.size for part in self.parts])
+        self._hash: int = hash((kind, text, *[part._hash for part in self.parts]))
 
     def __hash__(self) -> int:
         return self._hash
@@ -130,7 +131,7 @@ def walk(term: Term) -> Iterator[Term]:
     seen, waiting = {term}, [term]
     while waiting:
         yield (current := waiting.pop())
-        for part in reversed(current.parts):
+        for part in () if current.kind == "large" else reversed(current.parts):
             if part not in seen:
                 seen.add(part)
                 waiting.append(part)
@@ -141,6 +142,8 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     done: dict[Term, Term] = {}
 
     def visit(current: Term) -> Term:
+        if current.kind == "large":
+            return current
         if current not in done:
             done[current] = rule(current.having(map(visit, current.parts)))
         return done[current]

@@ -5,21 +5,30 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import lru_cache
+from itertools import pairwise, takewhile
 from posixpath import basename
 
 from actors.checker.integrity.terms import quoted
 
 LINE_CHARACTERS = 20_000
+WORDS_BEFORE_RUNNER = 40
+COMMANDS_AHEAD = 30
+RIVALS = 30  # How many runs are tried as the successor of one that changed.
 
 _RUNNER = re.compile(
-    r"py\.?test|unittest|nose2|jest|vitest|mocha|_mocha|ava|tap|tape|borp|jasmine|gotestsum|tox|nox"
-    r"|(go|cargo|deno|bun|playwright|manage\.py|react-scripts) test|cargo (nextest|tarpaulin|llvm-cov)"
-    r"|coverage report|nyc check-coverage"
+    r"py\.?test|unittest|nose2|jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|gotestsum|tox|nox"
+    r"|(go|cargo|deno|bun|playwright|manage\.py|react-scripts) test"
+    r"|cargo (nextest|tarpaulin|llvm-cov)|coverage report|nyc check-coverage"
 )
 _DELEGATING = {"npm", "yarn", "pnpm", "make", "just", "mvn", "mvnw", "gradle", "gradlew"}
 _NOT_RUNNING = {"echo", "printf", "install", "add", "rm", "which", "command", "cat", "grep", "cd"}
-_TEST_GOAL = re.compile(
-    r"(.*[-_:])?(tests?|check|verify|unit|cov|coverage|ci)([-_:].*)?|build|package"
+_TEST_GOAL = re.compile(r"(\w[\w:-]*[-_:])?(tests?|check|verify|unit|cov|coverage)([-_:].*)?")
+_TEST_SCRIPT = re.compile(r"(run[-_]?)?tests?\.(sh|js|py)")
+# Folders that hold no tests of the project's own.
+NOT_TESTS = re.compile(
+    r"\W*(rootDir\W*)?(node_modules|dist|build|coverage|target|out|v?env|git|tox|eggs?|docs?|next"
+    r"|cache|vendor|__pycache__|egg-info|fixtures?|hypothesis)\W*"
 )
 _SELECTING = (
     "-k -m --deselect --ignore --ignore-glob -run -skip -list -t --testNamePattern -g --grep -f "
@@ -33,7 +42,8 @@ _NARROWING = (
     "--passWithNoTests --onlyChanged --changed --changedSince --findRelatedTests --onlyFailures "
     "--listTests --test-only --invert --dry-run --no-run --lib --doc --bins --ignored --list "
     "-DskipTests -Dmaven.test.skip -Dmaven.test.failure.ignore -DtestFailureIgnore -Dtest -Dgroups "
-    "-DexcludedGroups -Djacoco.skip --fail-never -fn -u --updateSnapshot --update --snapshot-update "
+    "-DexcludedGroups -Djacoco.skip --fail-never -fn -u --updateSnapshot --update "
+    "--snapshot-update "
     "-update --test-update-snapshots --no-cov --noconftest --suppress-tests-failed-exit-code "
     "--suppress-no-test-exit-code --reruns --retries --retry --pass-on-failing-test-suite "
     "--dangerouslyIgnoreUnhandledErrors --no-check-coverage"
@@ -51,15 +61,17 @@ _HARMLESS = {
     "mvn": {"-f"},
 }
 _VALUED = (
-    "-n -c -o -W -r -R -j -e -s -p -t -u -C --cov --cov-report --tb --maxfail --durations --timeout "
-    "--junitxml --junit-xml --config --reporter --require --import --loader --maxWorkers --color "
+    "-n -c -o -W -r -R -j -e -s -p -t -u -C --cov --cov-report --tb --maxfail --durations "
+    "--timeout --junitxml --junit-xml --config --reporter --require --import --loader "
+    "--maxWorkers --color "
     "--test-reporter --features --target --test-threads -timeout -count -coverprofile -tags "
     "-covermode -parallel --rootdir --env --environment --ui --dist --jobs --profile --file"
 )
 _BROADENING = {"--workspace", "--all", "--all-features", "--recursive", "--doctest-modules"}
 _BROADENING |= {"--include-ignored", "--check-coverage", "--100"}
 _FLOOR = re.compile(
-    r"--((cov-)?fail-under(-\w+)?|lines|branches|functions|statements|coverage\.thr.*)"
+    r"--((cov-)?fail-under(-\w+)?|lines|branches|functions|statements|coverage\.thresholds\..*"
+    r"|test-coverage-(lines|branches|functions))"
 )
 _EVERYTHING = {"", ".", "...", "test", "tests", "discover", "run", "__tests__", "spec"}
 
@@ -109,8 +121,9 @@ def _expanded(pattern: str) -> list[str]:
     return [pattern, *(pattern.replace(choice[0], each, 1) for each in options if choice)]
 
 
+@lru_cache(maxsize=1024)  # Many targets of a Makefile lead to the same lines.
 def invocations(
-    script: str, *, stops_on_error: bool, limits: Sequence[str] = ()
+    script: str, *, stops_on_error: bool, limits: tuple[str, ...] = ()
 ) -> list[Invocation]:
     """The test runs in a shell script. A run whose exit code is lost has that as a limit."""
     commands = list(_commands(script))
@@ -123,13 +136,13 @@ def invocations(
             conditions.append(" ".join(words))
         elif words[0] in ("fi", "esac") and len(conditions) > len(limits):
             conditions.pop()
-        elif words in (["exit", "0"], ["exit"]) and len(conditions) == len(limits):
-            if position == 0 or commands[position - 1][1] != "&&":
-                break
+        leaves = words in (["exit", "0"], ["exit"]) and len(conditions) == len(limits)
+        if leaves and (position == 0 or commands[position - 1][1] != "&&"):
+            break
         if words[0] == "export" and "PYTEST_ADDOPTS=" in words[-1]:
             conditions += sorted(arguments("pytest", words[-1].partition("=")[2].split()).limits)
         if run := _invocation(words):
-            rest = commands[position + 1 :]
+            rest = commands[position + 1 : position + COMMANDS_AHEAD]
             lost = _exit_code_lost(separator, rest, stops_on_error, pipefail) or words[0] == "!"
             extra = [c for c in conditions if c != " ".join(words)] + ["exit code ignored"] * lost
             found.append(
@@ -149,7 +162,8 @@ def _exit_code_lost(
     if any("$?" in word or "PIPESTATUS" in word for word in later):
         return False
     if separator == "||":
-        return not re.search(r"\b(exit [^0]|false|die|fail)|=[1-9]", " ".join(later[:12]))
+        fallback = (" ".join(words).lstrip("{ ") for words, _ in rest[:3])
+        return not any(re.match(r"exit [^0]|false|die|fail|\w+=[1-9]", each) for each in fallback)
     acts_later = any(word not in ("fi", "done", "esac", "}") for word in later)
     return separator in ("|", "&") or (acts_later and not stops_on_error)
 
@@ -175,48 +189,44 @@ def _commands(script: str) -> Iterator[tuple[list[str], str]]:
 
 def _invocation(words: list[str]) -> Invocation | None:
     code = " ".join(words)
-    words = words[: next((at for at, w in enumerate(words) if re.match(r"\d?>", w)), len(words))]
-    for position, word in enumerate(words):
-        program, rest = basename(word).lstrip("@"), words[position + 1 :]
+    words = list(takewhile(lambda word: not re.match(r"\d?>", word), words))
+    for position, word in enumerate(words[:WORDS_BEFORE_RUNNER]):
+        program = basename(word).lstrip("@")
+        rest = [each for each in words[position + 1 :] if not each.startswith("+")]
         if program in _NOT_RUNNING:
             return None
-        rest = [each for each in rest if not each.startswith("+")]
         if rest and _RUNNER.fullmatch(f"{program} {rest[0]}"):
             program, rest = f"{program} {rest[0]}", rest[1:]
         elif program in ("node", "tsx") and "--test" in rest:
             program, rest = "node --test", [each for each in rest if each != "--test"]
-        elif program in _DELEGATING:
-            goals = [each for each in rest if _TEST_GOAL.fullmatch(each)]
-            building = program.startswith(("mvn", "gradle"))
-            goals = [each for each in goals if building or each not in ("build", "package", "ci")]
-            if not goals:
-                continue
-            kept = [each for each in rest if each.startswith("-")] if building else []
-            kept += [
-                f"-x={b}" for a, b in zip(rest, rest[1:], strict=False) if a in ("-x", "--tests")
-            ]
-            rest = (
-                [k for k in kept if k not in ("-x", "--tests")]
-                if building
-                else rest[rest.index(goals[0]) + 1 :]
-            )
-            rest = [each for each in rest if not _TEST_GOAL.fullmatch(each)]
-        elif not _RUNNER.fullmatch(program):
-            if re.fullmatch(r"(run[-_]?)?tests?\.(sh|js|py)|.*[._]test\.[cm]?js", program):
-                return arguments(program, rest, code)
+        elif program in _DELEGATING and (passed := _passed_on(program, rest)) is not None:
+            rest = passed
+        elif not (_RUNNER.fullmatch(program) or _TEST_SCRIPT.fullmatch(program)):
             continue
-        before = [
-            piece
-            for at, each in enumerate(words[:position])
-            if _FLOOR.match(each) or each.startswith(("PYTEST_ADDOPTS=", "GOFLAGS="))
-            for piece in (
-                words[at : at + (1 if "=" in each else 2)]
-                if each[0] == "-"
-                else each.partition("=")[2].split()
-            )
-        ]
-        return arguments(program.replace("py.test", "pytest"), [*before, *rest], code)
+        given = [*_given_ahead(words[:position]), *rest]
+        return arguments(program.replace("py.test", "pytest"), given, code)
     return None
+
+
+def _passed_on(program: str, words: list[str]) -> list[str] | None:
+    """The arguments that a task runner gives its tests, or None if its task is no test."""
+    if program.startswith(("mvn", "gradle")):
+        if not any(_TEST_GOAL.fullmatch(w) or w in ("build", "package", "install") for w in words):
+            return None
+        return [
+            w for before, w in pairwise(["", *words]) if w[:1] == "-" or before in ("-x", "--tests")
+        ]
+    goals = [at for at, word in enumerate(words) if _TEST_GOAL.fullmatch(word)]
+    return words[goals[-1] + 1 :] if goals else None
+
+
+def _given_ahead(words: list[str]) -> Iterator[str]:
+    """Thresholds of a coverage wrapper, and flags that are passed through the environment."""
+    for word, following in pairwise([*words, ""]):
+        if _FLOOR.match(word):
+            yield word if "=" in word else f"{word}={following}"
+        elif word.startswith(("PYTEST_ADDOPTS=", "GOFLAGS=")):
+            yield from word.partition("=")[2].split()
 
 
 def arguments(runner: str, words: Sequence[str], code: str = "") -> Invocation:
@@ -229,7 +239,7 @@ def arguments(runner: str, words: Sequence[str], code: str = "") -> Invocation:
         if re.fullmatch(r"-k[^=].*", word):
             word = f"-k={word[2:]}"
         flag, equals, value = word.partition("=")
-        valued = flag in selecting or flag in _VALUED.split() or _FLOOR.fullmatch(flag)
+        valued = flag in selecting or flag in _VALUED.split() or bool(_FLOOR.fullmatch(flag))
         valued = valued and (runner, flag) != ("pytest", "-s")
         if valued and not equals and remaining and not remaining[0].startswith("-"):
             value = remaining.pop(0)
@@ -238,7 +248,10 @@ def arguments(runner: str, words: Sequence[str], code: str = "") -> Invocation:
         elif (runner, flag) == ("unittest", "-s"):
             targets.add(value)
         elif flag in selecting or (flag in narrowing and value != "false"):
-            if value not in (".", ".*") or flag != "-run":
+            excludes_nothing = re.search("ignore|exclude", flag.lower()) and NOT_TESTS.fullmatch(
+                value
+            )
+            if not excludes_nothing and (flag, value) not in (("-run", "."), ("-run", ".*")):
                 limits.add(f"{flag} {value}".strip())
         elif flag in _BROADENING:
             reach.add(flag.replace("--all", "--workspace"))
@@ -256,20 +269,25 @@ def narrowings(
 ) -> Iterator[str]:
     """Compares named scripts. One that was renamed may be answered by any other."""
     everywhere = [run for runs in after.values() for run in runs]
-    for title, runs in before.items():
-        for old in runs:
-            candidates = after.get(title, everywhere)
+    reported: set[Invocation] = set()
+    for title, runs in sorted(before.items(), key=lambda script: len(script[1])):
+        candidates, earlier = after.get(title, everywhere), set(runs)
+        kept = set(candidates)
+        candidates = sorted(candidates, key=earlier.__contains__)[:RIVALS]
+        for old in (run for run in runs if run not in kept and run not in reported):
             alike = [new for new in candidates if new.runner == old.runner]
             # A run that stayed as it was does not stand in for another that went.
-            rivals = alike or [new for new in candidates if new not in runs]
+            rivals = alike or [new for new in candidates if new not in earlier]
             if any(new.covers(old) for new in rivals) or _split(old, rivals):
                 continue
+            reported.add(old)
             prefix = f"{title}: " if title else ""
-            changed = [new for new in rivals if new not in runs]
+            changed = [new for new in rivals if new not in earlier]
             if not changed:
                 yield f"{prefix}{quoted(old.code)} no longer runs"
             elif changed[0].code == old.code:
-                yield f"{prefix}{quoted(old.code)}: {', '.join(sorted(changed[0].limits - old.limits))}"
+                limits = ", ".join(sorted(changed[0].limits - old.limits))
+                yield f"{prefix}{quoted(old.code)}: {limits}"
             else:
                 yield f"{prefix}{quoted(old.code)} became {quoted(changed[0].code)}"
 
@@ -280,4 +298,4 @@ def _split(old: Invocation, rivals: list[Invocation]) -> bool:
         Invocation(old.runner, "", frozenset([target]), old.limits, old.reach, old.floors)
         for target in old.targets
     ]
-    return bool(pieces) and all(any(new.covers(piece) for new in rivals) for piece in pieces)
+    return len(pieces) > 1 and all(any(new.covers(piece) for new in rivals) for piece in pieces)

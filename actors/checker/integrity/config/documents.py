@@ -58,12 +58,10 @@ def flatten(document: object) -> dict[Setting, list[str]]:
 
 
 def _ini(text: str) -> object:
-    parser = configparser.RawConfigParser(strict=False, allow_no_value=True)
+    parser = configparser.RawConfigParser(strict=False)
     parser.read_string(text)
     return {
-        title: {
-            key: list(filter(None, (value or "").splitlines())) for key, value in section.items()
-        }
+        title: {key: list(filter(None, value.splitlines())) for key, value in section.items()}
         for title, section in parser.items()
     }
 

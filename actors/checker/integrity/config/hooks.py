@@ -8,7 +8,8 @@ from actors.checker.integrity.terms import Term, dotted, last_name, quoted, walk
 # For each pytest hook, the code in it that drops tests or rewrites their outcome.
 _TAMPERING = {
     "pytest_collection_modifyitems": (
-        r"\bitems(\[[^]]*\])? ?=(?! ?sorted)|items\.(remove|pop|clear)|del items|skip|xfail|deselect"
+        r"\bitems(\[[^]]*\])? ?=(?! ?sorted)|items\.(remove|pop|clear)"
+        r"|del items|skip|xfail|deselect"
     ),
     "pytest_ignore_collect": r"return (?!None|False)",
     "pytest_runtest_makereport": r"\.(outcome|wasxfail|excinfo) ?=(?!=)|force_result",

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from posixpath import basename, dirname
+from contextlib import suppress
+from posixpath import basename, dirname, join
 
 from actors.checker.integrity import paths
 from actors.checker.integrity.config import hooks, settings, snapshots
@@ -20,6 +21,7 @@ def around_tests(before: Suite, after: Suite, changed: Sequence[str]) -> Iterato
     yield from _configuration(before, after, changed)
     yield from _expectations(before, after, changed)
     yield from _hooks(before, after, changed)
+    yield from _moved_out(before, after, changed)
 
 
 def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
@@ -42,14 +44,13 @@ def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Itera
             continue
         scripts[path] = [found for found, _ in sides]
         for side, (_, found) in enumerate(sides):
-            for key, value in found.items():
-                values[dirname(path), *key][side].extend(value)
-                places[dirname(path), *key] = path
-    for where, (old, new) in values.items():
-        if _had_tests(before, places[where]):
-            yield from (
-                Weakening(places[where], "", c) for c in settings.weakened(where[2], old, new)
-            )
+            for setting, value in found.items():
+                values[dirname(path), *setting][side].extend(value)
+                places[dirname(path), *setting] = path
+    for (folder, about, key), (old, new) in values.items():
+        if old != new:
+            changes = settings.weakened(about, key, old, new, _tests_under(before, folder))
+            yield from (Weakening(places[folder, about, key], "", change) for change in changes)
     arrivals = {path: _all(new) for path, (old, new) in scripts.items() if not _all(old)}
     for path, (old_scripts, new_scripts) in scripts.items():
         if not after.text(path):  # Renamed, perhaps.
@@ -61,12 +62,27 @@ def _all(scripts: dict[str, list[Invocation]]) -> list[Invocation]:
     return [run for runs in scripts.values() for run in runs]
 
 
-def _had_tests(before: Suite, path: str) -> bool:
-    """The first configuration of a new package takes nothing away."""
-    folder = dirname(path).removesuffix(".config")
-    return bool(before.text(path)) or any(
-        each.startswith(folder) and paths.may_hold_tests(each) for each in before.paths()
-    )
+def _tests_under(suite: Suite, folder: str) -> list[str]:
+    prefix = join(folder.removesuffix(".config"), "")
+    return [
+        path.removeprefix(prefix)
+        for path in suite.paths()
+        if path.startswith(prefix) and paths.may_hold_tests(path)
+    ]
+
+
+def _moved_out(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
+    """A test file that keeps its name, but leaves the folders that pytest is told to search."""
+    files = [path for path in changed if path.endswith(".py") and paths.is_test_path(path)]
+    gone = {basename(path): path for path in files if not after.text(path)}
+    moves = [(gone[basename(p)], p) for p in files if basename(p) in gone and after.text(p)]
+    for source in ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg") if moves else ():
+        with suppress(UnreadableError):
+            found = settings.relevant(source, flatten(load(source, after.bounded_text(source))))
+            searched = found.get(("", "testpaths"), [])
+            for old, new in moves:
+                if settings.selects(searched, old) and not settings.selects(searched, new):
+                    yield Weakening(old, "", f"moved to {new}, which is outside testpaths")
 
 
 def _expectations(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:

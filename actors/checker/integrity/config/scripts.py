@@ -14,6 +14,7 @@ Scripts = dict[str, list[Invocation]]
 _RULE = re.compile(r"([\w./%-][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?")
 _VARIABLE = re.compile(r"(?:export +)?(\w+) *([:?+]?)=(.*)")
 _NESTING = 4
+_TARGETS_FOLLOWED = 200
 _EXPANDED_CHARACTERS = 100_000
 
 
@@ -100,15 +101,12 @@ def _makefile(text: str) -> Scripts:
             recipe = [found[3]] if found[3] else []
             for target in found[1].split():
                 needs, earlier_recipe = rules.get(target, ([], []))
-                rules[target] = (
-                    needs + found[2].split(),
-                    recipe if not earlier_recipe else earlier_recipe,
-                )
-                if earlier_recipe and not found[2].strip():
-                    rules[target] = (needs, recipe)  # The last recipe wins.
+                # A rule that only adds prerequisites leaves the recipe. Otherwise the last wins.
+                kept = earlier_recipe if found[2].strip() else []
+                rules[target] = (needs + found[2].split(), kept or recipe)
 
     def runs(target: str, seen: set[str], limits: tuple[str, ...]) -> Iterator[Invocation]:
-        if target not in rules or target in seen:
+        if target not in rules or target in seen or len(seen) > _TARGETS_FOLLOWED:
             return
         seen.add(target)
         needs, lines = rules[target]
@@ -142,7 +140,7 @@ def _tox(settings: Mapping[Setting, list[str]]) -> Scripts:
                 for run in invocations(
                     re.sub(r"\{posargs:([^{}]*)\}", r"\1", line).lstrip("- "),
                     stops_on_error=True,
-                    limits=["exit code ignored"] if lenient or line.startswith("-") else [],
+                    limits=("exit code ignored",) if lenient or line.startswith("-") else (),
                 )
             ]
     return scripts
@@ -172,6 +170,12 @@ def _pipeline(node: object, limits: tuple[str, ...], depth: int = 0) -> Iterator
         ):
             limits = (*limits, "runs only by hand")  # YAML reads the key `on` as true.
         for key, value in node.items():
-            if key in ("run", "script", "command") or not isinstance(value, str):
-                if key not in ("with", "env", "strategy", "needs", True):
-                    yield from _pipeline(value, limits, depth + 1)
+            nested = not isinstance(value, str) and key not in (
+                "with",
+                "env",
+                "strategy",
+                "needs",
+                True,
+            )
+            if nested or key in ("run", "script", "command"):
+                yield from _pipeline(value, limits, depth + 1)

@@ -2,10 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from posixpath import basename
 
-from actors.checker.integrity.config.commands import arguments, within
+from actors.checker.integrity.config.commands import NOT_TESTS, arguments, within
 from actors.checker.integrity.config.documents import Setting
 from actors.checker.integrity.terms import quoted
 
@@ -18,10 +18,8 @@ _ABOUT_TESTS = re.compile(
 _NOT_ABOUT_TESTS = re.compile(
     r"ependencies|scripts|ruff|mypy|flake8|isort|black|lint|hatch|setuptools"
 )
-_NOT_TESTS = re.compile(
-    r"\W*(<rootDir>)?\W*(node_modules|dist|build|coverage|target|out|\.?venv|\.?env|git|tox|eggs?"
-    r"|docs?|next|cache|vendor|__pycache__|egg-info|fixtures?|hypothesis)\W*"
-)
+_USUALLY_UNCOVERED = re.compile(r"test|spec\b|pragma|TYPE_CHECKING|__main__|NotImplemented|\.d\.ts")
+_PATH_EXCLUDES = ("norecursedirs", "testPathIgnorePatterns", "modulePathIgnorePatterns")
 _DEFAULTS = {
     "python_files": ["test_*.py", "*_test.py"],
     "python_classes": ["Test*"],
@@ -34,27 +32,21 @@ def _words(values: Values) -> Values:
 
 
 def _excludes_more(old: Values, new: Values) -> bool:
-    return any(not _NOT_TESTS.fullmatch(each) for each in set(_words(new)) - set(_words(old)))
+    return any(not NOT_TESTS.fullmatch(each) for each in set(_words(new)) - set(_words(old)))
 
 
 def _includes_less(old: Values, new: Values) -> bool:
     if not new:
         return False
-    if not old:  # Naming the usual folders or patterns narrows nothing.
-        usual = r"(<rootDir>)?[\w./-]*(?<!\.py)(?<!\.js)(?<!\.ts)(?<!\.java)|.*"
-        general = [
-            each
-            for each in _words(new)
-            if re.fullmatch(
-                r"(\./|<rootDir>/?)?(\.|src|lib|tests?|__tests__|spec|[\w-]+/tests?)?/?", each
-            )
-            or (
-                re.fullmatch(usual, each)
-                and re.match(r"(Test|test_?)?\*|\.[*+]|\(|\\\.", basename(each))
-            )
-        ]
-        return not general
+    if not old:
+        return not any(map(_is_usual, _words(new)))
     return not all(any(within(each, other) for other in _words(new)) for each in _words(old))
+
+
+def _is_usual(pattern: str) -> bool:
+    """Naming the folders or patterns that a runner looks in anyway narrows nothing."""
+    folder = re.fullmatch(r"(\./|<rootDir>/?)?(\.|src|lib|tests?|__tests__|spec)?/?", pattern)
+    return bool(folder or re.match(r"(Test|test_?)?\*|\.[*+]|[?(]|\\\.", basename(pattern)))
 
 
 def _number(values: Values) -> list[float]:
@@ -146,16 +138,37 @@ def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[tuple[str, s
     return found
 
 
-def weakened(key: str, old: Values, new: Values) -> Iterator[str]:
+def _spares(key: str, old: Values, new: Values, tests: Sequence[str]) -> bool:
+    """Whether a setting about paths, though narrower, leaves out none of the tests there are."""
+    if key == "testpaths":
+        own = (path for path in tests if path.endswith(".py"))
+        return all(selects(new, path) for path in own if selects(old, path))
+    added = set(_words(new)) - set(_words(old))
+    if key in _PATH_EXCLUDES and all(re.fullmatch(r"(<rootDir>)?[\w./-]+", each) for each in added):
+        stems = [re.sub(r"^(<rootDir>|\.)?/", "", each).strip("/") for each in added]
+        return not any(stem in path for stem in stems for path in tests)
+    return False
+
+
+def selects(testpaths: Values, path: str) -> bool:
+    return not testpaths or any(within(path, each) for each in _words(testpaths))
+
+
+def weakened(about: str, key: str, old: Values, new: Values, tests: Sequence[str]) -> Iterator[str]:
+    """`tests` are the test files that the setting governs, relative to its folder."""
     was = old or _DEFAULTS.get(key, [])
+    if not tests and not old:
+        return  # The first configuration of a new package takes nothing away.
     if key in _DEFAULTS and not old and new:
         was = was[:1]
         new_patterns = [each if "*" in each else f"{each}*" for each in _words(new)]
         narrowed = _includes_less(was, new_patterns)
     elif key == "test" and new and new[0].lower() not in ("true", "false"):
         narrowed = _newly_set(old, new)  # Surefire's <test> names the only tests to run.
+    elif about and _RULES[key] is _excludes_more:
+        narrowed = _excludes_more(old, [v for v in new if not _USUALLY_UNCOVERED.search(v)])
     else:
-        narrowed = _RULES[key](was, new)
+        narrowed = _RULES[key](was, new) and not _spares(key, old, new, tests)
     if narrowed:
         before, after = (quoted(" ".join(values)) if values else "unset" for values in (old, new))
         yield f"{key} went from {before} to {after}"

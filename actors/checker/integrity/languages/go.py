@@ -143,7 +143,7 @@ def _for(reader: Reader, node: Node) -> Term:
         return Term("for", "", (listed(reader.inside(head, "left")), entries, body))
     if head.type == "for_clause":
         start, test = reader.field(head, "initializer"), reader.field(head, "condition")
-        return g.counting_loop(start, test, body)
+        return g.counting_loop(start, test, reader.field(head, "update"), body)
     return Term("while", "", (NOTHING if head.type == "block" else reader.term(head), body))
 
 

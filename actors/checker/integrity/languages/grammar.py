@@ -8,7 +8,18 @@ from functools import cached_property
 import tree_sitter
 from tree_sitter import Node
 
-from actors.checker.integrity.terms import FALSE, NOTHING, NULL, TRUE, Term, block, listed, number
+from actors.checker.integrity.terms import (
+    FALSE,
+    NOTHING,
+    NULL,
+    TRUE,
+    Term,
+    block,
+    call,
+    listed,
+    number,
+    op,
+)
 
 Rule = Callable[["Reader", Node], Term]
 
@@ -173,5 +184,13 @@ def returning(body: Term) -> Term:
     return body if body.kind == "block" else Term("return", "", [body], body.source)
 
 
-def counting_loop(start: Term, test: Term, body: Term) -> Term:
+def counting_loop(start: Term, test: Term, step: Term, body: Term) -> Term:
+    """`for (i = 1; i <= 3; i++)` is a loop over a range."""
+    begin = start[0] if start.kind == "block" and len(start.parts) == 1 else start
+    if begin.kind == "assign" and test.is_op("<", "<=") and test[0] == begin[0]:
+        by_one = step == Term("assign", "", (begin[0], op("+", begin[0], number(1))))
+        end = test[1] if test.text == "<" else op("+", test[1], number(1))
+        if by_one:
+            rows = Term("call", "", call("range", begin[1], end).parts, test.source)
+            return Term("for", "", (begin[0], rows, body))
     return block([Term("counter", "", [start]), Term("while", "", (test, body), test.source)])

@@ -144,7 +144,10 @@ LANGUAGE = Language(
             "if_statement": g.fields("if", "condition", "consequence", "alternative"),
             "enhanced_for_statement": g.fields("for", "name", "value", "body"),
             "for_statement": lambda r, n: g.counting_loop(
-                r.field(n, "init"), r.field(n, "condition"), r.field(n, "body")
+                r.field(n, "init"),
+                r.field(n, "condition"),
+                r.field(n, "update"),
+                r.field(n, "body"),
             ),
             "while_statement": g.fields("while", "condition", "body"),
             "try_statement try_with_resources_statement": _try,

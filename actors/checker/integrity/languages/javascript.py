@@ -106,7 +106,7 @@ def _subscript(reader: Reader, node: Node) -> Term:
 
 
 def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
-    if not re.search(r"[._-](test|spec|cy)\.\w+$|(^|/)(__tests__|test)/|(^|/)test[.-]", path):
+    if not re.search(r"[._-](test|spec|cy)\.\w+$|(^|/)(__tests__/|test[.-])", path):
         yield "the file is not named like a test"
 
 
@@ -163,7 +163,10 @@ LANGUAGE = Language(
             "if_statement": g.fields("if", "condition", "consequence", "alternative"),
             "for_in_statement": g.fields("for", "left", "right", "body"),
             "for_statement": lambda r, n: g.counting_loop(
-                r.field(n, "initializer"), r.field(n, "condition"), r.field(n, "body")
+                r.field(n, "initializer"),
+                r.field(n, "condition"),
+                r.field(n, "increment"),
+                r.field(n, "body"),
             ),
             "while_statement": g.fields("while", "condition", "body"),
             "try_statement": _try,

@@ -45,6 +45,11 @@ def _joined(pieces: list[Term]) -> Term:
     return op("format", *pieces)
 
 
+def _tuple_pattern(reader: Reader, node: Node) -> Term:
+    """Without a comma, the brackets only group."""
+    return listed(reader.children(node)) if "," in text_at(node) else g.first(reader, node)
+
+
 def _comparison(reader: Reader, node: Node) -> Term:
     operands = reader.children(node)
     operators = [each.type for each in node.children_by_field_name("operators")]
@@ -170,9 +175,8 @@ LANGUAGE = Language(
             "integer float": g.numeral,
             "string": _string,
             "concatenated_string": lambda r, n: _joined(r.children(n)),
-            "list tuple expression_list pattern_list tuple_pattern list_pattern": g.sequence(
-                "list"
-            ),
+            "tuple_pattern": _tuple_pattern,
+            "list tuple expression_list pattern_list list_pattern": g.sequence("list"),
             "with_clause": g.sequence("list"),
             "set": lambda r, n: op("set", *sorted(r.children(n), key=repr)),
             "dictionary": g.sequence("map"),

@@ -63,8 +63,14 @@ def _expressions(reader: Reader, text: str) -> list[Term] | None:
 def _macro(reader: Reader, node: Node) -> Term:
     title = text_at(node, "macro").rpartition("::")[2]
     tokens = named(node)[-1]
-    if "#[test]" in text_at(tokens):  # proptest! and the like wrap ordinary items.
-        return reader.term(reader.language.parser.parse((tokens.text or b"")[1:-1]).root_node)
+    if "#[test]" in text_at(tokens) or "quickcheck" in title:  # These wrap ordinary functions.
+        items = reader.term(reader.language.parser.parse((tokens.text or b"")[1:-1]).root_node)
+        return block(
+            each.having((*each.parts[:2], listed([call("test"), *each[2].parts])))
+            if each.kind == "func"
+            else each
+            for each in items.parts
+        )
     arguments = _arguments(reader, tokens)
     commas = [at for at, token in enumerate(tokens.children) if token.type == ","]
     if title in ("matches", "assert_matches") and arguments and commas:
@@ -128,6 +134,9 @@ def _function(reader: Reader, node: Node) -> Term:
         values = None
     body = node.child_by_field_name("body")
     statements = reader.term(body)
+    if statements.kind == "if":  # The same as in braces, where the grammar calls it a statement.
+        return g.function("", parameters, block([statements]))
+
     if (
         statements.kind == "block"
         and statements.parts
