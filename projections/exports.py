@@ -40,6 +40,8 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "reason": ended.reason if ended else mission.wait.reason if mission.wait else None,
         "state": activity(state, mission),
         "cost_estimated": mission.estimated,
+        "tokens": state.cost.tokens.get(mission.id, 0),
+        "agent": mission.settings.agent,
         "billing": mission.settings.billing,
         "title": mission.title,
         "goal": queued.goal,

@@ -13,7 +13,15 @@ KEPT_IN_STATE = 50
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 
 Status = Literal[
-    "considering", "asking", "applying", "trial", "reverting", "kept", "reverted", "dropped"
+    "considering",
+    "asking",
+    "applying",
+    "trial",
+    "reverting",
+    "kept",
+    "reverted",
+    "dropped",
+    "queued",
 ]
 UNDER_WAY = ("considering", "asking", "applying", "trial", "reverting")
 
@@ -36,6 +44,10 @@ class Improvement(Struct):
     since: int = 0  # The event from which it was in force.
     earlier: Override | None = None  # What it took the place of.
     verdict: str = ""
+
+    @property
+    def in_force(self) -> bool:
+        return self.status in ("trial", "kept")
 
     @property
     def target(self) -> str:

@@ -10,6 +10,8 @@ def is_drained(state: State, since: int) -> bool:
     if not state.supervisor or state.supervisor.seq <= since:
         return False
     held = any(request.kind in HOLDS_EVERYONE for request in state.requests.values())
+    if state.is_amending:
+        return False
     return not any(_can_move(state, mission, held) for mission in state.live_missions())
 
 

@@ -104,7 +104,7 @@ def _(state: "State", event: ChangeProposed) -> None:
         improvement.status, improvement.verdict = "dropped", event.refusal
         improvement.change = replace(change, text="")
     elif change.kind == "code":
-        improvement.status, improvement.verdict = "dropped", "it was queued as a mission"
+        improvement.status, improvement.verdict = "queued", "it goes on as a mission"
     else:
         improvement.status = "asking" if event.request else "applying"
 
@@ -156,7 +156,7 @@ def _override(state: "State", improvement: Improvement, prompt_version: str) -> 
 @fold.on
 def _(state: "State", event: TrialJudged) -> None:
     improvement = state.improvements.latest[event.improvement]
-    if improvement.status not in ("trial", "kept"):
+    if not improvement.in_force:
         return  # The owner undid it meanwhile.
     improvement.status, improvement.verdict = "kept" if event.keep else "reverting", event.reason
     if not event.keep:

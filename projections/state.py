@@ -51,9 +51,8 @@ class State(Struct):
     settings: Settings = Settings()  # The fleet's; each mission has its own.
     policy: str = ""  # The guard's, for the missions that the fleet queues itself.
     own_checkout: bool = False
-    consents: dict[
-        str, tuple[int, bool]
-    ] = {}  # To land there: mission -> its last turn, yes or no.
+    # To land there. Mission -> its last turn by then, and the owner's yes or no.
+    consents: dict[str, tuple[int, bool]] = {}
     hosts: dict[str, None] = {}  # Those with a runner.
     paused: FleetPaused | None = None
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.
@@ -77,6 +76,14 @@ class State(Struct):
     def self_directed(self) -> bool:
         """Whether the fleet may find work for itself, as it may not with `--drain`."""
         return bool(self.supervisor and self.supervisor.standing and not self.supervisor.drain)
+
+    @property
+    def is_amending(self) -> bool:
+        """Whether the checker has a change of the fleet's own to commit."""
+        changes = self.improvements.latest.values()
+        return bool(self.purpose.claude_md) or any(
+            c.status in ("applying", "reverting") for c in changes
+        )
 
     def live_missions(self) -> list[Mission]:
         return [self.missions[name] for name in self.live]
@@ -318,11 +325,19 @@ def _(state: State, event: RequestAnswered) -> None:
         state.cost.overage = state.cost.overage_allowed = event.approved
     if request.kind == "budget" and event.approved:
         mission = state.missions[request.mission]
-        more = mission.cost_usd + (mission.queued.settings.budget_usd or mission.cost_usd)
-        mission.settings = replace(mission.settings, budget_usd=more)
+        _allow_as_much_again(mission, state.cost.tokens.get(mission.id, 0))
         _bring_forward(state, mission)
     if request.mission:
         _hear_answer(state.missions[request.mission], request, event)
+
+
+def _allow_as_much_again(mission: Mission, tokens: int) -> None:
+    now, first = mission.settings, mission.queued.settings
+    mission.settings = replace(
+        now,
+        budget_usd=now.budget_usd and mission.cost_usd + (first.budget_usd or mission.cost_usd),
+        budget_tokens=now.budget_tokens and tokens + (first.budget_tokens or tokens),
+    )
 
 
 def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:

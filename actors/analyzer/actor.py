@@ -1,7 +1,10 @@
 """The analyzer: notices a turn that is going round in circles, and exports the projections."""
 
+import contextlib
 import time
 
+from actors.analyzer.chronicle import commit_state
+from actors.git import GitError
 from actors.loop import Actor
 from actors.site import Site, write_export
 from events.base import Event
@@ -11,6 +14,7 @@ from projections.state import State
 
 REPEATS_MAX = 5
 EXPORT_SECONDS = 0.9
+HISTORY_SECONDS = 60
 
 
 def loops(state: State) -> list[Event]:
@@ -22,6 +26,13 @@ def loops(state: State) -> list[Event]:
     ]
 
 
+def milestone(state: State) -> object:
+    """Changes when something is queued, ends or is judged, and not with every tool call."""
+    statuses = [each.status for each in state.improvements.latest.values()]
+    ends = [result.seq for result in state.health.results[-1:]]
+    return dict(state.counts), ends, len(state.live), len(state.purpose.revisions), statuses
+
+
 class Analyzer(Actor):
     name = "analyzer"
 
@@ -29,6 +40,7 @@ class Analyzer(Actor):
         super().__init__(site)
         self._written: dict[str, int] = {}
         self._exported = (0, 0.0)
+        self._chronicled: tuple[object, float] = (None, -HISTORY_SECONDS)
 
     def react(self, state: State, now: float) -> list[Event]:
         if found := loops(state):
@@ -36,6 +48,11 @@ class Analyzer(Actor):
         seq, when = self._exported
         if seq != state.seq and time.monotonic() - when >= EXPORT_SECONDS:
             self._export(state)
+        if (
+            self._exported[0] == state.seq
+            and time.monotonic() - self._chronicled[1] >= HISTORY_SECONDS
+        ):
+            self._chronicle(state)
         return []
 
     def stop(self) -> None:
@@ -43,6 +60,14 @@ class Analyzer(Actor):
         state = self.view.sync()
         with self.view.lock:
             self._export(state)
+            with contextlib.suppress(GitError):  # The next start commits it.
+                self._chronicle(state)
+
+    def _chronicle(self, state: State) -> None:
+        if state.standing and milestone(state) != self._chronicled[0]:
+            self._chronicled = (milestone(state), time.monotonic())
+            names = [n.removeprefix("state/") for n in self._written if n.startswith("state/")]
+            commit_state(self.site, names, state.seq)
 
     def _export(self, state: State) -> None:
         self._exported = (state.seq, time.monotonic())

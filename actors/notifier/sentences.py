@@ -16,6 +16,7 @@ from events.owner import (
     RequestAnswered,
     RequestOpened,
 )
+from events.purpose import ChangeCommitted, PurposeStated
 from events.system import ActorFailed, HostLost
 from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
 from projections.mission_fold import check_result
@@ -23,6 +24,10 @@ from projections.mission_fold import check_result
 # Escape codes and direction overrides would let an agent's text redraw a terminal.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 TASKS = {
+    "purpose": "asking the planner",
+    "refill": "asking the planner",
+    "retrospect": "asking for a review",
+    "improve": "asking for an improvement",
     "plan": "planning: a spec and tests",
     "review": "asking for a second opinion",
     "verify": "verifying against the spec",
@@ -45,7 +50,9 @@ def clock_time(moment: float) -> str:
 
 def sentence(event: Event) -> str | None:
     """None for bookkeeping."""
-    return _about_work(event) or _about_course(event) or _about_fleet(event)
+    return (
+        _about_work(event) or _about_course(event) or _about_fleet(event) or _about_purpose(event)
+    )
 
 
 def _about_work(event: Event) -> str | None:
@@ -107,6 +114,18 @@ def _about_course(event: Event) -> str | None:
             return f"arbiter {'approved' if event.approved else 'refused'}: {event.reason[:300]}"
         case MissionEnded():
             return f"{event.outcome}: {one_line(event.reason, 200)}"
+    return None
+
+
+def _about_purpose(event: Event) -> str | None:
+    match event:
+        case PurposeStated():
+            return f"the owner's purpose: {one_line(event.words, 200)}"
+        case ChangeCommitted() if event.error:
+            return f"{event.improvement or 'CLAUDE.md'} was not committed: {event.error}"
+        case ChangeCommitted() if event.commit:
+            what = "is undone" if event.undo else "is on trial" if event.improvement else "is added"
+            return f"{event.improvement or 'CLAUDE.md'} {what} (commit {event.commit[:12]})"
     return None
 
 

@@ -17,6 +17,11 @@ def version_of(text: str) -> str:
     return hashlib.sha256(text.strip().encode()).hexdigest()[:8]
 
 
+def lenses_in(text: str) -> dict[str, str]:
+    """Each `- name: question` line."""
+    return dict(re.findall(r"^[-*] +([\w-]+): *(.+)$", text, re.MULTILINE))
+
+
 class Prompts:
     def __init__(self, root: Path, improved: Callable[[str, str], str] | None = None) -> None:
         """`improved` is `Improvements.value_of`: it gives the fleet's own wording of a version."""
@@ -44,8 +49,7 @@ class Prompts:
         return Template(self.text(name)).safe_substitute(values)
 
     def lenses(self) -> dict[str, str]:
-        """Each `- name: question` line of lenses.md."""
-        found = dict(re.findall(r"^[-*] +([\w-]+): *(.+)$", self.text("lenses"), re.MULTILINE))
+        found = lenses_in(self.text("lenses"))
         if not found:
             raise SetupError(f"{self._overrides}/lenses.md has no `- name: question` line.")
         return found

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from actors.git import Repository
-from actors.prompts.library import Prompts
+from actors.prompts.library import NAMES, Prompts
 from actors.runner.wording import Reveal, bullets, describe_mission
 from actors.schemas import schema_of
 from events.settings import OWN_BRANCH
 from events.values import Judgement, Opinion
 from projections.mission import Mission
+from projections.proposals import ANSWERS
+from projections.standing import IMPROVE
 
 DIFF_CHARS = 40_000
 
@@ -76,12 +78,22 @@ TASKS: dict[str, tuple[Callable[[Hearing], str], type]] = {
 }
 
 
+def _files_for(task: str, prompts: Prompts) -> dict[str, str]:
+    """The values of a planner's prompt that come from files, which a decision cannot read."""
+    if task == IMPROVE:
+        texts = (f'<prompt name="{name}">\n{prompts.text(name)}\n</prompt>' for name in NAMES)
+        return {"prompts": "\n".join(texts)}
+    return {"proposing": prompts.text("proposing")} if task in ANSWERS else {}
+
+
 def prepare(hearing: Hearing, task: str) -> tuple[str, dict[str, Any], str]:
     """The prompt, the schema of the answer, and the tree that the session may read."""
     mission, repository = hearing.mission, hearing.repository
     if chore := mission.queued.chore:
         landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
-        prompt = hearing.prompts.fill(chore.prompt, **chore.values)
+        prompt = hearing.prompts.fill(
+            chore.prompt, **_files_for(chore.prompt, hearing.prompts), **chore.values
+        )
         return prompt, chore.schema, landed or repository.snapshot()
     assert mission.check
     compose, answer = TASKS[task]

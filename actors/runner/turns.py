@@ -4,6 +4,7 @@ import tempfile
 import threading
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from actors.git import Repository
 from actors.loop import Actor
@@ -14,16 +15,22 @@ from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
 from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
 from actors.runner.launching import open_session
-from actors.runner.wording import lessons, worker_prompt
+from actors.runner.screening import screen
+from actors.runner.wording import lasting_context, paragraphs, worker_prompt
 from actors.site import write_export
 from actors.trees import open_tree
 from events.errors import SetupError
 from events.turns import TurnEnded, TurnRequested, TurnStarted
 from projections.barriers import unmetered
+from projections.briefing import direction
 from projections.mission import Mission
 
 FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
 ANSWER_CHARS = 100_000
+
+
+def _answer_in(outcome: Outcome) -> dict[str, Any] | None:
+    return outcome.answer or last_object(outcome.text[-ANSWER_CHARS:])[0]
 
 
 class Desk:
@@ -72,7 +79,7 @@ class Desk:
             outcome.ending,
             outcome.detail,
             report=report_in(self._site.log.scrub(said)) if worker and said else None,
-            answer=None if worker else outcome.answer or last_object(said)[0],
+            answer=None if worker else _answer_in(outcome),
             resets_at=outcome.resets_at,
             tree=tree,
             transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
@@ -92,8 +99,8 @@ class Desk:
         session = self._worker_session(mission, repository)
         fresh = session.id != mission.session_id
         with self._runner.view.lock:
-            context = lessons(self._runner.view.state, mission) if fresh else ""
-        prompts = Prompts(self._site.root)
+            context = lasting_context(self._runner.view.state, mission) if fresh else ""
+        prompts = self._prompts(mission)
         output = str(self._publish_output(mission, repository))
         prompt = worker_prompt(
             prompts,
@@ -119,9 +126,12 @@ class Desk:
         transcript: list[str],
     ) -> Outcome:
         """In a copy of the checked tree, so it can neither change the work nor read around it."""
-        site, prompts = self._site, Prompts(self._site.root)
+        site, prompts = self._site, self._prompts(mission)
         hearing = judges.Hearing(prompts, mission, repository, site.reveal, site.log.scrub)
         prompt, schema, tree = judges.prepare(hearing, request.task)
+        if not mission.queued.chore:
+            with self._runner.view.lock:
+                prompt = paragraphs(prompt, direction(self._runner.view.state))
         with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
             copy = Path(scratch).resolve()
             repository.unpack(tree, copy)
@@ -137,9 +147,16 @@ class Desk:
             step = (mission.id, request.step, request.epoch)
             started = TurnStarted(*step, session.id, True, mission.latest, prompts.versions)
             try:
-                return self._converse(session, prompt, started, request, copy, transcript)
+                outcome = self._converse(session, prompt, started, request, copy, transcript)
             finally:
                 session.close()
+            if screened := screen(site, mission, _answer_in(outcome), copy):
+                self._runner.writer.commit(screened, cause=request.seq)
+            return outcome
+
+    def _prompts(self, mission: Mission) -> Prompts:
+        improvements = self._runner.view.state.improvements
+        return Prompts(self._site.root, None if mission.queued.in_place else improvements.value_of)
 
     def _converse(
         self,

@@ -1,12 +1,12 @@
 """Prompts from a mission's state. The stable parts come first, so that the provider caches them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
 from actors.prompts.library import Prompts
 from events.checks import CheckFinished
 from events.turns import TurnRequested
+from projections.briefing import are_related, digest, direction
 from projections.mission import Mission, Word
 from projections.state import State
 
@@ -145,12 +145,16 @@ def _cut(text: str, size: int) -> str:
     return text.encode()[:size].decode(errors="ignore")
 
 
+def lasting_context(state: State, mission: Mission) -> str:
+    return paragraphs(direction(state), digest(state, mission), lessons(state, mission))
+
+
 def lessons(state: State, mission: Mission) -> str:
     """What the log says this mission should watch out for."""
-    health, mine = state.health, _keywords(mission)
+    health = state.health
     met = (f for f in health.frictions if f.mission and f.mission != mission.id)
-    related = Counter(f.key for f in met if _related(mine, _keywords(state.missions[f.mission])))
-    notes = [f"Related missions met {key} ({n} times)." for key, n in related.most_common(3)]
+    related = Counter(f.key for f in met if are_related(mission, state.missions[f.mission]))
+    notes = [f"Related missions met {key}." for key, _ in related.most_common(3)]
     if health.trend == "rising":
         notes.append("Friction has been rising over recent missions. Take smaller, checked steps.")
     stalls = [f for f in health.frictions if f.mission == mission.id and f.key.startswith("stall:")]
@@ -159,11 +163,3 @@ def lessons(state: State, mission: Mission) -> str:
             f"This mission stalled before: {stalls[-1].detail}. Do not repeat that course."
         )
     return f"From earlier work here:\n{bullets(notes)}" if notes else ""
-
-
-def _keywords(mission: Mission) -> set[str]:
-    return set(re.findall(r"\w{4,}|[^\x00-\x7f\W]{2,}", mission.queued.goal[:500].lower()))
-
-
-def _related(ours: set[str], theirs: set[str]) -> bool:
-    return len(ours & theirs) * 4 >= max(min(len(ours), len(theirs)), 1)

@@ -1,14 +1,35 @@
 """The supervisor's edge: it watches the hosts' heartbeats, and otherwise only decides."""
 
 import time
+import tomllib
+from pathlib import Path
 
 from actors.loop import BEAT_SECONDS, Actor, beating
 from actors.site import Site
 from actors.supervisor.decide import decide
 from events.base import Event
+from events.errors import SetupError
+from events.purpose import FleetConfigured
 from events.settings import Settings
 from events.system import HostLost, SupervisorStarted
 from projections.state import State
+
+
+def is_own_checkout(root: Path) -> bool:
+    if Path(__file__).resolve().parents[2] == root:
+        return True
+    try:
+        project = tomllib.loads(_text_of(root / "pyproject.toml")).get("project")
+    except (tomllib.TOMLDecodeError, SetupError):
+        return False
+    return isinstance(project, dict) and project.get("name") == "automata-fleet"
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig") if path.exists() else ""
+    except (OSError, UnicodeDecodeError) as error:
+        raise SetupError(f"{path} cannot be read as UTF-8 text: {error}") from error
 
 
 class Supervisor(Actor):
@@ -18,7 +39,28 @@ class Supervisor(Actor):
         super().__init__(site)
         offset = time.localtime(site.log.clock()).tm_gmtoff
         self.greeting = SupervisorStarted(site.host, standing, settings, offset, drain)
-        self._hosts_seen = time.monotonic()
+        self._hosts_seen = float("-inf")
+        self._settings, self._standing = settings, standing
+
+    def start(self) -> None:
+        if self._standing:
+            self._configure()
+        super().start()
+
+    def _configure(self) -> None:
+        """Record what the fleet's own missions will need from the workspace's files."""
+        site, settings = self.site, self._settings
+        policy = _text_of(site.root / ".automata/policy.toml")
+        for text in (
+            policy,
+            settings.test,
+            settings.quick_test,
+            settings.prepare,
+            settings.agent_args,
+        ):
+            site.conceal(text)
+        found = FleetConfigured(policy, is_own_checkout(site.root))
+        site.log.writer("fleet").commit([found])
 
     def react(self, state: State, now: float) -> list[Event]:
         return self._lost_hosts(state) or decide(state, now)

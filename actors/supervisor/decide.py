@@ -6,7 +6,7 @@ separate recovery after a restart. One call decides about one mission; the next 
 
 from collections.abc import Iterator
 
-from actors.supervisor import course, queue
+from actors.supervisor import course, improving, queue, steward
 from events.base import Event
 from events.checks import LandingRequested
 from events.missions import LeaseGranted, MissionEnded, MissionReopened
@@ -29,8 +29,9 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
             failure = f"the supervisor could not go on: {error!r}"
             yield [ActorFailed(state.seq, failure), MissionEnded(mission.id, "failed", failure)]
-    yield queue.start_next(state)
     yield queue.pause_after_failures(state)
+    yield steward.next_step(state, now)
+    yield queue.start_next(state)
 
 
 def _about(state: State, mission: Mission, now: float) -> list[Event]:
@@ -40,17 +41,19 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
         return _reopen_if_answered(state, mission)
     if mission.slot is None or not state.is_active(mission):
         return []
-    if mission.host not in state.hosts:
+    # The home host lands, whoever holds the lease.
+    landing = mission.landed or isinstance(mission.pending, LandingRequested)
+    if mission.host not in state.hosts and not landing:
         return _fail_over(state, mission)
-    return course.next_step(state, mission, now)
+    return improving.with_consent(state, mission, course.next_step(state, mission, now))
 
 
 def _cancel(state: State, mission: Mission) -> list[Event]:
     """An effect that is under way ends first, so that its cost or its commit is on record."""
     if mission.landed:
         return course.finish(mission)
-    under_way = mission.turn_live or isinstance(mission.pending, LandingRequested)
-    if under_way and mission.host in state.hosts:
+    talking = mission.turn_live and mission.host in state.hosts
+    if talking or isinstance(mission.pending, LandingRequested):
         return []
     return cancellation(mission)
 

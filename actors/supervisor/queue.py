@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from actors.supervisor.steward import holds_back
 from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
@@ -21,6 +22,8 @@ def start_next(state: State) -> list[Event]:
         if cancelled := [other.id for other in needed if other.outcome == "cancelled"]:
             return [MissionEnded(mission.id, "failed", f"{cancelled[0]} was cancelled")]
         if any(other.outcome != "passed" for other in needed):
+            continue
+        if holds_back(state, mission):
             continue
         if mission.queued.in_place:
             if any(other.queued.in_place and other.turn_live for other in running):

@@ -11,7 +11,9 @@ from automata.workspace import Workspace
 from events.codec import map_text
 from events.errors import SetupError
 from events.owner import MissionReverted
+from events.purpose import TrialJudged
 from projections.exports import mission_report, status_report
+from projections.state import State
 
 
 @click.group()
@@ -39,11 +41,13 @@ def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
     """
+    from automata.fresh_trees import require_check_in_worktree
     from automata.orders import deadline_from, make_order, require_repository
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     require_repository(workspace)
     order = make_order(workspace, goal, flags, in_place=False)
+    require_check_in_worktree(workspace, order.settings)
     details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
     details["deadline"] = None if until is None else deadline_from(until, time.time())
     click.echo("\n".join(order.notes), err=True)
@@ -172,7 +176,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
 @click.argument("name", metavar="ID")
 @cwd_option
 def revert(cwd: Path, name: str) -> None:
-    """Undo a landed mission with a new commit.
+    """Undo a landed mission, or an improvement, with a new commit.
 
     \b
     Example:
@@ -184,6 +188,11 @@ def revert(cwd: Path, name: str) -> None:
     with Workspace.at(cwd).open() as opened:
         owner = Owner(opened.site)
         found = find_mission(owner.view.sync(), name)
+        if found.id in owner.view.state.improvements.latest:
+            owner.act(lambda state: [_undoing(state, found.id)])
+            later = "" if opened.fleet_is_up() else " at the next `automata start`"
+            print_text(f"{found.id} is being undone{later}.")
+            return
         if found.reverted:
             raise SetupError(f"{found.id} has been reverted already.")
         if not found.landed:
@@ -191,3 +200,17 @@ def revert(cwd: Path, name: str) -> None:
         commit = revert_commit(open_root(opened.site), found)
         owner.act(lambda _: [MissionReverted(found.id, commit)])
     print_text(f"Reverted on {found.landed.branch} as {commit[:12]}.")
+
+
+def _undoing(state: State, name: str) -> TrialJudged:
+    improvement = state.improvements.latest[name]
+    if not improvement.in_force:
+        raise SetupError(f"{name} is not in force: it is {improvement.status}.")
+    for later in state.improvements.latest.values():
+        if (
+            later.in_force
+            and later.target == improvement.target
+            and later.since > improvement.since
+        ):
+            raise SetupError(f"{later.id} has changed the {later.target} since. Revert that first.")
+    return TrialJudged(name, keep=False, reason="The owner undid it.")

@@ -1,7 +1,7 @@
 import contextlib
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,31 +13,44 @@ from automata.workspace import Workspace
 from events.errors import SetupError
 
 if TYPE_CHECKING:
+    from events.settings import Settings
     from projections.state import State
 
 STOP_SECONDS = 10
 
 
+def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
+    from automata.fresh_trees import require_check_in_worktree
+    from automata.orders import checked_policy, effective_settings, require_repository
+
+    workspace = Workspace.at(workspace.root)
+    settings, _ = effective_settings(workspace, flags, in_place=False)
+    require_repository(workspace)
+    if not flags.get("drain"):  # The planner's missions will have this check and this policy.
+        checked_policy(workspace)
+        require_check_in_worktree(workspace, settings)
+    return settings
+
+
 @click.command()
 @click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
-@click.option("--drain", is_flag=True, help="Exit when the queue has nothing more to do.")
+@click.option("--drain", is_flag=True, help="Work through the queue, plan nothing, and exit.")
 @cwd_option
 def start(cwd: Path, workers: str | None, drain: bool) -> None:
     """Run the six actors, each in its own process, and restart any that fails.
 
-    Each mission gets a worktree and a branch, and lands when its merged result passes.
+    Each mission gets a worktree and a branch, and lands when its merged result passes. With a
+    purpose, the planner refills the queue.
 
     \b
     Example:
       automata start --workers 4
     """
-    from automata.orders import effective_settings, require_repository
     from automata.reporting import print_text, status_text
     from projections.queue import is_drained
 
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
-    effective_settings(workspace, flags, in_place=False)
-    require_repository(workspace)
+    require_fleet_can_start(workspace, flags)
     if not drain:
         mind(workspace.root, NAMES, flags)
         return

@@ -1,0 +1,73 @@
+"""A planner's answer, tried against what only the runner knows: the guard and the prompt files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from actors.prompts.library import BUILT_IN, NAMES, lenses_in
+from actors.runner.guard.judge import Guard
+from actors.runner.guard.policy import parse_policy
+from actors.site import Site
+from events.codec import map_text
+from events.errors import SetupError
+from events.proposals import Change
+from events.purpose import AnswerScreened
+from projections.mission import Mission
+from projections.proposals import ANSWERS, extended_check, proposals_in, read_answer
+
+COMMAND_CHARS = 1000
+REPORT_BLOCK = "```automata-report"
+
+
+def screen(
+    site: Site, mission: Mission, said: dict[str, Any] | None, copy: Path
+) -> list[AnswerScreened]:
+    chore = mission.queued.chore
+    if not chore or chore.prompt not in ANSWERS:
+        return []
+    # As the log will hold it, since that is what would be run.
+    if not (answer := read_answer(chore.prompt, map_text(said, site.log.scrub))):
+        return []
+    home = Path(site.environment.get("HOME") or Path.home())
+    policy = parse_policy(site.reveal(mission.policy))
+    # The copy holds the scripts that a command would run; a worktree has the real neighbours.
+    guards = {
+        tree: Guard(policy, tree, home, site.protected) for tree in (copy, site.tree(mission))
+    }
+
+    def objection_to(command: str) -> str:
+        if len(command) > COMMAND_CHARS or "\0" in command:
+            return f"a check is at most {COMMAND_CHARS} characters of text"
+        rulings = (g.judge("Bash", {"command": command}, str(tree)) for tree, g in guards.items())
+        return next((ruling.message for ruling in rulings if ruling.action != "allow"), "")
+
+    objections = {p.check: objection_to(p.check) for p in proposals_in(answer) if p.check.strip()}
+    for proposal in proposals_in(answer):  # The owner's part may hold a password.
+        site.conceal(extended_check(site.reveal(mission.settings.test), proposal.check))
+    if isinstance(answer, Change):
+        command = answer.kind == "setting" and answer.name.strip() in ("test", "quick_test")
+        objections[answer.kind] = objection_to(answer.text) if command else _fault_in(answer)
+    return [AnswerScreened(mission.id, {what: why for what, why in objections.items() if why})]
+
+
+def _fault_in(change: Change) -> str:
+    if change.kind == "policy":
+        try:
+            parse_policy(change.text)
+        except SetupError as error:
+            return str(error)
+    name = change.name.strip()
+    lost = list(_lost(name, change.text)) if change.kind == "prompt" and name in NAMES else []
+    return f"the prompt needs {', '.join(lost)}" if lost else ""
+
+
+def _lost(name: str, text: str) -> Iterator[str]:
+    """The parts of a prompt that Automata relies on, and that this wording lacks."""
+    original = (BUILT_IN / f"{name}.md").read_text("utf-8")
+    kept = Template(text).get_identifiers()
+    yield from (f"${each}" for each in Template(original).get_identifiers() if each not in kept)
+    if REPORT_BLOCK in original and REPORT_BLOCK not in text:
+        yield "its automata-report block"
+    if name == "lenses" and not lenses_in(text):
+        yield "a `- name: question` line"

@@ -1,0 +1,88 @@
+"""What an improvement may change by itself, what needs the owner, and that nothing else may."""
+
+import msgspec
+
+from events.proposals import Change
+from projections.briefing import STRATEGY_CHARS
+from projections.improvements import setting_value
+from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.state import State
+
+WORK_PROMPTS = ("worker", "phases", "plan", "stuck", "directions", "review", "lenses")
+FREE_PROMPTS = (*WORK_PROMPTS, "proposing", BEGIN, REFILL, RETROSPECT, IMPROVE)
+GUARDED_PROMPTS = ("verify", "arbitrate")  # They rule on what counts as done.
+# Name -> the least and the most.
+THRESHOLDS = {
+    "stagnation": (2, 6),
+    "handoff_rounds": (2, 12),
+    "agent_timeout": (300, 7200),
+    "idle_timeout": (120, 1800),
+    "test_timeout": (60, 3600),
+    "review_timeout": (60, 600),
+}
+CAPS = ("budget_usd", "daily_budget_usd", "budget_tokens", "max_loops", "reserve_percent")
+CHECK_RULES = ("test", "quick_test", "allow_test_changes", "tolerate_failing", "flaky_reruns")
+GUARDED_SETTINGS = (*CAPS, *CHECK_RULES)
+# The owner approves what is shown whole, so what needs approval is short.
+CHARS_MAX = {"strategy": STRATEGY_CHARS, "claude_md": 20_000, "prompt": 8000, "setting": 1000}
+OTHER_CHARS_MAX = 4000
+
+
+def needs_approval(change: Change) -> bool:
+    guarded = {"prompt": GUARDED_PROMPTS, "setting": GUARDED_SETTINGS}
+    return change.kind == "policy" or change.name in guarded.get(change.kind, ())
+
+
+def refusal(state: State, change: Change) -> str:
+    """Empty if the change may be tried."""
+    most = CHARS_MAX.get(change.kind, OTHER_CHARS_MAX)
+    if change.kind == "none":
+        return "no change was proposed"
+    if not change.text.strip() or len(change.text) > most:
+        return f"its text must have from 1 to {most:,} characters"
+    if change.kind == "prompt" and change.name not in (*FREE_PROMPTS, *GUARDED_PROMPTS):
+        return "that prompt is not on the list"
+    if change.kind == "strategy" and not state.purpose.drawn:
+        return "there is no purpose to have a strategy for"
+    if change.kind == "code" and not (state.own_checkout and state.settings.test):
+        return "code is improved only in Automata's own checkout, with a check command"
+    if change.kind == "setting" and (fault := _setting_fault(state, change)):
+        return fault
+    return (state.purpose.objections or {}).get(change.kind, "")
+
+
+def _setting_fault(state: State, change: Change) -> str:
+    if change.name not in (*THRESHOLDS, *GUARDED_SETTINGS):
+        return "that setting is not on the list"
+    try:
+        value = setting_value(change)
+    except msgspec.MsgspecError as error:
+        return f"that is no value for it ({error})"
+    if value == getattr(state.settings, change.name):
+        return "it has that value already"
+    if change.name in THRESHOLDS:
+        least, most = THRESHOLDS[change.name]
+        if value is None or not least <= value <= most:
+            return f"it must be from {least} to {most}"
+    return ""
+
+
+def describe(state: State) -> str:
+    """The list, for the session that proposes a change."""
+
+    def now(name: str) -> str:
+        return f"{name} (now {msgspec.json.encode(getattr(state.settings, name)).decode()[:200]})"
+
+    ranges = (f"{now(name)} from {least} to {most}" for name, (least, most) in THRESHOLDS.items())
+    lines = [
+        "`strategy`: the whole new strategy.",
+        "`claude_md`: the whole new CLAUDE.md. Keep what is there unless it is the cause.",
+        f"`prompt`: the whole new text of one of {', '.join(FREE_PROMPTS)}. Keep its $names.",
+        f"`setting`: a JSON value for one of {'; '.join(ranges)}.",
+        f"Only if the owner approves: `setting` for {', '.join(map(now, GUARDED_SETTINGS))}; "
+        f"`prompt` for {', '.join(GUARDED_PROMPTS)}; `policy`, the whole new policy.toml. "
+        "A command is given as it is typed, not as JSON.",
+    ]
+    if state.own_checkout:
+        lines.append("`code`: a mission to change Automata's own code, with its title as `name`.")
+    return "\n".join(f"- {text}" for text in [*lines, "`none`: nothing here would help."])

@@ -1,0 +1,112 @@
+"""Self-improvement: one change at a time, from the list, on trial until it has proved itself."""
+
+from msgspec.structs import replace
+
+from actors.supervisor import allowed, appeals, planning, trials
+from events.base import Event
+from events.checks import LandingRequested
+from events.missions import MissionEnded
+from events.owner import Announced, RequestAnswered, RequestOpened
+from events.proposals import Change, Proposal
+from events.purpose import ChangeProposed, TrialJudged
+from projections.briefing import line, listing
+from projections.improvements import target_of
+from projections.mission import Mission
+from projections.standing import IMPROVE
+from projections.state import State
+
+FRICTIONS_MIN = 3
+IN_A_ROW_MAX = 3
+ATTEMPTS_TOLD = 8
+APPROVAL_SECONDS = 3 * 86400  # Nothing else can be tried meanwhile, so silence becomes a no.
+
+
+def consider(state: State) -> list[Event]:
+    improvements = state.improvements
+    if improvements.current or improvements.in_a_row >= IN_A_ROW_MAX:
+        return []
+    for key, frictions in state.health.open_frictions().items():
+        met = [f for f in frictions if f.mission and not _is_aside(state.missions[f.mission])]
+        if len(met) >= FRICTIONS_MIN and not _is_given_up(state, key):
+            examples = listing(f"{f.mission} {f.detail}" for f in met[-5:])
+            return _ask(state, key, f"{len(met)} missions met {key}", f"\n{examples}")
+    if findings := state.purpose.findings:
+        return _ask(state, "", f"a review found: {findings[0]}")
+    return []
+
+
+def _is_aside(mission: Mission) -> bool:
+    return bool(mission.queued.in_place or mission.queued.chore)
+
+
+def _is_given_up(state: State, key: str) -> bool:
+    tried = [each for each in state.improvements.latest.values() if each.key == key]
+    vain = [each for each in tried[-IN_A_ROW_MAX:] if each.status != "kept"]
+    return len(vain) >= IN_A_ROW_MAX
+
+
+def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event]:
+    attempts = listing(
+        f"{each.target or 'nothing'} for {line(each.problem, 80)} was {each.status}. {each.verdict}"
+        for each in list(state.improvements.latest.values())[-ATTEMPTS_TOLD:]
+    )
+    values = {"problem": problem + examples, "attempts": attempts}
+    return planning.ask(
+        state, IMPROVE, problem, "I", key=key, allowed=allowed.describe(state), **values
+    )
+
+
+def take_change(state: State, name: str, change: Change, now: float) -> list[Event]:
+    change = replace(change, name=line(change.name, 100), reason=line(change.reason))
+    target = target_of(change)
+    if refusal := allowed.refusal(state, change):
+        told = Announced(f"{name} changes nothing ({target}): {refusal}. {change.reason}")
+        return [ChangeProposed(name, replace(change, text=""), refusal), told]
+    if change.kind == "code":
+        mission = Proposal(change.name, change.text, (), "", ())
+        return [ChangeProposed(name, change), *planning.enqueue(state, [mission], "improvement")]
+    if not allowed.needs_approval(change):
+        return [ChangeProposed(name, change)]
+    text = (
+        f"{name} proposes a change that needs your approval: {change.reason}\n"
+        f"Set the {target} to:\n{change.text}\n"
+        "It would be on trial, and be put back unless it proves itself."
+    )
+    asking = RequestOpened(state.next_id("R"), "improvement", text, expires=now + APPROVAL_SECONDS)
+    return [ChangeProposed(name, change, request=asking.request), asking]
+
+
+def follow_up(state: State, now: float) -> list[Event]:
+    improvement = state.improvements.current
+    if not improvement:
+        return []
+    request = state.requests.get(improvement.request)
+    if request and now >= (request.expires or 0):
+        return [RequestAnswered(request.request, "no answer in three days", by="default")]
+    if improvement.status != "trial":
+        return []
+    # A mission that was under way when the change came is on neither side.
+    results = [result for result in state.health.finished if result.started]
+    before = [result for result in results if result.seq < improvement.since]
+    after = [result for result in results if result.started > improvement.since]
+    if not (found := trials.verdict(improvement.key, before, after)):
+        return []
+    keep, reason = found
+    told = f"{improvement.id} ({improvement.target}) is {'kept' if keep else 'reverted'}. {reason}"
+    return [TrialJudged(improvement.id, keep, reason), Announced(told)]
+
+
+def with_consent(state: State, mission: Mission, steps: list[Event]) -> list[Event]:
+    """In Automata's own checkout, checked work lands only once the owner has said yes to it."""
+    if not state.own_checkout or not any(isinstance(step, LandingRequested) for step in steps):
+        return steps
+    turn, approved = state.consents.get(mission.id, (-1, False))
+    if turn == (mission.last_request.seq if mission.last_request else 0):
+        return steps if approved else [MissionEnded(mission.id, "cancelled", "not approved")]
+    text = (
+        f"{mission.id} changes Automata itself, and its check has passed. May it land? "
+        f"See `automata mission diff {mission.id}`."
+    )
+    if any(request.kind == "improvement" for request in state.requests_of(mission.id)):
+        return [MissionEnded(mission.id, "blocked", text)]
+    return appeals.block(state, mission, "improvement", text)

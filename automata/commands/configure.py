@@ -1,0 +1,135 @@
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from actors.conventions import usual_test_command
+from actors.owner import Owner
+from automata.chat_setup import chat_options, configure_chat
+from automata.commands.options import cwd_option
+from automata.config_file import CONFIG, set_keys
+from automata.founding import commit_config
+from automata.fresh_trees import require_check_in_worktree
+from automata.orders import require_repository, require_startable
+from automata.settings import given_settings, parse_setting
+from automata.stating import checked_words, state_purpose
+from automata.workspace import Workspace
+from events.errors import SetupError
+from events.settings import Settings
+
+QUESTIONS = {
+    "test": "The command that checks the work",
+    "budget_usd": "The cap per mission, in dollars",
+    "daily_budget_usd": "The cap per day, in dollars",
+}
+OTHERS = ("workers", "prepare", "land_branch", "billing")
+
+
+@click.command()
+@click.option("--purpose", "words", metavar="TEXT", help="What the fleet is for, in your words.")
+@click.option("--test", metavar="CMD", help="The check.  [default: the project's usual one]")
+@click.option("--budget-usd", metavar="USD", help="The cap per mission, or none.  [default: 10]")
+@click.option("--daily-budget-usd", metavar="USD", help="The cap per day, or none.  [default: 25]")
+@click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
+@click.option("--prepare", metavar="CMD", help="Makes a fresh worktree usable, such as npm ci.")
+@click.option("--land-branch", metavar="NAME", help="Where passed missions land.")
+@click.option("--billing", metavar="KIND", help="auto, api or subscription.")
+@click.option("--ask/--no-ask", default=None, help="Ask for the rest.  [default: with no flag]")
+@chat_options
+@cwd_option
+def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> None:
+    """Set the purpose, the check, the caps and Slack. With no flag it asks. It spends nothing.
+
+    \b
+    Example:
+      automata configure --purpose "Keep the importers fast and right" --test "pytest -q"
+    """
+    workspace = Workspace.at(Workspace.at(cwd).root)
+    require_repository(workspace)
+    stated = workspace.state().purpose.revisions
+    known = given_settings(workspace, {})
+    chosen = {
+        name: parse_setting(name, flags[name], f"--{name.replace('_', '-')}")
+        for name in (*QUESTIONS, *OTHERS)
+        if flags[name] is not None
+    }
+    if ask is None:
+        ask = words is None and all(value in (None, ()) for value in flags.values())
+    if "test" not in known | chosen and (ask or words is not None):
+        known["test"] = usual_test_command(workspace.root) or ""
+        chosen |= {} if ask else {"test": known["test"]}
+    if ask:
+        earlier = stated[-1].words if stated else None
+        words = words or _ask("What is this fleet for? (a direction, in your words)", earlier)
+        chosen |= _ask_settings(workspace, known, chosen)
+    words = None if words is None else checked_words(words)
+    _require_usable(workspace, Settings(**known | chosen), checking="test" in chosen or bool(words))
+    _store(workspace, chosen, words)
+    configure_chat(workspace, flags, ask and sys.stdin.isatty())
+
+
+def _ask(question: str, default: str | None) -> str:
+    try:
+        return str(click.prompt(question, default=default or None, err=True))
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise SetupError("The input ended. Give flags instead: see `configure --help`.") from None
+
+
+def _ask_settings(
+    workspace: Workspace, known: dict[str, Any], chosen: dict[str, Any]
+) -> dict[str, Any]:
+    """A cap that is left at its default stays unset, since a subscription's default differs."""
+    answers, current = {}, Settings(**known)
+    for name in [name for name in QUESTIONS if name not in chosen]:
+        value = getattr(current, name)
+        default = value if name == "test" else "none" if value is None else f"{value:g}"
+        while name not in answers:
+            typed = _ask(QUESTIONS[name], default)
+            try:
+                answers[name] = parse_setting(name, typed, "That")
+            except SetupError as error:
+                click.echo(error, err=True)
+        if name != "test" and answers[name] == value:
+            del answers[name]
+    try:
+        require_check_in_worktree(workspace, Settings(**known | chosen | answers))
+    except SetupError as error:
+        click.echo(error, err=True)
+        answers["prepare"] = _ask("The command that prepares a worktree", None)
+    return answers
+
+
+def _require_usable(workspace: Workspace, settings: Settings, *, checking: bool) -> None:
+    if checking and not settings.test.strip():
+        raise SetupError(
+            "A purpose needs a check, and this project has no usual one. "
+            'Give --test a command that runs its tests, such as "python3 -m unittest".'
+        )
+    if checking:
+        require_startable(settings.test, workspace)
+        require_check_in_worktree(workspace, settings)
+
+
+def _store(workspace: Workspace, chosen: dict[str, Any], words: str | None) -> None:
+    if chosen:
+        set_keys(workspace.root, chosen)
+        click.echo(f"Set {', '.join(chosen)} in {CONFIG}.")
+    for variable in (f"AUTOMATA_{name.upper()}" for name in chosen):
+        if os.environ.get(variable):
+            click.echo(f"{variable} is set in this shell, and overrides the file.", err=True)
+    with workspace.open() as opened:
+        text = (workspace.root / CONFIG).read_text("utf-8-sig") if chosen else ""
+        if chosen and opened.site.log.scrub(text) == text:  # A password is not ours to commit.
+            commit_config(workspace)
+        if words and state_purpose(opened, words):
+            click.echo(
+                "The purpose is recorded. A running fleet, or `automata start`, plans for it."
+            )
+        if chosen and opened.fleet_is_up():
+            if "daily_budget_usd" in chosen:
+                Owner(opened.site).set_budget(chosen["daily_budget_usd"])
+            click.echo("Settings, but for the day's cap, take effect at the next `start`.")

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import click
+
+from automata.commands.options import cwd_option
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
+@cwd_option
+def init(cwd: Path, folder: Path) -> None:
+    """Make a git workspace, or adopt the repository that is there.
+
+    A repository gets no commit, and none of its files is changed.
+
+    \b
+    Example:
+      automata init ~/my-agent
+    """
+    from automata.founding import found
+    from automata.reporting import print_text
+
+    print_text("\n".join(found((cwd / folder.expanduser()).resolve())))

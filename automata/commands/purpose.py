@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from automata.commands.options import cwd_option, json_option
+from automata.reporting import print_json, print_text
+from automata.workspace import Workspace
+from projections import health
+from projections.purpose import report
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("--history", is_flag=True, help="Show every revision, review and improvement.")
+@cwd_option
+@json_option
+def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> None:
+    """Show the purpose, the strategy and how the work is going. With WORDS, revise the purpose.
+
+    \b
+    Example:
+      automata purpose "Keep the importers fast and right, and cover more formats"
+    """
+    workspace = Workspace.at(cwd)
+    if words:
+        from automata.orders import require_repository
+        from automata.stating import state_purpose
+
+        require_repository(workspace)
+        with workspace.open() as opened:
+            revised = state_purpose(opened, " ".join(words))
+        said = "The planner will draw a new strategy." if revised else "It says that already."
+        click.echo(said, err=True)
+    state = workspace.state()
+    told = report(state) | {"health": health.report(state)}
+    if as_json:
+        print_json(told)
+    else:
+        parts = (*_course(told), *_past(told, None if history else -3), *_health(told["health"]))
+        print_text("\n\n".join(parts))
+
+
+def _section(heading: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield "\n  ".join([heading, *"\n".join(lines).splitlines()])
+
+
+def _course(told: dict[str, Any]) -> Iterator[str]:
+    if not told["purpose"]:
+        yield "There is no purpose yet. `automata configure` sets one."
+    for name, heading in (("purpose", "Purpose"), ("strategy", "Strategy"), ("idle", "Idle")):
+        yield from _section(heading, [told[name]] if told[name] else [])
+    yield from _section("Lessons", list(told["lessons"]))
+
+
+def _past(told: dict[str, Any], start: int | None) -> Iterator[str]:
+    yield from _section(
+        "Your words", [f"{r['time']}  {r['words']}" for r in told["revisions"][start:]]
+    )
+    reviews = [
+        f"{r['time']}  {r['assessment']}" + (f" Drift: {r['drift']}" if r["drift"] else "")
+        for r in told["reviews"][start:]
+    ]
+    yield from _section("Reviews", reviews)
+    changes = [
+        f"{i['id']} {i['status']}: {i['target'] or 'nothing yet'}, because {i['problem']}. "
+        f"{i['verdict'] or ''}".strip()
+        for i in told["improvements"][start:]
+    ]
+    yield from _section("Improvements", changes)
+
+
+def _health(figures: dict[str, Any]) -> Iterator[str]:
+    lines = []
+    if figures["missions"]:
+        lines.append(
+            f"{figures['pass_rate']:.0%} of the last {figures['missions']} missions passed"
+        )
+        lines.append(f"Friction is {figures['friction_trend']}")
+    if figures["pass_rate"]:
+        rounds, cost = figures["rounds_per_pass"], figures["cost_usd_per_pass"]
+        lines.append(f"A pass takes {rounds:.1f} rounds and ${cost:.2f}")
+    lines += [f"Open: {f['key']} in {f['count']}" for f in figures["open_frictions"][:5]]
+    lines += [f"Stalled: {m['mission']}, {m['reason'][:120]}" for m in figures["stalled"]]
+    yield from _section("Health", lines)

@@ -1,0 +1,114 @@
+"""Making a workspace, or adopting a repository without changing anything that it holds."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from actors.git import NEVER_WORK, Repository
+from actors.locate import locate
+from automata.config_file import CONFIG, set_keys
+from automata.fleet.roster import NAMES
+from automata.orders import require_repository
+from automata.settings import given_settings
+from automata.workspace import Workspace, home
+from events.errors import SetupError
+from events.settings import OWN_BRANCH
+
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+SECRETS = ".env\n.env.*\n!.env.example\n"
+BESIDE_THEIRS = ".automata/Procfile"
+
+
+def found(folder: Path) -> list[str]:
+    """Returns what the owner should know. Safe to repeat."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not any(folder.iterdir()) or not locate(folder)[1]:
+            _make_repository(folder)
+        workspace = Workspace.at(folder)
+        repository = Repository.open(workspace.root)
+        fresh = not repository.run("rev-list", "-1", "--all")
+        given_settings(workspace, {})
+        procfile = _write_procfile(workspace.root)
+        if fresh:
+            _begin_history(repository)
+        elif not (workspace.root / CONFIG).exists():
+            set_keys(workspace.root, {})
+    except OSError as error:
+        raise SetupError(f"{folder} cannot be made a workspace: {error}") from error
+    require_repository(workspace)
+    workspace.register()
+    branch = given_settings(workspace, {}).get("land_branch") or OWN_BRANCH
+    review = ", for you to review and merge" if branch == OWN_BRANCH else ""
+    honcho = [_honcho(), *(() if procfile == "Procfile" else ("-f", procfile)), "start"]
+    return [
+        f"{'Made a workspace in' if fresh else 'Adopted'} {workspace.root}.",
+        f"Missions will land on {branch}{review}.",
+        *(["Your Procfile is as it was."] if procfile != "Procfile" else []),
+        f"Next, there: `automata configure`, then `automata start` or `{shlex.join(honcho)}`.",
+    ]
+
+
+def _make_repository(folder: Path) -> None:
+    if Path.home().resolve().is_relative_to(folder) or home().is_relative_to(folder):
+        raise SetupError(f"{folder} holds your home or Automata's state. Name a folder of its own.")
+    locate(folder)  # For its message if git is missing.
+    Repository(folder, folder / ".git").run("init", "--quiet", "--initial-branch=main")
+
+
+def _begin_history(repository: Repository) -> None:
+    ignore = repository.root / ".gitignore"
+    if not ignore.exists():
+        ignore.write_text(SECRETS + NEVER_WORK.lstrip())
+    else:  # The owner's may never have been used, and must not let a secret into the first commit.
+        private = repository.git_dir / "info" / "exclude"
+        private.parent.mkdir(exist_ok=True)
+        with private.open("a") as file:
+            file.write(f"\n{SECRETS}")
+    set_keys(repository.root, {"land_branch": repository.run("branch", "--show-current")})
+    repository.run("read-tree", repository.snapshot())
+    repository.run("commit", "--quiet", "--allow-empty", "-m", "Begin the workspace")
+
+
+def commit_config(workspace: Workspace) -> None:
+    """Only on a branch that Automata lands on anyway."""
+    repository = Repository.open(workspace.root)
+    ours = given_settings(workspace, {}).get("land_branch")
+    changed = repository.run("diff", "--name-only", "HEAD", "--", CONFIG)
+    if changed and ours == repository.run("branch", "--show-current"):
+        repository.run("commit", "--quiet", "-m", "Configure Automata", "--", CONFIG, tolerate=128)
+
+
+def _write_procfile(root: Path) -> str:
+    on_path = shutil.which("automata")
+    program = "automata" if on_path else shlex.join([sys.executable, "-P", "-m", "automata"])
+    content = "".join(f"{name}: {program} actor {name}\n" for name in NAMES)
+    theirs = root / "Procfile"
+    if theirs.is_file() and b" actor supervisor" in theirs.read_bytes():
+        return theirs.name
+    name = BESIDE_THEIRS if os.path.lexists(theirs) else theirs.name
+    if not (root / name).exists():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(content)
+    return name
+
+
+def _honcho() -> str:
+    """uv and pipx put only `automata` on PATH, as a link. honcho gets a link beside it."""
+    ours, automata = SCRIPTS / "honcho", shutil.which("automata")
+    if shutil.which("honcho"):
+        return "honcho"
+    if not (automata and ours.exists() and Path(automata).resolve().parent == SCRIPTS.resolve()):
+        return str(ours)
+    link = Path(automata).with_name("honcho")
+    try:
+        if link.is_symlink() and not link.exists():  # Left by an earlier installation.
+            link.unlink()
+        link.symlink_to(ours)
+    except OSError:
+        return str(ours)
+    print(f"Linked {link} to the honcho that came with Automata.", file=sys.stderr)
+    return "honcho"

@@ -1,0 +1,158 @@
+"""The fleet as a launchd agent or a systemd user unit."""
+
+import getpass
+import os
+import plistlib
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from actors.site import SECRET_NAMES
+from automata.workspace import home
+from events.errors import SetupError
+
+# A service gets none of the shell's variables, so what agents and checks need is written down.
+NAMES = (
+    *SECRET_NAMES,
+    *("LANG", "SHELL", "TZ", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CLOUD_ML_REGION"),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+)
+PREFIXES = ("AUTOMATA_", "ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "DISABLE_", "LC_")
+CLOUD_PREFIXES = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_"}
+OF_ONE_SESSION = ("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT")
+RESTART_SECONDS, STOP_SECONDS = 10, 15
+
+
+def service_environment(given: Mapping[str, str], more: Iterable[str] = ()) -> dict[str, str]:
+    prefixes = (*PREFIXES, *(prefix for name, prefix in CLOUD_PREFIXES.items() if name in given))
+    if missing := [name for name in more if name not in given]:
+        raise SetupError(f"--env {missing[0]}: there is no such variable in this shell.")
+    kept = {
+        name: value
+        for name, value in given.items()
+        if name in (*NAMES, *more) or (name.startswith(prefixes) and name not in OF_ONE_SESSION)
+    }
+    folders = given.get("PATH", os.defpath).split(os.pathsep)
+    user = getpass.getuser()  # The keychain finds the login by USER and HOME.
+    return kept | {
+        "PATH": os.pathsep.join(dict.fromkeys(f for f in folders if Path(f).is_absolute())),
+        "HOME": str(Path.home()),
+        "USER": user,
+        "LOGNAME": user,
+        "AUTOMATA_HOME": str(home()),
+    }
+
+
+@dataclass(frozen=True)
+class Service:
+    root: Path
+    state_dir: Path
+
+    def command(self, flags: Iterable[str]) -> list[str]:
+        return [sys.executable, "-P", "-m", "automata", "start", "--cwd", str(self.root), *flags]
+
+
+class Launchd(Service):
+    @property
+    def name(self) -> str:
+        return f"automata.{self.state_dir.name}"
+
+    @property
+    def path(self) -> Path:
+        return Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
+
+    @property
+    def links(self) -> list[Path]:
+        return []
+
+    @property
+    def output(self) -> str:
+        return str(self.state_dir / "service.log")
+
+    @property
+    def starting(self) -> list[list[str]]:
+        return [["launchctl", "bootstrap", f"gui/{os.getuid()}", str(self.path)]]
+
+    @property
+    def stopping(self) -> list[list[str]]:
+        return [["launchctl", "bootout", f"gui/{os.getuid()}/{self.name}"]]
+
+    def definition(self, flags: Iterable[str], environment: Mapping[str, str]) -> bytes:
+        return plistlib.dumps(
+            {
+                "Label": self.name,
+                "ProgramArguments": self.command(flags),
+                "WorkingDirectory": str(self.root),
+                "EnvironmentVariables": dict(environment),
+                "RunAtLoad": True,
+                "KeepAlive": {"SuccessfulExit": False},  # So that `automata stop` holds.
+                "ThrottleInterval": RESTART_SECONDS,
+                "ExitTimeOut": STOP_SECONDS,
+                "StandardOutPath": self.output,
+                "StandardErrorPath": self.output,
+            }
+        )
+
+
+class Systemd(Service):
+    @property
+    def name(self) -> str:
+        return f"automata-{self.state_dir.name}.service"
+
+    @property
+    def path(self) -> Path:
+        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        return config / "systemd" / "user" / self.name
+
+    @property
+    def links(self) -> list[Path]:
+        """What `systemctl enable` makes, which needs no running systemd this way."""
+        return [self.path.parent / "default.target.wants" / self.name]
+
+    @property
+    def output(self) -> str:
+        return f"`journalctl --user -u {self.name}`"
+
+    @property
+    def starting(self) -> list[list[str]]:
+        return [
+            ["systemctl", "--user", "daemon-reload"],
+            ["systemctl", "--user", "start", self.name],
+        ]
+
+    @property
+    def stopping(self) -> list[list[str]]:
+        return [["systemctl", "--user", "stop", self.name]]
+
+    def definition(self, flags: Iterable[str], environment: Mapping[str, str]) -> bytes:
+        folder = str(self.root).replace("%", "%%")
+        if not folder.isprintable() or folder.endswith(("\\", " ")):
+            raise SetupError(f"systemd cannot name the folder {str(self.root)!r}. Rename it.")
+        words = (_quoted(word).replace("$", "$$") for word in self.command(flags))
+        lines = [
+            "[Unit]",
+            f"Description=Automata in {folder}",
+            "StartLimitIntervalSec=0",
+            "\n[Service]",
+            f"ExecStart={' '.join(words)}",
+            f"WorkingDirectory={folder}",
+            *(f"Environment={_quoted(f'{name}={value}')}" for name, value in environment.items()),
+            "Restart=on-failure",
+            f"RestartSec={RESTART_SECONDS}",
+            "KillMode=mixed",  # The actors are stopped in order, by their parent.
+            f"TimeoutStopSec={STOP_SECONDS}",
+            "\n[Install]",
+            "WantedBy=default.target\n",
+        ]
+        return "\n".join(lines).encode()
+
+
+def _quoted(word: str) -> str:
+    escapes = {code: f"\\x{code:02x}" for code in range(32)}
+    escapes |= {ord("\\"): "\\\\", ord('"'): '\\"', ord("%"): "%%"}
+    return f'"{word.translate(escapes)}"'
+
+
+MANAGERS: dict[str, type[Launchd | Systemd]] = {"launchd": Launchd, "systemd": Systemd}

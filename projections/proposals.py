@@ -1,0 +1,43 @@
+"""Reading a planner's answer, the same way for the runner that screens it and the supervisor."""
+
+import re
+import shlex
+from typing import Any
+
+import msgspec
+
+from events.proposals import Beginning, Change, Proposal, Refill, Retrospect
+from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
+
+Answer = Beginning | Refill | Retrospect | Change
+ANSWERS: dict[str, type[Answer]] = {
+    BEGIN: Beginning,
+    REFILL: Refill,
+    RETROSPECT: Retrospect,
+    IMPROVE: Change,
+}
+PROPOSALS_MAX = 3
+PLAIN_COMMAND = re.compile(r"(?!exec |exit\b)[\w ./=:,@%+-]+")
+
+
+def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
+    try:
+        return msgspec.convert(answer, ANSWERS[task])
+    except msgspec.ValidationError:
+        return None
+
+
+def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
+    if isinstance(answer, Change):
+        return ()
+    return answer.missions[: 1 if isinstance(answer, Retrospect) else PROPOSALS_MAX]
+
+
+def extended_check(owners: str, added: str) -> str:
+    """Both must pass. Each has a shell to itself, so `|| true` in one cannot reach the other."""
+    if added.strip() in ("", owners.strip()):
+        return owners
+    parts = (owners.strip(), added.strip())
+    return " && ".join(
+        p if PLAIN_COMMAND.fullmatch(p) else f"sh -c {shlex.quote(p)}" for p in parts
+    )
