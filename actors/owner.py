@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from actors.site import Site
 from events.base import Event
 from events.errors import SetupError
@@ -20,20 +22,36 @@ from events.owner import (
     Steered,
 )
 from events.settings import Settings
+from projections.agents import ROLES, roles_of, unenforceable
 from projections.mission import Mission
 from projections.state import State
 
 TEXT_CHARS_MAX = 100_000
 YES = frozenset({"y", "yes", "ok", "okay", "approve", "approved", "allow", "allowed", "go ahead"})
-NO = re.compile(r"(?:n|no|nope|deny|denied|reject|rejected|refuse|refused)\b", re.IGNORECASE)
+# These count only on their own, since what follows them could be a condition that we cannot read.
+BARE_YES = frozenset(
+    {"ja", "oui", "sí", "sì", "sim", "tak", "evet", "да", "так", "نعم", "כן", "हाँ", "हां"}
+    | {"はい", "承認", "是", "是的", "好", "好的", "可以", "同意", "네", "예", "👍", ":+1:"}
+)
+NO = re.compile(
+    r"(?:n|no|nope|deny|denied|reject|rejected|refuse|refused|nein|nee|nej|non|não|nie|hayır"
+    r"|нет|ні|لا|לא|नहीं|いいえ|却下|不|不行|不要|否|아니요|아니오|👎|:-1:)(?!\w)"
+)
+HEDGE = re.compile(  # Words in another script may be one too.
+    r"\b(?:but|not|no|don['’]t|never|wait|except|unless|only|if|aber|mais|pero|mas|ma)\b"
+    r"|\?|[^\W\x00-\u024f]"
+)
 NEEDS_YES_OR_NO = ("test_change", "tolerate", "call", "overage", "budget", "improvement")
 
 
-def find_mission(state: State, name: str) -> Mission:
+def mission_id(name: str) -> str:
     """M-001, m-1 and 1 are the same."""
     found = re.fullmatch(r"(?:([A-Za-z])-?)?(\d{1,9})", name.strip())
-    full = f"{(found[1] or 'M').upper()}-{int(found[2]):03}" if found else name
-    if full not in state.missions:
+    return f"{(found[1] or 'M').upper()}-{int(found[2]):03}" if found else name
+
+
+def find_mission(state: State, name: str) -> Mission:
+    if (full := mission_id(name)) not in state.missions:
         raise SetupError(f"There is no mission {name}. `automata status` lists them.")
     return state.missions[full]
 
@@ -41,8 +59,10 @@ def find_mission(state: State, name: str) -> Mission:
 def approval_in(text: str) -> bool | None:
     """Only a plain yes approves: "yes, but not that one" is neither."""
     said = text.strip().lower()
+    if said.rstrip(".!。！") in BARE_YES:
+        return True
     first, _, rest = re.sub(r"[,.!:;]", "\n", said).partition("\n")
-    hedged = re.search(r"\b(?:but|not|no|don't|except|unless|only|if)\b|\?", rest)
+    hedged = HEDGE.search(rest)
     return True if first.strip() in YES and not hedged else False if NO.match(said) else None
 
 
@@ -82,7 +102,7 @@ class Owner:
             return events
 
     def queue(self, goal: str, settings: Settings, **details: Any) -> str:
-        self._conceal(settings, goal, details.get("policy", ""))
+        conceal_order(self.site, settings, goal, details.get("policy", ""))
         needed = details.pop("depends_on", ())
 
         def queued(state: State) -> list[Event]:
@@ -94,51 +114,63 @@ class Owner:
         return event.mission
 
     def resume(self, name: str, settings: Settings, **details: Any) -> None:
-        self._conceal(settings, details.get("policy", ""))
-        self.act(lambda state: [MissionResumed(_unfinished(state, name).id, settings, **details)])
-
-    def _conceal(self, settings: Settings, *texts: str) -> None:
-        for text in (
-            settings.test,
-            settings.quick_test,
-            settings.prepare,
-            settings.agent_args,
-            *texts,
-        ):
-            self.site.conceal(text)
+        conceal_order(self.site, settings, details.get("policy", ""))
+        self.act(lambda state: [MissionResumed(unfinished(state, name).id, settings, **details)])
 
     def answer(self, name: str, text: str) -> None:
-        def answered(state: State) -> list[Event]:
-            request = state.requests.get(name.strip().upper())
-            if not request:
-                raise SetupError(f"{name} is not an open request. `automata inbox` lists them.")
-            return [answer_to(request, text)]
-
         self.site.conceal(text.strip())
-        self.act(answered)
+        self.act(lambda state: [answer_to(open_request(state, name), text)])
 
     def steer(self, name: str, text: str) -> None:
         self.site.conceal(_said(text))
-        self.act(lambda state: [Steered(_unfinished(state, name).id, _said(text))])
+        self.act(lambda state: [steering(state, name, text)])
 
     def cancel(self, name: str) -> None:
-        self.act(lambda state: [CancelRequested(_unfinished(state, name).id)])
+        self.act(lambda state: [CancelRequested(unfinished(state, name).id)])
 
     def pause(self) -> None:
         self.act(lambda state: [] if state.paused else [FleetPaused()])
 
     def carry_on(self) -> None:
-        def resumed(state: State) -> list[Event]:
-            held = (r for r in state.requests.values() if r.kind in ("failures", "account"))
-            return [FleetResumed(), *(answer_to(request, "carry on") for request in held)]
-
-        self.act(resumed)
+        self.act(carrying_on)
 
     def set_budget(self, usd: float | None, name: str = "") -> None:
-        self.act(lambda state: [BudgetChanged(usd, name and _unfinished(state, name).id)])
+        self.act(lambda state: [capping(state, usd, name)])
 
 
-def _unfinished(state: State, name: str) -> Mission:
+def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
+    for text in (settings.test, settings.quick_test, settings.prepare, settings.agent_args, *texts):
+        site.conceal(text)
+
+
+def open_request(state: State, name: str) -> RequestOpened:
+    if not (request := state.requests.get(name.strip().upper())):
+        raise SetupError(f"{name} is not an open request. `automata inbox` lists them.")
+    return request
+
+
+def steering(state: State, name: str, text: str) -> Steered:
+    return Steered(unfinished(state, name).id, _said(text))
+
+
+def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
+    """With no name, the day's cap."""
+    mission = unfinished(state, name) if name else None
+    if mission:
+        why = unenforceable(replace(mission.settings, budget_usd=usd), roles_of(mission))
+    else:
+        why = unenforceable(replace(state.settings, daily_budget_usd=usd), ROLES)
+    if why and usd is not None:
+        raise SetupError(why)
+    return BudgetChanged(usd, mission.id if mission else "")
+
+
+def carrying_on(state: State) -> list[Event]:
+    held = (r for r in state.requests.values() if r.kind in ("failures", "account"))
+    return [FleetResumed(), *(answer_to(request, "carry on") for request in held)]
+
+
+def unfinished(state: State, name: str) -> Mission:
     mission = find_mission(state, name)
     if mission.final:
         raise SetupError(f"{mission.id} is over ({mission.outcome}).")

@@ -1,5 +1,6 @@
 """What `doctor` looks at. Each probe returns what it found, or raises with the remedy."""
 
+import os
 import re
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
@@ -9,8 +10,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from actors.git import git_version
+from actors.notifier.access import ServiceError
 from actors.runner.launching import command_of, sandbox_gap
-from automata import billing, orders
+from automata import billing, chat_access, orders
+from automata.locks import is_held
 from automata.settings import given_settings
 from automata.workspace import Workspace
 from events.errors import SetupError
@@ -45,7 +48,7 @@ def diagnose(folder: Path, flags: Mapping[str, Any]) -> Iterator[Finding]:
             yield Finding(name, "ok", probe(workspace, settings))
         except CautionError as caution:
             yield Finding(name, "warning", str(caution))
-        except SetupError as error:
+        except (SetupError, ServiceError) as error:
             yield Finding(name, "problem", str(error))
 
 
@@ -53,20 +56,25 @@ def _agent_command(settings: Settings) -> list[str]:
     return command_of(orders.find_program(settings.agent_cmd, "AUTOMATA_AGENT_CMD"))
 
 
-def _agent(_: Workspace, settings: Settings) -> str:
+def _agent(workspace: Workspace, settings: Settings) -> str:
+    if settings.agent != "claude":
+        found = orders.effective_settings(workspace, {}, in_place=True)[0]
+        return f"{settings.agent} at {found.agent_cmd}"
     command = _agent_command(settings)
     try:
         said = subprocess.run([*command, "--version"], input=b"", capture_output=True, timeout=20)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SetupError(f"{command[0]} does not run: {error}. Reinstall Claude Code.") from error
-    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)
-    if not found or tuple(map(int, found.groups())) < AGENT_VERSION_MIN:
+    version = re.search(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)
+    if not version or tuple(map(int, version.groups())) < AGENT_VERSION_MIN:
         needed = ".".join(map(str, AGENT_VERSION_MIN))
         raise SetupError(f"{command[0]} is not Claude Code {needed} or later. Run `claude update`.")
-    return f"Claude Code {found[0].decode()} at {command[0]}"
+    return f"Claude Code {version[0].decode()} at {command[0]}"
 
 
-def _login(_: Workspace, settings: Settings) -> str:
+def _login(workspace: Workspace, settings: Settings) -> str:
+    if settings.agent != "claude":
+        return orders.effective_settings(workspace, {}, in_place=True)[1]
     try:
         command = _agent_command(settings)
     except SetupError:
@@ -114,6 +122,34 @@ def _sandbox(_: Workspace, settings: Settings) -> str:
     return "available"
 
 
+def _slack(workspace: Workspace, _: Settings) -> str:
+    """What no stand-in for Slack can show: the real scopes, events and metadata."""
+    name = workspace.known_id() or ""
+    if not (access := chat_access.slack_access(name, os.environ)):
+        return "not set up (`automata configure --slack`)"
+    from actors.notifier.slack_trial import try_slack
+
+    chat_access.require_free_app(access, name)
+    in_use = is_held(workspace.register() / "fleet.lock")
+    if doubt := try_slack(access, listen=not in_use):
+        raise CautionError(doubt)
+    if in_use and (troubles := workspace.state().chat.slack.troubles):
+        raise SetupError(next(iter(troubles.values())).trouble)
+    heard = "the running notifier holds the socket" if in_use else "heard over the socket"
+    return f"a message was posted, read back with its metadata and edited; {heard}"
+
+
+def _telegram(_: Workspace, __: Settings) -> str:
+    if access := chat_access.telegram_access(os.environ):
+        from actors.notifier.telegram import call
+
+        call(access, "getChat")
+        return "the bot can reach the chat"
+    if os.environ.get("TELEGRAM_BOT_TOKEN") or os.environ.get("TELEGRAM_CHAT_ID"):
+        raise CautionError("off, because it needs both TELEGRAM_BOT_TOKEN and TELEGRAM_CHAT_ID")
+    return "not set up"
+
+
 PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "agent": _agent,
     "login": _login,
@@ -122,4 +158,6 @@ PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "test": _test,
     "policy": _files,
     "sandbox": _sandbox,
+    "slack": _slack,
+    "telegram": _telegram,
 }

@@ -1,25 +1,33 @@
 """One mission in the owner's own tree, followed to its end."""
 
 import contextlib
+import os
 import select
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 
 from actors.notifier.terminal import Terminal, headline, say
 from actors.owner import Owner, answer_to
 from automata.fleet.threads import Hosted
 from automata.orders import Order
+from automata.reporting import chat_lines
 from automata.workspace import Opened
 from events.base import Event
 from events.errors import SetupError
 from events.owner import MissionSuspended, RequestOpened
 from projections.barriers import HOLDS_EVERYONE
+from projections.chat import Line
 from projections.mission import Mission
 from projections.queue import is_answered
 from projections.state import State
 
 FOLLOW_SECONDS = 0.25
+DELIVERY_SECONDS = 10.0
+LEAVING_SECONDS = 8.0
+ECHO_SECONDS = 0.5  # A wrapper such as `uv run` passes on a Ctrl-C that we have had already.
 
 
 def unfinished(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
@@ -39,6 +47,8 @@ class Foreground:
         self._fleet = opened.lock("fleet")
         self._hosted: Hosted | None = None
         self._prompted: set[str] = set()
+        self._awaited: set[str] = set()
+        self._interrupted_at = 0.0
         self.interrupted = False
 
     def run(self, announce: Callable[[str], None] = lambda _: None) -> tuple[State, Mission]:
@@ -51,6 +61,8 @@ class Foreground:
                     signal.signal(number, self._interrupt)
             self._host_if_nobody_does()
             try:
+                if self.interrupted:
+                    raise KeyboardInterrupt
                 mission = self._begin()
                 announce(mission.id)
                 if self._hosted:
@@ -58,16 +70,31 @@ class Foreground:
                 self._follow(mission)
                 self._owner.act(lambda _: [MissionSuspended(mission.id)])
                 self._await_last_turn(mission)
+                self._await_delivery()
             finally:
                 self._terminal.clear()
                 if self._hosted:
                     self._hosted.stop()
-            return self._view.sync(), mission
+            for line in chat_lines(self._view.sync()) if self._hosted else ():
+                say(line)
+            return self._view.state, mission
 
     def _interrupt(self, *_: object) -> None:
-        if self.interrupted:
-            raise KeyboardInterrupt
-        self.interrupted = True
+        """The first lets the turn end in order, for a while: the log's server may be frozen."""
+        if not self.interrupted:
+            self.interrupted, self._interrupted_at = True, time.monotonic()
+            patience = threading.Timer(LEAVING_SECONDS, self._leave)
+            patience.daemon = True
+            patience.start()
+        elif time.monotonic() > self._interrupted_at + ECHO_SECONDS:
+            self._leave()
+
+    def _leave(self) -> None:
+        """As safe as being killed: the keepers end what was started."""
+        try:
+            self._terminal.clear()
+        finally:
+            os._exit(130)
 
     def _host_if_nobody_does(self) -> bool:
         if self._hosted or not self._fleet.take():
@@ -118,7 +145,16 @@ class Foreground:
                 self._hosted.serve()
 
     def _may_go_on(self, mission: Mission, asked: list[RequestOpened]) -> bool:
-        return is_answered(self._view.state, mission) or (self._attended and bool(asked))
+        state, now = self._view.state, self._opened.site.log.clock()
+        if is_answered(state, mission) or (self._attended and asked):
+            return True
+        holding = [r.request for r in asked if r.mission or r.kind in HOLDS_EVERYONE]
+        if not state.chat.slack.open or now >= (self._deadline or float("inf")):
+            return False
+        for name in set(holding) - self._awaited:
+            self._awaited.add(name)
+            say(f"Waiting for your answer in Slack, or from `automata answer {name} ...`")
+        return bool(holding)
 
     def _prompt(self, request: RequestOpened) -> None:
         """Without blocking, since the answer may come from elsewhere or the request expire."""
@@ -147,6 +183,22 @@ class Foreground:
                 if not mission.turn_live:
                     return
                 self._view.wait(0.025)
+
+    def _await_delivery(self) -> None:
+        """The notifier leaves with this process. A service that is long down is not waited for."""
+        chat, clock = self._view.state.chat, self._opened.site.log.clock
+        deadline = time.monotonic() + DELIVERY_SECONDS
+
+        def busy(line: Line) -> bool:
+            trouble = line.troubles.get("sending")
+            down = trouble and clock() > trouble.time + DELIVERY_SECONDS
+            unread = line is chat.slack and chat.talk.inbox
+            return line.open and not down and bool(line.outbox or unread)
+
+        while self._hosted and not self.interrupted and time.monotonic() < deadline:
+            if not any(map(busy, chat.lines.values())):
+                return
+            self._view.wait(FOLLOW_SECONDS)
 
 
 def _try_again(state: State) -> list[Event]:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 import msgspec
 
-from actors.notifier.sentences import one_line, printable
+from actors.notifier.sentences import clock_time, one_line, printable
 from actors.notifier.terminal import money
 from projections.exports import activity
 from projections.mission import Mission
@@ -47,7 +47,7 @@ def mission_text(state: State, mission: Mission) -> str:
 def status_text(state: State, limit: int | None = 30) -> str:
     missions = state.listed_missions()
     if not missions:
-        return 'No missions yet. Try: automata run --goal "..."'
+        return "\n".join(['No missions yet. Try: automata run --goal "..."', *chat_lines(state)])
     hidden = [m for m in missions[:-limit] if m.id not in state.live] if limit else []
     lines = [f"{len(hidden)} earlier missions: see `automata mission list`"] if hidden else []
     earlier = {mission.id for mission in hidden}
@@ -65,4 +65,29 @@ def status_text(state: State, limit: int | None = 30) -> str:
     )
     for failure in state.health.failures[-3:]:
         lines.append(f"The {failure.actor} could not handle event {failure.about}: {failure.error}")
-    return "\n".join(lines)
+    return "\n".join(lines + chat_lines(state))
+
+
+def chat_report(state: State) -> dict[str, Any]:
+    """Only of the services that are in use."""
+    return {
+        service: {
+            "ok": not line.troubles,
+            "troubles": {part: told.trouble for part, told in line.troubles.items()},
+            "outbox": len(line.outbox),
+        }
+        for service, line in state.chat.lines.items()
+        if line.open
+    }
+
+
+def chat_lines(state: State) -> list[str]:
+    lines = []
+    for service, line in state.chat.lines.items():
+        name = service.capitalize()
+        if line.open and (told := next(iter(line.troubles.values()), None)):
+            since = clock_time(told.time)
+            lines.append(f"{name} is down ({told.part}, at {since}): {told.trouble}")
+        if line.open and line.outbox:
+            lines.append(f"{len(line.outbox)} message(s) wait in the outbox for {name}.")
+    return lines

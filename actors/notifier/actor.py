@@ -1,21 +1,120 @@
-"""The notifier: tells the owner what happens."""
+"""The notifier: tells the owner what happens, and carries out what the owner says."""
+
+import hashlib
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
 
 from actors.loop import Actor
+from actors.notifier.access import SlackAccess, TelegramAccess
+from actors.notifier.commands import Orderer
+from actors.notifier.courier import Courier
+from actors.notifier.hearing import hear
+from actors.notifier.schedule import due
 from actors.notifier.terminal import Terminal
 from actors.site import Site
 from events.base import Event
+from events.chat import ChatClosed, ChatOpened, Service
+from events.log import FencedError
 from projections.state import State
+
+PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
 
 
 class Notifier(Actor):
     name = "notifier"
 
-    def __init__(self, site: Site, *, prints: bool) -> None:
+    def __init__(
+        self,
+        site: Site,
+        *,
+        prints: bool,
+        slack: SlackAccess | None = None,
+        telegram: TelegramAccess | None = None,
+        order: Orderer | None = None,
+    ) -> None:
         """`run` draws its own mission, also when another process hosts the actors."""
         super().__init__(site)
+        self._slack, self._telegram, self._order = slack, telegram, order
+        self._standing = prints
+        self._couriers: list[Courier] = []
         if prints:
             self.view.sync()
             self.view.on_event = Terminal().tell
 
+    def start(self) -> None:
+        super().start()
+        slack, telegram = self._slack, self._telegram
+        self._open("slack", (slack.channel or slack.owners[0]) if slack else "")
+        self._open("telegram", telegram.chat if telegram else "")
+
+    def serve(self, alive: Callable[[], None] = lambda: None) -> None:
+        self.view.sync()
+        self._couriers = self._make_couriers()
+        for courier in self._couriers:
+            threading.Thread(target=courier.serve, name=courier.part, daemon=True).start()
+        super().serve(alive)
+
     def react(self, state: State, now: float) -> list[Event]:
-        return []
+        for courier in self._couriers:
+            if courier.fenced:
+                raise FencedError("another notifier has started")
+            courier.wake.set()
+        if not self._slack or not self._order:
+            return []
+        return hear(state, now, self._order) or due(state, now)
+
+    def stop(self) -> None:
+        """What cannot be sent in a moment stays in the outbox."""
+        super().stop()
+        deadline = time.monotonic() + PARTING_SECONDS
+        try:
+            for courier in self._couriers:
+                self.view.sync()
+                courier.wake.set()
+                while not (courier.is_done() or courier.is_down()) and time.monotonic() < deadline:
+                    time.sleep(0.02)
+        finally:
+            for courier in self._couriers:
+                courier.dismissed.set()
+                courier.wake.set()
+
+    def _open(self, service: Service, place: str) -> None:
+        state = self.view.sync()
+        line = state.chat.lines[service]
+        if not place:
+            if line.open:
+                self.writer.commit([ChatClosed(service)])
+            return
+        conversation = hashlib.sha256(self._origin() + place.encode()).hexdigest()[:12]
+        if not line.open or line.conversation != conversation:
+            working = (m for m in state.live_missions() if m.slot is not None and self._standing)
+            running = tuple(m.id for m in working if not (m.queued.chore or m.queued.in_place))
+            self.writer.commit([ChatOpened(service, conversation, running)])
+
+    def _origin(self) -> bytes:
+        """Kept beside the log, not in it: an imported log must not carry on the conversation."""
+        log = self.site.log
+        key = log.key("chat:origin")
+        log.call(lambda: log.redis.set(key, uuid.uuid4().hex, nx=True))
+        origin: Any = log.call(lambda: log.redis.get(key))
+        return bytes(origin)
+
+    def _make_couriers(self) -> list[Courier]:
+        """Imported here, so that a `run` without them starts fast."""
+        couriers: list[Courier] = []
+        if self._telegram:
+            from actors.notifier.telegram import TelegramPoster
+
+            couriers.append(TelegramPoster(self, self._telegram))
+        if self._slack:
+            from actors.notifier.slack_api import SlackApi
+            from actors.notifier.slack_in import SlackListener, SlackSweeper
+            from actors.notifier.slack_out import SlackPoster
+
+            api = SlackApi(self._slack)
+            sweeper = SlackSweeper(self, api)
+            couriers += [SlackPoster(self, api), sweeper, SlackListener(self, api, sweeper)]
+        return couriers

@@ -1,5 +1,6 @@
 """The composition root: the one place where actors are made."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -36,6 +37,19 @@ def make_actor(
             from actors.trigger.actor import Trigger
 
             return Trigger(site)
-    from actors.notifier.actor import Notifier
+    return _make_notifier(site, settings, standing=standing)
 
-    return Notifier(site, prints=standing)
+
+def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Actor":
+    """The one actor that is given chat credentials."""
+    from actors.notifier.actor import Notifier
+    from automata.chat_access import claim_app, slack_access, telegram_access
+
+    telegram = telegram_access(site.environment)
+    if not (slack := slack_access(site.log.workspace, site.environment)):
+        return Notifier(site, prints=standing, telegram=telegram)
+    from automata.chat_orders import order_from_chat
+
+    claim_app(slack, site.log.workspace, site.root)
+    order = partial(order_from_chat, site, settings.test)
+    return Notifier(site, prints=standing, slack=slack, telegram=telegram, order=order)

@@ -1,0 +1,97 @@
+"""One of the notifier's threads. It does what may wait on the network, so `react` never does."""
+
+import threading
+
+from actors.loop import Actor, describe_failure
+from actors.notifier.access import ServiceError, ThrottledError
+from actors.notifier.messages import Message, message_for
+from events.base import Event
+from events.chat import ChatHealthChanged, Service
+from events.errors import SetupError
+from events.log import FencedError
+from projections.chat import Line, Note
+from projections.state import State
+
+IDLE_SECONDS = 0.5
+BACKOFF_MIN, BACKOFF_MAX = 0.5, 30.0
+
+
+class Courier:
+    service: Service
+    part: str
+
+    def __init__(self, notifier: Actor) -> None:
+        self.notifier, self.view = notifier, notifier.view
+        self.wake, self.dismissed = threading.Event(), threading.Event()
+        self.fenced = False
+
+    def step(self) -> bool:
+        """Do one thing that is safe to try again, and say whether there was one."""
+        raise NotImplementedError
+
+    def is_done(self) -> bool:
+        return True
+
+    def is_down(self) -> bool:
+        return self.fenced or self.part in self.line.troubles
+
+    def close(self) -> None:
+        pass
+
+    @property
+    def state(self) -> State:
+        return self.view.state
+
+    @property
+    def line(self) -> Line:
+        return self.state.chat.lines[self.service]
+
+    def record(self, *events: Event) -> None:
+        self.notifier.writer.commit(events, cause=self.state.seq)
+        self.view.sync()
+
+    def next_note(self) -> tuple[Note, Message | None] | None:
+        with self.view.lock:
+            note = next(iter(self.line.outbox.values()), None)
+        if not note:
+            return None
+        event = self.view.log.event(note.seq)
+        with self.view.lock:
+            return note, message_for(self.state, note, event)
+
+    def serve(self) -> None:
+        try:
+            self._keep_trying()
+        except FencedError:
+            self.fenced = True
+        except SetupError:  # The log's server is gone, and this process is leaving.
+            pass
+        finally:
+            self.close()
+
+    def _keep_trying(self) -> None:
+        pause = BACKOFF_MIN
+        while not self.dismissed.is_set():
+            self.wake.clear()
+            try:
+                worked = self.step()
+            except ThrottledError as error:
+                self.dismissed.wait(error.seconds)
+            except FencedError:
+                raise
+            except Exception as error:  # noqa: BLE001 - shown by `status`, and tried again
+                known = isinstance(error, ServiceError)
+                self._report(str(error) if known else describe_failure(error))
+                self.dismissed.wait(pause)
+                pause = min(pause * 2, BACKOFF_MAX)
+            else:
+                self._report("")
+                pause = BACKOFF_MIN
+                self.wake.wait(0 if worked else IDLE_SECONDS)
+
+    def _report(self, trouble: str) -> None:
+        """Only a change goes into the log, and a change of cause at most once a minute."""
+        told = self.line.troubles.get(self.part)
+        stale = told and told.trouble != trouble and self.view.log.clock() > told.time + 60
+        if bool(told) != bool(trouble) or stale:
+            self.record(ChatHealthChanged(self.service, self.part, trouble))

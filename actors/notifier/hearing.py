@@ -1,0 +1,90 @@
+"""What an owner's message brings about, by where it was written and what it says."""
+
+import re
+
+from actors.notifier import commands, understanding
+from actors.notifier.commands import Occasion, Orderer
+from actors.notifier.messages import AS_MISSION
+from actors.owner import NEEDS_YES_OR_NO, answer_to, approval_in, steering
+from events.base import Event
+from events.errors import SetupError
+from events.owner import RequestOpened
+from projections.mission import Mission
+from projections.state import State
+
+BARE_COMMANDS = ("status", "pause", "resume", "help")
+NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
+
+
+def hear(state: State, now: float, order: Orderer) -> list[Event]:
+    """About one message, since the next must see what this one did."""
+    for message in sorted(state.chat.talk.inbox.values(), key=lambda m: float(m.ts or m.time)):
+        occasion = Occasion(state, message, now, order)
+        try:
+            events = _respond(occasion)
+        except SetupError as error:
+            events = occasion.reply(str(error))
+        except Exception as error:  # noqa: BLE001 - one message must not block the others
+            events = occasion.reply(f"That could not be done: {error!r}")
+        if events:
+            return events
+    return []
+
+
+def _respond(occasion: Occasion) -> list[Event]:
+    state, message = occasion.state, occasion.message
+    text, subject = message.text, state.chat.talk.subjects.get(message.thread, "")
+    if chore := state.chat.talk.referred.get(message.key):
+        return understanding.conclude(occasion, state.missions[chore])
+    if message.via == "button":
+        return _pressed(occasion)
+    if message.via == "command" or text.startswith("/automata"):
+        return commands.obey(occasion, text.removeprefix("/automata"))
+    if not text:
+        return occasion.reply("Automata reads only text, not files.")
+    if NAMES_A_REQUEST.match(text) and "?" not in text:
+        return commands.answer(occasion, text)
+    if subject.startswith("R-"):
+        return commands.answer(occasion, f"{subject} {text}")
+    if (mission := state.missions.get(subject)) and not mission.final:
+        return _in_thread(occasion, mission)
+    if text.lower() in BARE_COMMANDS:
+        return commands.obey(occasion, text)
+    return understanding.refer(occasion)
+
+
+def _pressed(occasion: Occasion) -> list[Event]:
+    state, click = occasion.state, occasion.message
+    if click.subject:
+        if not (request := state.requests.get(click.subject)):
+            return occasion.reply(f"{click.subject} was settled already; the first answer counts.")
+        return occasion.reply("", answer_to(request, click.text, f"{click.user} in Slack"))
+    if not (words := state.chat.talk.unclear.get(click.thread)):
+        return occasion.reply("That is settled already.")
+    if click.text == AS_MISSION:
+        return commands.add(occasion, words)
+    return understanding.refer(occasion)
+
+
+def _in_thread(occasion: Occasion, mission: Mission) -> list[Event]:
+    state, text = occasion.state, occasion.message.text
+    waiting = [r for r in state.requests_of(mission.id) if _was_showing(occasion, r)]
+    decided = approval_in(text) is not None
+    if len(waiting) == 1 and (decided or waiting[0].kind not in NEEDS_YES_OR_NO):
+        return commands.answer(occasion, f"{waiting[0].request} {text}")
+    names = [request.request for request in waiting]
+    if waiting and decided:
+        return occasion.reply(f'Which one: {" or ".join(names)}? Write "{names[0]} {text[:40]}".')
+    reply = f"{mission.id} will hear that."
+    if waiting:
+        reply += f' {", ".join(names)} is still open: press a button, or write "{names[0]} yes".'
+    elif mission.ended and mission.outcome != "blocked":
+        how = "the same command" if mission.queued.in_place else f"/automata resume {mission.id}"
+        reply += f" It has stopped; {how} resumes it."
+    return occasion.reply(reply, steering(state, mission.id, text))
+
+
+def _was_showing(occasion: Occasion, request: RequestOpened) -> bool:
+    """A "yes" that was typed before the request was posted is not about it."""
+    asked = occasion.state.chat.talk.asked.get(request.request)
+    return bool(asked and asked.ts and float(asked.ts) < float(occasion.message.ts))

@@ -1,0 +1,36 @@
+"""What is said because time has passed: one reminder for a request, and the daily digest."""
+
+from actors.notifier.messages import overview
+from events.base import Event
+from events.chat import DigestMade, RequestRepeated
+from events.owner import RequestOpened
+from projections.state import State
+
+REMIND_SECONDS = 4 * 3600
+DIGEST_SECONDS = 9 * 3600  # After the owner's midnight.
+
+
+def due(state: State, now: float) -> list[Event]:
+    talk = state.chat.talk
+    events: list[Event] = [
+        RequestRepeated(name)
+        for name, request in state.requests.items()
+        if _should_repeat(state, request, now)
+    ]
+    day = state.cost.day
+    if state.standing and day(now - DIGEST_SECONDS) > day(talk.digested - DIGEST_SECONDS):
+        yesterday = state.cost.by_day.get(day(now) - 1, 0.0)
+        heading = f"Daily digest. Yesterday cost ${yesterday:.2f}."
+        events.append(DigestMade(f"{heading}\n{overview(state, now, talk.digested)}"))
+    return events
+
+
+def _should_repeat(state: State, request: RequestOpened, now: float) -> bool:
+    """One from before Slack was set up is history, until it holds up a mission again."""
+    line = state.chat.slack
+    if asked := state.chat.talk.asked.get(request.request):
+        return not asked.reminded and now >= asked.time + REMIND_SECONDS
+    if request.expires or any(note.subject == request.request for note in line.outbox.values()):
+        return False
+    concerned = (m for m in state.live_missions() if request.mission in ("", m.id))
+    return any((why := m.ended or m.wait) and why.seq > line.opened for m in concerned)

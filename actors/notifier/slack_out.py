@@ -1,0 +1,145 @@
+"""Emptying the outbox into Slack, in order and once each, and keeping the edits up to date."""
+
+import time
+
+from actors.loop import Actor
+from actors.notifier.access import ThrottledError
+from actors.notifier.courier import Courier
+from actors.notifier.markup import content_of
+from actors.notifier.messages import Message, settled, status_message
+from actors.notifier.slack_api import Json, RefusedError, SlackApi
+from events.chat import ButtonsRemoved, NoteSent, ThreadOpened
+from events.owner import RequestOpened
+from projections.chat import Note
+
+EDIT_SECONDS = 2.0  # chat.update allows about 50 a minute.
+SETTLE_SECONDS = 1.0  # For a post that was on its way when its sender died.
+CLOCK_SKEW_SECONDS = 3600
+BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
+NEVER_POSTABLE = ("msg_too_long", "no_text", "restricted_action_thread_locked", "thread_not_found")
+NEVER_EDITABLE = ("message_not_found", "cant_update_message", "edit_window_closed", *BAD_BLOCKS)
+
+
+class SlackPoster(Courier):
+    service, part = "slack", "sending"
+
+    def __init__(self, notifier: Actor, api: SlackApi) -> None:
+        super().__init__(notifier)
+        self._api = api
+        # Notes go in order, so only the first can have been posted without being recorded.
+        self._doubtful = set(list(self.line.outbox)[:1])
+        self._shown: dict[str, Message] = {}  # Mission -> its status message; the oldest first.
+        self._edited = 0.0
+
+    def step(self) -> bool:
+        if waiting := self.next_note():
+            self._deliver(*waiting)
+        elif closed := self._closed_requests():
+            self._remove_buttons(closed[0])
+        elif (stale := self._stale_statuses()) and self._may_edit():
+            self._show(stale[0])
+        else:
+            return False
+        return True
+
+    def is_done(self) -> bool:
+        return not (self.line.outbox or self._closed_requests() or self._stale_statuses())
+
+    def _deliver(self, note: Note, message: Message | None) -> None:
+        with self.view.lock:
+            request = self.state.requests.get(note.subject)
+            about = request.mission if request else note.subject
+            mission = self.state.missions.get(about)
+            asked = self.state.chat.talk.asked.get(note.subject)
+        thread = note.subject if note.kind == "reply" else asked.ts if asked else ""
+        if mission and not mission.queued.chore:
+            thread = self._thread_of(mission.id, note)
+        if note.kind == "end":
+            self._show(note.subject)
+        if not message or note.kind == "start":  # The status message tells of the start.
+            sent = NoteSent(self.service, note.id, skipped="" if message else "overtaken")
+        else:
+            asks = request.seq if request and note.kind == "request" else 0
+            try:
+                ts = self._post(note, note.id, message, thread)
+                sent = NoteSent(self.service, note.id, ts, thread, asks)
+            except RefusedError as error:
+                if error.code not in NEVER_POSTABLE:
+                    raise
+                sent = NoteSent(self.service, note.id, asks=asks, skipped=error.code)
+        self.record(sent)
+        self._doubtful.discard(note.id)
+
+    def _thread_of(self, mission: str, note: Note) -> str:
+        if mission not in self.state.chat.talk.roots:
+            message = self._status(mission)
+            self.record(ThreadOpened(mission, self._post(note, mission, message, "")))
+            self._shown[mission] = Message(()) if note.id in self._doubtful else message
+        return self.state.chat.talk.roots[mission]
+
+    def _post(self, note: Note, name: str, message: Message, thread: str) -> str:
+        name, content = f"{self.line.conversation}-{name}", self._content(message)
+        if note.id in self._doubtful:
+            time.sleep(SETTLE_SECONDS)
+            if found := self._api.find(name, thread, note.time - CLOCK_SKEW_SECONDS):
+                return found
+        try:
+            return self._post_somehow(name, content, thread)
+        except ThrottledError:
+            raise
+        except Exception:
+            self._doubtful.add(note.id)
+            raise
+
+    def _post_somehow(self, name: str, content: Json, thread: str) -> str:
+        try:
+            return self._api.post(name, content, thread)
+        except RefusedError as error:
+            if error.code not in BAD_BLOCKS:
+                raise
+            return self._api.post(name, {"text": content["text"]}, thread)
+
+    def _content(self, message: Message) -> Json:
+        return content_of(message, self._api.access.owners, self.line.conversation)
+
+    def _edit(self, ts: str, message: Message) -> None:
+        try:
+            self._api.edit(ts, self._content(message))
+            self._edited = time.monotonic()
+        except RefusedError as error:
+            if error.code not in NEVER_EDITABLE:
+                raise
+
+    def _closed_requests(self) -> list[str]:
+        with self.view.lock:
+            return [name for name in self.state.chat.talk.asked if name not in self.state.requests]
+
+    def _remove_buttons(self, name: str) -> None:
+        asked = self.state.chat.talk.asked[name]
+        request = self.view.log.event(asked.seq)
+        if asked.ts and isinstance(request, RequestOpened):
+            self._edit(asked.ts, settled(request, asked.answer))
+        self.record(ButtonsRemoved(name))
+
+    def _status(self, mission: str) -> Message:
+        with self.view.lock:
+            return status_message(self.state, self.state.missions[mission])
+
+    def _stale_statuses(self) -> list[str]:
+        with self.view.lock:
+            state = self.state
+            active = (m.id for m in state.live_missions() if state.is_active(m))
+            names = [name for name in active if name not in self._shown] + list(self._shown)
+            posted = (name for name in names if name in state.chat.talk.roots)
+            return [name for name in posted if self._shown.get(name) != self._status(name)]
+
+    def _may_edit(self) -> bool:
+        return self.notifier.stopping.is_set() or time.monotonic() > self._edited + EDIT_SECONDS
+
+    def _show(self, mission: str) -> None:
+        final, message = self.state.missions[mission].final, self._status(mission)
+        if message != self._shown.get(mission):
+            self._edit(self.state.chat.talk.roots[mission], message)
+        self._shown.pop(mission, None)
+        if not final:
+            self._shown[mission] = message

@@ -1,0 +1,90 @@
+"""A message in plain words: a new mission, a question, or neither for sure.
+
+A model only sorts it and answers. A mission's goal is always the owner's own words.
+"""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from actors.notifier import commands
+from actors.notifier.commands import Occasion
+from actors.notifier.messages import overview
+from actors.notifier.sentences import one_line
+from actors.schemas import schema_of
+from events.base import Event
+from events.chat import MessageHandled, MessageReferred
+from events.owner import CancelRequested, Chore, MissionQueued
+from projections.agents import reports_dollars
+from projections.exports import mission_report
+from projections.mission import Mission
+from projections.state import State
+
+BUDGET_USD = 1.0
+TIMEOUT_SECONDS = 120.0
+MISSIONS_TOLD = 10
+MISSION_CHARS = 2000
+
+
+class Reading(Struct, frozen=True):
+    kind: Literal["mission", "question", "unclear"]
+    reply: str
+
+
+def refer(occasion: Occasion) -> list[Event]:
+    state, message = occasion.state, occasion.message
+    earlier = state.chat.talk.unclear.get(message.thread, "")
+    words = earlier if message.via == "button" else f"{earlier}\n\n{message.text}".strip()
+    subject = state.chat.talk.subjects.get(message.thread, "")
+    context = f"It is in the thread of {subject}. " * bool(subject)
+    context += "The owner says that it is a question." * (message.via == "button")
+    work = _facts(state, occasion.now, f"{words} {subject}")
+    values = {"message": words, "context": context, "work": work}
+    name = state.next_id("Q")
+    cap = BUDGET_USD if reports_dollars(state.settings, "planner") else None
+    settings = replace(state.settings, budget_usd=cap, agent_timeout=TIMEOUT_SECONDS)
+    chore = Chore("understand", values, schema_of(Reading))
+    title = f"reading your message: {one_line(words, 60)}"
+    return [
+        MissionQueued(name, words, settings, title=title, chore=chore),
+        MessageReferred(message.key, name),
+    ]
+
+
+def conclude(occasion: Occasion, chore: Mission) -> list[Event]:
+    """Nothing while the model reads. The owner is not kept waiting behind a cap or a pause."""
+    stuck = chore.wait and (chore.wait.kind != "overload" or chore.setbacks > 2)
+    why = chore.ended or (chore.wait if stuck else None)
+    if not why:
+        return []
+    words, key = chore.queued.goal, occasion.message.key
+    try:
+        reading = msgspec.convert(chore.answer, Reading)
+    except msgspec.ValidationError:
+        reply = (
+            f"No model could read that ({one_line(why.reason, 200)}). Is it a new mission?\n\n"
+            + overview(occasion.state, occasion.now)
+        )
+        dropped = [CancelRequested(chore.id)] if chore.id in occasion.state.live else []
+        return [*dropped, MessageHandled(key, reply, unclear=words)]
+    if reading.kind == "question" or occasion.message.via == "button":
+        return occasion.reply(reading.reply.strip() or overview(occasion.state, occasion.now))
+    if reading.kind == "mission":
+        return commands.add(occasion, words)
+    reply = reading.reply.strip() or "Is that a new mission, or a question?"
+    return [MessageHandled(key, reply, unclear=words)]
+
+
+def _facts(state: State, now: float, named_in: str) -> str:
+    missions, names = state.listed_missions(), named_in.upper()
+    named = [mission for mission in missions if mission.id in names][:MISSIONS_TOLD]
+    told = {mission.id: mission for mission in (*named, *missions[-MISSIONS_TOLD:])}
+    reports = (
+        mission_report(state, mission)
+        | {"goal": mission.queued.goal[:300], "agent_said": mission.summary[:500]}
+        for mission in told.values()
+    )
+    lines = (msgspec.json.encode(report).decode()[:MISSION_CHARS] for report in reports)
+    return "\n".join([overview(state, now), *lines])

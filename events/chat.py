@@ -1,0 +1,83 @@
+"""The conversation with the owner, in Slack and on Telegram."""
+
+from typing import Literal
+
+from events.base import Event
+
+Service = Literal["slack", "telegram"]
+
+
+class ChatOpened(Event, frozen=True, tag="chat_opened"):
+    """What happens from now on is told. Another `conversation` than before starts afresh."""
+
+    service: Service
+    conversation: str
+    running: tuple[str, ...] = ()  # Missions that got ahead of the notifier.
+
+
+class ChatClosed(Event, frozen=True, tag="chat_closed"):
+    service: Service
+
+
+class ChatHealthChanged(Event, frozen=True, tag="chat_health_changed"):
+    service: Service
+    part: str
+    trouble: str = ""  # Empty when it works again.
+
+
+class MessageReceived(Event, frozen=True, tag="message_received"):
+    """From an owner. It is stored before Slack is told that it arrived."""
+
+    key: str  # The same however often, and by whichever way, it is delivered.
+    via: Literal["message", "command", "button"]
+    user: str
+    text: str
+    ts: str = ""  # Slack's name for a message, which is also its time.
+    thread: str = ""
+    subject: str = ""  # What a button is about.
+
+    @property
+    def reply_thread(self) -> str:
+        return self.thread or self.ts
+
+
+class MessageReferred(Event, frozen=True, tag="message_referred"):
+    """A chore is to say what the message means."""
+
+    key: str
+    chore: str
+
+
+class MessageHandled(Event, frozen=True, tag="message_handled"):
+    """Appended in one step with whatever the message brought about."""
+
+    key: str
+    reply: str = ""
+    queued: str = ""  # The mission that it became.
+    unclear: str = ""  # The owner's words, if the reply asks what they are meant as.
+
+
+class ThreadOpened(Event, frozen=True, tag="thread_opened"):
+    about: str
+    ts: str
+
+
+class NoteSent(Event, frozen=True, tag="note_sent"):
+    service: Service
+    note: str
+    ts: str = ""
+    thread: str = ""
+    asks: int = 0  # The event that opened the request which it puts.
+    skipped: str = ""  # Why it was not sent after all.
+
+
+class RequestRepeated(Event, frozen=True, tag="request_repeated"):
+    request: str
+
+
+class ButtonsRemoved(Event, frozen=True, tag="buttons_removed"):
+    request: str
+
+
+class DigestMade(Event, frozen=True, tag="digest_made"):
+    text: str
