@@ -1,7 +1,7 @@
 """What a long history costs: `status`, an actor's restart, memory and disk.
 
 Run with `python -m benchmarks.months [EVENTS]`. One real two-round mission is recorded, given
-60 tool calls, and repeated under new ids until the log has a thousand events, then a million.
+60 tool calls and a second opinion, and repeated until the log has a thousand events, then a million.
 """
 
 import json
@@ -15,10 +15,13 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import psutil
 
 from automata.workspace import Opened, Workspace
 from events.log import BATCH
+from events.opinions import TriggerMeasured
+from events.values import Direction
 from tests.hosts.cluster import add_mission, use_stand_in
 from tests.support.project import CALC, FIX, UNITTEST, Project, wait_for
 
@@ -37,7 +40,14 @@ def recorded_mission(project: Project) -> list[Fields]:
     mission: list[Fields] = []
     for event in events:
         mission += [event] if event["type"] != "tool_called" else [*calls(event), event]
-    return mission
+    return [*mission[:-1], second_opinion(mission[-1]), mission[-1]]
+
+
+def second_opinion(like: Fields) -> Fields:
+    directions = (Direction(direction=GOAL[:160], lens="absence", fact=GOAL[:80]),) * 2
+    files = ("src/package/parser.py", "tests/test_parser.py")
+    measured = TriggerMeasured("M-001", directions, "medium", files, ("src",), 9, 0.3, (), None)
+    return {**msgspec.to_builtins(measured), "time": like["time"], "actor": "trigger"}
 
 
 def calls(like: Fields) -> Iterator[Fields]:

@@ -1,0 +1,14 @@
+"""The end of a long history, found without reading the rest of it."""
+
+from itertools import islice
+
+from projections.mission import Mission
+from projections.state import State
+
+
+def recent_missions(state: State, count: int) -> tuple[list[Mission], int]:
+    """The latest missions and every live one, in order; and how many earlier ones that omits."""
+    names = [name for name in state.missions if name.startswith("M-")]  # Chores have other letters.
+    latest = set(islice(reversed(names), count))
+    shown = [state.missions[name] for name in names if name in latest or name in state.live]
+    return shown, len(names) - len(shown)
