@@ -291,7 +291,8 @@ def _(mission: Mission, event: CheckFinished) -> None:
     if mission.check and event.tested != mission.check.tree:
         mission.verdict = None
     mission.check, mission.unchecked = event, False
-    mission.latest = event.checkpoint or mission.latest
+    if not event.error or event.kind == "baseline":
+        mission.latest = event.checkpoint
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
     if event.kind == "baseline":
         mission.baseline, mission.base = event, event.tree

@@ -14,10 +14,10 @@ class Trigger(Actor):
 
     def react(self, state: State, now: float) -> list[Event]:
         briefing = any(mission.stage == "requested" for mission in state.live_missions())
-        return decide(state, self._lenses() if briefing else ())
+        return decide(state, self._lenses(state) if briefing else ())
 
-    def _lenses(self) -> tuple[str, ...]:
+    def _lenses(self, state: State) -> tuple[str, ...]:
         try:
-            return tuple(Prompts(self.site.root).lenses())
+            return tuple(Prompts(self.site.root, state.improvements.value_of).lenses())
         except SetupError:  # The reviewer's turn meets the same file, and reports it.
             return LENSES
