@@ -24,6 +24,7 @@ from projections.state import State, evolve
 
 # Any other setting changes what an agent or a check does, or when, from the first step.
 RULES = ("stagnation", "max_loops", "budget_usd", "trigger", "verify_spec")
+UNRECORDED = "it would have taken a step that the record does not have"
 
 
 class Parting(Struct, frozen=True):
@@ -70,7 +71,7 @@ def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
     partings: dict[str, Parting] = {}
     for mission in state.listed_missions():  # What a mission depends on was queued before it.
         shadow = shadows.get(mission.id)
-        if parting := _orphaned(mission, partings) or (shadow and shadow.result()):
+        if parting := _orphaned(mission, partings) or (shadow and shadow.parting):
             partings[mission.id] = parting
     changes = [_change(state.missions[n], p, defects.get(n, 0)) for n, p in partings.items()]
     earlier = [change for change in changes if change.instead.outcome]
@@ -90,21 +91,18 @@ class Shadow:
 
     def __init__(self, state: State, mission: Mission, rules: Mapping[str, Any]) -> None:
         self._state, self._mission, self._rules = state, mission, rules
-        self._parting: Parting | None = None
+        self.parting: Parting | None = None
         self._unspent = 0.0  # Requests that the other cap would have refused.
         self._decision = 0
 
-    def result(self) -> Parting | None:
-        return self._parting
-
     def see(self, event: MissionEvent) -> None:
-        if self._parting or mission_fold.is_stale(self._mission, event):
+        if self.parting or mission_fold.is_stale(self._mission, event):
             return
         if event.actor == "supervisor" and event.cause != self._decision:
             self._decision = event.cause
-            self._parting = self._at_decision(event)
+            self.parting = self._at_decision(event)
         elif isinstance(event, Spent | ToolCalled | TurnEnded) and self._mission.turn:
-            self._parting = self._within_turn(event)
+            self.parting = self._within_turn(event)
 
     def _other(self) -> Mission:
         """What the owner set later for this one mission still holds."""
@@ -115,7 +113,11 @@ class Shadow:
             if getattr(mission.settings, name) == getattr(first, name)
         }
         settings = replace(mission.settings, **rules)
-        return replace(mission, settings=settings, cost_usd=mission.cost_usd - self._unspent)
+        other = replace(mission, settings=settings)
+        if self._unspent:  # Its turn was stopped before its closing words.
+            other.cost_usd, other.round_done = mission.cost_usd - self._unspent, False
+            other.appeal = None
+        return other
 
     def _at_decision(self, event: Event) -> Parting | None:
         mission = self._mission
@@ -123,25 +125,27 @@ class Shadow:
             return None
         other = self._other()
         recorded, move = (_next_move(self._state, m, event.time) for m in (mission, other))
-        if _gist(recorded) == _gist(move) and not self._unspent:
+        ends_cheaper = self._unspent and isinstance(move, MissionEnded | LandingRequested)
+        if _gist(move) == _gist(recorded) and not ends_cheaper:
             return None
-        if isinstance(move, MissionEnded | LandingRequested) or _gist(recorded) != _gist(move):
-            return _parting(event.seq, other, move, recorded)
-        return None
+        if isinstance(recorded, MissionEnded):
+            unknown = f"it would have gone on where the record says {recorded.outcome}"
+            return _parting(event.seq, other, move, unknown)
+        return _parting(event.seq, other, move)
 
     def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Parting | None:
         """The runner asks about the cap before every request, not only between turns."""
         mission, other = self._mission, self._other()
         was, now = (_cap_spent(self._state, each, event.time) for each in (mission, other))
         if was and not now and isinstance(event, TurnEnded) and event.ending == "stopped":
-            return _parting(event.seq, other, None, None, "the turn that the cap cut short")
+            return _parting(event.seq, other, None, "the turn that the cap cut would have gone on")
         if not now or (was and not self._unspent) or isinstance(event, TurnEnded):
             return None
         assert mission.turn
         if mission.turn.role != "worker":
             cut = deepcopy(other)
             mission_fold.fold(cut, TurnEnded(cut.id, cut.step, cut.epoch, "stopped"))
-            return _parting(event.seq, other, _next_move(self._state, cut, event.time), None)
+            return _parting(event.seq, other, _next_move(self._state, cut, event.time))
         if isinstance(event, Spent):
             # If no call follows, the tree is the recorded one, and so is its check.
             self._unspent += event.usd
@@ -170,22 +174,16 @@ def _gist(move: Event | None) -> tuple[object, ...]:
     return type(move), *(getattr(move, name, None) for name in ("outcome", "kind", "task", "round"))
 
 
-def _parting(
-    seq: int, other: Mission, move: Event | None, recorded: Event | None, instead: str = ""
-) -> Parting:
-    def parting(outcome: Outcome | None, reason: str) -> Parting:
-        return Parting(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
-
+def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECORDED) -> Parting:
+    outcome: Outcome | None
     match move:
         case MissionEnded():
-            return parting(move.outcome, move.reason)
+            outcome, reason = move.outcome, move.reason
         case LandingRequested():
-            return parting("passed", "the check passed, and it is taken to land cleanly")
-    if instead:
-        return parting(None, f"{instead} would have gone on")
-    if isinstance(recorded, MissionEnded):
-        return parting(None, f"it would have gone on where the record says {recorded.outcome}")
-    return parting(None, "it would have taken a step that the record does not have")
+            outcome, reason = "passed", "the check passed, and it is taken to land cleanly"
+        case _:
+            outcome, reason = None, unknown
+    return Parting(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
 
 
 def _orphaned(mission: Mission, partings: Mapping[str, Parting]) -> Parting | None:

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from actors.notifier.sentences import one_line, sentence
+from actors.notifier.sentences import one_line, printable, sentence
 from actors.owner import NEEDS_YES_OR_NO
 from actors.supervisor.queue import _rank
 from automata.history.causes import hindrances
-from automata.history.lines import describe, mission_of
+from automata.history.lines import counted, describe, mission_of
 from events.base import Event
-from events.checks import CheckRequested, LandingRequested
+from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
-from events.turns import ToolCalled
+from events.turns import ToolCalled, TurnRequested
 from projections.exports import activity
 from projections.mission import Mission
 from projections.mission_fold import check_result
@@ -20,6 +20,7 @@ from projections.state import State
 
 Json = dict[str, Any]
 ROWS = 8
+NEWS = 12
 
 
 def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
@@ -42,7 +43,7 @@ def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
         "outcomes": Counter(mission.outcome for mission in ended),
         "spending": _spending(state, now),
         "failures": [line(failure) for failure in state.health.failures[-3:]],
-        "latest": [line(event) for event in reversed(latest) if _is_news(event)][:ROWS],
+        "latest": [line(event) for event in reversed(latest) if _is_news(event)][:NEWS],
     }
 
 
@@ -67,7 +68,7 @@ def request_card(state: State, request: RequestOpened) -> Json:
     return {
         "id": request.request,
         "kind": request.kind,
-        "text": request.text,
+        "text": printable(request.text),  # What is approved must read as it will run.
         "time": request.time,
         "mission": request.mission,
         "title": mission.title if mission else "",
@@ -76,8 +77,22 @@ def request_card(state: State, request: RequestOpened) -> Json:
 
 
 def line(event: Event) -> Json:
-    text = one_line(describe(event), 300)
+    match event:
+        case CheckFinished(kind="quick" | "full"):
+            text = f"check: {_in_short(event)}"
+        case TurnRequested(task="act"):
+            text = f"round {event.round} began"
+        case _:
+            text = printable(one_line(describe(event), 300))
     return {"seq": event.seq, "time": event.time, "mission": mission_of(event), "text": text}
+
+
+def _in_short(check: CheckFinished) -> str:
+    if check.weakenings:
+        return "red, the tests were weakened"
+    if check.green or not check.counts.failed:
+        return check_result(check)
+    return f"red, {counted(check.counts.failed, 'test')} failing"
 
 
 def _is_news(event: Event) -> bool:
@@ -95,7 +110,7 @@ def _worker(state: State, mission: Mission) -> Json:
         "doing": one_line(_doing(doing), 200),
         "is_command": isinstance(doing, ToolCalled | CheckRequested),
         "since": doing.time if doing else None,
-        "check": check and {"green": check.green, "text": check_result(check)},
+        "check": check and {"green": check.green, "text": _in_short(check)},
     }
 
 

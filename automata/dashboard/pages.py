@@ -20,6 +20,7 @@ from events.checks import CheckFinished
 from events.errors import SetupError
 from events.turns import TurnStarted
 from projections.exports import mission_report
+from projections.mission import Mission
 from projections.state import State
 
 E = TypeVar("E", bound=Event)
@@ -77,6 +78,8 @@ class Pages:
             "mission": mission_report(state, mission) | row(state, mission),
             "final": mission.final,
             "ending": mission.ended and mission.ended.reason,
+            "queued_at": mission.queued.time,
+            "onwards": _onwards(mission),
             "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
             "chapters": told,
             "failing": failing_by_round(told),
@@ -147,3 +150,11 @@ class Pages:
             "paused": bool(state.paused),
             "needs": len(state.requests),
         }
+
+
+def _onwards(mission: Mission) -> str:
+    if mission.final or mission.queued.chore:
+        return ""
+    if mission.queued.in_place:
+        return "The same `automata run` command carries on from here."
+    return f"`automata mission retry {mission.id}` carries on from here."

@@ -21,7 +21,7 @@ def trends(archive: Archive, state: State) -> Json:
     return {
         "cost": cost_over_time(archive.spending(state.seq), state),
         "failing": [
-            {"id": name, "rounds": rounds}
+            {"id": name, "title": state.missions[name].title, "rounds": rounds}
             for name in reversed(told)
             if (rounds := failing_by_round(told[name]))
         ],

@@ -1,4 +1,4 @@
-"""A fleet's history to look at, a workspace that holds it, and a browser."""
+"""A fleet's history to look at, its dashboard, and a browser."""
 
 import random
 import shutil
@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from events.codec import encode
+from actors.loop import beat
+from automata.dashboard.pages import PER_HOST
+from automata.fleet.roster import NAMES
 from events.purpose import PurposeStated
 from events.values import Report
-from tests.replay.simulation import Script, Simulation, random_script
+from tests.replay.simulation import HOST, Script, Simulation, random_script
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -33,7 +35,7 @@ GOALS = (
 )
 
 
-def busy_fleet(now, missions=len(GOALS)):
+def busy_fleet(now, missions=14):
     """Ends at about `now` with two at work, one waiting for the owner, and two queued."""
     rng, fleet = random.Random(11), Simulation(workers=2, daily_budget_usd=40.0)
     for number in range(missions):
@@ -59,13 +61,19 @@ def busy_fleet(now, missions=len(GOALS)):
     return fleet.shifted(now - fleet.now)
 
 
-def store(log, events):
-    """Put a history in the place of a new log."""
-    with log.redis.pipeline() as pipeline:
-        pipeline.delete(log.stream)
-        for event in events:
-            pipeline.xadd(log.stream, {"e": encode(event)}, id=f"0-{event.seq}")
-        pipeline.execute()
+@contextmanager
+def seeming_to_run(opened):
+    """The lock and the heartbeats of a fleet, so that the page shows a simulated one as up."""
+    with opened.lock("fleet") as lock:
+        lock.take()
+        for name in NAMES:
+            beat(opened.site.log, f"{name}@{HOST}" if name in PER_HOST else name, HOST)
+        yield
+
+
+def serve(project, *arguments):
+    """The link that `automata ui` prints."""
+    return project.spawn("ui", *arguments).stdout.readline().strip()
 
 
 @contextmanager

@@ -47,6 +47,7 @@ class Simulation:
     def __init__(self, now=1_800_000_000.0, scrub=str, **settings):
         self.now, self.scrub, self.settings = now, scrub, replace(SETTINGS, **settings)
         self.state, self.events, self.scripts, self._effects = State(), [], {}, {}
+        self._half_done = set()
         self.add("log", system.LogCreated(FORMAT, "0" * 12))
         self.add("supervisor", system.SupervisorStarted(HOST, True, self.settings), cause=0)
         self.add(f"runner@{HOST}", system.ActorStarted(HOST))
@@ -67,13 +68,13 @@ class Simulation:
         self.add("cli", owner.MissionQueued(name, script.title, chosen, **details))
         return name
 
-    def run(self, until=lambda: False, forgiving=True):
+    def run(self, until=lambda: False):
         """Until nothing more can happen. The missions' events are interleaved."""
         while not until():
-            for request in list(self.state.requests.values()):
-                if forgiving and request.kind == "failures":
-                    self.add("cli", owner.RequestAnswered(request.request, "carry on"))
             decided = self.add("supervisor", *decide(self.state, self.now))
+            for request in list(self.state.requests.values()):
+                if request.kind == "failures":
+                    self.add("cli", owner.RequestAnswered(request.request, "carry on"))
             moves = self.add("trigger", *trigger.decide(self.state, LENSES))
             worked = [self._work(m) for m in self.state.live_missions() if m.pending]
             if not (decided or moves or worked):
@@ -105,12 +106,14 @@ class Simulation:
             yield turns.Spent(name, 0.125, request.role)
             yield turns.TurnEnded(*step, "completed", answer=_answer(request.role, script))
             return
+        self._half_done.discard(name)
         for number in range(script.calls):
             call, (tool, target) = f"{request.seq}.{number}", CALLS[number % len(CALLS)]
             yield turns.ToolCalled(name, call, tool, call, script.target or target)
             yield turns.Spent(name, script.usd, "worker")
             yield turns.ToolFinished(name, call)
             if stop := barrier(self.state, mission, self.now) or mission.cancelling:
+                self._half_done |= {name} if number < script.calls - 1 else set()
                 yield turns.TurnEnded(*step, "stopped", getattr(stop, "reason", "cancelled"))
                 return
         if request.round == script.denied_in:
@@ -126,8 +129,8 @@ class Simulation:
             yield checks.LandingFinished(*step, "landed", "automata/landed", _hash(step))
             return
         failed = script.rounds[min(mission.round, len(script.rounds)) - 1]
-        if not mission.round_done:
-            failed = 99  # Half-done work.
+        if mission.id in self._half_done:
+            failed = 99
         failed = {"baseline": 0, "plan": 3, "hindsight": 1}.get(request.kind, failed)
         weakened = request.kind == "full" and mission.round == script.weakened_in
         change = Weakening("tests/test_invoices.py", "test_rounding", "an assertion was removed")

@@ -51,7 +51,8 @@ function update(old, fresh) {
   }
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (value === old.getAttribute(name) || (name === "open" && old.nodeName === "DIALOG")) continue;
+    if (value === old.getAttribute(name) || (name === "open" && old.nodeName === "DIALOG"))
+      continue;
     if (name === "style") old.style.cssText = fresh.style.cssText;
     else if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);

@@ -12,16 +12,33 @@ const TRENDS_MS = 5000; // They read the whole log, so they follow it less close
 function header({ paused, needs }) {
   const { path } = place();
   const tab = (to, label, count) =>
-    h("a", { href: href(to), "aria-current": path.split("/")[0] === to && "page" }, label, count > 0 && h("span.count", count));
+    h(
+      "a",
+      { href: href(to), "aria-current": path.split("/")[0] === to && "page" },
+      label,
+      count > 0 && h("span.count", count),
+    );
   const toggle = async () => {
-    if (!(await act("pause", { do: paused ? "resume" : "pause" }))) notify(store.errors.get("pause"));
+    if (!(await act("pause", { do: paused ? "resume" : "pause" })))
+      notify(store.errors.get("pause"));
   };
   return h(
     "header.top",
-    h("a.brand", { href: href("") }, h("img", { src: "/static/icon.svg", alt: "" }), "Automata", h("span.muted", store.pulse.name)),
+    h(
+      "a.brand",
+      { href: href("") },
+      h("img", { src: "/static/icon.svg", alt: "" }),
+      "Automata",
+      h("span.muted", store.pulse.name),
+    ),
     h("nav", tab("", "Overview", needs), tab("missions", "Missions")),
     status(paused),
-    isLive() && h(".controls", h("button", { disabled: !canAct(), onclick: toggle }, paused ? "Resume" : "Pause"), opener("button.primary", "add", "Add mission")),
+    isLive() &&
+      h(
+        ".controls",
+        h("button", { disabled: !canAct(), onclick: toggle }, paused ? "Resume" : "Pause"),
+        opener("button.primary", "add", "Add mission"),
+      ),
   );
 }
 
@@ -36,14 +53,30 @@ function status(paused) {
 
 function addDialog() {
   const field = (label, control) => h("label", h("span", label), control);
-  const input = (name, more) => h("input", { name, autocomplete: "off", placeholder: "The workspace's own", ...more });
+  const input = (name, more) =>
+    h("input", { name, autocomplete: "off", placeholder: "The workspace's own", ...more });
   const fields = form(
     "add",
     (given) => ({ do: "add", ...given }),
-    field("Goal", h("textarea", { name: "goal", rows: 3, required: true, placeholder: "What should be true when the work is done" })),
-    field("Success criteria", h("textarea", { name: "criteria", rows: 2, placeholder: "One a line, if you like" })),
+    field(
+      "Goal",
+      h("textarea", {
+        name: "goal",
+        rows: 3,
+        required: true,
+        placeholder: "What should be true when the work is done",
+      }),
+    ),
+    field(
+      "Success criteria",
+      h("textarea", { name: "criteria", rows: 2, placeholder: "One a line, if you like" }),
+    ),
     field("Check command", input("test", { spellcheck: "false" })),
-    h(".inline", field("Cap in dollars", input("budget_usd", { inputmode: "decimal" })), field("Most rounds", input("max_loops", { inputmode: "numeric" }))),
+    h(
+      ".inline",
+      field("Cap in dollars", input("budget_usd", { inputmode: "decimal" })),
+      field("Most rounds", input("max_loops", { inputmode: "numeric" })),
+    ),
     h(".buttons", closer("Close"), h("button.primary", "Queue it")),
   );
   return dialog("add", "Add a mission", fields);
@@ -68,34 +101,72 @@ function slider({ event }) {
   const at = pendingMove === undefined ? place().at : pendingMove;
   const seq = Math.min(at ?? head, head);
   const step = (by, label, sign) =>
-    h("button.step", { "aria-label": label, title: label, disabled: seq + by < 1 || seq + by > head, onclick: () => (moveTo(seq + by), draw()) }, sign);
+    h(
+      "button.step",
+      {
+        "aria-label": label,
+        title: label,
+        disabled: seq + by < 1 || seq + by > head,
+        onclick: () => (moveTo(seq + by), draw()),
+      },
+      sign,
+    );
   const oninput = ({ target }) => (moveTo(Number(target.value)), draw());
   return h(
     `footer.slider.${at === null ? "" : "past"}`,
     h(".steps", step(-1, "One event back", "‹"), step(1, "One event on", "›")),
-    h("input", { type: "range", min: 1, max: head, value: seq, "aria-label": "Position in the log", oninput }),
+    h("input", {
+      type: "range",
+      min: 1,
+      max: head,
+      value: seq,
+      "aria-label": "Position in the log",
+      oninput,
+    }),
     h(
       ".position",
       h("span.figure", `Event ${seq.toLocaleString("en-US")} of ${head.toLocaleString("en-US")}`),
-      h("span.muted", at === null || !event ? "Drag to go back in time" : `${moment(event.time)} · ${event.mission} ${event.text}`),
+      h(
+        "span.muted",
+        at === null || !event
+          ? "Drag to go back in time"
+          : `${moment(event.time)} · ${event.mission} ${event.text}`,
+      ),
     ),
-    h("button.return", { disabled: at === null, onclick: () => moveTo(head) }, isLive() ? "Back to now" : "To the end"),
+    h(
+      "button.return",
+      { disabled: at === null, onclick: () => moveTo(head) },
+      isLive() ? "Back to now" : "To the end",
+    ),
   );
 }
 
 function content({ path, data }) {
   if (path !== place().path) return nothing("Loading…");
-  return path === "" ? overviewPage(data) : path === "missions" ? missionsPage(data) : missionPage(data);
+  return path === ""
+    ? overviewPage(data)
+    : path === "missions"
+      ? missionsPage(data)
+      : missionPage(data);
 }
 
 function draw() {
   const { page, lost, notice } = store;
   const banner = lost && h("p.banner", { role: "alert" }, prose(lost));
   const frame = page
-    ? [header(page.data), h("main", { "data-key": page.path }, banner, content(page)), slider(page.data), addDialog()]
+    ? [
+        header(page.data),
+        h("main", { "data-key": page.path }, banner, content(page)),
+        slider(page.data),
+        addDialog(),
+      ]
     : banner;
-  patch(document.getElementById("app"), h("", frame, h(".notice", { role: "status" }, prose(notice))));
-  if (page) document.title = `${page.data.needs ? `(${page.data.needs}) ` : ""}${store.pulse.name} · Automata`;
+  patch(
+    document.getElementById("app"),
+    h("", frame, h(".notice", { role: "status" }, prose(notice))),
+  );
+  if (page)
+    document.title = `${page.data.needs ? `(${page.data.needs}) ` : ""}${store.pulse.name} · Automata`;
 }
 
 /** One at a time. A call that comes meanwhile runs it once more, for the latest place. */

@@ -5,7 +5,8 @@ import * as parts from "./parts.js";
 import { plots } from "./plots.js";
 import { href, isLive, place, store } from "./store.js";
 
-const { badge, card, counted, meter, missionLink, missionRow, money, nothing, prose, words } = parts;
+const { badge, card, counted, meter, missionLink, missionRow, money, nothing, prose, words } =
+  parts;
 const LISTED_MAX = 300;
 
 export const isRunning = () => Object.values(store.pulse.actors ?? {}).some(Boolean);
@@ -15,20 +16,26 @@ export function overviewPage(data) {
   const rows = (missions) => missions.map((mission) => missionRow(mission, now));
   const all = (text) => h("a", { href: href("missions") }, text);
   const isNew = !workers.length && !queued && !ended.length;
+  const cards = workers.map((each) => worker(each, now));
+  const atWork = card(
+    "At work",
+    null,
+    cards.length ? h(".workers", cards) : nothing(idleness(data)),
+  );
+  const toCome = card(
+    "Queue",
+    queued > queue.length && all(`all ${queued}`),
+    queued ? rows(queue) : nothing("Nothing is queued."),
+  );
   return [
     heading(data),
-    h(
-      ".split",
-      h(
-        ".stack",
+    parts.split(
+      [
         requests.length > 0 && parts.requestsCard(requests, now),
-        isNew ? welcome(data) : [
-          card("At work", null, workers.length ? h(".workers", workers.map((each) => worker(each, now))) : nothing(idleness(data))),
-          card("Queue", queued > queue.length && all(`all ${queued}`), queued ? rows(queue) : nothing("Nothing is queued.")),
-          ended.length > 0 && card("Ended lately", all("all missions"), rows(ended)),
-        ],
-      ),
-      h(".stack", spending(data.spending), actors(data), latest(data)),
+        isNew ? welcome(data) : [atWork, toCome],
+      ],
+      [spending(data.spending), actors(data), latest(data)],
+      ended.length > 0 && card("Ended lately", all("all missions"), rows(ended)),
     ),
     !isNew && store.trends && plots(store.trends),
   ];
@@ -37,12 +44,22 @@ export function overviewPage(data) {
 function heading({ purpose, outcomes, requests, spending }) {
   const tally = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
   const facts = [
-    h(`span.${requests.length ? "warn" : ""}`, requests.length ? `${counted(requests.length, "request")} for you` : "Nothing needs you"),
-    tally.map(([outcome, count]) => h("span", `${count.toLocaleString("en-US")} ${words(outcome)}`)),
+    h(
+      `span.${requests.length ? "warn" : ""}`,
+      requests.length ? `${counted(requests.length, "request")} for you` : "Nothing needs you",
+    ),
+    tally.map(([outcome, count]) =>
+      h("span", `${count.toLocaleString("en-US")} ${words(outcome)}`),
+    ),
     h("span", `${money(spending.total_usd)} spent`),
   ];
   const title = h(`h1.${purpose.length > 160 ? "long" : ""}`, purpose || store.pulse.name);
-  return h(".heading", h("p.eyebrow", purpose ? "Purpose" : "Workspace"), title, h("p.facts", facts));
+  return h(
+    ".heading",
+    h("p.eyebrow", purpose ? "Purpose" : "Workspace"),
+    title,
+    h("p.facts", facts),
+  );
 }
 
 function welcome({ purpose }) {
@@ -58,7 +75,8 @@ function welcome({ purpose }) {
 
 function idleness({ paused, idle }) {
   if (paused) return "The fleet is paused.";
-  if (isLive() && place().at === null && !isRunning()) return prose("Automata is not running. `automata start` starts it.");
+  if (isLive() && place().at === null && !isRunning())
+    return prose("Automata is not running. `automata start` starts it.");
   return idle ? `The planner has nothing worth doing: ${idle}` : "Nobody is working.";
 }
 
@@ -68,26 +86,49 @@ function worker(mission, now) {
   return h(
     "article.worker",
     { "data-key": mission.id },
-    h(".spread", h("span", missionLink(mission.id), round > 0 && h("span.muted", ` round ${round} of ${mission.max_loops}`)), badge(frozen ? "interrupted" : mission.state)),
+    h(
+      ".spread",
+      h(
+        "span",
+        missionLink(mission.id),
+        round > 0 && h("span.muted", ` round ${round} of ${mission.max_loops}`),
+      ),
+      badge(frozen ? "interrupted" : mission.state),
+    ),
     h("a.title", { href: href(`missions/${mission.id}`) }, mission.title),
     frozen
       ? h("p.muted", "It carries on when Automata is started again.")
-      : h(".spread", h(mission.is_command ? "code.doing" : "span", { title: doing }, doing), since && h("time.muted", parts.duration(now - since))),
-    check && h(`p.last.${check.green ? "good" : "bad"}`, { title: check.text }, `Last check ${check.text}`),
+      : h(
+          ".spread",
+          h(mission.is_command ? "code.doing" : "span", { title: doing }, doing),
+          since && h("time.muted", parts.duration(now - since)),
+        ),
+    check &&
+      h(
+        `p.last.${check.green ? "good" : "bad"}`,
+        { title: check.text },
+        `Last check: ${check.text}`,
+      ),
     parts.budgetMeter(mission),
   );
 }
 
 function spending({ today_usd, daily_cap_usd: cap, by_role, subscription, windows }) {
-  const today = cap === null ? `${money(today_usd)}, no daily cap` : `${money(today_usd)} of ${money(cap)}`;
+  const today =
+    cap === null ? `${money(today_usd)}, no daily cap` : `${money(today_usd)} of ${money(cap)}`;
   const roles = Object.entries(by_role).sort(([, a], [, b]) => b - a);
   return card(
     "Spending",
     subscription && "subscription, at API prices",
     meter("Today", today, cap === null ? null : today_usd / cap),
     Object.entries(windows).map(([name, { utilization }]) =>
-      meter(`${words(name)} window`, `${Math.round(utilization * 100)}% used`, utilization)),
-    roles.length > 0 && h("p.small.muted", `In all: ${roles.map(([role, usd]) => `${role} ${money(usd)}`).join(", ")}`),
+      meter(`${words(name)} window`, `${Math.round(utilization * 100)}% used`, utilization),
+    ),
+    roles.length > 0 &&
+      h(
+        "p.small.muted",
+        `In all: ${roles.map(([role, usd]) => `${role} ${money(usd)}`).join(", ")}`,
+      ),
   );
 }
 
@@ -96,9 +137,19 @@ function actors({ failures, now }) {
   const silent = beats.filter(([, beating]) => !beating).length;
   const several = new Set(beats.map(([title]) => title.split("@")[1]).filter(Boolean)).size > 1;
   const actor = ([title, beating]) => {
-    const [level, state] = beating ? ["good", "running"] : isRunning() ? ["bad", "silent"] : ["quiet", "stopped"];
+    const [level, state] = beating
+      ? ["good", "running"]
+      : isRunning()
+        ? ["bad", "silent"]
+        : ["quiet", "stopped"];
     const name = several ? title : title.split("@")[0];
-    return h("li", { "aria-label": `${name}: ${state}` }, h(`span.dot.${level}`), name, level === "bad" && h("span.bad", "silent"));
+    return h(
+      "li",
+      { "aria-label": `${name}: ${state}` },
+      h(`span.dot.${level}`),
+      name,
+      level === "bad" && h("span.bad", "silent"),
+    );
   };
   const known = isLive() && place().at === null && !store.lost;
   const summary = !isRunning() ? "not running" : silent ? `${silent} silent` : "all running";
@@ -112,7 +163,12 @@ function actors({ failures, now }) {
 
 function latest({ latest, now }) {
   const line = ({ seq, time, mission, text }) =>
-    h("li.spread", { "data-key": seq }, h("span.clamp", { title: text }, mission && [missionLink(mission), " "], text), parts.when(time, now));
+    h(
+      "li.spread",
+      { "data-key": seq },
+      h("span.clamp", { title: text }, mission && [missionLink(mission), " "], text),
+      parts.when(time, now),
+    );
   return latest.length > 0 && card("Latest", null, h("ul.feed", latest.map(line)));
 }
 
@@ -130,9 +186,16 @@ export function missionsPage({ missions, now }) {
   return card(
     "Missions",
     counted(found.length, "mission"),
-    h("input.search", { type: "search", value: store.search, placeholder: label, "aria-label": label, oninput }),
+    h("input.search", {
+      type: "search",
+      value: store.search,
+      placeholder: label,
+      "aria-label": label,
+      oninput,
+    }),
     found.slice(0, LISTED_MAX).map((mission) => missionRow(mission, now)),
-    found.length > LISTED_MAX && nothing(`These are the latest ${LISTED_MAX}. Search to find the others.`),
+    found.length > LISTED_MAX &&
+      nothing(`These are the latest ${LISTED_MAX}. Search to find the others.`),
     !found.length && nothing(missions.length ? "No mission matches." : "No missions yet."),
   );
 }

@@ -31,7 +31,12 @@ export const cost = (mission) => `${mission.estimated ? "~" : ""}${money(mission
 export const tone = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "busy";
 
 export function duration(seconds) {
-  const units = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
+  const units = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "min"],
+    [1, "s"],
+  ];
   const [size, unit] = units.find(([size]) => seconds >= size * 1.5) ?? units.at(-1);
   return seconds < 1 ? "<1 s" : `${Math.round(seconds / size)} ${unit}`;
 }
@@ -46,7 +51,11 @@ export const when = (time, now) => h("time.muted", { title: moment(time) }, ago(
 export const badge = (state) => h(`span.badge.${tone(state)}`, words(state));
 export const missionLink = (id) => h("a.id", { href: href(`missions/${id}`) }, id);
 export const nothing = (...text) => h("p.nothing", text);
-export const list = (items) => h("ul.list", items.map((item) => h("li", prose(item))));
+export const list = (items) =>
+  h(
+    "ul.list",
+    items.map((item) => h("li", prose(item))),
+  );
 
 /** Automata's own messages put commands between backticks. */
 export const prose = (text) =>
@@ -56,6 +65,10 @@ export function card(title, aside, ...content) {
   const header = h("header", h("h2", title), aside && h("span.aside", aside));
   return h("section.card", { "data-key": title, "aria-label": title }, header, content);
 }
+
+/** On a narrow screen the side comes between the lead and the rest. */
+export const split = (lead, side, rest) =>
+  h(".split", h(".lead", lead), h(".side", side), h(".rest", rest));
 
 export function meter(label, figure, share) {
   const level = share >= 1 ? "bad" : share >= 0.8 ? "warn" : "busy";
@@ -80,7 +93,12 @@ export function fold(key, summary, content, openAtFirst = false) {
     store.toggled.set(key, !open);
     store.draw();
   };
-  return h("details", { "data-key": key, open }, h("summary", { onclick }, summary), open && content());
+  return h(
+    "details",
+    { "data-key": key, open },
+    h("summary", { onclick }, summary),
+    open && content(),
+  );
 }
 
 /** `toAction` gets the fields and the pressed button's value. A refusal keeps what was typed. */
@@ -112,10 +130,18 @@ export function opener(selector, id, label) {
 }
 
 export const closer = (label) =>
-  h("button", { type: "button", onclick: (event) => event.target.closest("dialog").close() }, label);
+  h(
+    "button",
+    { type: "button", onclick: (event) => event.target.closest("dialog").close() },
+    label,
+  );
 
 export function requestsCard(requests, now) {
-  const element = card("Needs you", null, requests.map((each) => request(each, now)));
+  const element = card(
+    "Needs you",
+    null,
+    requests.map((each) => request(each, now)),
+  );
   element.classList.add("urgent");
   return element;
 }
@@ -143,7 +169,11 @@ function request({ id, kind, text, time, mission, title, yes_or_no }, now) {
     { "data-key": id },
     h(
       ".spread",
-      h("span", h("strong", ASKS[kind] ?? words(kind)), mission && [" from ", missionLink(mission), " ", h("span.muted", title)]),
+      h(
+        "span",
+        h("strong", ASKS[kind] ?? words(kind)),
+        mission && [" from ", missionLink(mission), " ", h("span.muted", title)],
+      ),
       when(time, now),
     ),
     h("p.said", text),
@@ -157,7 +187,11 @@ export function missionRow(mission, now) {
     "a.row",
     { href: href(`missions/${mission.id}`), "data-key": mission.id },
     h("span.id", mission.id),
-    h("span.what", h("span.title", mission.title), mission.reason && h("span.why", prose(mission.reason))),
+    h(
+      "span.what",
+      h("span.title", mission.title),
+      mission.reason && h("span.why", prose(mission.reason)),
+    ),
     h("span.figures", figures ? `${counted(mission.rounds, "round")} · ${cost(mission)}` : ""),
     when(mission.time, now),
     badge(mission.state),

@@ -4,7 +4,17 @@ import { h } from "./dom.js";
 import { card, counted, missionLink, moment, money, nothing, words } from "./parts.js";
 
 const DAY = 86400;
-const SPANS = { 1: "second", 10: "10 seconds", 60: "minute", 300: "5 minutes", 900: "15 minutes", 3600: "hour", 21600: "6 hours", 86400: "day", 604800: "week" };
+const SPANS = {
+  1: "second",
+  10: "10 seconds",
+  60: "minute",
+  300: "5 minutes",
+  900: "15 minutes",
+  3600: "hour",
+  21600: "6 hours",
+  86400: "day",
+  604800: "week",
+};
 const ROUNDS_SHOWN = 12;
 
 /** A top for the axis whose half is round too. */
@@ -16,12 +26,26 @@ function ceiling(value) {
 function columns(bars, { format, least, ends, cap }) {
   const top = ceiling(Math.max(least, cap ?? 0, ...bars.map((bar) => bar.value)));
   const column = ({ value, label, tone = "busy" }) =>
-    h(".column", { title: label, role: "img", "aria-label": label }, h(`.bar.${tone}`, { share: value / top }));
+    h(
+      ".column",
+      { title: label, role: "img", "aria-label": label },
+      h(`.bar.${tone}`, { share: value / top }),
+    );
   return h(
     ".plot",
-    h(".axis", [top, top / 2, 0].map((value) => h("span", format(value)))),
-    h(".columns", bars.map(column), cap && h(".cap", { share: cap / top }, h("span", `cap ${format(cap)}`))),
-    h(".ends", [...new Set(ends)].map((end) => h("span", end))),
+    h(
+      ".axis",
+      [top, top / 2, 0].map((value) => h("span", format(value))),
+    ),
+    h(
+      ".columns",
+      bars.map(column),
+      cap && h(".cap", { share: cap / top }, h("span", `cap ${format(cap)}`)),
+    ),
+    h(
+      ".ends",
+      [...new Set(ends)].map((end) => h("span", end)),
+    ),
   );
 }
 
@@ -29,7 +53,11 @@ function costPlot(cost) {
   if (!cost) return card("Cost over time", null, nothing("Nothing has been spent."));
   const { from, seconds, usd, cap_usd } = cost;
   const day = { month: "short", day: "numeric" };
-  const clock = { hour: "2-digit", minute: "2-digit", second: seconds < 60 ? "2-digit" : undefined };
+  const clock = {
+    hour: "2-digit",
+    minute: "2-digit",
+    second: seconds < 60 ? "2-digit" : undefined,
+  };
   const style = seconds >= DAY ? day : seconds >= 3600 ? { ...day, ...clock } : clock;
   const at = (index) => moment(from + index * seconds, style);
   const bars = usd.map((value, index) => ({ value, label: `${at(index)}: ${money(value)}` }));
@@ -38,9 +66,10 @@ function costPlot(cost) {
   return card("Cost over time", `per ${span}`, columns(bars, options));
 }
 
+const mostFailing = (rounds) => Math.max(1, ...rounds.map((round) => round.failing ?? 0));
+
 /** A red round with no failing test, such as one that weakened the tests, shows a cross. */
-export function failingBars(rounds) {
-  const top = Math.max(1, ...rounds.map((round) => round.failing ?? 0));
+export function failingBars(rounds, top = mostFailing(rounds)) {
   const bar = ({ round, failing, green }) => {
     const label = `Round ${round}: ${green ? "green" : "red"}${failing ? `, ${failing} failing` : ""}`;
     return h(
@@ -51,11 +80,18 @@ export function failingBars(rounds) {
     );
   };
   const earlier = rounds.length - ROUNDS_SHOWN;
-  return h(".ticks", earlier > 0 && h("span.muted", `+${earlier}`), rounds.slice(-ROUNDS_SHOWN).map(bar));
+  return h(
+    ".ticks",
+    earlier > 0 && h("span.muted", `+${earlier}`),
+    rounds.slice(-ROUNDS_SHOWN).map(bar),
+  );
 }
 
 function failingPlot(missions) {
-  const rows = missions.map(({ id, rounds }) => h(".series", missionLink(id), failingBars(rounds)));
+  const top = mostFailing(missions.flatMap((mission) => mission.rounds));
+  const rows = missions.map(({ id, title, rounds }) =>
+    h(".series", h("span", missionLink(id), " ", title), failingBars(rounds, top)),
+  );
   const content = rows.length ? rows : nothing("No round has been checked.");
   return card("Failing tests by round", rows.length > 1 && "the latest missions", content);
 }
@@ -65,11 +101,23 @@ function lensPlot(lenses) {
   const row = ({ name, uses, defects, cost_usd }) =>
     h(
       ".meter",
-      h(".spread", h("span", words(name)), h("span.muted", `${defects} of ${uses} · ${money(cost_usd)}`)),
-      h(".track.bare", h(".fill.quiet", { share: uses / top }), h(".fill.good", { share: defects / top })),
+      h(
+        ".spread",
+        h("span", words(name)),
+        h("span.muted", `${defects} of ${uses} · ${money(cost_usd)}`),
+      ),
+      h(
+        ".track.bare",
+        h(".fill.quiet", { share: uses / top }),
+        h(".fill.good", { share: defects / top }),
+      ),
     );
   const content = lenses.length ? lenses.map(row) : nothing("No second opinion has been measured.");
-  return card("Effectiveness by lens", lenses.length > 0 && "second opinions that found a defect", content);
+  return card(
+    "Effectiveness by lens",
+    lenses.length > 0 && "second opinions that found a defect",
+    content,
+  );
 }
 
 function frictionPlot({ trend, missions }) {
@@ -84,5 +132,11 @@ function frictionPlot({ trend, missions }) {
 }
 
 export function plots({ cost, failing, lenses, friction }) {
-  return h(".plots", costPlot(cost), frictionPlot(friction), failingPlot(failing), lensPlot(lenses));
+  return h(
+    ".plots",
+    costPlot(cost),
+    frictionPlot(friction),
+    failingPlot(failing),
+    lensPlot(lenses),
+  );
 }
