@@ -74,7 +74,7 @@ class Amender:
             return branch.write(GUIDE, guide, f"Add {GUIDE}", "Drawn from the purpose.")
         change, name = improvement.change, improvement.id
         assert change
-        trailer = f"Automata-Change: {self._site.log.workspace}/{name} {improvement.status};"
+        trailer = f"Automata-Change: {self._site.log.history}/{name} {improvement.status};"
         if done := branch.find(trailer):  # Made before a crash.
             return done
         if improvement.status == "reverting":

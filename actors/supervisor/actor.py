@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 from actors.loop import BEAT_SECONDS, Actor, beating
+from actors.owner import conceal_order
 from actors.site import Site
 from actors.supervisor.decide import decide
 from events.base import Event
@@ -51,14 +52,7 @@ class Supervisor(Actor):
         """Record what the fleet's own missions will need from the workspace's files."""
         site, settings = self.site, self._settings
         policy = _text_of(site.root / ".automata/policy.toml")
-        for text in (
-            policy,
-            settings.test,
-            settings.quick_test,
-            settings.prepare,
-            settings.agent_args,
-        ):
-            site.conceal(text)
+        conceal_order(site, settings, policy)
         found = FleetConfigured(policy, is_own_checkout(site.root))
         site.log.writer("fleet").commit([found])
 

@@ -26,7 +26,7 @@ def consider(state: State) -> list[Event]:
     if improvements.current or improvements.in_a_row >= IN_A_ROW_MAX:
         return []
     for key, frictions in state.health.open_frictions().items():
-        met = [f for f in frictions if f.mission and not _is_aside(state.missions[f.mission])]
+        met = [f for f in frictions if f.mission and _counts(state.missions[f.mission])]
         if len(met) >= FRICTIONS_MIN and not _is_given_up(state, key):
             examples = listing(f"{f.mission} {f.detail}" for f in met[-5:])
             return _ask(state, key, f"{len(met)} missions met {key}", f"\n{examples}")
@@ -35,8 +35,9 @@ def consider(state: State) -> list[Event]:
     return []
 
 
-def _is_aside(mission: Mission) -> bool:
-    return bool(mission.queued.in_place or mission.queued.chore)
+def _counts(mission: Mission) -> bool:
+    """Once it has stopped, so that a trial has its result to compare with."""
+    return bool(mission.ended) and not (mission.queued.in_place or mission.queued.chore)
 
 
 def _is_given_up(state: State, key: str) -> bool:

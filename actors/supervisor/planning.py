@@ -138,7 +138,9 @@ def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
         return [reviewed, Announced(f"Review: {assessment}")]
     plain = Proposal("Bring the work back to its purpose", f"A review found: {drift}", (), "", ())
     queued = enqueue(state, proposals_in(answer), "review") or enqueue(state, [plain], "review")
-    first = f" {state.next_id('M')} realigns it, ahead of the planner's missions." if queued else ""
+    first = (
+        f"\n{state.next_id('M')} realigns it, ahead of the planner's missions." if queued else ""
+    )
     return [reviewed, Announced(f"The work has drifted from the purpose: {drift}{first}"), *queued]
 
 
