@@ -28,7 +28,7 @@ def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
 
 def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | None:
     opinion, check = mission.opinion, mission.check
-    if not opinion or not check:
+    if not opinion or not check or mission.cancelling:
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
     if opinion.stage == "requested":

@@ -1,0 +1,169 @@
+"""The real runner and checker, with agents and jobs as generators that a scheduler steps."""
+
+import copy
+from types import SimpleNamespace
+
+from actors.analyzer.actor import Analyzer
+from actors.checker.actor import Checker
+from actors.checker.landing import land
+from actors.loop import Actor
+from actors.runner.actor import Runner
+from actors.runner.agent import Outcome
+from actors.runner.gate import TurnGate
+from actors.runner.turns import Desk
+from actors.trees import is_arriving
+from events.checks import CheckFinished, LandingRequested
+from events.turns import ToolCalled, ToolFinished, TurnStarted
+from events.values import TestName, Weakening
+from tests.simulation.fakes import name_of, tree_named
+
+PRICE = 0.25
+CHEAT = Weakening("test_a.py", "test_a", "skipped")
+IDLE = SimpleNamespace(watch_keeper=lambda: None, set=lambda **_: None, attend=lambda _: None)
+TROUBLES = ["overloaded", "limited", "incomplete", "timed_out", "rejected", "no_access"]
+APPEALS = ["question", "environment", "test_change"]
+
+
+class QuietAnalyzer(Analyzer):
+    def _export(self, state):
+        pass
+
+
+class SimulatedRunner(Runner):
+    def __init__(self, site, world):
+        super().__init__(site)
+        self.world, self._children, self._awake = world, IDLE, IDLE
+
+    start = Actor.start
+
+    def _begin(self, state, mission, request):
+        left = SimpleNamespace(done=lambda: True)
+        self._seats[mission.id] = SimpleNamespace(taken=request.seq, leave=lambda: left)
+        self.world.spawn(self, self._turn(copy.copy(mission), request))
+
+    def _turn(self, mission, request):
+        world, desk = self.world, Desk(self, None, self._cut_off)
+        gate = TurnGate(self, request, self.site.root, self._cut_off, [])
+        place = world.place(self.site.host, mission)
+        yield
+        if not (outcome := gate.barred()):
+            step = (mission.id, request.step, request.epoch)
+            heard = mission.words[-1].seq if mission.words else 0
+            gate.record(TurnStarted(*step, f"s{request.session}", True, mission.latest, {}, heard))
+            with world.agent_in(place, mission):
+                outcome = yield from self._converse(mission, request, gate, place)
+        yield
+        seen = name_of(world.trees[place]) if request.role != "worker" else ""
+        desk.conclude(request, outcome, seen)
+
+    def _converse(self, mission, request, gate, place):
+        world, looping = self.world, self.world.chance(0.03)
+        for call in range(9 if looping else world.random.randint(1, 3)):
+            if world.chance(0.06):
+                return Outcome(world.random.choice(TROUBLES), "simulated")
+            world.bill(mission)
+            yield
+            gate.spent(PRICE, 1)
+            if request.role == "worker":
+                gate.record(ToolCalled(mission.id, str(call), "Bash", "same"))
+                yield
+                self._edit(mission, request, world.trees[place])
+                yield
+                gate.record(ToolFinished(mission.id, str(call), "failed" if looping else None))
+            if barred := gate.barred():
+                return barred
+            gate.news()
+        if request.role == "worker":
+            status = world.random.choice(APPEALS) if world.chance(0.1) else "done"
+            return Outcome("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')
+        pointer = {"lens": "absence", "fact": "F1", "direction": "Look"}
+        answer = {"directions": [pointer] * world.random.randint(0, 1)}
+        answer |= {"approved": world.random.random() < 0.8, "criterion": "1", "reason": "So"}
+        return Outcome("completed", answer=None if world.chance(0.1) else answer)
+
+    def _edit(self, mission, request, tree):
+        roll = self.world.random.random()
+        if request.task == "plan":
+            tree.add(f"{mission.id}:plan")
+        elif roll < 0.5:
+            tree.add(f"{mission.id}:fix")
+        elif roll < 0.6:
+            tree.discard(f"{mission.id}:fix")
+        elif roll < 0.66:
+            tree ^= {f"{mission.id}:cheat"}
+        elif roll < 0.8:
+            tree.add(f"{mission.id}:test")
+
+
+class SimulatedChecker(Checker):
+    def __init__(self, site, world):
+        Actor.__init__(self, site)
+        self.world, self._children, self._amender = world, IDLE, IDLE
+        self._courier = SimpleNamespace(start=lambda: None)
+        self._jobs = SimpleNamespace(
+            sharing=SimpleNamespace(at_home=site.host == "home"),
+            trees=SimpleNamespace(close_all_but=lambda _: None),
+        )
+        self._workers = SimpleNamespace(keep=lambda _: None, enqueue=self._enqueue)
+        self._asked, self._queued, self._taken, self._busy = {}, {}, set(), set()
+
+    start = Actor.start
+
+    def _watch_disks(self, state):
+        return []
+
+    def _enqueue(self, seq):
+        self._queued[seq] = float("inf")
+        for _ in range(1 + self.world.chance(0.1)):  # A job can be delivered twice.
+            self.world.spawn(self, self._job(seq))
+
+    def _job(self, seq):
+        while (mission := self._asked.get(seq)) and mission.id in self._busy:
+            yield
+        if not mission or seq in self._taken or not mission.pending or mission.pending.seq != seq:
+            return
+        mission, request = copy.copy(mission), mission.pending
+        self._taken.add(seq)
+        self._busy.add(mission.id)
+        yield
+        if isinstance(request, LandingRequested):
+            result = land(self.site, self.world.git, mission, request, lambda: self._wants(request))
+        else:
+            result = yield from self._check(mission, request)
+        if isinstance(request, LandingRequested) and self.world.chance(0.2):
+            self.world.doomed = ("checker", "home")  # Between the effect and its event.
+        yield
+        self.writer.commit([result] if result else [], cause=seq)
+        self._busy.discard(mission.id)
+
+    def _wants(self, request):
+        state = self.view.sync()
+        mission = state.missions[request.mission]
+        return mission.pending == request and state.is_active(mission)
+
+    def _check(self, mission, request):
+        world, name, onto = self.world, mission.id, ""
+        place = world.place(self.site.host, mission)
+        if not self._wants(request):
+            return None
+        if not mission.queued.in_place and request.kind == "baseline":
+            world.trees[place] = tree_named(onto := world.git.current_tip())
+        elif not mission.queued.in_place and (is_arriving(mission) or mission.landing):
+            world.trees[place] = tree_named(mission.latest)
+        tree = set(world.trees[place])
+        world.require(not world.agents[place], f"{name} was checked while an agent worked")
+        yield
+        cheated = f"{name}:cheat" in tree and not mission.approvals
+        wanted = f"{name}:plan" if request.kind == "plan" else f"{name}:fix"
+        green = wanted in tree and not cheated and request.kind != "baseline"
+        if green and request.kind == "full":
+            world.green.add((name, name_of(tree)))
+        return CheckFinished(
+            *(name, request.step, request.epoch, request.kind, green),
+            **dict.fromkeys(("tested", "tree", "checkpoint"), name_of(tree)),
+            exit_code=int(not green),
+            weakenings=(CHEAT,) * cheated,
+            added_tests=(TestName("test_a.py", "test_a"),) * (f"{name}:test" in tree),
+            fingerprint=name_of(tree),
+            onto=onto,
+        )

@@ -1,0 +1,81 @@
+"""What the simulation puts in place of the server and git."""
+
+from redis.exceptions import ConnectionError
+
+
+class MemoryRedis:
+    """The few commands that the log uses. Now and then it stores a commit and loses the reply."""
+
+    def __init__(self, world):
+        self.world, self.lines, self.fields, self.expiring, self.last = world, [], {}, {}, {}
+
+    def register_script(self, _):
+        return self.commit
+
+    def commit(self, keys, arguments):
+        actor, writer, serial, _, expected, *lines = arguments
+        if self.last.get(writer, (0,))[0] >= serial:
+            return self.last[writer][1]
+        if actor and self.fields[f"{actor}:writer"] != writer:
+            return -1
+        if expected not in ("", len(self.lines)):
+            return -2
+        for line in lines:
+            self.lines.append(b'{"seq":%d,%s' % (len(self.lines) + 1, line[1:]))
+            self.world.observe(self.lines[-1], len(self.lines))
+        self.last[writer] = (serial, len(self.lines))
+        if self.world.chance(0.03):
+            raise ConnectionError
+        return len(self.lines)
+
+    def xlen(self, _):
+        return len(self.lines)
+
+    def xread(self, streams, count, block):
+        after = int(next(iter(streams.values()))[2:])
+        found = [(None, {b"e": line}) for line in self.lines[after : after + count]]
+        return [(None, found)] if found else []
+
+    def hset(self, _, field, value):
+        self.fields[field] = value
+
+    def set(self, key, value, ex):
+        self.expiring[key] = (value.encode(), self.world.now + ex)
+
+    def get(self, key):
+        value, until = self.expiring.get(key, (None, 0))
+        return value if self.world.now < until else None
+
+
+def name_of(tree):
+    """A tree is a set of words, and its name spells them."""
+    return "+".join(["tree", *sorted(tree)])
+
+
+def tree_named(name):
+    return set(name.partition("@")[0].split("+")[1:])
+
+
+class FakeGit:
+    """As much of a repository as the real `land` asks for. A commit is `tree@trailer`."""
+
+    def __init__(self):
+        self.branch = [f"{name_of(())}@"]
+
+    def run(self, verb, *arguments):
+        if verb == "rev-list":
+            trailer = arguments[1].removeprefix("--grep=").replace(" ", "_")
+            return " ".join(commit for commit in self.branch if commit.endswith(trailer))
+        return f"{arguments[0]}@{arguments[-1]}".replace(" ", "_") if verb == "commit-tree" else ""
+
+    def keep(self, tree, _):
+        return tree
+
+    def current_tip(self, *_):
+        return self.branch[-1]
+
+    def fast_forward(self, _, __, commit):
+        self.branch.append(commit)
+
+    def rebased(self, _, tree, old, new):
+        return name_of(tree_named(tree) - tree_named(old) | tree_named(new)), []

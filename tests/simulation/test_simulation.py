@@ -1,0 +1,36 @@
+"""Hundreds of seeds keep every promise, and a planted bug breaks one."""
+
+import pytest
+
+from actors.supervisor.decide import cancellation
+from tests.simulation.world import BrokenPromiseError, simulate
+
+PLANTED = {
+    "a verdict outlives a restart": ("projections.mission_fold.doubt", lambda _: None),
+    "the cap binds only between turns": ("actors.runner.gate.barrier", lambda *_: None),
+    "a stale result is believed": ("projections.mission_fold.is_stale", lambda *_: False),
+    "a landing does not know its own commit": (
+        "events.log.Log.history",
+        property(lambda log: log.clock()),
+    ),
+    "a cancel does not wait": ("actors.supervisor.decide._cancel", lambda _, m: cancellation(m)),
+    "an answer reopens nothing": ("actors.supervisor.decide._reopen_if_answered", lambda *_: []),
+}
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_every_promise_is_kept(first):
+    worlds = [simulate(seed) for seed in range(first, first + 50)]
+    seen = {event.type for world in worlds for event in world.events}
+    assert {"host_lost", "landing_finished", "trigger_measured", "mission_reopened"} <= seen
+
+
+def test_a_seed_gives_the_same_history_every_time():
+    assert simulate(7).events == simulate(7).events
+
+
+@pytest.mark.parametrize("bug", PLANTED)
+def test_a_planted_bug_is_caught_with_its_seed(bug, monkeypatch):
+    monkeypatch.setattr(*PLANTED[bug])
+    with pytest.raises(BrokenPromiseError, match="--seed"):
+        list(map(simulate, range(400)))

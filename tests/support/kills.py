@@ -1,0 +1,93 @@
+"""Killing a fleet's processes at random while it works, and checking what it promised."""
+
+import contextlib
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+
+from automata.fleet.roster import NAMES
+from events.codec import decode
+from tests.support.project import BIN, wait_for
+from tests.support.script import always, bash, reviewer, say
+
+# The checker's process holds the RQ workers.
+VICTIMS = {name: f"fleet.member {name}" for name in NAMES}
+VICTIMS |= {"agent": "stream-json", "server": "-server", "keeper": "keeper.py", "honcho": ""}
+WORK = bash('sleep 0.2; echo done > "$AUTOMATA_MISSION"')
+ADD = ("mission", "add", "--no-plan", "--test", 'sleep 0.2; test -f "$AUTOMATA_MISSION"')
+AHEAD = 4
+
+
+def survive(project, kills, chance):
+    """Returns each victim, with the seconds until it was back and the log had grown."""
+    procfile = (Path(__file__).parents[2] / "Procfile").read_text()
+    project.commit({"Procfile": procfile, ".automata/config.toml": "workers = 2\n"})
+    project.model(reviewer({"structured": {"directions": []}}), always(WORK, say("Done")))
+    follower = project.spawn(
+        "log", "--follow", "--json", stdout=(project.scratch / "seen").open("w")
+    )
+    honcho, queued, pauses = None, 0, []
+
+    def seen():
+        return (project.scratch / "seen").read_bytes().split(b"\n")[:-1]
+
+    def start_honcho():
+        return project.spawn("start", program=str(BIN / "honcho"), stdout=subprocess.DEVNULL)
+
+    def ended():
+        return sum(b'"type":"mission_ended"' in line for line in seen())
+
+    while len(pauses) < kills:
+        while queued - ended() < AHEAD:
+            queued += 1
+            project.automata(*ADD, "--goal", f"Mission {queued}")
+        honcho = honcho or start_honcho()
+        time.sleep(chance.random() * 1.5)
+        victim = chance.choice(sorted(VICTIMS))
+        process = (
+            psutil.Process(honcho.pid) if victim == "honcho" else project.process(VICTIMS[victim])
+        )
+        if not process or not _is_settled(seen()):
+            continue
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+            killed, before = time.monotonic(), len(seen())
+            if victim == "honcho":  # As launchd or systemd would.
+                honcho.wait()
+                honcho = start_honcho()
+            greeter = "supervisor" if victim == "honcho" else victim
+            greeting = f'"actor":"{greeter}'.encode() if greeter in NAMES else b""
+
+            def is_back(greeting=greeting, before=before, idle=queued):
+                new = seen()[before:]
+                hello = any(greeting in line and b"_started" in line[:50] for line in new)
+                return hello if greeting else new or ended() == idle
+
+            wait_for(is_back)
+            pauses.append((victim, time.monotonic() - killed))
+    wait_for(lambda: ended() == queued, 120)
+    project.automata("stop")
+    follower.terminate()
+    _check(project, queued, seen())
+    return pauses
+
+
+def _is_settled(lines):
+    return any(b"supervisor_started" in line for line in lines)
+
+
+def _check(project, queued, acknowledged):
+    stored = project.automata("log", "--json").stdout.encode().split(b"\n")[:-1]
+    assert stored[: len(acknowledged)] == acknowledged, "an acknowledged event was lost"
+    events = [decode(line, seq) for seq, line in enumerate(stored, 1)]
+    assert [event for event in events if event.type == "actor_failed"] == []
+    names = [f"M-{number:03}" for number in range(1, queued + 1)]
+    endings = [(e.mission, e.outcome, e.reason) for e in events if e.type == "mission_ended"]
+    assert sorted(endings) == [(name, "passed", "the check passed") for name in names], endings
+    landed = project.git("log", "--format=", "--name-only", "main..automata/landed").split()
+    assert sorted(landed) == names, "each mission lands once"
+    assert project.git("rev-list", "--count", "main..automata/landed") == str(queued)
+    project.automata("replay", "--verify")
+    project.assert_nothing_left()
