@@ -19,6 +19,11 @@ def main() -> None:
         from automata.hooks.pre_tool_use import main as guard_one_call
 
         sys.exit(guard_one_call())
+    if sys.argv[1:2] == ["run"]:  # Until it has begun, there is nothing to wind down.
+        import signal
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: os._exit(130))
     from automata.cli import cli
 
     cli(prog_name="automata")
