@@ -139,7 +139,9 @@ class Owner:
 
 
 def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
-    for text in (settings.test, settings.quick_test, settings.prepare, settings.agent_args, *texts):
+    checks = (settings.test, settings.quick_test, settings.prepare)
+    agents = (settings.agent_cmd, settings.review_cmd, settings.verify_cmd, settings.planner_cmd)
+    for text in (*checks, *agents, settings.agent_args, *texts):
         site.conceal(text)
 
 

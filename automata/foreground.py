@@ -108,8 +108,10 @@ class Foreground:
         self._view.on_event = self._tell
         if self._hosted:
             owner.act(_try_again)
-        else:
+        elif owner.site.is_home(self._view.state):
             say("The fleet is up, so it does the work.")
+        else:
+            raise SetupError("This host has joined a fleet. Use `automata mission add` here.")
         details = {"policy": order.policy, "deadline": self._deadline, "attended": self._attended}
         if earlier:
             owner.resume(earlier.id, order.settings, **details)

@@ -9,6 +9,7 @@ from actors.notifier.sentences import clock_time, one_line, printable
 from actors.notifier.terminal import money
 from projections.exports import activity
 from projections.mission import Mission
+from projections.recent import recent_missions
 from projections.state import State
 
 RAISE = "the same command with {} carries on"
@@ -45,13 +46,11 @@ def mission_text(state: State, mission: Mission) -> str:
 
 
 def status_text(state: State, limit: int | None = 30) -> str:
-    missions = state.listed_missions()
+    missions, hidden = recent_missions(state, limit or len(state.missions))
     if not missions:
         return "\n".join(['No missions yet. Try: automata run --goal "..."', *chat_lines(state)])
-    hidden = [m for m in missions[:-limit] if m.id not in state.live] if limit else []
-    lines = [f"{len(hidden)} earlier missions: see `automata mission list`"] if hidden else []
-    earlier = {mission.id for mission in hidden}
-    for mission in (m for m in missions if m.id not in earlier):
+    lines = [f"{hidden} earlier missions: see `automata mission list`"] if hidden else []
+    for mission in missions:
         cost = f"{'~' if mission.estimated else ''}${mission.cost_usd:.2f}"
         doing, title = activity(state, mission), one_line(mission.title, 60)
         lines.append(f"{mission.id}  {doing:<12} {mission.rounds:>2} rounds {cost:>8}  {title}")

@@ -116,5 +116,6 @@ class Notifier(Actor):
 
             api = SlackApi(self._slack)
             sweeper = SlackSweeper(self, api)
-            couriers += [SlackPoster(self, api), sweeper, SlackListener(self, api, sweeper)]
+            poster = SlackPoster(self, api, sweeper.sweep_soon)
+            couriers += [poster, sweeper, SlackListener(self, api, sweeper)]
         return couriers

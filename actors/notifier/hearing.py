@@ -7,11 +7,13 @@ from actors.notifier.commands import Occasion, Orderer
 from actors.notifier.messages import AS_MISSION
 from actors.owner import NEEDS_YES_OR_NO, answer_to, approval_in, steering
 from events.base import Event
+from events.chat import MessageReceived
 from events.errors import SetupError
 from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.state import State
 
+RECORD_SECONDS = 60
 BARE_COMMANDS = ("status", "pause", "resume", "help")
 NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
 
@@ -19,6 +21,8 @@ NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
 def hear(state: State, now: float, order: Orderer) -> list[Event]:
     """About one message, since the next must see what this one did."""
     for message in sorted(state.chat.talk.inbox.values(), key=lambda m: float(m.ts or m.time)):
+        if _may_answer_unrecorded_post(state, message) and now < message.time + RECORD_SECONDS:
+            continue
         occasion = Occasion(state, message, now, order)
         try:
             events = _respond(occasion)
@@ -29,6 +33,15 @@ def hear(state: State, now: float, order: Orderer) -> list[Event]:
         if events:
             return events
     return []
+
+
+def _may_answer_unrecorded_post(state: State, message: MessageReceived) -> bool:
+    """After a crash, the first note in the outbox may be in Slack before the log says so."""
+    talk, note = state.chat.talk, next(iter(state.chat.slack.outbox.values()), None)
+    if not note or note.seq > message.seq or message.via != "message" or not message.thread:
+        return False
+    opens_thread = note.subject in state.missions and note.subject not in talk.roots
+    return note.kind == "request" or (opens_thread and message.thread not in talk.subjects)
 
 
 def _respond(occasion: Occasion) -> list[Event]:
@@ -48,6 +61,9 @@ def _respond(occasion: Occasion) -> list[Event]:
         return commands.answer(occasion, f"{subject} {text}")
     if (mission := state.missions.get(subject)) and not mission.final:
         return _in_thread(occasion, mission)
+    words = state.chat.talk.unclear.get(message.thread)
+    if words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
+        return commands.add(occasion, words)
     if text.lower() in BARE_COMMANDS:
         return commands.obey(occasion, text)
     return understanding.refer(occasion)

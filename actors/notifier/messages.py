@@ -15,6 +15,7 @@ from projections.chat import Note
 from projections.exports import activity
 from projections.mission import Mission
 from projections.mission_fold import check_result
+from projections.recent import recent_missions
 from projections.state import State
 
 ITEM_CHARS = 400
@@ -115,7 +116,7 @@ def status_message(state: State, mission: Mission) -> Message:
 
 def overview(state: State, now: float, ended_since: float | None = None) -> str:
     """The work as it stands, most urgent first, with the latest endings or those since a time."""
-    missions = state.listed_missions()
+    missions = recent_missions(state, 200)[0]
     over = sorted((m for m in missions if m.id not in state.live), key=_ended_at, reverse=True)
     over = over[:5] if ended_since is None else [m for m in over if _ended_at(m) > ended_since]
     cap = state.settings.daily_budget_usd

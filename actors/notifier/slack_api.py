@@ -19,6 +19,8 @@ QUIET = logging.getLogger("automata.slack")
 QUIET.addHandler(logging.NullHandler())
 QUIET.propagate = False
 
+# Slack fetches a link to preview it, which would leak whatever an agent had put in the URL.
+INERT = {"unfurl_links": False, "unfurl_media": False, "parse": "none"}
 REMEDIES = {
     "invalid_auth": "check the token",
     "not_allowed_token_type": "the bot token begins xoxb-, the app-level token xapp-",
@@ -84,14 +86,13 @@ class SlackApi:
             channel=self.channel,
             thread_ts=thread or None,
             metadata={"event_type": "automata_note", "event_payload": {"id": name}},
-            unfurl_links=False,
-            unfurl_media=False,
+            **INERT,
             **content,
         )
         return str(posted["ts"])
 
     def edit(self, ts: str, content: Json) -> None:
-        self.call("chat.update", channel=self.channel, ts=ts, **content)
+        self.call("chat.update", channel=self.channel, ts=ts, **INERT, **content)
 
     def find(self, name: str, thread: str, oldest: float) -> str | None:
         for message in self.messages(thread, f"{oldest:.6f}"):

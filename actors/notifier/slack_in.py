@@ -19,6 +19,7 @@ from actors.redaction import REDACTED
 from events.chat import ChatHealthChanged, MessageReceived
 
 PING_SECONDS = 2
+RECOUNT_SECONDS = 300
 SWEEP_SECONDS = 300
 SWEEP_SECONDS_WITHOUT_SOCKET = 30
 SPOKEN = (None, "thread_broadcast", "file_share")  # An edit or a join is not a new order.
@@ -104,10 +105,15 @@ class SlackListener(Courier):
         self._api, self._sweeper = api, sweeper
         self._handler: SocketModeHandler | None = None
         self._crowded = self._renewing = False
+        self._greeted = 0.0
 
     def step(self) -> bool:
         self._handler = self._handler or self._make_handler()
         socket = self._handler.client
+        if self._crowded and time.monotonic() > self._greeted + RECOUNT_SECONDS:
+            socket.disconnect()  # Only a new connection is told how many there are.
+            self.dismissed.wait(PING_SECONDS)
+            self._renewing, self._greeted = False, time.monotonic()
         session = socket.current_session
         # After a dropped connection the library would fail five pings before it gave up.
         if session and session.is_active() and not session.consecutive_check_state_error_count:
@@ -116,6 +122,7 @@ class SlackListener(Courier):
         self._sweeper.exclusive = False
         with socket.connect_operation_lock:  # It reconnects by itself when Slack asks it to.
             if socket.current_session is session:
+                socket.disconnect()  # It spins on a dead socket.
                 opened = self._api.call("apps.connections.open", app_token=socket.app_token)
                 socket.wss_uri = opened["url"]
                 socket.connect()
@@ -156,7 +163,7 @@ class SlackListener(Courier):
         if frame.get("type") == "hello":
             # When a socket is replaced, Slack may still count our own old one.
             self._crowded = frame.get("num_connections", 1) > 1 + self._renewing
-            self._renewing = True
+            self._renewing, self._greeted = True, time.monotonic()
             self._sweeper.exclusive = not self._crowded
             self._sweeper.sweep_soon()
 
@@ -173,6 +180,9 @@ class SlackListener(Courier):
         user, channel = command["user_id"], self._api.channel
         if user not in self._api.access.owners:
             ack("Only this workspace's owners can use Automata.")
+            return
+        if self._crowded and command.get("channel_id") != channel:
+            ack(f"Two workspaces share this app, so nothing was done. This one is in <#{channel}>.")
             return
         key = f"command:{command['trigger_id']}"
         self._sweeper.store(MessageReceived(key, "command", user, command.get("text", "")))

@@ -1,6 +1,7 @@
 """Emptying the outbox into Slack, in order and once each, and keeping the edits up to date."""
 
 import time
+from collections.abc import Callable
 
 from actors.loop import Actor
 from actors.notifier.access import ThrottledError
@@ -23,9 +24,10 @@ NEVER_EDITABLE = ("message_not_found", "cant_update_message", "edit_window_close
 class SlackPoster(Courier):
     service, part = "slack", "sending"
 
-    def __init__(self, notifier: Actor, api: SlackApi) -> None:
+    def __init__(self, notifier: Actor, api: SlackApi, catch_up: Callable[[], None]) -> None:
+        """`catch_up` looks for replies to a post that was in Slack before we knew of it."""
         super().__init__(notifier)
-        self._api = api
+        self._api, self._catch_up = api, catch_up
         # Notes go in order, so only the first can have been posted without being recorded.
         self._doubtful = set(list(self.line.outbox)[:1])
         self._shown: dict[str, Message] = {}  # Mission -> its status message; the oldest first.
@@ -68,7 +70,9 @@ class SlackPoster(Courier):
                     raise
                 sent = NoteSent(self.service, note.id, asks=asks, skipped=error.code)
         self.record(sent)
-        self._doubtful.discard(note.id)
+        if note.id in self._doubtful:
+            self._doubtful.remove(note.id)
+            self._catch_up()
 
     def _thread_of(self, mission: str, note: Note) -> str:
         if mission not in self.state.chat.talk.roots:

@@ -3,6 +3,7 @@
 A model only sorts it and answers. A mission's goal is always the owner's own words.
 """
 
+import re
 from typing import Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from actors.notifier import commands
 from actors.notifier.commands import Occasion
 from actors.notifier.messages import overview
 from actors.notifier.sentences import one_line
+from actors.owner import mission_id
 from actors.schemas import schema_of
 from events.base import Event
 from events.chat import MessageHandled, MessageReferred
@@ -20,6 +22,7 @@ from events.owner import CancelRequested, Chore, MissionQueued
 from projections.agents import reports_dollars
 from projections.exports import mission_report
 from projections.mission import Mission
+from projections.recent import recent_missions
 from projections.state import State
 
 BUDGET_USD = 1.0
@@ -64,7 +67,8 @@ def conclude(occasion: Occasion, chore: Mission) -> list[Event]:
         reading = msgspec.convert(chore.answer, Reading)
     except msgspec.ValidationError:
         reply = (
-            f"No model could read that ({one_line(why.reason, 200)}). Is it a new mission?\n\n"
+            f"No model could read that ({one_line(why.reason, 200)}). "
+            'If it is a new mission, press the button or write "mission".\n\n'
             + overview(occasion.state, occasion.now)
         )
         dropped = [CancelRequested(chore.id)] if chore.id in occasion.state.live else []
@@ -78,9 +82,10 @@ def conclude(occasion: Occasion, chore: Mission) -> list[Event]:
 
 
 def _facts(state: State, now: float, named_in: str) -> str:
-    missions, names = state.listed_missions(), named_in.upper()
-    named = [mission for mission in missions if mission.id in names][:MISSIONS_TOLD]
-    told = {mission.id: mission for mission in (*named, *missions[-MISSIONS_TOLD:])}
+    names = map(mission_id, re.findall(r"M-?\d{1,9}", named_in.upper())[:MISSIONS_TOLD])
+    named = [state.missions[name] for name in names if name in state.missions]
+    latest = recent_missions(state, MISSIONS_TOLD)[0][-MISSIONS_TOLD:]
+    told = {mission.id: mission for mission in (*named, *latest)}
     reports = (
         mission_report(state, mission)
         | {"goal": mission.queued.goal[:300], "agent_said": mission.summary[:500]}
