@@ -86,20 +86,22 @@ def measure(project: Project, events: int) -> None:
 def screenshot(project: Project, path: str) -> None:
     events = busy_fleet(time.time()).events
     with chromium() as browser, opened_with(project, events) as opened, seeming_to_run(opened):
-        page = browser.new_page(viewport={"width": 1240, "height": 980}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1240, "height": 1152})
         page.goto(serve(project))
         shown(page, "Cost over time")
         page.screenshot(path=path)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        with closing(Project(Path(scratch).resolve(), "ledger")) as project:
-            project.commit(CALC)
-            if sys.argv[1:2] == ["--screenshot"]:
-                screenshot(project, sys.argv[2])
-            else:
-                measure(project, int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Project(Path(scratch).resolve(), "ledger")) as project,
+    ):
+        project.commit(CALC)
+        if sys.argv[1:2] == ["--screenshot"]:
+            screenshot(project, sys.argv[2])
+        else:
+            measure(project, int(sys.argv[1]) if sys.argv[1:] else 100_000)
 
 
 if __name__ == "__main__":

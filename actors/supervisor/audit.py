@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from os.path import commonprefix
 from typing import Any
 
 import msgspec
@@ -85,14 +86,17 @@ def _compare(made: Sequence[Event], again: Sequence[Event]) -> Difference | None
         for name in recorded.__struct_fields__:
             logged, ruled = (msgspec.to_builtins(getattr(e, name)) for e in (recorded, given))
             if name not in Event.__struct_fields__ and not _same(logged, ruled):
-                field = f"{recorded.type} with {name}"
-                return _contrast(recorded.seq, f"{field} {logged!r}", f"{field} {ruled!r}")
+                label = f"{recorded.type} with {name} "
+                return _contrast(recorded.seq, repr(logged), repr(ruled), label)
     return None
 
 
-def _contrast(seq: int, logged: str, ruled: str) -> Difference:
-    what = f"The log has:    {logged[:SHOWN_CHARS]}\nThe rules give: {ruled[:SHOWN_CHARS]}"
-    return Difference(seq, what)
+def _contrast(seq: int, logged: str, ruled: str, label: str = "") -> Difference:
+    """Of a long text, the part where they begin to differ."""
+    alike = len(commonprefix([logged, ruled]))
+    start = 0 if alike < SHOWN_CHARS // 2 else alike - SHOWN_CHARS // 4
+    has, gives = (label + "…" * bool(start) + t[start:][:SHOWN_CHARS] for t in (logged, ruled))
+    return Difference(seq, f"The log has:    {has}\nThe rules give: {gives}")
 
 
 def _names(events: Sequence[Event]) -> str:
@@ -105,7 +109,7 @@ def _same(logged: Any, ruled: Any) -> bool:
     if isinstance(logged, str) and isinstance(ruled, str):
         return logged == ruled or _is_redaction_of(logged, ruled)
     if isinstance(logged, dict) and isinstance(ruled, dict):
-        return _same(list(logged.items()), list(ruled.items()))
+        return _same(sorted(logged.items()), sorted(ruled.items()))
     if isinstance(logged, list | tuple) and isinstance(ruled, list | tuple):
         return len(logged) == len(ruled) and all(map(_same, logged, ruled))
     return bool(logged == ruled)

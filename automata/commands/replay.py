@@ -12,7 +12,7 @@ from automata.commands.options import cwd_option, json_option
 from automata.history.lines import counted
 from automata.history.other_rules import parse_rules, what_if_text
 from automata.history.record import Live, Record, from_option, open_record
-from automata.reporting import print_json, print_text, status_text
+from automata.reporting import chat_report, print_json, print_text, status_text
 from events.base import Event
 from events.errors import SetupError
 from projections import analysis, effectiveness, health, purpose
@@ -20,7 +20,7 @@ from projections.exports import exports, pretty, status_report
 from projections.state import State, replayed
 
 PROJECTIONS: dict[str, Callable[[State], Any]] = {
-    "status": status_report,
+    "status": lambda s: status_report(s) | ({"chat": chat} if (chat := chat_report(s)) else {}),
     "inbox": lambda state: list(state.requests.values()),
     "cost": lambda state: state.cost,
     "health": health.report,

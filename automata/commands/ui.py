@@ -53,10 +53,13 @@ def ui(cwd: Path, as_json: bool, file: Path | None, port: int, browse: bool | No
 
 def _listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise SetupError(f"Port {port} cannot be used: {cause}. Leave --port out.") from error
+    # asyncio sets this only on sockets of its own making. Without it a reply can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _has_desktop() -> bool:

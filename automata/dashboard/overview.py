@@ -9,6 +9,7 @@ from actors.owner import NEEDS_YES_OR_NO
 from actors.supervisor.queue import _rank
 from automata.history.causes import hindrances
 from automata.history.lines import counted, describe, mission_of
+from automata.reporting import chat_lines
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
@@ -19,8 +20,8 @@ from projections.mission_fold import check_result
 from projections.state import State
 
 Json = dict[str, Any]
-ROWS = 8
-NEWS = 12
+ROWS = 6
+NEWS = 10
 
 
 def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
@@ -42,6 +43,7 @@ def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
         "ended": [row(state, mission) for mission in ended[:ROWS]],
         "outcomes": Counter(mission.outcome for mission in ended),
         "spending": _spending(state, now),
+        "chat": chat_lines(state),
         "failures": [line(failure) for failure in state.health.failures[-3:]],
         "latest": [line(event) for event in reversed(latest) if _is_news(event)][:NEWS],
     }
@@ -57,6 +59,8 @@ def row(state: State, mission: Mission) -> Json:
         "max_loops": mission.settings.max_loops,
         "cost_usd": mission.cost_usd,
         "budget_usd": mission.settings.budget_usd,
+        "tokens": state.cost.tokens.get(mission.id, 0),
+        "budget_tokens": mission.settings.budget_tokens,
         "estimated": mission.estimated,
         "reason": one_line(why.reason, 200) if why and not mission.final else "",
         "time": (mission.ended or mission.queued).time,
@@ -90,7 +94,9 @@ def line(event: Event) -> Json:
 def _in_short(check: CheckFinished) -> str:
     if check.weakenings:
         return "red, the tests were weakened"
-    if check.green or not check.counts.failed:
+    if check.green and check.counts.runner:
+        return f"green, {counted(check.counts.passed, 'test')} passed"
+    if not check.counts.failed:
         return check_result(check)
     return f"red, {counted(check.counts.failed, 'test')} failing"
 
@@ -127,11 +133,12 @@ def _doing(event: Event | None) -> str:
 
 def _spending(state: State, now: float) -> Json:
     cost = state.cost
+    windows = cost.windows | {f"codex {name}": usage for name, usage in cost.codex_windows.items()}
     return {
         "today_usd": cost.today_usd(now),
-        "daily_cap_usd": state.settings.daily_budget_usd,
+        "daily_cap_usd": state.settings.daily_budget_usd if state.supervisor else None,
         "total_usd": cost.total_usd,
         "by_role": cost.by_role,
         "subscription": state.settings.billing == "subscription",
-        "windows": {name: usage for name, usage in cost.windows.items() if now < usage.resets_at},
+        "windows": {name: usage for name, usage in windows.items() if now < usage.resets_at},
     }

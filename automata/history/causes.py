@@ -194,6 +194,8 @@ def _by_the_owner(event: Event) -> str | None:
             return (
                 f"the fleet was paused: {event.reason}" if event.reason else "you paused the fleet"
             )
+        case FleetResumed() if event.actor.startswith("checker"):
+            return "the fleet carried on"
         case FleetResumed():
             return "you let the fleet carry on"
         case RequestAnswered():

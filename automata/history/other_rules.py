@@ -25,7 +25,7 @@ def parse_rules(assignments: Iterable[str]) -> dict[str, Any]:
 
 def _why_not(name: str) -> str:
     if name in FIELDS:
-        return f"No record can tell what the agents and checks would have done with another {name}."
+        return f"A record cannot be put through another {name}."
     close = difflib.get_close_matches(name, RULES, 1)
     return f"There is no setting called {name}." + (f" Did you mean {close[0]}?" if close else "")
 

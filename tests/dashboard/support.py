@@ -11,6 +11,7 @@ from automata.dashboard.pages import PER_HOST
 from automata.fleet.roster import NAMES
 from events.purpose import PurposeStated
 from events.values import Report
+from projections.purpose import Purpose
 from tests.replay.simulation import HOST, Script, Simulation, random_script
 
 CHROMIUM = next(
@@ -38,6 +39,8 @@ GOALS = (
 def busy_fleet(now, missions=14):
     """Ends at about `now` with two at work, one waiting for the owner, and two queued."""
     rng, fleet = random.Random(11), Simulation(workers=2, daily_budget_usd=40.0)
+    fleet.add("cli", PurposeStated(PURPOSE))
+    fleet.state.purpose = Purpose()  # Kept from the supervisor, since no planner is scripted.
     for number in range(missions):
         script = random_script(rng, GOALS[number % len(GOALS)], calls=12)
         fleet.queue(script, source=rng.choice(("owner", "planner")))
@@ -57,7 +60,6 @@ def busy_fleet(now, missions=14):
     fleet.queue(Script("Warn of duplicate customers"))
     analysis = fleet.state.analyses[last]
     fleet.run(lambda: analysis.call_count == 28)
-    fleet.add("cli", PurposeStated(PURPOSE))
     return fleet.shifted(now - fleet.now)
 
 

@@ -1,15 +1,14 @@
 """`log`, `replay` and `why`: on an exported file, and on a workspace's own log."""
 
 import json
+import shutil
 from datetime import datetime
 
-import msgspec
 import pytest
 from click.testing import CliRunner
 
 from automata.cli import cli
 from automata.history.filters import bound
-from projections.state import State
 from tests.replay.simulation import Script, Simulation
 from tests.replay.stored import opened_with
 
@@ -131,10 +130,10 @@ def test_a_live_log_is_followed_and_a_wrong_snapshot_is_found(project):
         assert "and the snapshot" in project.automata("replay", "--verify").stdout
         assert json.loads(project.read(".automata/state/missions.json"))["cost_usd"] == 0.4004
 
-        [snapshot] = (opened.site.state_dir / "snapshots").iterdir()
-        state = msgspec.msgpack.decode(snapshot.read_bytes(), type=State)
-        state.cost.total_usd = 0.0
-        snapshot.write_bytes(msgspec.msgpack.encode(state))
+        shutil.rmtree(opened.site.state_dir / "snapshots")
+        view = opened.site.view()
+        view.sync().cost.total_usd = 0.0
+        view.save_if_due()
         assert (
             "differs from the log in: cost" in project.automata("replay", "--verify", code=1).stdout
         )

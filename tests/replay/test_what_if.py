@@ -102,7 +102,7 @@ def test_rules_are_read_as_settings_are():
     [
         ("stagnation", "NAME=VALUE"),
         ("stagnaton=2", "Did you mean stagnation"),
-        ("model=opus", "No record can tell"),
+        ("model=opus", "cannot be put through another model"),
         ("budget_usd=-1", "above 0"),
         ("budget_usd=nan", "above 0"),
     ],

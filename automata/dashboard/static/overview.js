@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
-import { plots } from "./plots.js";
+import { costPlot, plots } from "./plots.js";
 import { href, isLive, place, store } from "./store.js";
 
 const { badge, card, counted, meter, missionLink, missionRow, money, nothing, prose, words } =
@@ -16,6 +16,7 @@ export function overviewPage(data) {
   const rows = (missions) => missions.map((mission) => missionRow(mission, now));
   const all = (text) => h("a", { href: href("missions") }, text);
   const isNew = !workers.length && !queued && !ended.length;
+  const trends = !isNew && store.trends;
   const cards = workers.map((each) => worker(each, now));
   const atWork = card(
     "At work",
@@ -34,10 +35,12 @@ export function overviewPage(data) {
         requests.length > 0 && parts.requestsCard(requests, now),
         isNew ? welcome(data) : [atWork, toCome],
       ],
-      [spending(data.spending), actors(data), latest(data)],
-      ended.length > 0 && card("Ended lately", all("all missions"), rows(ended)),
+      [spending(data.spending), actors(data), trends && costPlot(trends.cost), latest(data)],
+      [
+        ended.length > 0 && card("Ended lately", all("all missions"), rows(ended)),
+        trends && plots(trends),
+      ],
     ),
-    !isNew && store.trends && plots(store.trends),
   ];
 }
 
@@ -114,8 +117,7 @@ function worker(mission, now) {
 }
 
 function spending({ today_usd, daily_cap_usd: cap, by_role, subscription, windows }) {
-  const today =
-    cap === null ? `${money(today_usd)}, no daily cap` : `${money(today_usd)} of ${money(cap)}`;
+  const today = cap === null ? money(today_usd) : `${money(today_usd)} of ${money(cap)}`;
   const roles = Object.entries(by_role).sort(([, a], [, b]) => b - a);
   return card(
     "Spending",
@@ -132,7 +134,7 @@ function spending({ today_usd, daily_cap_usd: cap, by_role, subscription, window
   );
 }
 
-function actors({ failures, now }) {
+function actors({ failures, chat, now }) {
   const beats = Object.entries(store.pulse.actors ?? {});
   const silent = beats.filter(([, beating]) => !beating).length;
   const several = new Set(beats.map(([title]) => title.split("@")[1]).filter(Boolean)).size > 1;
@@ -157,6 +159,7 @@ function actors({ failures, now }) {
     "Actors",
     known && summary,
     known ? h("ul.actors", beats.map(actor)) : nothing("Heartbeats are known only while live."),
+    chat.map((text) => h("p.small", prose(text))),
     failures.map(({ text, time }) => h("p.small.bad", text, " ", parts.when(time, now))),
   );
 }

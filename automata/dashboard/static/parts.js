@@ -82,7 +82,12 @@ export function meter(label, figure, share) {
 export function budgetMeter(mission) {
   const cap = mission.budget_usd;
   const figure = cap === null ? `${cost(mission)}, no cap` : `${cost(mission)} of ${money(cap)}`;
-  return meter("Spent", figure, cap === null ? null : mission.cost_usd / cap);
+  const { tokens, budget_tokens: most } = mission;
+  const used = most && `${tokens.toLocaleString("en-US")} of ${most.toLocaleString("en-US")}`;
+  return [
+    meter("Spent", figure, cap === null ? null : mission.cost_usd / cap),
+    most && meter("Tokens", used, tokens / most),
+  ];
 }
 
 /** `content` is called only while it is open, so that a long mission stays quick. */

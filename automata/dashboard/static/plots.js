@@ -49,7 +49,7 @@ function columns(bars, { format, least, ends, cap }) {
   );
 }
 
-function costPlot(cost) {
+export function costPlot(cost) {
   if (!cost) return card("Cost over time", null, nothing("Nothing has been spent."));
   const { from, seconds, usd, cap_usd } = cost;
   const day = { month: "short", day: "numeric" };
@@ -113,11 +113,7 @@ function lensPlot(lenses) {
       ),
     );
   const content = lenses.length ? lenses.map(row) : nothing("No second opinion has been measured.");
-  return card(
-    "Effectiveness by lens",
-    lenses.length > 0 && "second opinions that found a defect",
-    content,
-  );
+  return card("Effectiveness by lens", lenses.length > 0 && "defects found per use", content);
 }
 
 function frictionPlot({ trend, missions }) {
@@ -128,15 +124,9 @@ function frictionPlot({ trend, missions }) {
     label: `${id}: ${keys.join(", ") || "none"}`,
   }));
   const options = { format: String, least: 2, ends: [missions[0].id, missions.at(-1).id] };
-  return card("Friction", `kinds of difficulty per mission: ${trend}`, columns(bars, options));
+  return card("Friction", `per mission: ${trend}`, columns(bars, options));
 }
 
-export function plots({ cost, failing, lenses, friction }) {
-  return h(
-    ".plots",
-    costPlot(cost),
-    frictionPlot(friction),
-    failingPlot(failing),
-    lensPlot(lenses),
-  );
+export function plots({ failing, lenses, friction }) {
+  return h(".plots", frictionPlot(friction), lensPlot(lenses), failingPlot(failing));
 }
