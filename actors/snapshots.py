@@ -1,4 +1,4 @@
-"""A state as a file: the shelved missions, then the rest, then where that begins and a checksum."""
+"""A state as a file: what is shelved, then the rest, then where that begins and a checksum."""
 
 import contextlib
 import struct
@@ -6,21 +6,24 @@ import tempfile
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 import msgspec
 from msgspec.structs import replace
 
-from actors.shelf import Shelf, place
+from actors.shelf import Shelf, ShelvedMissions, ShelvedTriggers, place
+from events.opinions import TriggerMeasured
 from projections.mission import Mission
 from projections.state import State
 
-AT_HAND = 200  # The latest missions, which are never shelved.
+AT_HAND = 200  # The latest missions and second opinions, which are never shelved.
 FOOTER = struct.Struct(">QI")
 CHUNK = 1 << 18
 
+Missions = dict[str, Mission | int]
+Triggers = list[TriggerMeasured | int]
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(tuple[State, dict[str, Mission | int]]).decode
+_decode = msgspec.msgpack.Decoder(tuple[State, Missions, Triggers]).decode
 
 
 def snapshot_path(folder: Path) -> Path:
@@ -35,7 +38,7 @@ def save(state: State, path: Path) -> None:
             with Path(scratch, "partial").open("w+b") as file:
                 entries = _write(state, file)
                 file.flush()
-                _shelve(state, entries, file)
+                _shelve(state, *entries, file)
             Path(scratch, "partial").replace(path)
         for other in set(path.parent.glob("*.snapshot")) - {path}:
             other.unlink(missing_ok=True)
@@ -47,37 +50,45 @@ def load(path: Path) -> State | None:
         start, crc = FOOTER.unpack(file.read())
         if start < end and _crc(file, end) == crc:
             file.seek(start)
-            state, entries = _decode(file.read(end - start))
-            _shelve(state, entries, file)
+            state, missions, triggers = _decode(file.read(end - start))
+            _shelve(state, missions, triggers, file)
             return state
     return None
 
 
-def _write(state: State, file: BinaryIO) -> dict[str, Mission | int]:
-    missions: Any = state.missions
-    entries: dict[str, Mission | int] = {}
-    for number, name in enumerate(missions):
-        found = missions.packed(name) if isinstance(missions, Shelf) else missions[name]
-        old = number < len(missions) - AT_HAND and name not in state.live
-        if isinstance(found, Mission) and (not old or _may_be_followed(found)):
-            entries[name] = found
-        else:
-            data = _encode(found) if isinstance(found, Mission) else found
-            entries[name] = place(file.tell(), file.write(data))
+def _write(state: State, file: BinaryIO) -> tuple[Missions, Triggers]:
+    def put(holder: Any, entry: Any) -> int:
+        data = holder.shelf.read(entry) if isinstance(entry, int) else _encode(entry)
+        return place(file.tell(), file.write(data))
+
+    missions: Missions = dict(getattr(state.missions, "entries", state.missions))
+    for name in list(missions)[:-AT_HAND]:
+        if not _is_watched(state, missions[name]):
+            missions[name] = put(state.missions, missions[name])
+    record = state.effectiveness.triggers
+    triggers: Triggers = list(getattr(record, "entries", record))
+    triggers[:-AT_HAND] = [put(record, entry) for entry in triggers[:-AT_HAND]]
+    rest = replace(state, missions={}, effectiveness=replace(state.effectiveness, triggers=[]))
     start = file.tell()
-    end = start + file.write(_encode((replace(state, missions={}), entries)))
+    end = start + file.write(_encode((rest, missions, triggers)))
     file.write(FOOTER.pack(start, _crc(file, end)))
-    return entries
+    return missions, triggers
 
 
-def _may_be_followed(mission: Mission) -> bool:
-    """`run` finds its mission by its goal, and then watches that very object."""
-    return mission.queued.in_place and not mission.final
+def _is_watched(state: State, mission: Mission | int) -> bool:
+    """Whether someone may hold this very object: `run` finds its own by the goal, and keeps it."""
+    if isinstance(mission, int):
+        return False
+    return mission.id in state.live or (mission.queued.in_place and not mission.final)
 
 
-def _shelve(state: State, entries: dict[str, Mission | int], file: BinaryIO) -> None:
-    shelved = any(isinstance(entry, int) for entry in entries.values())
-    state.missions = cast("dict[str, Mission]", Shelf(entries, file) if shelved else entries)
+def _shelve(state: State, missions: Missions, triggers: Triggers, file: BinaryIO) -> None:
+    """A short history keeps its plain dict and list."""
+    holders: Any = missions, triggers
+    if max(len(missions), len(triggers)) > AT_HAND:
+        shelf = Shelf(file)
+        holders = ShelvedMissions(missions, shelf), ShelvedTriggers(triggers, shelf)
+    state.missions, state.effectiveness.triggers = holders
 
 
 def _crc(file: BinaryIO, end: int) -> int:

@@ -1,7 +1,7 @@
 """What a long history costs: `status`, an actor's restart, memory and disk.
 
 Run with `python -m benchmarks.months [EVENTS]`. One real two-round mission is recorded, given
-60 tool calls and a second opinion, and repeated until the log has a thousand events, then a million.
+60 tool calls and a second opinion, and repeated until the log has a thousand events, or a million.
 """
 
 import json
@@ -11,15 +11,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import msgspec
 import psutil
 
-from automata.workspace import Opened, Workspace
-from events.log import BATCH
+from automata.fleet.roster import NAMES
+from automata.workspace import Workspace
+from events.log import BATCH, Log
 from events.opinions import TriggerMeasured
 from events.values import Direction
 from tests.hosts.cluster import add_mission, use_stand_in
@@ -27,7 +30,7 @@ from tests.support.project import CALC, FIX, UNITTEST, Project, wait_for
 
 CALLS_A_TURN = 30
 GOAL = "Make the parser accept a trailing comma in lists, and say which line an error is on. " * 4
-REPEATS = 7
+REPEATS = 11
 Fields = dict[str, Any]
 
 
@@ -64,8 +67,7 @@ def history(mission: list[Fields]) -> Iterator[Fields]:
         yield from (event | {"mission": f"M-{number:03}"} for event in mission)
 
 
-def grow(opened: Opened, events: Iterator[Fields], size: int, mission: int) -> None:
-    log = opened.site.log
+def grow(log: Log, events: Iterator[Fields], size: int, mission: int) -> None:
     head = log.head()
     wanted = -((head - size) // mission) * mission  # Whole missions.
     numbered = enumerate(islice(events, wanted), head + 1)
@@ -77,79 +79,73 @@ def grow(opened: Opened, events: Iterator[Fields], size: int, mission: int) -> N
             pipeline.execute()
 
 
-def seconds(action: Callable[[], object], repeats: int = REPEATS) -> float:
-    times = []
-    for _ in range(repeats):
+class Subject:
+    """A workspace with a log of a given size, and its server running."""
+
+    def __init__(self, stack: ExitStack, size: int) -> None:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()
+        self.project = project = Project(scratch)
+        stack.callback(project.close)
+        project.commit(CALC)
+        mission = recorded_mission(project)
+        with patch.dict(os.environ, project.env, clear=True):
+            self.site = stack.enter_context(Workspace.at(project.root).open()).site
+        grow(self.site.log, history(mission), size, len(mission))
+
+    def seconds(self, *arguments: object, **options: object) -> float:
         began = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
+        self.project.automata(*arguments, **options)
+        return time.perf_counter() - began
+
+    def member(self, name: str) -> psutil.Process:
+        return wait_for(lambda: self.project.process(f"fleet.member {name}"))
+
+    def restart(self) -> float:
+        """From SIGKILL to the supervisor's first decision: to report an unreadable entry."""
+        log, supervisor = self.site.log, self.member("supervisor")
+        began = time.perf_counter()
+        supervisor.kill()
+        seq = int(log.redis.xadd(log.stream, {"e": "?"}, "0-*").split(b"-")[1])
+        while not any(getattr(event, "about", 0) == seq for event in log.events(seq)):
+            time.sleep(0.005)
+        return time.perf_counter() - began
+
+    def megabytes(self, folder: str) -> float:
+        files = (path for path in (self.site.state_dir / folder).rglob("*") if path.is_file())
+        return sum(path.stat().st_size for path in files) / 1e6
 
 
-def member(project: Project, name: str) -> psutil.Process:
-    found: psutil.Process = wait_for(lambda: project.process(f"fleet.member {name}"))
-    return found
+def compare(subjects: list[Subject]) -> None:
+    def row(name: str, measure: Callable[[Subject], float], repeats: int = 1) -> None:
+        """By turns, so that other load on the machine falls on both alike."""
+        samples = [[measure(subject) for subject in subjects] for _ in range(repeats)]
+        small, large = map(statistics.median, zip(*samples, strict=True))
+        print(f"{name:<38}{small:>10,.2f}{large:>14,.2f}{large / (small or 1):>10.2f}x", flush=True)
 
-
-def restart(project: Project, opened: Opened) -> float:
-    """From SIGKILL to the supervisor's first decision: here, to report an unreadable entry."""
-    log, supervisor = opened.site.log, member(project, "supervisor")
-    began = time.perf_counter()
-    supervisor.kill()
-    seq = int(log.redis.xadd(log.stream, {"e": "?"}, "0-*").split(b"-")[1])
-    while not any(getattr(event, "about", 0) == seq for event in log.events(seq)):
-        time.sleep(0.005)
-    return time.perf_counter() - began
-
-
-def measure(project: Project, opened: Opened) -> dict[str, float]:
-    site, found = opened.site, {}
-    for snapshot in site.state_dir.glob("snapshots/*"):
-        snapshot.unlink()
-    found["events"] = site.log.head()
-    found["first `status`, with no snapshot (s)"] = seconds(lambda: project.automata("status"), 1)
-    found["`status` (s)"] = seconds(lambda: project.automata("status"))
-    found["`status --json` (s)"] = seconds(lambda: project.automata("status", "--json"))
-    found["missions"] = len(project.missions())
-    fleet = project.spawn("start")
-    time.sleep(4)
-    for name in ("supervisor", "runner", "analyzer", "checker", "trigger", "notifier"):
-        found[f"{name} (MB)"] = member(project, name).memory_info().rss / 1e6
-    found["restart (s)"] = statistics.median(restart(project, opened) for _ in range(REPEATS))
-    fleet.terminate()
-    fleet.wait()
-    memory: Any = site.log.redis.info("memory")
-    found["server memory (MB)"] = memory["used_memory"] / 1e6
-    for name in ("server", "snapshots"):
-        files = (path for path in (site.state_dir / name).rglob("*") if path.is_file())
-        found[f"{name} on disk (MB)"] = sum(path.stat().st_size for path in files) / 1e6
-    file, other = project.scratch / "export", Path(tempfile.mkdtemp(dir=project.scratch))
-    found["`export` (s)"] = seconds(lambda: project.automata("export", file), 1)
-    found["`import` (s)"] = seconds(lambda: project.automata("import", file, cwd=other), 1)
-    found["export file (MB)"] = file.stat().st_size / 1e6
-    return found
-
-
-def main(size: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        project, columns = Project(Path(scratch).resolve()), []
-        try:
-            project.commit(CALC)
-            mission = recorded_mission(project)
-            os.environ.clear()  # So that no setting leads to a real workspace or server.
-            os.environ.update(project.env)
-            with Workspace.at(project.root).open() as opened:
-                events = history(mission)
-                for wanted in (1000, size):
-                    grow(opened, events, wanted, len(mission))
-                    columns.append(measure(project, opened))
-        finally:
-            project.close()
-    for name in columns[0]:
-        small, large = (column[name] for column in columns)
-        ratio = f"{large / small:.2f}x" if small else ""
-        print(f"{name:<38}{small:>10,.2f}{large:>14,.2f}{ratio:>10}")
+    row("events", lambda s: s.site.log.head())
+    row("first `status`, with no snapshot (s)", lambda s: s.seconds("status"))
+    row("missions", lambda s: len(s.project.missions()))
+    row("`status` (s)", lambda s: s.seconds("status"), REPEATS)
+    row("`status --json` (s)", lambda s: s.seconds("status", "--json"), REPEATS)
+    fleets = [subject.project.spawn("start") for subject in subjects]
+    time.sleep(8)
+    for name in NAMES:
+        row(f"{name} (MB)", lambda s, name=name: s.member(name).memory_info().rss / 1e6)
+    row("restart (s)", Subject.restart, REPEATS)
+    for fleet in fleets:
+        fleet.terminate()
+        fleet.wait()
+    row("server's memory (MB)", lambda s: s.site.log.redis.info("memory")["used_memory"] / 1e6)
+    row("server's files (MB)", lambda s: s.megabytes("server"))
+    row("snapshot (MB)", lambda s: s.megabytes("snapshots"))
+    row("`export` (s)", lambda s: s.seconds("export", "../export"))
+    row("its file (MB)", lambda s: (s.project.scratch / "export").stat().st_size / 1e6)
+    for subject in subjects:
+        (subject.project.scratch / "new").mkdir()
+    row("`import` (s)", lambda s: s.seconds("import", "../export", "--cwd", "../new"))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    with ExitStack() as stack:
+        sizes = 1000, int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+        compare([Subject(stack, size) for size in sizes])

@@ -15,13 +15,18 @@ def send(**message):
     print(json.dumps(message), flush=True)
 
 
-def work():
-    script = os.path.join(os.environ["STAND_IN_SCRIPTS"], os.environ["AUTOMATA_MISSION"])  # noqa: PTH118
-    call = {"type": "tool_use", "id": os.urandom(8).hex(), "name": "Bash"}
-    send(type="assistant", message={"content": [call | {"input": {"command": f"sh {script}"}}]})
-    subprocess.run(["sh", script], stdin=subprocess.DEVNULL, stdout=sys.stderr)
-    result = {"type": "tool_result", "tool_use_id": call["id"], "content": ""}
+def call(command):
+    use = {"type": "tool_use", "id": os.urandom(8).hex(), "name": "Bash"}
+    send(type="assistant", message={"content": [use | {"input": {"command": " ".join(command)}}]})
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    result = {"type": "tool_result", "tool_use_id": use["id"], "content": ""}
     send(type="user", message={"content": [result]})
+
+
+def work():
+    call(["sh", f"{os.environ['STAND_IN_SCRIPTS']}/{os.environ['AUTOMATA_MISSION']}"])
+    for _ in range(int(os.environ.get("STAND_IN_CALLS", "0"))):
+        call(["sleep", "1"])
 
 
 if __name__ == "__main__":

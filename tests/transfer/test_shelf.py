@@ -10,6 +10,7 @@ from actors.snapshots import AT_HAND
 from actors.view import View
 from events.log import Log
 from events.missions import MissionEnded
+from events.opinions import TriggerMeasured
 from events.owner import MissionQueued, MissionResumed, MissionReverted
 from events.settings import Settings
 from events.turns import Spent
@@ -20,12 +21,17 @@ from projections.state import replayed
 MISSIONS = 3 * AT_HAND
 
 
+def opinion(name):
+    return TriggerMeasured(name, (), "low", ("a shelved file",), (), 0, 0.1, (), None)
+
+
 @pytest.fixture
 def log():
     """The first mission is still queued, the second can be resumed, and the rest passed."""
     log, events = Log(FakeRedis(), "0123456789ab").open(), []
     for number in range(1, MISSIONS + 1):
         events.append(MissionQueued(f"M-{number:03}", "a shelved goal", Settings()))
+        events.append(opinion(f"M-{number:03}"))
         if number > 1:
             events.append(MissionEnded(f"M-{number:03}", "passed" if number > 2 else "failed", ""))
     log.writer("cli").commit(events)
@@ -47,6 +53,9 @@ def test_only_the_latest_and_the_live_missions_stay_in_memory(log, tmp_path):
     assert next(reversed(view.state.missions.values())).id == "M-600"
     held = [found for found in gc.get_objects() if isinstance(found, Mission)]
     assert sum(mission.queued.goal == "a shelved goal" for mission in held) == AT_HAND + 1
+    triggers = view.state.effectiveness.triggers
+    assert [trigger.mission for trigger in triggers[:2]] == ["M-001", "M-002"]
+    assert sum(not isinstance(entry, int) for entry in triggers.entries) == AT_HAND
 
 
 def test_a_shelved_state_equals_a_replay_through_changes_restarts_and_deletion(log, tmp_path):
@@ -54,7 +63,9 @@ def test_a_shelved_state_equals_a_replay_through_changes_restarts_and_deletion(l
     log.writer("cli").commit([MissionResumed("M-002", Settings(max_loops=3))])
     for _ in range(40):
         name = f"M-{chance.randint(1, MISSIONS):03}"
-        change = chance.choice([MissionReverted(name, "c"), Spent(name, 1.0, "worker")])
+        change = chance.choice(
+            [MissionReverted(name, "c"), Spent(name, 1.0, "worker"), opinion(name)]
+        )
         log.writer("cli").commit([change])
         view.sync()
         match chance.randrange(4):
