@@ -86,7 +86,7 @@ def measure(project: Project, events: int) -> None:
 def screenshot(project: Project, path: str) -> None:
     events = busy_fleet(time.time()).events
     with chromium() as browser, opened_with(project, events) as opened, seeming_to_run(opened):
-        page = browser.new_page(viewport={"width": 1240, "height": 1152})
+        page = browser.new_page(viewport={"width": 1240, "height": 1128})
         page.goto(serve(project))
         shown(page, "Cost over time")
         page.screenshot(path=path)

@@ -2,8 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import Any
 
 import msgspec
@@ -93,7 +92,7 @@ def _compare(made: Sequence[Event], again: Sequence[Event]) -> Difference | None
 
 def _contrast(seq: int, logged: str, ruled: str, label: str = "") -> Difference:
     """Of a long text, the part where they begin to differ."""
-    alike = len(commonprefix([logged, ruled]))
+    alike = sum(takewhile(bool, map(str.__eq__, logged, ruled)))
     start = 0 if alike < SHOWN_CHARS // 2 else alike - SHOWN_CHARS // 4
     has, gives = (label + "…" * bool(start) + t[start:][:SHOWN_CHARS] for t in (logged, ruled))
     return Difference(seq, f"The log has:    {has}\nThe rules give: {gives}")

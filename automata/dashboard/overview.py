@@ -126,6 +126,8 @@ def _doing(event: Event | None) -> str:
             return "between two steps"
         case CheckRequested():
             return event.command
+        case TurnRequested(task="act" | "steer"):
+            return "waiting for the model"
         case LandingRequested():
             return "landing its work"
     return describe(event)

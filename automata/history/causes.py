@@ -56,6 +56,13 @@ NOT_TURNING_POINTS = (
     TurnStarted,
 )
 TEXT_CHARS = 300
+CLAIMS = {
+    "done": "reported it was done",
+    "blocked": "reported it was blocked",
+    "question": "had a question",
+    "test_change": "asked to change a test",
+    "environment": "reported trouble with the environment",
+}
 TASKS = {
     "plan": "the agent was asked for a spec and for tests that fail",
     "review": "a reviewer was asked for a second opinion on the green work",
@@ -209,8 +216,8 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
         case TurnRequested() if mission:
             return f"so {_turn(event, mission)}"
         case TurnEnded(ending="completed", report=report) if report:
-            claim = "it was done" if report.status == "done" else report.status.replace("_", " ")
-            return f'the agent reported {claim}: "{one_line(report.detail or report.summary, 200)}"'
+            said = one_line(report.detail or report.summary, 200)
+            return f'the agent {CLAIMS[report.status]}: "{said}"'
         case CheckFinished() if not event.error and event.kind != "hindsight":
             return _check(event)
         case LoopNoticed():
@@ -220,7 +227,7 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
         case WaitStarted():
             return f"so it was {describe(event)}"
         case MissionReopened():
-            return "so it was taken up again"
+            return "so it went back into the queue"
         case LeaseGranted():
             return f"so it was taken up on {event.host}"
         case MissionEnded():
