@@ -6,7 +6,10 @@ import msgspec
 
 from projections import analysis, effectiveness, health, purpose
 from projections.mission import Mission
+from projections.recent import recent_missions
 from projections.state import State
+
+EXPORTED_MAX = 200  # The file is rewritten as work goes on. Its history has the earlier ones.
 
 
 def pretty(value: Any) -> bytes:
@@ -56,16 +59,17 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
     }
 
 
-def status_report(state: State) -> dict[str, Any]:
+def status_report(state: State, limit: int | None = None) -> dict[str, Any]:
+    missions = recent_missions(state, limit)[0] if limit else state.listed_missions()
     return {
-        "missions": [mission_report(state, mission) for mission in state.listed_missions()],
+        "missions": [mission_report(state, mission) for mission in missions],
         "cost_usd": round(state.cost.total_usd, 6),
     }
 
 
 def exports(state: State) -> dict[str, bytes]:
     """Path below `.automata/` -> content."""
-    files = {"state/missions.json": pretty(status_report(state))}
+    files = {"state/missions.json": pretty(status_report(state, EXPORTED_MAX))}
     files["state/health.json"] = pretty(health.report(state))
     if state.purpose.revisions or state.improvements.latest:
         files["state/purpose.json"] = pretty(purpose.report(state))

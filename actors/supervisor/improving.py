@@ -98,14 +98,19 @@ def follow_up(state: State, now: float) -> list[Event]:
 
 
 def with_consent(state: State, mission: Mission, steps: list[Event]) -> list[Event]:
-    """In Automata's own checkout, checked work lands only once the owner has said yes to it."""
-    if not state.own_checkout or not any(isinstance(step, LandingRequested) for step in steps):
+    """Checked work that changes Automata's code or its rules lands only with the owner's yes."""
+    if not any(isinstance(step, LandingRequested) for step in steps):
         return steps
+    changed = mission.check.changes if mission.check else {}
+    rules = [path for path in changed if ".automata" in path.lower().split("/")]
+    if not (state.own_checkout or rules):
+        return steps
+    what = "Automata itself" if state.own_checkout else ", ".join(rules[:5])
     turn, approved = state.consents.get(mission.id, (-1, False))
     if turn == (mission.last_request.seq if mission.last_request else 0):
         return steps if approved else [MissionEnded(mission.id, "cancelled", "not approved")]
     text = (
-        f"{mission.id} changes Automata itself, and its check has passed. May it land? "
+        f"{mission.id} changes {what}, and its check has passed. May it land? "
         f"See `automata mission diff {mission.id}`."
     )
     if any(request.kind == "improvement" for request in state.requests_of(mission.id)):

@@ -16,6 +16,7 @@ from projections.briefing import line
 from projections.mission import Mission
 from projections.proposals import ANSWERS, extended_check, proposals_in
 from projections.purpose import REVIEW_EVERY
+from projections.recent import recent_missions
 from projections.standing import BEGIN, REFILL, RETROSPECT
 from projections.state import State
 
@@ -180,7 +181,7 @@ def enqueue(state: State, proposals: Sequence[Proposal], source: str) -> list[Ev
 
 
 def _known(state: State, *, only_open: bool) -> set[str]:
-    earlier = [] if only_open else state.listed_missions()[-COMPARED_WITH:]
+    earlier = [] if only_open else recent_missions(state, COMPARED_WITH)[0]
     return {
         gist(text)
         for mission in (*earlier, *state.live_missions())

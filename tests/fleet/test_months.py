@@ -48,7 +48,12 @@ def script():
         answers("looking back", drifted),
         {"match": {"tools": "StructuredOutput"}, "turns": [{"text": "Answered."}]},
         when("left conflicts in shared", bash("printf 'bb\\ncc\\n' > shared")),
-        when("The goal:\nWrite bb", bash("echo bb > shared; touch broken"), report("question", "Like so?"), times=2),
+        when(
+            "The goal:\nWrite bb",
+            bash("echo bb > shared; touch broken"),
+            report("question", "Like so?"),
+            times=2,
+        ),
         when("The owner answered: Like so", bash("rm broken")),
         when("The goal:\nWrite cc", bash("git push"), bash("echo cc > shared")),
         when("The goal:\nWrite kk", limit, times=1),
@@ -114,7 +119,9 @@ def test_from_init_through_thirteen_missions_to_idling(empty):
     assert subjects.index("mend") < subjects.index("ll")
     assert "drifted from the purpose: Notes pile up" in fleet.log.read_text()
     last = next(prompt for prompt in project.prompts() if "The goal:\nWrite ll" in prompt)
-    assert all(part in last for part in ("Keep notes", "One note a time", "Sort first", "mend (passed)"))
+    assert all(
+        part in last for part in ("Keep notes", "One note a time", "Sort first", "mend (passed)")
+    )
 
     assert "limit" in [wait["kind"] for wait in project.events("wait_started")]
     assert len(project.requests()) == spent
