@@ -8,7 +8,9 @@ from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
     NULL,
+    TRUE,
     Term,
+    Volatile,
     last_name,
     name,
     number,
@@ -28,6 +30,8 @@ def implies(new: Term, old: Term) -> bool:
         return True
     if new.is_op("strictly"):
         return implies(new[0], old)
+    if new.is_op("or"):
+        return all(implies(each, old) for each in new.parts)
     if old.is_op("or") and any(implies(new, each) for each in old.parts):
         return True
     if old.is_op("loose=="):
@@ -42,6 +46,9 @@ def implies(new: Term, old: Term) -> bool:
 def _pins_down(equality: Term, old: Term) -> bool:
     """Whether `old` holds once its subject is known exactly."""
     if old.is_op("==") and set(old.parts) == set(equality.parts):
+        return True
+    flag, state = equality.parts
+    if isinstance(flag, Volatile) and (state, old) in ((TRUE, flag), (FALSE, op("not", flag))):
         return True
     for subject, value in (equality.parts, equality.parts[::-1]):
         if is_literal(subject) or subject in walk(value) or subject not in walk(old):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from actors.checker.integrity.checks import Check, DeclaredTest
 from actors.checker.integrity.implication import implies
-from actors.checker.integrity.terms import NOTHING, SCALARS, Term, last_name, walk
+from actors.checker.integrity.terms import NOTHING, SCALARS, Term, Volatile, last_name, walk
 
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
@@ -154,7 +154,11 @@ class Index:
 
     @staticmethod
     def _topics(check: Check) -> list[object]:
-        parts = (part for part in walk(check.claim) if part.kind not in SCALARS)
+        parts = (
+            part
+            for part in walk(check.claim)
+            if part.kind not in SCALARS or isinstance(part, Volatile)
+        )
         return [_unordered(check.claim), *islice(parts, 12)]
 
 

@@ -1,5 +1,6 @@
 """The files of a project at one moment."""
 
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -16,4 +17,4 @@ class Tree(Protocol):
 
 def text_of(tree: Tree, path: str) -> str:
     """A missing file is empty."""
-    return (tree.read(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", (tree.read(path) or b"").decode("utf-8-sig", "replace"))
