@@ -18,6 +18,7 @@ from actors.runner.launching import sandbox_gap, shortfalls
 from automata.billing import describe_limits
 from automata.casting import cast
 from automata.casting import find_program as find_program
+from automata.fresh_trees import require_check_in_worktree
 from automata.settings import given_settings
 from automata.workspace import Workspace
 from events.errors import SetupError
@@ -68,6 +69,8 @@ def make_order(
     for command in filter(None, (settings.test, settings.quick_test)):
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)
+    if not in_place:
+        require_check_in_worktree(workspace, settings)
     policy = checked_policy(workspace)
     if gap := sandbox_gap(settings):
         notes.append(f"Sandbox: off, because {gap}")

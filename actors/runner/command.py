@@ -1,6 +1,7 @@
 """Any program that takes the prompt on standard input and edits the tree."""
 
 import json
+import re
 import time
 import uuid
 from dataclasses import replace
@@ -14,7 +15,9 @@ from actors.runner.one_shot import one_shot
 WATCH_SECONDS = 0.1
 KEPT_BYTES = 200_000  # Of the end of its output, where a report or an answer stands.
 NOT_RUNNABLE = (126, 127)
-ANSWER = "\n\nChange no file. End your output with one JSON object that fits this schema:\n{}\n"
+# Narrower than for a known agent: "step limit reached" is no reason to wait.
+USAGE_LIMIT = re.compile("usage limit", re.IGNORECASE)
+ANSWER = "\n\nChange no file. End with one object of this schema, in a ```json fence:\n{}\n"
 
 
 class CommandSession:
@@ -64,4 +67,5 @@ def _ended(lines: Lines, said: str, now: float) -> Outcome:
         return Outcome("completed", text=said)
     if code in NOT_RUNNABLE:
         return Outcome("cannot_start", f"The agent's command exited {code}: {lines.stderr[-500:]}")
-    return replace(from_exit(code, lines.stderr, now), killed=False)  # It has no cost to estimate.
+    ended = from_exit(code, lines.stderr, now, USAGE_LIMIT)
+    return replace(ended, killed=False)  # It has no cost to estimate.

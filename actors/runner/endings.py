@@ -10,10 +10,10 @@ USAGE_LIMIT = re.compile(r"usage limit|limit reached|hit your .{0,30}limit", re.
 PAY = "The account cannot pay ({}). Add credit or raise its limit."
 
 
-def from_exit(code: int, stderr: str, now: float) -> Outcome:
+def from_exit(code: int, stderr: str, now: float, limit: re.Pattern[str] = USAGE_LIMIT) -> Outcome:
     """The process ended with no result."""
     said = f": {stderr[-500:]}" if stderr else ""
-    if USAGE_LIMIT.search(stderr):
+    if limit.search(stderr):
         return Outcome("limited", stderr[-500:], resets_at=reset_time(stderr, now))
     if code in (-signal.SIGKILL, -signal.SIGTERM):
         return Outcome("lost", f"the agent was killed by signal {-code}", killed=True)

@@ -1,5 +1,6 @@
 """From a mission's settings to a running agent."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -33,7 +34,8 @@ why_no_sandbox = cache(sandbox_unavailable)
 
 def command_of(given: str, usual: str = "claude") -> list[str]:
     """A path, which may hold spaces, or else a command line."""
-    return [given] if given and Path(given).exists() else shlex.split(given) or [usual]
+    is_path = os.path.exists(given)  # noqa: PTH110 - `Path` raises for a long command line
+    return [given] if is_path else shlex.split(given) or [usual]
 
 
 def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
@@ -59,6 +61,8 @@ def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
     """What these roles' agents cannot give. It is said before they start, and in the gaps."""
     for role in roles:
         agent = player(settings, role).agent
+        if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
+            continue  # It would only repeat the worker's, for a role that is seldom played.
         if agent == "command":
             yield (
                 f"the {role} is a plain command: no guard judges its calls, "

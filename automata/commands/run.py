@@ -32,11 +32,13 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     for note in order.notes:
         say(note)
     with workspace.open() as opened:
-        state, mission = Foreground(opened, order, deadline).run()
+        foreground = Foreground(opened, order, deadline)
+        state, mission = foreground.run()
     if mission.ended and mission.ended.setup:
         raise SetupError(mission.ended.reason)
     if as_json:
         print_json(mission_report(state, mission))
     else:
         print_text(mission_text(state, mission))
-    raise SystemExit(130 if not mission.ended else int(mission.outcome != "passed"))
+    interrupted = foreground.interrupted or not mission.ended
+    raise SystemExit(130 if interrupted else int(mission.outcome != "passed"))

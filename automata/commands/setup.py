@@ -18,8 +18,9 @@ from automata.kit.setup import files_that_disable_hooks, plan_setup
 def setup(dry_run: bool, cwd: Path, as_json: bool) -> None:
     """Prepare a project for interactive Claude Code.
 
-    Merges the tool guard and the report check into .claude/settings.json, adds ignore entries,
-    and makes docs/ and tests/ if they are absent. A second run changes nothing.
+    Merges the tool guard and the report check into .claude/settings.json and the MCP server into
+    .mcp.json, adds the /ceo-intake command and ignore entries, and makes docs/ and tests/ if they
+    are absent. A second run changes nothing.
 
     \b
     Example:

@@ -36,7 +36,9 @@ def _judge(received: bytes) -> int:
     if not isinstance(workspace, str) or not workspace:
         raise ValueError("the hook's input has no cwd, and CLAUDE_PROJECT_DIR is not set")
     home = posixpath.expanduser("~")
-    guard = Guard(parse_policy(read_policy_text(workspace)), workspace, home, own_folders(home))
+    policy = parse_policy(read_policy_text(workspace))
+    ours = "AUTOMATA_MISSION" in os.environ  # Such as Claude Code inside a plain command.
+    guard = Guard(policy, workspace, home, own_folders(home), owner_present=not ours)
     ruling = guard.judge(
         payload.get("tool_name", ""), payload.get("tool_input", ""), payload.get("cwd") or workspace
     )

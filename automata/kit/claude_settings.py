@@ -1,4 +1,4 @@
-"""Automata's hooks in a project's `.claude/settings.json`."""
+"""Automata's hooks in a project's `.claude/settings.json`, and its server in `.mcp.json`."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,12 @@ from automata.kit.json_files import Json, refusal
 SETTINGS = Path(".claude/settings.json")
 # The settings are shared and so name no machine's paths. This link, which git ignores, does.
 PROGRAM_LINK = Path(".automata/run/bin/automata")
+MCP_SERVERS = Path(".mcp.json")
 HOOKS = {"PreToolUse": "pre-tool-use", "SubagentStop": "subagent-stop"}
 TIMEOUT_SECONDS = 30
+# Automata's own sessions may not use the server, so they need not wait for it to start.
+STAND_DOWN = '[ "$AUTOMATA_GUARDED" = 1 ] && exit 0; '
+SERVER = f'{STAND_DOWN}PATH="$PWD/{PROGRAM_LINK.parent}:$PATH:$HOME/.local/bin"; exec automata mcp'
 
 
 def hook_command(name: str) -> str:
@@ -18,7 +22,7 @@ def hook_command(name: str) -> str:
     # subagent back without end, so there a failure keeps its own exit code.
     on_failure = " || exit 2" if name == "pre-tool-use" else ""
     return (
-        '[ "$AUTOMATA_GUARDED" = 1 ] && exit 0; '
+        f"{STAND_DOWN}"
         f'PATH="${{CLAUDE_PROJECT_DIR:-.}}/{PROGRAM_LINK.parent}:$PATH:$HOME/.local/bin"; '
         "command -v automata >/dev/null || "
         "echo 'Install Automata, then run: automata setup' >&2; "
@@ -45,6 +49,14 @@ def add_hooks(settings: Json, path: Path) -> None:
             groups.append({"matcher": "*", "hooks": ours})
         for hook in ours:
             hook["onFailure"] = "block"
+
+
+def add_server(config: Json, path: Path) -> None:
+    """An entry that is already called `automata` is the person's own way to start it."""
+    servers = config.setdefault("mcpServers", {})
+    if not isinstance(servers, dict):
+        raise refusal(path, "`mcpServers` must be an object")
+    servers.setdefault("automata", {"type": "stdio", "command": "sh", "args": ["-c", SERVER]})
 
 
 def _objects(value: Any, place: str, path: Path) -> list[Json]:

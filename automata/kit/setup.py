@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from automata.kit.changes import Change, Link, MakeFolder, Write, existing_bytes
-from automata.kit.claude_settings import PROGRAM_LINK, SETTINGS, add_hooks
+from automata.kit.claude_settings import MCP_SERVERS, PROGRAM_LINK, SETTINGS, add_hooks, add_server
 from automata.kit.json_files import edit_json, refusal
 
+INTAKE = Path(".claude/commands/ceo-intake.md")
 IGNORED = (".automata/state/", ".automata/run/")
 
 
@@ -39,6 +40,16 @@ def hooks(workspace: Path) -> Iterator[Change]:
     return edit_json(workspace / SETTINGS, add_hooks, "the tool guard and the report check")
 
 
+def mcp_server(workspace: Path) -> Iterator[Change]:
+    return edit_json(workspace / MCP_SERVERS, add_server, "the MCP server")
+
+
+def intake_command(workspace: Path) -> Iterator[Change]:
+    if not os.path.lexists(workspace / INTAKE):
+        text = Path(__file__).with_name(INTAKE.name).read_bytes()
+        yield Write(workspace / INTAKE, text, "/ceo-intake queues a request as a mission")
+
+
 def folders(workspace: Path) -> Iterator[Change]:
     for name in ("docs", "tests"):
         if not os.path.lexists(workspace / name):
@@ -50,6 +61,8 @@ STEPS: tuple[Callable[[Path], Iterator[Change]], ...] = (
     ignore_entries,
     program_link,
     hooks,
+    mcp_server,
+    intake_command,
     folders,
 )
 

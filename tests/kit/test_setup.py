@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from automata.kit.claude_settings import PROGRAM_LINK, SETTINGS, hook_command
+from automata.kit.setup import INTAKE
 
 HARMLESS_CALL = json.dumps({"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": "."})
 
@@ -109,8 +110,33 @@ def test_what_git_would_commit_names_no_path_of_this_machine(automata, project):
     subprocess.run(["git", "init", "-q"], check=True)
     listing = ["git", "ls-files", "--others", "--exclude-standard"]
     files = subprocess.run(listing, check=True, capture_output=True, text=True).stdout.split()
-    assert files == [".claude/settings.json", ".gitignore", "spec.md"]
-    assert str((project / PROGRAM_LINK).readlink().parent) not in (project / SETTINGS).read_text()
+    assert files == [str(INTAKE), str(SETTINGS), ".gitignore", ".mcp.json", "spec.md"]
+    installed = str((project / PROGRAM_LINK).readlink().parent)
+    assert [name for name in files if installed in (project / name).read_text()] == []
+
+
+def test_the_server_is_added_beside_a_persons_own_and_their_intake_is_kept(automata, project):
+    theirs = {"db": {"command": "db-mcp", "args": ["é"]}}
+    (project / ".mcp.json").write_text(json.dumps({"mcpServers": theirs}), "utf-8-sig")
+    (project / INTAKE).parent.mkdir(parents=True)
+    (project / INTAKE).write_text("Mine.\n")
+    automata("setup")
+    servers = json.loads((project / ".mcp.json").read_text())["mcpServers"]
+    assert (list(servers), servers["db"]) == (["db", "automata"], theirs["db"])
+    assert (project / INTAKE).read_text() == "Mine.\n"
+
+
+def test_a_persons_own_way_to_start_the_server_is_kept(automata, project):
+    theirs = '{"mcpServers": {"automata": {"command": "uvx"}}}'
+    (project / ".mcp.json").write_text(theirs)
+    automata("setup")
+    assert (project / ".mcp.json").read_text() == theirs
+
+
+def test_a_list_of_servers_that_is_not_an_object_is_refused(automata, project):
+    (project / ".mcp.json").write_text('{"mcpServers": []}')
+    assert "`mcpServers` must be an object" in automata("setup").stderr
+    assert not (project / SETTINGS).exists()
 
 
 def test_the_hook_finds_automata_by_the_link_or_by_a_teammates_path(automata, project, shell):

@@ -63,6 +63,7 @@ class Inspection:
 
     def __init__(self, places: Places) -> None:
         self.places = places
+        self.owner_present = False
         self.findings: list[Finding] = []
         self.files_written: dict[str, str] = {}
         self.deferred: list[tuple[str, Scope]] = []

@@ -47,8 +47,11 @@ class Guard:
         workspace: str | os.PathLike[str],
         home: str | os.PathLike[str],
         protected: Sequence[str | os.PathLike[str]] = (),
+        *,
+        owner_present: bool = False,
     ) -> None:
-        self._policy = policy
+        """`owner_present` is for a person's own session, which may hand work to Automata."""
+        self._policy, self._owner_present = policy, owner_present
         self._places = Places(
             posixpath.abspath(workspace), posixpath.abspath(home), map(posixpath.abspath, protected)
         )
@@ -79,6 +82,7 @@ class Guard:
             from actors.runner.guard.shell import Walker
 
             walker = Walker(places)
+            walker.owner_present = self._owner_present
             if tool.startswith("mcp__"):
                 from actors.runner.guard.checks.mcp import judge_tool
 

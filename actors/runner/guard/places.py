@@ -58,7 +58,7 @@ class Places:
     def zone(self, path: str) -> tuple[str, str]:
         """The innermost known folder that holds `path`: its kind, and the path inside it."""
         if path.startswith(MARK):
-            return ("protected" if path.startswith(f"{MARK}AUTOMATA_") else "unknown"), path
+            return ("protected" if path.startswith(f"{MARK}AUTOMATA_HOME") else "unknown"), path
         for root, kind in self._zones:
             if is_within(path, root):
                 return kind, path[len(root) :].lstrip("/")

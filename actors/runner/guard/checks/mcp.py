@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from actors.runner.guard.call import Call
+from actors.runner.guard.checks import orders
 from actors.runner.guard.checks.databases import sql_writes
 from actors.runner.guard.checks.http import judge_request
 from actors.runner.guard.rules import listed
@@ -28,7 +29,7 @@ def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
     category = next((c for c in _SERVICES if any(listed(f"mcp-{c}", s) for s in subjects)), "")
     if "automata" in subjects:
         if words[-1:] != ["status"]:
-            call.flag("self-protection")
+            orders.tool(call, tool, arguments)
     elif category:
         statements = [texts[key] for key in ("sql", "query", "statement") if key in texts]
         if category == "db-write" and statements and verb not in ("search", "find", "list"):

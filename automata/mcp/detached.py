@@ -1,0 +1,69 @@
+"""`run` in a process that belongs to nobody, so that the mission outlives the client."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from actors.processes import PYTHON
+from automata.orders import Order
+from automata.workspace import Opened, Workspace
+from events.errors import SetupError
+
+
+class Errand(Struct, frozen=True):
+    order: Order
+    deadline: float | None
+
+
+class Reply(Struct, frozen=True):
+    mission: str = ""
+    error: str = ""
+
+
+def start_detached(opened: Opened, order: Order, deadline: float | None) -> str:
+    """Returns the mission's id as soon as it is in the log."""
+    progress = opened.site.state_dir / "mcp-run.log"
+    with progress.open("ab") as stderr:
+        said = subprocess.run(
+            [*PYTHON, "-m", __name__],
+            cwd=opened.workspace.folder,
+            input=msgspec.json.encode(Errand(order, deadline)),
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
+        ).stdout
+    if not said:
+        raise SetupError(f"The mission could not be started. See {progress}.")
+    reply = msgspec.json.decode(said, type=Reply)
+    if reply.error:
+        raise SetupError(reply.error)
+    return reply.mission
+
+
+def _serve(errand: Errand) -> None:
+    from automata.foreground import Foreground
+
+    caller = os.fdopen(os.dup(1), "wb")  # No child inherits it, so closing it ends the wait.
+    os.dup2(2, 1)
+
+    def tell(reply: Reply) -> None:
+        with caller:
+            caller.write(msgspec.json.encode(reply))
+
+    try:
+        with Workspace.at(Path.cwd()).open() as opened:
+            Foreground(opened, errand.order, errand.deadline).run(lambda name: tell(Reply(name)))
+    except SetupError as error:
+        print(f"automata: {error}", file=sys.stderr)
+        if not caller.closed:
+            tell(Reply(error=str(error)))
+
+
+if __name__ == "__main__":
+    given = msgspec.json.decode(sys.stdin.buffer.read(), type=Errand)
+    if not os.fork():  # Clients end a server's whole tree of processes. An orphan is not in it.
+        _serve(given)

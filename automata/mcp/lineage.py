@@ -1,0 +1,35 @@
+"""Telling the owner's editor from an agent that Automata runs."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from actors.processes import MARKER
+from automata.workspace import Workspace
+from events.errors import SetupError
+
+
+def require_owner(workspace: Workspace) -> None:
+    if os.environ.get("AUTOMATA_MISSION") or _descends_from_an_agent(workspace):
+        raise SetupError(
+            "Only the owner may do this, and Automata started this agent. "
+            "Say what you need in your report."
+        )
+
+
+def _descends_from_an_agent(workspace: Workspace) -> bool:
+    """A client need not pass its environment on, so the marker is looked for in our ancestors.
+
+    One from another project does not count: Automata's own tests may be running under Automata.
+    """
+    ours = f"{MARKER}{workspace.known_id()}"
+    for ancestor in psutil.Process().parents():
+        with suppress(psutil.Error, OSError):
+            environment = ancestor.environ()
+            marked = any(name.startswith(MARKER) for name in environment)
+            here = Path(environment.get("PWD", "/")).is_relative_to(workspace.root)
+            if ours in environment or (marked and here):  # A worktree has no id of its own.
+                return True
+    return False

@@ -1,0 +1,136 @@
+"""Roles, and caps that bind or are refused."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import fields
+
+from automata.casting import cast
+from automata.commands.run import run
+from automata.settings import parse_setting
+from events.errors import SetupError
+from events.missions import WaitStarted
+from events.owner import MissionQueued
+from events.settings import Settings
+from events.values import Window
+from projections.agents import Player, Price, player, price_of, roles_in, unenforceable
+from projections.barriers import Stop, barrier
+from projections.mission import Mission
+from projections.state import State
+from tests.support.project import BARE, FIX, UNITTEST
+from tests.support.script import always, bash, say
+
+NO_CAPS = {"budget_usd": None, "daily_budget_usd": None}
+
+
+def test_a_role_takes_after_the_worker_unless_its_agent_differs():
+    given = Settings(agent="codex", agent_cmd="/x", model="gpt", review_agent="claude")
+    assert player(given, "reviewer") == Player("claude", "", "opus")
+    assert player(given, "arbiter") == player(given, "planner") == Player("codex", "/x", "gpt")
+    given = Settings(model="sonnet", verify_cmd="/v", planner_agent="codex")
+    assert player(given, "arbiter") == Player("claude", "/v", "sonnet")
+    assert player(given, "planner") == Player("codex", "", "")
+
+
+def test_a_models_own_price_comes_before_the_price_for_any():
+    given = Settings(prices=parse_setting("prices", "1/0.1/8, big = 5 / 0.5 / 30", "--prices"))
+    assert (price_of(given, "big"), price_of(given, "")) == (Price(5, 0.5, 30), Price(1, 0.1, 8))
+
+
+@pytest.mark.parametrize("text", ["2/10", "a=b/c/d", "-1/0/0", "nan/0/0", "1,5/0/2"])
+def test_a_malformed_price_is_named(text):
+    with pytest.raises(SetupError, match="--prices must be"):
+        parse_setting("prices", text, "--prices")
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ({"agent": "command"}, "--budget-usd none and AUTOMATA_DAILY_BUDGET_USD=none"),
+        ({"agent": "command", "budget_tokens": 5, **NO_CAPS}, "--budget-tokens none"),
+        ({"agent": "codex", "model": "b", "prices": ("a=1/1/1",)}, "--prices b=INPUT"),
+        ({"review_agent": "codex"}, "The reviewer is Codex"),
+        ({"review_agent": "codex", "trigger": False}, None),
+        ({"agent": "codex", "prices": ("1/1/1",)}, None),
+        ({"agent": "codex", "budget_tokens": 5, **NO_CAPS}, None),
+        ({"agent": "command", **NO_CAPS}, None),
+    ],
+)
+def test_a_cap_that_could_not_bind_is_refused_with_what_to_do(given, advice):
+    settings = Settings(**given)
+    refusal = unenforceable(settings, roles_in(settings, planner=True))
+    assert advice in refusal if advice else refusal is None
+
+
+def test_a_plain_command_needs_a_command_line_and_another_program_is_not_taken_for_codex(tmp_path):
+    with pytest.raises(SetupError, match="Give --agent-cmd"):
+        cast({"agent": "command"}, ["worker"], tmp_path, in_place=True)
+    with pytest.raises(SetupError, match="is not Codex"):
+        cast(
+            {"agent": "codex", "agent_cmd": sys.executable, **NO_CAPS},
+            ["worker"],
+            tmp_path,
+            in_place=True,
+        )
+
+
+def state_with(*agents, **fleet):
+    state = State(settings=Settings(**NO_CAPS | fleet))
+    for number, agent in enumerate(agents):
+        queued = MissionQueued(f"M-00{number}", "Go", Settings(agent=agent, **NO_CAPS))
+        state.missions[queued.mission] = Mission(queued.mission, queued, queued.settings)
+    return state, *state.missions.values()
+
+
+def test_a_fleets_daily_cap_keeps_an_unmetered_agent_from_starting():
+    state, plain, claude = state_with("command", "claude", daily_budget_usd=5.0)
+    stop = barrier(state, plain, 0)
+    assert (type(stop), "daily cap of $5.00" in stop.reason) == (Stop, True)
+    assert barrier(state, claude, 0) is None
+
+
+def test_one_vendors_limit_and_reserve_do_not_hold_the_other():
+    state, codex, claude = state_with("codex", "claude")
+    state.cost.codex_windows = {"Codex primary": Window(0.9, 50)}
+    assert (barrier(state, codex, 0).kind, barrier(state, claude, 0)) == ("reserve", None)
+    state.cost.limit = WaitStarted(claude.id, "limit", "usage limit", 200)
+    assert (barrier(state, codex, 100), barrier(state, claude, 100).kind) == (None, "limit")
+
+
+def test_the_default_cap_and_a_required_sandbox_refuse_a_plain_command_before_it_starts(project):
+    order = project.run_arguments("--agent", "command", "--agent-cmd", "touch ran")
+    assert "Give --budget-usd none" in project.automata(*order, code=2).stderr
+    refused = project.automata(*order, "--budget-usd=none", "--sandbox=required", code=2)
+    assert "a plain command has none" in refused.stderr
+    assert not (project.root / "ran").exists()
+
+
+def test_a_token_cap_stands_in_for_the_default_one_and_binds_within_a_turn(codex, project):
+    codex.script(always(bash("true"), repeat=True))
+    flags = ("--agent", "codex", "--agent-cmd", codex.command, "--budget-tokens", "300")
+    assert project.run(*BARE, *flags, expect="over_budget")["tokens"] == 360
+    assert len(codex.requests) == 3
+
+
+def test_a_token_cap_binds_claude_code_too(project):
+    project.model(always(bash("true"), repeat=True))
+    assert project.run(*BARE, "--budget-tokens", "300", expect="over_budget")["tokens"] == 360
+
+
+def test_codex_lands_a_mission_from_a_worktree_in_the_fleet(codex, project):
+    codex.script(always(bash(FIX), say("Done.")))
+    project.env |= {"AUTOMATA_AGENT": "codex", "AUTOMATA_AGENT_CMD": codex.command}
+    project.env["AUTOMATA_PRICES"] = "2/0.2/20"
+    project.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE)
+    project.automata("start", "--drain")
+    assert "a + b" in project.git("show", "automata/landed:calc.py")
+
+
+def test_the_manual_has_a_row_for_every_setting_and_names_every_flag():
+    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    rows = re.findall(r"^\| `([a-z_]+)` \|", manual.partition("## Limits")[0], re.MULTILINE)
+    assert sorted(rows) == sorted(field.name for field in fields(Settings))
+    flags = [flag for option in run.params for flag in (*option.opts, *option.secondary_opts)]
+    assert [flag for flag in flags if not re.search(rf"`{flag}[` ]", manual)] == []
