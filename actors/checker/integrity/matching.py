@@ -154,12 +154,9 @@ class Index:
 
     @staticmethod
     def _topics(check: Check) -> list[object]:
-        parts = (
-            part
-            for part in walk(check.claim)
-            if part.kind not in SCALARS or isinstance(part, Volatile)
-        )
-        return [_unordered(check.claim), *islice(parts, 12)]
+        parts = (part for part in walk(check.claim) if part.kind not in SCALARS)
+        flags = (part for part in check.claim.parts if isinstance(part, Volatile))
+        return [_unordered(check.claim), *flags, *islice(parts, 12)]
 
 
 def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
