@@ -106,6 +106,7 @@ class Repository:
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,
+                start_new_session=True,  # Out of the reach of a terminal's Ctrl-C.
             )
         if not 0 <= status <= tolerate:
             raise GitError(f"git failed in {self.root}: {complaint.strip() or arguments}")

@@ -47,11 +47,7 @@ class Site:
 
     def environment_for(self, mission: Mission) -> dict[str, str]:
         """The user's own, less Automata's secrets: for agents and test commands."""
-        inherited = {
-            name: value
-            for name, value in self.environment.items()
-            if name not in SECRET_NAMES and not name.startswith(SECRET_PREFIXES)
-        }
+        inherited = without_secrets(self.environment)
         return inherited | {"AUTOMATA_MISSION": mission.id, "AUTOMATA_SLOT": str(mission.slot or 0)}
 
     def blob(self, name: str) -> Path:
@@ -82,6 +78,14 @@ class Site:
 
     def _vault(self, logged: str) -> Path:
         return self.state_dir / "vault" / hashlib.sha256(logged.encode()).hexdigest()[:32]
+
+
+def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environment.items()
+        if name not in SECRET_NAMES and not name.startswith(SECRET_PREFIXES)
+    }
 
 
 def blob_name(data: bytes) -> str:

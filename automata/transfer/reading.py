@@ -82,7 +82,7 @@ class _Reader:
             require_known_format(LogCreated(version, ""))  # A newer one may differ in all else.
         if fields.get("seq") != self.seq:
             raise DamageError(
-                f"event {self.seq} belongs here, and its seq is {str(fields.get('seq'))[:20]}. "
+                f"event {self.seq} belongs here, and its seq is {fields.get('seq')!r:.20}. "
                 "A line is missing, repeated or out of order."
             )
         try:

@@ -1,6 +1,7 @@
 """Several hosts with no shared disk. The files that scripts wait on only pace the test."""
 
 import shutil
+import time
 
 import pytest
 
@@ -38,7 +39,11 @@ def test_hosts_share_a_queue_and_a_cap_over_tls_and_only_home_lands(tmp_path):
         clash = f"touch {begun}; {until(landed)}; echo bb > shared"
         settle = "printf 'aa\\nbb\\n' > shared"
         script = f"if grep '<<<' shared; then {settle}; else {clash}; fi; echo $HOST_NAME > where"
+        down = cluster.remote.rename(tmp_path / "down")  # An outage of the remote is waited out.
         add_mission(home, script, "test -f unpushed && grep bb shared")
+        time.sleep(0.5)
+        assert not cluster.state().missions["M-002"].check
+        down.rename(cluster.remote)
         wait_for(lambda: outcomes(cluster)[0])
         landed.touch()
         wait_for(lambda: all(outcomes(cluster)))
