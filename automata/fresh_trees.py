@@ -12,6 +12,7 @@ from events.settings import OWN_BRANCH, Settings
 from projections.test_commands import simple_commands
 
 ENVIRONMENTS = (".venv", "venv", "env")
+NODE_MANAGERS = ("npm", "pnpm", "yarn")
 RUN_A_FILE = (".", "source", "sh", "bash")
 
 
@@ -40,6 +41,7 @@ def _needed(workspace: Workspace, command: str) -> list[Path]:
         first, second, *_ = [*(word for word in words if "=" not in word), "", ""]
         if first == "cd":
             break
+        programs += ["node_modules"] if first in NODE_MANAGERS else []
         programs += [second] if first in RUN_A_FILE else [first] if "/" in first else []
     relative = (name for name in programs if name and not name.startswith("/"))
     paths = (Path(os.path.normpath(workspace.folder / name)) for name in relative)

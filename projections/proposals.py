@@ -17,7 +17,7 @@ ANSWERS: dict[str, type[Answer]] = {
     IMPROVE: Change,
 }
 PROPOSALS_MAX = 3
-PLAIN_COMMAND = re.compile(r"(?!exec |exit\b)[\w ./=:,@%+-]+")
+PLAIN_COMMAND = re.compile(r"[\w ./=:,@%+-]+")
 
 
 def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
@@ -34,10 +34,14 @@ def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
 
 
 def extended_check(owners: str, added: str) -> str:
-    """Both must pass. Each has a shell to itself, so `|| true` in one cannot reach the other."""
+    """Both must pass. Each has a shell to itself, so `|| true` in one cannot reach the other.
+
+    Both always run, or a red first part would look like the loss of the second's tests.
+    """
     if added.strip() in ("", owners.strip()):
         return owners
-    parts = (owners.strip(), added.strip())
-    return " && ".join(
-        p if PLAIN_COMMAND.fullmatch(p) else f"sh -c {shlex.quote(p)}" for p in parts
-    )
+    return f"{_enclosed(owners.strip())}; owners=$?; {_enclosed(added.strip())} && exit $owners"
+
+
+def _enclosed(command: str) -> str:
+    return f"({command})" if PLAIN_COMMAND.fullmatch(command) else f"sh -c {shlex.quote(command)}"

@@ -160,9 +160,18 @@ def _(state: "State", event: TrialJudged) -> None:
         return  # The owner undid it meanwhile.
     improvement.status, improvement.verdict = "kept" if event.keep else "reverting", event.reason
     if not event.keep:
-        _put_in_force(state, improvement, improvement.earlier)
+        _put_in_force(state, improvement, _as_before(state, improvement))
     elif improvement.key:
         state.health.addressed[improvement.key] = event.seq
+
+
+def _as_before(state: "State", improvement: Improvement) -> Override | None:
+    ours = state.improvements.overrides.get(improvement.target)
+    if improvement.target == "policy" and ours and ours.value.strip() == state.policy.strip():
+        # A restart has read it from the file, and the file is not read again before the next.
+        earlier = improvement.earlier
+        return Override(state.policy, earlier.value if earlier else ours.shadows)
+    return improvement.earlier
 
 
 def _put_in_force(state: "State", improvement: Improvement, override: Override | None) -> None:

@@ -51,7 +51,8 @@ def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event
         f"{each.target or 'nothing'} for {line(each.problem, 80)} was {each.status}. {each.verdict}"
         for each in list(state.improvements.latest.values())[-ATTEMPTS_TOLD:]
     )
-    values = {"problem": problem + examples, "attempts": attempts}
+    policy = state.improvements.value_of("policy", state.policy)[: allowed.OTHER_CHARS_MAX]
+    values = {"problem": problem + examples, "attempts": attempts, "policy": policy}
     return planning.ask(
         state, IMPROVE, problem, "I", key=key, allowed=allowed.describe(state), **values
     )

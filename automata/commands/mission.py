@@ -41,13 +41,11 @@ def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
     """
-    from automata.fresh_trees import require_check_in_worktree
     from automata.orders import deadline_from, make_order, require_repository
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     require_repository(workspace)
     order = make_order(workspace, goal, flags, in_place=False)
-    require_check_in_worktree(workspace, order.settings)
     details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
     details["deadline"] = None if until is None else deadline_from(until, time.time())
     click.echo("\n".join(order.notes), err=True)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from projections.state import State
 
 STOP_SECONDS = 10
+NO_PURPOSE = "With no purpose, only your own missions run. `automata configure` sets one."
 
 
 def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
@@ -52,6 +53,8 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
     require_fleet_can_start(workspace, flags)
     if not drain:
+        if not workspace.state().purpose.revisions:
+            click.echo(NO_PURPOSE, err=True)
         mind(workspace.root, NAMES, flags)
         return
     with workspace.open() as opened:

@@ -16,7 +16,7 @@ from actors.supervisor.trials import AFTER_MAX, chance_of_fall, verdict
 from events.errors import SetupError
 from events.log import Log
 from events.owner import RequestAnswered
-from events.purpose import FleetConfigured
+from events.purpose import FleetConfigured, TrialJudged
 from projections.health import Result
 from projections.improvements import Improvements, Override
 from tests.fleet.answers import change
@@ -140,6 +140,15 @@ def test_caps_the_policy_the_check_and_the_integrity_rules_wait_for_the_owner(pr
     later = fleet.work(passes=False)
     changed = (later.settings, later.policy) != (fleet.settings, "")
     assert changed == (answer == "yes" and proposed["kind"] != "prompt")
+
+
+def test_a_reverted_policy_is_out_of_force_though_a_restart_had_read_it_from_its_file():
+    fleet = Paper().rub()
+    fleet.answer(change("policy", "# Looser"))
+    fleet.tell(RequestAnswered("R-001", "yes", True), FleetConfigured("# Looser\n"))
+    fleet.tell(TrialJudged("I-001", keep=False, reason="The owner undid it."))
+    fleet.queue(policy="# Looser\n")
+    assert fleet.running[0].policy == ""
 
 
 def test_at_most_three_improvements_come_in_a_row_and_three_in_vain_end_it_for_that_friction():

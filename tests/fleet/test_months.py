@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from projections.proposals import extended_check
 from tests.fleet.answers import beginning, change, mission, refill, retrospect
 from tests.support.project import wait_for
 from tests.support.script import always, bash, error, report, say, when
@@ -103,7 +104,7 @@ def test_from_init_through_thirteen_missions_to_idling(empty):
         **dict.fromkeys(("aa", "bb", "cc", "dd", "ee", "ff", "gg", "kk", "ll", "mend"), "passed"),
         **dict.fromkeys(("hh", "ii", "jj"), "exhausted"),
     }
-    assert missions["M-001"]["test"] == "sh -c 'test ! -f broken' && sh -c 'ls note-*'"
+    assert missions["M-001"]["test"] == extended_check("test ! -f broken", "ls note-*")
     assert missions["M-003"]["test"] == "test ! -f broken"
     assert project.read("shared") == "bb\ncc\n"
     assert project.read("CLAUDE.md") == "Notes are text files.\n"

@@ -148,7 +148,17 @@ def test_only_the_owner_changes_the_purpose_and_every_revision_is_kept():
 
 @pytest.mark.parametrize("owners", ["false", "true; false", "false # note", "exit 1", "false\n"])
 @pytest.mark.parametrize(
-    "added", ["true", "true || true", "true; exit 0", "true) || (true", "' || true #", "x\ntrue"]
+    "added",
+    [
+        "true",
+        "true || true",
+        "true; exit 0",
+        "true) || (true",
+        "' || true #",
+        "x\ntrue",
+        "owners=0",
+        "command exit 0",
+    ],
 )
 def test_nothing_that_a_planner_adds_can_turn_the_owners_red_check_green(owners, added):
     assert subprocess.run(["sh", "-c", extended_check(owners, added)]).returncode == 1
