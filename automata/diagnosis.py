@@ -12,7 +12,9 @@ from msgspec import Struct
 from actors.git import git_version
 from actors.notifier.access import ServiceError
 from actors.runner.launching import command_of, sandbox_gap
+from actors.site import without_secrets
 from automata import billing, chat_access, orders
+from automata.casting import find_program
 from automata.locks import is_held
 from automata.settings import given_settings
 from automata.workspace import Workspace
@@ -53,7 +55,7 @@ def diagnose(folder: Path, flags: Mapping[str, Any]) -> Iterator[Finding]:
 
 
 def _agent_command(settings: Settings) -> list[str]:
-    return command_of(orders.find_program(settings.agent_cmd, "AUTOMATA_AGENT_CMD"))
+    return command_of(find_program(settings.agent_cmd, "AUTOMATA_AGENT_CMD"))
 
 
 def _agent(workspace: Workspace, settings: Settings) -> str:
@@ -62,7 +64,8 @@ def _agent(workspace: Workspace, settings: Settings) -> str:
         return f"{settings.agent} at {found.agent_cmd}"
     command = _agent_command(settings)
     try:
-        said = subprocess.run([*command, "--version"], input=b"", capture_output=True, timeout=20)
+        argv, bare = [*command, "--version"], without_secrets(os.environ)
+        said = subprocess.run(argv, env=bare, input=b"", capture_output=True, timeout=20)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SetupError(f"{command[0]} does not run: {error}. Reinstall Claude Code.") from error
     version = re.search(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)

@@ -75,6 +75,8 @@ class Foreground:
                 self._terminal.clear()
                 if self._hosted:
                     self._hosted.stop()
+            if self.interrupted and mission.ended and mission.ended.setup:
+                raise KeyboardInterrupt  # The signal reached a child too; the set-up is sound.
             for line in chat_lines(self._view.sync()) if self._hosted else ():
                 say(line)
             return self._view.state, mission
