@@ -145,7 +145,8 @@ def test_caps_the_policy_the_check_and_the_integrity_rules_wait_for_the_owner(pr
 def test_a_reverted_policy_is_out_of_force_though_a_restart_had_read_it_from_its_file():
     fleet = Paper().rub()
     fleet.answer(change("policy", "# Looser"))
-    fleet.tell(RequestAnswered("R-001", "yes", True), FleetConfigured("# Looser\n"))
+    fleet.tell(RequestAnswered("R-001", "yes", True))
+    fleet.tell(FleetConfigured("# Looser\n"))
     fleet.tell(TrialJudged("I-001", keep=False, reason="The owner undid it."))
     fleet.queue(policy="# Looser\n")
     assert fleet.running[0].policy == ""

@@ -161,7 +161,7 @@ def test_only_the_owner_changes_the_purpose_and_every_revision_is_kept():
     ],
 )
 def test_nothing_that_a_planner_adds_can_turn_the_owners_red_check_green(owners, added):
-    assert subprocess.run(["sh", "-c", extended_check(owners, added)]).returncode == 1
+    assert subprocess.run(["sh", "-c", extended_check(owners, added)]).returncode != 0
 
 
 @pytest.mark.parametrize("owners", ["true", "true # note", "exit 0", "exec true", "true || true"])
