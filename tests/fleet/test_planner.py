@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -247,7 +248,8 @@ def test_neither_the_context_nor_the_fleets_memory_grows_over_a_thousand_mission
             kept = (state.purpose, state.health, state.improvements, state.consents)
             memory[number] = len(msgspec.msgpack.encode(kept))
 
-    live_on(fleet, random.Random(1), 1003, measure)
+    alike = SimpleNamespace(random=lambda: 0, choice=lambda options: options[-1])
+    live_on(fleet, alike, 1003, measure)
     assert "Keep it small" in sizes[1000]
     assert sizes[1000].count("\n- Note") + 1 == sizes[10].count("\n- Note") == 8
     assert len(sizes[1000]) <= len(sizes[10])
