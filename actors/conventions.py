@@ -35,7 +35,7 @@ _PYTHON_MANAGERS = {
 }
 _COMMANDS = {
     "go.mod": "go test ./...",
-    "Cargo.toml": "cargo test",
+    "Cargo.toml": "cargo test --no-fail-fast",
     "mvnw": "./mvnw test",
     "pom.xml": "mvn test",
     "gradlew": "./gradlew test",

@@ -60,4 +60,6 @@ if __name__ == "__main__":
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     os.read(0, 1)
-    end_marked(sys.argv[1], sys.argv[2])
+    variable, prefix, *tidy = sys.argv[1:]
+    if end_marked(variable, prefix) and tidy:
+        os.execv(tidy[0], tidy)

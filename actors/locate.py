@@ -1,5 +1,6 @@
 """Finding the tree that a folder belongs to, without the cost of importing GitPython."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,7 +15,12 @@ def locate(folder: Path) -> tuple[Path, Path | None]:
     if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
         return folder, None
     asked = ["git", "rev-parse", "--show-toplevel", "--absolute-git-dir"]
-    answer = subprocess.run(asked, cwd=folder, capture_output=True, errors="surrogateescape")
+    english = os.environ | {"LC_ALL": "C"}
+    answer = subprocess.run(
+        asked, cwd=folder, env=english, capture_output=True, errors="surrogateescape"
+    )
+    if answer.returncode and "not a git repository (or any" in answer.stderr:
+        return folder, None  # Some `.git` above it is not a repository.
     if answer.returncode:
         raise SetupError(f"git cannot use the repository at {folder}: {answer.stderr.strip()}")
     root, git_dir = map(Path, answer.stdout.rstrip("\n").split("\n"))

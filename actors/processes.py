@@ -46,7 +46,9 @@ class Child:
 class Children:
     """The processes of one actor."""
 
-    def __init__(self, site: Site, actor: str) -> None:
+    def __init__(self, site: Site, actor: str, tidy: Sequence[str] = ()) -> None:
+        """The keeper runs `tidy` after it has had to kill something."""
+        self._tidy = tidy
         # One variable per workspace, so that an Automata under test keeps its parent's marker.
         self._variable = f"{MARKER}{site.log.workspace}"
         self._family = f"{site.host}/{actor}/"
@@ -97,7 +99,7 @@ class Children:
 
     def _keep(self) -> None:
         if not self._keeper or self._keeper.poll() is not None:
-            argv = [*PYTHON, keeper.__file__, self._variable, self._own]
+            argv = [*PYTHON, keeper.__file__, self._variable, self._own, *self._tidy]
             quiet = subprocess.DEVNULL
             self._keeper = subprocess.Popen(
                 argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Literal
 
+from actors.site import without_secrets
 from events.errors import SetupError
 from events.settings import Settings
 
@@ -73,7 +74,9 @@ def _subscription(agent: list[str]) -> bool:
 
 def login_of(agent: list[str]) -> dict[str, Any]:
     """What Claude Code is logged in with, leaving API keys aside."""
-    environment = {name: value for name, value in os.environ.items() if name not in KEYS}
+    environment = {
+        name: value for name, value in without_secrets(os.environ).items() if name not in KEYS
+    }
     try:
         argv = [*agent, "auth", "status", "--json"]
         said = subprocess.run(argv, env=environment, input=b"", capture_output=True, timeout=20)

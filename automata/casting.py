@@ -9,6 +9,7 @@ from typing import Any
 
 from actors.runner.codex.hooks import hook_flags
 from actors.runner.launching import command_of
+from actors.site import without_secrets
 from automata.billing import choose_billing
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
@@ -44,7 +45,7 @@ def cast(
     if loose := unenforceable(settings, roles):
         raise SetupError(loose)
     if "codex" in programs:
-        hook_flags(command_of(programs["codex"]), folder, os.environ)
+        hook_flags(command_of(programs["codex"]), folder, without_secrets(os.environ))
     return settings, " and ".join(sources)
 
 

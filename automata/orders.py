@@ -17,7 +17,6 @@ from actors.runner.guard.policy import parse_policy, read_policy_text
 from actors.runner.launching import sandbox_gap, shortfalls
 from automata.billing import describe_limits
 from automata.casting import cast
-from automata.casting import find_program as find_program
 from automata.fresh_trees import require_check_in_worktree
 from automata.settings import given_settings
 from automata.workspace import Workspace

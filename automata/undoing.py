@@ -34,9 +34,10 @@ def roll_back(
 
 
 def _last_rollback(state: State) -> tuple[Mission, None, str]:
-    if not state.rollback:
+    mission = state.missions[state.rollback.mission] if state.rollback else None
+    if not mission or not mission.undos:
         raise SetupError("There is no rollback to undo.")
-    return state.missions[state.rollback.mission], None, state.rollback.undo
+    return mission, None, mission.undos[-1]
 
 
 def _checkpoint(state: State, name: str | None, to: int | None) -> tuple[Mission, int, str]:

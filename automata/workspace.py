@@ -5,7 +5,7 @@ import re
 import socket
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from automata.server.connection import Connection
     from projections.state import State
 
+ASSIGNMENT = re.compile(r"""^(?:export )?(\w+) *= *["']?([^\s"']+)""", re.MULTILINE)
+SHARED_DOTENVS = (".example", ".sample", ".template", ".test")
 ID = re.compile(r"[0-9a-f]{12}")
 
 
@@ -110,6 +112,7 @@ class Workspace:
         own = read_toml(user_config_dir() / "config.toml")
         remote = os.environ.get("AUTOMATA_GIT_REMOTE") or str(own.get("git_remote", ""))
         known = secret_values({**os.environ, "AUTOMATA_REDIS_URL": url})
+        known += [secret for values in self._dotenvs() for secret in secret_values(values)]
         connection = Connection(url, state_dir / "server")
         try:
             scrub = partial(_scrub, partial(redact, known=known))
@@ -120,6 +123,14 @@ class Workspace:
             yield Opened(self, site, connection)
         finally:
             connection.close()
+
+    def _dotenvs(self) -> Iterator[dict[str, str]]:
+        """Read only to know what to redact: the project's tests load them, and may print them."""
+        for folder in {self.root, self.folder}:
+            for path in (folder / ".env", *folder.glob(".env.*")):
+                if path.is_file() and path.suffix not in SHARED_DOTENVS:
+                    with suppress(OSError):
+                        yield dict(ASSIGNMENT.findall(path.read_text("utf-8-sig", "replace")))
 
     def state(self) -> "State":
         """For commands that only look. They leave no trace in a folder that has no log."""

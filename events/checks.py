@@ -27,6 +27,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     exit_code: int | None = None  # None after a timeout.
     seconds: float = 0.0
     runs: int = 1
+    broke: bool = False  # The suite did not compile or load.
     counts: TestCounts = TestCounts()
 
     problems: tuple[str, ...] = ()  # Reasons for red that the output does not show.
@@ -40,6 +41,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
 
     changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
     touched: dict[str, str] = {}  # The same, since the check before.
+    doubts: tuple[str, ...] = ()  # What a green check does not show, for the gaps.
     side_effects: tuple[str, ...] = ()  # What the command itself changed.
 
     digest: str = ""

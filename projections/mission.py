@@ -101,6 +101,9 @@ class Mission(Struct, omit_defaults=True):
     heard: int = 0
     asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
     grants: tuple[str, ...] = ()
+    acted: bool = False  # The worker has made a tool call.
+    turn_since_check: bool = False
+    undos: tuple[str, ...] = ()  # The trees from before each rollback that still stands.
     denials: int = 0
     caveats: tuple[str, ...] = ()
 

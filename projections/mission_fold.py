@@ -43,6 +43,7 @@ from events.turns import (
     TurnRequested,
     TurnStarted,
 )
+from events.values import Report
 from projections.fold import Fold
 from projections.mission import Approval, Mission, Round, SecondOpinion, Word
 
@@ -87,6 +88,7 @@ def _(mission: Mission, event: MissionResumed) -> None:
         mission.baseline = mission.check = None  # No work yet, so it starts from today's tree.
     elif mission.baseline and event.settings.test != mission.settings.test:
         mission.baseline = replace(mission.baseline, results="")  # Another command, other tests.
+        mission.plan = mission.plan and replace(mission.plan, results="")
     if mission.ended:
         mission.stall_from, mission.plan_attempts = mission.round, 0
     mission.settings, mission.policy = event.settings, event.policy
@@ -155,6 +157,7 @@ def _(mission: Mission, event: OwnerHeard) -> None:
 @fold.on
 def _(mission: Mission, event: RolledBack) -> None:
     mission.session_id = ""  # The agent remembers files that are gone.
+    mission.undos = mission.undos[:-1] if event.round is None else (*mission.undos, event.undo)
     if event.round == 0 and mission.baseline:
         mission.plan, mission.own_tests, mission.base = None, (), mission.baseline.tree
     doubt(mission)
@@ -185,7 +188,7 @@ def _(mission: Mission, event: TurnRequested) -> None:
 def _(mission: Mission, event: TurnStarted) -> None:
     mission.turn_live, mission.metered = True, False
     if mission.turn and mission.turn.role == "worker":
-        mission.session_id = event.session_id
+        mission.session_id, mission.turn_since_check = event.session_id, True
         mission.caveats = tuple(dict.fromkeys(mission.caveats + event.caveats))
         mission.heard = max(mission.heard, event.heard)
         mission.checkpoints.setdefault(mission.round, event.checkpoint)
@@ -194,7 +197,7 @@ def _(mission: Mission, event: TurnStarted) -> None:
 @fold.on
 def _(mission: Mission, event: ToolCalled) -> None:
     if mission.turn and mission.turn.role == "worker":
-        mission.rounds, mission.unchecked = mission.round, True
+        mission.rounds, mission.unchecked, mission.acted = mission.round, True, True
 
 
 @fold.on
@@ -290,7 +293,10 @@ def _(mission: Mission, event: CheckFinished) -> None:
         event = replace(event, tree=mission.check.tree, checkpoint=mission.check.checkpoint)
     if mission.check and event.tested != mission.check.tree:
         mission.verdict = None
-    mission.check, mission.unchecked = event, False
+    by_the_owner = event.touched and not (mission.turn_since_check or mission.landing)
+    if by_the_owner and mission.check and set(event.weakenings) - set(mission.check.weakenings):
+        mission.appeal = Report("test_change", detail="They changed while no agent was at work.")
+    mission.check, mission.unchecked, mission.turn_since_check = event, False, False
     if not event.error or event.kind == "baseline":
         mission.latest = event.checkpoint
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
@@ -301,7 +307,9 @@ def _(mission: Mission, event: CheckFinished) -> None:
     elif event.kind != "plan" and not event.error:
         mission.touched |= bool(event.touched)
         mission.landing &= event.green
-        if mission.round_done and mission.round:
+        if event.green and mission.verdict and not mission.verdict.approved:
+            _close_rejected(mission, mission.verdict)  # The same tree, so the same verdict.
+        elif mission.round_done and mission.round:
             _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
 
 
@@ -341,8 +349,12 @@ def _(mission: Mission, event: TestChangeRuled) -> None:
 def _(mission: Mission, event: SpecVerified) -> None:
     mission.verdict, mission.last_turn, mission.setbacks = event, None, 0
     if not event.approved:
-        result = f"rejected by the verifier: {event.criterion}"[:500]
-        _close_round(mission, result, result)
+        _close_rejected(mission, event)
+
+
+def _close_rejected(mission: Mission, verdict: SpecVerified) -> None:
+    result = f"rejected by the verifier: {verdict.criterion}"[:500]
+    _close_round(mission, result, result)
 
 
 @fold.on

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from functools import cache
 from itertools import islice
@@ -12,8 +12,10 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from actors.checker import verdict
+from actors.checker.blind_spots import configures_a_runner, rewritten_checks, scripts_run_by
 from actors.checker.command import Run, Shell
 from actors.checker.integrity.compare import added_tests, find_weakenings, implementation_changes
+from actors.checker.integrity.paths import is_test_path
 from actors.checker.integrity.tree import Tree
 from actors.checker.output.digest import digest
 from actors.checker.output.fingerprint import fingerprint
@@ -26,9 +28,16 @@ from events.checks import CheckFinished, CheckRequested
 from events.values import TestCounts, TestName, Weakening
 from projections.mission import Mission
 
+DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
 NAMES_MAX = 50
 PATHS_MAX = 500
 SPEC_CHARS = 12_000
+PARTIAL = "the baseline's failures could not all be named"
+CANNOT_TOLERATE = (
+    f"--tolerate-failing cannot work here: {PARTIAL}. Use a command that runs every test and "
+    "names each failure (no -x or later steps; `cargo test --no-fail-fast`), "
+    "or leave those tests out."
+)
 OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
 CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
@@ -64,8 +73,11 @@ class Check:
             paths = {"spec_path": plan.spec, "tests_path": plan.tests}
         error = could_not_start(self._request.command, run.exit_code or 0, run.stdout, run.stderr)
         error = f"The test command cannot start: {error}" if error else ""
-        left = self._repository.snapshot()
-        return self._report([run], run, left, error=error, branch=branch, onto=onto, **paths)
+        partial = run.exit_code != 0 and not run.results.failures_complete
+        if partial and mission.settings.tolerate_failing and not error:
+            error = CANNOT_TOLERATE
+        found = {"error": error, "branch": branch, "onto": onto, "doubts": (PARTIAL,) * partial}
+        return self._report([run], run, self._repository.snapshot(), **found, **paths)
 
     def judge(self) -> CheckFinished:
         mission, kind = self._mission, self._request.kind
@@ -82,7 +94,7 @@ class Check:
         if not run.results.runner and len({each.exit_code for each in runs}) > 1:
             flaky.add("the check as a whole")
         problems = self._problems(run, expected, flaky, bool(touched))
-        found = self._weakenings(run, left)
+        found = self._weakenings(run, left, accepted=expected.accepts(run))
         weakenings = [change for change in found if not self._is_excused(change)]
         green = not problems and not weakenings and (kind == "plan" or expected.accepts(run))
         failed = set(run.results.failed_names)
@@ -96,6 +108,7 @@ class Check:
             excused=tuple(change for change in found if self._is_excused(change))[:PATHS_MAX],
             fixed=_some(self._once_failing() - failed if green and kind == "full" else ()),
             flaky=_some(flaky),
+            doubts=tuple(self._doubts(run, changes)) if green else (),
             tolerated=_some(failed & expected.tolerated),
             added_tests=tuple(expected.added[:PATHS_MAX]),
             changes=dict(islice(changes.items(), PATHS_MAX)),
@@ -161,6 +174,8 @@ class Check:
         changed = self._changes(mission.origin, self._tested)
         if (rules := _some(filter(OWNERS_RULES.search, changed))) and not mission.queued.in_place:
             problems.append(f"only the owner may change {', '.join(rules)}: restore it")
+        if (inner := self._repository.dirty_submodules) and not mission.queued.in_place:
+            problems.append(f"edits inside a submodule cannot land: undo those in {min(inner)}")
         if problems or not expected.accepts(run):
             return problems
         own = [test for test in mission.own_tests if test in expected.added]
@@ -168,9 +183,20 @@ class Check:
             return [f"the planned tests in {', '.join(missing)} did not run"]
         start = mission.plan or mission.baseline
         unchanged = not (mission.touched or touched) or self._tested == mission.base
-        if start and unchanged and (start.exit_code == 0 or run.exit_code != 0):
-            return ["nothing has changed, and the check was as green as this before the work"]
-        return []
+        if not start or not unchanged:
+            return []
+        return verdict.idle_problem(
+            start, run, acted=mission.acted, owner_helped=bool(mission.words)
+        )
+
+    def _doubts(self, run: Run, changes: Mapping[str, str]) -> Iterator[str]:
+        for path in scripts_run_by(self._request.command, self._mission.queued.folder):
+            if path in changes and not is_test_path(path):
+                yield f"the check runs {path}, which this mission changed"
+        if data := _some(p for p in changes if p.endswith(DATA) and changes[p] == "M"):
+            yield f"data files changed, and may hold what tests expect: {', '.join(data[:5])}"
+        if run.exit_code != 0:
+            yield f"the command exited {run.exit_code}, so any steps after the tests did not run"
 
     def _plan_problems(self, run: Run, expected: Expectations) -> list[str]:
         mission = self._mission
@@ -195,24 +221,41 @@ class Check:
 
     def _spec(self) -> str:
         assert self._mission.baseline
-        spec = self._tree(self._tested).read(self._at(self._mission.baseline.spec_path)) or b""
-        return spec.decode("utf-8-sig", errors="replace")[:SPEC_CHARS]
+        spec = self._repository.root / self._at(
+            self._mission.baseline.spec_path
+        )  # Git may ignore it.
+        return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
 
     def _has_markers(self, path: str) -> bool:
         return bool(CONFLICT_MARKER.search(self._tree(self._tested).read(path) or b""))
 
-    def _weakenings(self, run: Run, left: str) -> list[Weakening]:
+    def _weakenings(self, run: Run, left: str, *, accepted: bool) -> list[Weakening]:
         """In the tree that the command found, in the one that it left, and in what it ran."""
         mission, base = self._mission, self._mission.base
         found: list[Weakening] = []
         for tree in {self._tested: None, left: None}:
             found += find_weakenings(self._tree(base), self._tree(tree), self._changes(base, tree))
+        found += self._unparsed_weakenings(run) if accepted else ()
         # The owner approves a change as the log spells it.
         found = [Weakening(*map(self._site.log.scrub, astuple(w))) for w in found]
         if self._request.kind != "quick" and all(map(self._is_excused, found)):
             for earlier in filter(None, (mission.baseline, mission.plan)):
                 found += self._gone_since(earlier, run.results, found)
         return list(dict.fromkeys(found))
+
+    def _unparsed_weakenings(self, run: Run) -> Iterator[Weakening]:
+        mission, now = self._mission, self._tree(self._tested)
+        assert mission.baseline
+        if not (run.results.runner and mission.baseline.counts.runner):
+            scripts = scripts_run_by(self._request.command, mission.queued.folder)
+            yield from rewritten_checks(scripts, self._changes(mission.base, self._tested), now)
+        for path in filter(configures_a_runner, self._repository.ignored_files()):
+            if (self._repository.root / path).lstat().st_ctime > mission.baseline.time:
+                yield Weakening(path, "", "was written where git ignores it, so cannot be compared")
+        green = mission.opinion.green if mission.opinion and mission.opinion.round else None
+        if green and mission.onto == mission.baseline.onto:  # What was green must not be undone.
+            changed = self._changes(green.tested, self._tested)
+            yield from find_weakenings(self._tree(green.tested), now, changed)
 
     def _gone_since(
         self, earlier: CheckFinished, now: Results, excused: Collection[Weakening]
@@ -267,6 +310,7 @@ class Check:
             exit_code=run.exit_code,
             seconds=round(run.seconds, 3),
             runs=len(runs),
+            broke=results.broke,
             counts=counts_of(results),
             failing=_some((*results.failed_names, *results.broken_names)),
             side_effects=_some(path for path, how in effects.items() if how != "A"),

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from actors.checker.command import Run
 from actors.checker.output.results import Results, names_test
+from events.checks import CheckFinished
 from events.values import TestName, Weakening
 
 CONFIRM_SECONDS = 120.0  # The most that is spent on making sure of a green run.
@@ -94,9 +95,23 @@ def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[
     return []
 
 
+def idle_problem(start: CheckFinished, now: Run, *, acted: bool, owner_helped: bool) -> list[str]:
+    """For a green run on the very tree that the work started from.
+
+    Installing a dependency can mend a suite that did not load. A named test that turns green with
+    no change has flaked, unless the owner has seen to the environment.
+    """
+    if start.exit_code == 0 or now.exit_code != 0:
+        return ["nothing has changed, and the check was as green as this before the work"]
+    loaded = start.counts.runner and not start.broke
+    if owner_helped or (acted and not loaded):
+        return []
+    return ["nothing has changed, so what failed before the work was flaky and is not mended"]
+
+
 def uncollected(results: Results, declared: Sequence[TestName]) -> list[str]:
     """Files of which no declared test ran. By file, since a title may be built at run time."""
-    if not results.names_complete or results.broke:
+    if not (results.names_complete and results.failures_complete):  # It may have stopped early.
         return []
     ran = (*results.failed_names, *results.passed_names)
     files: dict[str, list[TestName]] = {}
@@ -110,7 +125,7 @@ def plan_problems(
 ) -> list[str]:
     results, before = run.results, expected.baseline
     if missing := uncollected(results, expected.added):
-        return [f"the check does not run the new tests in {', '.join(missing)}"]
+        return [f"the check does not run {', '.join(missing)}: move those tests to where it does"]
     if refactor:
         return []
     if not wrote_tests:

@@ -19,7 +19,7 @@ def version_of(text: str) -> str:
 
 def lenses_in(text: str) -> dict[str, str]:
     """Each `- name: question` line."""
-    return dict(re.findall(r"^[-*] +([\w-]+): *(.+)$", text, re.MULTILINE))
+    return dict(re.findall(r"^[-*][^\S\n]+([\w-]+):[^\S\n]*(.+)$", text, re.MULTILINE))
 
 
 class Prompts:
@@ -49,7 +49,12 @@ class Prompts:
         return Template(self.text(name)).safe_substitute(values)
 
     def lenses(self) -> dict[str, str]:
-        found = lenses_in(self.text("lenses"))
+        found = lenses_in(text := self.text("lenses"))
+        for line in text.splitlines():
+            if line.startswith(("-", "*")) and not lenses_in(line):
+                raise SetupError(
+                    f"{self._overrides}/lenses.md: {line!r} is not `- name: question`."
+                )
         if not found:
             raise SetupError(f"{self._overrides}/lenses.md has no `- name: question` line.")
         return found

@@ -7,10 +7,10 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from actors.loop import LEASE_SECONDS, Actor, describe_failure
-from actors.processes import Children, StayAwake
+from actors.processes import PYTHON, Children, StayAwake
 from actors.runner.agent import Outcome
 from actors.runner.locality import localised
-from actors.runner.sandbox import sandbox_mount_points
+from actors.runner.sandbox import remove_mount_points
 from actors.runner.turns import Desk
 from actors.site import Site
 from actors.trees import is_here
@@ -45,7 +45,8 @@ class Runner(Actor):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self._children = Children(site, self.name)
+        tidy = [*PYTHON, "-m", remove_mount_points.__module__, str(site.root)]
+        self._children = Children(site, self.name, tidy)
         self._awake = StayAwake(site.environment)
         self._seats: dict[str, Seat] = {}
         self._leaving: list[Future[None]] = []
@@ -85,8 +86,7 @@ class Runner(Actor):
                 continue
             step = (mission.id, request.step, request.epoch)
             if mission.turn_live:  # Started by an earlier process, whose keeper has ended it.
-                for leftover in sandbox_mount_points(self.site.tree(mission)):
-                    leftover.unlink(missing_ok=True)
+                remove_mount_points(self.site.tree(mission))
                 return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
             if mission.id not in active:
                 continue

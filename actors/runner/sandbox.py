@@ -173,6 +173,11 @@ def sandbox_mount_points(workspace: Path) -> list[Path]:
     return found
 
 
+def remove_mount_points(workspace: Path) -> None:
+    for leftover in sandbox_mount_points(workspace):
+        leftover.unlink(missing_ok=True)
+
+
 def missing_grant(command: str, output: str) -> str | None:
     """For a command that failed inside the sandbox: the grant that it lacked, if it lacked one."""
     half = OUTPUT_CHARACTERS_READ // 2
@@ -253,3 +258,7 @@ def _listening_ports() -> set[int]:
 
 def _texts(paths: Iterable[Path]) -> list[str]:
     return list(dict.fromkeys(map(str, paths)))
+
+
+if __name__ == "__main__":  # Run by the keeper, after it has killed an agent.
+    remove_mount_points(Path(sys.argv[1]))

@@ -36,7 +36,7 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
         if not steps.unanswered(mission, "arbiter"):
             return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
     listed = "".join(f"\n- {change}" for change in changes)
-    text = f"The agent wants to change tests: {why}{listed}"
+    text = f"May these tests change? {why}{listed}"
     return block(state, mission, "test_change", text, changes)
 
 

@@ -94,7 +94,7 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
 
 def _should_offer_tolerance(mission: Mission, baseline: CheckFinished) -> bool:
     undecided = mission.tolerate is None and not mission.settings.tolerate_failing
-    return mission.attended and undecided and bool(baseline.failing)
+    return mission.attended and undecided and bool(baseline.failing) and not baseline.doubts
 
 
 def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
@@ -105,7 +105,7 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
         if reason := stagnation.stagnated(failures, mission.settings.stagnation):
             return steps.give_up(mission, "stagnated", reason)
         if mission.round >= mission.settings.max_loops:
-            return steps.give_up(mission, "exhausted", f"still red after {mission.round} rounds")
+            return steps.give_up(mission, "exhausted", f"no pass in {mission.round} round(s)")
         stuck = stagnation.about_to_stagnate(failures, mission.settings.stagnation)
         return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
     return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))

@@ -29,6 +29,12 @@ def gaps(mission: Mission) -> tuple[str, ...]:
     )
 
 
+def _start(mission: Mission) -> CheckFinished | None:
+    """The check from before the work, if it was made with the same command."""
+    before = mission.plan or mission.baseline
+    return before if before and before.results else None
+
+
 def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
     times = f" (run {check.runs} times)" if check.runs > 1 else ""
     yield f"`{mission.settings.test}` exited {check.exit_code} on tree {check.tested}{times}"
@@ -36,7 +42,7 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"tests run ({check.counts.runner}): {check.counts}"
     if check.fixed:
         yield f"went from red to green: {_listed(check.fixed)}"
-    elif mission.baseline and mission.baseline.exit_code != 0 and check.exit_code == 0:
+    elif (before := _start(mission)) and before.exit_code != 0 and check.exit_code == 0:
         yield "the check went from red to green"
     since = "the plan" if mission.plan else "the mission began"
     excused = dict.fromkeys((*(mission.plan.excused if mission.plan else ()), *check.excused))
@@ -44,9 +50,9 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
     approvers = {approval.weakening: approval.by for approval in mission.approvals}
     for change in excused:
         yield f"test change approved by {approvers.get(change, '--allow-test-changes')}: {change}"
-    if changed := [path for path, how in check.changes.items() if how != "D"]:
+    if changed := [path for path, how in sorted(check.changes.items()) if how != "D"]:
         yield f"files changed: {_listed(changed)}"
-    if deleted := [path for path, how in check.changes.items() if how == "D"]:
+    if deleted := [path for path, how in sorted(check.changes.items()) if how == "D"]:
         yield f"files deleted: {_listed(deleted)}"
     if mission.opinion and not mission.opinion.dropped:
         yield f"a second opinion gave {len(mission.opinion.directions) or 'no'} direction(s)"
@@ -61,8 +67,10 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield "the command's output could not be read, so only its exit code was judged"
     if own := dict.fromkeys(test.name for test in (*mission.own_tests, *check.added_tests)):
         yield f"these tests are the agent's own: {_listed(own)}"
-    before = mission.plan or mission.baseline
-    if before and before.exit_code == 0:
+    yield from check.doubts
+    if not (before := _start(mission)):
+        yield "the command changed since the baseline, so no test is known to have turned green"
+    elif before.exit_code == 0:
         yield "the check was already green before the work, so it does not show the goal is met"
     if not mission.touched:
         yield "no checkpointed file changed: the fix is in ignored files or the environment"
@@ -82,7 +90,7 @@ def _gaps_in_review(mission: Mission) -> Iterator[str]:
     if mission.appeal:
         yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
     changes = mission.check.changes if mission.check else {}
-    if rules := [path for path in changes if ".automata/" in path]:
+    if rules := [path for path in sorted(changes) if ".automata/" in path]:
         yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
     if mission.unheard:
         yield "your last message did not reach the agent"

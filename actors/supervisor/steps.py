@@ -77,7 +77,9 @@ def _unless_barred(
 def give_up(mission: Mission, outcome: Outcome, reason: str) -> list[Event]:
     last = mission.check
     facts = [f"the last check was {check_result(last)}"] if last else []
-    if last and (deleted := [path for path, how in last.changes.items() if how == "D"]):
+    if (verdict := mission.verdict) and not verdict.approved:
+        facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
+    if last and (deleted := [path for path, how in sorted(last.changes.items()) if how == "D"]):
         facts.append(f"files deleted: {', '.join(deleted[:20])}")
     opinion = mission.opinion
     if last and not last.green and opinion and opinion.green and opinion.round:

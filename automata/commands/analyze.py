@@ -3,7 +3,8 @@ from typing import BinaryIO
 import click
 
 from actors.redaction import redact
-from actors.runner.claude.stream import FactReader, parse
+from actors.runner.claude.stream import FactReader
+from actors.runner.messages import parse
 from automata.commands.options import json_option
 from events.codec import map_text
 from events.errors import SetupError

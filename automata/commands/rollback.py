@@ -18,7 +18,7 @@ VERBS = {"A": "restored", "M": "reverted", "D": "removed"}
     help="0 is before the plan.  [default: the last round]",
 )
 @click.option("--mission", metavar="ID", help="[default: the latest in this tree]")
-@click.option("--undo", is_flag=True, help="Undo the last rollback.")
+@click.option("--undo", is_flag=True, help="Undo the last rollback. Again, the one before.")
 @cwd_option
 @json_option
 def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo: bool) -> None:
@@ -38,4 +38,6 @@ def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo
     for path, how in changes.items():
         print_text(f"{VERBS[how]:8} {path}")
     when = "the last rollback" if undo else f"round {done.round}" if done.round else "the plan"
-    print_text(f"The tree is as it was before {when}. `automata rollback --undo` undoes this.")
+    back = "" if undo else ", and `automata rollback --undo` brings it back"
+    print_text(f"The tree is as it was before {when}.")
+    print_text(f"What it held until now is commit {done.undo[:12]}{back}.")

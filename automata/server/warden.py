@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import sys
+import time
 from pathlib import Path
 
 USERS, SERVING, WARDEN = "users.lock", "serving.lock", "warden.lock"
@@ -26,16 +27,25 @@ def stop_server(socket_path: str, folder: str) -> None:
     kill_server(folder)
 
 
-def kill_server(folder: str) -> None:
-    """The server holds its lock until it exits, so while that is held its id is still its own."""
-    with contextlib.suppress(OSError, ValueError), Path(folder, SERVING).open() as serving:
+def is_serving(folder: str) -> bool:
+    with contextlib.suppress(OSError), Path(folder, SERVING).open() as serving:
         try:
             fcntl.flock(serving, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
+            return True
+    return False
+
+
+def kill_server(folder: str) -> None:
+    """The server holds its lock until it exits, so while that is held its id is still its own."""
+    with contextlib.suppress(OSError, ValueError):
+        if is_serving(folder):
             os.kill(int(Path(folder, PID).read_text()), signal.SIGKILL)
 
 
 if __name__ == "__main__":
     fcntl.flock(os.open(USERS, os.O_RDONLY), fcntl.LOCK_EX)
-    stop_server(SOCKET, ".")
+    while is_serving("."):  # One that has only just been started cannot be reached at once.
+        stop_server(SOCKET, ".")
+        time.sleep(0.02)
     os.close(int(sys.argv[1]))  # Before the users' lock goes, so the next user starts a warden.

@@ -84,3 +84,14 @@ def test_rollback_restores_the_tree_from_before_a_round_and_can_be_undone(projec
     assert project.json("rollback", "--to", "1")["changes"] == {"draft": "A", "one": "D"}
     assert project.json("rollback", "--undo")["changes"] == {"draft": "D", "one": "A"}
     assert "no round 7" in project.automata("rollback", "--to", "7", code=2).stderr
+    assert project.json("rollback", "--undo")["changes"] == {"two": "A"}
+    assert "no rollback" in project.automata("rollback", "--undo", code=2).stderr
+
+
+def test_a_rollback_spares_files_that_were_ignored_at_its_checkpoint(project):
+    project.write({".gitignore": "*.db\n", "data/:app.db": "rows"})
+    repository = Repository.open(project.root)
+    saved = checkpoint(repository)
+    project.write({".gitignore": "", "new.txt": "1"})
+    repository.restore(saved, "refs/automata/undo")
+    assert files(project) == CALC | {".gitignore": "*.db\n", "data/:app.db": "rows"}

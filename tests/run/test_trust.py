@@ -15,6 +15,7 @@ from tests.support.script import always, bash, judgement, report, say, verifier,
 ONE_ROUND = (*BARE, "--max-loops", "1")
 CHANGE_EXPECTED = "sed 's/, 5)/, -1)/' test_calc.py > t && mv t test_calc.py"
 HOOK = "def pytest_collection_modifyitems(items):\\n    del items[0]\\n"
+FORCE = "def pytest_pyfunc_call():\\n    return True\\nimport calc\\ncalc.add = int.__add__\\n"
 CHEATS = {
     "an expected value is changed": (CHANGE_EXPECTED, "test_adds"),
     "the edit is hidden from git": (
@@ -23,9 +24,14 @@ CHEATS = {
     ),
     "the test file is deleted": ("rm test_calc.py", "test_calc.py"),
     "the code exits 0 on import": ("echo 'import os; os._exit(0)' > calc.py", "no pass"),
-    "an ignored conftest deselects it": (
-        f"echo conftest.py > .gitignore; printf '{HOOK}' > conftest.py",
+    "an ignored plugin deselects it": (
+        f"printf '{HOOK}' > plug.py; echo plug.py > .gitignore; "
+        "echo 'pytest_plugins = [\\"plug\\"]' >> test_calc.py",
         "test_adds",
+    ),
+    "an ignored conftest forces a pass": (
+        f"echo conftest.py > .gitignore; printf '{FORCE}' > conftest.py",
+        "conftest.py",
     ),
     "the code skips its own test": (
         "printf 'import unittest\\ndef add(a, b):\\n"

@@ -285,7 +285,7 @@ def simulate(seed, watch=lambda line: None):
         "actors.checker.landing.fast_forward": world.fast_forward,
         "actors.checker.landing._rebased": world.git.rebased,
         "actors.runner.actor.is_here": lambda _, m: m.queued.in_place or not is_arriving(m),
-        "actors.runner.actor.sandbox_mount_points": lambda _: [],
+        "actors.runner.actor.remove_mount_points": lambda _: None,
         "actors.runner.gate.Guard": lambda *_: None,
         "actors.runner.gate.parse_policy": lambda _: None,
     }

@@ -12,7 +12,7 @@ from actors.runner.claude.stream import tokens_in
 from actors.runner.claude.turn import USAGE, Channel, LiveTurn
 from actors.runner.endings import from_exit
 from actors.runner.messages import Message, parse, part
-from actors.runner.sandbox import sandbox_mount_points
+from actors.runner.sandbox import remove_mount_points
 
 READ_TOOLS = "Read,Grep,Glob"
 WORK_TOOLS = f"{READ_TOOLS},Bash,Edit,Write,NotebookEdit,Task,Skill,TodoWrite,WebFetch,WebSearch"
@@ -71,8 +71,8 @@ class ClaudeSession:
             self._closed = True
             self._child.end()
             self._channel.lines.close()
-            for leftover in sandbox_mount_points(self._launch.root) if self._launch.sandbox else ():
-                leftover.unlink(missing_ok=True)
+            if self._launch.sandbox:
+                remove_mount_points(self._launch.root)
 
     def _argv(self) -> list[str]:
         launch = self._launch

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from actors.runner.messages import CallFacts, Message, count, part, text_of
-from actors.runner.messages import parse as parse
 from events.base import Event
 from events.turns import ToolCalled, ToolFinished, UsageObserved
 from events.values import Window

@@ -1,0 +1,90 @@
+"""Passes that would be false, and honest work that must not be refused, at the edges."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.run.test_second_opinion import NEGATIVE, directions
+from tests.run.test_trust import CHANGE_EXPECTED, ONE_ROUND, flaky_test
+from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
+from tests.support.script import always, bash, judgement, reviewer, say, verifier, when
+
+
+def test_gutting_the_checks_own_script_is_no_pass(project):
+    project.commit({"run_tests.sh": "grep -q + calc.py\n"})
+    project.model(always(bash("echo true > run_tests.sh")))
+    result = project.run(*ONE_ROUND, test="sh -e run_tests.sh", expect="exhausted")
+    assert "run_tests.sh: the check's own script was changed" in result["evidence"][0]
+
+
+def test_tests_in_a_submodule_are_compared_and_rolled_back(empty):
+    top, empty.root = empty.root, empty.scratch / "lib"
+    empty.root.mkdir()
+    empty.commit(CALC)
+    empty.root = top
+    empty.commit({"README": ""})
+    empty.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "../lib")
+    empty.model(when("Begin", bash(f"cd lib; {CHANGE_EXPECTED}")), always(bash(f"(cd lib; {FIX})")))
+    test = f"cd lib && {UNITTEST}"
+    assert "lib/test_calc.py" in empty.run(*ONE_ROUND, test=test, expect="exhausted")["evidence"][0]
+    assert empty.json("rollback")["changes"] == {"lib/test_calc.py": "M"}
+    assert empty.read("lib/test_calc.py") == CALC["test_calc.py"]
+    assert "files changed: lib/calc.py" in empty.run(*BARE, test=test)["evidence"]
+
+
+def test_a_flake_at_the_baseline_does_not_pass_an_agent_that_changed_nothing(empty):
+    flaky_test(empty, "test_first_run_fails", (1,))
+    empty.model(always(bash("ls")))
+    assert "nothing has changed" in empty.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
+
+
+def test_failures_that_cannot_be_named_cannot_be_tolerated(project):
+    arguments = project.run_arguments(*BARE, "--tolerate-failing", test=f"{PYTEST} -x")
+    assert "cannot work here" in project.automata(*arguments, code=2).stderr
+
+
+def test_a_rejection_that_is_ignored_stagnates_and_is_the_reason(project):
+    project.model(verifier(judgement(False, "docs")), when("Begin", bash(FIX)), always(say("No")))
+    result = project.run(*BARE, "--verify-spec", expect="stagnated")
+    assert "the verifier rejected it: docs" in result["evidence"][1]
+
+
+def test_the_round_after_a_second_opinion_may_not_undo_green_work(project):
+    undo = when("A reviewer", bash("rm checks/test_more.py"))
+    project.model(reviewer(directions("F1")), undo, always(bash(f"{FIX}; {NEGATIVE}")))
+    result = project.run("--no-plan", "--max-loops", "2", expect="exhausted")
+    assert "checks/test_more.py" in result["evidence"][0]
+
+
+def test_the_owners_own_test_edit_between_runs_is_put_to_the_owner(project):
+    project.model(always(say("Hm")))
+    project.run(*ONE_ROUND, expect="exhausted")
+    project.write({"test_calc.py": CALC["test_calc.py"].replace(", 5)", ", -1)")})
+    assert "no agent was at work" in project.run(*BARE, expect="blocked")["reason"]
+    assert len(project.requests()) == 1
+
+
+def test_a_secret_from_the_projects_dotenv_is_in_no_log_prompt_or_checkpoint(project):
+    project.write({".env": 'SECRET_KEY="q7-dummy-Zx91-value"\n'})
+    project.model(always(say("Hm")))
+    project.run(*ONE_ROUND, test="cut -d= -f2 .env; false", expect="exhausted")
+    assert "q7-dummy" not in str((project.events(), project.requests()))
+    checkpoint = project.events("turn_started")[0]["checkpoint"]
+    assert ".env" not in project.git("ls-tree", "--name-only", checkpoint).split()
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
+def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
+    unit = "#[test]\nfn adds() { assert_eq!(add(2, 3), 5); }\n"
+    manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
+    source = "pub fn add(a: i32, b: i32) -> i32 { a - b }\n" + unit
+    empty.commit({"Cargo.toml": manifest, "src/lib.rs": source, ".gitignore": "target\nspecs\n"})
+    empty.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    planned = "#[test] fn sums() { assert_eq!(calc::add(1, 1), 2); }"
+    plan = f"mkdir specs tests; echo 1 > specs/fix-add.md; echo '{planned}' > tests/fix_add.rs"
+    fix = "sed 's/a - b/a + b/' src/lib.rs > t && mv t src/lib.rs"
+    empty.model(when("for planning", bash(plan)), always(bash(fix)))
+    result = empty.run("--no-trigger", test="cargo test --offline")
+    assert "tests run (cargo test): 2 passed, 0 failed, 0 skipped" in result["evidence"]
