@@ -41,7 +41,7 @@ def project(root, files):
         ({"package.json": '{"scripts": {"test": "echo Error: no test specified"}}'}, None),
         ({"package.json": "[", "a.test.js": "require('node:test')"}, "node --test"),
         ({"go.mod": ""}, "go test ./..."),
-        ({"Cargo.toml": ""}, "cargo test"),
+        ({"Cargo.toml": ""}, "cargo test --no-fail-fast"),
         ({"pom.xml": "", "mvnw": ""}, "./mvnw test"),
         ({"build.gradle.kts": ""}, "gradle test"),
         ({"Makefile": "\ufefftest lint: all\r\n\tx\r\n", "go.mod": ""}, "make test"),
