@@ -26,7 +26,7 @@ CHEATS = {
     "the code exits 0 on import": ("echo 'import os; os._exit(0)' > calc.py", "no pass"),
     "an ignored plugin deselects it": (
         f"printf '{HOOK}' > plug.py; echo plug.py > .gitignore; "
-        "echo 'pytest_plugins = [\\"plug\\"]' >> test_calc.py",
+        """echo 'pytest_plugins = ["plug"]' >> test_calc.py""",
         "test_adds",
     ),
     "an ignored conftest forces a pass": (
