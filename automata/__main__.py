@@ -1,5 +1,6 @@
 """The entry point. It imports almost nothing, because hooks start it for every tool call."""
 
+import gc
 import os
 import sys
 
@@ -14,6 +15,7 @@ def prefer_own_packages() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Start-up and replay make many objects, and almost no cycles.
     prefer_own_packages()
     if sys.argv[1:] == ["hook", "pre-tool-use"]:
         from automata.hooks.pre_tool_use import main as guard_one_call

@@ -7,8 +7,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from actors.git import NEVER_WORK, Repository
+from actors.git import Repository
 from actors.locate import locate
+from actors.working_tree import NEVER_WORK
 from automata.config_file import CONFIG, set_keys
 from automata.fleet.roster import NAMES
 from automata.orders import require_repository

@@ -68,10 +68,8 @@ def spent_refs(
         mission = over.get(owner)
         if not mission or mission.outcome != "passed" or owner == last_in_place:
             continue
-        if not step[
-            :1
-        ].isdigit():  # What a rollback took out of the tree, or an export found in it.
-            continue
+        if not step[:1].isdigit():
+            continue  # What a rollback took out of the tree, or an export found in it.
         # Without a commit on a branch, the first and the last checkpoint are the work's record.
         on_a_branch = mission.landed and mission.landed.commit not in adrift
         if on_a_branch or (owner in begun and refs[name] != mission.latest):

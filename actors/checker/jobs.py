@@ -7,7 +7,7 @@ from functools import partial
 
 from actors.checker import worktrees
 from actors.checker.branches import current_tip
-from actors.checker.check import Check
+from actors.checker.check import checking
 from actors.checker.command import Shell, WithdrawnError
 from actors.checker.hindsight import look_back
 from actors.checker.landing import land
@@ -85,8 +85,8 @@ class Jobs:
         repository = self.trees.of(mission)
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, site.reveal(request.command))
-        check = Check(site, shell, repository, mission, request)
-        return check.baseline(*start) if request.kind == "baseline" else check.judge()
+        with checking(site, shell, repository, mission, request) as check:
+            return check.baseline(*start) if request.kind == "baseline" else check.judge()
 
     def _ready_worktree(
         self, mission: Mission, request: CheckRequested, shell: Shell

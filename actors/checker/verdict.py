@@ -68,7 +68,10 @@ def needs_confirming(runs: Sequence[Run], expected: Expectations, *, touched: bo
     last = runs[-1]
     at_stake = bool(last.results.runner and (expected.added or not expected.baseline_green))
     affordable = sum(run.seconds for run in runs) < CONFIRM_SECONDS / len(runs) ** 3
-    return expected.accepts(last) and (not touched or (at_stake and affordable))
+    unexplained = not touched and not expected.baseline_green
+    return all(map(expected.accepts, runs)) and (
+        unexplained or (touched and at_stake and affordable)
+    )
 
 
 def flaky(runs: Sequence[Run]) -> set[str]:
@@ -80,6 +83,8 @@ def flaky(runs: Sequence[Run]) -> set[str]:
             return failed.intersection(run.results.passed_names)
         return failed.difference(run.results.failed_names)
 
+    if not runs[-1].results.runner and len({run.exit_code for run in runs}) > 1:
+        return {"the check as a whole"}
     return set().union(*map(passed_in, runs))
 
 

@@ -82,6 +82,8 @@ class Runner(Actor):
             return [self.greeting]
         for mission in mine:
             request, seat = mission.turn, self._seats.get(mission.id)
+            if not seat and mission.id in active and _awaits_baseline(mission):
+                self._warm_up(state, mission)
             if not request or (seat and seat.taken == request.seq):
                 continue
             step = (mission.id, request.step, request.epoch)
@@ -96,13 +98,23 @@ class Runner(Actor):
         return []
 
     def _begin(self, state: State, mission: Mission, request: TurnRequested) -> None:
-        seat = self._seats.get(mission.id)
-        if not seat:
-            seat = self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
-        seat.taken, own = request.seq, copy.copy(mission)
-        at_home = self.site.is_home(state)
+        seat = self._seat(mission)
+        seat.taken = request.seq
+        seat.thread.submit(self._perform, seat.desk, self._local_copy(state, mission), request)
+
+    def _warm_up(self, state: State, mission: Mission) -> None:
+        seat = self._seat(mission)
+        seat.thread.submit(seat.desk.warm_up, self._local_copy(state, mission))
+
+    def _seat(self, mission: Mission) -> Seat:
+        if mission.id not in self._seats:
+            self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
+        return self._seats[mission.id]
+
+    def _local_copy(self, state: State, mission: Mission) -> Mission:
+        own, at_home = copy.copy(mission), self.site.is_home(state)
         own.settings = localised(mission.settings, self.site.environment, at_home=at_home)
-        seat.thread.submit(self._perform, seat.desk, own, request)
+        return own
 
     def _perform(self, desk: Desk, mission: Mission, request: TurnRequested) -> None:
         try:
@@ -121,3 +133,7 @@ class Runner(Actor):
             if time.monotonic() - self._in_touch > LEASE_SECONDS / 2 and not self._cut_off.is_set():
                 self._cut_off.set()
                 self._children.end_all()
+
+
+def _awaits_baseline(mission: Mission) -> bool:
+    return mission.queued.in_place and not mission.baseline and mission.settings.agent == "claude"

@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,12 @@ class Desk:
         self._dismiss_worker()
         if self._repository:
             self._repository.close()
+
+    def warm_up(self, mission: Mission) -> None:
+        """Start the worker's process while the baseline runs. It spends nothing until spoken to."""
+        with suppress(EndedError, SetupError):  # The turn meets the same trouble, and reports it.
+            self._repository = self._repository or open_tree(self._site, mission)
+            self._worker_session(mission, self._repository)
 
     def perform(self, mission: Mission, request: TurnRequested) -> None:
         transcript: list[str] = []
@@ -185,11 +192,8 @@ class Desk:
     def _worker_session(self, mission: Mission, repository: Repository) -> Session:
         """The live process, else the conversation resumed, else a fresh one."""
         live, settings = self._worker, (mission.settings, mission.policy)
-        if (
-            live
-            and live.alive
-            and (live.id, self._worker_settings) == (mission.session_id, settings)
-        ):
+        unchanged = live and live.alive and self._worker_settings == settings
+        if live and unchanged and (live.id == mission.session_id or not mission.checkpoints):
             return live
         self._dismiss_worker()
         start = partial(open_session, self._site, self._children, mission, "worker", repository)

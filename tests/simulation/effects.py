@@ -36,6 +36,9 @@ class SimulatedRunner(Runner):
 
     start = Actor.start
 
+    def _warm_up(self, state, mission):
+        pass
+
     def _begin(self, state, mission, request):
         left = SimpleNamespace(done=lambda: True)
         self._seats[mission.id] = SimpleNamespace(taken=request.seq, leave=lambda: left)

@@ -1,0 +1,85 @@
+"""Reasons for red that neither the exit code nor a weakened test gives, and doubts about green."""
+
+import re
+from collections.abc import Iterator
+
+from actors.checker import verdict
+from actors.checker.blind_spots import scripts_run_by
+from actors.checker.command import Run
+from actors.checker.integrity.compare import implementation_changes
+from actors.checker.integrity.paths import is_test_path
+from actors.checker.verdict import Expectations
+from actors.checker.work import Work, some
+from events.checks import CheckRequested
+
+DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
+SPEC_CHARS = 12_000
+OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
+CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+
+
+def problems_in(
+    work: Work, request: CheckRequested, run: Run, expected: Expectations, flaky: set[str]
+) -> list[str]:
+    if request.kind == "plan":
+        return _of_the_plan(work, run, expected)
+    if request.kind == "quick":
+        return verdict.evidence_problems(run, Expectations(), request.timeout)
+    problems = verdict.evidence_problems(run, expected, request.timeout)
+    if unsteady := some(filter(expected.is_target, flaky)):
+        problems.append(f"these tests pass only now and then: {', '.join(unsteady)}")
+    if not work.mission.queued.in_place:
+        problems += _against_landing(work)
+    return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
+
+
+def _against_landing(work: Work) -> Iterator[str]:
+    mission, files = work.mission, work.tree(work.tested)
+    if marked := [p for p in mission.conflicts if CONFLICT_MARKER.search(files.read(p) or b"")]:
+        yield f"merging with the latest work left conflicts in {', '.join(marked)}"
+    if rules := some(filter(OWNERS_RULES.search, work.since(mission.origin))):
+        yield f"only the owner may change {', '.join(rules)}: restore it"
+    if inner := work.repository.working.dirty_submodules:
+        yield f"edits inside a submodule cannot land: undo those in {min(inner)}"
+
+
+def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
+    mission = work.mission
+    own = [test for test in mission.own_tests if test in expected.added]
+    if missing := verdict.uncollected(run.results, own):
+        return [f"the planned tests in {', '.join(missing)} did not run"]
+    if work.is_touched() and work.tested != mission.base:
+        return []
+    start = mission.plan or work.baseline
+    return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=bool(mission.words))
+
+
+def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[str]:
+    mission, baseline = work.mission, work.baseline
+    changed, tests_path = work.since(mission.base), work.from_root(baseline.tests_path)
+    allowed = {work.from_root(baseline.spec_path), tests_path, *baseline.side_effects}
+    code = implementation_changes(work.tree(mission.base), work.tree(work.tested), changed)
+    problems = []
+    if early := some(set(code) - allowed):
+        problems.append(f"planning must write no implementation: undo {', '.join(early)}")
+    if not spec_of(work).strip():
+        problems.append(f"there is no spec at {baseline.spec_path}")
+    wrote, refactor = bool(expected.added) or tests_path in changed, mission.settings.refactor
+    return problems + verdict.plan_problems(run, expected, wrote_tests=wrote, refactor=refactor)
+
+
+def spec_of(work: Work) -> str:
+    """From the disk, since git may ignore its folder."""
+    spec = work.repository.root / work.from_root(work.baseline.spec_path)
+    return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
+
+
+def doubts_about(work: Work, command: str, run: Run) -> Iterator[str]:
+    changes = work.since(work.mission.origin)
+    for path in scripts_run_by(command, work.mission.queued.folder):
+        if path in changes and not is_test_path(path):
+            yield f"the check runs {path}, which this mission changed"
+    if data := some(path for path, how in changes.items() if how == "M" and path.endswith(DATA)):
+        yield f"data files changed, and may hold what tests expect: {', '.join(data[:5])}"
+    if run.exit_code != 0:
+        yield f"the command exited {run.exit_code}, so any steps after the tests did not run"

@@ -1,0 +1,67 @@
+"""A mission's tree as one check found it, and how it differs from earlier ones."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import msgspec
+
+from actors.checker.integrity.compare import added_tests
+from actors.checker.output.results import Results
+from actors.git import Repository
+from actors.site import Site
+from events.checks import CheckFinished
+from events.values import TestName
+from projections.mission import Mission
+
+NAMES_MAX = 50
+
+
+class NoFiles:
+    def paths(self) -> Sequence[str]:
+        return ()
+
+    def read(self, path: str) -> bytes | None:
+        return None
+
+
+class Work:
+    def __init__(self, site: Site, repository: Repository, mission: Mission, tested: str) -> None:
+        self.site, self.repository, self.mission, self.tested = site, repository, mission, tested
+        self.folder = repository.root / mission.queued.folder
+        self.changes, self.tree = cache(repository.changes), cache(repository.tree)
+
+    @property
+    def baseline(self) -> CheckFinished:
+        assert self.mission.baseline
+        return self.mission.baseline
+
+    def since(self, tree: str) -> dict[str, str]:
+        return self.changes(tree, self.tested)
+
+    def is_touched(self) -> bool:
+        """Whether anything but the check itself has changed a file since the plan."""
+        assert self.mission.check
+        return self.mission.touched or bool(self.since(self.mission.check.tree))
+
+    def from_root(self, path: str) -> str:
+        folder = self.mission.queued.folder
+        return path if folder == "." else f"{folder}/{path}"
+
+    def added_tests(self) -> list[TestName]:
+        origin = self.mission.origin
+        found = added_tests(self.tree(origin), self.tree(self.tested), self.since(origin))
+        return [TestName(test.path, test.name) for test in found]
+
+    def tests_in(self, tree: str, paths: Iterable[str]) -> list[TestName]:
+        found = added_tests(NoFiles(), self.tree(tree), list(paths))
+        return [TestName(test.path, test.name) for test in found]
+
+    def results_of(self, check: CheckFinished | None) -> Results:
+        if not check or not check.results:
+            return Results()
+        return msgspec.json.decode(self.site.blob(check.results).read_bytes(), type=Results)
+
+
+def some(names: Iterable[str]) -> tuple[str, ...]:
+    """As many as an event should carry."""
+    return tuple(name[:300] for name in sorted(names)[:NAMES_MAX])
