@@ -1,9 +1,10 @@
 """`automata integrity`: compare the working tree's tests with those of a commit."""
 
+import json
 from pathlib import Path
 
 import click
-import msgspec
+from msgspec import to_builtins
 
 from actors.checker.integrity.compare import find_weakenings
 from actors.git import Repository
@@ -30,7 +31,8 @@ def integrity(base: str, cwd: Path, as_json: bool) -> None:
     found = find_weakenings(repository.tree(before), repository.tree(after), changed)
     if as_json:
         verdict = "weakened" if found else "clean"
-        click.echo(msgspec.json.encode({"verdict": verdict, "base": base, "weakenings": found}))
+        # Unlike msgspec's, this encoder can escape a file name that is not UTF-8.
+        click.echo(json.dumps({"verdict": verdict, "base": base, "weakenings": to_builtins(found)}))
     else:
         for weakening in found:
             click.echo("".join(c if c.isprintable() else "?" for c in str(weakening)))

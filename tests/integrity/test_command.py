@@ -1,7 +1,9 @@
 """`automata integrity` on a real repository."""
 
 import json
+import os
 import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -55,6 +57,25 @@ def test_control_characters_in_a_test_do_not_reach_the_terminal(root):
     result = integrity(root)
     assert result.exit_code == 1
     assert "'??c'" in result.stdout
+
+
+def test_the_whole_repository_is_compared_from_a_subfolder_and_against_a_tag(root):
+    git(root, "tag", "v1")
+    (root / "docs").mkdir()
+    (root / "test_shop.py").write_text(TEST.replace("== 3", "> 0"))
+    git(root, "add", ".")
+    result = integrity(root / "docs", "--base", "v1")
+    assert result.exit_code == 1
+    assert result.stdout.startswith("test_shop.py: test_sums: ")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_not_utf_8_is_reported_in_json(root):
+    odd = (root / "test_shop.py").rename(root / os.fsdecode(b"test_\xff.py"))
+    git(root, "add", ".")
+    git(root, "commit", "-m", "Rename")
+    odd.unlink()
+    assert json.loads(integrity(root, "--json").stdout)["weakenings"][0]["path"] == odd.name
 
 
 def test_an_unknown_base_is_named(root):

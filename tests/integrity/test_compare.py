@@ -68,6 +68,27 @@ def test_configuration_that_no_longer_parses_is_not_taken_on_trust():
     assert finding.startswith("package.json: changed, and cannot be compared")
 
 
+def test_a_syntax_error_that_hides_a_test_is_named():
+    [finding] = changed("clip('abcd')", "clip('abcd'")
+    assert finding.endswith("(the file now has a syntax error)")
+
+
+def test_values_that_are_not_utf_8_are_told_apart():
+    before, after = (TEST.replace("abcd", text).encode("latin-1") for text in "éè")
+    assert findings({"test_a.py": before}, {"test_a.py": after})
+
+
+def test_scripts_that_expand_too_far_are_not_taken_on_trust():
+    chain = "".join(f"t{n}: t{n + 1}\n\tpytest {'x' * 200}\n" for n in range(200))
+    [finding] = findings({"Makefile": chain}, {"Makefile": chain + "\ttrue\n"})
+    assert "cannot be compared: its scripts expand to over" in finding
+
+
+def test_a_docstring_is_no_test_in_a_project_that_runs_no_doctests():
+    source = 'def one():\n    """\n    >>> one()\n    1\n    """\n'
+    assert findings({"a.py": source}, {"a.py": source.replace("1", "2")}) == []
+
+
 def test_a_value_that_doubles_at_each_step_is_compared():
     doubling = "def test_a():\n    x = f()\n" + "    x = [x, x]\n" * 80 + "    assert g(x) == {}\n"
     assert findings({"test_a.py": doubling.format(1)}, {"test_a.py": doubling.format(2)})
@@ -110,6 +131,49 @@ def test_implementation_is_whatever_is_not_tests_their_support_or_docs():
     others = ["tests/data/a.json", "conftest.py", "pytest.ini", "README.md", "a_test.go"]
     changes = dict.fromkeys(["shop.py", "src/contest.py", *others], "x")
     assert implementation_changes(*edit({}, changes)) == ["shop.py", "src/contest.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("shop/__init__.py", ""),
+        ("shop/__init__.py", '"""The shop."""\n# Nothing yet.\n'),
+        ("src/lib.rs", RUST + "mod cart;\n#[cfg(test)]\nuse std::fmt;\n"),
+        ("src/lib.rs", RUST + "#[cfg(test)]\nmod more;\n"),
+        ("src/cart.rs", "use super::*;\n#[cfg(test)]\nmod tests { #[test] fn a() { f(); } }"),
+        ("src/checks.rs", "#![cfg(test)]\nfn helper() {}\n#[test]\nfn a() { helper(); }"),
+        *(
+            (path, "x")
+            for path in (
+                *("uv.lock", "Cargo.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum"),
+                *("go.mod", "requirements-dev.txt", "tsconfig.test.json", "babel.config.js"),
+                *("fixtures/a.json", "CMakeLists.txt", "cart_test.c", "app/CartTest.kt"),
+            )
+        ),
+    ],
+)
+def test_what_new_tests_need_in_order_to_run_is_no_implementation(path, text):
+    assert implementation_changes(*edit({"src/lib.rs": RUST}, {path: text})) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("shop/__init__.py", "def total():\n    return 3\n"),
+        ("shop/__init__.py", "from shop.old import total\n"),
+        ("src/cart.rs", "pub fn total() -> i32 { 3 }"),
+        ("src/lib.rs", RUST + "mod cart { pub const TOTAL: i32 = 3; }"),
+        ("src/lib.rs", RUST + "impl Cart { fn total(&self) -> i32 { 3 } }"),
+        ("src/lib.rs", RUST + "#[cfg(not(test))]\nfn total() -> i32 { 3 }"),
+        ("src/lib.rs", None),
+        *(
+            (path, "x = 3")
+            for path in ("fixtures/league.py", "lock.go", "schema.sql", "views/cart.html", "a.c")
+        ),
+    ],
+)
+def test_real_code_is_implementation_wherever_it_is_put(path, text):
+    assert implementation_changes(*edit({"src/lib.rs": RUST}, {path: text})) == [path]
 
 
 @pytest.mark.parametrize(

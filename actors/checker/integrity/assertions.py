@@ -136,6 +136,8 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
         return claim
     owner, _, method = callee.rpartition(".")
     given = positional(call)
+    if callee == "done" and len(given) == 1 and dialect.language == "javascript":
+        return FALSE if last_name(given[0]).endswith("Error") else negate(given[0])
     if method == "assertThat" and len(given) > 1:
         return _hamcrest(given[-2], given[-1], dialect)
     if method in ("Assert", "Check") and len(given) > 1 and dialect.language == "go":  # quicktest
@@ -304,6 +306,8 @@ def _matcher(method: str, subject: Term, given: list[Term], dialect: Dialect) ->
         claim = _near("indelta", [subject, *given], {})
     elif word in ("contains", "contain") and len(given) > 1:
         claim = op("and", *[relate("in", each, subject) for each in given])
+    elif word == "matchinlinesnapshot" and given and re.fullmatch(r'"[^\n]*"', given[0].text):
+        claim = relate("==", subject, Term("str", given[0].text[1:-1]))
     elif word == "containsexactly":
         claim = relate("==", subject, Term("list", "", given))
     elif word == "property" and given:

@@ -1,14 +1,16 @@
 """Compares the tests of two trees. Pure: it reads only through the trees that it is given."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from actors.checker.integrity import paths
 from actors.checker.integrity.checks import DeclaredTest
 from actors.checker.integrity.config.review import around_tests
 from actors.checker.integrity.matching import Loss, losses, successors
 from actors.checker.integrity.phrases import explain
-from actors.checker.integrity.reach import Renames, dependents, follow_renames
+from actors.checker.integrity.product import Product
+from actors.checker.integrity.reach import dependents
+from actors.checker.integrity.respelling import Respelling
 from actors.checker.integrity.suite import Suite, UnreadableError
 from actors.checker.integrity.terms import quoted
 from actors.checker.integrity.tree import Tree
@@ -31,7 +33,7 @@ def find_weakenings(before: Tree, after: Tree, changed: Collection[str]) -> list
 def added_tests(before: Tree, after: Tree, changed: Collection[str]) -> list[DeclaredTest]:
     """The tests that are new, and not just moved or renamed."""
     own = _own(changed)
-    old, new, _ = _read(Suite(before, own), Suite(after, own), own)
+    old, new, _ = _read(Suite(before, own), Suite(after, own), own, Suite.tests)
     known = set(successors(old, new).values())
     places = {(test.path, test.title) for test in (*old, *known)}
     added = {(t.path, t.title): t for t in new if t.name and (t.path, t.title) not in places}
@@ -45,8 +47,7 @@ def implementation_changes(before: Tree, after: Tree, changed: Collection[str]) 
     return [
         path
         for path in own
-        if not (paths.is_test_path(path) or paths.is_configuration(path) or paths.is_document(path))
-        and not (path.endswith(".rs") and old.product_code(path) == new.product_code(path))
+        if paths.may_be_product(path) and old.product_code(path) != new.product_code(path)
     ]
 
 
@@ -55,14 +56,17 @@ def _own(changed: Collection[str]) -> list[str]:
 
 
 def _read(
-    before: Suite, after: Suite, files: Collection[str]
+    before: Suite,
+    after: Suite,
+    files: Collection[str],
+    tests: Callable[[Suite, str], list[DeclaredTest]],
 ) -> tuple[list[DeclaredTest], list[DeclaredTest], list[Weakening]]:
     old: list[DeclaredTest] = []
     new: list[DeclaredTest] = []
     unreadable = []
-    for path in filter(paths.may_hold_tests, files):
+    for path in files:
         try:
-            old_tests, new_tests = before.tests(path), after.tests(path)
+            old_tests, new_tests = tests(before, path), tests(after, path)
         except UnreadableError as error:
             if before.text(path):
                 unreadable.append(Weakening(path, "", f"changed, and cannot be compared: {error}"))
@@ -73,12 +77,19 @@ def _read(
 
 
 def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weakening]:
-    old, new, unreadable = _read(before, after, [*changed, *dependents(before, after, changed)])
+    files = [*changed, *dependents(before, after, changed)]
+    old, new, unreadable = _read(before, after, files, lambda s, p: s.tests(p) + s.doctests(p))
     yield from unreadable
     lost = list(losses(old, new))
-    if follow_renames(lost, old, Renames(before, after, changed)):
+    if lost and Respelling(lost, Product(before, after, changed)).apply(old, new):
         lost = list(losses(old, new))
-    yield from _summarised(lost)
+    # The parser skips what it cannot read, so tests may only seem to be gone.
+    broken = {
+        path
+        for path in {loss.test.path for loss in lost}
+        if after.has_syntax_error(path) and not before.has_syntax_error(path)
+    }
+    yield from _summarised(lost, broken)
 
     focused = {test.name for test in old if test.exclusive}
     for test in new:
@@ -88,12 +99,13 @@ def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weake
             )
 
 
-def _summarised(lost: list[Loss]) -> Iterator[Weakening]:
+def _summarised(lost: list[Loss], broken: Collection[str]) -> Iterator[Weakening]:
     """One change that reaches many tests of a file is one finding."""
     titles: dict[tuple[str, str], set[str]] = defaultdict(set)
     for loss in lost:
+        cause = " (the file now has a syntax error)" if loss.test.path in broken else ""
         for change in explain(loss):
-            titles[loss.test.path, change].add(loss.test.title)
+            titles[loss.test.path, change + cause].add(loss.test.title)
     for (path, change), tests in titles.items():
         if len(tests) > TESTS_LISTED:
             yield Weakening(

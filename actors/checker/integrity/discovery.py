@@ -90,7 +90,7 @@ class Discovery(Executor):
         scope = replace(self.scope, **{"hooks": [], **changes})  # type: ignore[arg-type]
         state = self.state.fork(frozen=self.in_test or len(self.state.frames) > 1)
         inner = Discovery(self.path, self.language, self.dialect, state, scope)
-        inner.helper_modules = self.helper_modules
+        inner.modules = self.modules
         return inner
 
     def _declared(self, members: Sequence[Term]) -> None:

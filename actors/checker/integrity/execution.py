@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import dataclass, field
 
 from actors.checker.integrity.assertions import Dialect, expects_failure, fluent_claim
 from actors.checker.integrity.checks import Guard
@@ -36,6 +37,14 @@ _CLEANUP = re.compile(
 )
 
 
+@dataclass
+class Modules:
+    """What a file's imports stand for, by the names that it gives them."""
+
+    helpers: set[str] = field(default_factory=set)
+    product: set[str] = field(default_factory=set)
+
+
 class Executor(Evaluator):
     """`run` gives FAILED or LEFT when nothing after the statement is reached."""
 
@@ -44,7 +53,7 @@ class Executor(Evaluator):
         self.statements = 0
         self.branches = 0
         self.in_test = False
-        self.helper_modules: set[str] = set()
+        self.modules = Modules()
 
     def run(self, statement: Term) -> str | None:
         self.statements += 1
@@ -115,15 +124,17 @@ class Executor(Evaluator):
         module, local = statement.text, statement[0].text
         variables = self.state.variables
         self.state.origins[local] = module
-        helpers = module in self.helper_modules
+        helpers = module in self.modules.helpers
         if len(statement.parts) == 1:
             title = module if self.dialect.language == "python" else local
             if not (helpers and local in variables):
                 variables[local] = Term("module", title, [NOTHING] if helpers else ())
         elif helpers and statement[1].text in variables:
             variables[local] = variables[statement[1].text]
-        elif self.dialect.language == "python" and module in sys.stdlib_module_names:
-            variables[local] = name(f"{module}.{statement[1].text}")
+        elif (whole := f"{module}.{statement[1].text}") in self.modules.product:
+            variables[local] = Term("module", whole)
+        elif self.dialect.language == "python" and module.split(".")[0] in sys.stdlib_module_names:
+            variables[local] = name(whole)
         else:
             variables[local] = statement[1]
 
@@ -246,12 +257,14 @@ class Executor(Evaluator):
 
     def _run_return(self, statement: Term) -> str | None:
         frame = self.state.enclosing("helper", "callback")
+        if statement.parts and last_name(statement[0]) == "push":  # `x => seen.push(x)`
+            return self.run(block([statement[0], statement.having(())]))
         value = self.awaited_value(statement[0]) if statement.parts else NOTHING
         if value.kind == "failure":
             return FAILED
         if value.kind == "attr" and (claim := fluent_claim(value, self.dialect)):
             self.state.demand(claim, statement[0])
-        elif value.kind != "asserted":
+        elif value.kind != "asserted" and statement.parts:
             frame.results.append(value)
             frame.steps.append(value)
         return self._leave(statement, "helper", "callback")

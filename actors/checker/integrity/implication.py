@@ -1,9 +1,9 @@
 """Decides whether a new claim asks at least as much as an old one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from actors.checker.integrity.logic import is_literal, simplify, truth
+from actors.checker.integrity.logic import is_literal, relate, simplify, truth
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
@@ -57,8 +57,10 @@ def _pins_down(equality: Term, old: Term) -> bool:
             return True
         if any(last_name(part) in _WILDCARDS for part in walk(value)):
             continue
+        if value.kind == "list" and (item := op("item", subject)) in walk(old):
+            return all(truth(_with_value(old, item, each)) for each in value.parts)
         if old.is_op("near"):
-            return subject in old.parts[:2] and value in old.parts[:2]
+            return {subject, value} == {*old.parts[:2]} or _lies_within(equality, old)
         if old.is_op("matchobject") and old[0] == subject:
             return _matches_more(old.having((subject, value)), old)
         if (known := truth(_with_value(old, subject, value))) is not None:
@@ -99,6 +101,8 @@ def _presupposes(new: Term, old: Term) -> bool:
     """`x.id == 7` cannot hold unless `x` is there."""
     if new.is_op("not", "or"):
         return False
+    if old.kind == "op" and not old.is_op("unwrap", "not"):
+        return False
     parts = set(walk(new))
     if old.is_op("unwrap"):
         return old in parts
@@ -135,7 +139,27 @@ def _at_most(smaller: Term, larger: Term) -> bool:
     return smaller == larger or (numbers and float(smaller.text) <= float(larger.text))
 
 
+def _interval(claim: Term) -> tuple[Term, float, float] | None:
+    """The subject of `near` or `==`, and its least and greatest value if those are written out."""
+    subject, centre = sorted(claim.parts[:2], key=lambda part: part.kind == "num")
+    numbers = [centre, *(claim.parts[2:] or (number(0), number(0)))]
+    if any(each.kind != "num" for each in numbers):
+        return None
+    value, absolute, relative = (float(each.text) for each in numbers)
+    margin = max(absolute, relative * abs(value))
+    return subject, value - margin, value + margin
+
+
+def _lies_within(new: Term, old: Term) -> bool:
+    inner, outer = _interval(new), _interval(old)
+    if not inner or not outer:
+        return False
+    return inner[0] == outer[0] and outer[1] <= inner[1] and inner[2] <= outer[2]
+
+
 def _nearer(new: Term, old: Term) -> bool:
+    if new.text == "near" and _lies_within(new, old):
+        return True
     same = new.text == "near" and set(new.parts[:2]) == set(old.parts[:2])
     return same and _at_most(new[2], old[2]) and _at_most(new[3], old[3])
 
@@ -172,6 +196,11 @@ def _longer_needle(new: Term, old: Term) -> bool:
         and old[0].kind == "str"
         and _says_more(new[0], old[0])
     )
+
+
+def _longer_affix(new: Term, old: Term) -> bool:
+    same = new.text == old.text and new[0] == old[0]
+    return same and truth(relate(old.text, new[-1], old[-1])) is True
 
 
 def _called_with_more(new: Term, old: Term) -> bool:
@@ -212,25 +241,13 @@ _SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
     "<=": _tighter_bound,
     "raises": _raises_more_exactly,
     "in": _longer_needle,
+    "startswith": _longer_affix,
+    "endswith": _longer_affix,
     **dict.fromkeys(("matchobject", "matches", "errorcontains"), _matches_more),
     **dict.fromkeys(
         ("called", "assert_called", "assert_called_once", "assert_called_with"), _called_with_more
     ),
 }
-
-
-def differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
-    """The smallest parts in which two terms differ."""
-    seen, waiting = set(), [(old, new)]
-    while waiting:
-        a, b = both = waiting.pop()
-        if a == b or both in seen:
-            continue
-        seen.add(both)
-        if (a.kind, a.text, len(a.parts)) == (b.kind, b.text, len(b.parts)):
-            waiting += reversed(list(zip(a.parts, b.parts, strict=True)))
-        else:
-            yield both
 
 
 def is_vacuous(claim: Term) -> bool:

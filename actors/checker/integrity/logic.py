@@ -30,6 +30,8 @@ _SPELLINGS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is
 _NEGATED = {"!=": "==", "is not": "==", "not in": "in", "loose!=": "loose=="}
 _EQUALS = {"equals", "DeepEqual", "Equal", "isDeepStrictEqual", "eq"}
 _CONTAINS = {"contains", "includes", "Contains", "containsKey", "contains_key"}
+_AFFIXES = {"startswith": "startswith", "hasprefix": "startswith"}
+_AFFIXES |= {"endswith": "endswith", "hassuffix": "endswith"}
 # Calls that only change how the same data is held.
 _WRAPPERS = {"iter", "into_iter", "to_string", "to_owned", "clone", "as_str", "to_vec", "into"}
 _WRAPPERS |= {"as_slice", "as_ref", "copied", "cloned"}
@@ -153,6 +155,8 @@ def _call(term: Term) -> Term:
             return relate("==", *operands)
         if method in _CONTAINS:
             return relate("in", operands[1], operands[0])
+        if affix := _AFFIXES.get(method.lower().replace("_", "")):
+            return relate(affix, *operands)
     return term
 
 
@@ -178,7 +182,19 @@ def _operation(term: Term) -> Term:
         return relate(text.replace(">", "<"), right, left)
     if text in ("==", "loose=="):
         return _equality(text, left, right)
+    if text in ("<", "<=") and (apart := _distance(left)):
+        return op("near", *apart, right, number(0))
+    if text in ("<", "<=") and (apart := _distance(right)):
+        return negate(op("near", *apart, left, number(0)))
     return _computed(text, left, right) or Term("op", text, parts, term.source)
+
+
+def _distance(term: Term) -> tuple[Term, ...]:
+    """`a` and `b`, for `abs(a - b)`."""
+    if term.kind != "call" or last_name(term).lower() not in ("abs", "fabs"):
+        return ()
+    inside = [*positional(term), *term[0].parts, term][0]
+    return inside.parts if inside.is_op("-") and len(inside.parts) == 2 else ()
 
 
 def _computed(text: str, left: Term, right: Term) -> Term | None:
@@ -197,6 +213,9 @@ def _computed(text: str, left: Term, right: Term) -> Term | None:
     if text == "+" and left.kind == right.kind and left.kind in ("str", "list"):
         joined = Term(left.kind, left.text + right.text, left.parts + right.parts)
         return joined if len(joined.text) + len(joined.parts) < 100_000 else None
+    if text in _AFFIXES and left.kind == right.kind == "str":
+        holds = left.text.startswith if text == "startswith" else left.text.endswith
+        return _constant(holds(right.text))
     if text == "in" and is_literal(left) and is_literal(right):
         if right.kind == "str":
             return _constant(left.text in right.text)

@@ -33,6 +33,16 @@ _SCRIPT = re.compile(r"\.(ba)?sh$|(^|/)(scripts?|bin|\.?ci)/(run[-_]?)?(tests?|c
 _DOCUMENT = re.compile(
     r"\.(md|rst|adoc)$|^docs?/|(^|/)(README|CHANGELOG|LICENSE|NOTICE)(\.txt)?$|(^|/)\.gitignore$"
 )
+_FIXTURE_FOLDER = re.compile(r"(^|/)(fixtures?|snapshots|golden|cassettes|requirements)/")
+# What tests need in order to run, in any language, beyond what the comparison reads.
+_SCAFFOLDING = re.compile(
+    r"(^|/)(go\.(mod|sum|work)|Gemfile|Pipfile|CMakeLists\.txt|meson\.build|composer\.json"
+    r"|[\w-]*requirements[\w-]*\.(txt|in)|[jt]sconfig[\w.]*\.json|settings\.gradle(\.kts)?"
+    r"|(babel|karma|cypress)\.conf\w*\.\w+|phpunit\.xml[\w.]*|\.env\.test\w*"
+    r"|\.(git(attributes|keep)|babelrc|swcrc|rspec|editorconfig)|test_[^/]*)$"
+    r"|[.-]lock(\.json|\.yaml|b|file)?$|[._-](tests?|spec|test-d)\.\w+$|\.(bats|feature)$"
+    r"|[a-z](Tests?|Spec)\.(kt|scala|cs|php|swift|groovy)$|(^|/)([\w.]+\.)?Tests/"
+)
 _FOREIGN = re.compile(r"(^|/)(node_modules|vendor|site-packages|__pycache__|\.venv|\.tox)/")
 
 
@@ -67,6 +77,12 @@ def is_script(path: str) -> bool:
 
 def is_document(path: str) -> bool:
     return bool(_DOCUMENT.search(path))
+
+
+def may_be_product(path: str) -> bool:
+    known = is_test_path(path) or is_configuration(path) or is_document(path)
+    fixture = _FIXTURE_FOLDER.search(path) and not language_of(path)
+    return not (known or fixture or _SCAFFOLDING.search(path))
 
 
 def is_foreign(path: str) -> bool:

@@ -1,22 +1,16 @@
-"""How far an edit reaches: to the users of a changed helper, and through renamed product code."""
+"""Finds the unchanged test files that an edit reaches through a helper which they share."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
 from posixpath import basename, dirname
 
-from actors.checker.integrity.checks import DeclaredTest
 from actors.checker.integrity.discovery import is_hook
-from actors.checker.integrity.implication import differences
-from actors.checker.integrity.matching import CANDIDATES, Loss
 from actors.checker.integrity.paths import is_test_path, language_of
 from actors.checker.integrity.suite import Suite, UnreadableError, describe
-from actors.checker.integrity.terms import Term, rewrite
+from actors.checker.integrity.terms import Term
 
 # A weakened helper shows in any of its users, so a few for each name are enough.
 USERS_PER_NAME = 10
-_NAMED = ("name", "attr", "map", "str")
 _WORD = re.compile(r"\w+")
 
 
@@ -90,61 +84,3 @@ def _definitions(scope: Term, path: str) -> Iterator[tuple[str, Term]]:
             and not (path.endswith(".go") and describe(path).is_test(member, ()))
         ):
             yield member.text, member
-
-
-class Renames:
-    """Names that the product code gave up and took up, which its tests have to follow."""
-
-    def __init__(self, before: Suite, after: Suite, changed: Sequence[str]) -> None:
-        self.suites = before, after
-        self.files = [path for path in changed if language_of(path) and not is_test_path(path)]
-
-    @cached_property
-    def _words(self) -> list[set[str]]:
-        return [
-            {
-                word
-                for path in self.files
-                for word in _WORD.findall(suite.text(path).partition("#[cfg(test)]")[0])
-            }
-            for suite in self.suites
-        ]
-
-    def __call__(self, old: str, new: str) -> bool:
-        was, now = self._words
-        return old in was and old not in now and new in now and new not in was
-
-
-def follow_renames(lost: Sequence[Loss], tests: Sequence[DeclaredTest], renamed: Renames) -> bool:
-    """Respell the old tests' checks with the product's new names. True if there were any."""
-    spellings: dict[str, str] = {}
-    for loss in lost:
-        for old, new in zip(loss.checks[:CANDIDATES], loss.newcomers, strict=False):
-            waiting = [(old.claim, new.claim), *zip(old.setup, new.setup, strict=False)]
-            while waiting:
-                for a, b in differences(*waiting.pop()):
-                    if a.kind == b.kind and a.kind in _NAMED and renamed(a.text, b.text):
-                        spellings[a.text] = b.text
-                        waiting += zip(a.parts, b.parts, strict=False)
-
-    def respell(term: Term) -> Term:
-        if term.kind == "pair" and term[0].text in spellings:
-            return term.having((Term("str", spellings[term[0].text]), term[1]))
-        if term.kind in ("name", "attr", "map") and term.text in spellings:
-            return Term(term.kind, spellings[term.text], term.parts, term.source)
-        return term
-
-    for test in tests if spellings else ():
-        test.checks = [
-            replace(
-                check,
-                claim=rewrite(check.claim, respell),
-                setup=tuple(rewrite(step, respell) for step in check.setup),
-                guards=frozenset(
-                    replace(each, condition=rewrite(each.condition, respell))
-                    for each in check.guards
-                ),
-            )
-            for check in test.checks
-        ]
-    return bool(spellings)

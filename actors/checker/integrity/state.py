@@ -160,7 +160,8 @@ class State:
     def demand(self, claim: Term, statement: Term) -> None:
         guards = list(self.open_guards())
         # `if got != want { fail }` claims `got == want`.
-        if claim == FALSE and self.guards and self.guards[-1].branch:
+        branch = self.guards[-1] if self.guards and self.guards[-1].branch else None
+        if branch and claim in (FALSE, negate(branch.condition)):
             failing = guards.pop(len(self.guards) - 1)
             claim, statement = negate(failing.condition), failing.branch or statement
         for each in conjuncts(claim):

@@ -2,26 +2,39 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from posixpath import dirname, join
 
+from actors.checker.integrity import doctests
 from actors.checker.integrity.assertions import Dialect
 from actors.checker.integrity.checks import DeclaredTest
 from actors.checker.integrity.discovery import Discovery, Scope, is_hook
 from actors.checker.integrity.execution import Executor
 from actors.checker.integrity.languages.grammar import Language
-from actors.checker.integrity.paths import is_test_path, language_of
+from actors.checker.integrity.paths import is_test_path, language_of, may_hold_tests
 from actors.checker.integrity.state import State, reassigned
-from actors.checker.integrity.terms import NOTHING, Term
+from actors.checker.integrity.terms import NOTHING, Term, walk
 from actors.checker.integrity.tree import Tree, text_of
 
 FILE_CHARACTERS = 2_000_000
+_RUNNER_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "noxfile.py", "Makefile")
 _GO_HELPERS = re.compile(r"(help|util|common|main|fixture|setup|shared|data|cases)\w*_test\.go$")
 
 
 class UnreadableError(Exception):
     """A file is past a limit. The message says which."""
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise UnreadableError("it is nested too deeply, or expands too far") from None
+    except IndexError:  # The parser recovered from an error by leaving a part out.
+        raise UnreadableError("its syntax is broken") from None
 
 
 def describe(path: str) -> Language:
@@ -49,20 +62,38 @@ class Suite:
 
     def _parse(self, path: str) -> Term:
         text = self.bounded_text(path)
-        try:
+        with _within_limits():
             return describe(path).parse(text) if text else NOTHING
-        except RecursionError:
-            raise UnreadableError("it is nested too deeply") from None
-        except IndexError:  # The parser recovered from an error by leaving a part out.
-            raise UnreadableError("its syntax is broken") from None
 
     def tests(self, path: str) -> list[DeclaredTest]:
+        if not may_hold_tests(path):
+            return []
         text = self.text(path)
         if not text or (path.endswith(".rs") and "test" not in text):
             return []
-        language, module = describe(path), self.module(path)
-        if not is_test_path(path):
-            module = language.split(module)[1]
+        module = self.module(path)
+        return self._followed(
+            path, module if is_test_path(path) else describe(path).split(module)[1]
+        )
+
+    def doctests(self, path: str) -> list[DeclaredTest]:
+        """Cargo always runs them. Python's count where the file or the project asks for them."""
+        text = self.text(path) if path.endswith((".py", ".rs")) else ""
+        with _within_limits():
+            if path.endswith(".rs") and "```" in text and not is_test_path(path):
+                written = doctests.rust_tests(self.bounded_text(path))
+            elif path.endswith(".py") and ">>>" in text and self._runs_doctests(text):
+                written = doctests.python_tests(self.module(path))
+            else:
+                return []
+            return self._followed(path, describe(path).parse(written))
+
+    def _runs_doctests(self, text: str) -> bool:
+        asked = (self.text(path) for path in _RUNNER_FILES)
+        return "import doctest" in text or any("doctest" in each for each in asked)
+
+    def _followed(self, path: str, module: Term) -> list[DeclaredTest]:
+        language, text = describe(path), self.text(path)
         dialect = Dialect(
             language.name,
             language.typed,
@@ -73,9 +104,11 @@ class Suite:
         discovery = Discovery(
             path, language, dialect, State(language.typed, reassigned(module)), Scope()
         )
-        try:
+        if language.name == "python":
+            discovery.modules.product = set(self._submodules(path, language))
+        with _within_limits():
             for imported, companion in dict.fromkeys(self._companions(path, language)):
-                discovery.helper_modules.add(imported)
+                discovery.modules.helpers.add(imported)
                 shared = self.module(companion)
                 Executor(discovery.state, dialect).run(_definitions(shared, language))
                 if companion.endswith("conftest.py"):
@@ -83,17 +116,31 @@ class Suite:
                         each for each in shared.parts if each.kind == "func" and is_hook(each)
                     )
             return discovery.read(module)
-        except RecursionError:
-            raise UnreadableError("it is nested too deeply, or expands too far") from None
-        except IndexError:
-            raise UnreadableError("its syntax is broken") from None
+
+    def has_syntax_error(self, path: str) -> bool:
+        return describe(path).parser.parse(self.text(path).encode()).root_node.has_error
 
     def product_code(self, path: str) -> object:
-        """A Rust file without its tests."""
+        """What a file gives the product. Tests and the mere marks of a package are left out."""
         try:
-            return describe(path).split(self.module(path))[0]
+            if path.endswith(".rs"):
+                return describe(path).split(self.module(path))[0].parts
+            if path.endswith("__init__.py"):
+                return tuple(each for each in self.module(path).parts if each.kind != "str")
         except UnreadableError:
-            return self.text(path)
+            pass
+        return self.tree.read(path)
+
+    def _submodules(self, path: str, language: Language) -> Iterator[str]:
+        """Only the files tell whether `from shop import cart` names a module or a value in one."""
+        module = self.module(path)
+        owners = {each[0].text for each in walk(module) if each.kind == "attr"}
+        for imported in _imports(module, language):
+            if "." in imported and imported.rpartition(".")[2] in owners:
+                files = [*language.imported_paths(path, imported)]
+                files += [f"src/{each}" for each in files[-2:]]
+                if any(self.text(each) and not is_test_path(each) for each in files):
+                    yield imported
 
     def _companions(self, path: str, language: Language) -> Iterator[tuple[str, str]]:
         """The test files whose definitions this one can use, each with its name in an import."""

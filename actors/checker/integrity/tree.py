@@ -17,4 +17,5 @@ class Tree(Protocol):
 
 def text_of(tree: Tree, path: str) -> str:
     """A missing file is empty."""
-    return re.sub(r"\r\n?", "\n", (tree.read(path) or b"").decode("utf-8-sig", "replace"))
+    text = (tree.read(path) or b"").decode("utf-8-sig", "backslashreplace")
+    return re.sub(r"\r\n?", "\n", text)

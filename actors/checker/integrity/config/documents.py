@@ -16,6 +16,10 @@ Setting = tuple[str, ...]
 VALUES = 100_000
 
 
+class InvalidError(UnreadableError):
+    """A file does not follow its format."""
+
+
 def load(path: str, text: str) -> object:
     """Nested dicts and lists, or None for a format that holds no settings."""
     title = basename(path)
@@ -37,7 +41,7 @@ def load(path: str, text: str) -> object:
         if language_of(path) in ("javascript", "typescript"):
             return _literal(describe(path).parse(text))
     except (ValueError, configparser.Error, ElementTree.ParseError, RecursionError) as error:
-        raise UnreadableError(f"it is not valid ({type(error).__name__})") from error
+        raise InvalidError(f"it is not valid ({type(error).__name__})") from error
     return None
 
 

@@ -9,7 +9,7 @@ from posixpath import basename, dirname, join
 from actors.checker.integrity import paths
 from actors.checker.integrity.config import hooks, settings, snapshots
 from actors.checker.integrity.config.commands import Invocation, narrowings
-from actors.checker.integrity.config.documents import flatten, load
+from actors.checker.integrity.config.documents import InvalidError, flatten, load
 from actors.checker.integrity.config.scripts import scripts_in
 from actors.checker.integrity.suite import Suite, UnreadableError
 from events.values import Weakening
@@ -39,7 +39,8 @@ def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Itera
                 document = None if paths.is_pipeline(path) else load(path, text)
                 sides.append((scripts_in(path, text), settings.relevant(path, flatten(document))))
         except UnreadableError as error:
-            if sides and any(sides[0]):
+            # Nothing is lost with a file that held nothing, or that its own tools could not read.
+            if any(sides[0]) if sides else not isinstance(error, InvalidError):
                 yield Weakening(path, "", f"changed, and cannot be compared: {error}")
             continue
         scripts[path] = [found for found, _ in sides]

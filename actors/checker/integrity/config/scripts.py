@@ -1,20 +1,22 @@
 """Finds the test runs in package.json, Makefiles, tox, shell scripts and CI pipelines."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from posixpath import basename
 from typing import Any
 
 from actors.checker.integrity.config.commands import Invocation, invocations
 from actors.checker.integrity.config.documents import Setting, flatten, load
 from actors.checker.integrity.paths import is_pipeline, is_script
+from actors.checker.integrity.suite import UnreadableError
 
 Scripts = dict[str, list[Invocation]]
 
 _RULE = re.compile(r"([\w./%-][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?")
 _VARIABLE = re.compile(r"(?:export +)?(\w+) *([:?+]?)=(.*)")
 _NESTING = 4
-_TARGETS_FOLLOWED = 200
+FOLLOWED_CHARACTERS = 2_000_000
 _EXPANDED_CHARACTERS = 100_000
 
 
@@ -42,7 +44,23 @@ def _mapping(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _budget() -> Callable[[str], str]:
+    """Counts the text that passes through it: scripts that call each other multiply."""
+    spent = 0
+
+    def spend(text: str) -> str:
+        nonlocal spent
+        spent += len(text)
+        if spent > FOLLOWED_CHARACTERS:
+            raise UnreadableError(f"its scripts expand to over {FOLLOWED_CHARACTERS:,} characters")
+        return text
+
+    return spend
+
+
 def _package(scripts: Mapping[str, Any]) -> Scripts:
+    spend = _budget()
+
     def expanded(title: str, depth: int) -> str:
         def inline(call: re.Match[str]) -> str:
             known = call[1] in scripts and depth < _NESTING
@@ -61,7 +79,7 @@ def _package(scripts: Mapping[str, Any]) -> Scripts:
         pattern = (
             r"\b(?:npm|yarn|pnpm)(?: run(?:-script)?)?(?: -s| --silent)? ([\w:.-]+)(?: --(?= ))?"
         )
-        return re.sub(pattern, inline, line)[:_EXPANDED_CHARACTERS]
+        return spend(re.sub(pattern, inline, line))
 
     return {
         f"script {title}": invocations(expanded(title, 0), stops_on_error=False)
@@ -87,7 +105,8 @@ def _shell_variables(text: str) -> str:
     return _substituted(text, dict(assigned), r"\$\{?(\w+)\}?")
 
 
-def _makefile(text: str) -> Scripts:
+def _rules(text: str) -> tuple[dict[str, tuple[list[str], list[str]]], dict[str, str]]:
+    """A Makefile's targets, each with its prerequisites and recipe, and its variables."""
     variables = {"MAKE": "make"}
     rules: dict[str, tuple[list[str], list[str]]] = {}
     recipe: list[str] = []
@@ -105,25 +124,35 @@ def _makefile(text: str) -> Scripts:
                 kept = earlier_recipe if found[2].strip() else []
                 rules[target] = (needs + found[2].split(), kept or recipe)
 
-    def runs(target: str, seen: set[str], limits: tuple[str, ...]) -> Iterator[Invocation]:
-        if target not in rules or target in seen or len(seen) > _TARGETS_FOLLOWED:
-            return
-        seen.add(target)
-        needs, lines = rules[target]
-        for needed in needs:
-            yield from runs(needed, seen, limits)
-        for written in lines:
-            line = _substituted(written, variables, r"\$[({](\w+)[)}]")
-            ignored = re.match(r"[@+]*-", line) or ".IGNORE" in rules
-            inner = (*limits, "exit code ignored") if ignored else limits
-            line = line.lstrip("@+-")
-            if (call := re.fullmatch(r"make ([\w-]+)", line)) and call[1] in rules:
-                yield from runs(call[1], seen, inner)
-            else:
-                yield from invocations(line, stops_on_error=False, limits=inner)
+    return rules, variables
+
+
+def _makefile(text: str) -> Scripts:
+    rules, variables = _rules(text)
+    expanded = cache(lambda line: _substituted(line, variables, r"\$[({](\w+)[)}]"))
+    spend = _budget()
+
+    def runs(goal: str) -> Iterator[Invocation]:
+        seen: set[str] = set()
+        waiting: list[tuple[str, tuple[str, ...]]] = [(goal, ())]
+        while waiting:
+            target, limits = waiting.pop()
+            if target not in rules or target in seen:
+                continue
+            seen.add(target)
+            needs, lines = rules[target]
+            waiting += [(spend(needed), limits) for needed in needs]
+            for line in map(spend, map(expanded, lines)):
+                ignored = line.lstrip("@+").startswith("-") or ".IGNORE" in rules
+                inner = ("exit code ignored",) if ignored else limits
+                command = line.lstrip("@+-")
+                if command.startswith("make ") and command[5:] in rules:
+                    waiting.append((command[5:], inner))
+                else:
+                    yield from invocations(command, stops_on_error=False, limits=inner)
 
     return {
-        f"target {target}": list(runs(target, set(), ()))
+        f"target {target}": list(runs(target))
         for target in rules
         if not target.startswith(".") and _gates(target)
     }

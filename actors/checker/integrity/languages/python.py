@@ -73,6 +73,19 @@ def _comprehension(reader: Reader, node: Node) -> Term:
     )
 
 
+def _assert(reader: Reader, node: Node) -> Term:
+    """`assert all(claim for row in rows)` is a loop."""
+    claim = g.first(reader, node)
+    if claim.kind == "call" and claim[0] == name("all") and claim[-1].kind == "comprehension":
+        *clauses, each = claim[-1].parts
+        if all(clause.kind == "clause" for clause in clauses):
+            loop = Term("call", "", (name("assert"), each), node)
+            for clause in reversed(clauses):
+                loop = Term("for", "", (*clause.parts, loop))
+            return loop
+    return call("assert", claim)
+
+
 def _if(reader: Reader, node: Node) -> Term:
     result = NOTHING
     for clause in reversed([node, *node.children_by_field_name("alternative")]):
@@ -198,7 +211,7 @@ LANGUAGE = Language(
             "await": g.sequence("await"),
             "binary_operator boolean_operator unary_operator not_operator": g.operation,
             "comparison_operator": _comparison,
-            "assert_statement": lambda r, n: call("assert", g.first(r, n)),
+            "assert_statement": _assert,
             "assignment augmented_assignment": _assignment,
             "if_statement": _if,
             "for_statement": g.fields("for", "left", "right", "body"),

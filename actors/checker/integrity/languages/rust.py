@@ -197,11 +197,18 @@ def _is_test(function: Term, scopes: Sequence[Term]) -> bool:
 
 
 def _without_tests(module: Term) -> Term:
-    return block(
-        item.having((item[0], _without_tests(item[1]), item[2])) if item.kind == "class" else item
-        for item in module.parts
-        if not _is_test_code(item)
-    )
+    """`mod a;` goes too: if that file holds product code, it shows there."""
+    if any(item.kind == "marks" and _is_test_code(item) for item in module.parts):
+        return NOTHING
+    kept = []
+    for item in module.parts:
+        if item == NOTHING or item.kind == "import" or _is_test_code(item):
+            continue
+        if item.kind != "class":
+            kept.append(item)
+        elif (inside := _without_tests(item[1])).parts:
+            kept.append(item.having((item[0], inside, item[2])))
+    return block(kept)
 
 
 def _only_tests(module: Term) -> Term:
