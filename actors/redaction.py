@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 
 REDACTED = "[redacted]"
 KNOWN_LENGTH_MIN = 8  # Shorter values, such as "test", would blank ordinary words.
+TOKEN_LENGTH_MIN = 12  # Shorter ones are tests' values, which the agent needs to see.
 
 Span = tuple[int, int]
 
@@ -45,7 +46,7 @@ _TOKENS = [
 _IN_CONTEXT = [
     re.compile(shape, re.ASCII)
     for shape in (
-        r"""://[^\s:/@"'\\]{0,200}+:([^\s/"'\\]{1,300})@(?=[\w\[/])""",
+        r"""://[^\s:/@"'\\]{0,200}+:(?!\d{1,5}[?#])([^\s/"'\\]{1,300})@(?=[\w\[/])""",
         r"/services/T[A-Z0-9]+/B[A-Z0-9]+/(\w{16,})",
         r"/api/webhooks/\d+/([\w-]{30,})",
         r":(?<=\d{8}:)(AA[\w-]{30,})",  # A Telegram bot's token.
@@ -71,6 +72,13 @@ _ASSIGNMENTS = [
 ]
 _SECRET_KEY = re.compile(r"(?:api|secret|access|private|signing|encryption|master|account)[_-]?$")
 _CODE = re.compile(r"_*+[A-Za-z]++\d{0,3}(?:[._-]++[A-Za-z]*+\d{0,3})*+:?")
+_ORDINARY = re.compile(
+    r"[~^v]?\d{1,4}\.\d{1,4}\.\d{1,4}[\w.+-]{0,20}|(?:workspace|npm|file|link):.*"  # A version.
+    r"|\d{4}-\d\d-\d\d[T\d:.+Z-]*|\d++[./]\d++[a-z]{1,3}"  # A date or a measure.
+    r"|(?:[a-z_.-]++(?:\d{1,3}+[a-z]?)?/)++[a-z_.-]++\d{0,3}+(?:\.[a-z]{1,5})*+"  # A path.
+    r"|(?:[a-z\d_]++\.)*+\w{0,30}PrivateKey\w{0,9}|!?[a-z_]++(?:[.+*][a-z_]++)++"  # Code.
+)
+_STAND_INS = ("pass", "password", "postgres", "root", "guest", "test", "secret")
 _SECRET_NAME = re.compile(
     r"(?:^|_)(?:TOKEN|SECRET|PASSPHRASE|PASS|PAT|KEY|APIKEY|CREDENTIALS?|WEBHOOK(?:_URL)?)$"
     r"|PASSWORD$|PASSWD$|SECRET_KEY_BASE$"
@@ -123,7 +131,12 @@ def _shaped(text: str) -> Iterator[Span]:
             if before[-1:] != "\\" and (not before[-1:].isalnum() or before[0] == "\\"):
                 yield found.span()
     for pattern in _IN_CONTEXT:
-        yield from (f.span(1) for f in pattern.finditer(text) if not f[1].startswith(("$", "{")))
+        yield from (found.span(1) for found in pattern.finditer(text) if not _stands_in(found[1]))
+
+
+def _stands_in(value: str) -> bool:
+    """A variable, a placeholder, or the password that every local database has."""
+    return value.startswith(("$", "{")) or value.strip("<>[]") in _STAND_INS
 
 
 def _named(text: str) -> Iterator[Span]:
@@ -152,6 +165,12 @@ def _is_secret_assignment(text: str, found: re.Match[str]) -> bool:
     if found[0].startswith("pass:") and not before.endswith("_"):
         return False  # A test's result.
     value = text[start:end]
+    if found[0].startswith(("token", "auth")) and len(value) < TOKEN_LENGTH_MIN:
+        return False
+    if before.endswith(("com", "by", "sur")) and found[0].startswith("pass"):
+        return False
+    if _ORDINARY.fullmatch(value):
+        return False
     return _looks_secret(value) or (is_variable and value[0].isalnum() and _has_digits(value))
 
 

@@ -52,6 +52,14 @@ ORDINARY = [
     'if line.startswith("-----BEGIN PRIVATE' + ' KEY-----"):\n    return True',
     "--- PASS: TestBase64Roundtrip (0.00s)",
     "PASS: tests/base64.sh",
+    "E   assert {'token': 'abc12345'} == {'token': 'abc12346'}",
+    "npm test -- --auth tests/e2e/login2.spec.ts --token tests/test_v2.py",
+    "DATABASE_URL=postgres://postgres:postgres@localhost/test pytest",
+    "http://localhost:3000?email=a@example.com",
+    '{"next-auth": "5.0.0-beta.4", "jsonwebtoken": "^9.0.2-rc1", "auth-token": "workspace:^1.2"}',
+    "auth: 15.234ms, token: 2024-01-01T10:00:00Z, compass=north-east-45deg",
+    "private_key: ed25519.Ed25519PrivateKey",
+    "secret: my-app/tls-v2",
 ]
 
 
