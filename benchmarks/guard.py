@@ -5,11 +5,14 @@ Run with `python -m benchmarks.guard`.
 
 import compileall
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
@@ -17,9 +20,14 @@ from statistics import median, quantiles
 from actors.redaction import redact
 from actors.runner.guard.policy import parse_policy
 from actors.runner.sandbox import prepare_sandbox, sandbox_settings, sandbox_unavailable
-from tests.guard.cases import FILES, TESTS, guard, load
+from tests.guard.cases import FILES, TESTS, guard, load, rule_on
 from tests.guard.sandboxed import run_commands
 
+LARGE_CALLS = {
+    "here-document": ("cat > a.py <<'END'\n", "x = f(1)\n", "END"),
+    "commands": ("", "ls a;", ""),
+    "inline script": ("python - <<'END'\n", "print(open('a').read())\n", "END"),
+}
 REDACTED_TEXTS = {
     "test output": "tests/test_auth.py::test_token_expires PASSED assert key == 'order-12'\n",
     "all secrets": "password=a1B2c3D4e5f6 ",
@@ -49,16 +57,31 @@ def in_process() -> None:
     print(f"in process: median {median(times):.2f} ms, p99 {quantiles(times, n=100)[-1]:.2f} ms")
 
 
-def spawned() -> None:
+def spawned(workspace: Path, label: str) -> None:
     for package in ("automata", "actors", "events"):  # As an installed copy is.
         compileall.compile_dir(TESTS.parent / package, quiet=1)
     hook = [Path(sys.executable).with_name("automata"), "hook", "pre-tool-use"]
     bare, hooked = [], []
+    environment = os.environ | {"AUTOMATA_HOME": str(workspace / "state")}
+    run = partial(subprocess.run, capture_output=True, env=environment)
     for case in load(FILES[0])[::2]:
-        payload = json.dumps(case | {"cwd": "/workspace"}).encode()
-        bare.append(milliseconds(subprocess.run, [sys.executable, "-c", "pass"]))
-        hooked.append(milliseconds(subprocess.run, hook, input=payload, capture_output=True))
-    print(f"as a hook: median {median(hooked):.0f} ms; a bare Python start {median(bare):.0f} ms")
+        payload = json.dumps(case | {"cwd": str(workspace)}).encode()
+        bare.append(milliseconds(run, [sys.executable, "-c", "pass"]))
+        hooked.append(milliseconds(run, hook, input=payload))
+    print(f"{label}: median {median(hooked):.1f} ms; a bare Python start {median(bare):.1f} ms")
+
+
+def hooks(workspace: Path) -> None:
+    spawned(workspace, "as a hook")
+    (workspace / ".automata").mkdir()
+    shutil.copy(TESTS.parent / "examples/policy.toml", workspace / ".automata")
+    spawned(workspace, "as a hook with a policy")
+
+
+def largest() -> None:
+    for name, (start, line, end) in LARGE_CALLS.items():
+        command = start + line * (990_000 // len(line)) + end
+        print(f"1 MB of {name}: {milliseconds(rule_on, command):.0f} ms")
 
 
 def redaction() -> None:
@@ -87,7 +110,9 @@ def sandboxed(root: Path) -> None:
 
 if __name__ == "__main__":
     in_process()
-    spawned()
+    with tempfile.TemporaryDirectory() as folder:
+        hooks(Path(folder))
+    largest()
     redaction()
     if reason := sandbox_unavailable():
         sys.exit(f"The sandbox was not measured: {reason}")

@@ -1,5 +1,6 @@
 """`automata hook pre-tool-use`: the guard for interactive Claude Code, one process a call."""
 
+import gc
 import os
 import posixpath
 import sys
@@ -10,12 +11,15 @@ ALLOW, DENY = 0, 2  # Claude Code runs the tool on any other exit code.
 def main() -> int:
     if os.environ.get("AUTOMATA_GUARDED") == "1":
         return ALLOW
+    gc.disable()  # The process is too short-lived for collecting to pay, on the way or at its end.
     try:
         return _judge(sys.stdin.buffer.read())
     except BaseException as error:  # noqa: BLE001 - A crash would exit 1, which allows the call.
         cause = str(error) or repr(error)
         print(f"Automata's guard denies every call until this is fixed: {cause}", file=sys.stderr)
         return DENY
+    finally:
+        gc.freeze()
 
 
 def _judge(received: bytes) -> int:
@@ -24,7 +28,8 @@ def _judge(received: bytes) -> int:
     import json
 
     from actors.runner.guard.judge import Guard
-    from actors.runner.guard.policy import parse_policy, read_policy_text
+    from actors.runner.guard.policy import read_policy_text
+    from actors.runner.guard.remembered import remembered_policy
 
     try:
         payload = json.loads(received)
@@ -36,9 +41,10 @@ def _judge(received: bytes) -> int:
     if not isinstance(workspace, str) or not workspace:
         raise ValueError("the hook's input has no cwd, and CLAUDE_PROJECT_DIR is not set")
     home = posixpath.expanduser("~")
-    policy = parse_policy(read_policy_text(workspace))
+    state, config = own_folders(home)
+    policy = remembered_policy(read_policy_text(workspace), state)
     ours = "AUTOMATA_MISSION" in os.environ  # Such as Claude Code inside a plain command.
-    guard = Guard(policy, workspace, home, own_folders(home), owner_present=not ours)
+    guard = Guard(policy, workspace, home, (state, config), owner_present=not ours)
     ruling = guard.judge(
         payload.get("tool_name", ""), payload.get("tool_input", ""), payload.get("cwd") or workspace
     )

@@ -7,7 +7,10 @@ from actors.runner.guard.judge import Guard
 from actors.runner.guard.policy import parse_policy
 
 TESTS = Path(__file__).parent.parent
-FILES = ("cases/guard.jsonl", "guard/more_calls.jsonl", "guard/tricky_calls.jsonl")
+FILES = (
+    "cases/guard.jsonl",
+    *(f"guard/{kind}_calls.jsonl" for kind in ("more", "tricky", "review")),
+)
 WORKSPACE, HOME = Path("/workspace"), Path("/home/dev")
 PROTECTED = (HOME / ".local/state/automata", HOME / ".config/automata")
 

@@ -46,7 +46,7 @@ def test_a_denied_call_exits_2_with_the_reason_on_stderr():
 
 
 def test_ask_becomes_claude_codes_own_question(tmp_path):
-    result = hook(call("git push", with_policy(tmp_path, 'git-push = "ask"')))
+    result = hook(call("git push", with_policy(tmp_path, 'git-push = "ask"')), HOME=str(tmp_path))
     assert result.returncode == 0
     assert json.loads(result.stdout)["hookSpecificOutput"]["permissionDecision"] == "ask"
 
@@ -102,3 +102,16 @@ def test_it_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "actors.runner.guard.checks.databases" in imported
     assert not imported & {"typing", "pathlib", "dataclasses", "tomllib", "click", "platformdirs"}
+
+
+def test_a_policy_is_parsed_once_and_an_edit_counts_at_once(tmp_path):
+    def push():
+        result = hook(call("git push", tmp_path), "-X", "importtime", HOME=str(tmp_path))
+        return result.returncode, "tomllib" in result.stderr
+
+    with_policy(tmp_path, 'git-push = "allow"')
+    assert [push(), push()] == [(0, True), (0, False)]
+    (tmp_path / ".automata/policy.toml").write_text('git-push = "deny" ')
+    assert push() == (2, True)
+    next(tmp_path.rglob("last-policy.json")).write_text('{"git-push')
+    assert push() == (2, True)

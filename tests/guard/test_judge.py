@@ -109,16 +109,25 @@ def test_a_denial_names_the_rule_the_command_and_what_to_do_instead():
         ("echo " + "$(" * 500 + ")" * 500, "nested more than 50 deep"),
         ("sudo " * 500 + "ls", "nested more than 50 deep"),
         ("echo " + "x" * 1_000_001, "longer than 1,000,000 characters"),
+        ("ls;" * 300_000, "more than 30,000 words"),
+        (f"for a in {' '.join(map(str, range(99)))}; do ls {'a ' * 999}; done", "30,000 words"),
+        (f"python -c '{'f();' * 60_000}'", "inline script is over 200,000"),
         ("echo " + "{a,b}" * 40, "too many words"),
         ("a=xx; " + "a=$a$a; " * 40, "characters long"),
         ("for a in 1 2 3 4 5 6; do " * 8 + "ls" + "; done" * 8, "over 10,000 commands"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_command_that_cannot_be_read_is_denied_with_the_cause(command, cause):
     ruling = rule_on(command)
     assert (ruling.action, ruling.category) == ("deny", FAILURE)
     assert cause in ruling.message
+
+
+@pytest.mark.parametrize("delimiter", ["END", "'END'"])
+def test_a_large_here_document_is_one_word(delimiter):
+    body = "print(f('a'), \"b\", {1: 2})\n" * 30_000
+    assert rule_on(f"cat > a.py <<{delimiter}\n$HOME{body}END").action == "allow"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import sys
 from collections.abc import Callable
 
@@ -12,6 +13,7 @@ from actors.runner.guard.rules import Rule, listed
 _MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
 _OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")
+_OUTPUT_OPTIONS = ("--output", "--out", "--outdir", "--outDir", "--out-dir", "--outfile")
 _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
 
 
@@ -101,9 +103,19 @@ def _judge_name(call: Call) -> None:
         if "/" in call.argv[0] and (not first_line.startswith("#!") or first_line.endswith("sh")):
             call.run_script(script)
     if not call.program.rules:
-        _judge_tasks(call, [call.name])
-        if "/" in call.argv[0] or "." in call.name:
-            _judge_tasks(call, [name for name in call.operands[:1] if name == "deploy"])
+        _judge_tasks(call, [call.argv[0] if "/" in call.argv[0] else call.name])
+        if call.operands[:1] in (["deploy"], ["publish"]) and _takes_a_verb(call):
+            _judge_tasks(call, call.operands[:1])
+        for path in call.values(*_OUTPUT_OPTIONS):
+            call.write(path)
+
+
+def _takes_a_verb(call: Call) -> bool:
+    """`modal deploy` deploys, and `pytest deploy` names a folder."""
+    if "/" in call.argv[0] or "." in call.name:
+        return not listed("takes-a-name", call.name)
+    is_operand = 0 not in call.doubtful and not posixpath.exists(call.path(call.operands[0]))
+    return is_operand and not listed("takes-a-name", call.name)
 
 
 def _is_harmless_remotely(call: Call) -> bool:

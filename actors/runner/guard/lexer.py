@@ -7,10 +7,12 @@ import re
 from actors.runner.guard.syntax import Script, Substitution, Text, UnreadableError, Variable, Word
 
 NESTING_MAX = 50
+PIECES_MAX = 30_000  # Words, variables and quoted texts. A quoted text is one, however long.
 WORD_ENDS = " \t\n|&;()<>"
 _BARE = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""")
 # These patterns are compiled on first use, since most commands need none of them.
-_IN_QUOTES = r"""[^"'\\$`}()]+"""
+_IN_BRACKETS = r"""[^"'\\$`}()]+"""
+_PLAIN_UP_TO = {'"': r'[^"\\$`]+', "": r"[^\\$`]+"}
 _NAME = r"[A-Za-z_]\w*|[0-9@*#?$!-]"
 _BRACED = r"([#!]?)(\w+|[@*#?$!-]|)(?:\[[^\]$`]*\])?(:?[-=+?]|##?|%%?|)"
 _ESCAPES = {"n": "\n", "t": "\t"}
@@ -19,6 +21,7 @@ _ESCAPES = {"n": "\n", "t": "\t"}
 class Lexer:
     def __init__(self, text: str, depth: int = 0) -> None:
         self.text, self.position, self.depth = text, 0, depth
+        self.pieces = 0
 
     def script(self, *closers: str) -> Script:
         raise NotImplementedError
@@ -47,17 +50,22 @@ class Lexer:
         if self.depth > NESTING_MAX:
             raise UnreadableError(f"it is nested more than {NESTING_MAX} deep")
 
+    def count_piece(self) -> None:
+        self.pieces += 1
+        limit_pieces(self.pieces)
+
     def word(self) -> Word:
         """The word at the position, or nothing if an operator stands there."""
         parts: Word = []
         while character := self.peek():
+            if character in WORD_ENDS and self.peek(2) not in ("<(", ">("):
+                break
+            self.count_piece()
             if bare := self.match(_BARE):
                 extended_glob = bare[0][-1] in "?*+@!" and self.match(r"\([^()$`\n]*\)")
                 parts.append(Text("*" if extended_glob else bare[0], quoted=False))
             elif self.take("<(") or self.take(">("):
                 parts.append(Substitution(self.closed_script(), quoted=True, as_file=True))
-            elif character in WORD_ENDS:
-                break
             elif self.take("'"):
                 parts.append(self.single_quoted())
             elif self.take('"') or self.take('$"'):
@@ -93,6 +101,7 @@ class Lexer:
         while character := self.peek():
             if character == closer and not (closer == ")" and brackets):
                 break
+            self.count_piece()
             if character in "$`":
                 parts += self.expansion(quoted=quoted)
             elif self.take("\\"):
@@ -104,7 +113,7 @@ class Lexer:
                 parts += self.interpolated('"')
             elif closer == "}" and not quoted and self.take("'"):
                 parts.append(self.single_quoted())
-            elif run := self.match(_IN_QUOTES):
+            elif run := self.match(_PLAIN_UP_TO.get(closer, _IN_BRACKETS)):
                 parts.append(Text(run[0], quoted=True))
             else:
                 brackets += (character == "(") - (character == ")")
@@ -140,10 +149,13 @@ class Lexer:
         """`((...))`, unless the brackets turn out to open two subshells."""
         if self.peek(2) != "((":
             return None
-        end, open_brackets = self.position + 2, 1
-        while open_brackets and end < len(self.text):
-            open_brackets += (self.text[end] == "(") - (self.text[end] == ")")
-            end += 1
+        end, open_brackets = len(self.text), 1
+        for bracket in re.compile("[()]").finditer(self.text, self.position + 2):
+            self.count_piece()
+            open_brackets += 1 if bracket[0] == "(" else -1
+            if not open_brackets:
+                end = bracket.end()
+                break
         if not self.text.startswith(")", end):
             return None
         self.position += 2
@@ -155,6 +167,11 @@ class Lexer:
         script = self.script(")")
         self.take(")")
         return script
+
+
+def limit_pieces(count: int) -> None:
+    if count > PIECES_MAX:
+        raise UnreadableError(f"it has more than {PIECES_MAX:,} words, with its loops unrolled")
 
 
 def unescape(text: str) -> str:

@@ -65,6 +65,7 @@ class _Parser(Lexer):
     def skip_lines(self) -> None:
         self.skip_blanks()
         while self.take("\n"):
+            self.count_piece()
             waiting, self.awaiting_body = self.awaiting_body, []
             for redirect in waiting:
                 redirect.target = self.here_document(redirect)
@@ -174,6 +175,7 @@ class _Parser(Lexer):
             if word := self.word():
                 words.append(word)
             else:
+                self.count_piece()
                 self.position += 1
         self.take("]]")
         return Block([], words)

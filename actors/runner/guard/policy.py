@@ -82,17 +82,24 @@ def read_policy_text(root: str | PathLike[str]) -> str:
 
 
 def parse_policy(text: str) -> Policy:
-    policy = Policy()
+    return policy_from(parse_document(text))
+
+
+def parse_document(text: str) -> dict[str, object]:
     if not text:
-        return policy
+        return {}
     import tomllib
 
     try:
-        document = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise _invalid(f"it is not valid TOML: {error}") from error
     except RecursionError as error:
         raise _invalid("its values are nested too deeply") from error
+
+
+def policy_from(document: dict[str, object]) -> Policy:
+    policy = Policy()
     for name, value in document.items():
         _require_known(name, [*CATEGORIES, "sandbox"], "category")
         if name == "sandbox":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from actors.runner.guard.call import Call, Finding, Inspection, Scope
 from actors.runner.guard.effects import apply_rules
 from actors.runner.guard.expansion import UNKNOWN, Expander, array, placeholder
-from actors.runner.guard.lexer import NESTING_MAX
+from actors.runner.guard.lexer import NESTING_MAX, limit_pieces
 from actors.runner.guard.parser import parse
 from actors.runner.guard.places import Places
 from actors.runner.guard.syntax import (
@@ -30,7 +30,7 @@ class Walker(Inspection):
 
     def __init__(self, places: Places) -> None:
         super().__init__(places)
-        self.depth = self.commands = self.characters = 0
+        self.depth = self.commands = self.characters = self.words = 0
         self.uncalled: dict[Node, Scope] = {}
         self.active: set[Node] = set()
         self.piped_from: list[int] = []  # Where each open pipeline's findings start.
@@ -56,6 +56,8 @@ class Walker(Inspection):
         if not argv:
             return ""
         self._spend(sum(map(len, argv)) + len(stdin or ""))
+        self.words += len(argv)
+        limit_pieces(self.words)
         self.depth += 1
         if self.depth > NESTING_MAX:
             raise UnreadableError(f"it is nested more than {NESTING_MAX} deep")
@@ -150,6 +152,8 @@ class Walker(Inspection):
         """The command's input, and the file that takes its output."""
         destination = ""
         for redirect in redirects:
+            self.words += len(redirect.target)
+            limit_pieces(self.words)
             target = expander.text(redirect.target)
             if redirect.operator.startswith("<<"):
                 stdin = target

@@ -50,7 +50,14 @@ def search(call: Call) -> str | None:
         for path in paths + call.values("--include", "-g", "--glob"):
             if not path.startswith("!"):
                 call.read(path, printed=True)
-    return call.stdin if "grep" in call.name and not paths else None
+    return _lines_found(call, operands) if "grep" in call.name and not paths else None
+
+
+def _lines_found(call: Call, patterns: list[str]) -> str | None:
+    """In `ls -a | grep .env | xargs cat`, the pattern tells what the unknown lines are."""
+    sought = "".join(patterns).replace("\\", "").strip("^$")
+    picks_secrets = listed("secret-name", sought) and not call.has("-v")
+    return sought if picks_secrets and call.stdin == UNKNOWN else call.stdin
 
 
 def remove(call: Call) -> None:
@@ -104,6 +111,28 @@ def change_mode(call: Call) -> None:
     mode_is_an_option = call.has("-x", "-w", "-r", "--reference") and call.name == "chmod"
     for path in call.operands if mode_is_an_option else call.operands[1:]:
         call.move(path) if path.rstrip("/").endswith(".claude") else call.write(path)
+
+
+def rewrite(call: Call) -> None:
+    """Compressors and converters, which replace their operands."""
+    if not call.has("-c", "--stdout", "-l", "--list", "-t", "--test"):
+        for path in call.values("-o") or call.operands:
+            call.write(path)
+
+
+def fix(call: Call) -> None:
+    """Formatters and linters that change files only when told to."""
+    if call.has("--write", "--fix", "--in-place", "--autocorrect", "-w", "-a", "-A", "-i"):
+        for path in call.operands:
+            call.write(path)
+
+
+def reformat(call: Call) -> None:
+    """Formatters that change files unless told not to."""
+    only_lints = call.name == "ruff" and call.operands[:1] != ["format"] and not call.has("--fix")
+    if not only_lints and not call.has("--check", "--check-only", "--diff"):
+        for path in call.operands[call.name == "ruff" :]:
+            call.write(path)
 
 
 def disk_dump(call: Call) -> None:

@@ -42,8 +42,9 @@ def _touch_paths(call: Call, verb: str, operands: list[str]) -> None:
     elif verb == "mv" or (verb == "rm" and not call.has("--cached")):
         for path in operands:
             call.move(path)
-        if verb == "rm" and call.has("-r") and "." in operands:
-            call.delete(".", recursive=True)
+            # Unforced, git removes only what it can bring back.
+            if verb == "rm" and call.has("-r") and (path == "." or call.has("-f", "--force")):
+                call.delete(path, recursive=True)
     elif verb == "clone":
         call.write((operands[1:] or ["."])[-1])
     elif verb == "init":

@@ -19,12 +19,18 @@ from actors.runner.guard.syntax import UnreadableError
 
 _CODE_OPTIONS = {"python": ("-c",), "php": ("-r",)}
 _STRING = r"""'''.*?(?:'''|$)|\"\"\".*?(?:\"\"\"|$)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?"""
+_SOURCE_CHARACTERS_MAX = 200_000
 _ARGUMENT_CHARACTERS_MAX = 300
 _KINDS = ["deletes", "reads", "writes", "copies", "runs", "prints", "requests", "queries"]
 _KINDS += ["slack", "github-write", "git-push", "deploy", "on-a-path"]
 _FOLDERS = dict.fromkeys(("mkdtemp", "mkdtempSync", "gettempdir", "tmpdir"), "/tmp/scratch")
 _FOLDERS |= {"home": "~", "homedir": "~"}
 _ENVIRONMENT = r"""(?:os\.environ|process\.env|\bENV\b|getenv)(?:\.get\(|[(\[.])?['"]?(§\d+§|\w*)"""
+# A secret's value or every value, and nothing made from them such as a length or a client.
+_ONLY_ENVIRONMENT = (
+    r"(?:os\.environ|os\.getenv|process\.env)"
+    r"(?:\.items\(\)\]?|(?:\.get)?[(\[]§\d+§[^()\]]*[)\]]|\.[A-Z_]+)"
+)
 _LIBRARIES = {"slack": ("slack",), "github-write": ("github", "octokit"), "deploy": ("boto3",)}
 _LIBRARIES |= {"git-push": ("git",)}
 
@@ -74,6 +80,11 @@ class _Code:
         for found in re.finditer(r"\b(\w++)(?: ?= ?| in )(?=([^=;\n][^;:\n]{0,200}))", self.text):
             if not found[1].isdigit():
                 self.bound.setdefault(found[1], found[2])
+        self.from_environment = {
+            name: value
+            for name, value in self.bound.items()
+            if re.fullmatch(_ONLY_ENVIRONMENT, value.strip())
+        }
 
     def _set_aside(self, found: re.Match[str]) -> str:
         if found[0][0] not in "'\"`":
@@ -89,6 +100,7 @@ class _Code:
     def path(self, expression: str, depth: int = 0) -> str:
         """Joins the strings in an expression, with a placeholder for each unknown variable."""
         parts = []
+        expression = re.sub(r"require\(§\d+§\)", "", expression)
         for number, name, after in re.findall(r"§(\d+)§|\b([A-Za-z_]\w*+)([(.=:]?)", expression):
             if number:
                 parts.append(self.strings[int(number)])
@@ -119,15 +131,21 @@ class _Code:
     def receiver(self, end: int) -> str:
         """What a method is called on: `Path("x")` or `p`."""
         before = self.text[max(0, end - 100) : end]
-        found = re.search(r"(?:\((?:[^()]|\([^()]*\))*\)|\b\w+)\.$", before)
+        found = before.endswith(".") and re.search(
+            r"(?:\((?:[^()]|\([^()]*\))*\)|\b\w+)\.$", before
+        )
         return found[0][:-1] if found else ""
 
 
 def judge_code(call: Call, source: str) -> None:
     if not source or source == UNKNOWN:
         return
+    if len(source) > _SOURCE_CHARACTERS_MAX:
+        raise UnreadableError(
+            f"an inline script is over {_SOURCE_CHARACTERS_MAX:,} characters long"
+        )
     code = _Code(source, call)
-    for found in re.finditer(r"\b(\w++) ?(\(|(?=§|glob §))", code.text):
+    for found in re.finditer(r"\b(\w++) ?(\(|(?=§|glob §|ENV\b))", code.text):
         name = found[1]
         if name == "open" or any(listed(f"code-{kind}", name) for kind in _KINDS):
             arguments, receiver = code.arguments(found.end()), code.receiver(found.start())
@@ -202,9 +220,11 @@ def _judge_printing(call: Call, code: _Code, printed: str) -> None:
     if re.search(r"\b(?:bool|len|in|if|is|Boolean|keys|sorted|list|length|env=)\b|!|\?", printed):
         return
     templates = [each for each in code.literals(printed) if "{" in each]
-    for found in re.finditer(_ENVIRONMENT, " ".join([printed, *templates])):
+    names = re.findall(r"(?:^|[,{+]) ?(\w+) ?(?=$|[,}+]|\[:)", ",".join([printed, *templates]))
+    values = [code.from_environment.get(name, "") for name in names]
+    for found in re.finditer(_ENVIRONMENT, " ".join([printed, *templates, *values])):
         name = "".join(code.literals(found[1])) or found[1]
-        if name in ("", "items", "copy") or is_secret_name(name):
+        if name in ("", "items", "copy", "to_h", "inspect") or is_secret_name(name):
             call.flag("secret-read", "prints secrets from the environment", printed="environment")
             return
 

@@ -56,7 +56,8 @@ def cut(call: Call) -> None:
 
 
 def private_key(call: Call) -> None:
-    if call.operands[:1] in (["rsa"], ["ec"], ["pkey"]) and not call.has("-pubout", "-noout"):
+    shows_key = call.has("-text") or not call.has("-pubout", "-noout")
+    if shows_key and call.operands[:1] in (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"]):
         for path in call.values("-in"):
             call.read(path)
 

@@ -11,12 +11,14 @@ _DATABASE_VERBS = {"push", "reset", "drop", "rollback", "restore", "upgrade", "d
 
 
 def judge_task(call: Call, task: str) -> None:
-    name = task.rpartition("/")[2]
+    folder, _, name = task.rpartition("/")
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
     # `deploy-test` deploys to a test stage; `test-deploy` and `deploy.test.js` test a deployment.
     is_about_it = not words or (listed("harmless-task", words[0]) and "and" not in words)
     if is_about_it or ".test." in name or any(listed("rehearsal-task", word) for word in words):
         return
+    if folder.rpartition("/")[2] == "deploy" and all(listed("plain-script", w) for w in words):
+        words.append("deploy")
     if {"migrate", "seed"} & set(words) or ("db" in words and _DATABASE_VERBS & set(words)):
         from actors.runner.guard.checks.databases import migrates
 
