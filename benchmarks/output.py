@@ -14,7 +14,7 @@ from actors.checker.output.fingerprint import fingerprint
 from actors.checker.output.results import read_results
 from tests.output.cases import load
 
-PAIRS = ["cases/failures.jsonl", *(f"output/recorded/pairs-{n}.jsonl.gz" for n in (1, 2))]
+PAIRS = ["cases/failures.jsonl", *(f"output/recorded/pairs-{n}.jsonl.gz" for n in (1, 2, 3, 4))]
 SIZE = int(sys.argv[1]) if sys.argv[1:] else 10_000_000
 
 JOBS: dict[str, Callable[[str], object]] = {

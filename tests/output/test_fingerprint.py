@@ -8,7 +8,7 @@ from tests.output.cases import label, load, runs
 
 @pytest.mark.parametrize(
     "name",
-    ["cases/failures.jsonl", *(f"output/recorded/pairs-{n}.jsonl.gz" for n in (1, 2))],
+    ["cases/failures.jsonl", *(f"output/recorded/pairs-{n}.jsonl.gz" for n in (1, 2, 3, 4))],
 )
 def test_recorded_pairs_are_told_apart(name):
     wrong = [

@@ -1,5 +1,6 @@
 import os
 import random
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -93,7 +94,7 @@ def test_a_file_that_does_not_load_is_not_mistaken_for_a_test(run):
 
 
 # These report the exit as a pass, or print nothing that shows it.
-BLIND_TO_AN_EXIT = ("nextest", "gradle", "-v=false", "-R dot", "-qq")
+BLIND_TO_AN_EXIT = ("nextest", "gradle", "-v=false", "-R dot")
 
 
 @pytest.mark.parametrize(
@@ -283,3 +284,16 @@ def test_output_that_is_cut_and_spliced_anywhere_is_still_read():
         assert min(results.passed, results.failed, results.skipped) >= 0
         assert not set(results.passed_names) & set(results.failed_names)
         assert results.no_evidence or not results.failed
+
+
+@pytest.mark.parametrize("options", ["-qq", "-qqq", "-xqq", "-q -q", "-qq -s -rN"])
+@pytest.mark.parametrize(("code", "proves"), [("", True), ("import os; os._exit(0)", False)])
+def test_the_quietest_pytest_is_told_from_an_exit_on_import(tmp_path, options, code, proves):
+    (tmp_path / "test_a.py").write_text(f"{code}\ndef test_a(): print('a')\n")
+    command = f"{shlex.quote(sys.executable)} -m pytest {options}"
+    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **reporting_environment({}, tmp_path)}
+    run = subprocess.run(
+        shlex.split(command), cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    results = read_results(command, run.returncode, run.stdout, run.stderr, tmp_path)
+    assert (run.returncode, results.no_evidence is None) == (0, proves)

@@ -50,6 +50,8 @@ _IRRELEVANT = re.compile(
     r"|note: (?:run with|Some details)|go: downloading|npm (?:notice|warn|\S+ A complete log)"
     r"|(?:Using --random|Randomized with seed|Run options: |-test\.shuffle)"
 )
+# What rustc says under the quoted source is often all that tells two errors apart.
+_CARET_LABEL = re.compile(r"\|[ |_-]*+\^++[ ^-]*+(\w.*)")
 # Reports whose lines are all indented, and those that run on to a line of totals.
 _INDENTED_REPORT = re.compile(
     r"\s*+(?:--- FAIL: |\w++\.go:\d+: |not ok \d|[✕✖×✘●] )|\S+ > .* FAILED$"
@@ -89,6 +91,8 @@ def _what_is_said(text: str) -> Iterator[tuple[str, ...]]:
             heading = content
         elif _REPORT_END.match(raw) or (indented and not raw[0].isspace()):
             heading = ""
+        if label := _CARET_LABEL.match(content):
+            content = label[1]
         if _IRRELEVANT.match(content):
             continue
         if not heading:

@@ -111,7 +111,7 @@ def read_results(
     tallies += others.read_totals(text)
     if (scratch / _STARTED).exists():
         _use_preparation(tallies, command, root, (scratch / _STARTED).stat().st_mtime)
-    for runner in silent_runners(commands, tallies):
+    for runner in silent_runners(commands, tallies, text):
         unloadable = exit_code != 0 and any(error in text for error in _LOAD_ERRORS)
         tallies.append(Tally(runner, finished=False, broke=unloadable))
     if not tallies:

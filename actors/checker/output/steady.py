@@ -21,8 +21,16 @@ _ALWAYS = (
     _rule(
         "tmp|/var/folders|pytest-",
         r"(?:/var/folders/[^/\s]+/[^/\s]+/T|/tmp)/(?!(?!tmp)[a-z_-]+\.[a-z]{1,4}\b)"
-        r"(?:pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[\w.+-]+)",
+        r"(?:pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?|[\w.+-]+)"
+        r"(?:/[a-z]++[-_][a-z\d_]{8}(?=/))?",
         r"\btmp[a-z\d_]{8}\b|\bpytest-\d+",
+    ),
+    # What mkdtemp appends to a prefix in any folder: eight characters in Python, six elsewhere.
+    _rule(
+        "/",
+        r"(?<=[a-z][-_.])(?:(?=[a-z_]{0,7}\d[\d_]{0,6}[a-z])[a-z\d_]{8}"
+        r"|(?=[A-Za-z\d]{0,4}[a-z\d][A-Z]|[A-Z]{2,5}[a-z]|[A-Za-z]{0,4}\d[a-z])"
+        r"[A-Za-z\d]{6})(?=/)",
     ),
     # Addresses and ids, also as pytest and Java shorten them.
     _rule(
@@ -32,6 +40,11 @@ _ALWAYS = (
         r"(?<=\w)@[\da-f]{5,8}\b|(?<= id=')\d+",
     ),
     _rule("-", r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<=\w)-[\da-f]{16}\b"),
+    _rule(  # A UUID that unittest cut short.
+        " chars]",
+        r"\b[\da-f]{8}-[\da-f-]{0,27}+\[\d+ chars\]",
+        r"(?<= chars\])[\da-f-]{0,23}-[\da-f]{12}\b",
+    ),
     # Processes, threads and ports.
     _rule(
         "pid|PID|rocess|hread|ort|orker|gw|node:|goroutine",
@@ -46,7 +59,7 @@ _ALWAYS = (
         rf"(?:{_DATE})?(?<!\d)\d\d:\d\d:\d\d[.,](?!0+(?!\d))\d+|{_DATE}\d\d:\d\d:(?!00)\d\d",
         r"\bm=\+[\d.]+|tv_n?sec: \d+",
     ),
-    _rule("16|17|18|19", r"\b1[6-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?\b"),
+    _rule("16|17|18|19", r"\b1[6-9](?!0000)\d{8}(?:\d{3}){0,3}(?:\.\d+)?\b"),
     _rule("datetime(", r"datetime\((?:\d+, ){6}\d+"),
     # Places in the source.
     _rule(
