@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from actors.checker.integrity.logic import negate, relate, simplify
+from actors.checker.integrity.logic import call_count, negate, relate, simplify
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
@@ -65,7 +65,7 @@ _BINARY = _by_name(
         "equal equals eq eql equalto is be strictequal deepequal deepstrictequal same strictsame "
         "samestrict "
         "sameas arrayequals listequal dictequal setequal tupleequal multilineequal iterableequals "
-        "deepequals exactly": _relation("=="),
+        "deepequals exactly erroris": _relation("=="),
         "ne not": _relation("!="),
         "greater greaterthan above gt": _relation(">"),
         "less lessthan below lt": _relation("<"),
@@ -78,7 +78,6 @@ _BINARY = _by_name(
         "len length lengthof size": lambda a, b: relate("==", relate("len", a), b),
         "instance instanceof": lambda a, b: Term("call", "", (name("isinstance"), a, b)),
         "match matches regex regexpmatches regexp": _relation("matches"),
-        "erroris": lambda a, b: Term("call", "", (Term("attr", "Is", [name("errors")]), a, b)),
         "equalerror": _relation("equalerror"),
         "errorcontains": _relation("errorcontains"),
         "countequal itemsequal elementsmatch": _relation("same items"),
@@ -160,12 +159,16 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
 
 def _xunit_claim(owner: str, method: str, call: Term, dialect: Dialect) -> Term | None:
     (word, negated), given = _word(method), positional(call)
+    claim: Term | None
     if dialect.language == "go":
         given = [each for each in given if each != name("t") and last_name(each) != "T"]
         word = word if word in _UNARY or word in _BINARY else word.removesuffix("f")
     if dialect.message_first and len(given) > (1 if word in _UNARY else 2):
         has_delta = len(given) == 3 and not _is_text(given[0]) and _is_delta(given[2])
         given = given if has_delta else given[1:]
+    if word.startswith("called") and call[0].parts and dialect.language == "python":
+        claim = _called(word, call[0][0], call.parts[1:])
+        return negate(claim) if negated else claim
     claim = _static_claim(word, given, keywords(call), dialect, owner)
     if claim is not None:
         return negate(claim) if negated else claim
@@ -174,6 +177,19 @@ def _xunit_claim(owner: str, method: str, call: Term, dialect: Dialect) -> Term 
         options = [p for p in call.parts[1:] if p.kind == "pair" and p[0].text != "msg"]
         return op(method if "call" in method else f"other {method}", *subject, *given, *options)
     return None
+
+
+def _called(word: str, mock: Term, given: Sequence[Term]) -> Term:
+    """How often a mock was called, and with what."""
+    count = call_count(mock)
+    if word == "called":
+        return relate("!=", count, number(0))
+    if word == "calledtimes" and given:
+        return relate("==", count, given[0])
+    if "once" not in word:
+        return op(word, mock, *given)
+    arguments = op("calledwith", mock, *given) if word.endswith("with") else TRUE
+    return op("and", relate("==", count, number(1)), arguments)
 
 
 def _is_delta(term: Term) -> bool:
@@ -191,6 +207,8 @@ def _static_claim(
         return relate("loose==", *given[:2]) if len(given) > 1 else None
     if word == "equals" and dialect.language == "java" and given[2:] and _is_delta(given[2]):
         return _near("indelta", [given[1], given[0], given[2]], options)
+    if word == "instanceof" and dialect.language == "java":
+        given = given[1::-1]
     if word == "allclose":
         return simplify(call("allclose", *given[:2], *(pair(*each) for each in options.items())))
     if word == "all":
@@ -247,6 +265,8 @@ def _raises(given: Sequence[Term], word: str = "") -> Term:
     ):
         kind = name(fields["name"].text) if "name" in fields else NOTHING
         return op("raises", action, kind, fields.get("message", NOTHING))
+    if details and details[0].kind == "call" and [p.kind for p in details[0].parts[1:]] == ["str"]:
+        return op("raises", action, *details[0].parts)  # toThrow(new TypeError("why"))
     messages = [each for each in details if each.kind == "str" or each.is_op("regex")]
     types = [each for each in details if each not in messages]
     # A string after the type is what is said on failure, except in Python.
@@ -308,6 +328,8 @@ def _matcher(method: str, subject: Term, given: list[Term], dialect: Dialect) ->
         claim = op("and", *[relate("in", each, subject) for each in given])
     elif word == "matchinlinesnapshot" and given and re.fullmatch(r'"[^\n]*"', given[0].text):
         claim = relate("==", subject, Term("str", given[0].text[1:-1]))
+    elif re.match("(been)?called", word):
+        claim = _called(word.removeprefix("been"), subject, given)
     elif word == "containsexactly":
         claim = relate("==", subject, Term("list", "", given))
     elif word == "property" and given:

@@ -1,21 +1,24 @@
 """Decides whether a new claim asks at least as much as an old one."""
 
+import builtins
 import re
 from collections.abc import Callable
 
-from actors.checker.integrity.logic import is_literal, relate, simplify, truth
+from actors.checker.integrity.logic import call_count, is_literal, relate, truth
+from actors.checker.integrity.outcome import holds
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
     NULL,
+    SCALARS,
     TRUE,
     Term,
     Volatile,
+    keywords,
     last_name,
     name,
     number,
     op,
-    rewrite,
     walk,
 )
 
@@ -34,13 +37,31 @@ def implies(new: Term, old: Term) -> bool:
         return all(implies(each, old) for each in new.parts)
     if old.is_op("or") and any(implies(new, each) for each in old.parts):
         return True
+    if new.is_op("in") and new[1].kind == "list" and new[1].parts and is_literal(new[1]):
+        return all(implies(relate("==", new[0], each), old) for each in new[1].parts)
     if old.is_op("loose=="):
         return new.is_op("==", "loose==") and set(new.parts) == set(old.parts)
     exact = new.is_op("==") or (new.is_op("loose==") and not old.is_op("=="))
     if exact and _pins_down(new, old):
         return True
     rule = _SAME_RELATION.get(old.text, _explained) if new.kind == old.kind == "op" else None
-    return bool(rule and rule(new, old)) or _presupposes(new, old)
+    return bool(rule and rule(new, old)) or _narrows(new, old) or _presupposes(new, old)
+
+
+def _narrows(new: Term, old: Term) -> bool:
+    """Whether a claim of another sort leaves its subject no value that `old` refuses."""
+    if old.is_op("not") and old[0].is_op("==") and is_literal(old[0][1]):
+        if "calledwith" in new.text and old[0][1] == number(0):
+            return old[0][0] == call_count(new[0])
+        return old[0][0] in walk(new) and holds(new, *old[0].parts) is False
+    if new.is_op("near") and old.is_op("<", "<=") and (span := _interval(new)):
+        return span[0] in old.parts and all(holds(old, span[0], number(end)) for end in span[1:])
+    if new.is_op("matchobject") and new[-1].kind == "map":
+        fields = (each for each in keywords(new[-1]).items() if each[1].kind in SCALARS)
+        return any(implies(op("==", Term("attr", key, new.parts[:1]), v), old) for key, v in fields)
+    if last_name(new) == last_name(old) == "isinstance" and new.parts[:2] == old.parts[:2]:
+        return _is_subtype(new[-1], old[-1])
+    return False
 
 
 def _pins_down(equality: Term, old: Term) -> bool:
@@ -58,26 +79,25 @@ def _pins_down(equality: Term, old: Term) -> bool:
         if any(last_name(part) in _WILDCARDS for part in walk(value)):
             continue
         if value.kind == "list" and (item := op("item", subject)) in walk(old):
-            return all(truth(_with_value(old, item, each)) for each in value.parts)
+            return all(holds(old, item, each) for each in value.parts)
         if old.is_op("near"):
             return {subject, value} == {*old.parts[:2]} or _lies_within(equality, old)
         if old.is_op("matchobject") and old[0] == subject:
             return _matches_more(old.having((subject, value)), old)
-        if (known := truth(_with_value(old, subject, value))) is not None:
+        if (known := holds(old, subject, value)) is not None:
             return known
-        if _is_vague(old, subject) and (is_literal(value) or value.kind in ("call", "list", "map")):
+        named = last_name(value)[:1].isupper()  # A constant, such as `ErrEmpty`.
+        if _is_vague(old, subject) and (named or value.kind in ("call", "list", "map", *SCALARS)):
             return True
     return False
-
-
-def _with_value(claim: Term, subject: Term, value: Term) -> Term:
-    return rewrite(claim, lambda term: value if term == subject else simplify(term))
 
 
 def _is_vague(claim: Term, subject: Term) -> bool:
     """A type, a pattern or a presence says less than any exact value."""
     if claim.is_op("not"):
         return claim[0].is_op("==", "loose==") and claim[0][0] == subject and claim[0][1] in _ABSENT
+    if claim.is_op("==") and claim[1] == TRUE and claim[0] != subject:
+        return _is_vague(claim[0], subject)
     if claim.is_op("=="):
         return (claim[0].is_op("typeof") or last_name(claim[0]) == "type") and subject in claim[
             0
@@ -101,9 +121,13 @@ def _presupposes(new: Term, old: Term) -> bool:
     """`x.id == 7` cannot hold unless `x` is there."""
     if new.is_op("not", "or"):
         return False
-    if old.kind == "op" and not old.is_op("unwrap", "not"):
+    if old.kind == "op" and not old.is_op("unwrap", "not", "in", "property"):
         return False
     parts = set(walk(new))
+    if old.is_op("in"):
+        return Term("index", "", old.parts[::-1]) in parts
+    if old.is_op("property"):
+        return Term("attr", old[-1].text, old.parts[:1]) in parts and not parts & {*_ABSENT}
     if old.is_op("unwrap"):
         return old in parts
     if old.kind == "call" and last_name(old) in ("is_ok", "is_err") and old[0].parts:
@@ -113,15 +137,18 @@ def _presupposes(new: Term, old: Term) -> bool:
         return op("unwrap", old[0][0]) in parts or (
             new.is_op("matches") and new[0] == old[0][0] and not failed
         )
+    if old.is_op("not") and old[0].is_op("raises"):
+        return old[0][0] in parts and not new.is_op("raises")
     subject = old
+    about = new.is_op("equalerror", "errorcontains", "matches", "matchobject", "in")
     if old.is_op("not") and old[0].is_op("==", "loose==") and old[0][1] in _ABSENT:
         subject = old[0][0]
-        about = new.is_op("equalerror", "errorcontains", "in", "matches", "matchobject")
-        about |= last_name(new) in ("isinstance", "Is", "As")
-        if new == subject or (about and subject in new.parts):
-            return True
+        about |= new.is_op("<", "<=", "near") or last_name(new) in ("isinstance", "As")
     elif old.kind == "op" or (op("len", old) in parts and number(0) in parts):
         return False
+    # To be one of several values, which may include nothing, is not to be there.
+    if new == subject or (about and subject in new.parts[new.is_op("in") :]):
+        return True
     return any(
         (part.kind in ("attr", "index") or part.is_op("len", "unwrap")) and part[0] == subject
         for part in parts
@@ -173,13 +200,23 @@ def _tighter_bound(new: Term, old: Term) -> bool:
 def _raises_more_exactly(new: Term, old: Term) -> bool:
     if new.text != "raises" or new[0] != old[0]:
         return False
-    narrower = new[1] == old[1] or old[1] == NOTHING
-    narrower |= (
-        last_name(old[1]) in _ANY_EXCEPTION
-        and new[1] != NOTHING
-        and (last_name(new[1]) not in _ANY_EXCEPTION or last_name(old[1]) != "RuntimeException")
-    )
+    narrower = old[1] == NOTHING or _is_subtype(new[1], old[1])
     return narrower and (old[2] == NOTHING or _says_more(new[2], old[2]))
+
+
+def _is_subtype(new: Term, old: Term) -> bool:
+    """As far as the names tell. A list stands for any of its types."""
+    if new.kind == "list":
+        return all(_is_subtype(each, old) for each in new.parts)
+    if old.kind == "list":
+        return any(_is_subtype(new, each) for each in old.parts)
+    if new in (old, NOTHING):
+        return new == old
+    inner, outer = (getattr(builtins, last_name(each), None) for each in (new, old))
+    if isinstance(inner, type) and isinstance(outer, type):
+        return issubclass(inner, outer)
+    widens = last_name(new) in _ANY_EXCEPTION and last_name(old) == "RuntimeException"
+    return last_name(old) in _ANY_EXCEPTION and not widens
 
 
 def _says_more(new: Term, old: Term) -> bool:
@@ -201,22 +238,6 @@ def _longer_needle(new: Term, old: Term) -> bool:
 def _longer_affix(new: Term, old: Term) -> bool:
     same = new.text == old.text and new[0] == old[0]
     return same and truth(relate(old.text, new[-1], old[-1])) is True
-
-
-def _called_with_more(new: Term, old: Term) -> bool:
-    if not new.parts or new.parts[:1] != old.parts[:1]:
-        return False
-    wanted = set(old.text.removeprefix("assert_").replace("called", "").split("_")) - {""}
-    return (
-        "not" not in new.text
-        and "called" in new.text
-        and (
-            wanted <= set(new.text.split("_"))
-            and new.parts[: len(old.parts)] == old.parts
-            and not (new.text == "calledtimes" and truth(new[-1]) is False)
-            and (len(old.parts) == 1 or new.parts == old.parts)
-        )
-    )
 
 
 def _matches_more(new: Term, old: Term) -> bool:
@@ -244,9 +265,6 @@ _SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
     "startswith": _longer_affix,
     "endswith": _longer_affix,
     **dict.fromkeys(("matchobject", "matches", "errorcontains"), _matches_more),
-    **dict.fromkeys(
-        ("called", "assert_called", "assert_called_once", "assert_called_with"), _called_with_more
-    ),
 }
 
 

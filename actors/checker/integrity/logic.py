@@ -1,8 +1,10 @@
 """Puts conditions in one form, and works out those that are constant."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from actors.checker.integrity.terms import (
     FALSE,
@@ -11,6 +13,7 @@ from actors.checker.integrity.terms import (
     TRUE,
     Term,
     Volatile,
+    call,
     dotted,
     keywords,
     last_name,
@@ -25,10 +28,12 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    "/": operator.truediv,
+    "**": math.pow,
 }
 _SPELLINGS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "=="}
 _NEGATED = {"!=": "==", "is not": "==", "not in": "in", "loose!=": "loose=="}
-_EQUALS = {"equals", "DeepEqual", "Equal", "isDeepStrictEqual", "eq"}
+_EQUALS = {"equals", "DeepEqual", "Equal", "isDeepStrictEqual", "eq", "Is"}
 _CONTAINS = {"contains", "includes", "Contains", "containsKey", "contains_key"}
 _AFFIXES = {"startswith": "startswith", "hasprefix": "startswith"}
 _AFFIXES |= {"endswith": "endswith", "hassuffix": "endswith"}
@@ -36,6 +41,7 @@ _AFFIXES |= {"endswith": "endswith", "hassuffix": "endswith"}
 _WRAPPERS = {"iter", "into_iter", "to_string", "to_owned", "clone", "as_str", "to_vec", "into"}
 _WRAPPERS |= {"as_slice", "as_ref", "copied", "cloned"}
 _LIBRARIES = {"reflect", "cmp", "slices", "maps", "bytes", "strings", "Arrays", "Objects", "math"}
+_LIBRARIES |= {"errors"}
 _BUILT_IN = {"len", "isclose", "allclose", "isDeepStrictEqual"}
 _LISTS = {"List.of", "Arrays.asList", "Stream.of", "Arguments.of", "arguments", "asList", "vec!"}
 
@@ -97,10 +103,16 @@ def simplify(term: Term) -> Term:
     if term.kind == "attr":
         if term.text == "length":
             return relate("len", term[0])
+        if term.text == "called":
+            return relate("!=", call_count(term[0]), number(0))
         return _entry(term[0], term.text) or term
     if term.kind == "index" and len(term.parts) == 2 and term[1].kind in SCALARS:
         return _entry(term[0], term[1].text) or term
     return term
+
+
+def call_count(mock: Term) -> Term:
+    return Term("attr", "call_count", [mock])
 
 
 def _constant(value: bool) -> Term:
@@ -124,6 +136,8 @@ def _constructed(term: Term) -> Term | None:
         return Term("list", "", given, term.source)
     if dotted(callee) == "dict" and not given:
         return simplify(Term("map", "", term.parts[1:], term.source))
+    if dotted(callee) == "Optional.empty":
+        return NULL
     if dotted(callee) == "String.from" and given:
         return given[0]
     if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
@@ -146,7 +160,7 @@ def _call(term: Term) -> Term:
             return relate("len", operands[0])
         if method in ("isEmpty", "is_empty"):
             return relate("==", relate("len", operands[0]), number(0))
-        if method in ("is_none", "is_some"):
+        if method in ("is_none", "is_some", "isPresent"):
             return relate("==" if method == "is_none" else "!=", operands[0], NULL)
     if len(operands) == 2:
         if method in ("isclose", "allclose", "assert_allclose"):
@@ -169,15 +183,14 @@ def _operation(term: Term) -> Term:
     if text in ("and", "or"):
         return _connective(text, parts)
     if len(parts) == 1:
-        if text == "-" and parts[0].kind == "num":
-            return number(-float(parts[0].text), term.source)
-        if text == "len" and parts[0].kind in ("list", "str") and is_literal(parts[0]):
-            return number(len(parts[0].parts or parts[0].text))
+        return _unary(text, parts[0], term) or term
     if len(parts) != 2:
         return term
     left, right = parts
     if text in _NEGATED:
         return negate(relate(_NEGATED[text], left, right))
+    if text == "instanceof":
+        return call("isinstance", left, right)
     if text in (">", ">="):
         return relate(text.replace(">", "<"), right, left)
     if text in ("==", "loose=="):
@@ -187,6 +200,16 @@ def _operation(term: Term) -> Term:
     if text in ("<", "<=") and (apart := _distance(right)):
         return negate(op("near", *apart, left, number(0)))
     return _computed(text, left, right) or Term("op", text, parts, term.source)
+
+
+def _unary(text: str, operand: Term, whole: Term) -> Term | None:
+    if text == "-" and operand.kind == "num":
+        return number(-float(operand.text), whole.source)
+    if text == "len" and operand.kind == "attr" and dotted(operand).endswith(".mock.calls"):
+        return call_count(operand[0][0]) if operand[0].parts else None
+    if text == "len" and operand.kind in ("list", "str") and is_literal(operand):
+        return number(len(operand.parts or operand.text))
+    return None
 
 
 def _distance(term: Term) -> tuple[Term, ...]:
@@ -209,10 +232,18 @@ def _computed(text: str, left: Term, right: Term) -> Term | None:
         if text in ("<", "<="):
             return _constant(a < b if text == "<" else a <= b)
         if text in _ARITHMETIC:
-            return number(_ARITHMETIC[text](a, b))
+            with suppress(ArithmeticError, ValueError):
+                return number(_ARITHMETIC[text](a, b))
     if text == "+" and left.kind == right.kind and left.kind in ("str", "list"):
         joined = Term(left.kind, left.text + right.text, left.parts + right.parts)
         return joined if len(joined.text) + len(joined.parts) < 100_000 else None
+    if text == "*" and left.kind in ("str", "list") and re.fullmatch(r"\d\d?", right.text):
+        small = right.kind == "num" and left.size + len(left.text) < 10
+        return (
+            Term(left.kind, left.text * int(right.text), left.parts * int(right.text))
+            if small
+            else None
+        )
     if text in _AFFIXES and left.kind == right.kind == "str":
         holds = left.text.startswith if text == "startswith" else left.text.endswith
         return _constant(holds(right.text))
@@ -263,15 +294,24 @@ def _equality(text: str, left: Term, right: Term) -> Term:
     if is_literal(left) and is_literal(right):
         return _constant(left == right)
     for subject, value in ((left, right), (right, left)):
-        if value in (TRUE, FALSE) and subject.is_op("==", "not", "<", "<=", "in"):
+        boolean = subject.is_op("==", "not", "<", "<=", "in", "near", *_AFFIXES)
+        if value in (TRUE, FALSE) and (boolean or dotted(subject) == "isinstance"):
             return subject if value == TRUE else negate(subject)
+        if value == Term("str") and dotted(subject) == "cmp.Diff" and len(subject.parts) == 3:
+            return _equality(text, subject[2], subject[1])
+        if dotted(value) == "expect.objectContaining" and len(value.parts) == 2:
+            return op("matchobject", subject, value[1])
+        if dotted(subject) != "Err" == dotted(value) and len(value.parts) == 2:
+            return _equality(
+                text, Term("call", "", [Term("attr", "unwrap_err", [subject])]), value[1]
+            )
         if value.kind == "call" and last_name(value) == "approx" and positional(value):
             given = dict(zip(("expected", "rel", "abs"), positional(value), strict=False))
             given |= keywords(value)
             return _near(subject, given["expected"], given, 0 if "abs" in given else 1e-6)
         if (
             value.kind == "call"
-            and dotted(value) in ("Some", "Ok")
+            and dotted(value) in ("Some", "Ok", "Optional.of")
             and len(value.parts) == 2
             and dotted(subject) != dotted(value)
         ):

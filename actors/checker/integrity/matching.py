@@ -12,18 +12,9 @@ from actors.checker.integrity.terms import NOTHING, SCALARS, Term, Volatile, las
 
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
-_RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "Sort"}
-_RESHAPING |= {
-    "Strings",
-    "Ints",
-    "dedup",
-    "retain",
-    "truncate",
-    "setdefault",
-    "splice",
-    "assign",
-    "extend",
-}
+_RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "extend"}
+_RESHAPING |= {"Sort", "Strings", "Ints", "dedup", "retain", "truncate", "setdefault", "splice"}
+_RESHAPING |= {"assign"}
 
 
 @dataclass(frozen=True)
@@ -128,9 +119,10 @@ def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check
         check
         for check in rest
         if not any(covers(each, check, successor) for _, each in index.related(check))
+        # That a call returns or raises may already follow from a check that both tests make.
         and not (
-            check.claim.is_op("runs")
-            and any(covers(each, check, successor) for each in successor.checks)
+            check.claim.is_op("runs", "raises")
+            and any(covers(each, check, successor) for each in successor.checks[:CANDIDATES])
         )
     ]
 

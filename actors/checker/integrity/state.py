@@ -24,6 +24,8 @@ from actors.checker.integrity.terms import (
 
 STEPS_KEPT = 40
 EXITS_KEPT = 50
+_SELF = ("self", "cls", "this")
+_MESSAGE = {"", "caught", "str", "value", "exception", "message", "getMessage"}
 
 
 @dataclass
@@ -108,7 +110,7 @@ class State:
         if conditions := self.conditions(frame):
             reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
             phrase = f"bypassed by {quoted(statement.code)} ({self.guards[-1].phrase})"
-            frame.exits.append(Guard(negate(reached), phrase))
+            frame.exits.append(Guard(negate(reached), phrase, branch=self.guards[-1].branch))
             if len(frame.exits) > EXITS_KEPT:
                 frame.exits[:] = [
                     Guard(op("all", *(each.condition for each in frame.exits)), phrase)
@@ -159,12 +161,14 @@ class State:
 
     def demand(self, claim: Term, statement: Term) -> None:
         guards = list(self.open_guards())
-        # `if got != want { fail }` claims `got == want`.
-        branch = self.guards[-1] if self.guards and self.guards[-1].branch else None
+        # `if got != want { fail }` and `if got == want { return }; fail` claim `got == want`.
+        branch = next(
+            (each for each in self.guards[-1:] + self.frames[-1].exits[-1:] if each.branch), None
+        )
         if branch and claim in (FALSE, negate(branch.condition)):
-            failing = guards.pop(len(self.guards) - 1)
-            claim, statement = negate(failing.condition), failing.branch or statement
-        for each in conjuncts(claim):
+            del guards[max(at for at, each in enumerate(guards) if each is branch)]
+            claim, statement = negate(branch.condition), branch.branch or statement
+        for each in (each for part in conjuncts(claim) for each in self._about_exception(part)):
             each = _plain_boolean(each) if self.typed else each
             if truth(each) is True:
                 continue
@@ -183,6 +187,18 @@ class State:
             self.checks.append(
                 Check(each, frozenset([*guards, *stubs]), setup, statement, tuple(self.rows))
             )
+
+    def _about_exception(self, claim: Term) -> list[Term]:
+        """A claim about the message of what was just caught is a claim about what was raised."""
+        if claim.is_op("in", "==") and claim[claim.text == "=="].kind == "str":
+            text, message = claim.parts if claim.text == "in" else claim.parts[::-1]
+            words = {each.text for each in walk(message)}
+            if "caught" in words and words <= _MESSAGE:
+                raised = (c.claim for c in reversed(self.checks) if c.claim.is_op("raises"))
+                if last := next(raised, None):
+                    exact = [claim] if claim.text == "==" else []
+                    return [op("raises", last[0], last[1], text), *exact]
+        return [claim]
 
 
 def _plain_boolean(claim: Term) -> Term:
@@ -211,6 +227,3 @@ def variable_key(target: Term) -> str | None:
     if target.kind == "attr" and target[0].kind == "name" and dotted(target[0]) in _SELF:
         return f"self.{target.text}"
     return None
-
-
-_SELF = ("self", "cls", "this")

@@ -135,6 +135,7 @@ LANGUAGE = Language(
                 "call", "", (r.field(n, "type"), *r.inside(n, "arguments"))
             ),
             "binary_expression unary_expression": g.operation,
+            "instanceof_expression": g.fields("op", "left", "right", text="instanceof"),
             "ternary_expression": g.sequence("choice"),
             "assert_statement": lambda r, n: call("assert", g.first(r, n)),
             "local_variable_declaration field_declaration": _declarators,

@@ -11,6 +11,7 @@ from actors.checker.integrity.languages import grammar as g
 from actors.checker.integrity.languages.grammar import Language, Reader, named, text_at
 from actors.checker.integrity.terms import (
     NOTHING,
+    NULL,
     Term,
     block,
     call,
@@ -75,6 +76,8 @@ def _macro(reader: Reader, node: Node) -> Term:
     commas = [at for at, token in enumerate(tokens.children) if token.type == ","]
     if title in ("matches", "assert_matches") and arguments and commas:
         test = op("matches", arguments[0], _pattern(tokens.children[commas[0] + 1 : -1]))
+        if test[1].text == "Some(_)":
+            test = op("!=", test[0], NULL)
         return test if title == "matches" else call("assert!", test)
     return call(f"{title}!", *arguments)
 
