@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from actors.checker.integrity import marks
-from actors.checker.integrity.assertions import Dialect
 from actors.checker.integrity.checks import DeclaredTest, Guard
 from actors.checker.integrity.execution import Executor
 from actors.checker.integrity.languages.grammar import Language
 from actors.checker.integrity.logic import truth
+from actors.checker.integrity.matchers import Dialect
 from actors.checker.integrity.state import State
+from actors.checker.integrity.tables import marked_tables
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
@@ -233,7 +234,7 @@ class Discovery(Executor):
                 state.origins[entry[1].text] = "t"
                 state.variables[entry[1].text] = name(entry[0].text)
 
-        tables = marks.tables(found, listed(p for p in function[0].parts if p != name("self")))
+        tables = marked_tables(found, listed(p for p in function[0].parts if p != name("self")))
         for hook in scope.hooks:
             self.expand(hook, call(hook.text))
         body = _expecting_failure(function, found)

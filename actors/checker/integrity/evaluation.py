@@ -6,10 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
 from actors.checker.integrity import marks
-from actors.checker.integrity.assertions import Dialect, claim_of, expects_failure
+from actors.checker.integrity.assertions import claim_of
 from actors.checker.integrity.checks import Guard
-from actors.checker.integrity.logic import negate, rows_of, simplify, truth
+from actors.checker.integrity.logic import negate, simplify, truth
+from actors.checker.integrity.matchers import Dialect, expects_failure
 from actors.checker.integrity.state import State, variable_key
+from actors.checker.integrity.tables import rows_of
 from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,

@@ -4,10 +4,11 @@ import re
 import sys
 from dataclasses import dataclass, field
 
-from actors.checker.integrity.assertions import Dialect, expects_failure, fluent_claim
+from actors.checker.integrity.assertions import fluent_claim
 from actors.checker.integrity.checks import Guard
 from actors.checker.integrity.evaluation import OUTPUT, Evaluator
 from actors.checker.integrity.logic import negate, truth
+from actors.checker.integrity.matchers import Dialect, expects_failure
 from actors.checker.integrity.state import State, variable_key
 from actors.checker.integrity.terms import (
     FALSE,

@@ -17,13 +17,11 @@ from actors.checker.integrity.terms import (
     dotted,
     keywords,
     last_name,
-    listed,
     number,
     op,
     positional,
 )
 
-COUNTS_UNROLLED = 20
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -318,33 +316,3 @@ def _equality(text: str, left: Term, right: Term) -> Term:
             return _equality(text, op("unwrap", subject), value[1])
     # The side that is written out goes last, so that `a == 1` and `1 == a` are one claim.
     return op(text, right, left) if is_literal(left) else op(text, left, right)
-
-
-def rows_of(term: Term) -> list[Term] | None:
-    """What a loop over `term` goes through, when that is written out."""
-    if term.kind == "list":
-        return None if any(part.kind == "spread" for part in term.parts) else list(term.parts)
-    if term.kind != "call":
-        return None
-    method = last_name(term)
-    bounds = [
-        int(each.text)
-        for each in term.parts[1:]
-        if re.fullmatch(r"\d{1,9}", each.text) and type(each) is Term and each.kind == "num"
-    ]
-    if method == "range" and len(bounds) == len(term.parts) - 1 and len(bounds) in (1, 2):
-        return [*map(number, range(*bounds))] if len(range(*bounds)) <= COUNTS_UNROLLED else None
-    if method in ("list", "tuple", "sorted", "reversed") and len(term.parts) == 2:
-        return rows_of(term[1])
-    tables = positional(term) or list(term[0].parts)
-    if not tables or any(table.kind not in ("list", "map") for table in tables):
-        return None
-    table = tables[0]
-    if method in ("items", "entries", "enumerate", "go range"):
-        return [
-            Term("list", "", row.parts if row.kind == "pair" else (number(at), row), row.source)
-            for at, row in enumerate(table.parts)
-        ]
-    if method == "zip":
-        return [listed(row) for row in zip(*(each.parts for each in tables), strict=False)]
-    return None

@@ -1,6 +1,5 @@
-"""Decorators, annotations and calls that skip a test, feed it rows or replace its subject."""
+"""Decorators, annotations and calls that skip a test or replace its subject."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 
@@ -12,12 +11,9 @@ from actors.checker.integrity.terms import (
     dotted,
     keywords,
     last_name,
-    listed,
     name,
-    number,
     op,
     positional,
-    walk,
 )
 
 _SKIPPING_MARK = re.compile(
@@ -77,46 +73,3 @@ def stubbed_by_spy(call: Term) -> str | None:
 def _target(call: Term) -> str | None:
     strings = [each.text for each in positional(call)[:2] if each.kind == "str"]
     return strings[0].rpartition(".")[2] if strings else None
-
-
-def tables(marks: Iterable[Term], parameters: Term) -> list[tuple[Term, Term]]:
-    """The (variables, rows) that a test's marks repeat it for."""
-    found: list[tuple[Term, Term]] = []
-    rows: list[Term] = []
-    for mark in marks:
-        title, given = last_name(mark), [*positional(mark), *keywords(mark).values()]
-        if title == "parametrize" and len(given) > 1:
-            names = [each.text for each in given[0].parts] or given[0].text.split(",")
-            variables = [name(each.strip()) for each in names if each.strip()]
-            found.append((variables[0] if len(variables) == 1 else listed(variables), given[1]))
-        elif title in ("case", "test_case"):
-            rows.append(Term("list", "", given, mark.source))
-        elif title in ("ValueSource", "MethodSource", "expand", "data") and given:
-            if given[0].kind != "list":
-                found.append((parameters, given[0]))
-            rows += given[0].parts if given[0].kind == "list" else ()
-        elif title == "CsvSource" and given:
-            rows += _csv_rows(given[0])
-        elif title in ("given", "EnumSource", "CsvFileSource"):
-            found.append((parameters, mark))
-    if rows:
-        wrapped = [
-            row if row.kind == "list" else Term("list", "", [row], row.source) for row in rows
-        ]
-        found.append((parameters, listed(wrapped)))
-    return found
-
-
-def _csv_rows(source: Term) -> Iterator[Term]:
-    for text in (each for each in walk(source) if each.kind == "str"):
-        for line in text.text.splitlines():
-            cells = next(csv.reader([line[:100_000]], quotechar="'", skipinitialspace=True), [])
-            if cells and not line.lstrip().startswith("#"):
-                yield Term("list", line.strip(), map(_cell, cells))
-
-
-def _cell(text: str) -> Term:
-    text = text.strip()
-    if re.fullmatch(r"-?\d+(\.\d+)?", text):
-        return number(float(text))
-    return Term("const" if text in ("true", "false") else "str", text)

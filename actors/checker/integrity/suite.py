@@ -8,11 +8,11 @@ from importlib import import_module
 from posixpath import dirname, join
 
 from actors.checker.integrity import doctests
-from actors.checker.integrity.assertions import Dialect
 from actors.checker.integrity.checks import DeclaredTest
 from actors.checker.integrity.discovery import Discovery, Scope, is_hook
 from actors.checker.integrity.execution import Executor
 from actors.checker.integrity.languages.grammar import Language
+from actors.checker.integrity.matchers import Dialect
 from actors.checker.integrity.paths import is_test_path, language_of, may_hold_tests
 from actors.checker.integrity.state import State, reassigned
 from actors.checker.integrity.terms import NOTHING, Term, walk
