@@ -74,6 +74,17 @@ def _begin_history(repository: Repository) -> None:
     repository.run("commit", "--quiet", "--allow-empty", "-m", "Begin the workspace")
 
 
+def require_branch_names(workspace: Workspace, land_branch: str) -> None:
+    repository, ref = Repository.open(workspace.root), f"refs/heads/{land_branch or OWN_BRANCH}"
+    if repository.run("check-ref-format", "--normalize", ref, tolerate=1) != ref:
+        raise SetupError(f"land_branch: {land_branch!r} is not a name that a git branch can have.")
+    if repository.tip_of("refs/heads/automata"):
+        raise SetupError(
+            "Git cannot make the fleet's branches, automata/..., beside your branch `automata`. "
+            "Rename it: git branch -m automata NEW-NAME"
+        )
+
+
 def commit_config(workspace: Workspace) -> None:
     """Only on a branch that Automata lands on anyway."""
     repository = Repository.open(workspace.root)

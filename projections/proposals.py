@@ -17,6 +17,7 @@ ANSWERS: dict[str, type[Answer]] = {
     IMPROVE: Change,
 }
 PROPOSALS_MAX = 3
+BETWEEN, AFTER = "; owners=$?; ", " && exit $owners"
 PLAIN_COMMAND = re.compile(r"[\w ./=:,@%+-]+")
 
 
@@ -40,7 +41,13 @@ def extended_check(owners: str, added: str) -> str:
     """
     if added.strip() in ("", owners.strip()):
         return owners
-    return f"{_enclosed(owners.strip())}; owners=$?; {_enclosed(added.strip())} && exit $owners"
+    return f"{_enclosed(owners.strip())}{BETWEEN}{_enclosed(added.strip())}{AFTER}"
+
+
+def parts_of(check: str) -> tuple[str, str]:
+    """The owner's command and the addition, if there is one."""
+    owners, _, rest = check.partition(BETWEEN)
+    return (owners, rest.removesuffix(AFTER)) if rest.endswith(AFTER) else (check, "")
 
 
 def _enclosed(command: str) -> str:

@@ -13,6 +13,7 @@ from events.purpose import (
     FleetConfigured,
     TrialJudged,
 )
+from events.settings import Settings
 from events.system import SupervisorStarted
 from projections.fold import Fold
 from projections.improvements import Improvement, Override, setting_value
@@ -23,7 +24,29 @@ if TYPE_CHECKING:
 # The prompts of the planner's sessions.
 BEGIN, REFILL, RETROSPECT, IMPROVE = "purpose", "refill", "retrospect", "improve"
 
+WORKTREE_SETTINGS = ("prepare", "copy_files", "serial_checks")
+
 fold: "Fold[State]" = Fold()
+
+
+def lowered_cap(state: "State", settings: Settings) -> float | None:
+    """A lower cap from `budget` outlasts a start, until the setting itself is changed."""
+    cap, setting = state.owners_cap, settings.daily_budget_usd
+    unchanged = setting == (state.configured or settings).daily_budget_usd
+    return cap if cap and unchanged and (setting is None or cap < setting) else None
+
+
+def reconfigure(state: "State", settings: Settings) -> None:
+    """At a start, and at the supervisor's restart after a crash."""
+    state.owners_cap = lowered_cap(state, settings)
+    state.settings = state.improvements.tuned(settings)
+    if state.owners_cap:
+        state.settings = replace(state.settings, daily_budget_usd=state.owners_cap)
+    before, state.configured = state.configured or settings, settings
+    for mission in state.live_missions():  # A mended `prepare` reaches those that still wait.
+        for name in () if mission.epoch else WORKTREE_SETTINGS:
+            if getattr(mission.settings, name) == getattr(before, name):
+                mission.settings = replace(mission.settings, **{name: getattr(settings, name)})
 
 
 @fold.on

@@ -49,6 +49,8 @@ class State(Struct):
 
     supervisor: SupervisorStarted | None = None
     settings: Settings = Settings()  # The fleet's; each mission has its own.
+    configured: Settings | None = None  # As the standing fleet last started with them.
+    owners_cap: float | None = None  # For the day, from `budget`.
     policy: str = ""  # The guard's, for the missions that the fleet queues itself.
     own_checkout: bool = False
     # To land there. Mission -> its last turn by then, and the owner's yes or no.
@@ -171,7 +173,7 @@ def _(state: State, event: SupervisorStarted) -> None:
         state.foreground = ""  # Left by a `run` that was killed. Only its owner resumes it.
     state.supervisor, state.settings = event, event.settings
     if event.standing:
-        state.settings = state.improvements.tuned(event.settings)
+        standing.reconfigure(state, event.settings)
     for mission in state.live_missions():
         mission_fold.doubt(mission)
 
@@ -298,6 +300,7 @@ def _(state: State, event: BudgetChanged) -> None:
         mission.settings = replace(mission.settings, budget_usd=event.usd)
     else:
         state.settings = replace(state.settings, daily_budget_usd=event.usd)
+        state.owners_cap = event.usd
 
 
 @fold.on

@@ -8,7 +8,8 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from actors.checker.branches import current_tip, fast_forward
+from actors.checker.branches import fast_forward
+from actors.checker.following import current_tip
 from actors.git import Repository
 from actors.loop import Actor
 from actors.prompts.library import Prompts, version_of

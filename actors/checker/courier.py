@@ -6,8 +6,8 @@ import threading
 from collections.abc import Callable
 
 from actors.checker import worktrees
-from actors.checker.branches import current_tip
 from actors.checker.command import WithdrawnError
+from actors.checker.following import current_tip
 from actors.checker.sharing import REFUSED, Sharing, results_needed
 from actors.git import GitError
 from actors.loop import Actor, describe_failure

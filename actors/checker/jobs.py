@@ -6,19 +6,22 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from actors.checker import worktrees
-from actors.checker.branches import current_tip
+from actors.checker.additions import TolerantShell
 from actors.checker.check import checking
 from actors.checker.command import Shell, WithdrawnError
+from actors.checker.following import current_tip, lag
 from actors.checker.hindsight import look_back
 from actors.checker.landing import land
 from actors.checker.output.digest import digest
 from actors.checker.sharing import Sharing
+from actors.git import Repository
 from actors.loop import Actor, describe_failure
 from actors.processes import Children
 from actors.trees import Trees, is_arriving, is_here, open_root, ready_note
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.errors import SetupError
+from events.owner import Announced
 from events.settings import OWN_BRANCH
 from events.system import ActorFailed
 from projections.mission import Mission
@@ -31,6 +34,7 @@ class Jobs:
         self._suite = threading.Lock()  # For suites that cannot run side by side.
         self.branches = threading.Lock()
         self.sharing = Sharing(checker)
+        self._lag_told = ""
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> None:
         wanted = partial(self._wanted, request)
@@ -76,7 +80,10 @@ class Jobs:
         self, mission: Mission, request: CheckRequested, wanted: Callable[[], bool]
     ) -> CheckFinished:
         site = self._site
-        shell = Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
+        given = (self._children, site.environment_for(mission), wanted, site.log.scrub)
+        shell = Shell(*given)
+        if mission.tolerating:
+            shell = TolerantShell(*given, whole=request.kind == "full")
         start = ("", "")
         if not mission.queued.in_place:
             start = self._ready_worktree(mission, request, shell)
@@ -118,6 +125,7 @@ class Jobs:
         with self.branches:
             if fresh and at_home:
                 start = current_tip(main, settings.land_branch or OWN_BRANCH)
+                self._tell_of_lag(main, mission)
             branch = worktrees.create(main, site.tree(mission), mission, start)
         tree = self.trees.of(mission)
         worktrees.copy_ignored(main, tree, settings.copy_files)
@@ -131,6 +139,11 @@ class Jobs:
                 raise SetupError(f"The `prepare` command failed ({run.exit_code}):\n{said}")
         worktrees.note_ready(site, tree, mission, start)
         return branch, start
+
+    def _tell_of_lag(self, main: Repository, mission: Mission) -> None:
+        told, self._lag_told = self._lag_told, lag(main, mission.settings.land_branch or OWN_BRANCH)
+        if self._lag_told not in ("", told):
+            self._checker.writer.commit([Announced(self._lag_told)])
 
     def _require_whole(self, command: str) -> None:
         if not self._site.can_reveal(command):
@@ -152,6 +165,7 @@ class Jobs:
                 self.sharing.fetch([mission.id], wanted)
         with self.branches:
             result = land(site, main, mission, request, still_wanted)
+            self._tell_of_lag(main, mission)
             if result.result == "landed" and is_here(site, mission):
                 self.trees.close(mission.id)
                 worktrees.remove(site, main, mission)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from actors.checker.branches import current_tip, fast_forward, merge
+from actors.checker.branches import fast_forward, merge
+from actors.checker.following import current_tip
 from actors.git import GitError, Repository
 from actors.site import Site
 from actors.trees import ONTO
@@ -52,11 +53,7 @@ def land(
 
 def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:
     """The change from `old` to `tree`, made on `new`, even if history was rewritten between."""
-    ours, theirs = (
-        main.run("commit-tree", side, "-p", old, "-m", "One side of a merge")
-        for side in (tree, main.tree_of(new))
-    )
-    return merge(main, ours, theirs)
+    return merge(main, tree, new, since=old)
 
 
 def revert(main: Repository, mission: Mission) -> str:
@@ -70,6 +67,8 @@ def revert(main: Repository, mission: Mission) -> str:
             f"Later work builds on {mission.id} in {', '.join(conflicts)}, so nothing was changed. "
             f"Run `git revert {commit[:12]}` on {branch} and settle the conflict."
         )
+    if tree == main.tree_of(tip):
+        raise SetupError(f"{branch} no longer holds the change of {mission.id}: nothing to undo.")
     message = ("-m", f'Revert "{mission.title}"', "-m", f"This reverts commit {commit}.")
     undo = main.run("commit-tree", tree, "-p", tip, *message)
     fast_forward(main, branch, undo)

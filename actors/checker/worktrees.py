@@ -15,7 +15,7 @@ from projections.mission import Mission
 def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
     """Returns its branch. What lay there before is kept, under another name."""
     old = f"-old-{uuid.uuid4().hex[:6]}"
-    if folder.exists():
+    if folder.exists() and not _discard_if_unused(main, folder, start):
         aside = folder.with_name(folder.name + old)
         folder.rename(aside)
         if (aside / ".git").is_file():
@@ -29,6 +29,28 @@ def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
     main.run("worktree", "remove", "-f", "-f", str(folder), tolerate=128)
     main.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(folder), start)
     return branch
+
+
+def _discard_if_unused(main: Repository, folder: Path, start: str) -> bool:
+    """One that a failed `prepare` or a stop left holds nothing, and need not pile up."""
+    try:
+        tree = main.worktree(folder)
+        branch = tree.run("symbolic-ref", "HEAD")
+        ours = branch.startswith(f"refs/heads/automata/{folder.name}")
+        if not ours or tree.run("rev-list", "-1", f"{start}..HEAD"):
+            return False
+        if tree.snapshot() != tree.tree_of("HEAD"):
+            return False
+        _delete(main, tree, branch)
+    except (GitError, OSError):
+        return False
+    return True
+
+
+def _delete(main: Repository, tree: Repository, branch: str) -> None:
+    shutil.rmtree(tree.root)
+    shutil.rmtree(tree.git_dir)
+    main.run("update-ref", "-d", branch)
 
 
 def latest_work(site: Site, main: Repository, mission: Mission) -> str:
@@ -86,10 +108,7 @@ def remove(site: Site, main: Repository, mission: Mission) -> bool:
     if not is_spent(site, main, mission):
         return False
     try:
-        tree = main.worktree(site.tree(mission))
-        shutil.rmtree(tree.root)
-        shutil.rmtree(tree.git_dir)
-        main.run("update-ref", "-d", f"refs/heads/{mission.branch}")
+        _delete(main, main.worktree(site.tree(mission)), f"refs/heads/{mission.branch}")
         ready_note(site, mission).unlink(missing_ok=True)
     except (GitError, OSError):
         return False

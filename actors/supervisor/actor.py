@@ -44,9 +44,9 @@ class Supervisor(Actor):
         self._settings, self._standing = settings, standing
 
     def start(self) -> None:
+        super().start()  # First, since it is refused where another host is home.
         if self._standing:
             self._configure()
-        super().start()
 
     def _configure(self) -> None:
         """Record what the fleet's own missions will need from the workspace's files."""

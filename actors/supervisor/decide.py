@@ -1,16 +1,19 @@
 """The supervisor's one decision: given the state and the time, what happens next.
 
 It looks at the state rather than at the last event, so unfinished work and timers need no
-separate recovery after a restart. One call decides about one mission; the next sees the result.
+separate recovery after a restart. One call decides one thing, and the next sees the result.
+Only checks and turns are asked for many at once, or a burst would wait for a commit each.
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from actors.supervisor import course, improving, queue, steward
 from events.base import Event
-from events.checks import LandingRequested
+from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, MissionReopened
 from events.system import ActorFailed
+from events.turns import TurnRequested
 from projections.barriers import unmetered
 from projections.mission import Mission
 from projections.queue import is_answered
@@ -18,7 +21,16 @@ from projections.state import State
 
 
 def decide(state: State, now: float) -> list[Event]:
-    return next(filter(None, _decisions(state, now)), [])
+    decisions = filter(None, _decisions(state, now))
+    first = next(decisions, [])
+    if not _is_private(first):
+        return first
+    return first + [decision[0] for decision in takewhile(_is_private, decisions)]
+
+
+def _is_private(decision: list[Event]) -> bool:
+    """It takes no id, slot or place in a queue, so no other decision has to see it first."""
+    return len(decision) == 1 and isinstance(decision[0], CheckRequested | TurnRequested)
 
 
 def _decisions(state: State, now: float) -> Iterator[list[Event]]:

@@ -17,7 +17,7 @@ def start_next(state: State) -> list[Event]:
     running = [mission for mission in live if mission.slot is not None]
     busy = sum(not (mission.queued.in_place or mission.queued.chore) for mission in running)
     waiting = (m for m in live if m.slot is None and state.is_active(m))
-    for mission in sorted(waiting, key=_rank):
+    for mission in sorted(waiting, key=rank):
         needed = [state.missions[name] for name in mission.queued.depends_on]
         if cancelled := [other.id for other in needed if other.outcome == "cancelled"]:
             return [MissionEnded(mission.id, "failed", f"{cancelled[0]} was cancelled")]
@@ -37,7 +37,7 @@ def start_next(state: State) -> list[Event]:
     return []
 
 
-def _rank(mission: Mission) -> tuple[bool, bool, int, int]:
+def rank(mission: Mission) -> tuple[bool, bool, int, int]:
     """The owner's first, then by priority, then in order of arrival."""
     queued = mission.queued
     return not queued.in_place, queued.source != "owner", -queued.priority, queued.seq

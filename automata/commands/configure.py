@@ -6,19 +6,18 @@ from typing import Any
 import click
 
 from actors.conventions import usual_test_command
-from actors.git import Repository
 from actors.owner import Owner
 from automata.chat_setup import chat_options, configure_chat
 from automata.commands.options import cwd_option
 from automata.config_file import CONFIG, set_keys
-from automata.founding import commit_config
+from automata.founding import commit_config, require_branch_names
 from automata.fresh_trees import require_check_in_worktree
 from automata.orders import require_repository, require_startable
 from automata.settings import given_settings, parse_setting
 from automata.stating import checked_words, state_purpose
 from automata.workspace import Workspace
 from events.errors import SetupError
-from events.settings import OWN_BRANCH, Settings
+from events.settings import Settings
 
 QUESTIONS = {
     "test": "The command that checks the work",
@@ -105,12 +104,7 @@ def _ask_settings(
 
 
 def _require_usable(workspace: Workspace, settings: Settings, *, checking: bool) -> None:
-    ref = f"refs/heads/{settings.land_branch or OWN_BRANCH}"
-    if (
-        Repository.open(workspace.root).run("check-ref-format", "--normalize", ref, tolerate=1)
-        != ref
-    ):
-        raise SetupError(f"{settings.land_branch!r} is not a name that a git branch can have.")
+    require_branch_names(workspace, settings.land_branch)
     if checking and not settings.test.strip():
         raise SetupError(
             "A purpose needs a check, and this project has no usual one. "

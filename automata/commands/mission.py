@@ -157,13 +157,17 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     with workspace.open() as opened:
         owner = Owner(opened.site)
         found = find_mission(owner.view.sync(), name)
+        if found.queued.chore:
+            raise SetupError(f"{found.id} is a planner's session. `automata resume` asks again.")
         if flags["goal"] or flags["goal_file"] or found.queued.in_place:
             raise SetupError("A retry keeps its goal, and one from `run` is resumed by `run`.")
         flags["goal"] = found.queued.goal
         goal = goal_from(flags)
         earlier = map_text(found.settings, opened.site.reveal)
         changed = {key: value for key, value in flags.items() if value not in (None, ())}
-        kept = {key: "none" if value is None else value for key, value in earlier.items()}
+        # A setting with no flag, such as `prepare`, is read again: it may be what was mended.
+        own = {*flags, *(["land_branch"] if found.onto else [])}
+        kept = {k: "none" if value is None else value for k, value in earlier.items() if k in own}
         order = make_order(workspace, goal, kept | changed, in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
         owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)

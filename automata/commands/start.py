@@ -1,5 +1,6 @@
 import contextlib
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,20 +18,37 @@ if TYPE_CHECKING:
     from projections.state import State
 
 STOP_SECONDS = 10
-NO_PURPOSE = "With no purpose, only your own missions run. `automata configure` sets one."
 
 
 def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
+    from automata.founding import require_branch_names
     from automata.fresh_trees import require_check_in_worktree
     from automata.orders import checked_policy, effective_settings, require_repository
 
     workspace = Workspace.at(workspace.root)
     settings, _ = effective_settings(workspace, flags, in_place=False)
     require_repository(workspace)
+    require_branch_names(workspace, settings.land_branch)
     if not flags.get("drain"):  # The planner's missions will have this check and this policy.
         checked_policy(workspace)
         require_check_in_worktree(workspace, settings)
     return settings
+
+
+def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
+    """What an earlier day left in force, and would otherwise look like a hang."""
+    from projections.barriers import HOLDS_EVERYONE
+    from projections.standing import lowered_cap
+
+    if not (drain or state.purpose.revisions):
+        yield "With no purpose, only your own missions run. `automata configure` sets one."
+    if state.paused:
+        yield "The fleet is paused. Nothing starts until `automata resume`."
+    for request in state.requests.values():
+        if request.kind in HOLDS_EVERYONE:
+            yield f"Nothing is spent until you answer {request.request}. See `automata inbox`."
+    if cap := lowered_cap(state, settings):
+        yield f"The day's cap is ${cap:.2f}, as `automata budget` set it."
 
 
 @click.command()
@@ -47,19 +65,24 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
     Example:
       automata start --workers 4
     """
+    from actors.loop import host_of
     from automata.reporting import print_text, status_text
     from projections.queue import is_drained
 
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
-    require_fleet_can_start(workspace, flags)
-    if not drain:
-        if not workspace.state().purpose.revisions:
-            click.echo(NO_PURPOSE, err=True)
-        mind(workspace.root, NAMES, flags)
-        return
+    settings = require_fleet_can_start(workspace, flags)
     with workspace.open() as opened:
+        # Before this host's runner has started, and been given missions that it will not serve.
+        if (home := host_of(opened.site.log, "supervisor")) not in ("", opened.site.host):
+            raise SetupError(f"This fleet is running on {home}. Use `automata join` here.")
         view = opened.site.view()
         before: State = view.sync()
+        view.save_if_due()
+        for note in _reminders(before, settings, drain=drain):
+            click.echo(note, err=True)
+        if not drain:
+            mind(workspace.root, NAMES, flags)
+            return
         began, queued = before.seq, set(before.live)
         mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
         state = view.sync()

@@ -6,7 +6,7 @@ from typing import Any
 
 from actors.notifier.sentences import one_line, printable, sentence
 from actors.owner import NEEDS_YES_OR_NO
-from actors.supervisor.queue import _rank
+from actors.supervisor.queue import rank
 from automata.history.causes import hindrances
 from automata.history.lines import counted, describe, mission_of
 from automata.reporting import chat_lines
@@ -37,7 +37,7 @@ def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
         "workers": [_worker(state, mission) for mission in at_work.values()],
         "queue": [
             row(state, mission) | {"reason": " ".join(hindrances(state, mission))}
-            for mission in sorted(queued, key=_rank)[:ROWS]
+            for mission in sorted(queued, key=rank)[:ROWS]
         ],
         "queued": len(queued),
         "ended": [row(state, mission) for mission in ended[:ROWS]],

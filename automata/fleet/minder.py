@@ -18,7 +18,8 @@ from automata.locks import Lock
 from automata.workspace import Workspace
 from events.errors import SetupError
 
-STUCK_TICKS = 60  # Seconds, counted rather than timed, so that a sleeping machine is not stuck.
+STUCK_SECONDS = 60
+TICK_SECONDS = 1.0
 STOP_SECONDS = 4.5  # honcho kills after five.
 RESTART_MAX = 10.0
 FATAL = {2: "is not set up properly", 3: "was replaced by another process"}
@@ -28,11 +29,11 @@ class Member:
     def __init__(self, name: str, argv: list[str], environment: Mapping[str, str]) -> None:
         self.name, self._argv, self._environment = name, argv, environment
         self.process: subprocess.Popen[bytes] | None = None
-        self.silent = 0
+        self.silent = 0.0
         self._due, self._pause, self._started = 0.0, 0.0, False
 
     def tend(self) -> None:
-        if self.process and self.silent > STUCK_TICKS:
+        if self.process and self.silent > STUCK_SECONDS:
             self.process.kill()
             self.process.wait()
         if self.process and (code := self.process.poll()) is not None:
@@ -51,12 +52,12 @@ class Member:
             self.process = subprocess.Popen(
                 self._argv, env=self._environment, stdin=pipe, stdout=pipe, start_new_session=True
             )
-            self.silent = 0
+            self.silent = 0.0
 
     def listen(self) -> None:
         assert self.process
         if os.read(self.fileno(), 4096):
-            self.silent, self._pause, self._started = 0, 0.0, True
+            self.silent, self._pause, self._started = 0.0, 0.0, True
         else:
             self.process.wait()
 
@@ -93,12 +94,20 @@ def mind(
                 return
             for member in members:
                 member.tend()
-            running = [member for member in members if member.process]
-            ready = select.select(running, [], [], 1.0 if running == members else 0.1)[0]
-            for member in ready:
-                member.listen()
-            for member in running if not ready else ():
-                member.silent += 1
+            listen_to(members)
+
+
+def listen_to(members: Sequence[Member]) -> None:
+    """Only the time spent waiting here counts as silence, so a machine's sleep does not."""
+    running = [member for member in members if member.process]
+    patience, began = TICK_SECONDS if len(running) == len(members) else 0.1, time.monotonic()
+    ready = select.select(running, [], [], patience)[0]
+    waited = min(time.monotonic() - began, patience)
+    for member in running:
+        if member in ready:
+            member.listen()
+        else:
+            member.silent += waited
 
 
 def _take_places(held: contextlib.ExitStack, state_dir: Path, names: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from actors.git import GitError, Repository
 from actors.loop import beating
 from actors.site import Site, write_whole
 from actors.trees import open_root
+from automata.config_file import CONFIG
 from automata.transfer import packs
 from automata.transfer.lines import Luggage
 from automata.transfer.reading import read_entries, unpacked
@@ -53,6 +54,8 @@ def import_file(opened: Opened, path: Path) -> Imported:
             result.notes += packs.restore_branches(main, last.branches)
         view = site.view()
         result.notes += _tree_left_behind(main, view.sync())
+        if view.state.configured and not (site.root / CONFIG).exists():
+            result.notes.append(f"If the old folder has a {CONFIG}, copy it: it holds the caps.")
         view.save_if_due()
     return result
 

@@ -2,7 +2,8 @@
 
 import contextlib
 
-from actors.checker.branches import fast_forward, follow_head
+from actors.checker.branches import fast_forward
+from actors.checker.following import follow_head
 from actors.git import GitError, Repository
 from actors.site import Site
 from actors.trees import ONTO, later_ref, open_tree

@@ -1,8 +1,10 @@
 """Faults that a standing fleet meets: in its rules, on paper, and in git, for real."""
 
+import os
 import shutil
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -11,14 +13,15 @@ from fakeredis import FakeRedis
 from msgspec.structs import replace
 
 from actors.checker import worktrees
-from actors.checker.branches import current_tip
+from actors.checker.following import current_tip
 from actors.checker.landing import land
 from actors.git import Repository
 from actors.site import Site
-from automata.fleet.minder import STUCK_TICKS, Member
+from actors.supervisor.decide import decide
+from automata.fleet.minder import STUCK_SECONDS, Member, listen_to
 from events.checks import CheckFinished, LandingRequested
 from events.log import Log
-from events.owner import CancelRequested, MissionQueued, MissionResumed
+from events.owner import BudgetChanged, CancelRequested, MissionQueued, MissionResumed
 from events.settings import OWN_BRANCH, Settings
 from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from projections.mission import Mission
@@ -102,10 +105,51 @@ def test_an_actor_that_is_alive_but_silent_is_replaced():
     member.tend()
     stuck = member.process
     psutil.Process(stuck.pid).suspend()
-    member.silent = STUCK_TICKS + 1
+    member.silent = STUCK_SECONDS + 1
     member.tend()
     assert (stuck.returncode, member.process.poll()) == (-signal.SIGKILL, None)
     member.process.communicate()
+
+
+def test_silence_is_counted_however_much_the_other_actors_say():
+    talker, mute = Member("runner", ["yes"], {"PATH": os.defpath}), Member("checker", ["cat"], {})
+    for member in (talker, mute):
+        member.tend()
+    deadline = time.monotonic() + 30
+    while mute.silent < 0.01 and time.monotonic() < deadline:
+        listen_to([talker, mute])
+    for member in (talker, mute):
+        member.process.kill()
+        member.process.communicate()
+    assert mute.silent >= 0.01
+
+
+def test_a_lowered_cap_outlasts_a_restart_until_the_setting_changes_and_a_raised_one_does_not():
+    fleet = Paper(daily_budget_usd=25.0)
+
+    def cap_after_restart(*events):
+        fleet.tell(*events)
+        fleet.restart()
+        return fleet.state.settings.daily_budget_usd
+
+    assert [cap_after_restart(BudgetChanged(usd)) for usd in (90.0, None, 5.0)] == [25, 25, 5]
+    assert cap_after_restart() == 5
+    fleet.settings = replace(fleet.settings, daily_budget_usd=40.0)
+    assert [cap_after_restart(), cap_after_restart()] == [40, 40]
+
+
+def test_a_changed_prepare_reaches_the_missions_that_have_not_started():
+    fleet = Paper(prepare="npm cj")
+    names = fleet.queue(), fleet.queue()
+    fleet.settings = replace(fleet.settings, prepare="npm ci")
+    fleet.restart()
+    assert [fleet.state.missions[name].settings.prepare for name in names] == ["npm cj", "npm ci"]
+
+
+def test_turns_that_end_together_get_their_checks_in_one_decision():
+    fleet, missions = at_work(3)
+    fleet.add(*(TurnEnded(*step_of(mission), "completed") for mission in missions))
+    assert [check.mission for check in decide(fleet.state, 0)] == [m.id for m in missions]
 
 
 class Bench:

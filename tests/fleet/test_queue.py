@@ -3,6 +3,8 @@
 import signal
 from pathlib import Path
 
+from projections.proposals import extended_check
+from tests.hosts.cluster import add_mission, use_stand_in
 from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for
 from tests.support.script import FORTY_CENTS, always, bash, report, say, when
 
@@ -148,3 +150,17 @@ def test_under_honcho_a_killed_actor_comes_back_and_the_repositorys_env_is_ignor
     assert honcho.poll() is None
     honcho.send_signal(signal.SIGKILL)
     project.assert_nothing_left()
+
+
+def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners_check(project):
+    use_stand_in(project, project.scratch / "scripts")
+    project.write({".automata/config.toml": 'prepare = "echo boom; exit 3"'})
+    script = "if [ -f first ]; then touch second; else touch first; fi"
+    add_mission(project, script, extended_check(UNITTEST, "test -f second"), "--tolerate-failing")
+    assert "boom" in project.automata("start", "--drain", code=1).stdout
+    project.write({".automata/config.toml": 'prepare = "true"'})
+    project.automata("mission", "retry", "M-001")
+    project.automata("start", "--drain")
+    assert landed_files(project) == ["calc.py", "first", "second", "test_calc.py"]
+    assert len(project.git("worktree", "list").splitlines()) == 1
+    assert not project.git("branch", "--list", "automata/M-*")

@@ -32,10 +32,12 @@ def test_hosts_share_a_queue_and_a_cap_over_tls_and_only_home_lands(tmp_path):
         assert "Name the workspace" in away.automata("join", "0123456789ab", code=2).stderr
         assert "AUTOMATA_GIT_REMOTE" in away.automata("join", code=2).stderr
         assert "is running on home" in away.automata("start", code=2).stderr
+        assert list(cluster.state().hosts) == ["home"], "a refused start left a runner behind"
         joined = cluster.join(away)
 
         landed, begun = tmp_path / "landed", tmp_path / "begun"
         add_mission(home, f"{until(begun)}; echo aa > shared", "grep aa shared")
+        wait_for(lambda: cluster.events("turn_started"))
         clash = f"touch {begun}; {until(landed)}; echo bb > shared"
         settle = "printf 'aa\\nbb\\n' > shared"
         script = f"if grep '<<<' shared; then {settle}; else {clash}; fi; echo $HOST_NAME > where"

@@ -60,7 +60,7 @@ def test_a_fleet_stopped_in_the_middle_of_a_turn_carries_on_after_the_move(old, 
     new.automata("start", "--drain")
     assert {"aa", "bb", "half"} < set(new.git("ls-tree", "--name-only", LANDED).split())
     new.automata("export", again)
-    assert old.json("import", again)["notes"] == []
+    assert ["config.toml" in note for note in old.json("import", again)["notes"]] == [True]
     assert old.git("rev-parse", LANDED) == new.git("rev-parse", LANDED)
     old.automata("pause")
     new.automata("budget", "5")
