@@ -72,7 +72,7 @@ def spent_refs(
             continue  # What a rollback took out of the tree, or an export found in it.
         # Without a commit on a branch, the first and the last checkpoint are the work's record.
         on_a_branch = mission.landed and mission.landed.commit not in adrift
-        if on_a_branch or (owner in begun and refs[name] != mission.latest):
+        if on_a_branch or (owner in begun and refs[name] not in (mission.latest, mission.onto)):
             spent.append(name)
         begun.add(owner)
     return spent

@@ -61,7 +61,7 @@ def pause_after_failures(state: State) -> list[Event]:
         result
         for result in state.health.results
         if result.seq > state.health.forgiven and result.outcome != "cancelled"
-        if not state.missions[result.mission].queued.in_place
+        if result.started  # Neither a `run`, nor one that failed for a cancelled dependency.
     ][-FAILURES_IN_A_ROW:]
     if len(latest) < FAILURES_IN_A_ROW or any(result.outcome == "passed" for result in latest):
         return []

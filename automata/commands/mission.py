@@ -113,8 +113,10 @@ def diff(cwd: Path, name: str) -> None:
     with Workspace.at(cwd).open() as opened:
         found = find_mission(opened.site.view().sync(), name)
         if found.latest:
-            after = found.landed.commit if found.landed else found.latest
-            patch = open_root(opened.site).run("diff-tree", "-r", "-p", "-M", found.origin, after)
+            main = open_root(opened.site)
+            # A landed commit can go with its branch, and the last checkpoint with `gc`.
+            after = (found.landed and main.tip_of(found.landed.commit)) or found.latest
+            patch = main.run("diff-tree", "-r", "-p", "-M", found.origin, after)
             click.echo(patch.encode(errors="surrogateescape"), nl=bool(patch))
 
 

@@ -65,7 +65,7 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
     Example:
       automata start --workers 4
     """
-    from actors.loop import host_of
+    from actors.loop import LEASE_SECONDS, host_of
     from automata.reporting import print_text, status_text
     from projections.queue import is_drained
 
@@ -74,7 +74,10 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
     with workspace.open() as opened:
         # Before this host's runner has started, and been given missions that it will not serve.
         if (home := host_of(opened.site.log, "supervisor")) not in ("", opened.site.host):
-            raise SetupError(f"This fleet is running on {home}. Use `automata join` here.")
+            raise SetupError(
+                f"This fleet is running on {home}. Use `automata join` here, "
+                f"or stop it there and wait {LEASE_SECONDS:g} s."
+            )
         view = opened.site.view()
         before: State = view.sync()
         view.save_if_due()

@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from actors.notifier.sentences import one_line, printable, sentence
+from actors.notifier.sentences import one_line, sentence
 from actors.owner import NEEDS_YES_OR_NO
 from actors.supervisor.queue import rank
 from automata.history.causes import hindrances
 from automata.history.lines import counted, describe, mission_of
-from automata.reporting import chat_lines
+from automata.reporting import activity_now, chat_lines, next_step
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
-from projections.exports import activity
 from projections.mission import Mission
 from projections.mission_fold import check_result
 from projections.state import State
@@ -24,7 +23,7 @@ ROWS = 6
 NEWS = 10
 
 
-def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
+def overview(state: State, now: float, latest: Sequence[Event], running: bool) -> Json:
     live = [mission for mission in state.live_missions() if not mission.ended]
     at_work = {m.id: m for m in live if m.slot is not None and state.is_served(m)}
     queued = [m for m in live if m.id not in at_work and not m.queued.chore]
@@ -34,13 +33,13 @@ def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
         "purpose": state.purpose.text,
         "idle": state.purpose.idle and state.purpose.idle.reason,
         "requests": [request_card(state, request) for request in state.requests.values()],
-        "workers": [_worker(state, mission) for mission in at_work.values()],
+        "workers": [_worker(state, mission, running) for mission in at_work.values()],
         "queue": [
-            row(state, mission) | {"reason": " ".join(hindrances(state, mission))}
+            row(state, mission, running) | {"reason": " ".join(hindrances(state, mission, running))}
             for mission in sorted(queued, key=rank)[:ROWS]
         ],
         "queued": len(queued),
-        "ended": [row(state, mission) for mission in ended[:ROWS]],
+        "ended": [row(state, mission, running) for mission in ended[:ROWS]],
         "outcomes": Counter(mission.outcome for mission in ended),
         "spending": _spending(state, now),
         "chat": chat_lines(state),
@@ -49,12 +48,13 @@ def overview(state: State, now: float, latest: Sequence[Event]) -> Json:
     }
 
 
-def row(state: State, mission: Mission) -> Json:
+def row(state: State, mission: Mission, running: bool) -> Json:
     why = mission.ended or mission.wait
     return {
         "id": mission.id,
         "title": mission.title,
-        "state": activity(state, mission),
+        "state": activity_now(state, mission, running),
+        "onwards": next_step(state, mission, running),
         "rounds": mission.rounds,
         "max_loops": mission.settings.max_loops,
         "cost_usd": mission.cost_usd,
@@ -72,7 +72,7 @@ def request_card(state: State, request: RequestOpened) -> Json:
     return {
         "id": request.request,
         "kind": request.kind,
-        "text": printable(request.text),  # What is approved must read as it will run.
+        "text": request.text,
         "time": request.time,
         "mission": request.mission,
         "title": mission.title if mission else "",
@@ -87,7 +87,7 @@ def line(event: Event) -> Json:
         case TurnRequested(task="act"):
             text = f"round {event.round} began"
         case _:
-            text = printable(one_line(describe(event), 300))
+            text = one_line(describe(event), 300)
     return {"seq": event.seq, "time": event.time, "mission": mission_of(event), "text": text}
 
 
@@ -105,13 +105,13 @@ def _is_news(event: Event) -> bool:
     return not isinstance(event, ToolCalled) and bool(sentence(event))
 
 
-def _worker(state: State, mission: Mission) -> Json:
+def _worker(state: State, mission: Mission, running: bool) -> Json:
     analysis, pending = state.analyses.get(mission.id), mission.pending
     doing: Event | None = pending or mission.wait
     if mission.turn and analysis and analysis.open_calls:
         doing = next(reversed(analysis.open_calls.values()))
     check = mission.check if mission.check and mission.check.kind in ("quick", "full") else None
-    return row(state, mission) | {
+    return row(state, mission, running) | {
         "round": mission.round,
         "doing": one_line(_doing(doing), 200),
         "is_command": isinstance(doing, ToolCalled | CheckRequested),

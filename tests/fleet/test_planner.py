@@ -254,3 +254,12 @@ def test_neither_the_context_nor_the_fleets_memory_grows_over_a_thousand_mission
     assert sizes[1000].count("\n- Note") + 1 == sizes[10].count("\n- Note") == 8
     assert len(sizes[1000]) <= len(sizes[10])
     assert memory[1000] < 1.05 * memory[700]
+
+
+def test_missions_that_end_unstarted_for_a_cancelled_dependency_do_not_pause_the_fleet():
+    fleet = Paper()
+    needed = fleet.queue()
+    waiting = [fleet.queue(depends_on=(needed,)) for _ in range(3)]
+    fleet.tell(CancelRequested(needed))
+    assert {fleet.state.missions[name].outcome for name in waiting} == {"failed"}
+    assert not fleet.state.requests

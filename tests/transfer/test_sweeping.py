@@ -29,6 +29,7 @@ def test_a_landed_mission_keeps_only_what_was_taken_out_of_its_tree():
 
 def test_work_that_is_on_no_branch_keeps_its_first_and_last_checkpoint():
     assert spent(PASSED) == spent(LANDED, adrift=["tip"]) == ["10", "11"]
+    assert spent(replace(LANDED, onto="c10"), adrift=["tip"]) == ["11"]  # And what it was based on.
 
 
 def test_the_run_that_rollback_would_undo_and_a_cancelled_mission_keep_everything():
