@@ -1,11 +1,14 @@
 """The command line: a table of commands, each imported only when it runs."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from events.errors import SetupError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Section -> command -> (module in automata.commands, summary). The module defines a click command
 # of the same name; a name that Python reserves ends in an underscore.
@@ -72,6 +75,24 @@ class Commands(click.Group):
         command: click.Command = defined.get(f"{cmd_name}_") or defined[cmd_name]
         return command
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """From the table: a press of Tab must not wait for every command to be imported."""
+        from click.shell_completion import CompletionItem
+
+        names = (name for name in COMMANDS if name.startswith(incomplete))
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=COMMANDS[name][1]) for name in names), *options]
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(args[0], COMMANDS, 1, cutoff=0.7):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
@@ -82,6 +103,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except SetupError as error:
             click.echo(f"automata: {error}", err=True)
+            ctx.exit(2)
+        except OSError as error:
+            if error.filename is None:  # A closed pipe, which click ends quietly, or our own fault.
+                raise
+            cause = f"{error.filename}: {error.strerror}"
+            click.echo(f"automata: {cause}. Fix that, and run this again.", err=True)
             ctx.exit(2)
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(130)

@@ -1,3 +1,4 @@
+import os
 import shlex
 import shutil
 import subprocess
@@ -34,7 +35,10 @@ def demo(cwd: str | None, as_json: bool) -> None:
     """
     claude = bundled_claude() or shutil.which("claude")
     if not claude:
-        raise SetupError("The demo needs Claude Code. Install it, or install Automata with [demo].")
+        raise SetupError(
+            "The demo needs Claude Code on PATH. Install it, or run `make demo` in Automata's "
+            "folder, or install from there with a copy: `uv tool install '.[demo]'`."
+        )
     scratch = Path(tempfile.mkdtemp(prefix="automata-demo-", dir=cwd)).resolve()
     root, home, state = scratch / "project", scratch / "home", scratch / "state"
     home.mkdir()
@@ -50,6 +54,8 @@ def demo(cwd: str | None, as_json: bool) -> None:
     with scripted_model(example.script(root, paths.spec, paths.tests)) as model:
         environment = isolated_environment(home, model.url)
         environment["PATH"] += f":{server_binary().parent}"
+        if libraries := os.environ.get("LD_LIBRARY_PATH"):  # Some Pythons do not start without it.
+            environment["LD_LIBRARY_PATH"] = libraries
         environment |= {
             "AUTOMATA_HOME": str(state),
             "AUTOMATA_AGENT_CMD": str(claude),

@@ -4,6 +4,7 @@ import click
 
 from actors.owner import NEEDS_YES_OR_NO, Owner
 from automata.commands.options import cwd_option, json_option
+from automata.history.record import if_idle, used_workspace
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 
@@ -45,7 +46,6 @@ def answer(cwd: Path, request: str, text: tuple[str, ...]) -> None:
     Example:
       automata answer R-001 "no, the old value is right"
     """
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         Owner(opened.site).answer(request, " ".join(text))
-        onwards = "" if opened.fleet_is_up() else " Run or start Automata again to carry on."
-    print_text(f"Answered.{onwards}")
+        print_text(f"Answered.{if_idle(opened)}")

@@ -1,3 +1,4 @@
+import select
 import sys
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from actors.notifier.sentences import printable
 from automata.commands.options import cwd_option, json_option
 from automata.history.filters import Filter, actor_names, make_filter
 from automata.history.lines import log_line, mission_of
-from automata.history.record import Live, from_option, open_record
+from automata.history.record import Live, from_option, no_log, open_record
 from automata.workspace import Workspace
 from events.base import Event
 from events.codec import encode
@@ -52,7 +53,8 @@ def log(
     wanted = make_filter(mission, types, actor, since, until, time.time())
     if follow and (file or until):
         raise SetupError("--follow has no end, so it goes with neither --from nor --until.")
-    if not (follow or file or Workspace.at(cwd).known_id()):
+    if not (follow or file or (workspace := Workspace.at(cwd)).known_id()):
+        click.echo(printable(no_log(workspace)), err=True)
         return
     with open_record(cwd, file, create=True) as record:
         reader = Reader(wanted)
@@ -60,7 +62,7 @@ def log(
         _print(chosen if tail is None else deque(chosen, tail), as_json)
         if absent := reader.absent():
             click.echo(printable(f"The log has nothing of {', '.join(absent)}."), err=True)
-        while follow and isinstance(record, Live):
+        while follow and isinstance(record, Live) and _is_read():
             _print(reader.choose(record.opened.site.log.read(reader.seq, wait=1)), as_json)
 
 
@@ -79,6 +81,13 @@ class Reader:
 
     def absent(self) -> list[str]:
         return sorted((self._wanted.missions | self._wanted.actors) - self._met)
+
+
+def _is_read() -> bool:
+    """Whether anyone is at the other end, so that `--follow | head -1` ends with `head`."""
+    output = select.poll()
+    output.register(sys.stdout, select.POLLOUT)
+    return not any(found & (select.POLLERR | select.POLLHUP) for _, found in output.poll(0))
 
 
 def _print(events: Iterable[Event], as_json: bool) -> None:

@@ -12,15 +12,15 @@ from automata.commands.options import cwd_option, json_option
 from automata.history.lines import counted
 from automata.history.other_rules import parse_rules, what_if_text
 from automata.history.record import Live, Record, from_option, open_record
-from automata.reporting import chat_report, print_json, print_text, status_text
+from automata.reporting import print_json, print_text, status_json, status_text
 from events.base import Event
 from events.errors import SetupError
 from projections import analysis, effectiveness, health, purpose
-from projections.exports import exports, pretty, status_report
+from projections.exports import exports, pretty
 from projections.state import State, replayed
 
 PROJECTIONS: dict[str, Callable[[State], Any]] = {
-    "status": lambda s: status_report(s) | ({"chat": chat} if (chat := chat_report(s)) else {}),
+    "status": status_json,
     "inbox": lambda state: list(state.requests.values()),
     "cost": lambda state: state.cost,
     "health": health.report,
@@ -80,6 +80,7 @@ def replay(
             result = what_if(_up_to(record, until), rules)
             return print_json(result) if as_json else print_text(what_if_text(result))
         state = replayed(_up_to(record, until))
+        running = until is not None or record.is_running(state)
         problem, verdict = _verify(record, state) if verify else (False, "")
         if isinstance(record, Live) and until is None:
             for name, content in exports(state).items():
@@ -89,7 +90,7 @@ def replay(
     if as_json:
         print_json(PROJECTIONS[show](state))
     elif show == "status":
-        print_text(status_text(state))
+        print_text(status_text(state, running=running))
     else:
         print_text(pretty(PROJECTIONS[show](state)).decode().rstrip())
     if verdict and as_json:

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from automata.commands.options import cwd_option, json_option
+from automata.history.record import used_workspace
 from automata.reporting import print_json, print_text
 from automata.undoing import roll_back
-from automata.workspace import Workspace
 
 VERBS = {"A": "restored", "M": "reverted", "D": "removed"}
 
@@ -28,7 +28,7 @@ def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo
     Example:
       automata rollback --to 2
     """
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         done, changes = roll_back(opened, mission, to, undo=undo)
     if as_json:
         print_json(

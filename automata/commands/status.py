@@ -3,9 +3,10 @@ from pathlib import Path
 import click
 
 from automata.commands.options import cwd_option, json_option
-from automata.reporting import chat_report, print_json, print_text, status_text
+from automata.history.record import Live
+from automata.reporting import print_json, print_text, status_json, status_text
 from automata.workspace import Workspace
-from projections.exports import status_report
+from projections.state import State
 
 
 @click.command()
@@ -18,9 +19,14 @@ def status(cwd: Path, as_json: bool) -> None:
     Example:
       automata status --json
     """
-    state = Workspace.at(cwd).state()
+    workspace, state, running = Workspace.at(cwd), State(), False
+    if workspace.known_id():
+        with workspace.open() as opened:
+            view = opened.site.view()
+            state = view.sync()
+            view.save_if_due()
+            running = Live(opened).is_running(state)
     if as_json:
-        chat = chat_report(state)
-        print_json(status_report(state) | ({"chat": chat} if chat else {}))
+        print_json(status_json(state))
     else:
-        print_text(status_text(state))
+        print_text(status_text(state, running=running))

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import click
 
-from actors.owner import Owner
+from actors.owner import Owner, mission_id
 from automata.commands.options import cwd_option
-from automata.settings import given_settings
+from automata.history.record import if_idle, used_workspace
+from automata.reporting import print_text
+from automata.settings import parse_setting
 from automata.workspace import Workspace
 
 
@@ -19,9 +21,9 @@ def steer(cwd: Path, mission: str, text: tuple[str, ...]) -> None:
     Example:
       automata steer M-001 "Keep the public interface as it is"
     """
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         Owner(opened.site).steer(mission, " ".join(text))
-    click.echo("The agent will hear it before its next request.")
+        print_text(f"The agent will hear it before its next request.{if_idle(opened)}")
 
 
 @click.command()
@@ -35,7 +37,7 @@ def pause(cwd: Path) -> None:
     """
     with Workspace.at(cwd).open() as opened:
         Owner(opened.site).pause()
-    click.echo("Paused.")
+        print_text(f"Paused until `automata resume`.{if_idle(opened)}")
 
 
 @click.command()
@@ -49,7 +51,7 @@ def resume(cwd: Path) -> None:
     """
     with Workspace.at(cwd).open() as opened:
         Owner(opened.site).carry_on()
-    click.echo("Carrying on.")
+        print_text(f"Resumed.{if_idle(opened)}")
 
 
 @click.command()
@@ -63,8 +65,9 @@ def budget(cwd: Path, usd: str, mission: str) -> None:
     Example:
       automata budget 20 --mission M-003
     """
-    workspace = Workspace.at(cwd)
-    cap = given_settings(workspace, {"budget_usd": usd})["budget_usd"]
-    with workspace.open() as opened:
+    cap = parse_setting("budget_usd", usd, "The cap")
+    which = f"The cap of {mission_id(mission)}" if mission else "The fleet's cap per day"
+    now = "lifted" if cap is None else f"${cap:.2f}"
+    with Workspace.at(cwd).open() as opened:
         Owner(opened.site).set_budget(cap, mission)
-    click.echo("The cap is lifted." if cap is None else f"The cap is ${cap:.2f}.")
+        print_text(f"{which} is {now}.{if_idle(opened)}")

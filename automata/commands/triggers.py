@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from automata.commands.options import cwd_option, json_option
+from automata.history.lines import counted
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 from projections.effectiveness import LENSES, LensRecord, lenses_of, ranking, row
@@ -30,8 +31,12 @@ def triggers(cwd: Path, as_json: bool) -> None:
         ]
         print_json({"triggers": [row(trigger) for trigger in record.triggers], "lenses": scores})
         return
+    if not record.triggers:
+        print_text("No second opinion has been measured yet, so every lens has its first score.")
     for past in record.triggers:
-        added = f"{len(past.new_files)} new file(s), {len(past.tests_added)} new test(s)"
+        added = ", ".join(
+            (counted(len(past.new_files), "new file"), counted(len(past.tests_added), "new test"))
+        )
         print_text(
             f"{past.mission}  {past.effectiveness:6}  ${past.cost_usd:.2f}  {added}  "
             f"{', '.join(lenses_of(past))}  {DEFECT[past.defect_found]}".rstrip()

@@ -3,24 +3,25 @@ from pathlib import Path
 
 import click
 
-from actors.owner import find_mission
+from actors.owner import find_mission, mission_id
 from automata.commands.options import cwd_option, json_option
 from automata.history.causes import chain, hindrances
 from automata.history.lines import counted, date_and_time, mission_of
 from automata.history.record import from_option, open_record
-from automata.reporting import print_json, print_text
+from automata.reporting import activity_now, next_step, print_json, print_text
 from events.errors import SetupError
-from projections.exports import activity
+from events.owner import RequestOpened
+from events.turns import Spent
 from projections.state import replayed
 
 
 @click.command()
-@click.argument("subject", metavar="MISSION|SEQ")
+@click.argument("subject", metavar="MISSION|REQUEST|SEQ")
 @from_option
 @cwd_option
 @json_option
 def why(cwd: Path, as_json: bool, file: Path | None, subject: str) -> None:
-    """Tell the chain of causes behind a mission's state, or behind the event with this number.
+    """Tell the chain of causes behind a mission's state, a request, or an event's number.
 
     \b
     Example:
@@ -29,6 +30,11 @@ def why(cwd: Path, as_json: bool, file: Path | None, subject: str) -> None:
     """
     with open_record(cwd, file) as record:
         events = list(record.events())
+        state = replayed(events)
+        running = record.is_running(state)
+    asked = {event.request: event for event in events if isinstance(event, RequestOpened)}
+    if request := asked.get(mission_id(subject)):
+        subject = str(request.seq)
     if re.fullmatch(r"[0-9]{1,15}", subject):
         if not 1 <= int(subject) <= len(events):
             raise SetupError(f"There is no event {subject}. The log has {len(events):,}.")
@@ -36,13 +42,14 @@ def why(cwd: Path, as_json: bool, file: Path | None, subject: str) -> None:
         of = f" of {mission_of(target)}" * bool(mission_of(target))
         summary = f"Event {target.seq} is {target.type}{of}, written by {target.actor}."
     else:
-        state = replayed(events)
         mission = find_mission(state, subject)
-        latest = next(event for event in reversed(events) if mission_of(event) == mission.id)
-        target, waiting = mission.ended or latest, list(hindrances(state, mission))
-        doing = activity(state, mission).replace("_", " ")
+        own = (event for event in reversed(events) if mission_of(event) == mission.id)
+        target = mission.ended or next(event for event in own if not isinstance(event, Spent))
+        waiting = list(hindrances(state, mission, running))
+        waiting += filter(None, [next_step(state, mission, running)])
+        doing = activity_now(state, mission, running).replace("_", " ")
         summary = f"{mission.id}: {doing}, after {counted(mission.rounds, 'round')}"
-        summary += f" and ${mission.cost_usd:.2f}."
+        summary += f" and {'about ' * mission.estimated}${mission.cost_usd:.2f}."
     links = chain(events, target)
     if as_json:
         print_json({"summary": summary, "chain": links, "waiting": waiting})

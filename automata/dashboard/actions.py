@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from actors.owner import Owner
+from automata.history.record import if_idle
 from automata.workspace import Opened
 
 Name = Annotated[str, Meta(max_length=40)]
@@ -52,7 +53,7 @@ AnyAction = Answer | Steer | Cancel | Pause | Resume | Add
 def perform(opened: Opened, action: AnyAction) -> str:
     """Returns what to tell the owner."""
     owner = Owner(opened.site, door="dashboard")
-    later = "" if opened.fleet_is_up() else " Nothing is running: start Automata to carry on."
+    later = if_idle(opened)
     match action:
         case Answer():
             owner.answer(action.request, action.text)

@@ -12,10 +12,12 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from actors.notifier.sentences import printable
 from automata.dashboard.actions import AnyAction, perform
 from automata.dashboard.door import Door
 from automata.dashboard.pages import Pages
 from automata.history.record import Live, Record
+from events.codec import map_text
 from events.errors import SetupError
 
 STATIC = Path(__file__).parent / "static"
@@ -74,7 +76,9 @@ async def _body(request: Request) -> bytearray:
 
 
 def _json(value: Any) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
+    """A control character is spelt out: a diff, or a call to approve, must read as it will run."""
+    shown = map_text(value, lambda text: printable(text.replace("\r\n", "\n")))
+    return Response(msgspec.json.encode(shown), media_type="application/json")
 
 
 def _refuse(_: Request, error: Exception) -> Response:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+import click
+
 from actors.loop import beating
 from actors.owner import find_mission
 from actors.redaction import redact
@@ -20,7 +22,6 @@ from events.checks import CheckFinished
 from events.errors import SetupError
 from events.turns import TurnStarted
 from projections.exports import mission_report
-from projections.mission import Mission
 from projections.state import State
 
 E = TypeVar("E", bound=Event)
@@ -52,19 +53,20 @@ class Pages:
             for title in ([f"{name}@{host}" for host in hosts] if name in PER_HOST else [name])
         ]
         # A heartbeat outlives its process by some seconds. This host's lock does not.
-        home = state.supervisor is None or state.supervisor.host == opened.site.host
-        up = opened.fleet_is_up() or not home
+        up = self._record.is_running(state)
         actors = {title: up and beating(opened.site.log, title) for title in titles}
         return {"name": self.name, "head": head, "actors": actors}
 
     def overview(self, at: int | None) -> Json:
         with self._state(at) as state:
             frame = self._frame(state, at)
-            return frame | overview(state, frame["now"], self._latest(state.seq, LATEST_EVENTS))
+            latest = self._latest(state.seq, LATEST_EVENTS)
+            return frame | overview(state, frame["now"], latest, self._running(state, at))
 
     def missions(self, at: int | None) -> Json:
         with self._state(at) as state:
-            rows = [row(state, mission) for mission in reversed(state.listed_missions())]
+            running = self._running(state, at)
+            rows = [row(state, mission, running) for mission in reversed(state.listed_missions())]
             return self._frame(state, at) | {"missions": rows}
 
     def mission(self, at: int | None, name: str) -> Json:
@@ -75,11 +77,11 @@ class Pages:
             return self._frame(state, at) | {"mission": None}
         told = chapters(self._archive.of_mission(mission.id, state.seq))
         return self._frame(state, at) | {
-            "mission": mission_report(state, mission) | row(state, mission),
+            "mission": mission_report(state, mission)
+            | row(state, mission, self._running(state, at)),
             "final": mission.final,
             "ending": mission.ended and mission.ended.reason,
             "queued_at": mission.queued.time,
-            "onwards": _onwards(mission),
             "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
             "chapters": told,
             "failing": failing_by_round(told),
@@ -95,7 +97,9 @@ class Pages:
         if stored is None:
             return self._text(check.digest, "The whole output is not stored here.")
         # The end is where a runner sums up.
-        return self._text(stored.decode(errors="replace"), keep=slice(-SHOWN_CHARS, None))
+        return self._text(
+            click.unstyle(stored.decode(errors="replace")), keep=slice(-SHOWN_CHARS, None)
+        )
 
     def diff(self, started: int, checked: int) -> Json:
         from actors.git import GitError
@@ -135,6 +139,9 @@ class Pages:
             self._view.save_if_due()
             yield self._view.state
 
+    def _running(self, state: State, at: int | None) -> bool:
+        return at is not None or self._record.is_running(state)
+
     def _latest(self, until: int, count: int) -> list[Event]:
         after = max(until - count, 0)
         if self._site and until:
@@ -150,11 +157,3 @@ class Pages:
             "paused": bool(state.paused),
             "needs": len(state.requests),
         }
-
-
-def _onwards(mission: Mission) -> str:
-    if mission.final or mission.queued.chore:
-        return ""
-    if mission.queued.in_place:
-        return "The same `automata run` command carries on from here."
-    return f"`automata mission retry {mission.id}` carries on from here."

@@ -71,6 +71,7 @@ class Chapter(Struct):
 
 def chapters(events: Iterable[Event]) -> list[Chapter]:
     told, calls, step = list[Chapter](), dict[str, Call](), (0, 0)
+    titles = set[str]()
     for event in events:
         if isinstance(event, INTENTS):
             step = (event.step, event.epoch)
@@ -79,6 +80,9 @@ def chapters(events: Iterable[Event]) -> list[Chapter]:
         ):
             continue
         if title := _opens(event) or ("" if told else "In the queue"):
+            again = isinstance(event, TurnRequested) and event.task == "act" and title in titles
+            titles.add(title)
+            title += ", continued" * bool(again)
             told.append(Chapter(event.seq, title, event.time, event.time))
         _add(told[-1], event, calls)
     return told

@@ -220,6 +220,10 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
             return f'the agent {CLAIMS[report.status]}: "{said}"'
         case CheckFinished() if not event.error and event.kind != "hindsight":
             return _check(event)
+        case ToolCalled():
+            return f"the agent called {describe(event)}"
+        case ToolFinished():
+            return f"the call failed: {event.error}" if event.error else "the call succeeded"
         case LoopNoticed():
             return f"the same call kept failing: {event.what}"
         case RequestOpened():
@@ -260,7 +264,7 @@ def _check(check: CheckFinished) -> str:
     return f"the {name} was {check_result(check)}"
 
 
-def hindrances(state: State, mission: Mission) -> Iterable[str]:
+def hindrances(state: State, mission: Mission, running: bool) -> Iterable[str]:
     """What an unfinished mission is waiting for, which no event of its own may say."""
     for request in state.requests_of(mission.id):
         yield f"{request.request} waits for your answer: see `automata inbox`."
@@ -271,7 +275,7 @@ def hindrances(state: State, mission: Mission) -> Iterable[str]:
     ]
     if needed:
         yield f"It cannot start until {', '.join(needed)} has passed."
-    elif not state.is_served(mission):
+    elif not (running and state.is_served(mission)):
         yield f"It waits for `automata {'run' if mission.queued.in_place else 'start'}`."
     elif state.paused:
         yield "It waits for `automata resume`: the fleet is paused."

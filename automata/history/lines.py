@@ -9,8 +9,8 @@ from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingFinished
 from events.missions import LeaseGranted
 from events.opinions import ReviewBriefed, TriggerMeasured
-from events.owner import BudgetChanged, Steered
-from events.system import ActorStarted, SupervisorStarted, Unreadable
+from events.owner import BudgetChanged, MissionSuspended, Steered
+from events.system import ActorStarted, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
 from projections.mission_fold import check_result
 
@@ -46,7 +46,7 @@ def _about_work(event: Event) -> str | None:
         case ToolFinished():
             return f"failed: {event.error}" if event.error else "ok"
         case Spent():
-            return f"{'about ' * event.estimate}${event.usd:.4f} by the {event.role}"
+            return f"the {event.role} spent {'about ' * event.estimate}${event.usd:.4f}"
         case TurnStarted():
             return "in a new agent session" if event.fresh else "in the same agent session"
         case TurnEnded(ending="completed", report=report):
@@ -68,7 +68,11 @@ def _bookkeeping(event: Event) -> str | None:
         case SupervisorStarted():
             return f"{'a standing fleet' if event.standing else 'one run'} on {event.host}"
         case ActorStarted():
-            return event.actor
+            return f"the {event.actor} started"
+        case LogCreated():
+            return f"the log of workspace {event.workspace} began"
+        case MissionSuspended():
+            return "its run ended"
         case LeaseGranted():
             return f"taken up on {event.host}"
         case ReviewBriefed():

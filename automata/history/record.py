@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from automata.workspace import Opened, Workspace
 from events.base import Event
 from events.errors import SetupError
+
+if TYPE_CHECKING:
+    from projections.state import State
 
 from_option = click.option(
     "--from",
@@ -30,6 +34,11 @@ class Live:
         path = self.opened.site.blob(name)
         return path.read_bytes() if path.is_file() else None
 
+    def is_running(self, state: "State") -> bool:
+        """The log cannot say, since a crash writes nothing. Another host's fleet is taken to be."""
+        elsewhere = state.supervisor and state.supervisor.host != self.opened.site.host
+        return bool(elsewhere) or self.opened.fleet_is_up()
+
 
 @dataclass(frozen=True)
 class Exported:
@@ -45,6 +54,10 @@ class Exported:
 
         return read_blob(self.path, name)
 
+    def is_running(self, state: "State") -> bool:
+        """A file is shown as of its last event."""
+        return True
+
 
 Record = Live | Exported
 
@@ -55,8 +68,30 @@ def open_record(cwd: Path, file: Path | None, *, create: bool = False) -> Iterat
     if file:
         yield Exported(file)
         return
-    workspace = Workspace.at(cwd)
-    if not create and not workspace.known_id():
-        raise SetupError(f"Automata has not run in {workspace.root}, so there is no log.")
-    with workspace.open() as opened:
+    with (Workspace.at(cwd) if create else used_workspace(cwd)).open() as opened:
         yield Live(opened)
+
+
+def used_workspace(cwd: Path) -> Workspace:
+    """For commands that need a log, and must not begin one in the wrong folder."""
+    workspace = Workspace.at(cwd)
+    if not workspace.known_id():
+        raise SetupError(no_log(workspace))
+    return workspace
+
+
+def no_log(workspace: Workspace) -> str:
+    return (
+        f"Automata has not run in {workspace.root}, so there is no log. "
+        "Go to your project's folder, or give it with --cwd."
+    )
+
+
+def if_idle(opened: Opened) -> str:
+    """What to add when the owner's word will not be acted on yet."""
+    if Live(opened).is_running(opened.site.view().sync()):
+        return ""
+    return (
+        f" Nothing is running in {opened.site.root}: "
+        "it takes effect with the next `automata run` or `automata start` there."
+    )

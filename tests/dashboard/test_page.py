@@ -16,6 +16,7 @@ from tests.replay.stored import opened_with
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
 expect.set_options(timeout=30_000)
 MARKUP = '<img src=x onerror="document.title=1"><b>' + "long" * 60
+REVERSING = "\u202e"
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +138,8 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
 
 def test_an_agents_text_stays_text_and_inside_a_narrow_screen(empty, page):
     fleet, question = Simulation(), Report("question", MARKUP, MARKUP)
-    fleet.queue(Script(MARKUP, (1,), target=MARKUP, reports={1: question}), criteria=(MARKUP,))
+    target = MARKUP + REVERSING
+    fleet.queue(Script(MARKUP, (1,), target=target, reports={1: question}), criteria=(MARKUP,))
     link = serve(empty, "--from", str(fleet.run().write(empty.scratch / "night.jsonl")))
     page.set_viewport_size({"width": 360, "height": 700})
     for path, title in (("", "Needs you"), ("missions", "Missions"), ("missions/M-001", "Goal")):
@@ -147,7 +149,7 @@ def test_an_agents_text_stays_text_and_inside_a_narrow_screen(empty, page):
             summary.click()
         assert page.locator("main img, main b").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-    expect(page.locator(".calls").first).to_contain_text(MARKUP)
+    expect(page.locator(".calls").first).to_contain_text(MARKUP + r"\u202e")
     expect(card(page, "Timeline")).to_contain_text("changed src/ledger/invoices.py")
     expect(page.get_by_role("button", name="Answer")).to_be_disabled()
     assert not (empty.scratch / "state").exists()

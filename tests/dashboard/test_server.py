@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace as replace_field
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -12,11 +13,13 @@ from msgspec.structs import replace
 from automata.dashboard import archive
 from automata.dashboard.door import Door
 from automata.dashboard.pages import Pages
+from automata.dashboard.timeline import chapters
 from automata.history.record import Exported, Live
 from events.errors import SetupError
+from events.owner import FleetPaused, FleetResumed
 from projections.state import replayed
 from tests.dashboard.support import busy_fleet, serve
-from tests.replay.simulation import Script, Simulation
+from tests.replay.simulation import HOST, Script, Simulation
 from tests.replay.stored import opened_with
 
 
@@ -110,8 +113,21 @@ def test_the_timelines_and_the_plot_account_for_every_dollar(fleet, tmp_path):
     assert [each["failing"] for each in pages.mission(None, "M-016")["failing"]] == [9, 4]
 
 
-def test_a_log_cannot_name_a_file_outside_the_store(project):
+def test_a_round_that_was_cut_off_reads_as_interrupted_and_then_as_continued(project):
+    fleet = Simulation(plan=False, trigger=False)
+    fleet.queue(Script("a"))
+    fleet.run(lambda: fleet.state.missions["M-001"].turn_live).add("cli", FleetPaused())
+    cut = len(fleet.events)
+    with opened_with(project, fleet.events) as opened:
+        pages = Pages(Live(replace_field(opened, site=replace_field(opened.site, host=HOST))))
+        assert pages.mission(None, "M-001")["mission"]["state"] == "interrupted"
+        assert pages.mission(cut, "M-001")["mission"]["state"] == "working"
+    fleet.run().add("cli", FleetResumed())
+    titles = [chapter.title for chapter in chapters(fleet.run().events)]
+    assert titles.count("Round 1") == titles.count("Round 1, continued") == 1
 
+
+def test_a_log_cannot_name_a_file_outside_the_store(project):
     fleet = Simulation()
     fleet.queue(Script("a"))
     check = next(event for event in fleet.run().events if event.type == "check_finished")

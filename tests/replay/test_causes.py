@@ -36,7 +36,7 @@ def test_a_pause_an_answer_and_a_dependency_are_joined_in_from_outside():
     first = fleet.queue(Script("first"))
     asking = Script("second", (1, 0), reports={1: Report("question", "", "Which rate?")})
     second = fleet.queue(asking, depends_on=(first,))
-    assert list(hindrances(fleet.state, fleet.state.missions[second])) == [
+    assert list(hindrances(fleet.state, fleet.state.missions[second], True)) == [
         "It cannot start until M-001 has passed."
     ]
     fleet.run(lambda: fleet.state.missions[second].turn_live).add("cli", FleetPaused())

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from automata.cli import cli
 from automata.history.filters import bound
-from tests.replay.simulation import Script, Simulation
+from events.values import Report
+from tests.replay.simulation import HOST, Script, Simulation
 from tests.replay.stored import opened_with
 
 
@@ -115,8 +116,32 @@ def test_why_takes_a_mission_or_an_events_number(automata, fleet):
     assert json.loads(automata("why", str(seq), "--json").stdout)["chain"] == by_name["chain"]
 
 
-def test_a_live_log_is_followed_and_a_wrong_snapshot_is_found(project):
+def test_why_takes_a_request_and_says_how_to_carry_on(automata, fleet):
+    assert "`automata mission retry M-002` carries on" in automata("why", "M-002").stdout
+    asking = Simulation()
+    asking.queue(Script("Ask", (1,), reports={1: Report("question", "", "Which rate?")}))
+    asking.run().write(automata.file)
+    assert automata("why", "r-1").stdout.endswith("So you were asked (R-001): Which rate?\n")
 
+
+def test_a_mission_is_not_said_to_be_at_work_when_nothing_runs(project):
+    fleet = Simulation(plan=False)
+    fleet.queue(Script("Cut off"))
+    fleet.queue(Script("Not begun"))
+    fleet.run(lambda: fleet.state.missions["M-001"].turn_live)
+    with opened_with(project, fleet.events) as opened:
+        (project.scratch / "state/host").write_text(HOST)
+        for command in (["status"], ["why", "M-001"]):
+            said = project.automata(*command).stdout
+            assert "interrupted" in said
+            assert "Next: `automata start` carries on." in said
+        assert "It waits for `automata start`." in project.automata("why", "M-002").stdout
+        with opened.lock("fleet") as lock:
+            lock.take()
+            assert "M-001  working" in project.automata("status").stdout
+
+
+def test_a_live_log_is_followed_and_a_wrong_snapshot_is_found(project):
     fleet = Simulation(trigger=False)
     fleet.queue(Script("Long", calls=200, usd=0.001))
     fleet.queue(Script("Left over"), depends_on=("M-001",))

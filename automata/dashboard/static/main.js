@@ -200,7 +200,7 @@ const refresh = serially(async () => {
   const { path, at } = place();
   store.pulse = await ask("pulse");
   store.lost = "";
-  const what = `${path} ${at ?? `head ${store.pulse.head}`}`;
+  const what = `${path} ${at ?? `head ${store.pulse.head} ${isRunning()}`}`;
   const stale = at === null && Date.now() - shown.time > 5 * POLL_MS; // Its clocks move on.
   if (what !== shown.what || stale) {
     store.page = { path, data: await ask(`${path || "overview"}${query(at)}`) };

@@ -71,8 +71,10 @@ function facts({ mission, denials, queued_at }) {
   ].map((fact) => fact && h("span", fact));
 }
 
-function verdict({ mission, ending, onwards, requests }) {
-  const { outcome, evidence, gaps, reason } = mission;
+function verdict({ mission, ending, requests }) {
+  const { outcome, evidence, gaps, reason, onwards } = mission;
+  if (mission.state === "interrupted")
+    return card("Why it stopped", null, h("p", "Automata was stopped. ", prose(onwards)));
   if (!outcome) return reason && card("Why it waits", null, h("p", prose(reason)));
   if (outcome === "blocked" && requests.length) return null;
   const column = (title, level, items) =>

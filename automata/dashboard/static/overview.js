@@ -85,7 +85,6 @@ function idleness({ paused, idle }) {
 
 function worker(mission, now) {
   const { check, doing, since, round } = mission;
-  const frozen = isLive() && place().at === null && !isRunning();
   return h(
     "article.worker",
     { "data-key": mission.id },
@@ -96,11 +95,11 @@ function worker(mission, now) {
         missionLink(mission.id),
         round > 0 && h("span.muted", ` round ${round} of ${mission.max_loops}`),
       ),
-      badge(frozen ? "interrupted" : mission.state),
+      badge(mission.state),
     ),
     h("a.title", { href: href(`missions/${mission.id}`) }, mission.title),
-    frozen
-      ? h("p.muted", "It carries on when Automata is started again.")
+    mission.state === "interrupted"
+      ? h("p.muted", prose(mission.onwards))
       : h(
           ".spread",
           h(mission.is_command ? "code.doing" : "span", { title: doing }, doing),
