@@ -21,5 +21,10 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/ready
-	$(BIN)/python -m benchmarks
+# The peer gets an environment of its own, so that its dependencies are not ours.
+.venv/peer/bin/ralph: | .venv/ready
+	$(BIN)/uv venv --quiet --python $(BIN)/python .venv/peer
+	$(BIN)/uv pip install --quiet --python .venv/peer ralphify==0.3.0
+
+bench: .venv/ready .venv/peer/bin/ralph
+	$(BIN)/python -m benchmarks $(CURDIR)/.venv/peer/bin/ralph

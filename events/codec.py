@@ -38,6 +38,16 @@ def decode(line: bytes, seq: int) -> Event:
     return event if event.seq == seq else msgspec.structs.replace(event, seq=seq)
 
 
+def decode_page(text: bytes, after: int, count: int) -> list[Event] | None:
+    """None if anything is amiss, for then each line must be decoded alone."""
+    try:
+        events = DECODER.decode_lines(text)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+        return None
+    in_order = [event.seq for event in events] == list(range(after + 1, after + count + 1))
+    return events if in_order else None
+
+
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
     """The value as JSON's types, with every string passed through `change`."""
 

@@ -4,6 +4,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from redis import Redis
 from redis.exceptions import ConnectionError, RedisError, ResponseError, TimeoutError
 
 from events.base import FORMAT, Clock, Event
-from events.codec import decode, encode, map_text
+from events.codec import decode, decode_page, encode, map_text
 from events.errors import SetupError
 from events.system import LogCreated
 
@@ -38,6 +39,12 @@ if position ~= '' then redis.call('HSET', actors, actor .. ':position', position
 redis.call('HSET', last, 'serial', serial, 'seq', string.format('%d', seq))
 redis.call('EXPIRE', last, 86400)
 return seq
+"""
+# One string costs the client far less to take than a list of entries.
+PAGE = """
+local entries = redis.call('XRANGE', KEYS[1], '0-' .. ARGV[1], '+', 'COUNT', ARGV[2])
+for i = 1, #entries do entries[i] = entries[i][2][2] end
+return {#entries, table.concat(entries, '\\n')}
 """
 
 
@@ -112,9 +119,18 @@ class Log:
         return [decode(line, seq) for seq, line in enumerate(lines, after + 1)]
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        while batch := self.read(after):
-            yield from batch
-            after = batch[-1].seq
+        """Everything from there on. The server reads the next page while this one is folded."""
+        with ThreadPoolExecutor(1) as ahead:
+            coming = ahead.submit(self._page, after)
+            while (page := coming.result())[0]:
+                count, text = page
+                coming = ahead.submit(self._page, after + count)
+                yield from decode_page(text, after, count) or self.read(after, count)
+                after += count
+
+    def _page(self, after: int) -> tuple[int, bytes]:
+        reply: Any = self.call(lambda: self.redis.eval(PAGE, 1, self.stream, after + 1, BATCH))
+        return reply[0], reply[1]
 
     def writer(self, name: str) -> "Writer":
         """For a front door, of which there may be many at once."""

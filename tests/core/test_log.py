@@ -98,6 +98,7 @@ def test_what_cannot_be_decoded_or_folded_is_reported_once_and_blocks_nothing(si
     state = supervisor.view.state
     assert [failure.about for failure in state.health.failures] == [2, 3]
     assert state.paused
+    assert state == replayed(site.log.events())
 
 
 def test_an_actor_that_keeps_raising_says_so_once_and_recovers(site):

@@ -1,0 +1,17 @@
+"""Every line of docs/performance.md, each beside its baseline: python -m benchmarks [ralph]"""
+
+import subprocess
+import sys
+
+PEER = ["--ralphify", sys.argv[1]] if sys.argv[1:] else []
+for name, *arguments in (
+    ["rounds", *PEER],
+    ["rounds", "--files", "20000", "--runs", "3"],
+    ["footprint"],
+    ["replay", "100000"],
+    ["replay", "1000000"],
+    ["guard"],
+    ["output"],
+):
+    print(f"\n# python -m benchmarks.{name} {' '.join(arguments)}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)

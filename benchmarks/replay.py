@@ -1,0 +1,80 @@
+"""A full replay through every projection, beside `eventsourcing` on SQLite with the same events.
+
+python -m benchmarks.replay [EVENTS]
+
+The peer only reads, decodes and counts them, which favours it.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from collections import Counter
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from eventsourcing.application import Application
+from eventsourcing.domain import DomainEvent, datetime_now_with_tzinfo
+
+from automata.workspace import Workspace
+from benchmarks.months import grow, history, recorded_mission
+from tests.support.project import CALC, Project
+
+PAGE = 2000
+
+
+class Happened(DomainEvent):
+    fields: dict[str, Any]
+
+
+def peer_with(events, database):
+    module = {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": str(database)}
+    peer, workspace = Application(env=module), uuid.uuid4()
+    numbered = enumerate(events, 1)
+    while page := list(islice(numbered, PAGE)):
+        now = datetime_now_with_tzinfo()
+        peer.events.put([Happened(workspace, n, now, fields) for n, fields in page])
+    return peer
+
+
+def peer_replay(peer):
+    kinds, start = Counter(), 1
+    while page := peer.recorder.select_notifications(start, PAGE):
+        kinds.update(peer.mapper.to_domain_event(stored).fields["type"] for stored in page)
+        start = page[-1].id + 1
+    assert kinds.total() == start - 1
+
+
+def seconds(job):
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
+
+
+def main(size=200_000):
+    with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
+        project.commit(CALC)
+        mission = recorded_mission(project)
+        with patch.dict(os.environ, project.env), Workspace.at(project.root).open() as opened:
+            grow(opened.site.log, history(mission), size, len(mission))
+            count = opened.site.log.head()
+            peer = peer_with(islice(history(mission), count), project.scratch / "peer.db")
+            jobs = {
+                "automata replay": lambda: project.automata("replay"),
+                "eventsourcing": lambda: peer_replay(peer),
+            }
+            runs = [{name: seconds(job) for name, job in jobs.items()} for _ in range(3)]
+    rates = {name: count / statistics.median(run[name] for run in runs) for name in jobs}
+    for name, rate in rates.items():
+        print(
+            f"{name:16} {rate:9,.0f} events/s ({rate / rates['eventsourcing']:.1f} x) of {count:,}"
+        )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
