@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from actors.approval import approval_in
 from actors.site import Site
 from events.base import Event
 from events.errors import SetupError
@@ -27,20 +28,6 @@ from projections.mission import Mission
 from projections.state import State
 
 TEXT_CHARS_MAX = 100_000
-YES = frozenset({"y", "yes", "ok", "okay", "approve", "approved", "allow", "allowed", "go ahead"})
-# These count only on their own, since what follows them could be a condition that we cannot read.
-BARE_YES = frozenset(
-    {"ja", "oui", "sí", "sì", "sim", "tak", "evet", "да", "так", "نعم", "כן", "हाँ", "हां"}
-    | {"はい", "承認", "是", "是的", "好", "好的", "可以", "同意", "네", "예", "👍", ":+1:"}
-)
-NO = re.compile(
-    r"(?:n|no|nope|deny|denied|reject|rejected|refuse|refused|nein|nee|nej|non|não|nie|hayır"
-    r"|нет|ні|لا|לא|नहीं|いいえ|却下|不|不行|不要|否|아니요|아니오|👎|:-1:)(?!\w)"
-)
-HEDGE = re.compile(  # Words in another script may be one too.
-    r"\b(?:but|not|no|don['’]t|never|wait|except|unless|only|if|aber|mais|pero|mas|ma)\b"
-    r"|\?|[^\W\x00-\u024f]"
-)
 NEEDS_YES_OR_NO = ("test_change", "tolerate", "call", "overage", "budget", "improvement")
 
 
@@ -54,16 +41,6 @@ def find_mission(state: State, name: str) -> Mission:
     if (full := mission_id(name)) not in state.missions:
         raise SetupError(f"There is no mission {name}. `automata status` lists them.")
     return state.missions[full]
-
-
-def approval_in(text: str) -> bool | None:
-    """Only a plain yes approves: "yes, but not that one" is neither."""
-    said = text.strip().lower()
-    if said.rstrip(".!。！") in BARE_YES:
-        return True
-    first, _, rest = re.sub(r"[,.!:;]", "\n", said).partition("\n")
-    hedged = HEDGE.search(rest)
-    return True if first.strip() in YES and not hedged else False if NO.match(said) else None
 
 
 def answer_to(request: RequestOpened, text: str, by: str = "owner") -> RequestAnswered:
@@ -146,7 +123,7 @@ def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
 
 
 def open_request(state: State, name: str) -> RequestOpened:
-    if not (request := state.requests.get(name.strip().upper())):
+    if not (request := state.requests.get(mission_id(name))):
         raise SetupError(f"{name} is not an open request. `automata inbox` lists them.")
     return request
 

@@ -46,9 +46,10 @@ def stored_slack(workspace: str) -> dict[str, str]:
 
 
 def slack_values(workspace: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """The usual variables come last: they may hold the tokens of the user's own bot."""
     values = stored_slack(workspace)
     for name, shape in SHAPES.items():
-        usual = [f"SLACK_{name.upper()}"] * name.endswith("token")
+        usual = [f"SLACK_{name.upper()}"] * (name.endswith("token") and name not in values)
         for variable in (*usual, f"AUTOMATA_SLACK_{name.upper()}"):
             if environment.get(variable):
                 values[name] = checked(environment[variable], shape, variable)
@@ -69,7 +70,7 @@ def access_from(values: Mapping[str, str]) -> SlackAccess:
 
 
 def slack_access(workspace: str, environment: Mapping[str, str]) -> SlackAccess | None:
-    """The usual tokens alone do not switch it on: they may be those of the user's own bot."""
+    """Tokens alone do not switch it on."""
     named = environment.get("AUTOMATA_SLACK_OWNERS") or environment.get("AUTOMATA_SLACK_CHANNEL")
     if not named and not slack_file(workspace).exists():
         return None

@@ -71,8 +71,8 @@ OPTIONS = (
         callback=_print_manifest,
         help="Print the Slack app's manifest and exit.",
     ),
-    click.option("--slack-bot-token", metavar="TOKEN", help="[default: $SLACK_BOT_TOKEN]"),
-    click.option("--slack-app-token", metavar="TOKEN", help="[default: $SLACK_APP_TOKEN]"),
+    click.option("--slack-bot-token", metavar="TOKEN", help="The bot's, xoxb-..."),
+    click.option("--slack-app-token", metavar="TOKEN", help="The app's, xapp-..."),
     click.option(
         "--slack-owner",
         "slack_owners",
@@ -92,7 +92,7 @@ def chat_options(command: Command) -> Command:
 
 
 def configure_chat(workspace: Workspace, flags: Mapping[str, Any], interactive: bool) -> None:
-    """Without a Slack flag it asks, if `interactive`, and otherwise does nothing."""
+    """Without a Slack flag it asks, if `interactive`. `--slack` is itself a wish to be asked."""
     given, wanted = _given(flags), flags.get("slack")
     if wanted is False:
         if given:
@@ -100,7 +100,8 @@ def configure_chat(workspace: Workspace, flags: Mapping[str, Any], interactive: 
         chat_access.forget_slack(workspace.register().name)
         click.echo("Slack is forgotten. A running fleet keeps it until it restarts.", err=True)
     elif given or wanted or (interactive and click.confirm("Set up Slack?", err=True)):
-        _set_up(workspace, given, interactive)
+        may_ask = sys.stdin.isatty() and click.get_current_context().params.get("ask") is not False
+        _set_up(workspace, given, interactive or bool(wanted and may_ask))
 
 
 def _given(flags: Mapping[str, Any]) -> dict[str, str]:
@@ -145,7 +146,7 @@ def _ask(name: str, known: str | None) -> str:
             QUESTIONS[name] + " [Enter keeps it]" * bool(secret and known),
             default=known or ("dm" if name == "channel" else None),
             show_default=not secret,
-            hide_input=secret and sys.stdin.isatty(),
+            hide_input=secret,
             err=True,
         )
         try:

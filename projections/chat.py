@@ -31,6 +31,7 @@ from projections.fold import Fold
 SEEN_MAX = 2000
 RECENT_THREADS = 20
 SHORT_WAIT_SECONDS = 60
+AT_THE_TERMINAL = "tolerate"  # This kind of request lasts seconds, so it is not posted.
 
 Kind = Literal["start", "handoff", "wait", "end", "request", "reminder", "news", "reply"]
 ALERTS: tuple[Kind, ...] = ("start", "handoff", "end", "request")
@@ -209,7 +210,7 @@ def _(chat: Chat, event: DigestMade) -> None:
 
 @fold.on
 def _(chat: Chat, event: RequestOpened) -> None:
-    if not event.expires:  # That kind is for someone at a terminal, and lasts seconds.
+    if event.kind != AT_THE_TERMINAL:
         chat.tell("request", event, event.request)
 
 

@@ -78,8 +78,7 @@ class Notifier(Actor):
                     time.sleep(0.02)
         finally:
             for courier in self._couriers:
-                courier.dismissed.set()
-                courier.wake.set()
+                courier.dismiss()
 
     def _open(self, service: Service, place: str) -> None:
         state = self.view.sync()
@@ -117,5 +116,5 @@ class Notifier(Actor):
             api = SlackApi(self._slack)
             sweeper = SlackSweeper(self, api)
             poster = SlackPoster(self, api, sweeper.sweep_soon)
-            couriers += [poster, sweeper, SlackListener(self, api, sweeper)]
+            couriers += [poster, sweeper, SlackListener(self, api, sweeper, poster)]
         return couriers

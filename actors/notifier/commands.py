@@ -15,6 +15,7 @@ from events.chat import MessageHandled, MessageReceived
 from events.errors import SetupError
 from events.owner import CancelRequested, FleetPaused, MissionQueued, MissionResumed
 from events.settings import Amount
+from projections.mission import Mission
 from projections.state import State
 
 # A goal and an id -> the mission, checked as the command line would check it.
@@ -64,9 +65,19 @@ def add(occasion: Occasion, goal: str) -> list[Event]:
 
 def answer(occasion: Occasion, words: str) -> list[Event]:
     name, text = re.findall(r"([^\s:,]*)[\s:,]*(.*)", words, re.DOTALL)[0]
+    if not name:
+        raise SetupError("Name the request: /automata answer R-001 yes")
     request = open_request(occasion.state, name)
     answered = answer_to(request, text, f"{occasion.message.user} in Slack")
     return occasion.reply(f"Noted for {request.request}.", answered)
+
+
+def how_to_resume(mission: Mission) -> str:
+    """A sentence to append, if it has stopped and no answer will set it going."""
+    if not mission.ended or mission.outcome == "blocked":
+        return ""
+    how = "the same command" if mission.queued.in_place else f"/automata resume {mission.id}"
+    return f" It has stopped; {how} resumes it."
 
 
 def _pause(occasion: Occasion, rest: str) -> list[Event]:
@@ -109,7 +120,9 @@ def _budget(occasion: Occasion, rest: str) -> list[Event]:
     name = name or ("" if state.standing else state.foreground)  # `run` has no day's cap.
     changed = capping(state, usd, name)
     cap = "lifted" if usd is None else f"${usd:.2f}"
-    return occasion.reply(f"The cap for {changed.mission or 'the day'} is {cap}.", changed)
+    reply = f"The cap for {changed.mission or 'the day'} is {cap}."
+    mission = state.missions.get(changed.mission)
+    return occasion.reply(reply + (how_to_resume(mission) if mission else ""), changed)
 
 
 VERBS: dict[str, Callable[[Occasion, str], list[Event]]] = {

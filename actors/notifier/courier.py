@@ -23,6 +23,7 @@ class Courier:
     def __init__(self, notifier: Actor) -> None:
         self.notifier, self.view = notifier, notifier.view
         self.wake, self.dismissed = threading.Event(), threading.Event()
+        self._relieved = threading.Event()
         self.fenced = False
 
     def step(self) -> bool:
@@ -37,6 +38,15 @@ class Courier:
 
     def close(self) -> None:
         pass
+
+    def retry_now(self) -> None:
+        """Cuts short the pause after a failure, but never one that the service asked for."""
+        self._relieved.set()
+        self.wake.set()
+
+    def dismiss(self) -> None:
+        self.dismissed.set()
+        self.retry_now()
 
     @property
     def state(self) -> State:
@@ -73,6 +83,7 @@ class Courier:
         pause = BACKOFF_MIN
         while not self.dismissed.is_set():
             self.wake.clear()
+            self._relieved.clear()
             try:
                 worked = self.step()
             except ThrottledError as error:
@@ -82,7 +93,7 @@ class Courier:
             except Exception as error:  # noqa: BLE001 - shown by `status`, and tried again
                 known = isinstance(error, ServiceError)
                 self._report(str(error) if known else describe_failure(error))
-                self.dismissed.wait(pause)
+                self._relieved.wait(0 if self.dismissed.is_set() else pause)
                 pause = min(pause * 2, BACKOFF_MAX)
             else:
                 self._report("")

@@ -2,10 +2,11 @@
 
 import re
 
+from actors.approval import approval_in
 from actors.notifier import commands, understanding
 from actors.notifier.commands import Occasion, Orderer
 from actors.notifier.messages import AS_MISSION
-from actors.owner import NEEDS_YES_OR_NO, answer_to, approval_in, steering
+from actors.owner import NEEDS_YES_OR_NO, answer_to, steering
 from events.base import Event
 from events.chat import MessageReceived
 from events.errors import SetupError
@@ -94,9 +95,8 @@ def _in_thread(occasion: Occasion, mission: Mission) -> list[Event]:
     reply = f"{mission.id} will hear that."
     if waiting:
         reply += f' {", ".join(names)} is still open: press a button, or write "{names[0]} yes".'
-    elif mission.ended and mission.outcome != "blocked":
-        how = "the same command" if mission.queued.in_place else f"/automata resume {mission.id}"
-        reply += f" It has stopped; {how} resumes it."
+    else:
+        reply += commands.how_to_resume(mission)
     return occasion.reply(reply, steering(state, mission.id, text))
 
 

@@ -4,6 +4,7 @@ from actors.notifier.messages import overview
 from events.base import Event
 from events.chat import DigestMade, RequestRepeated
 from events.owner import RequestOpened
+from projections.chat import AT_THE_TERMINAL
 from projections.state import State
 
 REMIND_SECONDS = 4 * 3600
@@ -30,7 +31,8 @@ def _should_repeat(state: State, request: RequestOpened, now: float) -> bool:
     line = state.chat.slack
     if asked := state.chat.talk.asked.get(request.request):
         return not asked.reminded and now >= asked.time + REMIND_SECONDS
-    if request.expires or any(note.subject == request.request for note in line.outbox.values()):
+    on_its_way = any(note.subject == request.request for note in line.outbox.values())
+    if on_its_way or request.kind == AT_THE_TERMINAL:
         return False
     concerned = (m for m in state.live_missions() if request.mission in ("", m.id))
     return any((why := m.ended or m.wait) and why.seq > line.opened for m in concerned)

@@ -38,7 +38,7 @@ class SlackSweeper(Courier):
 
     def sweep_soon(self) -> None:
         self._swept = -float("inf")
-        self.wake.set()
+        self.retry_now()
 
     def step(self) -> bool:
         pause = SWEEP_SECONDS if self.exclusive else SWEEP_SECONDS_WITHOUT_SOCKET
@@ -100,9 +100,11 @@ class SlackListener(Courier):
 
     service, part = "slack", "listening"
 
-    def __init__(self, notifier: Actor, api: SlackApi, sweeper: SlackSweeper) -> None:
+    def __init__(
+        self, notifier: Actor, api: SlackApi, sweeper: SlackSweeper, poster: Courier
+    ) -> None:
         super().__init__(notifier)
-        self._api, self._sweeper = api, sweeper
+        self._api, self._sweeper, self._poster = api, sweeper, poster
         self._handler: SocketModeHandler | None = None
         self._crowded = self._renewing = False
         self._greeted = 0.0
@@ -166,6 +168,7 @@ class SlackListener(Courier):
             self._renewing, self._greeted = True, time.monotonic()
             self._sweeper.exclusive = not self._crowded
             self._sweeper.sweep_soon()
+            self._poster.retry_now()  # Slack is back.
 
     def _report_crowding(self) -> None:
         trouble = SHARED_APP if self._crowded else ""

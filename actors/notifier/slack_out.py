@@ -17,7 +17,8 @@ EDIT_SECONDS = 2.0  # chat.update allows about 50 a minute.
 SETTLE_SECONDS = 1.0  # For a post that was on its way when its sender died.
 CLOCK_SKEW_SECONDS = 3600
 BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
-NEVER_POSTABLE = ("msg_too_long", "no_text", "restricted_action_thread_locked", "thread_not_found")
+NO_THREAD = ("thread_not_found", "cannot_reply_to_message", "restricted_action_thread_locked")
+NEVER_POSTABLE = ("msg_too_long", "no_text")
 NEVER_EDITABLE = ("message_not_found", "cant_update_message", "edit_window_closed", *BAD_BLOCKS)
 
 
@@ -35,7 +36,13 @@ class SlackPoster(Courier):
 
     def step(self) -> bool:
         if waiting := self.next_note():
-            self._deliver(*waiting)
+            try:
+                self._deliver(*waiting)
+            except ThrottledError:
+                raise
+            except Exception:  # In the post or in recording it: either way it may be in Slack.
+                self._doubtful.add(waiting[0].id)
+                raise
         elif closed := self._closed_requests():
             self._remove_buttons(closed[0])
         elif (stale := self._stale_statuses()) and self._may_edit():
@@ -63,7 +70,7 @@ class SlackPoster(Courier):
         else:
             asks = request.seq if request and note.kind == "request" else 0
             try:
-                ts = self._post(note, note.id, message, thread)
+                ts, thread = self._post_in_or_beside(note, message, thread)
                 sent = NoteSent(self.service, note.id, ts, thread, asks)
             except RefusedError as error:
                 if error.code not in NEVER_POSTABLE:
@@ -73,6 +80,15 @@ class SlackPoster(Courier):
         if note.id in self._doubtful:
             self._doubtful.remove(note.id)
             self._catch_up()
+
+    def _post_in_or_beside(self, note: Note, message: Message, thread: str) -> tuple[str, str]:
+        """What belongs in a thread that was deleted or locked goes to the channel."""
+        try:
+            return self._post(note, note.id, message, thread), thread
+        except RefusedError as error:
+            if error.code not in NO_THREAD:
+                raise
+            return self._post(note, note.id, message, ""), ""
 
     def _thread_of(self, mission: str, note: Note) -> str:
         if mission not in self.state.chat.talk.roots:
@@ -87,15 +103,6 @@ class SlackPoster(Courier):
             time.sleep(SETTLE_SECONDS)
             if found := self._api.find(name, thread, note.time - CLOCK_SKEW_SECONDS):
                 return found
-        try:
-            return self._post_somehow(name, content, thread)
-        except ThrottledError:
-            raise
-        except Exception:
-            self._doubtful.add(note.id)
-            raise
-
-    def _post_somehow(self, name: str, content: Json, thread: str) -> str:
         try:
             return self._api.post(name, content, thread)
         except RefusedError as error:

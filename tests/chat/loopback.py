@@ -168,6 +168,8 @@ class Services(ThreadingHTTPServer):
 
     def chat_postMessage(self, asked):  # noqa: N802
         self._check(asked)
+        if asked.get("thread_ts") not in (None, *(m["ts"] for m in list(self.messages))):
+            raise RefusalError("thread_not_found")
         self.on_step("post arrived")
         kept = ("text", "blocks", "channel", *["metadata"] * self.keeps_metadata)
         fields = {key: asked[key] for key in kept if key in asked}

@@ -15,11 +15,17 @@ def test_the_tokens_of_the_users_own_bot_do_not_switch_slack_on():
     assert chat_access.slack_access("w", {"SLACK_BOT_TOKEN": "x", "SLACK_APP_TOKEN": "y"}) is None
 
 
+def test_the_tokens_of_the_users_own_bot_do_not_displace_the_stored_ones():
+    chat_access.store_slack("w", VALUES)
+    own = {"SLACK_BOT_TOKEN": "xoxb-own", "SLACK_APP_TOKEN": "malformed"}
+    assert chat_access.slack_access("w", own) == chat_access.access_from(VALUES)
+
+
 def test_the_environment_goes_before_the_stored_file_however_that_was_saved():
     chat_access.store_slack("w", VALUES)
     path = chat_access.slack_file("w")
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    access = chat_access.slack_access("w", {"SLACK_BOT_TOKEN": "xoxb-newer\n"})
+    access = chat_access.slack_access("w", {"AUTOMATA_SLACK_BOT_TOKEN": "xoxb-newer\n"})
     assert (access.bot_token, access.owners, access.channel) == ("xoxb-newer", ("U1", "U2"), "")
     assert "secret" not in repr(access)
 

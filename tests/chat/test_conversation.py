@@ -1,14 +1,15 @@
 """Given these events, when the owner says this, then that happens. No Slack and no server."""
 
 import random
+from typing import get_args
 
 import pytest
 from msgspec.structs import replace
 
+from actors.approval import approval_in
 from actors.notifier.hearing import hear
 from actors.notifier.messages import message_for
 from actors.notifier.schedule import REMIND_SECONDS, due
-from actors.owner import approval_in
 from events.chat import (
     ChatClosed,
     ChatOpened,
@@ -28,6 +29,7 @@ from events.owner import (
     FleetResumed,
     MissionQueued,
     RequestAnswered,
+    RequestKind,
     RequestOpened,
     Steered,
 )
@@ -124,10 +126,39 @@ def test_only_a_plain_yes_approves(story, text):
         ("Нет", False),
         ("不错", None),
         ("nonsense", None),
+        ("Oui !", True),
+        ("¡Sí!", True),
+        (":+1::skin-tone-3:", True),
+        ("OK, go ahead", True),
+        ("no thanks", False),
+        ("ok, let me look first", None),
+        ("Yes; however, keep the old one", None),
+        ("No problem, go ahead", None),
+        ("no hay problema", None),
+        ("n’hésite pas", None),
+        ("non-breaking changes only", None),
     ],
 )
 def test_yes_and_no_are_understood_in_other_languages(text, approved):
     assert approval_in(text) is approved
+
+
+@pytest.mark.parametrize("via", ["button", "message"])
+@pytest.mark.parametrize("kind", sorted(set(get_args(RequestKind)) - {chat.AT_THE_TERMINAL}))
+def test_every_kind_of_request_is_posted_and_answered_even_one_that_expires(story, kind, via):
+    story.add(ChatOpened("telegram", "t"), RequestOpened("R-001", kind, "?", "M-001", expires=1e6))
+    (request,) = story.post()
+    assert story.post("telegram") == [request]
+    text = request.buttons[0] if via == "button" else "Да"
+    (answer,) = story.say(text, THREAD, via, subject="R-001" * (via == "button"))
+    assert answer.approved or request.buttons[0] != "Approve"
+    assert story.state.requests == {}
+
+
+def test_a_new_cap_for_a_stopped_mission_says_how_to_resume_it(story):
+    story.add(MissionEnded("M-001", "over_budget", "spent"))
+    assert story.say("budget 20 M-001", via="command") == [BudgetChanged(20.0, "M-001")]
+    assert "/automata resume M-001" in story.reply
 
 
 def test_a_yes_typed_before_the_request_was_posted_does_not_approve_it(story):
@@ -146,7 +177,7 @@ def test_a_reply_to_a_request_whose_posting_is_not_yet_recorded_waits_for_the_re
 def test_of_two_open_requests_the_owner_must_name_one_and_may_take_any_order(story):
     asking(story, "call", "call")
     assert story.say("yes", THREAD) == []
-    assert story.say("r-002: no", THREAD) == [RequestAnswered("R-002", "no", False, BY)]
+    assert story.say("r-2: no", THREAD) == [RequestAnswered("R-002", "no", False, BY)]
 
 
 def test_a_yes_that_comes_after_the_answer_is_not_taken_for_another_request(story):

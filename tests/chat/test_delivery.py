@@ -2,11 +2,20 @@
 
 import json
 from collections import Counter
+from contextlib import nullcontext
+from types import SimpleNamespace
 
-from events.chat import ChatHealthChanged, MessageReceived
+import pytest
+
+from actors.notifier import slack_out
+from actors.notifier.access import SlackAccess
+from actors.notifier.slack_api import SlackApi
+from events.chat import ChatHealthChanged, ChatOpened, MessageReceived
+from events.errors import SetupError
 from events.owner import Announced, FleetPaused, RequestAnswered, RequestOpened, Steered
-from tests.chat.loopback import BOT_TOKEN, STRANGER, HangUpError, buttons_of
+from tests.chat.loopback import BOT_TOKEN, CHANNEL, OWNER, STRANGER, HangUpError, buttons_of
 from tests.chat.rig import STEPS, exchange_under_kills
+from tests.chat.test_conversation import Story
 from tests.support.project import wait_for
 
 
@@ -18,7 +27,9 @@ def test_nothing_is_lost_or_doubled_when_the_notifier_is_killed_at_each_step(rig
     assert (seen["replies"], seen["threads"]) == (28, 1)
 
 
-def test_only_the_owner_is_obeyed_and_a_redelivery_has_no_second_effect(rig, services):
+def test_only_the_owner_is_obeyed_once_each_time_and_a_deleted_thread_loses_no_request(
+    rig, services
+):
     rig.project.env |= {"SLACK_CLIENT_ID": "1", "SLACK_CLIENT_SECRET": "of another app"}
     rig.append(Announced("from before Slack"))
     rig.connect()
@@ -62,6 +73,35 @@ def test_only_the_owner_is_obeyed_and_a_redelivery_has_no_second_effect(rig, ser
     assert len(services.posts()) == posted
     assert rig.events(ChatHealthChanged) == []
     assert not services.posts("before Slack")
+
+    services.messages[:] = [
+        m for m in services.messages if thread not in (m["ts"], m.get("thread_ts"))
+    ]
+    rig.append(RequestOpened("R-002", "question", "Still there?", "M-001"))
+    (homeless,) = wait_for(lambda: services.posts("Still there?"))
+    services.write("Use UTC", homeless["ts"])
+    wait_for(lambda: services.posts("Noted for R-002"))
+
+
+def test_a_post_that_could_not_be_recorded_is_not_made_again(services, monkeypatch):
+    monkeypatch.setattr(slack_out, "SETTLE_SECONDS", 0)
+    story, failures = Story(ChatOpened("slack", "c")), [SetupError("the server is away")]
+
+    def commit(events, cause):
+        if failures:
+            raise failures.pop()
+        story.add(*events)
+
+    log = SimpleNamespace(event=story.log.get)
+    view = SimpleNamespace(state=story.state, lock=nullcontext(), log=log, sync=lambda: None)
+    notifier = SimpleNamespace(view=view, writer=SimpleNamespace(commit=commit))
+    api = SlackApi(SlackAccess(BOT_TOKEN, "", (OWNER,), CHANNEL, f"{services.url}/api/"))
+    poster = slack_out.SlackPoster(notifier, api, lambda: None)
+    story.add(Announced("once"))
+    with pytest.raises(SetupError):
+        poster.step()
+    poster.step()
+    assert (len(services.posts("once")), story.state.chat.slack.outbox) == (1, {})
 
 
 def test_an_outage_shows_in_status_and_is_caught_up_with(rig, services):

@@ -1,6 +1,7 @@
 """The whole conversation, with the real command line, server and Claude Code."""
 
 import json
+import os
 import signal
 import stat
 
@@ -78,7 +79,7 @@ def test_run_works_while_slack_is_down_and_an_interrupt_keeps_the_outbox(project
 def test_configure_tries_the_tokens_keeps_them_private_and_refuses_a_second_workspace(
     project, services
 ):
-    def configure(where, *flags, code=0, token=BOT_TOKEN):
+    def configure(where, *flags, code, token=BOT_TOKEN):
         where.env["AUTOMATA_SLACK_API_URL"] = f"{services.url}/api"
         tokens = ("--slack-bot-token", token, "--slack-app-token", APP_TOKEN)
         return where.automata("configure", *tokens, "--slack-owner", OWNER, *flags, code=code)
@@ -88,7 +89,15 @@ def test_configure_tries_the_tokens_keeps_them_private_and_refuses_a_second_work
     assert "/invite" in configure(project, "--slack-channel", "C0ELSE", code=2).stderr
     assert not list(stored("slack/*.toml"))
 
-    configure(project)
+    keyboard, terminal = os.openpty()
+    asking = project.spawn("configure", "--slack", stdin=terminal, start_new_session=True)
+    typing = {"(xapp-...)": APP_TOKEN, "(xoxb-...)": BOT_TOKEN, "member ID)": OWNER, "[dm]": ""}
+    for question, typed in typing.items():
+        wait_for(lambda question=question: question in asking.log.read_text())
+        os.write(keyboard, f"{typed}\n".encode())
+    assert asking.wait(60) == 0, asking.log.read_text()
+    os.close(keyboard)
+    os.close(terminal)
     (path,) = stored("slack/*.toml")
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert [message["channel"] for message in services.posts()] == [DM]
