@@ -17,6 +17,7 @@ from events.turns import Role
 from projections.agents import NAMES, PREFIXES, player, reports_dollars, unenforceable
 
 OTHERS_BILL = {"codex": "Codex's own login or key", "command": "whatever the command uses"}
+SHELL_WORDS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
 
 
 def cast(
@@ -27,7 +28,7 @@ def cast(
     for role in roles:  # The worker is first, so that the others take after its full path.
         name, who = f"{PREFIXES.get(role, 'agent')}_cmd", player(Settings(**given), role)
         if given.get(name) or not who.command:
-            given[name] = find_program(who.command, f"AUTOMATA_{name.upper()}", who.agent)
+            given[name] = find_program(who.command, name, who.agent, folder)
     asked = Settings(**given)
     programs = {(who := player(asked, role)).agent: who.command for role in reversed(roles)}
     sources = [words for agent, words in OTHERS_BILL.items() if agent in programs]
@@ -49,16 +50,32 @@ def cast(
     return settings, " and ".join(sources)
 
 
-def find_program(given: str, variable: str, agent: AgentKind = "claude") -> str:
+def find_program(given: str, setting: str, agent: AgentKind, folder: Path) -> str:
     """With its full path, since it is started from other folders and by services."""
+    variable = f"AUTOMATA_{setting.upper()}"
     if agent == "command" and not given.strip():
-        flag = variable.removeprefix("AUTOMATA_").lower().replace("_", "-")
-        raise SetupError(f"A plain command needs its command line. Give --{flag} or {variable}.")
+        flag = f"--{setting.replace('_', '-')} or " * (setting != "planner_cmd")
+        raise SetupError(f"A plain command needs its command line. Give {flag}{variable}.")
     name, *arguments = command_of(given, agent)
-    if not (found := shutil.which(Path(name).expanduser())):
+    if unquoted := SHELL_WORDS.intersection(arguments, given.split()):
+        raise SetupError(
+            f"{setting} is run without a shell, so `{min(unquoted)}` would be an argument. "
+            "Write it as sh -c '...'."
+        )
+    if not (found := next(filter(None, map(shutil.which, _places(name, folder))), None)):
+        install = "Check its name" if agent == "command" else f"Install {NAMES[agent]}"
         raise SetupError(
             f"The agent `{name}` was not found, or is not executable. "
-            f"Install {NAMES[agent]}, or set {variable} to its path."
+            f"{install}, or set {variable} to its path."
         )
     path = str(Path(found).absolute())
     return shlex.join([path, *arguments]) if arguments else path
+
+
+def _places(name: str, folder: Path) -> list[str]:
+    """A relative path may come from this folder's settings, the project's, or the shell."""
+    if "/" not in name:
+        return [name]
+    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    path = os.path.expanduser(name)  # noqa: PTH111 - `Path` raises for an unknown user
+    return [str(base / path) for base in (folder, root, Path.cwd())]

@@ -20,6 +20,8 @@ from automata.settings import given_settings
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
+from events.turns import Role
+from projections.agents import player, roles_in
 
 AGENT_VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
 
@@ -54,15 +56,15 @@ def diagnose(folder: Path, flags: Mapping[str, Any]) -> Iterator[Finding]:
             yield Finding(name, "problem", str(error))
 
 
-def _agent_command(settings: Settings) -> list[str]:
-    return command_of(find_program(settings.agent_cmd, "AUTOMATA_AGENT_CMD"))
+def _agent_command(workspace: Workspace, settings: Settings) -> list[str]:
+    return command_of(find_program(settings.agent_cmd, "agent_cmd", "claude", workspace.folder))
 
 
 def _agent(workspace: Workspace, settings: Settings) -> str:
     if settings.agent != "claude":
         found = orders.effective_settings(workspace, {}, in_place=True)[0]
         return f"{settings.agent} at {found.agent_cmd}"
-    command = _agent_command(settings)
+    command = _agent_command(workspace, settings)
     try:
         argv, bare = [*command, "--version"], without_secrets(os.environ)
         said = subprocess.run(argv, env=bare, input=b"", capture_output=True, timeout=20)
@@ -77,15 +79,29 @@ def _agent(workspace: Workspace, settings: Settings) -> str:
 
 def _login(workspace: Workspace, settings: Settings) -> str:
     if settings.agent != "claude":
-        return orders.effective_settings(workspace, {}, in_place=True)[1]
+        return orders.effective_settings(workspace, {}, in_place=True)[1].removeprefix("Billing: ")
     try:
-        command = _agent_command(settings)
+        command = _agent_command(workspace, settings)
     except SetupError:
         command = ["false"]
     source = billing.choose_billing(settings.billing, command)[1]
     if source == billing.OWN_LOGIN and not billing.login_of(command).get("loggedIn"):
         raise SetupError("Not logged in. Run `claude` and /login, or set ANTHROPIC_API_KEY.")
     return f"{source} (present; not tried, since that would spend)"
+
+
+def _other_roles(workspace: Workspace, settings: Settings) -> str:
+    """Finds their programs and tries their caps, as `start` would."""
+    others = [role for role in roles_in(settings, planner=True) if _is_apart(settings, role)]
+    if others:
+        orders.effective_settings(workspace, {}, in_place="planner" not in others)
+    told = (f"the {role} is {player(settings, role).agent}" for role in others)
+    return ", ".join(told) or "all are played by the worker's agent"
+
+
+def _is_apart(settings: Settings, role: Role) -> bool:
+    own, worker = player(settings, role), player(settings, "worker")
+    return (own.agent, own.command) != (worker.agent, worker.command)
 
 
 def _server(workspace: Workspace, _: Settings) -> str:
@@ -156,6 +172,7 @@ def _telegram(_: Workspace, __: Settings) -> str:
 PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "agent": _agent,
     "login": _login,
+    "roles": _other_roles,
     "server": _server,
     "git": _git,
     "test": _test,

@@ -1,7 +1,7 @@
 """Which agent plays each role, and which caps its reports can hold it to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -14,6 +14,12 @@ NAMES: dict[AgentKind, str] = {"claude": "Claude Code", "codex": "Codex", "comma
 PREFIXES = {"reviewer": "review", "verifier": "verify", "arbiter": "verify", "planner": "planner"}
 ROLES: tuple[Role, ...] = ("worker", "reviewer", "verifier", "planner")
 CLAUDE_REVIEWER = "opus"
+LIFTS = {
+    "budget_usd": "give --budget-usd none",
+    "budget_tokens": "give --budget-tokens none",
+    # A variable would reach only the command at hand, and this cap is the running fleet's.
+    "daily_budget_usd": "run `automata configure --daily-budget-usd none`",
+}
 _RATE = r"\s*(\d{1,6}(?:\.\d{1,9})?)\s*"
 _PRICE = re.compile(rf"(?:([^=\s]+)\s*=)?{_RATE}/{_RATE}/{_RATE}")
 
@@ -79,29 +85,37 @@ def reports_dollars(settings: Settings, role: Role) -> bool:
     return who.agent == "claude" or (who.agent == "codex" and bool(price_of(settings, who.model)))
 
 
-def unenforceable(settings: Settings, roles: Iterable[Role]) -> str | None:
+def unenforceable(settings: Settings, roles: Sequence[Role]) -> str | None:
     """Why a cap in these settings would not bind, and what to do about it."""
     for role in roles:
-        who, caps = player(settings, role), {}
-        if not reports_dollars(settings, role):
-            if settings.budget_usd is not None:
-                caps[f"the cap of ${settings.budget_usd:.2f}"] = "--budget-usd none"
-            if settings.daily_budget_usd is not None:
-                daily = f"the fleet's daily cap of ${settings.daily_budget_usd:.2f}"
-                caps[daily] = "AUTOMATA_DAILY_BUDGET_USD=none"
-        if who.agent == "command" and settings.budget_tokens is not None:
-            caps[f"the cap of {settings.budget_tokens:,} tokens"] = "--budget-tokens none"
-        if not caps:
+        if not (caps := _loose_caps(settings, role)):
             continue
-        lift, which = " and ".join(caps.values()), " and ".join(caps)
+        who, which = player(settings, role), " and ".join(caps.values())
+        lift = ", and ".join(LIFTS[name] for name in caps)
         if who.agent == "command":
-            return (
-                f"The {role} is a plain command, which reports no spending, so {which} cannot be "
-                f"enforced. Give {lift}, and bound it with --max-loops, --agent-timeout or --until."
+            cause, example = "a plain command, which reports no spending", 'budget_usd = "none"'
+            remedy = f"To go without, {lift}. The limits on rounds and time still bind."
+        else:
+            price = f"{who.model + '=' if who.model else ''}INPUT/CACHED/OUTPUT"
+            cause, example = "Codex, which reports tokens and not dollars", f'prices = ["{price}"]'
+            remedy = (
+                f"Give --prices {price} (dollars for a million tokens). "
+                f"Or {lift}, and cap it with --budget-tokens N."
             )
-        return (
-            f"The {role} is Codex, which reports tokens and not dollars, so {which} cannot be "
-            f"enforced. Give --prices {who.model + '=' if who.model else ''}INPUT/CACHED/OUTPUT "
-            f"(dollars for a million tokens), or --budget-tokens N with {lift}."
-        )
+        if "planner" in roles and (who.agent == "codex" or "budget_usd" in caps):
+            remedy += f" For `automata start`, write {example} in .automata/config.toml."
+        return f"The {role} is {cause}, so {which} cannot be enforced. {remedy}"
     return None
+
+
+def _loose_caps(settings: Settings, role: Role) -> dict[str, str]:
+    """By the name of its setting, each in words."""
+    caps = {}
+    if not reports_dollars(settings, role):
+        if settings.budget_usd is not None:
+            caps["budget_usd"] = f"the cap of ${settings.budget_usd:.2f}"
+        if settings.daily_budget_usd is not None:
+            caps["daily_budget_usd"] = f"the fleet's daily cap of ${settings.daily_budget_usd:.2f}"
+    if player(settings, role).agent == "command" and settings.budget_tokens is not None:
+        caps["budget_tokens"] = f"the cap of {settings.budget_tokens:,} tokens"
+    return caps

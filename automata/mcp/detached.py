@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -51,7 +52,7 @@ def _serve(errand: Errand) -> None:
     os.dup2(2, 1)
 
     def tell(reply: Reply) -> None:
-        with caller:
+        with suppress(BrokenPipeError), caller:  # The client may have gone already.
             caller.write(msgspec.json.encode(reply))
 
     try:

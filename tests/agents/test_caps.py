@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import fields
 
-from automata.casting import cast
+from actors.runner.codex.config import why_no_sandbox
+from automata.casting import cast, find_program
 from automata.commands.run import run
 from automata.settings import parse_setting
 from events.errors import SetupError
@@ -48,7 +49,8 @@ def test_a_malformed_price_is_named(text):
 @pytest.mark.parametrize(
     ("given", "advice"),
     [
-        ({"agent": "command"}, "--budget-usd none and AUTOMATA_DAILY_BUDGET_USD=none"),
+        ({"agent": "command"}, "none, and run `automata configure --daily-budget-usd none`"),
+        ({"agent": "command"}, 'For `automata start`, write budget_usd = "none"'),
         ({"agent": "command", "budget_tokens": 5, **NO_CAPS}, "--budget-tokens none"),
         ({"agent": "codex", "model": "b", "prices": ("a=1/1/1",)}, "--prices b=INPUT"),
         ({"review_agent": "codex"}, "The reviewer is Codex"),
@@ -76,6 +78,34 @@ def test_a_plain_command_needs_a_command_line_and_another_program_is_not_taken_f
         )
 
 
+@pytest.mark.parametrize("given", ["./agent", "../agent", "./here", "sub/here"])
+def test_a_relative_program_is_found_from_the_folder_or_the_projects_root(given, tmp_path):
+    for folder in (".git", "sub"):
+        (tmp_path / folder).mkdir()
+    for name in ("agent", "sub/here"):
+        (tmp_path / name).touch(0o700)
+    found = Path(find_program(given, "agent_cmd", "command", tmp_path / "sub"))
+    assert (found.is_absolute(), found.is_file(), found.name) == (True, True, Path(given).name)
+
+
+def test_a_command_line_that_needs_a_shell_is_refused_unless_it_brings_one(tmp_path):
+    with pytest.raises(SetupError, match="sh -c"):
+        find_program("true && true", "agent_cmd", "command", tmp_path)
+    for fine in ("sh -c 'true && true'", "true '|'"):
+        assert find_program(fine, "agent_cmd", "command", tmp_path).endswith(fine)
+
+
+def test_codex_is_tried_without_automatas_secrets(monkeypatch):
+    monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-ours")
+    assert "[]" in why_no_sandbox(("sh", "-c", 'echo "[$SLACK_BOT_TOKEN]" >&2; false'))
+
+
+def test_doctor_finds_that_a_reviewers_agent_is_missing(project):
+    project.env |= {"AUTOMATA_REVIEW_AGENT": "codex", "AUTOMATA_REVIEW_CMD": "no-such-codex"}
+    found = {check["name"]: check for check in project.json("doctor", code=1)["checks"]}
+    assert "`no-such-codex` was not found" in found["roles"]["text"]
+
+
 def state_with(*agents, **fleet):
     state = State(settings=Settings(**NO_CAPS | fleet))
     for number, agent in enumerate(agents):
@@ -101,7 +131,7 @@ def test_one_vendors_limit_and_reserve_do_not_hold_the_other():
 
 def test_the_default_cap_and_a_required_sandbox_refuse_a_plain_command_before_it_starts(project):
     order = project.run_arguments("--agent", "command", "--agent-cmd", "touch ran")
-    assert "Give --budget-usd none" in project.automata(*order, code=2).stderr
+    assert "give --budget-usd none" in project.automata(*order, code=2).stderr
     refused = project.automata(*order, "--budget-usd=none", "--sandbox=required", code=2)
     assert "a plain command has none" in refused.stderr
     assert not (project.root / "ran").exists()

@@ -3,12 +3,18 @@
 import asyncio
 import json
 import shlex
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 
+import msgspec
 from mcp import Client, StdioServerParameters
+from msgspec.structs import replace
 
-from tests.support.project import AUTOMATA, BARE, CALC, FIX, UNITTEST
+from automata.mcp import detached
+from automata.orders import Order
+from events.settings import Settings
+from tests.support.project import AUTOMATA, BARE, CALC, FIX, UNITTEST, wait_for
 from tests.support.script import always, bash, say, when
 
 ORDER = {"goal": "Fix add", "test": UNITTEST, "plan": False, "trigger": False}
@@ -80,6 +86,18 @@ def test_a_mission_outlives_its_client_and_is_steered_followed_undone_and_reset(
     asyncio.run(first())
     asyncio.run(second())
     project.assert_nothing_left()
+
+
+def test_a_mission_goes_on_when_nobody_is_left_to_hear_its_id(project):
+    settings = Settings(test=UNITTEST, plan=False, trigger=False, agent="command")
+    fixer = shlex.join(["sh", "-c", FIX])
+    settings = replace(settings, agent_cmd=fixer, budget_usd=None, daily_budget_usd=None)
+    run = project.spawn("-m", detached.__name__, program=sys.executable, stdin=subprocess.PIPE)
+    run.stdout.close()
+    with run.stdin:
+        errand = detached.Errand(Order("Fix add", settings, ".", "", ()), None)
+        run.stdin.write(msgspec.json.encode(errand).decode())
+    wait_for(lambda: "M-001 passed" in run.log.read_text(), 30)
 
 
 # A plain-command agent that is an MCP client, and gives the server none of its own variables.

@@ -10,6 +10,7 @@ from typing import Any
 
 from actors.runner.agent import Launch
 from actors.runner.sandbox import PROBE_SECONDS_MAX
+from actors.site import without_secrets
 
 ALWAYS = {
     "approval_policy": "never",
@@ -96,8 +97,11 @@ def strict(schema: Any) -> Any:
 def why_no_sandbox(command: Sequence[str]) -> str | None:
     """It is tried, because containers often forbid it."""
     argv = [*command, "sandbox", *overrides(_profile({}, online=False)), "--", "true"]
+    bare = without_secrets(os.environ)
     try:
-        tried = subprocess.run(argv, input=b"", capture_output=True, timeout=PROBE_SECONDS_MAX)
+        tried = subprocess.run(
+            argv, env=bare, input=b"", capture_output=True, timeout=PROBE_SECONDS_MAX
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"Codex's sandbox does not run here ({error})"
     said = " ".join(tried.stderr.decode(errors="replace").split())[-300:]
