@@ -191,5 +191,7 @@ def applied_matcher(method: str, subject: Term, given: list[Term], dialect: Dial
         claim = relate("==", value, given[1]) if given[1:] else op("property", subject, given[0])
     else:
         claim = matched(word, [subject, *given], {})
-    claim = claim or op(word.replace("been", ""), subject, *given)
+    # An unknown matcher, or a known one short of arguments, must not pass for one of our relations.
+    ours = word in BINARY or word in ("near", "raises", "runs", "and", "or")
+    claim = claim or op(f"other {word}" if ours else word.replace("been", ""), subject, *given)
     return negate(claim) if negated else claim

@@ -192,8 +192,8 @@ class State:
         """A claim about the message of what was just caught is a claim about what was raised."""
         if claim.is_op("in", "==") and claim[claim.text == "=="].kind == "str":
             text, message = claim.parts if claim.text == "in" else claim.parts[::-1]
-            words = {each.text for each in walk(message)}
-            if "caught" in words and words <= _MESSAGE:
+            parts = set(walk(message))
+            if op("caught") in parts and {each.text for each in parts} <= _MESSAGE:
                 raised = (c.claim for c in reversed(self.checks) if c.claim.is_op("raises"))
                 if last := next(raised, None):
                     exact = [claim] if claim.text == "==" else []
