@@ -68,4 +68,6 @@ def _ended(lines: Lines, said: str, now: float) -> Outcome:
     if code in NOT_RUNNABLE:
         return Outcome("cannot_start", f"The agent's command exited {code}: {lines.stderr[-500:]}")
     ended = from_exit(code, lines.stderr, now, USAGE_LIMIT)
+    if ended.ending == "incomplete" and said.strip() and not lines.stderr:  # The cause may be here.
+        ended = replace(ended, detail=f"{ended.detail}: {said.strip()[-500:]}")
     return replace(ended, killed=False)  # It has no cost to estimate.

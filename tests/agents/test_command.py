@@ -21,3 +21,8 @@ def test_its_exit_and_output_say_how_the_turn_ended_though_it_never_reads_its_in
     plain.command = shlex.join(["sh", "-c", script])
     outcome = open_session(plain, model="small").turn("x" * 200_000, gate, 60, 0.1)
     assert (outcome.ending, outcome.text, outcome.killed) == (ending, text, False)
+
+
+def test_a_failure_that_it_explains_only_on_standard_output_is_quoted(plain, open_session, gate):
+    plain.command = shlex.join(["sh", "-c", "echo no API key; exit 1"])
+    assert open_session(plain).turn("Go", gate, 60, 60).detail.endswith(": no API key")
