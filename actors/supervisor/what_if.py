@@ -15,8 +15,8 @@ from actors.supervisor.course import next_step
 from events.base import Event, MissionEvent
 from events.checks import LandingRequested
 from events.missions import MissionEnded, Outcome
-from events.opinions import OpinionDropped, TriggerMeasured
-from events.turns import Spent, ToolCalled, TurnEnded
+from events.opinions import OpinionDropped, OpinionRequested, TriggerMeasured
+from events.turns import Spent, ToolCalled, TurnEnded, TurnRequested
 from projections import mission_fold
 from projections.barriers import Stop, barrier
 from projections.mission import Mission
@@ -181,6 +181,10 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
             outcome, reason = move.outcome, move.reason
         case LandingRequested():
             outcome, reason = "passed", "the check passed, and it is taken to land cleanly"
+        case OpinionRequested():
+            outcome, reason = None, "it would have asked for a second opinion"
+        case TurnRequested(task="verify"):
+            outcome, reason = None, "it would have asked a verifier"
         case _:
             outcome, reason = None, unknown
     return Parting(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))

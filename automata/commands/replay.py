@@ -75,6 +75,8 @@ def replay(
         raise SetupError(
             "--set makes a report of its own, so it takes neither --verify nor --show."
         )
+    if verify and file and not file.is_file():
+        raise SetupError("--verify reads the log twice, which a pipe cannot give. Save it first.")
     with open_record(cwd, file) as record:
         if rules:
             result = what_if(_up_to(record, until), rules)

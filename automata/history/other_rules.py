@@ -58,7 +58,7 @@ def _change_text(change: Change) -> str:
     notes = [f"saves ${change.saved_usd:.2f}"]
     notes += ["loses a pass"] * change.pass_lost + ["misses a defect"] * change.defect_missed
     would = _course(instead.outcome, instead.rounds, instead.cost_usd)
-    return f"  {change.mission}  {would}, not {was}: {', '.join(notes)}\n{why}"
+    return f"  {change.mission}  {would} instead of {was}: {', '.join(notes)}\n{why}"
 
 
 def _course(outcome: str, rounds: int, usd: float) -> str:

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from events.owner import Announced, RequestOpened
 from events.values import Report
 from tests.dashboard.support import CHROMIUM, PURPOSE, busy_fleet, chromium, seeming_to_run, serve
-from tests.replay.simulation import Script, Simulation
+from tests.replay.simulation import HOST, Script, Simulation
 from tests.replay.stored import opened_with
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
@@ -90,7 +90,10 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
     fleet.add("supervisor", RequestOpened("R-002", "call", "May it deploy?", "M-002"))
     with opened_with(project, fleet.events) as opened:
         log = opened.site.log
+        (project.scratch / "state/host").write_text(HOST)
         page.goto(serve(project))
+        expect(page.locator(".facts")).to_contain_text("2 missions interrupted")
+        expect(card(page, "At work")).to_contain_text("automata start carries on")
         answer = page.get_by_label("Your answer to R-001")
         answer.fill("Only a credit")
         log.writer("notifier").commit([Announced("News while typing")])

@@ -102,6 +102,11 @@ def test_replay_shows_any_projection_as_it_was(automata, fleet):
         assert json.loads(automata("replay", "--show", name).stdout) == shown("--show", name)
 
 
+def test_what_if_tells_what_would_have_been_and_what_it_cannot_know(automata):
+    assert " instead of passed (" in automata("replay", "--set", "stagnation=2").stdout
+    assert "would have asked a verifier" in automata("replay", "--set", "verify_spec=true").stdout
+
+
 def test_verify_exits_1_and_names_the_event_that_was_altered(automata, fleet):
     assert f"Verified {len(fleet.events)} events" in automata("replay", "--verify").stdout
     automata.file.write_text(automata.file.read_text().replace('"stagnated"', '"passed"'))

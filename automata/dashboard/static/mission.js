@@ -230,7 +230,7 @@ function entry(data) {
       return h(
         "p.entry.said.muted",
         { "data-key": data.seq },
-        data.text[0].toUpperCase() + data.text.slice(1),
+        prose(data.text[0].toUpperCase() + data.text.slice(1)),
       );
   }
 }

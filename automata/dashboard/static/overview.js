@@ -44,13 +44,15 @@ export function overviewPage(data) {
   ];
 }
 
-function heading({ purpose, outcomes, requests, spending }) {
+function heading({ purpose, outcomes, requests, spending, workers }) {
   const tally = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
+  const cutOff = workers.filter(({ state }) => state === "interrupted").length;
+  const needs = [
+    requests.length > 0 && `${counted(requests.length, "request")} for you`,
+    cutOff > 0 && `${counted(cutOff, "mission")} interrupted`,
+  ].filter(Boolean);
   const facts = [
-    h(
-      `span.${requests.length ? "warn" : ""}`,
-      requests.length ? `${counted(requests.length, "request")} for you` : "Nothing needs you",
-    ),
+    needs.length ? needs.map((text) => h("span.warn", text)) : h("span", "Nothing needs you"),
     tally.map(([outcome, count]) =>
       h("span", `${count.toLocaleString("en-US")} ${words(outcome)}`),
     ),
