@@ -159,9 +159,10 @@ class Repository:
 
     def tree_of(self, ref: str) -> str:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
-        if tree := self.run(*asked, tolerate=1):
+        if (tree := self.run(*asked, tolerate=1)).isalnum():  # A range gives two lines.
             return tree
-        raise GitError(f"{ref!r} names no commit in {self.root}.")
+        advice = "Give a branch, tag or commit." if self.tip_of("HEAD") else "Make a commit first."
+        raise GitError(f"{ref!r} names no commit in {self.root}. {advice}")
 
     def changes(self, before: str, after: str) -> dict[str, str]:
         """Each path that differs, as "A" (added), "M" (modified) or "D" (deleted)."""

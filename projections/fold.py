@@ -14,8 +14,11 @@ E = TypeVar("E", bound=Event)
 
 
 class Fold(Generic[S]):
-    def __init__(self) -> None:
+    def __init__(self, *parts: "Fold[S]") -> None:
+        """It begins with the handlers of its parts."""
         self._handlers: dict[type[Event], Callable[[S, Any], None]] = {}
+        for part in parts:
+            self._handlers |= part._handlers
 
     def on(self, handler: Callable[[S, E], None]) -> Callable[[S, E], None]:
         """Register a handler for the type of its `event` parameter."""

@@ -167,3 +167,7 @@ class Mission(Struct, omit_defaults=True):
     @property
     def turn(self) -> TurnRequested | None:
         return self.pending if isinstance(self.pending, TurnRequested) else None
+
+    def begin(self, intent: TurnRequested | CheckRequested | LandingRequested) -> None:
+        self.pending, self.step = intent, intent.step
+        self.interrupt = self.loop = ""

@@ -12,9 +12,9 @@ from events.owner import Announced, RequestAnswered, RequestOpened
 from events.turns import TurnRequested
 from projections.barriers import HOLDS_EVERYONE
 from projections.chat import Note
+from projections.check_fold import check_result
 from projections.exports import activity
 from projections.mission import Mission
-from projections.mission_fold import check_result
 from projections.recent import recent_missions
 from projections.state import State
 

@@ -19,7 +19,7 @@ from events.owner import (
 from events.purpose import ChangeCommitted, PurposeStated
 from events.system import ActorFailed, HostLost
 from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
-from projections.mission_fold import check_result
+from projections.check_fold import check_result
 
 # Escape codes and direction overrides would let an agent's text redraw a terminal.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from actors.notifier.sentences import one_line, printable, sentence
 from events.base import Event
 from events.turns import ToolCalled
+from projections.check_fold import check_result
 from projections.exports import activity
 from projections.mission import Mission
-from projections.mission_fold import check_result
 from projections.state import State
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from events.opinions import OpinionDropped, OpinionRequested
 from events.owner import RequestAnswered, RequestOpened
 from events.turns import InterruptRequested
 from projections.barriers import Stop, Wait, barrier
+from projections.check_fold import check_result
 from projections.mission import Mission
-from projections.mission_fold import check_result
 from projections.state import State
 
 PLAN_ATTEMPTS = 3

@@ -9,8 +9,8 @@ from events.owner import RequestOpened
 from events.turns import USES_A_ROUND, Role, TurnEnded, TurnRequested
 from events.values import Judgement
 from projections.barriers import Stop, Wait, barrier
+from projections.check_fold import check_result
 from projections.mission import Mission
-from projections.mission_fold import check_result
 from projections.state import State
 
 AGENT_TIMEOUT = 1800.0

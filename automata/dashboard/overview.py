@@ -14,8 +14,8 @@ from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
+from projections.check_fold import check_result
 from projections.mission import Mission
-from projections.mission_fold import check_result
 from projections.state import State
 
 Json = dict[str, Any]

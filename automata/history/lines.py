@@ -12,7 +12,7 @@ from events.opinions import ReviewBriefed, TriggerMeasured
 from events.owner import BudgetChanged, MissionSuspended, Steered
 from events.system import ActorStarted, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
-from projections.mission_fold import check_result
+from projections.check_fold import check_result
 
 PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch"})
 

@@ -1,0 +1,115 @@
+"""How checks, rulings and landings change a mission."""
+
+from msgspec.structs import replace
+
+from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.missions import (
+    PlanAccepted,
+    SpecVerified,
+    TestChangeRuled,
+)
+from events.values import Report
+from projections.fold import Fold
+from projections.mission import Approval, Mission, Round, Word
+
+fold: Fold[Mission] = Fold()
+HISTORY_MAX = 200
+
+
+@fold.on
+def _(mission: Mission, event: CheckRequested) -> None:
+    mission.begin(event)
+
+
+@fold.on
+def _(mission: Mission, event: CheckFinished) -> None:
+    mission.pending = None
+    if event.kind == "hindsight" and mission.opinion:
+        mission.opinion.stage, mission.opinion.hindsight = "checked", event
+        return
+    if event.error and event.kind != "baseline" and mission.check:
+        # It saw nothing, so the next check is still measured from the one before.
+        event = replace(event, tree=mission.check.tree, checkpoint=mission.check.checkpoint)
+    if mission.check and event.tested != mission.check.tree:
+        mission.verdict = None
+    by_the_owner = event.touched and not (mission.turn_since_check or mission.landing)
+    if by_the_owner and mission.check and set(event.weakenings) - set(mission.check.weakenings):
+        mission.appeal = Report("test_change", detail="They changed while no agent was at work.")
+    mission.check, mission.unchecked, mission.turn_since_check = event, False, False
+    if not event.error or event.kind == "baseline":
+        mission.latest = event.checkpoint
+    mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
+    if event.kind == "baseline":
+        mission.baseline, mission.base = event, event.tree
+        mission.branch, mission.onto = event.branch, event.onto
+        mission.origin = event.onto or event.tree
+    elif event.kind != "plan" and not event.error:
+        mission.touched |= bool(event.touched)
+        mission.landing &= event.green
+        if event.green and mission.verdict and not mission.verdict.approved:
+            _close_rejected(mission, mission.verdict)  # The same tree, so the same verdict.
+        elif mission.round_done and mission.round:
+            _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
+
+
+def check_result(check: CheckFinished) -> str:
+    """How a check went, in a line."""
+    if check.green:
+        return f"green ({check.counts})" if check.counts.runner else "green (exit 0)"
+    reasons = [check.error, *map(str, check.weakenings[:2]), *check.problems[:2]]
+    if check.counts.failed:
+        reasons.append(f"{check.counts}: {', '.join(check.failing[:3])}".removesuffix(": "))
+    return "red: " + ("; ".join(filter(None, reasons)) or f"exit {check.exit_code}")[:500]
+
+
+def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
+    earlier = tuple(r for r in mission.history[-HISTORY_MAX:] if r.number != mission.round)
+    mission.history = (*earlier, Round(mission.round, mission.summary[:300], result, fingerprint))
+
+
+@fold.on
+def _(mission: Mission, event: PlanAccepted) -> None:
+    assert mission.check
+    mission.plan, mission.base = mission.check, mission.check.tree
+    mission.own_tests, mission.appeal = mission.check.added_tests, None
+
+
+@fold.on
+def _(mission: Mission, event: TestChangeRuled) -> None:
+    mission.appeal, mission.last_turn, mission.setbacks = None, None, 0
+    if event.approved:
+        mission.approvals += tuple(Approval(change, "an arbiter") for change in event.weakenings)
+        mission.unchecked = True
+    else:
+        mission.words += (Word(event.seq, f"Your test change was refused: {event.reason}"),)
+
+
+@fold.on
+def _(mission: Mission, event: SpecVerified) -> None:
+    mission.verdict, mission.last_turn, mission.setbacks = event, None, 0
+    if not event.approved:
+        _close_rejected(mission, event)
+
+
+def _close_rejected(mission: Mission, verdict: SpecVerified) -> None:
+    result = f"rejected by the verifier: {verdict.criterion}"[:500]
+    _close_round(mission, result, result)
+
+
+@fold.on
+def _(mission: Mission, event: LandingRequested) -> None:
+    mission.begin(event)
+    mission.landing, mission.wait = True, None
+
+
+@fold.on
+def _(mission: Mission, event: LandingFinished) -> None:
+    mission.pending = None
+    if event.result == "landed":
+        mission.landed = event
+    elif event.result == "obstructed":
+        mission.obstacle, mission.landing = event.detail, False
+    elif event.result == "merged":
+        mission.onto = mission.origin = event.commit
+        mission.latest = event.checkpoint or mission.latest
+        mission.base, mission.conflicts, mission.unchecked = event.base, event.conflicts, True

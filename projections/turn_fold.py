@@ -1,0 +1,134 @@
+"""How the events of an agent's turn change a mission."""
+
+from events.turns import (
+    USES_A_ROUND,
+    GrantUsed,
+    InterruptRequested,
+    LoopNoticed,
+    OwnerHeard,
+    Spent,
+    ToolCalled,
+    ToolDenied,
+    ToolFinished,
+    TurnEnded,
+    TurnRequested,
+    TurnStarted,
+)
+from projections.fold import Fold
+from projections.mission import Mission
+
+fold: Fold[Mission] = Fold()
+
+
+@fold.on
+def _(mission: Mission, event: OwnerHeard) -> None:
+    mission.heard = max(mission.heard, event.heard)
+
+
+@fold.on
+def _(mission: Mission, event: TurnRequested) -> None:
+    mission.begin(event)
+    mission.last_request, mission.last_turn = event, None
+    mission.wait = mission.trouble = None
+    if event.role != "worker":
+        return
+    mission.appeal, mission.landing = None, False
+    mission.round, mission.round_done = event.round, False
+    if event.session != mission.session:
+        mission.session, mission.session_id = event.session, ""
+        mission.session_from = max(event.round, 1)
+    if event.task == "directions" and mission.opinion:
+        mission.opinion.round = event.round
+
+
+@fold.on
+def _(mission: Mission, event: TurnStarted) -> None:
+    mission.turn_live, mission.metered = True, False
+    if mission.turn and mission.turn.role == "worker":
+        mission.session_id, mission.turn_since_check = event.session_id, True
+        mission.caveats = tuple(dict.fromkeys(mission.caveats + event.caveats))
+        mission.heard = max(mission.heard, event.heard)
+        mission.checkpoints.setdefault(mission.round, event.checkpoint)
+
+
+@fold.on
+def _(mission: Mission, event: ToolCalled) -> None:
+    if mission.turn and mission.turn.role == "worker":
+        mission.rounds, mission.unchecked, mission.acted = mission.round, True, True
+
+
+@fold.on
+def _(mission: Mission, event: ToolFinished) -> None:
+    mission.metered = False
+
+
+@fold.on
+def _(mission: Mission, event: ToolDenied) -> None:
+    mission.denials += 1
+    if event.ask and all(event.key != asked.key for asked in mission.asked_calls):
+        mission.asked_calls += (event,)
+
+
+@fold.on
+def _(mission: Mission, event: GrantUsed) -> None:
+    mission.grants = tuple(key for key in mission.grants if key != event.key)
+
+
+@fold.on
+def _(mission: Mission, event: Spent) -> None:
+    mission.cost_usd = round(mission.cost_usd + event.usd, 9)
+    mission.estimated |= event.estimate
+    mission.metered = True
+    if not event.estimate:
+        mission.last_request_usd = event.usd
+
+
+@fold.on
+def _(mission: Mission, event: LoopNoticed) -> None:
+    if event.step == mission.step:
+        mission.loop = event.what
+
+
+@fold.on
+def _(mission: Mission, event: InterruptRequested) -> None:
+    mission.interrupt = event.reason
+
+
+@fold.on
+def _(mission: Mission, event: TurnEnded) -> None:
+    request, had_its_chance = mission.turn, event.ending in USES_A_ROUND
+    assert request
+    mission.pending, mission.turn_live, mission.last_turn = None, False, event
+    if not had_its_chance and event.ending not in ("stopped", "lost"):
+        mission.trouble = event
+    if request.role == "worker":
+        _worker_finished(mission, request, event)
+        return
+    mission.setbacks += event.ending != "stopped"
+    if mission.queued.chore:
+        mission.answer = event.answer
+    if event.tree and mission.check and event.tree != mission.check.tree:
+        mission.unchecked = True
+    if request.role == "reviewer" and mission.opinion and event.ending not in ("stopped", "lost"):
+        mission.opinion.stage, mission.opinion.review, mission.setbacks = "reviewed", event, 0
+        # A reviewer's trouble costs only the review. A usage limit still holds everyone.
+        mission.trouble = event if event.ending == "limited" else None
+
+
+def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded) -> None:
+    mission.cut_short = "" if event.ending == "completed" else event.detail or event.ending
+    if event.ending not in USES_A_ROUND:
+        mission.setbacks += event.ending != "stopped"
+        mission.unchecked |= event.ending == "lost"  # Its last call may not have reached the log.
+        return
+    mission.setbacks, mission.unchecked = 0, True
+    if report := event.report:
+        mission.summary = report.summary or mission.summary
+        mission.appeal = report if report.status != "done" else None
+    if report and report.status == "environment":
+        mission.rounds = max(mission.round - 1, 0)
+        return
+    mission.rounds, mission.round_done = mission.round, True
+    mission.plan_attempts += request.round == 0
+    if mission.opinion and mission.opinion.stage == "directed":
+        mission.opinion.stage = "followed"
