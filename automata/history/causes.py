@@ -40,8 +40,9 @@ from events.turns import (
     TurnStarted,
 )
 from projections.barriers import HOLDS_EVERYONE
-from projections.check_fold import check_result, is_stale
+from projections.check_fold import check_result
 from projections.mission import Mission
+from projections.mission_fold import is_stale
 from projections.state import State, evolve
 
 NOT_TURNING_POINTS = (
