@@ -55,7 +55,7 @@ class Repository:
         if git_dir:
             return cls(root, git_dir)
         if not private_dir:
-            raise SetupError(f"{folder} is not in a git repository.")
+            raise SetupError(f"{folder} is not in a git repository. Run `git init` and commit.")
         if not (private_dir / "HEAD").exists():
             Git().init("--quiet", "--bare", private_dir)
         return cls(root, private_dir)

@@ -7,16 +7,23 @@ import sys
 
 def prefer_own_packages() -> None:
     """Keep a repository's own `events/` or `actors/` from shadowing ours under `PYTHONPATH=.`."""
-    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))  # noqa: PTH100, PTH120
+    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     given = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), ""]
-    foreign = {os.path.abspath(entry) for entry in given} - {ours}  # noqa: PTH100
+    foreign = {os.path.abspath(entry) for entry in given} - {ours}
     foreign -= {entry for entry in foreign if entry.startswith((sys.prefix, sys.base_prefix))}
     sys.path[:] = [entry for entry in sys.path if entry and entry not in foreign]
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # Start-up and replay make many objects, and almost no cycles.
-    prefer_own_packages()
+    try:
+        prefer_own_packages()
+    except FileNotFoundError:
+        print(
+            "automata: The current folder no longer exists. Change to one that does.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
     if sys.argv[1:] == ["hook", "pre-tool-use"]:
         from automata.hooks.pre_tool_use import main as guard_one_call
 

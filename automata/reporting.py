@@ -50,16 +50,16 @@ def next_step(state: State, mission: Mission, running: bool) -> str:
     return f"Next: {advice.format(id=mission.id, again=again)}."
 
 
-def mission_text(state: State, mission: Mission) -> str:
+def mission_text(state: State, mission: Mission, *, running: bool = True) -> str:
     rounds = counted(mission.rounds, "round")
-    lines = [f"{mission.id} {activity(state, mission)}: {rounds}, {money(mission)}"]
+    lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
     if ended := mission.ended:
         lines += [ended.reason] * (ended.outcome != "passed")
         for heading, items in (("Evidence", ended.evidence), ("Gaps", ended.gaps)):
             lines += [heading, *(f"  - {item}" for item in items)] if items else []
     elif mission.wait:
         lines.append(mission.wait.reason)
-    if advice := next_step(state, mission, running=True):
+    if advice := next_step(state, mission, running):
         afresh = f" `automata mission cancel {mission.id}` lets the goal start afresh."
         lines.append(advice + afresh * mission.queued.in_place)
     return "\n".join(lines)

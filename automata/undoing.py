@@ -42,6 +42,10 @@ def _last_rollback(state: State) -> tuple[Mission, None, str]:
 
 def _checkpoint(state: State, name: str | None, to: int | None) -> tuple[Mission, int, str]:
     mission = find_mission(state, name) if name else state.missions.get(state.last_in_place)
+    if not mission and state.missions:
+        raise SetupError(
+            "No `run` has worked in this tree. For a fleet's mission, give --mission ID."
+        )
     if not mission or not mission.checkpoints:
         raise SetupError("There is no checkpoint yet: one is made before each turn of an agent.")
     rounds = sorted(mission.checkpoints)

@@ -44,8 +44,7 @@ class Workspace:
     def at(cls, folder: Path) -> "Workspace":
         root, git_dir = locate(folder)
         if not git_dir:  # A subfolder of a workspace that is outside git belongs to it.
-            marked = (p for p in (folder, *folder.parents) if (p / ".automata/run/id").exists())
-            root = next(marked, root)
+            root = next(filter(_has_been_worked_in, (folder, *folder.parents)), root)
         if home().is_relative_to(root):
             raise SetupError(
                 f"Automata's state ({home()}) must lie outside the project ({root}). "
@@ -133,16 +132,19 @@ class Workspace:
                         yield dict(ASSIGNMENT.findall(path.read_text("utf-8-sig", "replace")))
 
     def state(self) -> "State":
-        """For commands that only look. They leave no trace in a folder that has no log."""
+        return self.look()[0]
+
+    def look(self) -> tuple["State", bool]:
+        """The state, and whether anything runs. It leaves no trace in a folder that has no log."""
         from projections.state import State
 
         if not self.known_id():
-            return State()
+            return State(), False
         with self.open() as opened:
             view = opened.site.view()
             view.sync()
             view.save_if_due()
-            return view.state
+            return view.state, opened.is_running(view.state)
 
 
 @dataclass(frozen=True)
@@ -155,8 +157,17 @@ class Opened:
         """Who may change the owner's tree holds "tree"; who hosts actors holds "fleet"."""
         return Lock(self.site.state_dir / f"{name}.lock")
 
+    def is_running(self, state: "State") -> bool:
+        """The log cannot say, since a crash writes nothing. Another host's fleet is taken to be."""
+        return not self.site.is_home(state) or self.fleet_is_up()
+
     def fleet_is_up(self) -> bool:
         return is_held(self.site.state_dir / "fleet.lock")
+
+
+def _has_been_worked_in(folder: Path) -> bool:
+    """An agent's turn leaves this file. A command that only looked around does not."""
+    return (folder / ".automata/run/last-check.log").exists()
 
 
 def _scrub(redact: "partial[str]", text: str) -> str:

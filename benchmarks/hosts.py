@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,9 @@ def report(cluster: Cluster, took: float) -> None:
     landings = [event.time for event in cluster.events("landing_finished")]
     print(f"landing queue: {len(state.missions) / (landings[-1] - landings[0]):.1f} missions/s")
     decided = (e for e in events if e.actor == "supervisor" and e.cause)
-    delays = [1000 * (e.time - events[e.cause - 1].time) for e in decided]
+    # An event is stamped before it waits its turn to be written, so the latest stamp counts.
+    stored = list(accumulate((event.time for event in events), max))
+    delays = [1000 * (e.time - stored[e.cause - 1]) for e in decided]
     cuts = statistics.quantiles(delays, n=100)
     print(f"from the last event read to a decision: p50 {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms")
 

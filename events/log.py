@@ -4,7 +4,6 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -119,14 +118,10 @@ class Log:
         return [decode(line, seq) for seq, line in enumerate(lines, after + 1)]
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        """Everything from there on. The server reads the next page while this one is folded."""
-        with ThreadPoolExecutor(1) as ahead:
-            coming = ahead.submit(self._page, after)
-            while (page := coming.result())[0]:
-                count, text = page
-                coming = ahead.submit(self._page, after + count)
-                yield from decode_page(text, after, count) or self.read(after, count)
-                after += count
+        while (page := self._page(after))[0]:
+            count, text = page
+            yield from decode_page(text, after, count) or self.read(after, count)
+            after += count
 
     def _page(self, after: int) -> tuple[int, bytes]:
         reply: Any = self.call(lambda: self.redis.eval(PAGE, 1, self.stream, after + 1, BATCH))

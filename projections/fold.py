@@ -25,6 +25,9 @@ class Fold(Generic[S]):
         self._handlers[handler.__annotations__["event"]] = handler
         return handler
 
+    def handler(self, kind: type[Event]) -> Callable[[S, Any], None] | None:
+        return self._handlers.get(kind)
+
     def __call__(self, state: S, event: Event) -> None:
         if handler := self._handlers.get(type(event)):
             handler(state, event)

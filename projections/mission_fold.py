@@ -41,8 +41,8 @@ INTENTS = (TurnRequested, CheckRequested, LandingRequested)
 def is_stale(mission: Mission, event: MissionEvent) -> bool:
     """A result counts only for the step that is pending, under the lease that asked for it."""
     if not isinstance(event, StepEvent) or isinstance(event, INTENTS):
-        _, from_runner, host = event.actor.partition("runner@")
-        return bool(from_runner) and host != mission.host and not isinstance(event, Spent)
+        foreign = event.actor.startswith("runner@") and event.actor != f"runner@{mission.host}"
+        return foreign and not isinstance(event, Spent)
     pending = mission.pending
     return not pending or (pending.step, pending.epoch) != (event.step, event.epoch)
 

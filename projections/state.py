@@ -1,6 +1,8 @@
 """The whole state of a workspace: every projection, and the events that concern several."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -120,19 +122,32 @@ class State(Struct):
 fold: Fold[State] = Fold()
 
 
+# Each fold, with the field of the state that it keeps. An empty name is the whole state.
+FOLDS: tuple[tuple[str, Fold[Any]], ...] = (
+    ("chat", chat.fold),
+    ("cost", cost.fold),
+    ("effectiveness", effectiveness.fold),
+    ("health", health.fold),
+    ("purpose", purpose.fold),
+    ("", standing.fold),
+    ("", fold),
+)
+
+
+@cache
+def _route(kind: type[Event]) -> list[tuple[str, Callable[[Any, Event], None]]]:
+    """Most events concern one fold or none, so a replay need not ask them all."""
+    return [(part, handler) for part, each in FOLDS if (handler := each.handler(kind))]
+
+
 def evolve(state: State, event: Event) -> None:
     """Never raises: an event that cannot be folded is noted, for the supervisor to report."""
     state.seq, state.time = event.seq, event.time
     try:
         if isinstance(event, MissionEvent) and not _evolve_mission(state, event):
             return
-        chat.fold(state.chat, event)
-        cost.fold(state.cost, event)
-        effectiveness.fold(state.effectiveness, event)
-        health.fold(state.health, event)
-        purpose.fold(state.purpose, event)
-        standing.fold(state, event)
-        fold(state, event)
+        for part, handler in _route(type(event)):
+            handler(getattr(state, part) if part else state, event)
     except Exception as error:  # noqa: BLE001
         state.unhandled[event.seq] = f"{event.type}: {error!r}"
 
@@ -150,8 +165,8 @@ def _evolve_mission(state: State, event: MissionEvent) -> bool:
     mission = state.missions[event.mission]
     if mission_fold.is_stale(mission, event):
         return False
-    by_worker = not mission.turn or mission.turn.role == "worker"
-    if by_worker and (record := state.analyses.get(mission.id)):
+    turn = mission.turn
+    if (not turn or turn.role == "worker") and (record := state.analyses.get(mission.id)):
         analysis.fold(record, event)
     mission_fold.fold(mission, event)
     return True

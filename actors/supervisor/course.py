@@ -105,7 +105,7 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
         if reason := stagnation.stagnated(failures, mission.settings.stagnation):
             return steps.give_up(mission, "stagnated", reason)
         if mission.round >= mission.settings.max_loops:
-            return steps.give_up(mission, "exhausted", f"no pass in {mission.round} round(s)")
+            return steps.give_up(mission, "exhausted", f"no pass by round {mission.round}")
         stuck = stagnation.about_to_stagnate(failures, mission.settings.stagnation)
         return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
     return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))

@@ -9,7 +9,7 @@ def stagnated(failures: Sequence[str], limit: int) -> str | None:
         return None
     last = failures[-limit:]
     if len(last) == limit and all(last) and len(set(last)) == 1:
-        return f"the same failure came {limit} times running"
+        return f"the same failure came {limit} times running" if limit > 1 else "a round failed"
     length = max(limit + 1, 4)
     last = failures[-length:]
     alternating = len(set(last[::2])) == len(set(last[1::2])) == 1

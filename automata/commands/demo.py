@@ -1,4 +1,3 @@
-import os
 import shlex
 import shutil
 import subprocess
@@ -54,8 +53,6 @@ def demo(cwd: str | None, as_json: bool) -> None:
     with scripted_model(example.script(root, paths.spec, paths.tests)) as model:
         environment = isolated_environment(home, model.url)
         environment["PATH"] += f":{server_binary().parent}"
-        if libraries := os.environ.get("LD_LIBRARY_PATH"):  # Some Pythons do not start without it.
-            environment["LD_LIBRARY_PATH"] = libraries
         environment |= {
             "AUTOMATA_HOME": str(state),
             "AUTOMATA_AGENT_CMD": str(claude),

@@ -6,6 +6,7 @@ import click
 
 from actors.owner import Owner, find_mission
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
+from automata.history.record import used_workspace
 from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
 from events.codec import map_text
@@ -70,11 +71,11 @@ def list_(cwd: Path, as_json: bool) -> None:
     Example:
       automata mission list --json
     """
-    state = Workspace.at(cwd).state()
+    state, running = Workspace.at(cwd).look()
     if as_json:
         print_json(status_report(state))
     else:
-        print_text(status_text(state, limit=None))
+        print_text(status_text(state, limit=None, running=running))
 
 
 @mission.command()
@@ -88,14 +89,14 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
     Example:
       automata mission show M-001
     """
-    state = Workspace.at(cwd).state()
+    state, running = Workspace.at(cwd).look()
     found = find_mission(state, name)
     if as_json:
         print_json(mission_report(state, found))
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.settings.test}\n")
-    print_text(mission_text(state, found))
+    print_text(mission_text(state, found, running=running))
 
 
 @mission.command()
@@ -110,7 +111,7 @@ def diff(cwd: Path, name: str) -> None:
     """
     from actors.trees import open_root
 
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         found = find_mission(opened.site.view().sync(), name)
         if found.latest:
             main = open_root(opened.site)
@@ -132,7 +133,7 @@ def cancel(cwd: Path, name: str) -> None:
     """
     from automata.cancelling import cancel_mission
 
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         ended = cancel_mission(opened, Owner(opened.site), name)
     if ended.outcome == "passed":
         print_text(
@@ -155,7 +156,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     """
     from automata.orders import deadline_from, make_order
 
-    workspace = Workspace.at(cwd)
+    workspace = used_workspace(cwd)
     with workspace.open() as opened:
         owner = Owner(opened.site)
         found = find_mission(owner.view.sync(), name)
@@ -189,7 +190,7 @@ def revert(cwd: Path, name: str) -> None:
     from actors.checker.landing import revert as revert_commit
     from actors.trees import open_root
 
-    with Workspace.at(cwd).open() as opened:
+    with used_workspace(cwd).open() as opened:
         owner = Owner(opened.site)
         found = find_mission(owner.view.sync(), name)
         if found.id in owner.view.state.improvements.latest:

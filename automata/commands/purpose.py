@@ -76,7 +76,7 @@ def _health(figures: dict[str, Any]) -> Iterator[str]:
     lines = []
     if figures["missions"]:
         lines.append(
-            f"{figures['pass_rate']:.0%} of the last {figures['missions']} missions passed"
+            f"{figures['pass_rate']:.0%} of the last {figures['missions']} mission(s) passed"
         )
         lines.append(f"Friction is {figures['friction_trend']}")
     if figures["pass_rate"]:

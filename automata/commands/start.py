@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from automata.commands.options import cwd_option
+from automata.commands.options import cwd_option, json_option
 from automata.fleet.minder import mind
 from automata.fleet.roster import NAMES
 from automata.locks import is_held
@@ -55,7 +55,8 @@ def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator
 @click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
 @click.option("--drain", is_flag=True, help="Work through the queue, plan nothing, and exit.")
 @cwd_option
-def start(cwd: Path, workers: str | None, drain: bool) -> None:
+@json_option
+def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     """Run the six actors, each in its own process, and restart any that fails.
 
     Each mission gets a worktree and a branch, and lands when its merged result passes. With a
@@ -66,7 +67,7 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
       automata start --workers 4
     """
     from actors.loop import LEASE_SECONDS, host_of
-    from automata.reporting import print_text, status_text
+    from automata.reporting import print_json, print_text, status_json, status_text
     from projections.queue import is_drained
 
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
@@ -89,7 +90,10 @@ def start(cwd: Path, workers: str | None, drain: bool) -> None:
         began, queued = before.seq, set(before.live)
         mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
         state = view.sync()
-    print_text(status_text(state))
+    if as_json:
+        print_json(status_json(state))
+    else:
+        print_text(status_text(state))
     missions = [m for m in state.listed_missions() if m.id in queued or m.queued.seq > began]
     worked = [mission for mission in missions if not mission.queued.in_place]
     raise SystemExit(0 if all(mission.final for mission in worked) else 1)
@@ -117,12 +121,13 @@ def stop(cwd: Path) -> None:
     Example:
       automata stop
     """
-    state_dir = Workspace.at(cwd).register()
+    workspace = Workspace.at(cwd)
+    state_dir = workspace.register() if workspace.known_id() else None
 
     def running() -> bool:
-        return any(is_held(state_dir / f"actor-{name}.lock") for name in NAMES)
+        return any(is_held(state_dir / f"actor-{n}.lock") for n in NAMES) if state_dir else False
 
-    if not running():
+    if not state_dir or not running():
         click.echo("No fleet is running.")
         return
     deadline = time.monotonic() + STOP_SECONDS

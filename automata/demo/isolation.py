@@ -18,7 +18,9 @@ def bundled_claude() -> Path | None:
 
 def isolated_environment(home: Path, model_url: str) -> dict[str, str]:
     """Built from nothing, so that no key, login, proxy or setting of the user's comes along."""
+    libraries = os.environ.get("LD_LIBRARY_PATH")  # Some Pythons do not start without it.
     return {
+        **({"LD_LIBRARY_PATH": libraries} if libraries else {}),
         "HOME": str(home),
         "PATH": os.environ.get("PATH", os.defpath),
         "LANG": "C.UTF-8",

@@ -35,9 +35,7 @@ class Live:
         return path.read_bytes() if path.is_file() else None
 
     def is_running(self, state: "State") -> bool:
-        """The log cannot say, since a crash writes nothing. Another host's fleet is taken to be."""
-        elsewhere = state.supervisor and state.supervisor.host != self.opened.site.host
-        return bool(elsewhere) or self.opened.fleet_is_up()
+        return self.opened.is_running(state)
 
 
 @dataclass(frozen=True)

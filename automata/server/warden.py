@@ -11,7 +11,6 @@ import signal
 import socket
 import sys
 import time
-from pathlib import Path
 
 USERS, SERVING, WARDEN = "users.lock", "serving.lock", "warden.lock"
 SOCKET, PID = "server.sock", "server.pid"
@@ -28,7 +27,7 @@ def stop_server(socket_path: str, folder: str) -> None:
 
 
 def is_serving(folder: str) -> bool:
-    with contextlib.suppress(OSError), Path(folder, SERVING).open() as serving:
+    with contextlib.suppress(OSError), open(f"{folder}/{SERVING}") as serving:
         try:
             fcntl.flock(serving, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -40,7 +39,8 @@ def kill_server(folder: str) -> None:
     """The server holds its lock until it exits, so while that is held its id is still its own."""
     with contextlib.suppress(OSError, ValueError):
         if is_serving(folder):
-            os.kill(int(Path(folder, PID).read_text()), signal.SIGKILL)
+            with open(f"{folder}/{PID}") as pid:
+                os.kill(int(pid.read()), signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ class _Reader:
         if fields.get("seq") != self.seq:
             raise DamageError(
                 f"event {self.seq} belongs here, and its seq is {fields.get('seq')!r:.20}. "
-                "A line is missing, repeated or out of order."
+                "A line is missing, repeated or out of order. Export the log whole, with no filter."
             )
         try:
             luggage = self._luggage(fields)

@@ -1,6 +1,5 @@
 """Faults that a standing fleet meets: in its rules, on paper, and in git, for real."""
 
-import os
 import shutil
 import signal
 import sys
@@ -18,7 +17,7 @@ from actors.checker.landing import land
 from actors.git import Repository
 from actors.site import Site
 from actors.supervisor.decide import decide
-from automata.fleet.minder import STUCK_SECONDS, Member, listen_to
+from automata.fleet.tending import STUCK_SECONDS, Member, listen_to
 from events.checks import CheckFinished, LandingRequested
 from events.log import Log
 from events.owner import BudgetChanged, CancelRequested, MissionQueued, MissionResumed
@@ -101,7 +100,7 @@ def test_a_cancelled_missions_late_report_lands_nothing():
 
 
 def test_an_actor_that_is_alive_but_silent_is_replaced():
-    member = Member("runner", [sys.executable, "-c", "import sys; sys.stdin.read()"], {})
+    member = Member("runner", [sys.executable, "-c", "import sys; sys.stdin.read()"])
     member.tend()
     stuck = member.process
     psutil.Process(stuck.pid).suspend()
@@ -112,7 +111,7 @@ def test_an_actor_that_is_alive_but_silent_is_replaced():
 
 
 def test_silence_is_counted_however_much_the_other_actors_say():
-    talker, mute = Member("runner", ["yes"], {"PATH": os.defpath}), Member("checker", ["cat"], {})
+    talker, mute = Member("runner", ["yes"]), Member("checker", ["cat"])
     for member in (talker, mute):
         member.tend()
     deadline = time.monotonic() + 30

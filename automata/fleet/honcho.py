@@ -1,0 +1,36 @@
+"""Living under honcho, which leaves its children running when it is killed."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+import psutil
+
+WATCH_SECONDS = 0.5
+
+
+def find_honcho() -> psutil.Process | None:
+    """The outermost of honcho's own processes above this one."""
+    found = None
+    with contextlib.suppress(psutil.Error):
+        for parent in psutil.Process().parents() if "HONCHO_PROCESS_NAME" in os.environ else ():
+            if found and not _is_helper_of(found, parent):
+                break
+            if found or "HONCHO_PROCESS_NAME" not in parent.environ():
+                found = parent
+    return found
+
+
+def _is_helper_of(child: psutil.Process, parent: psutil.Process) -> bool:
+    """multiprocessing forks its helpers on Linux, and spawns them on macOS."""
+    return child.cmdline() == parent.cmdline() or "--multiprocessing-fork" in child.cmdline()
+
+
+def stop_with_honcho(pid: int, stop_file: Path) -> None:
+    """Wait for honcho to die, then stop the fleet as `automata stop` does."""
+    with contextlib.suppress(psutil.Error):
+        honcho = psutil.Process(pid)
+        while honcho.is_running() and honcho.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(WATCH_SECONDS)
+    stop_file.touch()
