@@ -259,13 +259,14 @@ class Executor(Evaluator):
     def _run_return(self, statement: Term) -> str | None:
         frame = self.state.enclosing("helper", "callback")
         if statement.parts and last_name(statement[0]) == "push":  # `x => seen.push(x)`
-            return self.run(block([statement[0], statement.having(())]))
+            self.run(statement[0])
+            return self._leave(statement, "helper", "callback")
         value = self.awaited_value(statement[0]) if statement.parts else NOTHING
         if value.kind == "failure":
             return FAILED
         if value.kind == "attr" and (claim := fluent_claim(value, self.dialect)):
             self.state.demand(claim, statement[0])
-        elif value.kind != "asserted" and statement.parts:
+        elif value.kind != "asserted":
             frame.results.append(value)
             frame.steps.append(value)
         return self._leave(statement, "helper", "callback")
