@@ -45,6 +45,7 @@ def choose_billing(asked: str, agent: list[str]) -> tuple[Literal["api", "subscr
 def describe_limits(settings: Settings) -> str:
     cap = f"cap ${settings.budget_usd:.2f}" if settings.budget_usd else "no dollar cap"
     cap += f", {settings.budget_tokens:,} tokens" if settings.budget_tokens else ""
+    cap += f", ${settings.daily_budget_usd:.2f} a day" if settings.daily_budget_usd else ""
     if settings.billing != "subscription":
         return cap
     return f"dollars are an equivalent; {cap}; {settings.reserve_percent:g}% of each window is kept"

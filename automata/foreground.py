@@ -19,7 +19,7 @@ from events.base import Event
 from events.errors import SetupError
 from events.owner import MissionSuspended, RequestOpened
 from projections.barriers import HOLDS_EVERYONE
-from projections.chat import Line
+from projections.chat import AT_THE_TERMINAL, Line
 from projections.mission import Mission
 from projections.queue import is_answered
 from projections.state import State
@@ -136,7 +136,7 @@ class Foreground:
                 mission.outcome == "blocked" and self._may_go_on(mission, asked)
             ):
                 return
-            urgent = [request for request in asked if mission.ended or request.expires]
+            urgent = [request for request in asked if mission.ended or _is_brief(request)]
             if urgent and self._attended:
                 self._prompt(urgent[0])
                 self._view.sync()
@@ -165,7 +165,7 @@ class Foreground:
         self._terminal.clear()
         if request.request not in self._prompted:
             self._prompted.add(request.request)
-            wait = " [no, in a few seconds]" if request.expires else ""
+            wait = " [no, in a few seconds]" if _is_brief(request) else ""
             print(f"Your answer to {request.request}{wait}: ", end="", file=sys.stderr, flush=True)
         if not select.select([sys.stdin], [], [], FOLLOW_SECONDS)[0]:
             return
@@ -175,7 +175,7 @@ class Foreground:
         try:
             if typed:
                 self._owner.answer(
-                    request.request, typed.strip() or ("no" if request.expires else "")
+                    request.request, typed.strip() or ("no" if _is_brief(request) else "")
                 )
         except SetupError as error:
             say(str(error))
@@ -203,6 +203,10 @@ class Foreground:
             if not any(map(busy, chat.lines.values())):
                 return
             self._view.wait(FOLLOW_SECONDS)
+
+
+def _is_brief(request: RequestOpened) -> bool:
+    return request.kind == AT_THE_TERMINAL
 
 
 def _try_again(state: State) -> list[Event]:

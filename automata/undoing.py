@@ -51,5 +51,5 @@ def _checkpoint(state: State, name: str | None, to: int | None) -> tuple[Mission
     rounds = sorted(mission.checkpoints)
     wanted = rounds[-1] if to is None else to or rounds[0]
     if wanted not in rounds:
-        raise SetupError(f"{mission.id} has no round {to}. Give --to {rounds[0]} to {rounds[-1]}.")
+        raise SetupError(f"{mission.id} has no round {to}. Give --to 0 to {rounds[-1]}.")
     return mission, wanted, mission.checkpoints[wanted]

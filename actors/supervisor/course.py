@@ -88,6 +88,7 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
         return appeal
     if mission.plan_attempts >= PLAN_ATTEMPTS:
         reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({check_result(check)})"
+        reason += "; if the tests exist already, give --no-plan"
         return [MissionEnded(mission.id, "failed", reason)]
     return steps.worker_turn(state, mission, now, "plan", round=0)
 

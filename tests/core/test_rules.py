@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actors.owner import approval_in
+from actors.approval import approval_in
 from actors.supervisor import trouble
 from actors.supervisor.stagnation import about_to_stagnate, stagnated
 from actors.trigger.decide import effectiveness
