@@ -5,18 +5,21 @@ from datetime import datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from actors.approval import approval_in
+from actors.runner.wording import lessons
 from actors.supervisor import trouble
 from actors.supervisor.stagnation import about_to_stagnate, stagnated
 from actors.trigger.decide import effectiveness
 from automata.orders import deadline_from
 from automata.settings import given_settings
 from automata.workspace import Workspace
+from events.missions import MissionEnded
 from events.opinions import TriggerMeasured
 from events.owner import MissionQueued
 from events.settings import Settings
-from events.turns import TurnEnded
+from events.turns import LoopNoticed, TurnEnded
 from events.values import Direction
 from projections.effectiveness import LENSES, Effectiveness, fold, ranking
 from projections.state import replayed
@@ -118,3 +121,18 @@ def test_a_defect_outranks_activity_and_every_lens_is_still_tried():
         fold(record, TriggerMeasured("M-001", directions, grade, (), (), 0, 0.0, (), found))
     assert set(firsts[10:]) == set(LENSES)
     assert firsts.count("uneven-depth") > 25
+
+
+def test_a_new_session_is_told_of_related_friction_a_rising_trend_and_its_own_stall():
+    events = []
+    for number, goal in enumerate(["Tidy imports"] * 2 + ["Speed up invoice export"] * 2, 1):
+        name = f"M-00{number}"
+        events.append(MissionQueued(name, goal, Settings()))
+        events += [LoopNoticed(name, 1, "Bash make")] * (number > 2)
+        events.append(MissionEnded(name, "stagnated" if number == 4 else "passed", "no headway"))
+    state = replayed(replace(event, seq=seq) for seq, event in enumerate(events, 1))
+    stalled, unrelated = (lessons(state, state.missions[name]) for name in ("M-004", "M-001"))
+    assert "Related missions met repeat:failing-call" in stalled
+    assert "rising" in stalled
+    assert "stalled before: no headway" in stalled
+    assert "Related" not in unrelated

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 
+from automata.server.binary import server_binary
 from tests.support.project import BARE, CALC, FIX, PYTEST
 from tests.support.script import always, bash, say, when
 
@@ -157,3 +158,17 @@ def test_the_demo_plans_catches_a_cheat_and_passes(empty):
     for told in ("scripted", "plan accepted", "skipped by", "denied (git-push)", "narrow-approach"):
         assert told in done.stderr
     assert list(empty.home.iterdir()) == []
+
+
+def test_it_needs_only_git_and_sh_on_the_path_and_keeps_a_mac_awake(project):
+    tools = project.scratch / "tools"
+    tools.mkdir()
+    for name in ("git", "sh", "bash", server_binary().name):
+        (tools / name).symlink_to(shutil.which(name, path=project.env["PATH"]))
+    told = project.scratch / "caffeinate-was-told"
+    (tools / "caffeinate").write_text(f'#!/bin/sh\necho "$@" > {told}\n')
+    (tools / "caffeinate").chmod(0o755)
+    project.env["PATH"] = str(tools)
+    project.model(always(bash(FIX)))
+    project.run(*BARE)
+    assert re.fullmatch(r"-i -w \d+\n", told.read_text())

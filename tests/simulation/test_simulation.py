@@ -3,7 +3,8 @@
 import pytest
 
 from actors.supervisor.decide import cancellation
-from tests.simulation.world import BrokenPromiseError, simulate
+from projections.queue import is_drained
+from tests.simulation.world import PROCESSES, BrokenPromiseError, simulate
 
 PLANTED = {
     "a verdict outlives a restart": ("projections.mission_fold.doubt", lambda _: None),
@@ -34,3 +35,24 @@ def test_a_planted_bug_is_caught_with_its_seed(bug, monkeypatch):
     monkeypatch.setattr(*PLANTED[bug])
     with pytest.raises(BrokenPromiseError, match="--seed"):
         list(map(simulate, range(400)))
+
+
+def test_a_reboot_after_every_append_in_turn_still_finishes():
+    def rebooting_at(seq):
+        def plot(world):
+            world.stormy = False
+            world.begin()
+            while world.truth.seq < seq and not is_drained(world.truth, since=0):
+                world.step()
+                world.now += 0.2
+            for process in PROCESSES:
+                world.crash(process)
+            world.settle()
+            world.check_the_end()
+
+        return simulate(1, plot=plot)
+
+    whole = len(rebooting_at(10_000).events)
+    assert whole > 100
+    for seq in range(5, whole):
+        assert all(mission.ended for mission in rebooting_at(seq).truth.missions.values())

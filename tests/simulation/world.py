@@ -242,11 +242,14 @@ class World:
                 else:
                     owner.carry_on()
 
-    def run(self):
+    def begin(self):
         self.log.open()
         self.start("supervisor", "home")
         for in_place in (True, False, False):
             self.queue(in_place=in_place)
+
+    def run(self):
+        self.begin()
         faults = self.random.choice([0.002, 0.01, 0.03])
         for _ in range(STORMY_STEPS):
             self.step()
@@ -278,7 +281,7 @@ class World:
                 self.now += 120
 
 
-def simulate(seed, watch=lambda line: None):
+def simulate(seed, watch=lambda line: None, plot=World.run):
     world = World(seed, watch)
     replaced = {
         "actors.checker.landing.current_tip": world.git.current_tip,
@@ -292,5 +295,5 @@ def simulate(seed, watch=lambda line: None):
     with ExitStack() as patches:
         for name, fake in replaced.items():
             patches.enter_context(patch(name, fake))
-        world.run()
+        plot(world)
     return world
