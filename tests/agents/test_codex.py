@@ -20,7 +20,6 @@ from actors.runner.guard.policy import parse_policy
 from actors.runner.sandbox import sandbox_settings
 from events.turns import ToolCalled, ToolFinished
 from events.values import Window
-from tests.agents.codex_cli import CACHE
 from tests.support.project import BARE, FIX
 from tests.support.script import FORTY_CENTS, always, bash, judgement, reviewer, say, verifier
 
@@ -74,7 +73,7 @@ def test_its_sandbox_keeps_a_worker_to_the_tree_and_a_judge_to_reading(
     if reason := why_no_sandbox((codex.command,)):
         pytest.skip(reason)
     # Not under /tmp, where the sandbox may write and Codex will not keep its helper.
-    outside = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=CACHE)))
+    outside = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp")))
     codex.home = outside / "codex"
     (state := outside / "state").mkdir()
     (state / "log").write_text("dummy-state")

@@ -37,7 +37,7 @@ def survive(project, kills, chance):
         return project.spawn("start", program=str(BIN / "honcho"), stdout=subprocess.DEVNULL)
 
     def ended():
-        return sum(b'"type":"mission_ended"' in line for line in seen())
+        return sum(b'"type":"mission_ended","mission":"M-' in line for line in seen())
 
     while len(pauses) < kills:
         while queued - ended() < AHEAD:
@@ -85,6 +85,9 @@ def _check(project, queued, acknowledged):
     assert [event for event in events if event.type == "actor_failed"] == []
     names = [f"M-{number:03}" for number in range(1, queued + 1)]
     endings = [(e.mission, e.outcome, e.reason) for e in events if e.type == "mission_ended"]
+    endings = [
+        ending for ending in endings if ending[0].startswith("M-")
+    ]  # Not the fleet's chores.
     assert sorted(endings) == [(name, "passed", "the check passed") for name in names], endings
     landed = project.git("log", "--format=", "--name-only", "main..automata/landed").split()
     assert sorted(landed) == names, "each mission lands once"
