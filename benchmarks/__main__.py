@@ -10,6 +10,7 @@ for name, *arguments in (
     ["footprint"],
     ["replay", "100000"],
     ["replay", "1000000"],
+    ["calls"],
     ["guard"],
     ["output"],
 ):

@@ -77,7 +77,6 @@ def note_ready(site: Site, tree: Repository, mission: Mission, onto: str) -> Non
 
 def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) -> None:
     """Only what git ignores, or a `.env` would land with the mission's work."""
-    before = tree.snapshot() if patterns else ""
     for pattern in patterns:
         if Path(pattern).is_absolute() or ".." in Path(pattern).parts:
             raise SetupError(f"copy_files: {pattern} must be a path inside the repository.")
@@ -88,9 +87,11 @@ def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) 
                 shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
             else:
                 shutil.copy2(source, target)
-    if before and (visible := tree.changes(before, tree.snapshot())):
+    # By the project's own rules, since the agent may run `git add -A`.
+    asked = ("ls-files", "-z", "--others", "--modified", "--exclude-standard")
+    if patterns and (visible := tree.run(*asked).partition("\0")[0]):
         raise SetupError(
-            f"copy_files: git does not ignore {next(iter(visible))}, so it would be committed. "
+            f"copy_files: git does not ignore {visible}, so it would be committed. "
             "Add it to .gitignore and commit that."
         )
 
