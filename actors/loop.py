@@ -15,6 +15,7 @@ from events.system import ActorFailed, ActorStarted
 from projections.state import State
 
 TICK_SECONDS = 1.0
+GATHER_SECONDS = 0.04
 BEAT_SECONDS = 5.0
 LEASE_SECONDS = 15.0  # A host that is silent for this long is taken for dead.
 
@@ -24,6 +25,9 @@ class Actor:
 
     name: str
     per_host = False
+    unhurried = (
+        False  # It lets events gather, which leaves the processor to those in a round's way.
+    )
     writer: Writer
 
     def __init__(self, site: Site) -> None:
@@ -63,6 +67,7 @@ class Actor:
                 self.view.sync()  # It never decides again without having read its own decision.
             else:
                 self.view.save_if_due()
+                self.stopping.wait(self.unhurried * GATHER_SECONDS)
                 self.view.wait(TICK_SECONDS)
             if time.monotonic() - beaten >= BEAT_SECONDS:
                 beaten = time.monotonic()

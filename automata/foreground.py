@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
 from actors.owner import Owner, answer_to
 from automata.fleet.threads import Hosted
@@ -142,6 +143,7 @@ class Foreground:
                 self._view.sync()
                 continue
             self._terminal.show(headline(state, mission, self._opened.site.log.clock()))
+            time.sleep(GATHER_SECONDS)
             self._view.wait(FOLLOW_SECONDS)
             if self._hosted:
                 self._hosted.require_health()

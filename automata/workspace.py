@@ -15,6 +15,8 @@ import platformdirs
 
 from actors.locate import locate
 from automata.locks import Lock, is_held
+from automata.server.embedded import EmbeddedServer
+from automata.user_config import read_toml, redis_url, user_config_dir
 from events.errors import SetupError
 
 if TYPE_CHECKING:
@@ -100,19 +102,21 @@ class Workspace:
 
     @contextmanager
     def open(self) -> Iterator["Opened"]:
-        # The Redis client is slow to import, and several commands never connect.
+        state_dir, url = self.register(), redis_url()
+        server = url or EmbeddedServer(state_dir / "server")
+        if isinstance(server, EmbeddedServer):
+            server.ensure(wait=False)
+        # The Redis client is slow to import: the server starts meanwhile.
         from actors.redaction import redact, secret_values
         from actors.site import Site
         from automata.server.connection import Connection
-        from automata.user_config import read_toml, redis_url, user_config_dir
         from events.log import Log
 
-        state_dir, url = self.register(), redis_url()
         own = read_toml(user_config_dir() / "config.toml")
         remote = os.environ.get("AUTOMATA_GIT_REMOTE") or str(own.get("git_remote", ""))
         known = secret_values({**os.environ, "AUTOMATA_REDIS_URL": url})
         known += [secret for values in self._dotenvs() for secret in secret_values(values)]
-        connection = Connection(url, state_dir / "server")
+        connection = Connection(server)
         try:
             scrub = partial(_scrub, partial(redact, known=known))
             log = Log(connection.redis, state_dir.name, scrub=scrub, recover=connection.recover)

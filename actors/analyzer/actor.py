@@ -35,6 +35,7 @@ def milestone(state: State) -> object:
 
 class Analyzer(Actor):
     name = "analyzer"
+    unhurried = True
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)

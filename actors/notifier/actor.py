@@ -25,6 +25,7 @@ PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
 
 class Notifier(Actor):
     name = "notifier"
+    unhurried = True
 
     def __init__(
         self,

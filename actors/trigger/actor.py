@@ -11,6 +11,7 @@ from projections.state import State
 
 class Trigger(Actor):
     name = "trigger"
+    unhurried = True
 
     def react(self, state: State, now: float) -> list[Event]:
         briefing = any(mission.stage == "requested" for mission in state.live_missions())

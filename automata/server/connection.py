@@ -4,7 +4,6 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from redis import Redis
@@ -32,16 +31,16 @@ OPTIONS: dict[str, Any] = {
 class Connection:
     """While `patient`, it waits for a failed server for ever, as an actor must."""
 
-    def __init__(self, url: str, folder: Path) -> None:
+    def __init__(self, server: str | EmbeddedServer) -> None:
         self.patient = False
         self.on_waiting: Callable[[], None] = lambda: None
         self._closed, self._quiet_until = False, 0.0
-        self.embedded = None if url else EmbeddedServer(folder)
+        self.embedded = None if isinstance(server, str) else server
         if self.embedded:
             self.embedded.ensure()
             self.redis = Redis(unix_socket_path=self.embedded.socket_path, **OPTIONS)
         else:
-            self.redis = connect_outside(url)
+            self.redis = connect_outside(str(server))
 
     def recover(self, error: RedisError, waited: float) -> None:
         if self._closed or (waited > PATIENCE_SECONDS and not self.patient):

@@ -57,7 +57,7 @@ class EmbeddedServer:
                 link.symlink_to(self.folder)
         return str(link / warden.SOCKET)
 
-    def ensure(self) -> None:
+    def ensure(self, *, wait: bool = True) -> None:
         """Start whichever of the warden and the server is not running."""
         with Lock(self.folder / "start.lock") as starting:
             starting.take(wait=True)
@@ -65,7 +65,11 @@ class EmbeddedServer:
             with Lock(self.folder / warden.WARDEN) as lock:
                 if lock.take():
                     self._spawn([sys.executable, "-I", "-S", warden.__file__, str(lock.fd)], lock)
-            if not self._start() and not (repair(self.folder, server_binary()) and self._start()):
+            if not wait:
+                with Lock(self.folder / warden.SERVING) as lock:
+                    if lock.take():
+                        self._spawn_server(lock)
+            elif not self._start() and not (repair(self.folder, server_binary()) and self._start()):
                 log = self.folder / "server.log"
                 said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
                 raise SetupError(f"The server did not start. The end of {log}:\n{said}")
@@ -79,17 +83,20 @@ class EmbeddedServer:
     def _start(self) -> bool:
         """False if it gave up, as it does when it cannot load its file."""
         with Lock(self.folder / warden.SERVING) as lock:
-            while not lock.take():  # It is running, or on its way out.
-                if self._ping(FROZEN_SECONDS) != b"":
+            while not lock.take():  # It is running, or on its way in or out.
+                if self._ping(FROZEN_SECONDS) not in (b"", b"-LOAD"):
                     return True
                 time.sleep(0.005)
-            (self.folder / warden.PID).unlink(missing_ok=True)
-            options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
-            server = self._spawn([str(server_binary()), *options], lock)
+            server = self._spawn_server(lock)
         while server.poll() is None and self._ping(START_SECONDS) != b"+PONG":
             time.sleep(0.002)
         # One that was killed from outside is started again by the next call that fails.
         return (server.returncode or 0) <= 0
+
+    def _spawn_server(self, lock: Lock) -> subprocess.Popen[bytes]:
+        (self.folder / warden.PID).unlink(missing_ok=True)
+        options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
+        return self._spawn([str(server_binary()), *options], lock)
 
     def _ping(self, seconds: float) -> bytes | None:
         """None if it is there and says nothing."""

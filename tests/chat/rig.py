@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 
 from automata.server.connection import Connection
+from automata.server.embedded import EmbeddedServer
 from events.log import Log
 from events.missions import LeaseGranted
 from events.owner import Announced, MissionQueued, Steered
@@ -33,7 +34,7 @@ class Rig(contextlib.ExitStack):
         project.env |= services.slack_environment()
         project.automata("resume")
         (state_dir,) = (project.scratch / "state" / "workspaces").iterdir()
-        connection = Connection("", state_dir / "server")
+        connection = Connection(EmbeddedServer(state_dir / "server"))
         self.callback(connection.close)
         self.log = Log(connection.redis, state_dir.name, recover=connection.recover)
         self.callback(self.kill)
