@@ -10,6 +10,7 @@ import itertools
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
@@ -39,6 +40,11 @@ def shell_loop(project, options):
         "-c",
         f"{claude} --session-id {session}; until {TEST}; do {claude} --resume {session}; done",
     ]
+
+
+def live_loop(project, options):
+    program = Path(__file__).with_name("live_loop.py")
+    return [sys.executable, program, TEST, bundled_claude(), *TOOLS.split()]
 
 
 def ralphify(project, options):
@@ -86,7 +92,12 @@ def main(arguments=None):
     parser.add_argument("--sandbox", action="store_true", help="for Automata and the shell loop")
     parser.add_argument("--ralphify", help="the path of its `ralph` command")
     options = parser.parse_args(arguments)
-    tools = [shell_loop, automata, *([ralphify] if options.ralphify else [])]
+    tools = [
+        shell_loop,
+        *[live_loop] * (not options.sandbox),
+        automata,
+        *([ralphify] if options.ralphify else []),
+    ]
     seen = {tool: [] for tool in tools}
     for _, tool in itertools.product(range(options.runs), tools):
         seen[tool].append(measure(tool, options))
