@@ -25,9 +25,8 @@ class Actor:
 
     name: str
     per_host = False
-    unhurried = (
-        False  # It lets events gather, which leaves the processor to those in a round's way.
-    )
+    # It lets events gather, which leaves the processor to those in a round's way.
+    unhurried = False
     writer: Writer
 
     def __init__(self, site: Site) -> None:
@@ -46,11 +45,7 @@ class Actor:
 
     def start(self) -> None:
         """Take the place of any earlier process of this actor."""
-        if (host := host_of(self.site.log, self.title)) not in ("", self.site.host):
-            raise SetupError(
-                f"This workspace's {self.name} is running on {host}. Use `automata join` here, "
-                f"or stop it there and wait {LEASE_SECONDS:g} s."
-            )
+        require_not_elsewhere(self.site, self.title, f"This workspace's {self.name}")
         self.writer = self.site.log.claim(self.title)
         beat(self.site.log, self.title, self.site.host)
         self.writer.commit([self.greeting])
@@ -67,7 +62,8 @@ class Actor:
                 self.view.sync()  # It never decides again without having read its own decision.
             else:
                 self.view.save_if_due()
-                self.stopping.wait(self.unhurried * GATHER_SECONDS)
+                if self.unhurried:
+                    self.stopping.wait(GATHER_SECONDS)
                 self.view.wait(TICK_SECONDS)
             if time.monotonic() - beaten >= BEAT_SECONDS:
                 beaten = time.monotonic()
@@ -106,6 +102,14 @@ def describe_failure(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:1000] + (
         f" (in {frames[-1].name})" if frames else ""
     )
+
+
+def require_not_elsewhere(site: Site, title: str, subject: str) -> None:
+    if (host := host_of(site.log, title)) not in ("", site.host):
+        raise SetupError(
+            f"{subject} is running on {host}. Use `automata join` here, "
+            f"or stop it there and wait {LEASE_SECONDS:g} s."
+        )
 
 
 def beat(log: Log, title: str, host: str) -> None:

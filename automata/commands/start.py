@@ -66,7 +66,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     Example:
       automata start --workers 4
     """
-    from actors.loop import LEASE_SECONDS, host_of
+    from actors.loop import require_not_elsewhere
     from automata.reporting import print_json, print_text, status_json, status_text
     from projections.queue import is_drained
 
@@ -74,11 +74,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     settings = require_fleet_can_start(workspace, flags)
     with workspace.open() as opened:
         # Before this host's runner has started, and been given missions that it will not serve.
-        if (home := host_of(opened.site.log, "supervisor")) not in ("", opened.site.host):
-            raise SetupError(
-                f"This fleet is running on {home}. Use `automata join` here, "
-                f"or stop it there and wait {LEASE_SECONDS:g} s."
-            )
+        require_not_elsewhere(opened.site, "supervisor", "This fleet")
         view = opened.site.view()
         before: State = view.sync()
         view.save_if_due()
@@ -123,18 +119,18 @@ def stop(cwd: Path) -> None:
     """
     workspace = Workspace.at(cwd)
     state_dir = workspace.register() if workspace.known_id() else None
-
-    def running() -> bool:
-        return any(is_held(state_dir / f"actor-{n}.lock") for n in NAMES) if state_dir else False
-
-    if not state_dir or not running():
+    if not state_dir or not _has_actors(state_dir):
         click.echo("No fleet is running.")
         return
     deadline = time.monotonic() + STOP_SECONDS
-    while running():
+    while _has_actors(state_dir):
         if time.monotonic() > deadline:
             raise SetupError(f"The fleet is still running after {STOP_SECONDS} s.")
         with contextlib.suppress(OSError):
             (state_dir / "stop").touch()
         time.sleep(0.05)
     click.echo("Stopped.")
+
+
+def _has_actors(state_dir: Path) -> bool:
+    return any(is_held(state_dir / f"actor-{name}.lock") for name in NAMES)
