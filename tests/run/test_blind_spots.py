@@ -88,3 +88,26 @@ def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
     empty.model(when("for planning", bash(plan)), always(bash(fix)))
     result = empty.run("--no-trigger", test="cargo test --offline")
     assert "tests run (cargo test): 2 passed, 0 failed, 0 skipped" in result["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "tolerable"),
+    [
+        ("{old}\n\t{rest}", False),
+        ("{old} && {rest}", False),
+        ("{old} \\\n\t&& {rest}", False),
+        ("{rest}\n\t{old}", True),
+        ("@{old}", True),
+    ],
+)
+def test_a_failure_that_keeps_a_later_step_from_running_cannot_be_tolerated(
+    project, recipe, tolerable
+):
+    steps = recipe.format(old=f"{PYTEST} test_calc.py", rest=f"{PYTEST} test_rest.py")
+    project.commit(
+        {"Makefile": f"test:\n\t{steps}\n", "test_rest.py": "def test_rest(): assert 1\n"}
+    )
+    project.model(always(bash("touch work")))
+    arguments = project.run_arguments(*ONE_ROUND, "--tolerate-failing", test="make test")
+    done = project.automata(*arguments, code=0 if tolerable else 2)
+    assert ("cannot work here" in done.stderr) is not tolerable

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from actors.checker.output import compiled, java, javascript, others, python
 from actors.checker.output.silence import commands_run, silent_runners
+from actors.checker.output.steps import has_later_step, make_stopped_early
 from actors.checker.output.tally import Outcome, Tally
 from actors.checker.output.text import framed
 from projections.test_commands import runners_in
@@ -130,6 +131,7 @@ def read_results(
     cut_short = broke or any(tally.partial for tally in tallies)
     if exit_code != 0:
         cut_short |= not failed or not 0 < exit_code < _KILLED or _may_stop_early(commands)
+        cut_short |= bool(root and make_stopped_early(command, text, root))
     return Results(
         runner=", ".join(tally.runner for tally in tallies),
         passed=count("passed"),
@@ -168,9 +170,7 @@ def _use_preparation(tallies: list[Tally], command: str, root: Path | None, sinc
 
 def _may_stop_early(commands: list[str]) -> bool:
     """Whether a failure keeps other tests, or a later step such as a linter, from being seen."""
-    last_step = re.split(r"&&|;|\n", commands[0].strip("; \n"))[-1]
-    followed = runners_in(commands[0]) and not runners_in(last_step)
-    return bool(followed) or any(map(_STOPS_EARLY.search, commands))
+    return any(has_later_step(each) or _STOPS_EARLY.search(each) for each in commands)
 
 
 def _steady(name: str) -> str:
