@@ -9,7 +9,7 @@ from pathlib import Path
 
 from actors.parcels import Parcels
 from actors.redaction import REDACTED
-from actors.view import View
+from actors.views.view import View
 from events.log import Log
 from projections.mission import Mission
 from projections.state import State

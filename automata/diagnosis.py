@@ -9,14 +9,15 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from actors.git import git_version
+from actors.git.repository import git_version
 from actors.notifier.access import ServiceError
 from actors.runner.launching import command_of, sandbox_gap
 from actors.site import without_secrets
-from automata import billing, chat_access, orders
-from automata.casting import find_program
+from automata.chat.access import require_free_app, slack_access, telegram_access
+from automata.config.settings import given_settings
 from automata.locks import is_held
-from automata.settings import given_settings
+from automata.ordering import billing, orders
+from automata.ordering.casting import find_program
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
@@ -144,11 +145,11 @@ def _sandbox(_: Workspace, settings: Settings) -> str:
 def _slack(workspace: Workspace, _: Settings) -> str:
     """What no stand-in for Slack can show: the real scopes, events and metadata."""
     name = workspace.known_id() or ""
-    if not (access := chat_access.slack_access(name, os.environ)):
+    if not (access := slack_access(name, os.environ)):
         return "not set up (`automata configure --slack`)"
     from actors.notifier.slack_trial import try_slack
 
-    chat_access.require_free_app(access, name)
+    require_free_app(access, name)
     in_use = is_held(workspace.register() / "fleet.lock")
     if doubt := try_slack(access, listen=not in_use):
         raise CautionError(doubt)
@@ -159,7 +160,7 @@ def _slack(workspace: Workspace, _: Settings) -> str:
 
 
 def _telegram(_: Workspace, __: Settings) -> str:
-    if access := chat_access.telegram_access(os.environ):
+    if access := telegram_access(os.environ):
         from actors.notifier.telegram import call
 
         call(access, "getChat")

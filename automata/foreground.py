@@ -13,7 +13,7 @@ from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
 from actors.owner import Owner, answer_to
 from automata.fleet.threads import Hosted
-from automata.orders import Order
+from automata.ordering.orders import Order
 from automata.reporting import chat_lines
 from automata.workspace import Opened
 from events.base import Event

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from actors.locate import locate
+from actors.git.locate import locate
+from automata.config.user_file import read_toml, redis_url, user_config_dir
 from automata.locks import Lock, is_held
 from automata.server.embedded import EmbeddedServer
-from automata.user_config import read_toml, redis_url, user_config_dir
 from events.errors import SetupError
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 from msgspec.structs import replace
 
-from actors.view import View
+from actors.views.view import View
 from events.log import Log
 from events.owner import MissionQueued
 from events.turns import ToolCalled, ToolFinished

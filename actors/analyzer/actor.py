@@ -4,7 +4,7 @@ import contextlib
 import time
 
 from actors.analyzer.chronicle import commit_state
-from actors.git import GitError
+from actors.git.repository import GitError
 from actors.loop import Actor
 from actors.site import Site, write_export
 from events.base import Event

@@ -4,9 +4,9 @@ import contextlib
 import tempfile
 from pathlib import Path
 
-from actors.git import Repository
+from actors.git.repository import Repository
+from actors.git.trees import open_root
 from actors.site import Site
-from actors.trees import open_root
 
 BRANCH = "refs/heads/automata/state"
 

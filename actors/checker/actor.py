@@ -12,7 +12,7 @@ from actors.checker.jobs import Jobs
 from actors.checker.workers import Workers
 from actors.disk import pause_for, shortage
 from actors.loop import Actor
-from actors.processes import Children
+from actors.processes.children import Children
 from actors.site import Site
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from actors.checker.branches import fast_forward
 from actors.checker.following import current_tip
-from actors.git import Repository
+from actors.git.repository import Repository
+from actors.git.trees import open_root
 from actors.loop import Actor
 from actors.prompts.library import Prompts, version_of
-from actors.trees import open_root
 from events.errors import SetupError
 from events.log import FencedError
 from events.proposals import Change

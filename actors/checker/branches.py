@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
 
 
 def merge(repository: Repository, ours: str, theirs: str, since: str = "") -> tuple[str, list[str]]:

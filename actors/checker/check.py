@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from actors.checker import verdict
 from actors.checker.command import Run, Shell
+from actors.checker.conventions import could_not_start, plan_paths
 from actors.checker.output.digest import digest
 from actors.checker.output.fingerprint import fingerprint
 from actors.checker.output.results import Results, forget_compiled
@@ -20,8 +21,7 @@ from actors.checker.problems import doubts_about, problems_in, spec_of
 from actors.checker.verdict import Expectations
 from actors.checker.weakenings import is_excused, weakenings_in
 from actors.checker.work import Work, some
-from actors.conventions import could_not_start, plan_paths
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.site import Site
 from events.checks import CheckFinished, CheckRequested
 from events.values import TestCounts

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.checker.output.results import Results, read_results, reporting_environment
-from actors.pipes import Pipes
-from actors.processes import Children
+from actors.processes.children import Children
+from actors.processes.pipes import Pipes
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
 POLL_SECONDS = 0.05

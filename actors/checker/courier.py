@@ -9,12 +9,12 @@ from actors.checker import worktrees
 from actors.checker.command import WithdrawnError
 from actors.checker.following import current_tip
 from actors.checker.sharing import REFUSED, Sharing, results_needed
-from actors.git import GitError
+from actors.git.remote import unconfigured
+from actors.git.repository import GitError
+from actors.git.trees import ONTO, is_arriving, open_root
 from actors.loop import Actor, describe_failure
 from actors.parcels import Parcels
-from actors.remote import unconfigured
 from actors.site import write_whole
-from actors.trees import ONTO, is_arriving, open_root
 from events.checks import CheckRequested
 from events.errors import SetupError
 from events.log import FencedError

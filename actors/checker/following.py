@@ -1,7 +1,7 @@
 """Keeping a land branch that Automata made current with the owner's branch."""
 
 from actors.checker.branches import fast_forward, merge
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
 
 FOLLOWS = "branch.{}.automata-follows"
 TAKEN = "refs/automata/followed/{}"  # The owner's commit that the branch last took in.

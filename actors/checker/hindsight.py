@@ -9,7 +9,7 @@ from actors.checker.check import counts_of
 from actors.checker.command import Shell
 from actors.checker.integrity.paths import is_test_path
 from actors.checker.verdict import is_among
-from actors.git import Repository
+from actors.git.repository import Repository
 from events.checks import CheckFinished, CheckRequested
 from projections.mission import Mission
 

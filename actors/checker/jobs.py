@@ -14,10 +14,10 @@ from actors.checker.hindsight import look_back
 from actors.checker.landing import land
 from actors.checker.output.digest import digest
 from actors.checker.sharing import Sharing
-from actors.git import Repository
+from actors.git.repository import Repository
+from actors.git.trees import Trees, is_arriving, is_here, open_root, ready_note
 from actors.loop import Actor, describe_failure
-from actors.processes import Children
-from actors.trees import Trees, is_arriving, is_here, open_root, ready_note
+from actors.processes.children import Children
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.errors import SetupError

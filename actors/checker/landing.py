@@ -5,9 +5,9 @@ from functools import partial
 
 from actors.checker.branches import fast_forward, merge
 from actors.checker.following import current_tip
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
+from actors.git.trees import ONTO
 from actors.site import Site
-from actors.trees import ONTO
 from events.checks import LandingFinished, LandingRequested
 from events.errors import SetupError
 from events.settings import OWN_BRANCH

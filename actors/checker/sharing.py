@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from actors.checker.command import WithdrawnError
-from actors.git import GitError
+from actors.git.remote import Remote
+from actors.git.repository import GitError
+from actors.git.trees import open_root
 from actors.loop import Actor
 from actors.parcels import Parcels
-from actors.remote import Remote
 from actors.site import write_whole
-from actors.trees import open_root
 from events.errors import SetupError
 from events.owner import Announced
 from projections.mission import Mission

@@ -7,7 +7,7 @@ import msgspec
 
 from actors.checker.integrity.compare import added_tests
 from actors.checker.output.results import Results
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.site import Site
 from events.checks import CheckFinished
 from events.values import TestName

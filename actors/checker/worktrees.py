@@ -5,9 +5,9 @@ import uuid
 from itertools import count
 from pathlib import Path
 
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
+from actors.git.trees import ONTO, later_ref, ready_note
 from actors.site import Site, write_whole
-from actors.trees import ONTO, later_ref, ready_note
 from events.errors import SetupError
 from projections.mission import Mission
 

@@ -6,14 +6,14 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
+from actors.git.trees import is_here
 from actors.loop import LEASE_SECONDS, Actor, describe_failure
-from actors.processes import PYTHON, Children, StayAwake
+from actors.processes.children import PYTHON, Children, StayAwake
 from actors.runner.agent import Outcome
 from actors.runner.locality import localised
 from actors.runner.sandbox import remove_mount_points
 from actors.runner.turns import Desk
 from actors.site import Site
-from actors.trees import is_here
 from events.base import Event
 from events.log import FencedError
 from events.system import ActorFailed

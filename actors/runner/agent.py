@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from actors.processes import Child, Children
+from actors.processes.children import Child, Children
 from events.base import Event
 from events.settings import Settings
 from events.turns import Ending, Role

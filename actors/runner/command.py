@@ -6,8 +6,8 @@ import time
 import uuid
 from dataclasses import replace
 
-from actors.pipes import Lines
-from actors.processes import Children
+from actors.processes.children import Children
+from actors.processes.pipes import Lines
 from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
 from actors.runner.endings import from_exit, too_long
 from actors.runner.one_shot import one_shot

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.prompts.library import NAMES, Prompts
 from actors.runner.wording import Reveal, bullets, describe_mission
 from actors.schemas import schema_of

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from actors.git import Repository
-from actors.processes import Children
+from actors.git.repository import Repository
+from actors.processes.children import Children
 from actors.runner.agent import Launch, Session
 from actors.runner.claude.session import ClaudeSession
 from actors.runner.codex import config as codex

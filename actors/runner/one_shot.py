@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from actors.pipes import Lines
-from actors.processes import Children
+from actors.processes.children import Children
+from actors.processes.pipes import Lines
 from actors.runner.agent import Launch, start_agent
 
 

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from actors.git import Repository
+from actors.git.repository import Repository
+from actors.git.trees import open_tree
 from actors.loop import Actor
-from actors.processes import Children
+from actors.processes.children import Children
 from actors.prompts.library import Prompts
 from actors.runner import judges
 from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
@@ -19,7 +20,6 @@ from actors.runner.launching import open_session
 from actors.runner.screening import screen
 from actors.runner.wording import lasting_context, paragraphs, worker_prompt
 from actors.site import write_export
-from actors.trees import open_tree
 from events.errors import SetupError
 from events.turns import TurnEnded, TurnRequested, TurnStarted
 from projections.barriers import unmetered

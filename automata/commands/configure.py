@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from actors.conventions import usual_test_command
+from actors.checker.conventions import usual_test_command
 from actors.owner import Owner
-from automata.chat_setup import chat_options, configure_chat
+from automata.actions.founding import commit_config, require_branch_names
+from automata.actions.stating import checked_words, state_purpose
+from automata.chat.setup import chat_options, configure_chat
 from automata.commands.options import cwd_option
-from automata.config_file import CONFIG, set_keys
-from automata.founding import commit_config, require_branch_names
-from automata.fresh_trees import require_check_in_worktree
-from automata.orders import require_repository, require_startable
-from automata.settings import given_settings, parse_setting
-from automata.stating import checked_words, state_purpose
+from automata.config.project_file import CONFIG, set_keys
+from automata.config.settings import given_settings, parse_setting
+from automata.ordering.fresh_trees import require_check_in_worktree
+from automata.ordering.orders import require_repository, require_startable
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from actors.conventions import plan_paths
-from actors.processes import PYTHON
+from actors.checker.conventions import plan_paths
+from actors.processes.children import PYTHON
 from automata.commands.options import json_option
 from automata.demo import example
 from automata.demo.isolation import bundled_claude, isolated_environment, scripted_model

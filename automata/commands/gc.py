@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from automata.actions.sweeping import Swept, sweep
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
-from automata.sweeping import Swept, sweep
 from automata.workspace import Workspace
 
 

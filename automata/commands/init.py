@@ -17,7 +17,7 @@ def init(cwd: Path, folder: Path) -> None:
     Example:
       automata init ~/my-agent
     """
-    from automata.founding import found
+    from automata.actions.founding import found
     from automata.reporting import print_text
 
     print_text("\n".join(found((cwd / folder.expanduser()).resolve())))

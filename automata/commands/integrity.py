@@ -7,7 +7,7 @@ import click
 from msgspec import to_builtins
 
 from actors.checker.integrity.compare import find_weakenings
-from actors.git import Repository
+from actors.git.repository import Repository
 from automata.commands.options import cwd_option, json_option
 
 

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import click
 
-from actors.remote import Remote
-from actors.trees import open_root
+from actors.git.remote import Remote
+from actors.git.trees import open_root
 from automata.commands.options import cwd_option
+from automata.config.user_file import redis_url
 from automata.fleet.minder import mind
-from automata.orders import require_repository
+from automata.ordering.orders import require_repository
 from automata.server.connection import connect_outside
-from automata.user_config import redis_url
 from automata.workspace import ID, Workspace
 from events.errors import SetupError
 from events.log import Log

@@ -42,7 +42,7 @@ def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
     """
-    from automata.orders import deadline_from, make_order, require_repository
+    from automata.ordering.orders import deadline_from, make_order, require_repository
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     require_repository(workspace)
@@ -109,7 +109,7 @@ def diff(cwd: Path, name: str) -> None:
     Example:
       automata mission diff M-001 | less
     """
-    from actors.trees import open_root
+    from actors.git.trees import open_root
 
     with used_workspace(cwd).open() as opened:
         found = find_mission(opened.site.view().sync(), name)
@@ -131,7 +131,7 @@ def cancel(cwd: Path, name: str) -> None:
     Example:
       automata mission cancel M-001
     """
-    from automata.cancelling import cancel_mission
+    from automata.actions.cancelling import cancel_mission
 
     with used_workspace(cwd).open() as opened:
         ended = cancel_mission(opened, Owner(opened.site), name)
@@ -154,7 +154,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     Example:
       automata mission retry M-001 --max-loops 15
     """
-    from automata.orders import deadline_from, make_order
+    from automata.ordering.orders import deadline_from, make_order
 
     workspace = used_workspace(cwd)
     with workspace.open() as opened:
@@ -188,7 +188,7 @@ def revert(cwd: Path, name: str) -> None:
       automata mission revert M-001
     """
     from actors.checker.landing import revert as revert_commit
-    from actors.trees import open_root
+    from actors.git.trees import open_root
 
     with used_workspace(cwd).open() as opened:
         owner = Owner(opened.site)

@@ -18,7 +18,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-# Values stay text here: `automata.settings` checks them, the same way for every source.
+# Values stay text here: `automata.config.settings` checks them, the same way for every source.
 MISSION_OPTIONS = (
     click.option("--goal", help="What should be true when the work is done."),
     click.option(

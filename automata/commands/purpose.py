@@ -25,8 +25,8 @@ def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> 
     """
     workspace = Workspace.at(cwd)
     if words:
-        from automata.orders import require_repository
-        from automata.stating import state_purpose
+        from automata.actions.stating import state_purpose
+        from automata.ordering.orders import require_repository
 
         require_repository(workspace)
         with workspace.open() as opened:

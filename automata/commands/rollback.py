@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from automata.actions.undoing import roll_back
 from automata.commands.options import cwd_option, json_option
 from automata.history.record import used_workspace
 from automata.reporting import print_json, print_text
-from automata.undoing import roll_back
 
 VERBS = {"A": "restored", "M": "reverted", "D": "removed"}
 

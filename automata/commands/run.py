@@ -21,7 +21,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     """
     from actors.notifier.terminal import say
     from automata.foreground import Foreground
-    from automata.orders import deadline_from, make_order
+    from automata.ordering.orders import deadline_from, make_order
     from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace
     from projections.exports import mission_report

@@ -8,7 +8,7 @@ import click
 
 from actors.site import write_whole
 from automata.commands.options import cwd_option
-from automata.services import MANAGERS, service_environment
+from automata.fleet.services import MANAGERS, service_environment
 from automata.workspace import Workspace
 from events.errors import SetupError
 

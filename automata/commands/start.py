@@ -21,9 +21,9 @@ STOP_SECONDS = 10
 
 
 def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
-    from automata.founding import require_branch_names
-    from automata.fresh_trees import require_check_in_worktree
-    from automata.orders import checked_policy, effective_settings, require_repository
+    from automata.actions.founding import require_branch_names
+    from automata.ordering.fresh_trees import require_check_in_worktree
+    from automata.ordering.orders import checked_policy, effective_settings, require_repository
 
     workspace = Workspace.at(workspace.root)
     settings, _ = effective_settings(workspace, flags, in_place=False)

@@ -4,9 +4,9 @@ import click
 
 from actors.owner import Owner, mission_id
 from automata.commands.options import cwd_option
+from automata.config.settings import parse_setting
 from automata.history.record import if_idle, used_workspace
 from automata.reporting import print_text
-from automata.settings import parse_setting
 from automata.workspace import Workspace
 
 

@@ -62,7 +62,7 @@ def perform(opened: Opened, action: AnyAction) -> str:
             owner.steer(action.mission, action.text)
             return f"The agent will hear it before its next request.{later}"
         case Cancel():
-            from automata.cancelling import cancel_mission
+            from automata.actions.cancelling import cancel_mission
 
             mission = cancel_mission(opened, owner, action.mission)
             if mission.outcome == "passed":
@@ -79,7 +79,7 @@ def perform(opened: Opened, action: AnyAction) -> str:
 
 
 def _add(opened: Opened, owner: Owner, add: Add) -> str:
-    from automata.orders import make_order, require_repository
+    from automata.ordering.orders import make_order, require_repository
 
     require_repository(opened.workspace)
     given = {"test": add.test, "budget_usd": add.budget_usd, "max_loops": add.max_loops}

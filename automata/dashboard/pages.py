@@ -102,8 +102,8 @@ class Pages:
         )
 
     def diff(self, started: int, checked: int) -> Json:
-        from actors.git import GitError
-        from actors.trees import open_root
+        from actors.git.repository import GitError
+        from actors.git.trees import open_root
 
         trees = (
             self._event(started, TurnStarted).checkpoint,

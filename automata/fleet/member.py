@@ -22,7 +22,7 @@ def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
     """Standard input closes when the minder goes. A byte on standard output says "not stuck"."""
     workspace, settings = Workspace.at(folder), Settings()
     if name == "supervisor":
-        from automata.orders import effective_settings
+        from automata.ordering.orders import effective_settings
 
         settings, billing = effective_settings(workspace, flags, in_place=False)
         print(billing, file=sys.stderr, flush=True)

@@ -43,12 +43,12 @@ def make_actor(
 def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Actor":
     """The one actor that is given chat credentials."""
     from actors.notifier.actor import Notifier
-    from automata.chat_access import claim_app, slack_access, telegram_access
+    from automata.chat.access import claim_app, slack_access, telegram_access
 
     telegram = telegram_access(site.environment)
     if not (slack := slack_access(site.log.workspace, site.environment)):
         return Notifier(site, prints=standing, telegram=telegram)
-    from automata.chat_orders import order_from_chat
+    from automata.chat.orders import order_from_chat
 
     claim_app(slack, site.log.workspace, site.root)
     order = partial(order_from_chat, site, settings.test)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from actors.supervisor.what_if import RULES, Change, WhatIf
+from automata.config.settings import FIELDS, parse_setting
 from automata.history.lines import counted
-from automata.settings import FIELDS, parse_setting
 from events.errors import SetupError
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from actors.processes import PYTHON
-from automata.orders import Order
+from actors.processes.children import PYTHON
+from automata.ordering.orders import Order
 from automata.workspace import Opened, Workspace
 from events.errors import SetupError
 

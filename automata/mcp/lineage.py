@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from actors.processes import MARKER
+from actors.processes.children import MARKER
 from automata.workspace import Workspace
 from events.errors import SetupError
 

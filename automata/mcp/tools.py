@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from actors.owner import Owner, find_mission
-from automata.cancelling import cancel_mission
+from automata.actions.cancelling import cancel_mission
+from automata.actions.undoing import roll_back
 from automata.commands.rollback import VERBS
 from automata.locks import is_held
 from automata.mcp.detached import start_detached
 from automata.mcp.lineage import require_owner
-from automata.orders import deadline_from, make_order
+from automata.ordering.orders import deadline_from, make_order
 from automata.reporting import mission_text
-from automata.undoing import roll_back
 from automata.workspace import Opened, Workspace
 from events.errors import SetupError
 from events.settings import AgentKind

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
+from actors.git.trees import open_root
 from actors.loop import beating
 from actors.site import Site, write_whole
-from actors.trees import open_root
-from automata.config_file import CONFIG
+from automata.config.project_file import CONFIG
 from automata.transfer import packs
 from automata.transfer.lines import Luggage
 from automata.transfer.reading import read_entries, unpacked

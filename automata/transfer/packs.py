@@ -4,9 +4,9 @@ import contextlib
 
 from actors.checker.branches import fast_forward
 from actors.checker.following import follow_head
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
+from actors.git.trees import ONTO, later_ref, open_tree
 from actors.site import Site
-from actors.trees import ONTO, later_ref, open_tree
 from automata.transfer.lines import FILE_BYTES_MAX, Pack
 from events.errors import SetupError
 from events.settings import OWN_BRANCH

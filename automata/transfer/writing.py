@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
+from actors.git.trees import open_root
 from actors.site import Site
-from actors.trees import open_root
 from automata.transfer.lines import KEY, Luggage, checksum
 from automata.transfer.packs import pack_branches, pack_checkpoints
 from events.codec import decode, encode

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from actors.processes import Children
+from actors.processes.children import Children
 from actors.runner.agent import Launch
 from actors.runner.launching import SESSIONS, command_of
 from automata.demo.isolation import bundled_claude

@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import fields
 
 from actors.runner.codex.config import why_no_sandbox
-from automata.casting import cast, find_program
 from automata.commands.run import run
-from automata.settings import parse_setting
+from automata.config.settings import parse_setting
+from automata.ordering.casting import cast, find_program
 from events.errors import SetupError
 from events.missions import WaitStarted
 from events.owner import MissionQueued

@@ -1,6 +1,6 @@
 import pytest
 
-from automata import chat_access
+from automata.chat import access as chat_access
 from events.errors import SetupError
 
 VALUES = {"bot_token": "xoxb-secret", "app_token": "xapp-1-A1-secret", "owners": "U1, U2"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.git import GitError, Repository
+from actors.git.repository import GitError, Repository
 from tests.support.project import BARE, CALC
 from tests.support.script import always, bash, when
 

@@ -10,7 +10,7 @@ from redis.exceptions import ConnectionError
 from actors.loop import Actor
 from actors.site import Site
 from actors.supervisor.actor import Supervisor
-from actors.view import SNAPSHOT_EVERY
+from actors.views.view import SNAPSHOT_EVERY
 from automata.server.embedded import EmbeddedServer
 from events.base import FORMAT
 from events.errors import SetupError

@@ -12,8 +12,8 @@ from actors.runner.wording import lessons
 from actors.supervisor import trouble
 from actors.supervisor.stagnation import about_to_stagnate, stagnated
 from actors.trigger.decide import effectiveness
-from automata.orders import deadline_from
-from automata.settings import given_settings
+from automata.config.settings import given_settings
+from automata.ordering.orders import deadline_from
 from automata.workspace import Workspace
 from events.missions import MissionEnded
 from events.opinions import TriggerMeasured

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from actors.checker import worktrees
 from actors.checker.following import current_tip
 from actors.checker.landing import land
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.site import Site
 from actors.supervisor.decide import decide
 from automata.fleet.tending import STUCK_SECONDS, Member, listen_to

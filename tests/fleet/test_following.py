@@ -3,8 +3,8 @@
 import pytest
 
 from actors.checker.following import current_tip, lag
-from actors.git import Repository
-from automata.founding import require_branch_names
+from actors.git.repository import Repository
+from automata.actions.founding import require_branch_names
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import OWN_BRANCH

@@ -8,7 +8,7 @@ from fakeredis import FakeRedis
 from msgspec.structs import replace
 
 from actors.checker.amendments import Branch
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.prompts.library import Prompts, version_of
 from actors.runner.screening import screen
 from actors.site import Site

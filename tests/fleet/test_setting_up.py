@@ -13,9 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from automata.config_file import with_keys
-from automata.services import Launchd, Systemd
-from automata.settings import given_settings
+from automata.config.project_file import with_keys
+from automata.config.settings import given_settings
+from automata.fleet.services import Launchd, Systemd
 from automata.workspace import Workspace
 from events.settings import Settings
 from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for

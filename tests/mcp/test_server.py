@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from msgspec.structs import replace
 
 from automata.mcp import detached
-from automata.orders import Order
+from automata.ordering.orders import Order
 from events.settings import Settings
 from tests.support.project import AUTOMATA, BARE, CALC, FIX, UNITTEST, wait_for
 from tests.support.script import always, bash, say, when

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from actors.conventions import (
+from actors.checker.conventions import (
     could_not_start,
     plan_paths,
     usual_test_command,

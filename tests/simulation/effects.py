@@ -6,12 +6,12 @@ from types import SimpleNamespace
 from actors.analyzer.actor import Analyzer
 from actors.checker.actor import Checker
 from actors.checker.landing import land
+from actors.git.trees import is_arriving
 from actors.loop import Actor
 from actors.runner.actor import Runner
 from actors.runner.agent import Outcome
 from actors.runner.gate import TurnGate
 from actors.runner.turns import Desk
-from actors.trees import is_arriving
 from events.checks import CheckFinished, LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName, Weakening

@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
+from actors.git.trees import is_arriving
 from actors.loop import beat
 from actors.owner import Owner
 from actors.site import Site
 from actors.supervisor.actor import Supervisor
 from actors.supervisor.audit import audit
-from actors.trees import is_arriving
 from actors.trigger.actor import Trigger
-from actors.view import View
+from actors.views.view import View
 from events.codec import decode
 from events.errors import SetupError
 from events.log import FencedError, Log

@@ -6,8 +6,8 @@ import random
 import pytest
 from fakeredis import FakeRedis
 
-from actors.snapshots import AT_HAND
-from actors.view import View
+from actors.views.snapshots import AT_HAND
+from actors.views.view import View
 from events.log import Log
 from events.missions import MissionEnded
 from events.opinions import TriggerMeasured

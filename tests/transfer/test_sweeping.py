@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from automata.sweeping import spent_refs
+from automata.actions.sweeping import spent_refs
 from events.checks import LandingFinished
 from events.missions import MissionEnded
 from events.owner import MissionQueued

@@ -5,8 +5,8 @@ import time
 import uuid
 from typing import Any
 
-from actors.pipes import Lines
-from actors.processes import Children
+from actors.processes.children import Children
+from actors.processes.pipes import Lines
 from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome, start_agent
 from actors.runner.claude.stream import tokens_in
 from actors.runner.claude.turn import USAGE, Channel, LiveTurn

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from actors.pipes import Lines
+from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
 from actors.runner.claude import endings
 from actors.runner.claude.stream import FactReader, tokens_in

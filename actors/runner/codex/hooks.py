@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from actors.pipes import Lines
+from actors.processes.pipes import Lines
 from actors.runner.codex import relay
 from actors.runner.codex.config import overrides
 from actors.runner.messages import Message, parse, part

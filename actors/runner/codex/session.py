@@ -6,7 +6,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from actors.processes import Children
+from actors.processes.children import Children
 from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
 from actors.runner.codex import relay
 from actors.runner.codex.config import session_flags

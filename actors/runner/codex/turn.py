@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from actors.pipes import Lines
+from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
 from actors.runner.codex.calls import Result, calls_in, from_failure, result_in
 from actors.runner.codex.hooks import Switchboard

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from actors.checker import worktrees
-from actors.git import Repository
-from actors.remote import Remote
+from actors.git.remote import Remote
+from actors.git.repository import Repository
+from actors.git.trees import open_root
 from actors.site import Site
-from actors.trees import open_root
 from automata.transfer.writing import blobs_named_in
 from automata.workspace import Opened
 from events.codec import decode

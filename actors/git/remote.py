@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.site import Site
 from events.errors import SetupError
 

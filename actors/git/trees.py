@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from actors.git import Repository
+from actors.git.repository import Repository
 from actors.site import Site
 from projections.mission import Mission
 

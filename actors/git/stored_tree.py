@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from actors.git import Repository
+    from actors.git.repository import Repository
 
 
 class StoredTree:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec.structs import replace
 
-from actors.shelf import Shelf, ShelvedMissions, ShelvedTriggers, place
+from actors.views.shelf import Shelf, ShelvedMissions, ShelvedTriggers, place
 from events.opinions import TriggerMeasured
 from projections.mission import Mission
 from projections.state import State
@@ -101,6 +101,6 @@ def _crc(file: BinaryIO, end: int) -> int:
 @cache
 def _code_version() -> str:
     """A snapshot is good only for the folds that made it."""
-    top = Path(__file__).parent.parent
+    top = Path(__file__).parents[2]
     sources = sorted([*top.glob("projections/*.py"), *top.glob("events/*.py"), Path(__file__)])
     return f"{zlib.crc32(b''.join(source.read_bytes() for source in sources)):08x}"

@@ -8,11 +8,21 @@ from typing import Any
 import click
 
 from actors.notifier.access import ServiceError
-from automata import chat_access
-from automata.chat_access import SHAPES, checked
+from automata.chat.access import (
+    NEEDED,
+    SHAPES,
+    access_from,
+    checked,
+    claim_app,
+    forget_slack,
+    require_free_app,
+    slack_file,
+    slack_values,
+    store_slack,
+)
 from automata.commands.options import Command
+from automata.config.user_file import user_config_dir
 from automata.locks import is_held
-from automata.user_config import user_config_dir
 from automata.workspace import Workspace
 from events.errors import SetupError
 
@@ -97,7 +107,7 @@ def configure_chat(workspace: Workspace, flags: Mapping[str, Any], interactive: 
     if wanted is False:
         if given:
             raise SetupError("Give either --no-slack or Slack's settings.")
-        chat_access.forget_slack(workspace.register().name)
+        forget_slack(workspace.register().name)
         click.echo("Slack is forgotten. A running fleet keeps it until it restarts.", err=True)
     elif given or wanted or (interactive and click.confirm("Set up Slack?", err=True)):
         may_ask = sys.stdin.isatty() and click.get_current_context().params.get("ask") is not False
@@ -121,20 +131,20 @@ def _set_up(workspace: Workspace, given: dict[str, str], interactive: bool) -> N
         raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")
     state_dir = workspace.register()
     name = state_dir.name
-    values = chat_access.slack_values(name, os.environ) | given
-    if not all(needed in values for needed in chat_access.NEEDED):
+    values = slack_values(name, os.environ) | given
+    if not all(needed in values for needed in NEEDED):
         click.echo(STEPS, err=True)
     if interactive:
         values |= {key: _ask(key, values.get(key)) for key in QUESTIONS if key not in given}
-    access = chat_access.access_from(values)
-    chat_access.require_free_app(access, name)
+    access = access_from(values)
+    require_free_app(access, name)
     try:
         doubt = try_slack(access, listen=not is_held(state_dir / "fleet.lock"))
     except ServiceError as error:
         raise SetupError(f"Slack does not work, so nothing was stored: {error}.") from error
-    chat_access.claim_app(access, name, workspace.root)
-    chat_access.store_slack(name, values)
-    where = chat_access.slack_file(name)
+    claim_app(access, name, workspace.root)
+    store_slack(name, values)
+    where = slack_file(name)
     click.echo(doubt or "Slack works, from the next `run` or `start`.", err=True)
     click.echo(f"Its settings are in {where}, which only you can read.", err=True)
 

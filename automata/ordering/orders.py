@@ -10,15 +10,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from actors.conventions import usual_test_command, why_command_cannot_start
-from actors.git import Repository, git_version
+from actors.checker.conventions import usual_test_command, why_command_cannot_start
+from actors.git.repository import Repository, git_version
 from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text
 from actors.runner.launching import sandbox_gap, shortfalls
-from automata.billing import describe_limits
-from automata.casting import cast
-from automata.fresh_trees import require_check_in_worktree
-from automata.settings import given_settings
+from automata.config.settings import given_settings
+from automata.ordering.billing import describe_limits
+from automata.ordering.casting import cast
+from automata.ordering.fresh_trees import require_check_in_worktree
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from actors.layout import (
+from actors.checker.layout import (
     PYTHON_SETTINGS,
     PYTHON_TEST,
     SCRIPT_TEST,

@@ -4,8 +4,8 @@ import os
 from fnmatch import fnmatch
 from pathlib import Path
 
-from actors.git import Repository
-from automata.config_file import CONFIG
+from actors.git.repository import Repository
+from automata.config.project_file import CONFIG
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import OWN_BRANCH, Settings

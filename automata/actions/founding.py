@@ -7,13 +7,13 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from actors.git import Repository
-from actors.locate import locate
-from actors.working_tree import NEVER_WORK
-from automata.config_file import CONFIG, set_keys
+from actors.git.locate import locate
+from actors.git.repository import Repository
+from actors.git.working_tree import NEVER_WORK
+from automata.config.project_file import CONFIG, set_keys
+from automata.config.settings import given_settings
 from automata.fleet.roster import NAMES
-from automata.orders import require_repository
-from automata.settings import given_settings
+from automata.ordering.orders import require_repository
 from automata.workspace import Workspace, home
 from events.errors import SetupError
 from events.settings import OWN_BRANCH

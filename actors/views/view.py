@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from actors.snapshots import load, save, snapshot_path
+from actors.views.snapshots import load, save, snapshot_path
 from events.base import Event
 from events.log import Log
 from projections.state import State, evolve

@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from actors import keeper
+from actors.processes import keeper
 from actors.site import Site
 
 # -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from automata.user_config import read_toml
+from automata.config.user_file import read_toml
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings

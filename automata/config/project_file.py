@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from automata.user_config import read_toml
+from automata.config.user_file import read_toml
 from events.errors import SetupError
 
 CONFIG = ".automata/config.toml"

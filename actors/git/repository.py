@@ -13,9 +13,9 @@ os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
 
 from git import Git
 
-from actors.locate import locate
-from actors.stored_tree import StoredTree
-from actors.working_tree import WorkingTree
+from actors.git.locate import locate
+from actors.git.stored_tree import StoredTree
+from actors.git.working_tree import WorkingTree
 from events.errors import SetupError
 
 IDENTITY = {

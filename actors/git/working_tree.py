@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from actors.git import Repository
+    from actors.git.repository import Repository
 
 # Left out of snapshots unless tracked: secrets, and what a check rewrites, which is not work.
 NEVER_WORK = """

@@ -2,8 +2,8 @@
 
 import uuid
 
+from actors.git.trees import open_tree
 from actors.owner import Owner, find_mission
-from actors.trees import open_tree
 from automata.workspace import Opened
 from events.errors import SetupError
 from events.owner import RolledBack

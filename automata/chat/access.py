@@ -10,8 +10,8 @@ from pathlib import Path
 
 from actors.notifier.access import SLACK_API_URL, TELEGRAM_API_URL, SlackAccess, TelegramAccess
 from actors.site import write_whole
+from automata.config.user_file import read_toml, user_config_dir
 from automata.locks import Lock
-from automata.user_config import read_toml, user_config_dir
 from events.errors import SetupError
 
 URL = (r"https?://[!-~]+", "an http(s) URL")

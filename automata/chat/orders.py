@@ -2,7 +2,7 @@
 
 from actors.owner import conceal_order
 from actors.site import Site
-from automata.orders import make_order, require_repository
+from automata.ordering.orders import make_order, require_repository
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.owner import MissionQueued

@@ -10,7 +10,7 @@ from typing import Any
 from actors.runner.codex.hooks import hook_flags
 from actors.runner.launching import command_of
 from actors.site import without_secrets
-from automata.billing import choose_billing
+from automata.ordering.billing import choose_billing
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
 from events.turns import Role

@@ -1,0 +1,1 @@
+"""Checkpoints, worktrees and the shared remote."""

@@ -1,0 +1,1 @@
+"""Child processes, none of which outlives its owner."""

@@ -1,0 +1,1 @@
+"""A state that follows the log, and the snapshots that it starts from."""

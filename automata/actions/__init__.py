@@ -1,0 +1,1 @@
+"""What the owner does through a front door that takes more than appending an event."""

@@ -1,0 +1,1 @@
+"""Connecting a workspace to chat: credentials, set-up, and missions ordered there."""

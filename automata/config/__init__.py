@@ -1,0 +1,1 @@
+"""Settings and credentials: the project's file, the user's file and the environment."""

@@ -1,0 +1,1 @@
+"""Checking a mission as the owner asks for it, before anything is spent."""
