@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from actors.checker.amendments import Amender
-from actors.checker.courier import Courier
+from actors.checker.hosts.courier import Courier
 from actors.checker.jobs import Jobs
+from actors.checker.landing.amendments import Amender
 from actors.checker.workers import Workers
 from actors.disk import pause_for, shortage
 from actors.loop import Actor

@@ -5,15 +5,15 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from actors.checker import worktrees
-from actors.checker.additions import TolerantShell
-from actors.checker.check import checking
-from actors.checker.command import Shell, WithdrawnError
-from actors.checker.following import current_tip, lag
-from actors.checker.hindsight import look_back
-from actors.checker.landing import land
+from actors.checker.hosts.sharing import Sharing
+from actors.checker.judging.check import checking
+from actors.checker.judging.extended import TolerantShell
+from actors.checker.judging.hindsight import look_back
+from actors.checker.judging.shell import Shell, WithdrawnError
+from actors.checker.landing import worktrees
+from actors.checker.landing.following import current_tip, lag
+from actors.checker.landing.missions import land
 from actors.checker.output.digest import digest
-from actors.checker.sharing import Sharing
 from actors.git.repository import Repository
 from actors.git.trees import Trees, is_arriving, is_here, open_root, ready_note
 from actors.loop import Actor, describe_failure

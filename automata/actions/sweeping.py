@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from actors.checker import worktrees
+from actors.checker.landing import worktrees
 from actors.git.remote import Remote
 from actors.git.repository import Repository
 from actors.git.trees import open_root

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from actors.checker.conventions import usual_test_command
+from actors.checker.conventions.usual_command import usual_test_command
 from actors.owner import Owner
 from automata.actions.founding import commit_config, require_branch_names
 from automata.actions.stating import checked_words, state_purpose

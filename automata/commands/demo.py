@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from actors.checker.conventions import plan_paths
+from actors.checker.conventions.plan_paths import plan_paths
 from actors.processes.children import PYTHON
 from automata.commands.options import json_option
 from automata.demo import example

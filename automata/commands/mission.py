@@ -187,7 +187,7 @@ def revert(cwd: Path, name: str) -> None:
     Example:
       automata mission revert M-001
     """
-    from actors.checker.landing import revert as revert_commit
+    from actors.checker.landing.missions import revert as revert_commit
     from actors.git.trees import open_root
 
     with used_workspace(cwd).open() as opened:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from actors.checker.conventions import usual_test_command, why_command_cannot_start
+from actors.checker.conventions.starting import why_command_cannot_start
+from actors.checker.conventions.usual_command import usual_test_command
 from actors.git.repository import Repository, git_version
 from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from actors.checker.branches import fast_forward
-from actors.checker.following import follow_head
+from actors.checker.landing.branches import fast_forward
+from actors.checker.landing.following import follow_head
 from actors.git.repository import GitError, Repository
 from actors.git.trees import ONTO, later_ref, open_tree
 from actors.site import Site

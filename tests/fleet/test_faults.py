@@ -11,9 +11,9 @@ import pytest
 from fakeredis import FakeRedis
 from msgspec.structs import replace
 
-from actors.checker import worktrees
-from actors.checker.following import current_tip
-from actors.checker.landing import land
+from actors.checker.landing import worktrees
+from actors.checker.landing.following import current_tip
+from actors.checker.landing.missions import land
 from actors.git.repository import Repository
 from actors.site import Site
 from actors.supervisor.decide import decide

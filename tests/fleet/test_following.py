@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.checker.following import current_tip, lag
+from actors.checker.landing.following import current_tip, lag
 from actors.git.repository import Repository
 from automata.actions.founding import require_branch_names
 from automata.workspace import Workspace

@@ -7,7 +7,7 @@ import pytest
 from fakeredis import FakeRedis
 from msgspec.structs import replace
 
-from actors.checker.amendments import Branch
+from actors.checker.landing.amendments import Branch
 from actors.git.repository import Repository
 from actors.prompts.library import Prompts, version_of
 from actors.runner.screening import screen

@@ -4,12 +4,9 @@ import sys
 
 import pytest
 
-from actors.checker.conventions import (
-    could_not_start,
-    plan_paths,
-    usual_test_command,
-    why_command_cannot_start,
-)
+from actors.checker.conventions.plan_paths import plan_paths
+from actors.checker.conventions.starting import could_not_start, why_command_cannot_start
+from actors.checker.conventions.usual_command import usual_test_command
 
 JEST = '{"scripts": {"test": "jest"}}'
 UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from actors.analyzer.actor import Analyzer
 from actors.checker.actor import Checker
-from actors.checker.landing import land
+from actors.checker.landing.missions import land
 from actors.git.trees import is_arriving
 from actors.loop import Actor
 from actors.runner.actor import Runner

@@ -284,9 +284,9 @@ class World:
 def simulate(seed, watch=lambda line: None, plot=World.run):
     world = World(seed, watch)
     replaced = {
-        "actors.checker.landing.current_tip": world.git.current_tip,
-        "actors.checker.landing.fast_forward": world.fast_forward,
-        "actors.checker.landing._rebased": world.git.rebased,
+        "actors.checker.landing.missions.current_tip": world.git.current_tip,
+        "actors.checker.landing.missions.fast_forward": world.fast_forward,
+        "actors.checker.landing.missions._rebased": world.git.rebased,
         "actors.runner.actor.is_here": lambda _, m: m.queued.in_place or not is_arriving(m),
         "actors.runner.actor.remove_mount_points": lambda _: None,
         "actors.runner.gate.Guard": lambda *_: None,

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 import platformdirs
 from msgspec import Struct
 
-from actors.checker.output import compiled, java, javascript, others, python
+from actors.checker.output.runners import compiled, java, javascript, python, totals
+from actors.checker.output.runners.tally import Outcome, Tally
 from actors.checker.output.silence import commands_run, silent_runners
 from actors.checker.output.steps import has_later_step, make_stopped_early
-from actors.checker.output.tally import Outcome, Tally
 from actors.checker.output.text import framed
 from projections.test_commands import runners_in
 
@@ -109,7 +109,7 @@ def read_results(
     text = framed(stdout, stderr)
     commands = commands_run(command, text)
     tallies = [tally for read in _READERS if (tally := read(text))]
-    tallies += others.read_totals(text)
+    tallies += totals.read_totals(text)
     if (scratch / _STARTED).exists():
         _use_preparation(tallies, command, root, (scratch / _STARTED).stat().st_mtime)
     for runner in silent_runners(commands, tallies, text):

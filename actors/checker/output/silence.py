@@ -2,7 +2,7 @@
 
 import re
 
-from actors.checker.output.tally import Tally
+from actors.checker.output.runners.tally import Tally
 from actors.checker.output.text import line
 from projections.test_commands import runners_in
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from actors.checker.command import WithdrawnError
+from actors.checker.judging.shell import WithdrawnError
 from actors.git.remote import Remote
 from actors.git.repository import GitError
 from actors.git.trees import open_root

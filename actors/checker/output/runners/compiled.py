@@ -2,7 +2,7 @@
 
 import re
 
-from actors.checker.output.tally import WORDS, Outcome, Tally
+from actors.checker.output.runners.tally import WORDS, Outcome, Tally
 from actors.checker.output.text import line
 
 _GO_LINE = line(

@@ -11,16 +11,17 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from actors.checker import verdict
-from actors.checker.command import Run, Shell
-from actors.checker.conventions import could_not_start, plan_paths
+from actors.checker.conventions.plan_paths import plan_paths
+from actors.checker.conventions.starting import could_not_start
+from actors.checker.judging import verdict
+from actors.checker.judging.problems import doubts_about, problems_in, spec_of
+from actors.checker.judging.shell import Run, Shell
+from actors.checker.judging.verdict import Expectations
+from actors.checker.judging.weakenings import is_excused, weakenings_in
+from actors.checker.judging.work import Work, some
 from actors.checker.output.digest import digest
 from actors.checker.output.fingerprint import fingerprint
 from actors.checker.output.results import Results, forget_compiled
-from actors.checker.problems import doubts_about, problems_in, spec_of
-from actors.checker.verdict import Expectations
-from actors.checker.weakenings import is_excused, weakenings_in
-from actors.checker.work import Work, some
 from actors.git.repository import Repository
 from actors.site import Site
 from events.checks import CheckFinished, CheckRequested

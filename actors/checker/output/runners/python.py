@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from actors.checker.output.tally import Outcome, Tally
+from actors.checker.output.runners.tally import Outcome, Tally
 from actors.checker.output.text import line
 
 _PYTEST_COUNTS: dict[str, Outcome] = {

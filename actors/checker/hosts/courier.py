@@ -5,10 +5,10 @@ import copy
 import threading
 from collections.abc import Callable
 
-from actors.checker import worktrees
-from actors.checker.command import WithdrawnError
-from actors.checker.following import current_tip
-from actors.checker.sharing import REFUSED, Sharing, results_needed
+from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
+from actors.checker.judging.shell import WithdrawnError
+from actors.checker.landing import worktrees
+from actors.checker.landing.following import current_tip
 from actors.git.remote import unconfigured
 from actors.git.repository import GitError
 from actors.git.trees import ONTO, is_arriving, open_root

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from actors.checker import verdict
-from actors.checker.blind_spots import scripts_run_by
-from actors.checker.command import Run
 from actors.checker.integrity.compare import implementation_changes
 from actors.checker.integrity.paths import is_test_path
-from actors.checker.verdict import Expectations
-from actors.checker.work import Work, some
+from actors.checker.judging import verdict
+from actors.checker.judging.blind_spots import scripts_run_by
+from actors.checker.judging.shell import Run
+from actors.checker.judging.verdict import Expectations
+from actors.checker.judging.work import Work, some
 from events.checks import CheckRequested
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from actors.checker.branches import fast_forward, merge
-from actors.checker.following import current_tip
+from actors.checker.landing.branches import fast_forward, merge
+from actors.checker.landing.following import current_tip
 from actors.git.repository import GitError, Repository
 from actors.git.trees import ONTO
 from actors.site import Site

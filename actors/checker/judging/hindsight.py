@@ -5,10 +5,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from actors.checker.check import counts_of
-from actors.checker.command import Shell
 from actors.checker.integrity.paths import is_test_path
-from actors.checker.verdict import is_among
+from actors.checker.judging.check import counts_of
+from actors.checker.judging.shell import Shell
+from actors.checker.judging.verdict import is_among
 from actors.git.repository import Repository
 from events.checks import CheckFinished, CheckRequested
 from projections.mission import Mission

@@ -1,6 +1,6 @@
 """Keeping a land branch that Automata made current with the owner's branch."""
 
-from actors.checker.branches import fast_forward, merge
+from actors.checker.landing.branches import fast_forward, merge
 from actors.git.repository import GitError, Repository
 
 FOLLOWS = "branch.{}.automata-follows"

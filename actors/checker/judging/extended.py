@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.checker.command import Run, Shell
+from actors.checker.judging.shell import Run, Shell
 from projections.proposals import parts_of
 
 

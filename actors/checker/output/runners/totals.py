@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from actors.checker.output.tally import Tally
+from actors.checker.output.runners.tally import Tally
 from actors.checker.output.text import line
 
 _N = r"\d{1,9}"

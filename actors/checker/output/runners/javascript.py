@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from actors.checker.output.tally import WORDS, Outcome, Outline, Tally
+from actors.checker.output.runners.tally import WORDS, Outcome, Outline, Tally
 from actors.checker.output.text import line
 
 _MARKS: dict[str, Outcome] = {

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from actors.checker.command import Run
+from actors.checker.judging.shell import Run
 from actors.checker.output.results import Results, names_test
 from events.checks import CheckFinished
 from events.values import TestName, Weakening

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from actors.checker.output.tally import WORDS, Tally
+from actors.checker.output.runners.tally import WORDS, Tally
 from actors.checker.output.text import line
 
 _MAVEN_TOTALS = line(

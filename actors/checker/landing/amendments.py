@@ -8,8 +8,8 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from actors.checker.branches import fast_forward
-from actors.checker.following import current_tip
+from actors.checker.landing.branches import fast_forward
+from actors.checker.landing.following import current_tip
 from actors.git.repository import Repository
 from actors.git.trees import open_root
 from actors.loop import Actor

@@ -5,11 +5,11 @@ from fnmatch import fnmatch
 
 from msgspec.structs import astuple
 
-from actors.checker import verdict
-from actors.checker.blind_spots import configures_a_runner, rewritten_checks, scripts_run_by
-from actors.checker.command import Run
 from actors.checker.integrity.compare import find_weakenings
-from actors.checker.work import Work
+from actors.checker.judging import verdict
+from actors.checker.judging.blind_spots import configures_a_runner, rewritten_checks, scripts_run_by
+from actors.checker.judging.shell import Run
+from actors.checker.judging.work import Work
 from events.checks import CheckFinished, CheckRequested
 from events.values import Weakening
 

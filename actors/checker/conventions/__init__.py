@@ -1,0 +1,1 @@
+"""A project's conventions: how its tests are run, and where new ones belong."""

@@ -1,0 +1,1 @@
+"""Passing work and results between hosts."""

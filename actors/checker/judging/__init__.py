@@ -1,0 +1,1 @@
+"""Running a check and judging it. `check.py` ties the rest together."""

@@ -1,0 +1,1 @@
+"""The land branch and the missions' worktrees."""
