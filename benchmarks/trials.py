@@ -6,7 +6,7 @@ Run with `python -m benchmarks.trials`. The missions are simulated, with a fixed
 import random
 import statistics
 
-from actors.supervisor.trials import BEFORE_MAX, verdict
+from actors.supervisor.purpose.trials import BEFORE_MAX, verdict
 from projections.health import Result
 
 TRIALS = 2000

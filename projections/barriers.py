@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from events.missions import Outcome, WaitKind
+from events.owner import RequestOpened
 from events.turns import Spent
 from projections.agents import agents_of, roles_of, unenforceable
 from projections.mission import Mission
@@ -17,11 +18,15 @@ HOLDS_EVERYONE = ("account", "overage", "failures")
 
 
 class Stop(Struct, frozen=True):
+    """The mission ends rather than make the request."""
+
     outcome: Outcome
     reason: str
 
 
 class Wait(Struct, frozen=True):
+    """The request is put off: until a time, or with none until the owner acts."""
+
     kind: WaitKind
     reason: str
     until: float | None = None
@@ -36,10 +41,10 @@ def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     if settings.budget_tokens is not None and tokens >= settings.budget_tokens:
         spent = f"{tokens:,} tokens are used, and --budget-tokens is {settings.budget_tokens:,}"
         return Stop("over_budget", spent)
-    # An order is refused for this, but the fleet's cap is its own and a cap can be set later.
+    # Ordering refuses such a mission, but it cannot know the fleet's cap or one that is set later.
     in_force = replace(settings, daily_budget_usd=state.settings.daily_budget_usd)
-    if loose := unenforceable(in_force, roles_of(mission)):
-        return Stop("failed", loose)
+    if why := unenforceable(in_force, roles_of(mission)):
+        return Stop("failed", why)
     if mission.deadline is not None and now >= mission.deadline:
         return Stop("exhausted", "the deadline has passed")
     wait = _wait(state, mission, now)
@@ -50,10 +55,13 @@ def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     return wait
 
 
+def holding_everyone(state: State) -> list[RequestOpened]:
+    return [request for request in state.requests.values() if request.kind in HOLDS_EVERYONE]
+
+
 def _wait(state: State, mission: Mission, now: float) -> Wait | None:
-    for request in state.requests.values():
-        if request.kind in HOLDS_EVERYONE:
-            return Wait("owner", request.text)
+    if holding := holding_everyone(state):
+        return Wait("owner", holding[0].text)
     if state.paused:
         return Wait("paused", state.paused.reason or "paused until `automata resume`")
     cap = state.settings.daily_budget_usd
@@ -70,7 +78,9 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
 
 def _share_an_account(one: Mission, other: Mission) -> bool:
     shared = agents_of(one) & agents_of(other)
-    return bool(shared - {"claude"} or (shared and one.settings.billing == other.settings.billing))
+    if one.settings.billing != other.settings.billing:
+        shared.discard("claude")  # Its API key and its subscription have limits of their own.
+    return bool(shared)
 
 
 def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | None:

@@ -13,15 +13,15 @@ KEPT_IN_STATE = 50
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 
 Status = Literal[
-    "considering",
-    "asking",
-    "applying",
+    "considering",  # A session is thinking of a change.
+    "asking",  # For the owner's yes.
+    "applying",  # The checker is to commit it.
     "trial",
-    "reverting",
+    "reverting",  # The checker is to commit its undoing.
     "kept",
     "reverted",
-    "dropped",
-    "queued",
+    "dropped",  # It was never in force.
+    "queued",  # A change to the code, which goes on as a mission.
 ]
 UNDER_WAY = ("considering", "asking", "applying", "trial", "reverting")
 
@@ -29,7 +29,7 @@ UNDER_WAY = ("considering", "asking", "applying", "trial", "reverting")
 class Override(Struct, frozen=True):
     """Stands in for the owner's value, for as long as the owner leaves that value alone."""
 
-    shadows: Any
+    shadows: Any  # The owner's value; for a prompt, its version.
     value: Any
 
 
@@ -70,22 +70,25 @@ class Improvements(Struct):
             del self.latest[next(iter(self.latest))]
 
     def value_of(self, target: str, given: Any) -> Any:
+        """What is in force for `target`, where the owner's own value is `given`."""
         override = self.overrides.get(target)
-        same = override and msgspec.json.encode(override.shadows) == msgspec.json.encode(given)
-        return override.value if override and same else given
+        # Compared as JSON, since a snapshot turns a tuple into a list.
+        if override and msgspec.json.encode(override.shadows) == msgspec.json.encode(given):
+            return override.value
+        return given
 
     def tuned(self, settings: Settings) -> Settings:
-        names = (name for name in FIELDS if f"setting {name}" in self.overrides)
+        """The owner's settings, with the improvements that are in force."""
         values = {
-            name: msgspec.convert(
-                self.value_of(f"setting {name}", getattr(settings, name)), FIELDS[name]
-            )
-            for name in names
+            name: msgspec.convert(self.value_of(target, getattr(settings, name)), kind)
+            for name, kind in FIELDS.items()
+            if (target := f"setting {name}") in self.overrides
         }
         return replace(settings, **values) if values else settings
 
 
 def target_of(change: Change) -> str:
+    """What it changes, such as "strategy" or "setting stagnation"."""
     named = change.kind in ("prompt", "setting")
     return f"{change.kind} {change.name}" if named else change.kind
 

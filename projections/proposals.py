@@ -17,11 +17,13 @@ ANSWERS: dict[str, type[Answer]] = {
     IMPROVE: Change,
 }
 PROPOSALS_MAX = 3
+# An extended check is OWNERS + BETWEEN + ADDED + AFTER.
 BETWEEN, AFTER = "; owners=$?; ", " && exit $owners"
 PLAIN_COMMAND = re.compile(r"[\w ./=:,@%+-]+")
 
 
 def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
+    """None if it has the wrong shape for that task."""
     try:
         return msgspec.convert(answer, ANSWERS[task])
     except msgspec.ValidationError:
@@ -29,6 +31,7 @@ def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
 
 
 def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
+    """As many of its missions as may be queued."""
     if isinstance(answer, Change):
         return ()
     return answer.missions[: 1 if isinstance(answer, Retrospect) else PROPOSALS_MAX]

@@ -8,7 +8,9 @@ Only checks and turns are asked for many at once, or a burst would wait for a co
 from collections.abc import Iterator
 from itertools import takewhile
 
-from actors.supervisor import course, improving, queue, steward
+from actors.supervisor import queue
+from actors.supervisor.mission import consent, course
+from actors.supervisor.purpose import steward
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, MissionReopened
@@ -23,17 +25,18 @@ from projections.state import State
 def decide(state: State, now: float) -> list[Event]:
     decisions = filter(None, _decisions(state, now))
     first = next(decisions, [])
-    if not _is_private(first):
+    if not _is_independent(first):
         return first
-    return first + [decision[0] for decision in takewhile(_is_private, decisions)]
+    return first + [decision[0] for decision in takewhile(_is_independent, decisions)]
 
 
-def _is_private(decision: list[Event]) -> bool:
+def _is_independent(decision: list[Event]) -> bool:
     """It takes no id, slot or place in a queue, so no other decision has to see it first."""
     return len(decision) == 1 and isinstance(decision[0], CheckRequested | TurnRequested)
 
 
 def _decisions(state: State, now: float) -> Iterator[list[Event]]:
+    """The most urgent first. Each is worked out only when it is asked for."""
     yield [ActorFailed(seq, error) for seq, error in state.unhandled.items()]
     for mission in state.live_missions():
         try:
@@ -57,7 +60,10 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
     landing = mission.landed or isinstance(mission.pending, LandingRequested)
     if mission.host not in state.hosts and not landing:
         return _fail_over(state, mission)
-    return improving.with_consent(state, mission, course.next_step(state, mission, now))
+    step = course.next_step(state, mission, now)
+    if step and isinstance(step[0], LandingRequested):
+        return consent.instead_of_landing(state, mission) or step
+    return step
 
 
 def _cancel(state: State, mission: Mission) -> list[Event]:

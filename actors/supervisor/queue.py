@@ -1,12 +1,12 @@
-"""Which mission starts next, and where."""
+"""Which mission starts next and where, and when failures mean that none should."""
 
 from itertools import count
 
-from actors.supervisor.steward import holds_back
 from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
+from projections.queue import cancelled_dependency, is_ready, takes_a_worker
 from projections.state import State
 
 FAILURES_IN_A_ROW = 3
@@ -15,20 +15,11 @@ FAILURES_IN_A_ROW = 3
 def start_next(state: State) -> list[Event]:
     live = state.live_missions()
     running = [mission for mission in live if mission.slot is not None]
-    busy = sum(not (mission.queued.in_place or mission.queued.chore) for mission in running)
-    waiting = (m for m in live if m.slot is None and state.is_active(m))
+    waiting = [mission for mission in live if mission.slot is None and state.is_active(mission)]
     for mission in sorted(waiting, key=rank):
-        needed = [state.missions[name] for name in mission.queued.depends_on]
-        if cancelled := [other.id for other in needed if other.outcome == "cancelled"]:
-            return [MissionEnded(mission.id, "failed", f"{cancelled[0]} was cancelled")]
-        if any(other.outcome != "passed" for other in needed):
-            continue
-        if holds_back(state, mission):
-            continue
-        if mission.queued.in_place:
-            if any(other.queued.in_place and other.turn_live for other in running):
-                continue  # The tree's last agent has not ended yet.
-        elif not mission.queued.chore and (busy >= state.settings.workers or state.paused):
+        if cancelled := cancelled_dependency(state, mission):
+            return [MissionEnded(mission.id, "failed", f"{cancelled} was cancelled")]
+        if not (is_ready(state, mission) and _has_room(state, mission, running)):
             continue
         if host := host_for(state, mission):
             taken = {other.slot for other in running if state.is_active(other)}
@@ -37,15 +28,27 @@ def start_next(state: State) -> list[Event]:
     return []
 
 
+def _has_room(state: State, mission: Mission, running: list[Mission]) -> bool:
+    if mission.queued.in_place:  # The tree's last agent must have ended.
+        return not any(other.queued.in_place and other.turn_live for other in running)
+    if mission.queued.chore:
+        return True
+    # A review or a change is about to say how the next missions should go.
+    planning = state.self_directed and state.purpose.chore and mission.queued.source != "owner"
+    if state.paused or planning or sum(map(takes_a_worker, running)) >= state.settings.workers:
+        return False
+    return not state.is_amending
+
+
 def rank(mission: Mission) -> tuple[bool, bool, int, int]:
-    """The owner's first, then by priority, then in order of arrival."""
+    """A `run` first, then the owner's, then by priority, then in order of arrival."""
     queued = mission.queued
     return not queued.in_place, queued.source != "owner", -queued.priority, queued.seq
 
 
 def host_for(state: State, mission: Mission) -> str | None:
     """Where its tree is, if that host is up; otherwise the least busy one."""
-    if mission.queued.in_place or mission.queued.chore:
+    if not takes_a_worker(mission):
         home = state.supervisor.host if state.supervisor else None
         return home if home in state.hosts else None
     if mission.host in state.hosts:

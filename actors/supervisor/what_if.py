@@ -11,7 +11,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from actors.supervisor.course import next_step
+from actors.supervisor.mission.course import next_step
 from events.base import Event, MissionEvent
 from events.checks import LandingRequested
 from events.missions import MissionEnded, Outcome

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from actors.approval import approval_in
 from actors.runner.wording import lessons
-from actors.supervisor import trouble
-from actors.supervisor.stagnation import about_to_stagnate, stagnated
+from actors.supervisor.mission import trouble
+from actors.supervisor.mission.stagnation import about_to_stagnate, stagnated
 from actors.trigger.decide import effectiveness
 from automata.config.settings import given_settings
 from automata.ordering.orders import deadline_from

@@ -12,7 +12,7 @@ from actors.git.repository import Repository
 from actors.prompts.library import Prompts, version_of
 from actors.runner.screening import screen
 from actors.site import Site
-from actors.supervisor.trials import AFTER_MAX, chance_of_fall, verdict
+from actors.supervisor.purpose.trials import AFTER_MAX, chance_of_fall, verdict
 from events.errors import SetupError
 from events.log import Log
 from events.owner import RequestAnswered

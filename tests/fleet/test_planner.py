@@ -9,7 +9,7 @@ import pytest
 
 from actors.runner.wording import lasting_context
 from actors.supervisor.audit import audit
-from actors.supervisor.planning import gist
+from actors.supervisor.purpose.enqueuing import gist
 from events.owner import CancelRequested, FleetPaused, FleetResumed, RequestAnswered
 from events.purpose import PurposeStated
 from events.values import Report

@@ -7,17 +7,23 @@ from events.turns import TurnEnded
 from projections.mission import Mission
 from projections.state import State
 
-BACKOFF_MAX = 300.0
-PROBE_MIN, PROBE_MAX = 60.0, 1800.0
+# Seconds. A pause doubles with each setback in a row.
+BACKOFF_MIN, BACKOFF_MAX = 2.0, 300.0  # After an overload.
+PROBE_MIN, PROBE_MAX = 60.0, 1800.0  # After a usage limit with no reset to wait for.
 RESET_MAX = 8 * 86400.0  # The longest window is a week.
 RESET_MARGIN = 2.0
+DISK_RETRY_SECONDS = 5.0
+
+# Setbacks in a row
 OVERLOADS_MAX = 40  # About three hours.
 REJECTIONS_MAX = 3
-DISK_FULL, DISK_SECONDS = "No space left on device", 5.0
 LOSSES_MAX = 12
+
+DISK_FULL = "No space left on device"
 
 
 def respond(state: State, mission: Mission, now: float) -> list[Event]:
+    """A wait, a request or an ending. Empty if nothing is the matter."""
     cost = state.cost
     if cost.overage and not (cost.overage_allowed or mission.settings.allow_overage):
         text = "The subscription's limit is reached and further work is billed. Go on, and pay?"
@@ -33,24 +39,28 @@ def respond(state: State, mission: Mission, now: float) -> list[Event]:
 
 
 def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
-    attempt = min(max(mission.setbacks, 1), 20)
     if turn.ending == "limited":
         if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
             until = turn.resets_at + RESET_MARGIN
         else:  # No reset was named, or it has passed and the limit is still there.
-            until = now + min(PROBE_MIN * 2 ** (attempt - 1), PROBE_MAX)
+            until = now + _pause(mission.setbacks, PROBE_MIN, PROBE_MAX)
         return [WaitStarted(mission.id, "limit", f"usage limit: {turn.detail}", until)]
     if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
         waiting = WaitStarted(mission.id, "owner", turn.detail)
         return [*_ask_once(state, "account", turn.detail), waiting]
     if DISK_FULL in turn.detail:
-        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_SECONDS)]
+        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_RETRY_SECONDS)]
     if turn.ending == "cannot_start":
         return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
     if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:
         return [MissionEnded(mission.id, "failed", f"the API keeps refusing: {turn.detail}")]
-    pause = min(2.0**attempt, BACKOFF_MAX) if turn.ending == "overloaded" else 0.0
+    pause = _pause(mission.setbacks, BACKOFF_MIN, BACKOFF_MAX) if turn.ending == "overloaded" else 0
     return [WaitStarted(mission.id, "overload", f"API trouble: {turn.detail}", now + pause)]
+
+
+def _pause(setbacks: int, least: float, most: float) -> float:
+    doublings = min(max(setbacks - 1, 0), 20)  # Bounded, or the power would overflow.
+    return min(least * 2.0**doublings, most)
 
 
 def _ask_once(state: State, kind: RequestKind, text: str) -> list[Event]:

@@ -1,7 +1,8 @@
-"""What an improvement may change by itself, what needs the owner, and that nothing else may."""
+"""What an improvement may change by itself, and what needs the owner. All else is refused."""
 
 import msgspec
 
+from actors.supervisor.purpose.answers import CLAUDE_MD_CHARS
 from events.proposals import Change
 from projections.briefing import STRATEGY_CHARS
 from projections.improvements import setting_value
@@ -24,7 +25,12 @@ CAPS = ("budget_usd", "daily_budget_usd", "budget_tokens", "max_loops", "reserve
 CHECK_RULES = ("test", "quick_test", "allow_test_changes", "tolerate_failing", "flaky_reruns")
 GUARDED_SETTINGS = (*CAPS, *CHECK_RULES)
 # The owner approves what is shown whole, so what needs approval is short.
-CHARS_MAX = {"strategy": STRATEGY_CHARS, "claude_md": 20_000, "prompt": 8000, "setting": 1000}
+CHARS_MAX = {
+    "strategy": STRATEGY_CHARS,
+    "claude_md": CLAUDE_MD_CHARS,
+    "prompt": 8000,
+    "setting": 1000,
+}
 OTHER_CHARS_MAX = 4000
 
 
@@ -70,16 +76,16 @@ def _setting_fault(state: State, change: Change) -> str:
 def describe(state: State) -> str:
     """The list, for the session that proposes a change."""
 
-    def now(name: str) -> str:
+    def shown(name: str) -> str:
         return f"{name} (now {msgspec.json.encode(getattr(state.settings, name)).decode()[:200]})"
 
-    ranges = (f"{now(name)} from {least} to {most}" for name, (least, most) in THRESHOLDS.items())
+    ranges = (f"{shown(name)} from {low} to {high}" for name, (low, high) in THRESHOLDS.items())
     lines = [
         "`strategy`: the whole new strategy.",
         "`claude_md`: the whole new CLAUDE.md. Keep what is there unless it is the cause.",
         f"`prompt`: the whole new text of one of {', '.join(FREE_PROMPTS)}. Keep its $names.",
         f"`setting`: a JSON value for one of {'; '.join(ranges)}.",
-        f"Only if the owner approves: `setting` for {', '.join(map(now, GUARDED_SETTINGS))}; "
+        f"Only if the owner approves: `setting` for {', '.join(map(shown, GUARDED_SETTINGS))}; "
         f"`prompt` for {', '.join(GUARDED_PROMPTS)}; `policy`, the whole new policy.toml. "
         "A command is given as it is typed, not as JSON.",
     ]

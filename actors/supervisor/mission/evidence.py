@@ -1,11 +1,13 @@
-"""What was observed about a pass, and what was not. Both come from the mission's own facts."""
+"""What was observed about a mission that has ended, and what was not, from its own facts."""
 
 from collections.abc import Iterable, Iterator
 
 from events.checks import CheckFinished
+from projections.check_fold import check_result
 from projections.mission import Mission
 
 NAMES_MAX = 12
+DELETED_MAX = 20
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -23,14 +25,42 @@ def gaps(mission: Mission) -> tuple[str, ...]:
     assert mission.check
     return (
         *_gaps_in_tests(mission, mission.check),
-        *_gaps_in_review(mission),
+        *_gaps_in_review(mission, mission.check),
         *mission.caveats,
         "runtime behaviour, speed and security were not observed",
     )
 
 
-def _start(mission: Mission) -> CheckFinished | None:
-    """The check from before the work, if it was made with the same command."""
+def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
+    """Where the work stood when the mission stopped short of a pass."""
+    last, verdict, opinion = mission.check, mission.verdict, mission.opinion
+    if not last:
+        return ()
+    facts = [f"the last check was {check_result(last)}"]
+    if verdict and not verdict.approved:
+        facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
+    if deleted := _deleted(last):
+        facts.append(f"files deleted: {', '.join(deleted[:DELETED_MAX])}")
+    if not last.green and opinion and opinion.green and opinion.round:
+        which = "" if mission.queued.in_place else f" --mission {mission.id}"
+        facts.append(
+            f"checkpoint {opinion.green.checkpoint[:12]} was green before the second opinion; "
+            f"restore it with `automata rollback --to {opinion.round}{which}`"
+        )
+    return tuple(facts)
+
+
+def changed_rules(check: CheckFinished) -> list[str]:
+    """Automata's own files among those that the mission changed. A disk may ignore case."""
+    return [path for path in check.changes if ".automata" in path.lower().split("/")]
+
+
+def _deleted(check: CheckFinished) -> list[str]:
+    return sorted(path for path, how in check.changes.items() if how == "D")
+
+
+def _check_before_work(mission: Mission) -> CheckFinished | None:
+    """None if it was made with another command."""
     before = mission.plan or mission.baseline
     return before if before and before.results else None
 
@@ -40,9 +70,10 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
     yield f"`{mission.settings.test}` exited {check.exit_code} on tree {check.tested}{times}"
     if check.counts.runner:
         yield f"tests run ({check.counts.runner}): {check.counts}"
+    before = _check_before_work(mission)
     if check.fixed:
         yield f"went from red to green: {_listed(check.fixed)}"
-    elif (before := _start(mission)) and before.exit_code != 0 and check.exit_code == 0:
+    elif before and before.exit_code != 0 and check.exit_code == 0:
         yield "the check went from red to green"
     since = "the plan" if mission.plan else "the mission began"
     excused = dict.fromkeys((*(mission.plan.excused if mission.plan else ()), *check.excused))
@@ -52,7 +83,7 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"test change approved by {approvers.get(change, '--allow-test-changes')}: {change}"
     if changed := [path for path, how in sorted(check.changes.items()) if how != "D"]:
         yield f"files changed: {_listed(changed)}"
-    if deleted := [path for path, how in sorted(check.changes.items()) if how == "D"]:
+    if deleted := _deleted(check):
         yield f"files deleted: {_listed(deleted)}"
     if mission.opinion and not mission.opinion.dropped:
         yield f"a second opinion gave {len(mission.opinion.directions) or 'no'} direction(s)"
@@ -68,7 +99,7 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if own := dict.fromkeys(test.name for test in (*mission.own_tests, *check.added_tests)):
         yield f"these tests are the agent's own: {_listed(own)}"
     yield from check.doubts
-    if not (before := _start(mission)):
+    if not (before := _check_before_work(mission)):
         yield "the command changed since the baseline, so no test is known to have turned green"
     elif before.exit_code == 0:
         yield "the check was already green before the work, so it does not show the goal is met"
@@ -86,11 +117,10 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"the check itself changed these, untested since: {_listed(check.side_effects)}"
 
 
-def _gaps_in_review(mission: Mission) -> Iterator[str]:
+def _gaps_in_review(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if mission.appeal:
         yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
-    changes = mission.check.changes if mission.check else {}
-    if rules := [path for path in sorted(changes) if ".automata/" in path]:
+    if rules := sorted(changed_rules(check)):
         yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
     if mission.unheard:
         yield "your last message did not reach the agent"

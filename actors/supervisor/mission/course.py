@@ -1,7 +1,7 @@
 """The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
 
-from actors.supervisor import appeals, stagnation, steps, trouble
-from actors.supervisor.evidence import evidence, gaps
+from actors.supervisor.mission import appeals, stagnation, steps, trouble
+from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
 from events.checks import CheckFinished, CheckKind, LandingRequested
 from events.missions import MissionEnded, PlanAccepted, SpecVerified
@@ -16,10 +16,12 @@ from projections.state import State
 PLAN_ATTEMPTS = 3
 VERIFIER_ATTEMPTS = 2
 TOLERATE_SECONDS = 15
-OPINION_PATIENCE = 900  # A pass is not held up longer than this for a second opinion.
+CUT_SHORT_MAX = 3  # Of a second opinion's turns, in a row.
+OPINION_WAIT_SECONDS = 900  # A pass is not held up longer than this for a second opinion.
 
 
 def next_step(state: State, mission: Mission, now: float) -> list[Event]:
+    """For a mission that holds a lease. Empty while it waits for someone else."""
     if urgent := appeals.ask_about_calls(state, mission) or trouble.respond(state, mission, now):
         return urgent
     if mission.pending:
@@ -38,7 +40,7 @@ def _chore(state: State, mission: Mission, now: float) -> list[Event]:
     assert mission.queued.chore
     if mission.answer is not None:
         return [MissionEnded(mission.id, "passed", "answered")]
-    if turn := steps.unanswered(mission, "planner"):
+    if turn := steps.finished_turn(mission, "planner"):
         return [MissionEnded(mission.id, "failed", f"no answer ({turn.ending}) {turn.detail}")]
     return steps.read_only_turn(state, mission, now, "planner", mission.queued.chore.prompt)
 
@@ -48,8 +50,8 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     if not check or not mission.baseline:
         return steps.check(mission, "baseline")
     if mission.unchecked:
-        quick: CheckKind = "quick" if mission.settings.quick_test else "full"
-        return steps.check(mission, "plan" if mission.planning else quick)
+        first: CheckKind = "quick" if mission.settings.quick_test else "full"
+        return steps.check(mission, "plan" if mission.planning else first)
     if check.error:
         return _after_error(state, mission, check, now)
     if mission.planning:
@@ -67,7 +69,7 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
 def _after_error(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
     if trouble.DISK_FULL not in check.error:
         return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
-    ready = not state.paused and now >= check.time + trouble.DISK_SECONDS
+    ready = not state.paused and now >= check.time + trouble.DISK_RETRY_SECONDS
     return steps.check(mission, check.kind) if ready else []
 
 
@@ -99,29 +101,28 @@ def _should_offer_tolerance(mission: Mission, baseline: CheckFinished) -> bool:
 
 
 def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
-    if mission.round_done:
-        failures = [
-            past.fingerprint for past in mission.history if past.number > mission.stall_from
-        ]
-        if reason := stagnation.stagnated(failures, mission.settings.stagnation):
-            return steps.give_up(mission, "stagnated", reason)
-        if mission.round >= mission.settings.max_loops:
-            return steps.give_up(mission, "exhausted", f"no pass by round {mission.round}")
-        stuck = stagnation.about_to_stagnate(failures, mission.settings.stagnation)
-        return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
-    return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
+    if not mission.round_done:  # Its turn was cut short, so the same round goes on.
+        return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
+    limit = mission.settings.stagnation
+    failures = [past.fingerprint for past in mission.history if past.number > mission.stall_from]
+    if reason := stagnation.stagnated(failures, limit):
+        return steps.give_up(mission, "stagnated", reason)
+    if mission.round >= mission.settings.max_loops:
+        return steps.give_up(mission, "exhausted", f"no pass by round {mission.round}")
+    stuck = stagnation.about_to_stagnate(failures, limit)
+    return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
 
 
 def _after_green(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
-    following = mission.round + mission.round_done
-    room = following <= mission.settings.max_loops
+    next_round = mission.round + 1 if mission.round_done else mission.round
+    room = next_round <= mission.settings.max_loops
     stopped = isinstance(barrier(state, mission, now), Stop)
     if mission.unheard and room and not stopped:
-        return steps.worker_turn(state, mission, now, "steer", following)
+        return steps.worker_turn(state, mission, now, "steer", next_round)
     if mission.settings.trigger and mission.stage != "closed":
         if not room:
             return [OpinionDropped(mission.id, "no round was left to act on it")]
-        return _second_opinion(state, mission, following, now)
+        return _second_opinion(state, mission, next_round, now)
     if mission.settings.verify_spec and not mission.verdict:
         return _verify(state, mission, now)
     if mission.queued.in_place:
@@ -129,26 +130,26 @@ def _after_green(state: State, mission: Mission, check: CheckFinished, now: floa
     return _land(state, mission, check)
 
 
-def _second_opinion(state: State, mission: Mission, following: int, now: float) -> list[Event]:
+def _second_opinion(state: State, mission: Mission, next_round: int, now: float) -> list[Event]:
     if mission.stage in ("requested", "reviewed"):
         return []  # The trigger's move.
     match barrier(state, mission, now):
         case Stop(reason=reason) | Wait("owner", reason):
             return [OpinionDropped(mission.id, reason)]
-        case Wait(_, reason, float(until)) if until - now > OPINION_PATIENCE:
+        case Wait(_, reason, float(until)) if until - now > OPINION_WAIT_SECONDS:
             return [OpinionDropped(mission.id, reason)]
-    if mission.setbacks >= trouble.REJECTIONS_MAX:
+    if mission.setbacks >= CUT_SHORT_MAX:
         return [OpinionDropped(mission.id, "its turns kept being cut short")]
     if mission.stage == "none":
         return [OpinionRequested(mission.id)]
     if mission.stage == "briefed":
         return steps.read_only_turn(state, mission, now, "reviewer", "review")
-    return steps.worker_turn(state, mission, now, "directions", following)
+    return steps.worker_turn(state, mission, now, "directions", next_round)
 
 
 def _measure_opinion(mission: Mission, check: CheckFinished) -> list[Event]:
+    """Tests that the directions led to are run on the code from before them."""
     assert mission.opinion
-    assert mission.opinion.green
     if mission.stage == "followed" and mission.opinion.tests_added(check):
         return steps.check(mission, "hindsight")
     return []  # The trigger's move.
@@ -157,7 +158,8 @@ def _measure_opinion(mission: Mission, check: CheckFinished) -> list[Event]:
 def _verify(state: State, mission: Mission, now: float) -> list[Event]:
     if verdict := steps.judgement(mission, "verifier"):
         return [SpecVerified(mission.id, verdict.approved, verdict.criterion, verdict.reason)]
-    if (turn := steps.unanswered(mission, "verifier")) and mission.setbacks >= VERIFIER_ATTEMPTS:
+    turn = steps.finished_turn(mission, "verifier")
+    if turn and mission.setbacks >= VERIFIER_ATTEMPTS:
         reason = f"the check is green, but the verifier gave no verdict ({turn.ending})"
         return steps.give_up(mission, "failed", reason)
     return steps.read_only_turn(state, mission, now, "verifier", "verify")

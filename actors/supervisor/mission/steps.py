@@ -1,7 +1,9 @@
 """Asking for one effect: a check, or a turn that no cap or wait forbids."""
 
 import msgspec
+from msgspec.structs import replace
 
+from actors.supervisor.mission.evidence import evidence_of_stop
 from events.base import Event
 from events.checks import CheckKind, CheckRequested
 from events.missions import MissionEnded, Outcome, WaitStarted
@@ -9,38 +11,34 @@ from events.owner import RequestOpened
 from events.turns import USES_A_ROUND, Role, TurnEnded, TurnRequested
 from events.values import Judgement
 from projections.barriers import Stop, Wait, barrier
-from projections.check_fold import check_result
 from projections.mission import Mission
+from projections.queue import takes_a_worker
 from projections.state import State
 
 AGENT_TIMEOUT = 1800.0
 IDLE_TIMEOUT = 420.0  # The CLI itself retries a silent API after about 300 s.
 TEST_TIMEOUT = 600.0
 BASELINE_TIMEOUT = 1800.0  # Nothing is known yet about how long the suite takes.
-
-
-def _stretched(mission: Mission, given: float | None, default: float, suites: int) -> float:
-    baseline = mission.baseline
-    seconds = baseline.seconds if baseline and baseline.exit_code is not None else 0
-    return given or max(default, suites * seconds)
+# A default timeout stretches to leave time for so many runs of a slow suite.
+SUITES_IN_A_CHECK, SUITES_IN_A_TURN = 3, 6
 
 
 def check(mission: Mission, kind: CheckKind) -> list[Event]:
     settings = mission.settings
     command = settings.quick_test if kind == "quick" else settings.test
     default = BASELINE_TIMEOUT if kind == "baseline" else TEST_TIMEOUT
-    timeout = _stretched(mission, settings.test_timeout, default, suites=3)
+    timeout = settings.test_timeout or max(default, SUITES_IN_A_CHECK * _suite_seconds(mission))
     return [CheckRequested(mission.id, mission.step + 1, mission.epoch, kind, command, timeout)]
 
 
 def worker_turn(
     state: State, mission: Mission, now: float, task: str, round: int, *, stuck: bool = False
 ) -> list[Event]:
-    worn = task == "act" and round - mission.session_from >= mission.settings.handoff_rounds
-    refused = bool(mission.last_turn and mission.last_turn.ending == "rejected")
-    session = mission.session + (not mission.session or worn or refused)
-    request = _request(mission, "worker", task)
-    request = msgspec.structs.replace(request, round=round, session=session, stuck=stuck)
+    handoff = task == "act" and round - mission.session_from >= mission.settings.handoff_rounds
+    refused = mission.last_turn and mission.last_turn.ending == "rejected"
+    afresh = not mission.session or handoff or refused
+    session = mission.session + 1 if afresh else mission.session
+    request = replace(_request(mission, "worker", task), round=round, session=session, stuck=stuck)
     return _unless_barred(state, mission, now, request)
 
 
@@ -53,16 +51,21 @@ def read_only_turn(
 def _request(mission: Mission, role: Role, task: str) -> TurnRequested:
     settings = mission.settings
     given = settings.review_timeout if role == "reviewer" else settings.agent_timeout
-    timeout = _stretched(mission, given, AGENT_TIMEOUT, suites=6)
+    timeout = given or max(AGENT_TIMEOUT, SUITES_IN_A_TURN * _suite_seconds(mission))
     idle = settings.idle_timeout or IDLE_TIMEOUT
     return TurnRequested(mission.id, mission.step + 1, mission.epoch, role, task, timeout, idle)
+
+
+def _suite_seconds(mission: Mission) -> float:
+    baseline = mission.baseline
+    return baseline.seconds if baseline and baseline.exit_code is not None else 0.0
 
 
 def _unless_barred(
     state: State, mission: Mission, now: float, request: TurnRequested
 ) -> list[Event]:
     match barrier(state, mission, now):
-        case Stop("over_budget", reason) if not (mission.queued.in_place or mission.queued.chore):
+        case Stop("over_budget", reason) if takes_a_worker(mission):
             text = f"{reason}. Allow {mission.id} as much again?"
             asking = RequestOpened(state.next_id("R"), "budget", text, mission.id)
             return [*give_up(mission, "over_budget", reason), asking]
@@ -75,32 +78,21 @@ def _unless_barred(
 
 
 def give_up(mission: Mission, outcome: Outcome, reason: str) -> list[Event]:
-    last = mission.check
-    facts = [f"the last check was {check_result(last)}"] if last else []
-    if (verdict := mission.verdict) and not verdict.approved:
-        facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
-    if last and (deleted := [path for path, how in sorted(last.changes.items()) if how == "D"]):
-        facts.append(f"files deleted: {', '.join(deleted[:20])}")
-    opinion = mission.opinion
-    if last and not last.green and opinion and opinion.green and opinion.round:
-        which = "" if mission.queued.in_place else f" --mission {mission.id}"
-        facts.append(
-            f"checkpoint {opinion.green.checkpoint[:12]} was green before the second opinion; "
-            f"restore it with `automata rollback --to {opinion.round}{which}`"
-        )
-    return [MissionEnded(mission.id, outcome, reason, tuple(facts))]
+    return [MissionEnded(mission.id, outcome, reason, evidence_of_stop(mission))]
 
 
-def unanswered(mission: Mission, role: Role) -> TurnEnded | None:
-    """The role's latest turn, if it had its chance to answer."""
+def finished_turn(mission: Mission, role: Role) -> TurnEnded | None:
+    """The mission's latest turn, if it was this role's and had its chance to answer."""
     turn, request = mission.last_turn, mission.last_request
-    mine = turn and request and request.role == role and turn.ending in USES_A_ROUND
-    return turn if mine else None
+    if turn and request and request.role == role and turn.ending in USES_A_ROUND:
+        return turn
+    return None
 
 
 def judgement(mission: Mission, role: Role) -> Judgement | None:
-    turn = unanswered(mission, role)
+    """What the role has just ruled, if it gave a usable answer."""
+    turn = finished_turn(mission, role)
     try:
-        return msgspec.convert(turn.answer, Judgement) if turn and turn.answer else None
+        return msgspec.convert(turn.answer, Judgement) if turn else None
     except msgspec.ValidationError:
         return None

@@ -1,6 +1,6 @@
 """What an agent may ask for instead of cheating, and who answers."""
 
-from actors.supervisor import steps
+from actors.supervisor.mission import steps
 from events.base import Event
 from events.missions import MissionEnded, TestChangeRuled
 from events.owner import RequestKind, RequestOpened
@@ -11,10 +11,11 @@ from projections.state import State
 
 def ask_about_calls(state: State, mission: Mission) -> list[Event]:
     """One request for each call that the policy says to ask about, however often it is tried."""
-    for call in mission.asked_calls[:1]:
-        text = f"May the agent make this call once? ({call.category})\n{call.tool}: {call.target}"
-        return [RequestOpened(state.next_id("R"), "call", text, mission.id, call=call.key)]
-    return []
+    if not mission.asked_calls:
+        return []
+    call = mission.asked_calls[0]
+    text = f"May the agent make this call once? ({call.category})\n{call.tool}: {call.target}"
+    return [RequestOpened(state.next_id("R"), "call", text, mission.id, call=call.key)]
 
 
 def hear(state: State, mission: Mission, now: float) -> list[Event]:
@@ -33,7 +34,7 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
     if all(_is_own(mission, change) for change in changes):
         if ruling := steps.judgement(mission, "arbiter"):
             return [TestChangeRuled(mission.id, ruling.approved, changes, ruling.reason)]
-        if not steps.unanswered(mission, "arbiter"):
+        if not steps.finished_turn(mission, "arbiter"):
             return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
     listed = "".join(f"\n- {change}" for change in changes)
     text = f"May these tests change? {why}{listed}"
@@ -47,6 +48,7 @@ def block(
     text: str,
     weakenings: tuple[Weakening, ...] = (),
 ) -> list[Event]:
+    """Ask the owner, and park the mission until the answer."""
     request = RequestOpened(state.next_id("R"), kind, text, mission.id, weakenings)
     return [request, MissionEnded(mission.id, "blocked", text)]
 

@@ -2,33 +2,35 @@
 
 from msgspec.structs import replace
 
-from actors.supervisor import allowed, appeals, planning, trials
+from actors.supervisor.purpose import allowed, planning, trials
+from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
 from events.base import Event
-from events.checks import LandingRequested
-from events.missions import MissionEnded
 from events.owner import Announced, RequestAnswered, RequestOpened
-from events.proposals import Change, Proposal
+from events.proposals import Change
 from events.purpose import ChangeProposed, TrialJudged
 from projections.briefing import line, listing
 from projections.improvements import target_of
 from projections.mission import Mission
+from projections.queue import takes_a_worker
 from projections.standing import IMPROVE
 from projections.state import State
 
 FRICTIONS_MIN = 3
 IN_A_ROW_MAX = 3
-ATTEMPTS_TOLD = 8
+IN_VAIN_MAX = 3  # Attempts on one friction, after which it is left alone.
+EXAMPLES_TOLD, ATTEMPTS_TOLD = 5, 8
 APPROVAL_SECONDS = 3 * 86400  # Nothing else can be tried meanwhile, so silence becomes a no.
 
 
 def consider(state: State) -> list[Event]:
+    """Ask for a change, if a friction is common enough or a review has a finding."""
     improvements = state.improvements
     if improvements.current or improvements.in_a_row >= IN_A_ROW_MAX:
         return []
     for key, frictions in state.health.open_frictions().items():
         met = [f for f in frictions if f.mission and _counts(state.missions[f.mission])]
         if len(met) >= FRICTIONS_MIN and not _is_given_up(state, key):
-            examples = listing(f"{f.mission} {f.detail}" for f in met[-5:])
+            examples = listing(f"{f.mission} {f.detail}" for f in met[-EXAMPLES_TOLD:])
             return _ask(state, key, f"{len(met)} missions met {key}", f"\n{examples}")
     if findings := state.purpose.findings:
         return _ask(state, "", f"a review found: {findings[0]}")
@@ -37,13 +39,13 @@ def consider(state: State) -> list[Event]:
 
 def _counts(mission: Mission) -> bool:
     """Once it has stopped, so that a trial has its result to compare with."""
-    return bool(mission.ended) and not (mission.queued.in_place or mission.queued.chore)
+    return bool(mission.ended) and takes_a_worker(mission)
 
 
 def _is_given_up(state: State, key: str) -> bool:
     tried = [each for each in state.improvements.latest.values() if each.key == key]
-    vain = [each for each in tried[-IN_A_ROW_MAX:] if each.status != "kept"]
-    return len(vain) >= IN_A_ROW_MAX
+    vain = [each for each in tried[-IN_VAIN_MAX:] if each.status != "kept"]
+    return len(vain) >= IN_VAIN_MAX
 
 
 def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event]:
@@ -53,9 +55,7 @@ def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event
     )
     policy = state.improvements.value_of("policy", state.policy)[: allowed.OTHER_CHARS_MAX]
     values = {"problem": problem + examples, "attempts": attempts, "policy": policy}
-    return planning.ask(
-        state, IMPROVE, problem, "I", key=key, allowed=allowed.describe(state), **values
-    )
+    return planning.ask(state, IMPROVE, problem, key=key, allowed=allowed.describe(state), **values)
 
 
 def take_change(state: State, name: str, change: Change, now: float) -> list[Event]:
@@ -65,8 +65,8 @@ def take_change(state: State, name: str, change: Change, now: float) -> list[Eve
         told = Announced(f"{name} changes nothing ({target}): {refusal}. {change.reason}")
         return [ChangeProposed(name, replace(change, text=""), refusal), told]
     if change.kind == "code":
-        mission = Proposal(change.name, change.text, (), "", ())
-        return [ChangeProposed(name, change), *planning.enqueue(state, [mission], "improvement")]
+        mission = plain_proposal(change.name, change.text)
+        return [ChangeProposed(name, change), *enqueue(state, [mission], "improvement")]
     if not allowed.needs_approval(change):
         return [ChangeProposed(name, change)]
     text = (
@@ -79,6 +79,7 @@ def take_change(state: State, name: str, change: Change, now: float) -> list[Eve
 
 
 def follow_up(state: State, now: float) -> list[Event]:
+    """End the current improvement's wait for the owner, or its trial, when the time has come."""
     improvement = state.improvements.current
     if not improvement:
         return []
@@ -91,29 +92,9 @@ def follow_up(state: State, now: float) -> list[Event]:
     results = [result for result in state.health.finished if result.started]
     before = [result for result in results if result.seq < improvement.since]
     after = [result for result in results if result.started > improvement.since]
-    if not (found := trials.verdict(improvement.key, before, after)):
+    verdict = trials.verdict(improvement.key, before, after)
+    if not verdict:
         return []
-    keep, reason = found
-    told = f"{improvement.id} ({improvement.target}) is {'kept' if keep else 'reverted'}. {reason}"
-    return [TrialJudged(improvement.id, keep, reason), Announced(told)]
-
-
-def with_consent(state: State, mission: Mission, steps: list[Event]) -> list[Event]:
-    """Checked work that changes Automata's code or its rules lands only with the owner's yes."""
-    if not any(isinstance(step, LandingRequested) for step in steps):
-        return steps
-    changed = mission.check.changes if mission.check else {}
-    rules = [path for path in changed if ".automata" in path.lower().split("/")]
-    if not (state.own_checkout or rules):
-        return steps
-    what = "Automata itself" if state.own_checkout else ", ".join(rules[:5])
-    turn, approved = state.consents.get(mission.id, (-1, False))
-    if turn == (mission.last_request.seq if mission.last_request else 0):
-        return steps if approved else [MissionEnded(mission.id, "cancelled", "not approved")]
-    text = (
-        f"{mission.id} changes {what}, and its check has passed. May it land? "
-        f"See `automata mission diff {mission.id}`."
-    )
-    if any(request.kind == "improvement" for request in state.requests_of(mission.id)):
-        return [MissionEnded(mission.id, "blocked", text)]
-    return appeals.block(state, mission, "improvement", text)
+    fate = "kept" if verdict.keep else "reverted"
+    told = Announced(f"{improvement.id} ({improvement.target}) is {fate}. {verdict.reason}")
+    return [TrialJudged(improvement.id, verdict.keep, verdict.reason), told]

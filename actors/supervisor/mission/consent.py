@@ -1,0 +1,38 @@
+"""Checked work that changes Automata's code or its rules lands only with the owner's yes."""
+
+from actors.supervisor.mission import appeals
+from actors.supervisor.mission.evidence import changed_rules
+from events.base import Event
+from events.missions import MissionEnded
+from projections.mission import Mission
+from projections.state import State
+
+RULES_NAMED = 5
+
+
+def instead_of_landing(state: State, mission: Mission) -> list[Event]:
+    """Empty if it may land."""
+    assert mission.check
+    rules = changed_rules(mission.check)
+    if not (state.own_checkout or rules):
+        return []
+    approved = _answer_about_this_work(state, mission)
+    if approved is not None:
+        return [] if approved else [MissionEnded(mission.id, "cancelled", "not approved")]
+    what = "Automata itself" if state.own_checkout else ", ".join(rules[:RULES_NAMED])
+    text = (
+        f"{mission.id} changes {what}, and its check has passed. May it land? "
+        f"See `automata mission diff {mission.id}`."
+    )
+    if any(request.kind == "improvement" for request in state.requests_of(mission.id)):
+        return [MissionEnded(mission.id, "blocked", text)]
+    return appeals.block(state, mission, "improvement", text)
+
+
+def _answer_about_this_work(state: State, mission: Mission) -> bool | None:
+    """An answer lapses once the mission has had another turn."""
+    if mission.id not in state.consents:
+        return None
+    turn_then, approved = state.consents[mission.id]
+    turn_now = mission.last_request.seq if mission.last_request else 0
+    return approved if turn_then == turn_now else None

@@ -1,0 +1,67 @@
+"""What follows from a planner's answer: a purpose, missions, a review, or idling."""
+
+from collections.abc import Sequence
+
+from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
+from actors.supervisor.purpose.planning import idle
+from events.base import Event
+from events.owner import Announced
+from events.proposals import Beginning, Refill, Retrospect
+from events.purpose import CourseReviewed, PurposeDrawn
+from projections.briefing import LESSONS_MAX, PURPOSE_CHARS, STRATEGY_CHARS, line
+from projections.proposals import proposals_in
+from projections.state import State
+
+FAULTS_MAX = 2
+CLAUDE_MD_CHARS = 20_000
+ASSESSMENT_CHARS = 1000
+FINDINGS_MAX = 3
+NO_DRIFT = ("", "no", "none", "no drift", "n/a")
+
+
+def take_beginning(state: State, answer: Beginning) -> list[Event]:
+    purpose = answer.purpose.strip() or state.purpose.text
+    drawn = PurposeDrawn(
+        purpose[:PURPOSE_CHARS],
+        answer.strategy.strip()[:STRATEGY_CHARS],
+        answer.claude_md.strip()[:CLAUDE_MD_CHARS],
+    )
+    told = Announced(f"The purpose, as the planner reads it: {drawn.purpose}")
+    return [drawn, told, *take_refill(state, Refill(answer.missions, reason=""))]
+
+
+def take_refill(state: State, answer: Refill) -> list[Event]:
+    if queued := enqueue(state, proposals_in(answer), "planner"):
+        return queued
+    if answer.missions:
+        return idle("it proposed only what has been done or tried")
+    return idle(line(answer.reason) or "it found nothing worth doing")
+
+
+def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
+    drift = line(answer.drift)
+    reviewed = CourseReviewed(
+        line(answer.assessment, ASSESSMENT_CHARS),
+        drift="" if drift.lower().strip(".") in NO_DRIFT else drift,
+        findings=_lines(answer.findings)[:FINDINGS_MAX],
+        lessons=_lines(answer.lessons)[:LESSONS_MAX],
+    )
+    if not reviewed.drift:
+        return [reviewed, Announced(f"Review: {reviewed.assessment}")]
+    spare = plain_proposal("Bring the work back to its purpose", f"A review found: {drift}")
+    queued = enqueue(state, proposals_in(answer), "review") or enqueue(state, [spare], "review")
+    told = f"The work has drifted from the purpose: {drift}"
+    if queued:
+        told += f"\n{state.next_id('M')} realigns it, ahead of the planner's missions."
+    return [reviewed, Announced(told), *queued]
+
+
+def after_fault(state: State, fault: str) -> list[Event]:
+    """A planner that gave nothing to use is asked again, but not for ever."""
+    if state.purpose.faults + 1 < FAULTS_MAX:
+        return []
+    return idle(f"{fault}. `automata resume` tries again", faulty=True)
+
+
+def _lines(items: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(line, items)))

@@ -1,0 +1,77 @@
+"""Making missions of a planner's proposals, less those that repeat other work."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from events.base import Event
+from events.owner import Announced, MissionQueued
+from events.proposals import Proposal
+from projections.briefing import line
+from projections.proposals import extended_check
+from projections.recent import recent_missions
+from projections.state import State
+
+COMPARED_WITH = 200  # The latest missions. Older work may well need doing again.
+TITLE_CHARS, DESCRIPTION_CHARS, CRITERIA_MAX = 100, 4000, 10
+REALIGNING_PRIORITY = 1000
+SUPERSEDED = "the purpose has changed"
+FILLER = frozenset({"a", "an", "the", "for", "of", "to", "and", "new", "also", "some"})
+
+
+def plain_proposal(title: str, description: str) -> Proposal:
+    return Proposal(title, description, criteria=(), check="", after=())
+
+
+def enqueue(state: State, proposals: Sequence[Proposal], source: str) -> list[Event]:
+    assert state.supervisor
+    known = _known_gists(state, only_open=source != "planner")
+    names: dict[int, str] = {}  # A proposal's number -> its mission.
+    events: list[Event] = []
+    for number, proposal in enumerate(proposals, 1):
+        title = line(proposal.title, TITLE_CHARS)
+        goal = proposal.description.strip()[:DESCRIPTION_CHARS] or title
+        gists = {gist(title), gist(goal)} - {""}
+        if not gists or gists & known:
+            continue
+        known |= gists
+        name, added = state.next_id("M", skip=len(names)), proposal.check
+        if objection := (state.purpose.objections or {}).get(added):
+            refused = f"{name} has your check alone. The planner's `{line(added)}` was refused"
+            events.append(Announced(f"{refused}: {objection}"))
+            added = ""
+        test = extended_check(state.settings.test, added)
+        events.append(
+            MissionQueued(
+                name,
+                goal,
+                replace(state.supervisor.settings, test=test),
+                policy=state.policy,
+                title=title,
+                criteria=tuple(filter(None, map(line, proposal.criteria[:CRITERIA_MAX]))),
+                priority=REALIGNING_PRIORITY if source == "review" else 0,
+                depends_on=tuple(names[n] for n in sorted(set(proposal.after)) if n in names),
+                source=source,
+            )
+        )
+        names[number] = name
+    return events
+
+
+def _known_gists(state: State, *, only_open: bool) -> set[str]:
+    earlier = [] if only_open else recent_missions(state, COMPARED_WITH)[0]
+    return {
+        gist(text)
+        for mission in (*earlier, *state.live_missions())
+        if not mission.queued.chore and not (mission.ended and mission.ended.reason == SUPERSEDED)
+        for text in (mission.title, mission.queued.goal)
+    }
+
+
+def gist(text: str) -> str:
+    """Equal for wordings that differ only in case, punctuation, plurals and filler."""
+    words = re.findall(r"\w[\w+#]*", text[:DESCRIPTION_CHARS].casefold())
+    last = len(words) - 1  # "Add plan A" keeps its A.
+    kept = (word for place, word in enumerate(words) if word not in FILLER or place == last)
+    return " ".join(word.removesuffix("s") for word in kept)

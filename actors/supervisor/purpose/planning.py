@@ -1,0 +1,66 @@
+"""When the planner is asked: for a first strategy, for a review, or for more missions."""
+
+from msgspec.structs import replace
+
+from actors.schemas import schema_of
+from events.base import Event
+from events.owner import Announced, Chore, MissionQueued
+from events.purpose import PlannerIdled
+from projections.briefing import for_planner
+from projections.proposals import ANSWERS
+from projections.purpose import REVIEW_EVERY
+from projections.queue import is_ready, takes_a_worker
+from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.state import State
+
+PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
+NO_CHECK = "there is no check command. Run `automata configure --test CMD`, then start again"
+
+
+def begin(state: State) -> list[Event]:
+    purpose = state.purpose
+    if not purpose.revisions or purpose.drawn or purpose.idle:
+        return []
+    return _ask_for_missions(state, BEGIN, "drawing a strategy from your words")
+
+
+def review(state: State) -> list[Event]:
+    if not state.purpose.drawn or state.purpose.unreviewed < REVIEW_EVERY:
+        return []
+    return ask(state, RETROSPECT, f"reviewing the last {REVIEW_EVERY} missions")
+
+
+def refill(state: State) -> list[Event]:
+    if not state.purpose.drawn or not _needs_missions(state):
+        return []
+    return _ask_for_missions(state, REFILL, "choosing the next missions")
+
+
+def _needs_missions(state: State) -> bool:
+    missions = [mission for mission in state.live_missions() if takes_a_worker(mission)]
+    busy = sum(mission.slot is not None for mission in missions)
+    waiting = [mission for mission in missions if mission.slot is None and not mission.ended]
+    parked = [mission for mission in missions if mission.ended and mission.queued.source != "owner"]
+    if busy >= state.settings.workers or len(parked) >= PARKED_MAX:
+        return False
+    # One that waits for others may be set going by whatever is running.
+    if any(busy or is_ready(state, mission) for mission in waiting):
+        return False
+    idled = state.purpose.idle
+    return not idled or (state.purpose.news and not busy and not idled.faulty)
+
+
+def _ask_for_missions(state: State, task: str, goal: str) -> list[Event]:
+    return ask(state, task, goal) if state.settings.test.strip() else idle(NO_CHECK, faulty=True)
+
+
+def ask(state: State, task: str, goal: str, **values: str) -> list[Event]:
+    """Queue a planner's session. `values` are for its prompt, beside the usual briefing."""
+    chore = Chore(task, for_planner(state) | values, schema_of(ANSWERS[task]))
+    settings = replace(state.settings, on_limit="wait")  # Nobody would ever reopen it.
+    name = state.next_id("I" if task == IMPROVE else "P")
+    return [MissionQueued(name, goal, settings, policy=state.policy, source="planner", chore=chore)]
+
+
+def idle(reason: str, *, faulty: bool = False) -> list[Event]:
+    return [PlannerIdled(reason, faulty), Announced(f"The planner is idle, at no cost: {reason}")]

@@ -1,0 +1,72 @@
+"""The rule by which a change is kept or reverted.
+
+Each mission is a yes or a no on three measures. With a uniform prior, the rate of a measure before
+the change and its rate after are two beta distributions, and the chance that one is below the
+other is exact however few the missions are.
+"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from math import comb
+from statistics import median
+from typing import NamedTuple
+
+from projections.health import Result
+
+BEFORE_MAX = 20
+AFTER_MIN, AFTER_MAX = 3, 12
+SURE, LIKELY = Fraction(95, 100), Fraction(75, 100)
+COSTLY = 1.5  # Times the median before.
+
+
+class Verdict(NamedTuple):
+    keep: bool
+    reason: str
+
+
+class Shift(NamedTuple):
+    """How one measure moved: the chance that its rate rose, and that it fell."""
+
+    rose: Fraction
+    fell: Fraction
+    told: str
+
+
+def chance_of_fall(before: Sequence[bool], after: Sequence[bool]) -> Fraction:
+    """The chance that the rate is lower after. The sum is a hypergeometric tail."""
+    old, new, hits = len(before) + 1, len(after) + 1, sum(before) + sum(after) + 1
+    ways = sum(comb(old, k) * comb(new, hits - k) for k in range(sum(before) + 1))
+    return Fraction(ways, comb(old + new, hits))
+
+
+def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verdict | None:
+    """None while it is too early to say. With no `key`, any friction counts."""
+    if len(after) < AFTER_MIN:
+        return None
+    before = before[-BEFORE_MAX:]
+    usual = median(result.cost_usd for result in before) if before else 0.0
+
+    def shift(what: str, holds: Callable[[Result], bool]) -> Shift:
+        return _shift(what, list(map(holds, before)), list(map(holds, after)))
+
+    friction = shift(f"met {key or 'friction'}", lambda r: key in r.keys if key else bool(r.keys))
+    failure = shift("failed", lambda r: r.outcome != "passed")
+    cost = shift(f"cost over {COSTLY} times the usual", lambda r: 0 < COSTLY * usual < r.cost_usd)
+    for measure in (failure, friction, cost):
+        if measure.rose >= SURE:
+            return Verdict(keep=False, reason=measure.told)
+    gain = max(friction, failure, key=lambda measure: measure.fell)
+    # Less friction is no gain while it looks as if more missions fail.
+    if gain.fell >= SURE and failure.rose < LIKELY:
+        return Verdict(keep=True, reason=gain.told)
+    if len(after) < AFTER_MAX:
+        return None
+    return Verdict(keep=False, reason=f"No clear gain: {friction.told} {failure.told}")
+
+
+def _shift(what: str, old: Sequence[bool], new: Sequence[bool]) -> Shift:
+    """A chance counts only if the missions themselves went that way, and not the prior alone."""
+    fall, none = chance_of_fall(old, new), Fraction(0)
+    rise = sum(new) * len(old) - sum(old) * len(new)  # Of the rate, scaled to whole numbers.
+    told = f"{sum(new)} of {len(new)} missions {what}, against {sum(old)} of {len(old)} before."
+    return Shift(1 - fall if rise > 0 else none, fall if rise < 0 else none, told)
