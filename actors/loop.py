@@ -4,7 +4,6 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any
 
 from actors.site import Site
 from events.base import Event
@@ -113,7 +112,7 @@ def require_not_elsewhere(site: Site, title: str, subject: str) -> None:
 
 
 def beat(log: Log, title: str, host: str) -> None:
-    log.call(lambda: log.redis.set(log.key(f"beat:{title}"), host, ex=int(LEASE_SECONDS)))
+    log.ask("SET", log.key(f"beat:{title}"), host, "EX", int(LEASE_SECONDS))
 
 
 def beating(log: Log, title: str) -> bool:
@@ -122,5 +121,5 @@ def beating(log: Log, title: str) -> bool:
 
 def host_of(log: Log, title: str) -> str:
     """Where the actor is alive, or nothing."""
-    host: Any = log.call(lambda: log.redis.get(log.key(f"beat:{title}")))
+    host = log.ask("GET", log.key(f"beat:{title}"))
     return str(host.decode()) if host else ""

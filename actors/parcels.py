@@ -1,7 +1,6 @@
 """What hosts hand each other through the server. None of it is kept there for long."""
 
 import zlib
-from typing import Any
 
 from events.log import Log
 
@@ -12,28 +11,25 @@ class Parcels:
     """Stored files on their way to or from the home host, whose courier clears them away."""
 
     def __init__(self, log: Log) -> None:
-        self._log, self._redis, self._key = log, log.redis, log.key("parcels")
+        self._log, self._key = log, log.key("parcels")
 
     def names(self) -> set[str]:
-        names: Any = self._log.call(lambda: self._redis.hkeys(self._key))
-        return {name.decode() for name in names}
+        return {name.decode() for name in self._log.ask("HKEYS", self._key)}
 
     def put(self, name: str, data: bytes) -> None:
-        deflated = zlib.compress(data, 1)
-        self._log.call(lambda: self._redis.hset(self._key, name, deflated))
+        self._log.ask("HSET", self._key, name, zlib.compress(data, 1))
 
     def get(self, name: str) -> bytes | None:
-        deflated: Any = self._log.call(lambda: self._redis.hget(self._key, name))
+        deflated = self._log.ask("HGET", self._key, name)
         return zlib.decompress(deflated) if deflated else None
 
     def drop(self, name: str) -> None:
-        self._log.call(lambda: self._redis.hdel(self._key, name))
+        self._log.ask("HDEL", self._key, name)
 
     def set_start(self, request: int, answer: str) -> None:
         """The commit that a baseline starts from, or why there is none."""
-        key = self._log.key(f"start:{request}")
-        self._log.call(lambda: self._redis.set(key, answer, ex=NOTE_SECONDS))
+        self._log.ask("SET", self._log.key(f"start:{request}"), answer, "EX", NOTE_SECONDS)
 
     def start(self, request: int) -> str:
-        answer: Any = self._log.call(lambda: self._redis.get(self._log.key(f"start:{request}")))
+        answer = self._log.ask("GET", self._log.key(f"start:{request}"))
         return str(answer.decode()) if answer else ""

@@ -107,7 +107,7 @@ def _is_apart(settings: Settings, role: Role) -> bool:
 
 def _server(workspace: Workspace, _: Settings) -> str:
     with workspace.open() as opened:
-        info: Any = opened.site.log.redis.info("server")
+        info: Any = opened.site.log.server.client().info("server")
         name = "Valkey" if "valkey_version" in info else "Redis"
         version = info.get("valkey_version") or info["redis_version"]
         kind = "started on demand" if opened.connection.embedded else "at AUTOMATA_REDIS_URL"

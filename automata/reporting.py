@@ -8,9 +8,9 @@ import msgspec
 from actors.notifier.sentences import clock_time, one_line, printable
 from actors.notifier.terminal import money
 from automata.history.lines import counted
-from projections.exports import activity, status_report
 from projections.mission import Mission
 from projections.recent import recent_missions
+from projections.reports import activity, status_report
 from projections.state import State
 
 ADVICE = {

@@ -106,7 +106,7 @@ class Workspace:
         server = url or EmbeddedServer(state_dir / "server")
         if isinstance(server, EmbeddedServer):
             server.ensure(wait=False)
-        # The Redis client is slow to import: the server starts meanwhile.
+        # The server starts while these are imported.
         from actors.redaction import redact, secret_values
         from actors.site import Site
         from automata.server.connection import Connection
@@ -119,7 +119,7 @@ class Workspace:
         connection = Connection(server)
         try:
             scrub = partial(_scrub, partial(redact, known=known))
-            log = Log(connection.redis, state_dir.name, scrub=scrub, recover=connection.recover)
+            log = Log(connection.server, state_dir.name, scrub=scrub, recover=connection.recover)
             protected = (home(), user_config_dir())
             host = _text(home() / "host")
             site = Site(self.root, state_dir, host, log.open(), dict(os.environ), protected, remote)

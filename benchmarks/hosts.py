@@ -21,6 +21,7 @@ from msgspec.structs import replace
 from actors.views.view import View
 from events.log import Log
 from events.owner import MissionQueued
+from events.servers.client import ClientServer
 from events.turns import ToolCalled, ToolFinished
 from tests.hosts.cluster import Cluster, add_mission
 from tests.support.project import wait_for
@@ -90,7 +91,7 @@ def report(cluster: Cluster, took: float) -> None:
 
 def stream(cluster: Cluster) -> None:
     """One event a commit, as a runner appends them; then the same events folded by one reader."""
-    log = Log(cluster.redis, "0" * 12).open()
+    log = Log(ClientServer(cluster.redis), "0" * 12).open()
     (first, *_) = cluster.events("mission_queued")
     log.writer("cli").commit([MissionQueued("M-001", "probe", first.settings)])
 

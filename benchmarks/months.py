@@ -72,7 +72,7 @@ def grow(log: Log, events: Iterator[Fields], size: int, mission: int) -> None:
     wanted = -((head - size) // mission) * mission  # Whole missions.
     numbered = enumerate(islice(events, wanted), head + 1)
     while batch := list(islice(numbered, BATCH)):
-        with log.redis.pipeline(transaction=False) as pipeline:
+        with log.server.client().pipeline(transaction=False) as pipeline:
             for seq, event in batch:
                 line = json.dumps(event | {"seq": seq}, separators=(",", ":"))
                 pipeline.xadd(log.stream, {"e": line}, f"0-{seq}")
@@ -105,10 +105,13 @@ class Subject:
         log, supervisor = self.site.log, self.member("supervisor")
         began = time.perf_counter()
         supervisor.kill()
-        seq = int(log.redis.xadd(log.stream, {"e": "?"}, "0-*").split(b"-")[1])
+        seq = int(log.server.client().xadd(log.stream, {"e": "?"}, "0-*").split(b"-")[1])
         while not any(getattr(event, "about", 0) == seq for event in log.events(seq)):
             time.sleep(0.005)
         return time.perf_counter() - began
+
+    def server_megabytes(self) -> float:
+        return self.site.log.server.client().info("memory")["used_memory"] / 1e6
 
     def megabytes(self, folder: str) -> float:
         files = (path for path in (self.site.state_dir / folder).rglob("*") if path.is_file())
@@ -135,7 +138,7 @@ def compare(subjects: list[Subject]) -> None:
     for fleet in fleets:
         fleet.terminate()
         fleet.wait()
-    row("server's memory (MB)", lambda s: s.site.log.redis.info("memory")["used_memory"] / 1e6)
+    row("server's memory (MB)", Subject.server_megabytes)
     row("server's files (MB)", lambda s: s.megabytes("server"))
     row("snapshot (MB)", lambda s: s.megabytes("snapshots"))
     row("`export` (s)", lambda s: s.seconds("export", "../export"))

@@ -11,8 +11,9 @@ import msgspec
 from events.base import Event
 from events.system import Unreadable
 
+STORAGE = {"codec", "log", "servers"}
 # An event is known by being defined in a module of this package.
-MODULES = {module.name for module in iter_modules([str(Path(__file__).parent)])} - {"codec", "log"}
+MODULES = {module.name for module in iter_modules([str(Path(__file__).parent)])} - STORAGE
 
 
 def _kinds(base: type[Event]) -> Iterator[type[Event]]:

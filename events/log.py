@@ -4,21 +4,20 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
-from redis import Redis
-from redis.exceptions import ConnectionError, RedisError, ResponseError, TimeoutError
 
 from events.base import FORMAT, Clock, Event
 from events.codec import decode, decode_page, encode, map_text
 from events.errors import SetupError
+from events.servers.server import Reply, Server, UnavailableError, Word
 from events.system import LogCreated
 
 T = TypeVar("T")
 BATCH = 2000
-# The server is there but cannot store: a full disk, or its memory limit.
-REFUSALS = ("MISCONF", "OOM", "READONLY", "BUSY", "maxmemory", "read only")
+FENCED, OVERTAKEN = -1, -2  # The refusals of the script below.
 
 # A script is not rolled back, so every refusal comes before the first write.
 COMMIT = """
@@ -55,7 +54,7 @@ class OvertakenError(Exception):
     """The log grew after a decision that depended on its being whole."""
 
 
-def give_up(error: RedisError, waited: float) -> None:
+def give_up(error: UnavailableError, waited: float) -> None:
     raise error
 
 
@@ -67,16 +66,15 @@ class Log:
 
     def __init__(
         self,
-        redis: Redis,
+        server: Server,
         workspace: str,
         clock: Clock = time.time,
         scrub: Callable[[str], str] = str,
-        recover: Callable[[RedisError, float], None] = give_up,
+        recover: Callable[[UnavailableError, float], None] = give_up,
     ) -> None:
-        self.redis, self.workspace, self.clock = redis, workspace, clock
+        self.server, self.workspace, self.clock = server, workspace, clock
         self.scrub, self.recover = scrub, recover
         self.stream = self.key("log")
-        self.commit_script = redis.register_script(COMMIT)
 
     def key(self, name: str) -> str:
         return f"automata:{{{self.workspace}}}:{name}"
@@ -98,16 +96,16 @@ class Log:
         return first.workspace if isinstance(first, LogCreated) else self.workspace
 
     def head(self) -> int:
-        return int(self.call(lambda: self.redis.xlen(self.stream)))
+        return int(self.ask("XLEN", self.stream))
 
     def event(self, seq: int) -> Event | None:
         return next(iter(self.read(seq - 1, count=1)), None)
 
     def lines(self, after: int, count: int = BATCH, wait: float | None = None) -> list[bytes]:
         """The stored JSON of the next events, waiting up to `wait` seconds for the first."""
-        block = None if wait is None else max(1, int(wait * 1000))
-        reply: Any = self.call(lambda: self.redis.xread({self.stream: f"0-{after}"}, count, block))
-        return [fields.get(b"e", b"") for _, fields in reply[0][1]] if reply else []
+        block: list[Word] = [] if wait is None else ["BLOCK", max(1, int(wait * 1000))]
+        reply = self.ask("XREAD", "COUNT", count, *block, "STREAMS", self.stream, f"0-{after}")
+        return [fields[1] for _, fields in reply[0][1]] if reply else []
 
     def numbered_lines(self, last: int) -> Iterator[tuple[int, bytes]]:
         for after in range(0, last, BATCH):
@@ -118,14 +116,20 @@ class Log:
         return [decode(line, seq) for seq, line in enumerate(lines, after + 1)]
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        while (page := self._page(after))[0]:
-            count, text = page
-            yield from decode_page(text, after, count) or self.read(after, count)
-            after += count
+        return chain.from_iterable(self.pages(after))
 
-    def _page(self, after: int) -> tuple[int, bytes]:
-        reply: Any = self.call(lambda: self.redis.eval(PAGE, 1, self.stream, after + 1, BATCH))
-        return reply[0], reply[1]
+    def pages(self, after: int = 0) -> Iterator[list[Event]]:
+        """To the end of the log. The server prepares each page while the one before is in use."""
+
+        def page_after(seq: int) -> Reply:
+            return self._ask_ahead("EVAL", PAGE, 1, self.stream, seq + 1, BATCH)
+
+        count, text = page_after(after)()
+        while count:
+            coming = page_after(after + count)
+            yield decode_page(text, after, count) or self.read(after, count)
+            after += count
+            count, text = coming()
 
     def writer(self, name: str) -> "Writer":
         """For a front door, of which there may be many at once."""
@@ -134,21 +138,35 @@ class Log:
     def claim(self, actor: str) -> "Writer":
         """For an actor: from now on its earlier processes can append nothing."""
         writer = Writer(self, actor, fenced=True)
-        self.call(lambda: self.redis.hset(self.key("actors"), f"{actor}:writer", writer.id))
+        self.ask("HSET", self.key("actors"), f"{actor}:writer", writer.id)
         return writer
 
     def position(self, actor: str) -> int:
-        return int(self.call(lambda: self.redis.hget(self.key("actors"), f"{actor}:position")) or 0)
+        return int(self.ask("HGET", self.key("actors"), f"{actor}:position") or 0)
 
-    def call(self, command: Callable[[], T]) -> T:
-        """Make a call that is safe to repeat, until the server answers or `recover` raises."""
+    def ask(self, *command: Word) -> Any:
+        """The reply to a command that is safe to repeat."""
+        return self.persist(lambda: self.server.send(*command)())
+
+    def _ask_ahead(self, *command: Word) -> Reply:
+        """Like `ask`, but the server works on it until the reply is called for."""
+        sent = self.persist(lambda: self.server.send(*command))
+
+        def reply() -> Any:
+            try:
+                return sent()
+            except UnavailableError:
+                return self.ask(*command)
+
+        return reply
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        """Try until the server answers, or until `recover` raises."""
         began = time.monotonic()
         while True:
             try:
-                return command()
-            except (ConnectionError, TimeoutError, ResponseError) as error:
-                if isinstance(error, ResponseError) and not any(r in str(error) for r in REFUSALS):
-                    raise
+                return attempt()
+            except UnavailableError as error:
                 self.recover(error, time.monotonic() - began)
 
 
@@ -178,13 +196,19 @@ class Writer:
         keys = [log.stream, log.key("actors"), log.key(f"writer:{self.id}")]
         with self._lock:
             self._serial += 1
-            optional = ["" if value is None else value for value in (position, expected_head)]
-            header = [self.name if self.fenced else "", self.id, self._serial, *optional]
-            arguments: list[Any] = [*header, *lines]
-            seq = int(log.call(lambda: log.commit_script(keys, arguments)))
-        if seq == -1:
+            optional: list[Word] = [
+                "" if value is None else value for value in (position, expected_head)
+            ]
+            header: list[Word] = [
+                self.name if self.fenced else "",
+                self.id,
+                self._serial,
+                *optional,
+            ]
+            seq = int(log.ask("EVAL", COMMIT, len(keys), *keys, *header, *lines))
+        if seq == FENCED:
             raise FencedError(f"another {self.name} has started")
-        if seq == -2:
+        if seq == OVERTAKEN:
             raise OvertakenError
         return seq
 

@@ -53,8 +53,8 @@ class Analysis(Struct):
         return tuple(self.read | self.written)
 
     def note_time(self, time: float) -> None:
-        if time:
-            self.began, self.ended = self.began or time, max(self.ended, time)
+        if time > self.ended:
+            self.began, self.ended = self.began or time, time
 
 
 fold: Fold[Analysis] = Fold()

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from projections import health
 from projections.health import Result
 from projections.mission import Mission
-from projections.purpose import strategy_of
+from projections.reports import health_report
 from projections.state import State
 
 PURPOSE_CHARS = 2000
@@ -34,7 +33,7 @@ def direction(state: State) -> str:
     if not state.purpose.revisions:
         return ""
     purpose = f"This work serves a lasting purpose:\n{state.purpose.text[:PURPOSE_CHARS]}"
-    strategy = strategy_of(state)[:STRATEGY_CHARS]
+    strategy = state.strategy[:STRATEGY_CHARS]
     return f"{purpose}\n\nThe strategy:\n{strategy}" if strategy else purpose
 
 
@@ -70,7 +69,7 @@ def _account(state: State, result: Result) -> str:
 
 def for_planner(state: State) -> dict[str, str]:
     """The values of the planner's prompts."""
-    purpose, figures = state.purpose, health.report(state)
+    purpose, figures = state.purpose, health_report(state)
     waiting = [m for m in state.live_missions() if not m.queued.chore][:PLANNER_LINES]
     frictions = figures["open_frictions"][:PLANNER_LINES]
     measures = ("pass_rate", "rounds_per_pass", "cost_usd_per_pass", "friction_trend")

@@ -3,11 +3,7 @@
 from msgspec.structs import replace
 
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
-from events.missions import (
-    PlanAccepted,
-    SpecVerified,
-    TestChangeRuled,
-)
+from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
 from events.values import Report
 from projections.fold import Fold
 from projections.mission import Approval, Mission, Round, Word

@@ -11,6 +11,11 @@ from projections.fold import Fold
 DAY = 86400
 
 
+def add_usd(total: float, usd: float) -> float:
+    """To a billionth, so that ten dimes reach a cap of a dollar. `round(x, 9)` is far slower."""
+    return ((total + usd) * 1e9 + 0.5) // 1 / 1e9
+
+
 class Cost(Struct):
     total_usd: float = 0.0
     by_role: dict[str, float] = {}
@@ -43,10 +48,10 @@ def _(cost: Cost, event: SupervisorStarted) -> None:
 
 @fold.on
 def _(cost: Cost, event: Spent) -> None:
-    day = cost.day(event.time)
-    cost.total_usd = round(cost.total_usd + event.usd, 9)
-    cost.by_day[day] = round(cost.by_day.get(day, 0.0) + event.usd, 9)
-    cost.by_role[event.role] = round(cost.by_role.get(event.role, 0.0) + event.usd, 9)
+    day, usd = cost.day(event.time), event.usd
+    cost.total_usd = add_usd(cost.total_usd, usd)
+    cost.by_day[day] = add_usd(cost.by_day.get(day, 0.0), usd)
+    cost.by_role[event.role] = add_usd(cost.by_role.get(event.role, 0.0), usd)
     cost.tokens[event.mission] = cost.tokens.get(event.mission, 0) + event.tokens
 
 

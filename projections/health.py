@@ -1,7 +1,6 @@
 """How missions have gone, and the friction that they met, each under a key for its pattern."""
 
-from collections import Counter
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,13 +13,9 @@ from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
 from projections.fold import Fold
 from projections.mission import Mission
 
-if TYPE_CHECKING:
-    from projections.state import State
-
 FRICTIONS_MAX = 500
 RESULTS_MAX = 200
 TREND_MISSIONS = 5
-RECENT_MISSIONS = 20
 SUMMARY_CHARS = 300
 STALLS = ("stagnated", "exhausted", "over_budget")
 SLOW_CHECK_SECONDS = 600
@@ -183,42 +178,3 @@ def _(health: Health, event: MissionEnded) -> None:
 @fold.on
 def _(health: Health, event: MissionReverted) -> None:
     health.note(event, "owner:reverted", "the owner undid a mission that had landed")
-
-
-def report(state: "State") -> dict[str, Any]:
-    """The figures are over the latest missions. A pass bears the cost of the failures too."""
-    health = state.health
-    recent = health.finished[-RECENT_MISSIONS:]
-    passes = sum(result.outcome == "passed" for result in recent)
-
-    def per_pass(total: float) -> float | None:
-        return round(total / passes, 4) if passes else None
-
-    stalled = [state.missions[result.mission] for result in recent] + state.live_missions()
-    return {
-        "missions": len(recent),
-        "pass_rate": round(passes / len(recent), 4) if recent else None,
-        "rounds_per_pass": per_pass(sum(result.rounds for result in recent)),
-        "cost_usd_per_pass": per_pass(sum(result.cost_usd for result in recent)),
-        "friction_trend": health.trend,
-        "frictions": dict(Counter(key for result in recent for key in result.keys).most_common()),
-        "open_frictions": [
-            {"key": key, "count": len(met), "mission": met[-1].mission, "detail": met[-1].detail}
-            for key, met in health.open_frictions().items()
-        ],
-        "stalled": [
-            {"mission": mission.id, "title": mission.title, "reason": why}
-            for mission in {each.id: each for each in stalled}.values()
-            if (why := _why_stalled(state, mission))
-        ],
-    }
-
-
-def _why_stalled(state: "State", mission: Mission) -> str:
-    if ended := mission.ended:
-        return f"{ended.outcome}: {ended.reason}" if ended.outcome in (*STALLS, "blocked") else ""
-    if mission.last_request and mission.last_request.stuck:
-        return "the same failure keeps coming"
-    needed = (state.missions[name] for name in mission.queued.depends_on)
-    held = (other for other in needed if other.outcome not in (None, "passed"))
-    return next((f"waits for {other.id}, which is {other.outcome}" for other in held), "")

@@ -67,6 +67,7 @@ class Mission(Struct, omit_defaults=True):
 
     # The lease, and the one effect that is under way
     host: str = ""
+    runner: str = ""  # The one actor whose word on its turns counts.
     epoch: int = 0
     slot: int | None = None
     step: int = 0
@@ -166,7 +167,16 @@ class Mission(Struct, omit_defaults=True):
 
     @property
     def turn(self) -> TurnRequested | None:
-        return self.pending if isinstance(self.pending, TurnRequested) else None
+        return self.pending if type(self.pending) is TurnRequested else None
+
+    @property
+    def being_worked_on(self) -> bool:
+        return type(self.pending) is TurnRequested and self.pending.role == "worker"
+
+    @property
+    def being_judged(self) -> bool:
+        """Whether a read-only role has the turn."""
+        return type(self.pending) is TurnRequested and self.pending.role != "worker"
 
     def begin(self, intent: TurnRequested | CheckRequested | LandingRequested) -> None:
         self.pending, self.step = intent, intent.step

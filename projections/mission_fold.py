@@ -1,15 +1,13 @@
 """How the owner's wishes and the supervisor's decisions change a mission's course."""
 
+from collections.abc import Callable
+from typing import Any
+
 from msgspec.structs import replace
 
-from events.base import MissionEvent, StepEvent
+from events.base import Event, MissionEvent, StepEvent
 from events.checks import CheckRequested, LandingRequested
-from events.missions import (
-    LeaseGranted,
-    MissionEnded,
-    MissionReopened,
-    WaitStarted,
-)
+from events.missions import LeaseGranted, MissionEnded, MissionReopened, WaitStarted
 from events.opinions import (
     DirectionsGiven,
     OpinionDropped,
@@ -26,10 +24,7 @@ from events.owner import (
     RolledBack,
     Steered,
 )
-from events.turns import (
-    Spent,
-    TurnRequested,
-)
+from events.turns import Spent, TurnRequested
 from projections import check_fold, turn_fold
 from projections.fold import Fold
 from projections.mission import Mission, SecondOpinion, Word
@@ -39,12 +34,26 @@ INTENTS = (TurnRequested, CheckRequested, LandingRequested)
 
 
 def is_stale(mission: Mission, event: MissionEvent) -> bool:
+    """Whether it comes too late to count."""
+    test = staleness(type(event))
+    return bool(test and test(mission, event))
+
+
+def staleness(kind: type[Event]) -> Callable[[Mission, Any], bool] | None:
+    """Spending has no test: the money is gone, whoever reports it."""
+    if issubclass(kind, StepEvent) and kind not in INTENTS:
+        return _is_for_another_step
+    return None if kind is Spent else _is_from_another_runner
+
+
+def _is_for_another_step(mission: Mission, result: StepEvent) -> bool:
     """A result counts only for the step that is pending, under the lease that asked for it."""
-    if not isinstance(event, StepEvent) or isinstance(event, INTENTS):
-        foreign = event.actor.startswith("runner@") and event.actor != f"runner@{mission.host}"
-        return foreign and not isinstance(event, Spent)
     pending = mission.pending
-    return not pending or (pending.step, pending.epoch) != (event.step, event.epoch)
+    return not pending or (pending.step, pending.epoch) != (result.step, result.epoch)
+
+
+def _is_from_another_runner(mission: Mission, event: MissionEvent) -> bool:
+    return event.actor != mission.runner and event.actor.startswith("runner@")
 
 
 def doubt(mission: Mission) -> None:
@@ -57,6 +66,7 @@ def _(mission: Mission, event: LeaseGranted) -> None:
     if mission.host != event.host:
         mission.session_id = ""  # The conversation stayed on the other host.
     mission.host, mission.epoch, mission.slot = event.host, event.epoch, event.slot
+    mission.runner = f"runner@{event.host}"
     mission.pending, mission.turn_live = None, False
     doubt(mission)
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from events.proposals import Beginning, Change, Proposal, Refill, Retrospect
-from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 
 Answer = Beginning | Refill | Retrospect | Change
 ANSWERS: dict[str, type[Answer]] = {

@@ -1,7 +1,5 @@
 """The purpose with its revisions, and what the planner has been asked and has learned."""
 
-from typing import TYPE_CHECKING, Any
-
 from msgspec import Struct
 
 from events.purpose import (
@@ -12,12 +10,10 @@ from events.purpose import (
     PurposeDrawn,
     PurposeStated,
 )
-from projections.analysis import timestamp
 from projections.fold import Fold
 
-if TYPE_CHECKING:
-    from projections.improvements import Improvement
-    from projections.state import State
+# The prompts of the planner's sessions.
+BEGIN, REFILL, RETROSPECT, IMPROVE = "purpose", "refill", "retrospect", "improve"
 
 REVIEW_EVERY = 10
 REVIEWS_KEPT = 10
@@ -99,45 +95,3 @@ def _(purpose: Purpose, event: CourseReviewed) -> None:
 def _(purpose: Purpose, event: ChangeCommitted) -> None:
     if not event.improvement:
         purpose.claude_md = ""
-
-
-def strategy_of(state: "State") -> str:
-    return str(state.improvements.value_of("strategy", state.purpose.strategy))
-
-
-def report(state: "State") -> dict[str, Any]:
-    purpose = state.purpose
-    return {
-        "purpose": purpose.text or None,
-        "strategy": strategy_of(state) or None,
-        "words": purpose.revisions[-1].words if purpose.revisions else None,
-        "revisions": [
-            {"time": timestamp(each.time), "words": each.words, "purpose": each.purpose or None}
-            for each in purpose.revisions
-        ],
-        "idle": purpose.idle.reason if purpose.idle else None,
-        "lessons": purpose.lessons,
-        "missions_until_review": max(REVIEW_EVERY - purpose.unreviewed, 0),
-        "reviews": [
-            {
-                "time": timestamp(review.time),
-                "assessment": review.assessment,
-                "drift": review.drift or None,
-                "findings": review.findings,
-            }
-            for review in purpose.reviews
-        ],
-        "improvements": [_row(each) for each in state.improvements.latest.values()],
-    }
-
-
-def _row(improvement: "Improvement") -> dict[str, Any]:
-    return {
-        "id": improvement.id,
-        "status": improvement.status,
-        "problem": improvement.problem,
-        "target": improvement.target or None,
-        "reason": improvement.change.reason if improvement.change else None,
-        "commit": improvement.commit or None,
-        "verdict": improvement.verdict or None,
-    }

@@ -14,6 +14,7 @@ from events.turns import (
     TurnRequested,
     TurnStarted,
 )
+from projections.cost import add_usd
 from projections.fold import Fold
 from projections.mission import Mission
 
@@ -44,7 +45,7 @@ def _(mission: Mission, event: TurnRequested) -> None:
 @fold.on
 def _(mission: Mission, event: TurnStarted) -> None:
     mission.turn_live, mission.metered = True, False
-    if mission.turn and mission.turn.role == "worker":
+    if mission.being_worked_on:
         mission.session_id, mission.turn_since_check = event.session_id, True
         mission.caveats = tuple(dict.fromkeys(mission.caveats + event.caveats))
         mission.heard = max(mission.heard, event.heard)
@@ -53,7 +54,7 @@ def _(mission: Mission, event: TurnStarted) -> None:
 
 @fold.on
 def _(mission: Mission, event: ToolCalled) -> None:
-    if mission.turn and mission.turn.role == "worker":
+    if mission.being_worked_on:
         mission.rounds, mission.unchecked, mission.acted = mission.round, True, True
 
 
@@ -76,7 +77,7 @@ def _(mission: Mission, event: GrantUsed) -> None:
 
 @fold.on
 def _(mission: Mission, event: Spent) -> None:
-    mission.cost_usd = round(mission.cost_usd + event.usd, 9)
+    mission.cost_usd = add_usd(mission.cost_usd, event.usd)
     mission.estimated |= event.estimate
     mission.metered = True
     if not event.estimate:

@@ -12,6 +12,7 @@ from rq import Queue, SimpleWorker
 from rq.timeouts import BaseDeathPenalty
 
 from events.log import Log
+from events.servers.client import server_errors
 
 _thread = threading.local()
 
@@ -49,19 +50,22 @@ class Workers:
     def __init__(self, log: Log, host: str, job: Callable[[int], None]) -> None:
         self._log, self._job = log, job
         name = f"automata-{log.workspace}-{host}"
-        self._queue = Queue(name, connection=log.redis, serializer="json")
+        self._queue = Queue(name, connection=log.server.client(), serializer="json")
         self._threads: list[threading.Thread] = []
         for logger in ("rq.worker", "rq.job"):  # What matters of a failure goes in the log.
             logging.getLogger(logger).disabled = True
 
     def reset(self) -> None:
-        self._log.call(self._queue.empty)
+        self._persist(self._queue.empty)
 
     def enqueue(self, seq: int) -> None:
         """At least once. The job does nothing for an event that it has already taken."""
         options: dict[str, Any] = {"job_timeout": -1, "result_ttl": 0, "failure_ttl": 3600}
         name = f"{self._log.workspace}-{seq}-{uuid.uuid4().hex[:6]}"
-        self._log.call(lambda: self._queue.enqueue(perform, seq, job_id=name, **options))
+        self._persist(lambda: self._queue.enqueue(perform, seq, job_id=name, **options))
+
+    def _persist(self, attempt: Callable[[], object]) -> None:
+        self._log.persist(server_errors()(attempt))
 
     def keep(self, count: int) -> None:
         """A worker quits when the server does, so they are counted again on every call."""
@@ -74,7 +78,7 @@ class Workers:
         _thread.perform = self._job
         with contextlib.suppress(RedisError):
             # Its own pool, because RQ lengthens the socket timeout of the one it is given.
-            pool = self._log.redis.connection_pool
+            pool = self._queue.connection.connection_pool
             own = type(pool)(pool.connection_class, **pool.connection_kwargs)
-            connection = type(self._log.redis)(connection_pool=own)
+            connection = type(self._queue.connection)(connection_pool=own)
             ThreadWorker([self._queue.name], connection=connection, serializer="json").work()

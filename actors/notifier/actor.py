@@ -5,7 +5,6 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from typing import Any
 
 from actors.loop import Actor
 from actors.notifier.access import SlackAccess, TelegramAccess
@@ -98,9 +97,8 @@ class Notifier(Actor):
         """Kept beside the log, not in it: an imported log must not carry on the conversation."""
         log = self.site.log
         key = log.key("chat:origin")
-        log.call(lambda: log.redis.set(key, uuid.uuid4().hex, nx=True))
-        origin: Any = log.call(lambda: log.redis.get(key))
-        return bytes(origin)
+        log.ask("SET", key, uuid.uuid4().hex, "NX")
+        return bytes(log.ask("GET", key))
 
     def _make_couriers(self) -> list[Courier]:
         """Imported here, so that a `run` without them starts fast."""

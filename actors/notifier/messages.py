@@ -13,9 +13,9 @@ from events.turns import TurnRequested
 from projections.barriers import HOLDS_EVERYONE
 from projections.chat import Note
 from projections.check_fold import check_result
-from projections.exports import activity
 from projections.mission import Mission
 from projections.recent import recent_missions
+from projections.reports import activity
 from projections.state import State
 
 ITEM_CHARS = 400

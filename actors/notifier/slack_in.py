@@ -2,7 +2,6 @@
 
 import re
 import time
-from typing import Any
 
 from msgspec.structs import replace
 from slack_bolt import Ack, App
@@ -62,13 +61,13 @@ class SlackSweeper(Courier):
         """A cursor is only a cache: without it more is read, and found to be known."""
         log, since = self.view.log, self.line.since
         cursors = log.key(f"chat:cursors:{self.line.conversation}")
-        kept: Any = log.call(lambda: log.redis.hget(cursors, thread))
+        kept = log.ask("HGET", cursors, thread)
         oldest = max(float(kept or 0), since)
         messages = self._api.messages(thread, f"{oldest:.6f}")
         newer = sorted((m for m in messages if float(m["ts"]) > oldest), key=lambda m: m["ts"])
         self.store(*filter(None, map(self.spoken, newer)))
         if newer:
-            log.call(lambda: log.redis.hset(cursors, thread, newer[-1]["ts"]))
+            log.ask("HSET", cursors, thread, newer[-1]["ts"])
 
     def spoken(self, event: Json) -> MessageReceived | None:
         user, ts = event.get("user"), event.get("ts", "")

@@ -8,8 +8,8 @@ from actors.notifier.sentences import one_line, printable, sentence
 from events.base import Event
 from events.turns import ToolCalled
 from projections.check_fold import check_result
-from projections.exports import activity
 from projections.mission import Mission
+from projections.reports import activity
 from projections.state import State
 
 if TYPE_CHECKING:

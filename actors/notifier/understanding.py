@@ -20,9 +20,9 @@ from events.base import Event
 from events.chat import MessageHandled, MessageReferred
 from events.owner import CancelRequested, Chore, MissionQueued
 from projections.agents import reports_dollars
-from projections.exports import mission_report
 from projections.mission import Mission
 from projections.recent import recent_missions
+from projections.reports import mission_report
 from projections.state import State
 
 BUDGET_USD = 1.0

@@ -15,7 +15,7 @@ from events.settings import OWN_BRANCH
 from events.values import Judgement, Opinion
 from projections.mission import Mission
 from projections.proposals import ANSWERS
-from projections.standing import IMPROVE
+from projections.purpose import IMPROVE
 
 DIFF_CHARS = 40_000
 

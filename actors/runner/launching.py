@@ -99,9 +99,8 @@ def open_session(
         policy = parse_policy(site.reveal(mission.policy))
         in_worktree = working and not mission.queued.in_place
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
-        address = site.log.redis.get_connection_kwargs()
-        host = "localhost" if address.get("host") in LOOPBACK else "elsewhere"
-        server = f"redis://{host}:{address.get('port', 6379)}"
+        address = site.log.server.address
+        server = f"redis://localhost:{address[1]}" if address and address[0] in LOOPBACK else ""
         environment |= prepare_sandbox(policy, root, home, notes / f"{mission.id}.sh", server)
         sandbox = sandbox_settings(policy, root, home, site.protected, shared)
     cwd = root / mission.queued.folder

@@ -15,7 +15,8 @@ from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerifi
 from events.owner import CancelRequested
 from events.system import ActorFailed, HostLost, SupervisorStarted, Unreadable
 from events.turns import TurnRequested
-from projections.state import State, evolve
+from projections.evolution import evolve
+from projections.state import State
 
 NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed)
 THE_SUPERVISORS = (

@@ -19,8 +19,9 @@ from events.opinions import OpinionDropped, OpinionRequested, TriggerMeasured
 from events.turns import Spent, ToolCalled, TurnEnded, TurnRequested
 from projections import mission_fold
 from projections.barriers import Stop, barrier
+from projections.evolution import evolve
 from projections.mission import Mission
-from projections.state import State, evolve
+from projections.state import State
 
 # Any other setting changes what an agent or a check does, or when, from the first step.
 RULES = ("stagnation", "max_loops", "budget_usd", "trigger", "verify_spec")

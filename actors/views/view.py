@@ -6,8 +6,9 @@ from pathlib import Path
 
 from actors.views.snapshots import load, save, snapshot_path
 from events.base import Event
-from events.log import Log
-from projections.state import State, evolve
+from events.log import BATCH, Log
+from projections.evolution import evolve, evolve_all
+from projections.state import State
 
 SNAPSHOT_EVERY = 1000
 CATCHING_UP_EVERY = 50_000  # So that a first replay does not hold every mission at once.
@@ -25,13 +26,15 @@ class View:
 
     def sync(self) -> State:
         """Fold everything that has been appended."""
-        while self._fold(self.log.read(self.state.seq)) >= SNAPSHOT_EVERY:
-            self.save_if_due(CATCHING_UP_EVERY)
+        if self._fold(self.log.read(self.state.seq)) == BATCH:
+            for page in self.log.pages(self.state.seq):
+                self._fold(page)
+                self.save_if_due(CATCHING_UP_EVERY)
         return self.state
 
     def wait(self, seconds: float) -> None:
         """Fold what comes next, or return after `seconds`."""
-        if self._fold(self.log.read(self.state.seq, wait=seconds)) >= SNAPSHOT_EVERY:
+        if self._fold(self.log.read(self.state.seq, wait=seconds)) == BATCH:
             self.sync()
 
     def save_if_due(self, every: int = SNAPSHOT_EVERY) -> None:
@@ -42,11 +45,14 @@ class View:
 
     def _fold(self, events: Sequence[Event]) -> int:
         with self.lock:
-            for event in events:
-                if event.seq > self.state.seq:  # Another thread may have read the same ones.
+            # Another thread may have folded some of the same ones.
+            new = [event for event in events if event.seq > self.state.seq]
+            if self.on_event:
+                for event in new:
                     evolve(self.state, event)
-                    if self.on_event:
-                        self.on_event(event)
+                    self.on_event(event)
+            else:
+                evolve_all(self.state, new)
         return len(events)
 
     def _load(self) -> State | None:

@@ -9,10 +9,11 @@ from automata.commands.options import cwd_option
 from automata.config.user_file import redis_url
 from automata.fleet.minder import mind
 from automata.ordering.orders import require_repository
-from automata.server.connection import connect_outside
+from automata.server.outside import connect_outside
 from automata.workspace import ID, Workspace
 from events.errors import SetupError
 from events.log import Log
+from events.servers.client import ClientServer
 from events.system import HostLost
 
 
@@ -54,7 +55,7 @@ def _fleet_to_join(workspace: Workspace, given: str | None) -> str:
         keys = redis.scan_iter("automata:*:beat:supervisor", count=1000)
         running = sorted({found for key in keys for found in ID.findall(key.decode())})
         known = workspace.known_id()
-        if known and any(Log(redis, known).read(1, count=1)):
+        if known and any(Log(ClientServer(redis), known).read(1, count=1)):
             if given not in (None, known):
                 raise SetupError(f"This clone belongs to workspace {known}. Join from another.")
             return known

@@ -13,7 +13,7 @@ from events.codec import map_text
 from events.errors import SetupError
 from events.owner import MissionReverted
 from events.purpose import TrialJudged
-from projections.exports import mission_report, status_report
+from projections.reports import mission_report, status_report
 from projections.state import State
 
 

@@ -7,8 +7,7 @@ import click
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
-from projections import health
-from projections.purpose import report
+from projections.reports import health_report, purpose_report
 
 
 @click.command()
@@ -34,7 +33,7 @@ def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> 
         said = "The planner will draw a new strategy." if revised else "It says that already."
         click.echo(said, err=True)
     state = workspace.state()
-    told = report(state) | {"health": health.report(state)}
+    told = purpose_report(state) | {"health": health_report(state)}
     if as_json:
         print_json(told)
     else:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,18 @@ from automata.history.record import Live, Record, from_option, open_record
 from automata.reporting import print_json, print_text, status_json, status_text
 from events.base import Event
 from events.errors import SetupError
-from projections import analysis, effectiveness, health, purpose
+from projections import analysis, effectiveness
+from projections.evolution import replayed
 from projections.exports import exports, pretty
-from projections.state import State, replayed
+from projections.reports import health_report, purpose_report
+from projections.state import State
 
 PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "status": status_json,
     "inbox": lambda state: list(state.requests.values()),
     "cost": lambda state: state.cost,
-    "health": health.report,
-    "purpose": purpose.report,
+    "health": health_report,
+    "purpose": purpose_report,
     "analysis": lambda state: {name: analysis.report(a) for name, a in state.analyses.items()},
     "triggers": lambda state: list(map(effectiveness.row, state.effectiveness.triggers)),
     "state": lambda state: state,
@@ -103,7 +105,7 @@ def replay(
 
 
 def _up_to(record: Record, until: int | None) -> Iterator[Event]:
-    return takewhile(lambda event: until is None or event.seq <= until, record.events())
+    return islice(record.events(), until)  # Events are numbered from 1, without gaps.
 
 
 def _verify(record: Record, state: State) -> tuple[bool, str]:

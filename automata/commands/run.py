@@ -24,7 +24,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     from automata.ordering.orders import deadline_from, make_order
     from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace
-    from projections.exports import mission_report
+    from projections.reports import mission_report
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())

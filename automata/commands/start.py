@@ -38,7 +38,7 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
 def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
     """What an earlier day left in force, and would otherwise look like a hang."""
     from projections.barriers import HOLDS_EVERYONE
-    from projections.standing import lowered_cap
+    from projections.standing_fold import lowered_cap
 
     if not (drain or state.purpose.revisions):
         yield "With no purpose, only your own missions run. `automata configure` sets one."

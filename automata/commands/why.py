@@ -12,7 +12,7 @@ from automata.reporting import activity_now, next_step, print_json, print_text
 from events.errors import SetupError
 from events.owner import RequestOpened
 from events.turns import Spent
-from projections.state import replayed
+from projections.evolution import replayed
 
 
 @click.command()

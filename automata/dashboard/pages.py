@@ -21,7 +21,7 @@ from events.base import Event
 from events.checks import CheckFinished
 from events.errors import SetupError
 from events.turns import TurnStarted
-from projections.exports import mission_report
+from projections.reports import mission_report
 from projections.state import State
 
 E = TypeVar("E", bound=Event)

@@ -41,9 +41,10 @@ from events.turns import (
 )
 from projections.barriers import HOLDS_EVERYONE
 from projections.check_fold import check_result
+from projections.evolution import evolve
 from projections.mission import Mission
 from projections.mission_fold import is_stale
-from projections.state import State, evolve
+from projections.state import State
 
 NOT_TURNING_POINTS = (
     CheckRequested,

@@ -20,9 +20,9 @@ from automata.reporting import mission_text
 from automata.workspace import Opened, Workspace
 from events.errors import SetupError
 from events.settings import AgentKind
-from projections.exports import mission_report
 from projections.mission import Mission
 from projections.recent import recent_missions
+from projections.reports import mission_report
 from projections.state import State
 
 WAIT_SECONDS_MAX = 45.0  # Some clients give up on a call after 60 s.

@@ -3,11 +3,9 @@
 import contextlib
 import uuid
 from collections.abc import Sequence
-from typing import Any
-
-from redis import RedisError
 
 from events.log import Log, OvertakenError
+from events.servers.server import UnavailableError, Word
 
 ABANDONED_SECONDS = 600  # What a killed import left is gone after this.
 
@@ -50,10 +48,8 @@ class Staged:
             raise OvertakenError
 
     def close(self) -> None:
-        with contextlib.suppress(RedisError):
-            self._log.redis.delete(self._key)
+        with contextlib.suppress(UnavailableError):
+            self._log.server.send("DEL", self._key)()
 
-    def _run(self, script: str, keys: list[str], *arguments: Any) -> int:
-        return int(
-            self._log.call(lambda: self._log.redis.eval(script, len(keys), *keys, *arguments))
-        )
+    def _run(self, script: str, keys: list[str], *arguments: Word) -> int:
+        return int(self._log.ask("EVAL", script, len(keys), *keys, *arguments))

@@ -12,7 +12,7 @@ from events.log import Log
 from events.missions import LeaseGranted
 from events.owner import Announced, MissionQueued, Steered
 from events.settings import Settings
-from projections.state import replayed
+from projections.evolution import replayed
 from tests.chat.loopback import HangUpError
 from tests.support.project import wait_for
 
@@ -36,7 +36,7 @@ class Rig(contextlib.ExitStack):
         (state_dir,) = (project.scratch / "state" / "workspaces").iterdir()
         connection = Connection(EmbeddedServer(state_dir / "server"))
         self.callback(connection.close)
-        self.log = Log(connection.redis, state_dir.name, recover=connection.recover)
+        self.log = Log(connection.server, state_dir.name, recover=connection.recover)
         self.callback(self.kill)
 
     def start(self):

@@ -37,7 +37,8 @@ from events.settings import Settings
 from events.system import SupervisorStarted
 from events.turns import TurnRequested
 from projections import chat
-from projections.state import State, evolve
+from projections.evolution import evolve
+from projections.state import State
 
 THREAD, BY = "1.0", "U1 in Slack"
 STARTED = (MissionQueued("M-001", "Fix add", Settings()), LeaseGranted("M-001", "here", 1))

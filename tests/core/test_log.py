@@ -1,11 +1,11 @@
 """The log's guarantees, on fakeredis and on the real server alike."""
 
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import fakeredis
 import pytest
-from redis import Redis
-from redis.exceptions import ConnectionError
 
 from actors.loop import Actor
 from actors.site import Site
@@ -14,27 +14,48 @@ from actors.views.view import SNAPSHOT_EVERY
 from automata.server.embedded import EmbeddedServer
 from events.base import FORMAT
 from events.errors import SetupError
-from events.log import FencedError, Log, OvertakenError
+from events.log import BATCH, FencedError, Log, OvertakenError
 from events.owner import Announced, FleetPaused, Steered
+from events.servers.client import ClientServer
+from events.servers.local import LocalServer
+from events.servers.server import UnavailableError
 from events.settings import Settings
 from events.system import LogCreated
-from projections.state import replayed
+from projections.evolution import replayed
 
 
-@pytest.fixture(scope="module", params=["fake", "real"])
-def redis(request, tmp_path_factory):
+@pytest.fixture(scope="module", params=["fake", "redis-py", "socket"])
+def server(request, tmp_path_factory):
     if request.param == "fake":
-        yield fakeredis.FakeRedis(protocol=2)
+        yield ClientServer(fakeredis.FakeRedis(protocol=2))
         return
-    server = EmbeddedServer(tmp_path_factory.mktemp("server"))
-    server.ensure()
-    yield Redis(unix_socket_path=server.socket_path, protocol=2)
-    server.close()
+    with closing(EmbeddedServer(tmp_path_factory.mktemp("server"))) as embedded:
+        embedded.ensure()
+        local = LocalServer(embedded.socket_path)
+        yield local if request.param == "socket" else ClientServer(local.client())
 
 
 @pytest.fixture
-def log(redis):
-    return Log(redis, uuid.uuid4().hex[:12], clock=lambda: 5.0, recover=lambda *_: None).open()
+def log(server):
+    return Log(server, uuid.uuid4().hex[:12], clock=lambda: 5.0, recover=lambda *_: None).open()
+
+
+class Forgetful:
+    """Carries out every command, and loses every other reply."""
+
+    def __init__(self, server):
+        self.server, self.replies = server, []
+
+    def send(self, *command):
+        self.replies.append(self.server.send(*command)())
+        lost, reply = len(self.replies) % 2, self.replies[-1]
+
+        def receive():
+            if lost:
+                raise UnavailableError
+            return reply
+
+        return receive
 
 
 @pytest.fixture
@@ -51,17 +72,37 @@ def test_events_are_numbered_without_gaps_and_stamped_by_the_injected_clock(log)
 
 
 def test_a_commit_that_was_stored_but_not_acknowledged_is_stored_once(log):
-    script, calls = log.commit_script, []
+    writer = log.claim("runner")
+    log.server = Forgetful(log.server)
+    assert writer.commit([Announced("a")], position=1) == 2
+    assert log.server.replies == [2, 2]
+    assert (log.head(), log.position("runner")) == (2, 1)
 
-    def loses_the_first_reply(*arguments):
-        calls.append(script(*arguments))
-        if len(calls) == 1:
-            raise ConnectionError
-        return calls[-1]
 
-    log.commit_script = loses_the_first_reply
-    assert log.claim("runner").commit([Announced("a")], position=1) == 2
-    assert (calls, log.head(), log.position("runner")) == ([2, 2], 2, 1)
+def test_a_page_that_was_asked_for_ahead_and_lost_is_asked_for_again(log):
+    head = log.writer("cli").commit([FleetPaused()] * (BATCH + 5))
+    log.server = Forgetful(log.server)
+    assert [event.seq for event in log.events()] == list(range(1, head + 1))
+
+
+def test_a_reader_that_stops_early_leaves_no_reply_for_the_next_command(log):
+    head = log.writer("cli").commit([FleetPaused()] * (BATCH + 5))
+    assert next(log.events()).seq == 1
+    assert log.head() == head
+
+
+def test_threads_that_share_a_server_each_get_their_own_replies(log):
+    words = [f"{number} 한글\r\n".encode() * (1 + number**2) for number in range(100)]
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(lambda word: log.ask("ECHO", word), words)) == words
+
+
+def test_only_a_refusal_that_may_pass_is_worth_another_try(server):
+    with pytest.raises(UnavailableError, match="MISCONF"):
+        server.send("EVAL", "return redis.error_reply('MISCONF the disk is full')", 0)()
+    with pytest.raises(Exception, match="unknown command") as raised:
+        server.send("NONSENSE")()
+    assert not isinstance(raised.value, UnavailableError)
 
 
 def test_a_replaced_actor_moves_neither_the_log_nor_its_position(log):
@@ -79,15 +120,15 @@ def test_a_decision_that_needed_the_whole_log_is_refused_once_the_log_has_grown(
     assert log.head() == 2
 
 
-def test_a_newer_format_is_refused(redis):
-    log = Log(redis, "newer")
+def test_a_newer_format_is_refused(server):
+    log = Log(server, "newer")
     log.writer("log").commit([LogCreated(FORMAT + 1, "newer")])
     with pytest.raises(SetupError, match="Upgrade Automata"):
         log.open()
 
 
 def test_what_cannot_be_decoded_or_folded_is_reported_once_and_blocks_nothing(site):
-    site.log.redis.xadd(site.log.stream, {"e": b'{"type": "from_the_future"}'}, id="0-*")
+    site.log.server.client().xadd(site.log.stream, {"e": b'{"type": "from_the_future"}'}, id="0-*")
     site.log.writer("cli").commit([Steered("M-404", "hello"), FleetPaused()])
     for _ in range(2):
         supervisor = Supervisor(site, Settings(), standing=False)

@@ -22,7 +22,7 @@ from events.settings import Settings
 from events.turns import LoopNoticed, TurnEnded
 from events.values import Direction
 from projections.effectiveness import LENSES, Effectiveness, fold, ranking
-from projections.state import replayed
+from projections.evolution import replayed
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
     fleet = busy_fleet(time.time())
     with opened_with(project, fleet.events) as opened, seeming_to_run(opened):
         log = opened.site.log
-        for key in log.redis.keys(log.key("beat:*")):
-            log.redis.persist(key)
+        for key in log.server.client().keys(log.key("beat:*")):
+            log.server.client().persist(key)
         page.goto(serve(project))
         expect(page.locator("h1")).to_have_text(PURPOSE)
         for title, text in {
@@ -68,7 +68,7 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
             "Effectiveness by lens",
         ):
             expect(card(page, title).locator(".bar, .fill").first).to_be_attached()
-        log.redis.delete(log.key("beat:trigger"))
+        log.server.client().delete(log.key("beat:trigger"))
         expect(page.get_by_label("trigger: silent")).to_be_visible()
 
         page.get_by_role("slider").fill(str(fleet.state.missions["M-001"].ended.seq))

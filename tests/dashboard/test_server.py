@@ -17,7 +17,7 @@ from automata.dashboard.timeline import chapters
 from automata.history.record import Exported, Live
 from events.errors import SetupError
 from events.owner import FleetPaused, FleetResumed
-from projections.state import replayed
+from projections.evolution import replayed
 from tests.dashboard.support import busy_fleet, serve
 from tests.replay.simulation import HOST, Script, Simulation
 from tests.replay.stored import opened_with

@@ -10,7 +10,8 @@ from events.settings import Settings
 from events.system import ActorStarted, SupervisorStarted
 from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from events.values import Report
-from projections.state import State, evolve
+from projections.evolution import evolve
+from projections.state import State
 from tests.fleet.answers import beginning, mission
 
 SETTINGS = Settings(test="make test", plan=False, trigger=False, max_loops=1, daily_budget_usd=None)

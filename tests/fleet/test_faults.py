@@ -21,6 +21,7 @@ from automata.fleet.tending import STUCK_SECONDS, Member, listen_to
 from events.checks import CheckFinished, LandingRequested
 from events.log import Log
 from events.owner import BudgetChanged, CancelRequested, MissionQueued, MissionResumed
+from events.servers.client import ClientServer
 from events.settings import OWN_BRANCH, Settings
 from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from projections.mission import Mission
@@ -154,7 +155,7 @@ def test_turns_that_end_together_get_their_checks_in_one_decision():
 class Bench:
     def __init__(self, project):
         self.project, self.main = project, Repository.open(project.root)
-        log = Log(FakeRedis(), "workspace").open()
+        log = Log(ClientServer(FakeRedis(protocol=2)), "workspace").open()
         self.site = Site(project.root, project.scratch / "state", "home", log, {})
 
     def begin(self, name):

@@ -17,6 +17,7 @@ from events.errors import SetupError
 from events.log import Log
 from events.owner import RequestAnswered
 from events.purpose import FleetConfigured, TrialJudged
+from events.servers.client import ClientServer
 from projections.health import Result
 from projections.improvements import Improvements, Override
 from tests.fleet.answers import change
@@ -204,7 +205,13 @@ def test_a_mission_cannot_land_other_caps_without_the_owner():
     ],
 )
 def test_a_change_that_would_break_the_fleet_is_screened_out(tmp_path, proposed, objection):
-    site = Site(tmp_path, tmp_path, "home", Log(FakeRedis(), "w"), {"HOME": str(tmp_path / "home")})
+    site = Site(
+        tmp_path,
+        tmp_path,
+        "home",
+        Log(ClientServer(FakeRedis(protocol=2)), "w"),
+        {"HOME": str(tmp_path / "home")},
+    )
     (screened,) = screen(site, Paper().rub().state.missions["I-001"], proposed, tmp_path / "copy")
     assert [objection in why for why in screened.objections.values()] == [True] * bool(objection)
 

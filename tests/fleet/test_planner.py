@@ -13,9 +13,10 @@ from actors.supervisor.purpose.enqueuing import gist
 from events.owner import CancelRequested, FleetPaused, FleetResumed, RequestAnswered
 from events.purpose import PurposeStated
 from events.values import Report
-from projections import health, purpose
+from projections.evolution import replayed
 from projections.proposals import extended_check
-from projections.state import State, replayed
+from projections.reports import health_report, purpose_report
+from projections.state import State
 from tests.fleet.answers import beginning, change, mission, refill, retrospect
 from tests.fleet.paper import Paper
 
@@ -113,7 +114,7 @@ def test_blocked_missions_park_only_themselves_until_too_many_wait_for_the_owner
     while fleet.asked == "improve":
         fleet.answer(change("none", ""))
     assert not fleet.asked
-    assert len(health.report(fleet.state)["stalled"]) == 6
+    assert len(health_report(fleet.state)["stalled"]) == 6
 
 
 def test_a_planned_mission_whose_dependency_failed_does_not_wait_for_ever():
@@ -142,7 +143,7 @@ def test_only_the_owner_changes_the_purpose_and_every_revision_is_kept():
     fleet.work()
     fleet.work()
     fleet.answer(refill() | {"purpose": "Mine now"})
-    told = purpose.report(fleet.state)
+    told = purpose_report(fleet.state)
     assert [each["words"] for each in told["revisions"]] == ["Keep my notes", "Second", "Third"]
     assert (told["purpose"], titles(fleet)) == ("The third, as read", ["aa", "bb", "bb"])
 
@@ -190,7 +191,7 @@ def test_health_counts_a_pass_with_the_failures_that_it_took():
         fleet.queue()
         fleet.work(passes=passes, denied=denied, usd=0.3)
     fleet.tell(CancelRequested(fleet.queue()))
-    told = health.report(fleet.state)
+    told = health_report(fleet.state)
     assert {name: told[name] for name in list(told)[:6]} == {
         "missions": 4,
         "pass_rate": 0.75,

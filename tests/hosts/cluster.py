@@ -14,7 +14,8 @@ from redis import Redis, RedisError
 
 from automata.server.binary import server_binary
 from events.log import Log
-from projections.state import replayed
+from events.servers.client import ClientServer
+from projections.evolution import replayed
 from tests.support.project import BARE, Project, wait_for
 
 PASSWORD = "correct-horse-battery"
@@ -108,7 +109,7 @@ class Cluster(contextlib.ExitStack):
 
     @property
     def log(self):
-        return Log(self.redis, self.home.read(".git/automata-id").strip())
+        return Log(ClientServer(self.redis), self.home.read(".git/automata-id").strip())
 
     def state(self):
         return replayed(self.log.events())

@@ -15,7 +15,8 @@ from events.settings import Settings
 from events.values import Report, TestCounts, TestName, Weakening
 from projections.barriers import barrier
 from projections.effectiveness import LENSES
-from projections.state import State, evolve
+from projections.evolution import evolve
+from projections.state import State
 
 HOST = "studio"
 SETTINGS = Settings(test="pytest -q", billing="api", daily_budget_usd=None)

@@ -16,7 +16,7 @@ def opened_with(project, events):
         Workspace.at(project.root).open() as opened,
     ):
         log = opened.site.log
-        with log.redis.pipeline(transaction=False) as pipeline:
+        with log.server.client().pipeline(transaction=False) as pipeline:
             pipeline.delete(log.stream)
             for event in events:
                 pipeline.xadd(log.stream, {"e": encode(event)}, id=f"0-{event.seq}")

@@ -1,19 +1,19 @@
 """What the simulation puts in place of the server and git."""
 
-from redis.exceptions import ConnectionError
+from events.servers.server import UnavailableError
 
 
-class MemoryRedis:
+class MemoryServer:
     """The few commands that the log uses. Now and then it stores a commit and loses the reply."""
 
     def __init__(self, world):
         self.world, self.lines, self.fields, self.expiring, self.last = world, [], {}, {}, {}
 
-    def register_script(self, _):
-        return self.commit
+    def send(self, verb, *arguments):
+        return lambda: getattr(self, verb.lower())(*arguments)
 
-    def commit(self, keys, arguments):
-        actor, writer, serial, _, expected, *lines = arguments
+    def eval(self, _script, key_count, *words):
+        actor, writer, serial, _, expected, *lines = words[key_count:]
         if self.last.get(writer, (0,))[0] >= serial:
             return self.last[writer][1]
         if actor and self.fields[f"{actor}:writer"] != writer:
@@ -25,22 +25,22 @@ class MemoryRedis:
             self.world.observe(self.lines[-1], len(self.lines))
         self.last[writer] = (serial, len(self.lines))
         if self.world.chance(0.03):
-            raise ConnectionError
+            raise UnavailableError
         return len(self.lines)
 
     def xlen(self, _):
         return len(self.lines)
 
-    def xread(self, streams, count, block):
-        after = int(next(iter(streams.values()))[2:])
-        found = [(None, {b"e": line}) for line in self.lines[after : after + count]]
-        return [(None, found)] if found else []
+    def xread(self, _, count, *words):
+        after = int(words[-1][2:])
+        found = [(None, [b"e", line]) for line in self.lines[after : after + count]]
+        return [(None, found)] if found else None
 
     def hset(self, _, field, value):
         self.fields[field] = value
 
-    def set(self, key, value, ex):
-        self.expiring[key] = (value.encode(), self.world.now + ex)
+    def set(self, key, value, _, seconds):
+        self.expiring[key] = (value.encode(), self.world.now + seconds)
 
     def get(self, key):
         value, until = self.expiring.get(key, (None, 0))

@@ -1,15 +1,22 @@
 """Hundreds of seeds keep every promise, and a planted bug breaks one."""
 
+from functools import cache
+
 import pytest
+from msgspec.structs import replace
 
 from actors.supervisor.decide import cancellation
+from projections.evolution import route_of
 from projections.queue import is_drained
 from tests.simulation.world import PROCESSES, BrokenPromiseError, simulate
 
 PLANTED = {
     "a verdict outlives a restart": ("projections.mission_fold.doubt", lambda _: None),
     "the cap binds only between turns": ("actors.runner.gate.barrier", lambda *_: None),
-    "a stale result is believed": ("projections.mission_fold.is_stale", lambda *_: False),
+    "a stale result is believed": (
+        "projections.evolution.route_of",
+        cache(lambda kind: replace(route_of(kind), is_stale=None)),
+    ),
     "a landing does not know its own commit": (
         "events.log.Log.history",
         property(lambda log: log.clock()),

@@ -20,10 +20,11 @@ from events.log import FencedError, Log
 from events.missions import MissionEnded
 from events.settings import Settings
 from events.system import ActorFailed
+from projections.evolution import evolve
 from projections.queue import is_drained
-from projections.state import State, evolve
+from projections.state import State
 from tests.simulation.effects import PRICE, QuietAnalyzer, SimulatedChecker, SimulatedRunner
-from tests.simulation.fakes import FakeGit, MemoryRedis, name_of, tree_named
+from tests.simulation.fakes import FakeGit, MemoryServer, name_of, tree_named
 
 HOSTS = ("home", "away")
 PROCESSES = [(name, "home") for name in ("supervisor", "analyzer", "trigger")]
@@ -57,7 +58,7 @@ class World:
         self.trees, self.green, self.agents = defaultdict(set), set(), Counter()
         self.billed, self.lost_agents = Counter(), Counter()
         self.processes, self.tasks, self.frozen = {}, [], {}
-        self.log = Log(MemoryRedis(self), "simulated", lambda: self.now, recover=lambda *_: None)
+        self.log = Log(MemoryServer(self), "simulated", lambda: self.now, recover=lambda *_: None)
         self.fleet = Settings(workers=self.random.randint(1, 3), daily_budget_usd=None)
         self.owner = Owner(self.site("home"))
 

@@ -17,6 +17,7 @@ from events.codec import encode
 from events.errors import SetupError
 from events.log import FencedError, Log, OvertakenError
 from events.owner import Announced
+from events.servers.client import ClientServer
 from events.turns import TurnEnded
 
 TRANSCRIPT = "\N{LINE SEPARATOR}a transcript\n".encode() + bytes(range(256))
@@ -25,7 +26,7 @@ TRANSCRIPT = "\N{LINE SEPARATOR}a transcript\n".encode() + bytes(range(256))
 @pytest.fixture
 def site(tmp_path):
     (tmp_path / "root").mkdir()
-    log = Log(FakeRedis(), "0123456789ab").open()
+    log = Log(ClientServer(FakeRedis(protocol=2)), "0123456789ab").open()
     site = Site(tmp_path / "root", tmp_path / "state", "here", log, {})
     ended = TurnEnded("M-001", 1, 1, "completed", transcript=site.store(TRANSCRIPT))
     log.writer("cli").commit([Announced("é\N{LINE SEPARATOR}\r\n"), ended, ended, Announced("z")])
@@ -127,23 +128,23 @@ def test_a_stored_file_must_be_named_by_its_content(lines, save, name):
 
 
 def test_an_entry_that_cannot_be_decoded_travels_as_it_is(site, save):
-    site.log.redis.xadd(site.log.stream, {"e": b'{"type":"from_the_future"}'}, "0-6")
+    site.log.server.client().xadd(site.log.stream, {"e": b'{"type":"from_the_future"}'}, "0-6")
     lines = list(export_lines(site, site.view().sync(), files=False))
     assert json.loads(lines[5]).keys() >= {"seq", "time", "type"}
     assert [entry.stored for entry in read_entries(save(lines))] == site.log.lines(0)
 
 
 def test_a_staged_log_counts_only_once_it_replaces_the_old_one(site):
-    log = Log(FakeRedis(), "ba9876543210").open()
+    log = Log(ClientServer(FakeRedis(protocol=2)), "ba9876543210").open()
     before, actor, staged = log.lines(0), log.claim("supervisor"), Staged(log)
     staged.add(site.log.lines(0))
     assert log.lines(0) == before
-    assert log.redis.ttl(log.redis.keys("*:staged:*")[0]) > 0
+    assert log.server.client().ttl(log.server.client().keys("*:staged:*")[0]) > 0
     with pytest.raises(OvertakenError):
         staged.replace_log(expected_head=0)
     for _ in range(2):  # As when the first reply is lost.
         staged.replace_log(expected_head=1)
-    assert (log.lines(0), log.redis.ttl(log.stream)) == (site.log.lines(0), -1)
+    assert (log.lines(0), log.server.client().ttl(log.stream)) == (site.log.lines(0), -1)
     assert (log.history, log.position("notifier")) == ("0123456789ab", 5)
     with pytest.raises(FencedError):
         actor.commit([Announced("late")])

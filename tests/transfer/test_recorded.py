@@ -11,9 +11,8 @@ import msgspec
 
 from automata.transfer.reading import read_events
 from events.codec import KINDS, encode
-from projections import health, purpose
-from projections.exports import status_report
-from projections.state import replayed
+from projections.evolution import replayed
+from projections.reports import health_report, purpose_report, status_report
 
 LOG = Path(__file__).with_name("recorded") / "format-1.jsonl"
 EXPECTED = json.loads(LOG.with_name("format-1-state.json").read_text())
@@ -22,8 +21,8 @@ EXPECTED = json.loads(LOG.with_name("format-1-state.json").read_text())
 def as_shown(state):
     shown = {
         "status": status_report(state),
-        "purpose": purpose.report(state),
-        "health": health.report(state),
+        "purpose": purpose_report(state),
+        "health": health_report(state),
         "triggers": list(state.effectiveness.triggers),
         "requests": state.requests,
         "live": list(state.live),

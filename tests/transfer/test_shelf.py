@@ -12,11 +12,12 @@ from events.log import Log
 from events.missions import MissionEnded
 from events.opinions import TriggerMeasured
 from events.owner import MissionQueued, MissionResumed, MissionReverted
+from events.servers.client import ClientServer
 from events.settings import Settings
 from events.turns import Spent
+from projections.evolution import replayed
 from projections.mission import Mission
 from projections.recent import recent_missions
-from projections.state import replayed
 
 MISSIONS = 3 * AT_HAND
 
@@ -28,7 +29,7 @@ def opinion(name):
 @pytest.fixture
 def log():
     """The first mission is still queued, the second can be resumed, and the rest passed."""
-    log, events = Log(FakeRedis(), "0123456789ab").open(), []
+    log, events = Log(ClientServer(FakeRedis(protocol=2)), "0123456789ab").open(), []
     for number in range(1, MISSIONS + 1):
         events.append(MissionQueued(f"M-{number:03}", "a shelved goal", Settings()))
         events.append(opinion(f"M-{number:03}"))

@@ -6,7 +6,7 @@ from actors.supervisor.purpose.answers import CLAUDE_MD_CHARS
 from events.proposals import Change
 from projections.briefing import STRATEGY_CHARS
 from projections.improvements import setting_value
-from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.state import State
 
 WORK_PROMPTS = ("worker", "phases", "plan", "stuck", "directions", "review", "lenses")

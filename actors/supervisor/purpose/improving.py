@@ -11,8 +11,8 @@ from events.purpose import ChangeProposed, TrialJudged
 from projections.briefing import line, listing
 from projections.improvements import target_of
 from projections.mission import Mission
+from projections.purpose import IMPROVE
 from projections.queue import takes_a_worker
-from projections.standing import IMPROVE
 from projections.state import State
 
 FRICTIONS_MIN = 3

@@ -8,9 +8,8 @@ from events.owner import Announced, Chore, MissionQueued
 from events.purpose import PlannerIdled
 from projections.briefing import for_planner
 from projections.proposals import ANSWERS
-from projections.purpose import REVIEW_EVERY
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
 from projections.queue import is_ready, takes_a_worker
-from projections.standing import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.state import State
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.

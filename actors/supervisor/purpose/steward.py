@@ -10,7 +10,7 @@ from events.purpose import ChoreSettled
 from projections.barriers import holding_everyone
 from projections.mission import Mission
 from projections.proposals import read_answer
-from projections.standing import BEGIN, REFILL
+from projections.purpose import BEGIN, REFILL
 from projections.state import State
 
 

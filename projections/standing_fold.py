@@ -1,7 +1,5 @@
 """How events change the standing fleet: its planner's sessions, improvements and approvals."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from events.missions import LeaseGranted, MissionEnded
@@ -17,26 +15,22 @@ from events.settings import Settings
 from events.system import SupervisorStarted
 from projections.fold import Fold
 from projections.improvements import Improvement, Override, setting_value
-
-if TYPE_CHECKING:
-    from projections.state import State
-
-# The prompts of the planner's sessions.
-BEGIN, REFILL, RETROSPECT, IMPROVE = "purpose", "refill", "retrospect", "improve"
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.state import State
 
 WORKTREE_SETTINGS = ("prepare", "copy_files", "serial_checks")
 
-fold: "Fold[State]" = Fold()
+fold: Fold[State] = Fold()
 
 
-def lowered_cap(state: "State", settings: Settings) -> float | None:
+def lowered_cap(state: State, settings: Settings) -> float | None:
     """A lower cap from `budget` outlasts a start, until the setting itself is changed."""
     cap, setting = state.owners_cap, settings.daily_budget_usd
     unchanged = setting == (state.configured or settings).daily_budget_usd
     return cap if cap and unchanged and (setting is None or cap < setting) else None
 
 
-def reconfigure(state: "State", settings: Settings) -> None:
+def reconfigure(state: State, settings: Settings) -> None:
     """At a start, and at the supervisor's restart after a crash."""
     state.owners_cap = lowered_cap(state, settings)
     state.settings = state.improvements.tuned(settings)
@@ -50,23 +44,23 @@ def reconfigure(state: "State", settings: Settings) -> None:
 
 
 @fold.on
-def _(state: "State", event: FleetConfigured) -> None:
+def _(state: State, event: FleetConfigured) -> None:
     state.policy, state.own_checkout = event.policy, event.own_checkout
 
 
 @fold.on
-def _(state: "State", event: SupervisorStarted) -> None:
+def _(state: State, event: SupervisorStarted) -> None:
     if event.standing and state.purpose.idle and state.purpose.idle.faulty:
         state.purpose.wake()
 
 
 @fold.on
-def _(state: "State", event: FleetResumed) -> None:
+def _(state: State, event: FleetResumed) -> None:
     state.purpose.wake()
 
 
 @fold.on
-def _(state: "State", event: MissionQueued) -> None:
+def _(state: State, event: MissionQueued) -> None:
     if not event.chore or event.source == "owner":
         return
     purpose, task = state.purpose, event.chore.prompt
@@ -87,7 +81,7 @@ def _(state: "State", event: MissionQueued) -> None:
 
 
 @fold.on
-def _(state: "State", event: ChoreSettled) -> None:
+def _(state: State, event: ChoreSettled) -> None:
     purpose, chore = state.purpose, state.missions[event.chore]
     purpose.chore, purpose.objections, chore.answer = "", None, None
     if chore.queued.chore and chore.queued.chore.prompt in (BEGIN, REFILL):
@@ -97,7 +91,7 @@ def _(state: "State", event: ChoreSettled) -> None:
 
 
 @fold.on
-def _(state: "State", event: LeaseGranted) -> None:
+def _(state: State, event: LeaseGranted) -> None:
     """A mission takes up the improvements that are in force when it starts, and keeps them."""
     mission, improvements = state.missions[event.mission], state.improvements
     if event.epoch == 1 and not mission.queued.in_place:
@@ -108,7 +102,7 @@ def _(state: "State", event: LeaseGranted) -> None:
 
 
 @fold.on
-def _(state: "State", event: MissionEnded) -> None:
+def _(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
     if mission.queued.chore or event.outcome == "blocked":
         return
@@ -120,7 +114,7 @@ def _(state: "State", event: MissionEnded) -> None:
 
 
 @fold.on
-def _(state: "State", event: ChangeProposed) -> None:
+def _(state: State, event: ChangeProposed) -> None:
     improvement, change = state.improvements.latest[event.improvement], event.change
     improvement.change, improvement.request = change, event.request
     if event.refusal:
@@ -133,7 +127,7 @@ def _(state: "State", event: ChangeProposed) -> None:
 
 
 @fold.on
-def _(state: "State", event: RequestAnswered) -> None:
+def _(state: State, event: RequestAnswered) -> None:
     request, improvement = state.requests.get(event.request), state.improvements.current
     if not request or request.kind != "improvement":
         return
@@ -146,7 +140,7 @@ def _(state: "State", event: RequestAnswered) -> None:
 
 
 @fold.on
-def _(state: "State", event: ChangeCommitted) -> None:
+def _(state: State, event: ChangeCommitted) -> None:
     if not event.improvement:
         return
     improvement = state.improvements.latest[event.improvement]
@@ -161,7 +155,7 @@ def _(state: "State", event: ChangeCommitted) -> None:
         _put_in_force(state, improvement, _override(state, improvement, event.shadows))
 
 
-def _override(state: "State", improvement: Improvement, prompt_version: str) -> Override | None:
+def _override(state: State, improvement: Improvement, prompt_version: str) -> Override | None:
     change = improvement.change
     assert change
     match change.kind:
@@ -177,7 +171,7 @@ def _override(state: "State", improvement: Improvement, prompt_version: str) -> 
 
 
 @fold.on
-def _(state: "State", event: TrialJudged) -> None:
+def _(state: State, event: TrialJudged) -> None:
     improvement = state.improvements.latest[event.improvement]
     if not improvement.in_force:
         return  # The owner undid it meanwhile.
@@ -188,7 +182,7 @@ def _(state: "State", event: TrialJudged) -> None:
         state.health.addressed[improvement.key] = event.seq
 
 
-def _as_before(state: "State", improvement: Improvement) -> Override | None:
+def _as_before(state: State, improvement: Improvement) -> Override | None:
     ours = state.improvements.overrides.get(improvement.target)
     if improvement.target == "policy" and ours and ours.value.strip() == state.policy.strip():
         # A restart has read it from the file, and the file is not read again before the next.
@@ -197,7 +191,7 @@ def _as_before(state: "State", improvement: Improvement) -> Override | None:
     return improvement.earlier
 
 
-def _put_in_force(state: "State", improvement: Improvement, override: Override | None) -> None:
+def _put_in_force(state: State, improvement: Improvement, override: Override | None) -> None:
     overrides = state.improvements.overrides
     overrides.pop(improvement.target, None)
     if override:

@@ -1,0 +1,142 @@
+"""Projections as the objects that `--json` prints."""
+
+from collections import Counter
+from typing import Any
+
+from projections.analysis import timestamp
+from projections.health import STALLS
+from projections.improvements import Improvement
+from projections.mission import Mission
+from projections.purpose import REVIEW_EVERY
+from projections.recent import recent_missions
+from projections.state import State
+
+RECENT_MISSIONS = 20
+
+
+def activity(state: State, mission: Mission) -> str:
+    """What the mission is doing, in a word or two."""
+    if mission.outcome and not mission.cancelling:
+        return mission.outcome
+    if mission.cancelling:
+        return "cancelling"
+    if mission.queued.in_place and not state.is_active(mission):
+        return "interrupted"
+    if turn := mission.turn:
+        return turn.role if turn.role != "worker" else "working" if turn.round else "planning"
+    if mission.pending:
+        return "landing" if mission.landing else "checking"
+    return "waiting" if mission.slot is not None else "queued"
+
+
+def mission_report(state: State, mission: Mission) -> dict[str, Any]:
+    ended, queued = mission.ended, mission.queued
+    return {
+        "mission": mission.id,
+        "outcome": mission.outcome,
+        "rounds": mission.rounds,
+        "cost_usd": round(mission.cost_usd, 6),
+        "evidence": ended.evidence if ended else (),
+        "gaps": ended.gaps if ended else (),
+        "reason": ended.reason if ended else mission.wait.reason if mission.wait else None,
+        "state": activity(state, mission),
+        "cost_estimated": mission.estimated,
+        "tokens": state.cost.tokens.get(mission.id, 0),
+        "agent": mission.settings.agent,
+        "billing": mission.settings.billing,
+        "title": mission.title,
+        "goal": queued.goal,
+        "criteria": queued.criteria,
+        "test": mission.settings.test,
+        "priority": queued.priority,
+        "depends_on": queued.depends_on,
+        "source": queued.source,
+        "branch": mission.branch or None,
+        "commit": mission.landed.commit if mission.landed else None,
+        "reverted": mission.reverted,
+    }
+
+
+def status_report(state: State, limit: int | None = None) -> dict[str, Any]:
+    missions = recent_missions(state, limit)[0] if limit else state.listed_missions()
+    return {
+        "missions": [mission_report(state, mission) for mission in missions],
+        "cost_usd": round(state.cost.total_usd, 6),
+    }
+
+
+def health_report(state: State) -> dict[str, Any]:
+    """The figures are over the latest missions. A pass bears the cost of the failures too."""
+    health = state.health
+    recent = health.finished[-RECENT_MISSIONS:]
+    passes = sum(result.outcome == "passed" for result in recent)
+
+    def per_pass(total: float) -> float | None:
+        return round(total / passes, 4) if passes else None
+
+    stalled = [state.missions[result.mission] for result in recent] + state.live_missions()
+    return {
+        "missions": len(recent),
+        "pass_rate": round(passes / len(recent), 4) if recent else None,
+        "rounds_per_pass": per_pass(sum(result.rounds for result in recent)),
+        "cost_usd_per_pass": per_pass(sum(result.cost_usd for result in recent)),
+        "friction_trend": health.trend,
+        "frictions": dict(Counter(key for result in recent for key in result.keys).most_common()),
+        "open_frictions": [
+            {"key": key, "count": len(met), "mission": met[-1].mission, "detail": met[-1].detail}
+            for key, met in health.open_frictions().items()
+        ],
+        "stalled": [
+            {"mission": mission.id, "title": mission.title, "reason": why}
+            for mission in {each.id: each for each in stalled}.values()
+            if (why := _why_stalled(state, mission))
+        ],
+    }
+
+
+def _why_stalled(state: State, mission: Mission) -> str:
+    if ended := mission.ended:
+        return f"{ended.outcome}: {ended.reason}" if ended.outcome in (*STALLS, "blocked") else ""
+    if mission.last_request and mission.last_request.stuck:
+        return "the same failure keeps coming"
+    needed = (state.missions[name] for name in mission.queued.depends_on)
+    held = (other for other in needed if other.outcome not in (None, "passed"))
+    return next((f"waits for {other.id}, which is {other.outcome}" for other in held), "")
+
+
+def purpose_report(state: State) -> dict[str, Any]:
+    purpose = state.purpose
+    return {
+        "purpose": purpose.text or None,
+        "strategy": state.strategy or None,
+        "words": purpose.revisions[-1].words if purpose.revisions else None,
+        "revisions": [
+            {"time": timestamp(each.time), "words": each.words, "purpose": each.purpose or None}
+            for each in purpose.revisions
+        ],
+        "idle": purpose.idle.reason if purpose.idle else None,
+        "lessons": purpose.lessons,
+        "missions_until_review": max(REVIEW_EVERY - purpose.unreviewed, 0),
+        "reviews": [
+            {
+                "time": timestamp(review.time),
+                "assessment": review.assessment,
+                "drift": review.drift or None,
+                "findings": review.findings,
+            }
+            for review in purpose.reviews
+        ],
+        "improvements": [_improvement_report(each) for each in state.improvements.latest.values()],
+    }
+
+
+def _improvement_report(improvement: Improvement) -> dict[str, Any]:
+    return {
+        "id": improvement.id,
+        "status": improvement.status,
+        "problem": improvement.problem,
+        "target": improvement.target or None,
+        "reason": improvement.change.reason if improvement.change else None,
+        "commit": improvement.commit or None,
+        "verdict": improvement.verdict or None,
+    }
