@@ -10,8 +10,9 @@ from actors.git.trees import is_here
 from actors.loop import LEASE_SECONDS, Actor, describe_failure
 from actors.processes.children import PYTHON, Children, StayAwake
 from actors.runner.agent import Outcome
+from actors.runner.launching import driver_of
 from actors.runner.locality import localised
-from actors.runner.sandbox import remove_mount_points
+from actors.runner.sandbox.mount_points import remove_mount_points
 from actors.runner.turns import Desk
 from actors.site import Site
 from events.base import Event
@@ -50,6 +51,7 @@ class Runner(Actor):
         self._awake = StayAwake(site.environment)
         self._seats: dict[str, Seat] = {}
         self._leaving: list[Future[None]] = []
+        self._clearing = threading.Lock()
         self._cut_off = threading.Event()
         self._in_touch = time.monotonic()
 
@@ -61,7 +63,7 @@ class Runner(Actor):
     def stop(self) -> None:
         """Turns are interrupted rather than killed, so that their cost is reported."""
         super().stop()
-        self._leaving += [self._seats.pop(name).leave() for name in list(self._seats)]
+        self._clear_seats(but=set())
         wait(self._leaving, STOP_SECONDS)
         self._children.close()
         self._awake.set(working=False)
@@ -75,14 +77,12 @@ class Runner(Actor):
         mine = [m for m in state.live_missions() if m.host == self.site.host]
         active = {m.id for m in mine if state.is_active(m) and m.slot is not None}
         self._awake.set(working=bool(active))
-        self._leaving = [closing for closing in self._leaving if not closing.done()]
-        for name in self._seats.keys() - active - {m.id for m in mine if m.turn}:
-            self._leaving.append(self._seats.pop(name).leave())
+        self._clear_seats(but=active | {m.id for m in mine if m.turn})
         if self.site.host not in state.hosts:  # It was taken for dead, and is back.
             return [self.greeting]
         for mission in mine:
             request, seat = mission.turn, self._seats.get(mission.id)
-            if not seat and mission.id in active and _awaits_baseline(mission):
+            if not seat and mission.id in active and _can_warm_up(mission):
                 self._warm_up(state, mission)
             if not request or (seat and seat.taken == request.seq):
                 continue
@@ -96,6 +96,11 @@ class Runner(Actor):
                 return [TurnEnded(*step, "lost", "its worktree is not on this host yet")]
             self._begin(state, mission, request)
         return []
+
+    def _clear_seats(self, but: set[str]) -> None:
+        with self._clearing:  # `stop` comes from another thread.
+            self._leaving = [closing for closing in self._leaving if not closing.done()]
+            self._leaving += [self._seats.pop(name).leave() for name in set(self._seats) - but]
 
     def _begin(self, state: State, mission: Mission, request: TurnRequested) -> None:
         seat = self._seat(mission)
@@ -135,5 +140,7 @@ class Runner(Actor):
                 self._children.end_all()
 
 
-def _awaits_baseline(mission: Mission) -> bool:
-    return mission.queued.in_place and not mission.baseline and mission.settings.agent == "claude"
+def _can_warm_up(mission: Mission) -> bool:
+    """A worktree is made by the first check, so only the owner's own tree is there this early."""
+    awaits_baseline = mission.queued.in_place and not mission.baseline
+    return awaits_baseline and driver_of(mission.settings.agent).starts_early

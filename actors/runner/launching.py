@@ -2,56 +2,50 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from actors.git.repository import Repository
 from actors.processes.children import Children
-from actors.runner.agent import Launch, Session
-from actors.runner.claude.session import ClaudeSession
-from actors.runner.codex import config as codex
-from actors.runner.codex.session import CodexSession
-from actors.runner.command import CommandSession
-from actors.runner.guard.policy import parse_policy
-from actors.runner.sandbox import LOOPBACK, prepare_sandbox, sandbox_settings, sandbox_unavailable
+from actors.runner.agent import Driver, Launch, Session
+from actors.runner.guarding import home_of, policy_of
+from actors.runner.sandbox.ports import LOOPBACK
+from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
 from actors.site import Site
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
 from events.turns import Role
-from projections.agents import player, reports_dollars, roles_of
+from projections.agents import AGENTS, player, reports_dollars, roles_of
 from projections.mission import Mission
 
-SESSIONS: dict[AgentKind, Callable[[Launch, Children], Session]] = {
-    "claude": ClaudeSession,
-    "codex": CodexSession,
-    "command": CommandSession,
-}
 
-why_no_sandbox = cache(sandbox_unavailable)
+def driver_of(agent: AgentKind) -> Driver:
+    """Found by its name, so that no list needs keeping and only the agents in use are imported."""
+    driver: Driver = import_module(f"actors.runner.agents.{agent}.driver").DRIVER
+    return driver
 
 
-def command_of(given: str, usual: str = "claude") -> list[str]:
-    """A path, which may hold spaces, or else a command line."""
+def command_of(given: str, usual: str = "") -> list[str]:
+    """A path, which may hold spaces, or else a command line. `usual` stands in for neither."""
     is_path = os.path.exists(given)  # noqa: PTH110 - `Path` raises for a long command line
     return [given] if is_path else shlex.split(given) or [usual]
 
 
+def _runs_commands(settings: Settings, role: Role) -> bool:
+    return role == "worker" or not driver_of(player(settings, role).agent).reads_without_commands
+
+
 def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
     """Why commands are not contained, if they are not. Raises where that is not allowed."""
-    who, reason = player(settings, role), None
-    if who.agent == "claude" and role != "worker":
-        return None  # It has no tool that runs one.
+    if not _runs_commands(settings, role):
+        return None
     if settings.sandbox == "off":
         return "it is switched off"
-    match who.agent:
-        case "claude":
-            reason = why_no_sandbox()
-        case "codex":
-            reason = codex.why_no_sandbox(tuple(command_of(who.command, "codex")))
-        case "command":
-            reason = "a plain command has none"
+    who = player(settings, role)
+    command = command_of(who.command, AGENTS[who.agent].program)
+    reason = driver_of(who.agent).why_no_sandbox(tuple(command))
     if reason and settings.sandbox == "required":
         raise SetupError(f"The sandbox is required, but {reason}")
     return reason
@@ -60,23 +54,27 @@ def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
 def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
     """What these roles' agents cannot give. It is said before they start, and in the gaps."""
     for role in roles:
-        agent = player(settings, role).agent
         if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
             continue  # It would only repeat the worker's, for a role that is seldom played.
-        if agent == "command":
-            yield (
-                f"the {role} is a plain command: no guard judges its calls, "
-                "there are no tool facts, and its cost is not counted"
-            )
-        elif not reports_dollars(settings, role):
-            yield f"the {role} is Codex with no prices: its tokens are counted, but not its cost"
-        if (agent, role) == ("codex", "worker"):
-            yield (
-                "the worker is Codex: the guard is not told in which folder a command runs, "
-                "and the files it reads are known only from its commands"
-            )
-        elif agent == "codex" and (gap := sandbox_gap(settings, role)):
-            yield f"the {role} is Codex without a sandbox ({gap}): it works in a copy, guarded"
+        agent = player(settings, role).agent
+        driver, subject = driver_of(agent), f"the {role} is {AGENTS[agent].name}"
+        if driver.lacks:
+            yield f"{subject}: {driver.lacks}"
+            continue
+        if not reports_dollars(settings, role):
+            yield f"{subject} with no prices: its tokens are counted, but not its cost"
+        if role == "worker" and driver.worker_lacks:
+            yield f"{subject}: {driver.worker_lacks}"
+        if role != "worker" and (gap := sandbox_gap(settings, role)):
+            yield f"{subject} without a sandbox ({gap}): it works in a copy, guarded"
+
+
+def caveats_of(mission: Mission) -> tuple[str, ...]:
+    """What the mission runs without on this host."""
+    lacking = list(shortfalls(mission.settings, roles_of(mission)))
+    if gap := sandbox_gap(mission.settings):
+        lacking.append(f"the agent's commands ran without a sandbox: {gap}")
+    return tuple(lacking)
 
 
 def open_session(
@@ -92,22 +90,20 @@ def open_session(
 ) -> Session:
     """A read-only role works in `copy`, a worker in the repository's own tree."""
     settings, root = mission.settings, copy or repository.root
-    who, gap, working = player(settings, role), sandbox_gap(settings, role), role == "worker"
+    who, working = player(settings, role), role == "worker"
     environment, sandbox, notes = site.environment_for(mission), None, site.state_dir / "sessions"
-    if not gap and (working or who.agent == "codex"):
-        home = Path(site.environment.get("HOME") or Path.home())
-        policy = parse_policy(site.reveal(mission.policy))
+    if _runs_commands(settings, role) and not sandbox_gap(settings, role):
+        policy, home = policy_of(site, mission), home_of(site)
         in_worktree = working and not mission.queued.in_place
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
-        address = site.log.server.address
-        server = f"redis://localhost:{address[1]}" if address and address[0] in LOOPBACK else ""
-        environment |= prepare_sandbox(policy, root, home, notes / f"{mission.id}.sh", server)
+        preamble = notes / f"{mission.id}.sh"
+        environment |= prepare_sandbox(policy, root, home, preamble, _server_url(site))
         sandbox = sandbox_settings(policy, root, home, site.protected, shared)
     cwd = root / mission.queued.folder
     launch = Launch(
         mission=mission.id,
         role=role,
-        command=command_of(site.reveal(who.command), who.agent),
+        command=command_of(site.reveal(who.command), AGENTS[who.agent].program),
         # They may grant tools or folders, which a read-only role must not get.
         arguments=shlex.split(site.reveal(settings.agent_args)) if working else [],
         root=root,
@@ -121,9 +117,9 @@ def open_session(
         sandbox=sandbox,
         notes=notes,
     )
-    lacking = tuple(shortfalls(settings, roles_of(mission)))
-    session = SESSIONS[who.agent](launch, children)
-    session.caveats += lacking
-    if gap:
-        session.caveats += (f"the agent's commands ran without a sandbox: {gap}",)
-    return session
+    return driver_of(who.agent).open(launch, children)
+
+
+def _server_url(site: Site) -> str:
+    address = site.log.server.address
+    return f"redis://localhost:{address[1]}" if address and address[0] in LOOPBACK else ""

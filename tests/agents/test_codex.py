@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actors.runner.agent import Outcome
-from actors.runner.codex import relay
-from actors.runner.codex.calls import calls_in, from_failure, result_in
-from actors.runner.codex.config import strict, toml, why_no_sandbox
-from actors.runner.codex.hooks import COMMAND
-from actors.runner.codex.rollout import windows_in
+from actors.runner.agents.codex import relay
+from actors.runner.agents.codex.calls import calls_in, from_failure, result_in
+from actors.runner.agents.codex.config import strict, toml, why_no_sandbox
+from actors.runner.agents.codex.hooks import COMMAND
+from actors.runner.agents.codex.rollout import windows_in
 from actors.runner.guard.policy import parse_policy
-from actors.runner.sandbox import sandbox_settings
+from actors.runner.sandbox.settings import sandbox_settings
 from events.turns import ToolCalled, ToolFinished
 from events.values import Window
 from tests.support.project import BARE, FIX

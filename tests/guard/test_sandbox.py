@@ -10,18 +10,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from actors.runner import sandbox
 from actors.runner.guard.policy import parse_policy
-from actors.runner.sandbox import (
-    missing_grant,
-    prepare_sandbox,
-    sandbox_mount_points,
-    sandbox_settings,
-    sandbox_unavailable,
-)
+from actors.runner.sandbox.grants import missing_grant
+from actors.runner.sandbox.mount_points import remove_mount_points
+from actors.runner.sandbox.probe import sandbox_unavailable
+from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
 from tests.guard.sandboxed import run_commands
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="describes the Linux sandbox")
+DATABASE_PORTS = "actors.runner.sandbox.settings.DATABASE_PORTS"
 CONNECT = """import socket, sys
 address = sys.argv[1]
 client = socket.socket(socket.AF_INET if address.isdigit() else socket.AF_UNIX)
@@ -66,9 +63,7 @@ def session():
         subprocess.run(setup, shell=True, cwd=repository, env=environment, check=True)
 
         usual, granted, closed = (serve(stack)[1] for _ in range(3))
-        stack.enter_context(pytest.MonkeyPatch.context()).setattr(
-            sandbox, "DATABASE_PORTS", (usual,)
-        )
+        stack.enter_context(pytest.MonkeyPatch.context()).setattr(DATABASE_PORTS, (usual,))
         for path in (home / "db.sock", state / "server.sock"):
             serve(stack, str(path), socket.AF_UNIX)
         connect = f"{sys.executable} ~/connect.py"
@@ -149,7 +144,8 @@ def test_only_empty_read_only_files_of_the_sandboxs_names_are_its_mount_points(t
     ]:
         (tmp_path / name).write_text(content)
         (tmp_path / name).chmod(mode)
-    assert sandbox_mount_points(tmp_path) == [tmp_path / ".bashrc"]
+    remove_mount_points(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {".zshrc", ".profile", "a"}
 
 
 @on_linux
@@ -166,7 +162,7 @@ def test_a_sandbox_that_is_missing_or_does_not_work_says_why(tmp_path, monkeypat
 def test_the_port_of_automatas_own_server_is_not_opened_by_default(tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         port, preamble = server.getsockname()[1], tmp_path / "preamble"
-        monkeypatch.setattr(sandbox, "DATABASE_PORTS", (port,))
+        monkeypatch.setattr(DATABASE_PORTS, (port,))
         prepare_sandbox(parse_policy(""), tmp_path, tmp_path, preamble, f"redis://localhost:{port}")
     assert f" {port} " not in preamble.read_text()
 
@@ -185,6 +181,7 @@ def test_a_registry_setting_is_hidden_once_it_holds_a_login(tmp_path):
             'domains = ["cdn.example.com"]',
         ),
         ("OSError: [Errno 30] Read-only file system: '/srv/data/a.txt'", 'write = ["/srv/data"]'),
+        ("mkdir: cannot create directory '/data': Read-only file system", 'write = ["/data"]'),
         ("Cannot connect to the Docker daemon at unix:///var/run/docker.sock", "sockets = "),
         ("getaddrinfo EAI_AGAIN db.example.com", 'unsandboxed = ["npm test *"]'),
     ],
@@ -193,6 +190,33 @@ def test_the_missing_grant_is_a_line_that_the_policy_accepts(output, line):
     sentence = missing_grant("cd web && npm test | tail", output)
     assert line in sentence
     parse_policy(f"[sandbox]\n{sentence.split('`')[1]}")
+
+
+@pytest.mark.parametrize(
+    ("command", "pattern"), [("npm test;", "npm test *"), ('node "a\\b.js"', 'node "a\\b.js" *')]
+)
+def test_the_command_to_let_out_is_named_however_it_was_typed(command, pattern):
+    line = missing_grant(command, "EAI_AGAIN").split("`")[1]
+    assert parse_policy(f"[sandbox]\n{line}").sandbox.unsandboxed == [pattern]
+
+
+def test_an_empty_list_of_domains_opens_none(tmp_path):
+    settings = sandbox_settings(parse_policy("[sandbox]\ndomains = []"), tmp_path, tmp_path, [])
+    assert all(each.startswith("127.0.0.1:") for each in settings["network"]["allowedDomains"])
+
+
+def test_a_tilde_alone_is_the_home_folder(tmp_path):
+    policy = parse_policy('[sandbox]\nwrite = ["~"]')
+    settings = sandbox_settings(policy, tmp_path / "repo", tmp_path, [])
+    assert str(tmp_path) in settings["filesystem"]["allowWrite"]
+
+
+@on_linux
+def test_a_cache_that_cannot_be_made_does_not_stop_the_session(tmp_path):
+    (tmp_path / ".cache").symlink_to("unmounted/disk")
+    assert "CLAUDE_ENV_FILE" in prepare_sandbox(
+        parse_policy(""), tmp_path, tmp_path, tmp_path / "p"
+    )
 
 
 @pytest.mark.parametrize(

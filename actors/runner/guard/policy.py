@@ -53,7 +53,7 @@ class Grants:
     def __init__(self) -> None:
         self.read: list[str] = []
         self.write: list[str] = []
-        self.domains: list[str] = []
+        self.domains: list[str] | None = None  # None opens every domain.
         self.ports: list[int] = []
         self.sockets: list[str] = []
         self.unsandboxed: list[str] = []
