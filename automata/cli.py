@@ -1,7 +1,11 @@
 """The command line: a table of commands, each imported only when it runs."""
 
+import io
+import os
+import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -10,68 +14,76 @@ from events.errors import SetupError
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Section -> command -> (module in automata.commands, summary). The module defines a click command
-# of the same name; a name that Python reserves ends in an underscore.
-SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
+
+class Entry(NamedTuple):
+    """The module defines a click command of the entry's name, or of that and an underscore."""
+
+    module: str  # In automata.commands.
+    summary: str
+
+
+SECTIONS: dict[str, dict[str, Entry]] = {
     "Reach a goal": {
-        "run": ("run", "Take one goal to passing tests."),
-        "demo": ("demo", "Watch a run on an example, with no key and no spending."),
-        "mcp": ("mcp", "Serve an editor over MCP, on stdio."),
-        "doctor": ("doctor", "Check the set-up and say how to fix it."),
+        "run": Entry("run", "Take one goal to passing tests."),
+        "demo": Entry("demo", "Watch a run on an example, with no key and no spending."),
+        "mcp": Entry("mcp", "Serve an editor over MCP, on stdio."),
+        "doctor": Entry("doctor", "Check the set-up and say how to fix it."),
     },
     "See and undo": {
-        "status": ("status", "Show the missions and what they cost."),
-        "log": ("log", "Print the events."),
-        "replay": ("replay", "Rebuild the projections from the log."),
-        "triggers": ("triggers", "Show what the second opinions changed."),
-        "why": ("why", "Tell the chain of causes behind a mission or an event."),
-        "ui": ("ui", "Open the dashboard."),
-        "rollback": ("rollback", "Restore the tree as it was before a round."),
+        "status": Entry("status", "Show the missions and what they cost."),
+        "log": Entry("log", "Print the events."),
+        "replay": Entry("replay", "Rebuild the projections from the log."),
+        "triggers": Entry("triggers", "Show what the second opinions changed."),
+        "why": Entry("why", "Tell the chain of causes behind a mission or an event."),
+        "ui": Entry("ui", "Open the dashboard."),
+        "rollback": Entry("rollback", "Restore the tree as it was before a round."),
     },
     "Answer and steer": {
-        "inbox": ("inbox", "List what needs your answer."),
-        "answer": ("inbox", "Answer a request."),
-        "steer": ("steering", "Tell a mission's agent something."),
-        "pause": ("steering", "Stop all spending until resumed."),
-        "resume": ("steering", "Carry on after a pause."),
-        "budget": ("steering", "Change a mission's cap, or today's."),
+        "inbox": Entry("inbox", "List what needs your answer."),
+        "answer": Entry("inbox", "Answer a request."),
+        "steer": Entry("steering", "Tell a mission's agent something."),
+        "pause": Entry("steering", "Stop all spending until resumed."),
+        "resume": Entry("steering", "Carry on after a pause."),
+        "budget": Entry("steering", "Change a mission's cap, or today's."),
     },
     "The standing fleet": {
-        "init": ("init", "Make a workspace, or adopt a repository."),
-        "configure": ("configure", "Set the purpose, the caps, the check and Slack."),
-        "purpose": ("purpose", "Show or revise the purpose."),
-        "start": ("start", "Work through the queue, and keep going."),
-        "stop": ("start", "Stop the fleet."),
-        "mission": ("mission", "Add, list, show, diff, cancel or revert missions."),
-        "service": ("service", "Start the fleet at login."),
-        "join": ("join", "Lend this machine to a fleet on another."),
-        "actor": ("start", "Run one actor, as the Procfile does."),
+        "init": Entry("init", "Make a workspace, or adopt a repository."),
+        "configure": Entry("configure", "Set the purpose, the caps, the check and Slack."),
+        "purpose": Entry("purpose", "Show or revise the purpose."),
+        "start": Entry("start", "Work through the queue, and keep going."),
+        "stop": Entry("start", "Stop the fleet."),
+        "mission": Entry("mission", "Add, list, show, diff, cancel or revert missions."),
+        "service": Entry("service", "Start the fleet at login."),
+        "join": Entry("join", "Lend this machine to a fleet on another."),
+        "actor": Entry("start", "Run one actor, as the Procfile does."),
     },
     "Your data": {
-        "export": ("transfer", "Write the log and its stored files to one file."),
-        "import": ("transfer", "Read such a file into this workspace."),
-        "gc": ("gc", "Remove old worktrees, checkpoints and transcripts."),
+        "export": Entry("transfer", "Write the log and its stored files to one file."),
+        "import": Entry("transfer", "Read such a file into this workspace."),
+        "gc": Entry("gc", "Remove old worktrees, checkpoints and transcripts."),
     },
     "Tools that need no server": {
-        "integrity": ("integrity", "Tell whether the tests were weakened."),
-        "analyze": ("analyze", "Print the session analysis of a stream-json file."),
-        "report": ("report", "Check a subagent's report."),
-        "agents": ("agents", "Generate subagents from capability families."),
-        "setup": ("setup", "Prepare a project for interactive Claude Code."),
-        "hook": ("hook", "Hooks for Claude Code."),
+        "integrity": Entry("integrity", "Tell whether the tests were weakened."),
+        "analyze": Entry("analyze", "Print the session analysis of a stream-json file."),
+        "report": Entry("report", "Check a subagent's report."),
+        "agents": Entry("agents", "Generate subagents from capability families."),
+        "setup": Entry("setup", "Prepare a project for interactive Claude Code."),
+        "hook": Entry("hook", "Hooks for Claude Code."),
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
 class Commands(click.Group):
+    """Finds commands in the table, and turns their failures into messages and exit codes."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        defined = vars(import_module(f"automata.commands.{COMMANDS[cmd_name][0]}"))
+        defined = vars(import_module(f"automata.commands.{COMMANDS[cmd_name].module}"))
         command: click.Command = defined.get(f"{cmd_name}_") or defined[cmd_name]
         return command
 
@@ -81,7 +93,7 @@ class Commands(click.Group):
 
         names = (name for name in COMMANDS if name.startswith(incomplete))
         options = click.Command.shell_complete(self, ctx, incomplete)
-        return [*(CompletionItem(name, help=COMMANDS[name][1]) for name in names), *options]
+        return [*(CompletionItem(name, help=COMMANDS[name].summary) for name in names), *options]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -96,22 +108,43 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(name, summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(name, entry.summary) for name, entry in section.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except SetupError as error:
-            click.echo(f"automata: {error}", err=True)
-            ctx.exit(2)
-        except OSError as error:
-            if error.filename is None:  # A closed pipe, which click ends quietly, or our own fault.
-                raise
-            cause = f"{error.filename}: {error.strerror}"
-            click.echo(f"automata: {cause}. Fix that, and run this again.", err=True)
-            ctx.exit(2)
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(130)
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """A reader that has gone, as in `| head`, does not get this far: click ends quietly."""
+        _let_any_text_be_printed()
+        try:
+            return super().main(*arguments, **options)
+        except (SetupError, OSError) as error:
+            from automata.failures import explain
+
+            with suppress(OSError):
+                click.echo(f"automata: {explain(error)}", err=True)
+            _drop_unwritable_output()
+            sys.exit(2)
+
+
+def _let_any_text_be_printed() -> None:
+    """Standard output may be closed, or have an encoding that lacks some of a result's letters."""
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try to write it again as it exits, and report that in its own way."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,7 @@
 """Results, as commands print them."""
 
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -7,19 +9,14 @@ import msgspec
 
 from actors.notifier.sentences import clock_time, one_line, printable
 from actors.notifier.terminal import money
-from automata.history.lines import counted
+from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
+from projections.plurals import counted
 from projections.recent import recent_missions
-from projections.reports import activity, status_report
+from projections.reports import status_report
 from projections.state import State
 
-ADVICE = {
-    "exhausted": "{again} with a higher --max-loops or a later --until carries on",
-    "over_budget": "{again} with a higher --budget-usd carries on",
-    "stagnated": 'give it a hint with `automata steer {id} "..."`, then {again} carries on',
-    "blocked": "see `automata inbox`, then {again} carries on",
-    "failed": "fix the cause, then {again} carries on",
-}
+FAILURES_SHOWN = 3
 
 
 def print_json(value: Any) -> None:
@@ -30,63 +27,64 @@ def print_text(text: str) -> None:
     click.echo(printable(text))
 
 
-def activity_now(state: State, mission: Mission, running: bool) -> str:
-    """After a crash or a stop, the log still has its missions at work."""
-    cut_off = not running and mission.slot is not None and not mission.ended
-    return "interrupted" if cut_off else activity(state, mission)
-
-
-def next_step(state: State, mission: Mission, running: bool) -> str:
-    """How to carry on with a mission that has stopped. Empty if it has not, or is over."""
-    in_place = mission.queued.in_place
-    again = "the same `automata run`" if in_place else f"`automata mission retry {mission.id}`"
-    if mission.final or mission.queued.chore:
-        return ""
-    if activity_now(state, mission, running) == "interrupted":
-        return f"Next: {again if in_place else '`automata start`'} carries on."
-    asked = not in_place and state.requests_of(mission.id)  # Then the answer reopens it.
-    if asked or not (advice := ADVICE.get(mission.outcome or "")):
-        return ""
-    return f"Next: {advice.format(id=mission.id, again=again)}."
+def print_lines(lines: Iterable[bytes]) -> None:
+    """For more than should be held at once. Each brings its own line end."""
+    sys.stdout.buffer.writelines(lines)
+    sys.stdout.buffer.flush()
 
 
 def mission_text(state: State, mission: Mission, *, running: bool = True) -> str:
     rounds = counted(mission.rounds, "round")
     lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
     if ended := mission.ended:
-        lines += [ended.reason] * (ended.outcome != "passed")
+        if ended.outcome != "passed":
+            lines.append(ended.reason)
         for heading, items in (("Evidence", ended.evidence), ("Gaps", ended.gaps)):
-            lines += [heading, *(f"  - {item}" for item in items)] if items else []
+            if items:
+                lines += [heading, *(f"  - {item}" for item in items)]
     elif mission.wait:
         lines.append(mission.wait.reason)
     if advice := next_step(state, mission, running):
-        afresh = f" `automata mission cancel {mission.id}` lets the goal start afresh."
-        lines.append(advice + afresh * mission.queued.in_place)
+        if mission.queued.in_place:
+            advice += f" `automata mission cancel {mission.id}` lets the goal start afresh."
+        lines.append(advice)
     return "\n".join(lines)
 
 
 def status_text(state: State, limit: int | None = 30, *, running: bool = True) -> str:
     missions, hidden = recent_missions(state, limit or len(state.missions))
+    lines = []
     if not missions:
-        return "\n".join(['No missions yet. Try: automata run --goal "..."', *chat_lines(state)])
-    lines = [f"{hidden} earlier missions: see `automata mission list`"] if hidden else []
+        lines.append('No missions yet. Try: automata run --goal "..."')
+    if hidden:
+        lines.append(f"{counted(hidden, 'earlier mission')}: see `automata mission list`")
     for mission in missions:
-        cost = f"{'~' if mission.estimated else ''}${mission.cost_usd:.2f}"
-        doing, title = activity_now(state, mission, running), one_line(mission.title, 60)
-        rounds = f"{mission.rounds:>2} round{'s' if mission.rounds != 1 else ' '}"
-        lines.append(f"{mission.id}  {doing:<12} {rounds} {cost:>8}  {title}")
-        why = mission.ended or mission.wait
-        if doing == "interrupted":
-            lines.append(f"       {next_step(state, mission, running)}")
-        elif why and not mission.final:
-            lines.append(f"       {one_line(why.reason, 120)}")
-    lines.append(f"Total ${state.cost.total_usd:.2f}")
-    lines += ["Paused: `automata resume` carries on."] if state.paused else []
+        lines += _status_lines(state, mission, running)
+    if missions or state.cost.total_usd:  # The planner spends before there is a mission.
+        lines.append(f"Total ${state.cost.total_usd:.2f}")
+    return "\n".join([*lines, *_fleet_lines(state), *chat_lines(state)])
+
+
+def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]:
+    cost = f"{'~' if mission.estimated else ''}${mission.cost_usd:.2f}"
+    doing, title = activity_now(state, mission, running), one_line(mission.title, 60)
+    number, noun = counted(mission.rounds, "round").split()
+    yield f"{mission.id}  {doing:<12} {number:>2} {noun:<6} {cost:>8}  {title}"
+    why = mission.ended or mission.wait
+    if doing == "interrupted":
+        yield f"       {next_step(state, mission, running)}"
+    elif why and not mission.final:
+        yield f"       {one_line(why.reason, 120)}"
+
+
+def _fleet_lines(state: State) -> Iterator[str]:
+    if state.paused:
+        why = f" ({state.paused.reason})" if state.paused.reason else ""
+        yield f"Paused{why}: `automata resume` carries on."
     if state.requests:
-        lines.append(f"{counted(len(state.requests), 'request')} for you: `automata inbox`")
-    for failure in state.health.failures[-3:]:
-        lines.append(f"The {failure.actor} could not handle event {failure.about}: {failure.error}")
-    return "\n".join(lines + chat_lines(state))
+        yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"
+    for failure in state.health.failures[-FAILURES_SHOWN:]:
+        yield f"The {failure.actor} could not handle event {failure.about}: {failure.error}"
 
 
 def status_json(state: State) -> dict[str, Any]:
@@ -104,6 +102,7 @@ def status_json(state: State) -> dict[str, Any]:
 
 
 def chat_lines(state: State) -> list[str]:
+    """What is wrong with each chat service that is in use."""
     lines = []
     for service, line in state.chat.lines.items():
         name = service.capitalize()

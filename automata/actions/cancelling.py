@@ -12,6 +12,7 @@ WAIT_SECONDS = 5.0
 
 
 def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
+    """Waits a little for it to end. It may turn out to have passed, if it was landing."""
     owner.cancel(name)
     mission = find_mission(owner.view.state, name)
     with opened.lock("fleet") as fleet:
@@ -23,3 +24,9 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     while not mission.final and time.monotonic() < deadline:
         owner.view.wait(0.1)
     return mission
+
+
+def cancellation_text(mission: Mission) -> str:
+    if mission.outcome == "passed":
+        return f"{mission.id} had already landed. `automata mission revert {mission.id}` undoes it."
+    return f"{mission.id} is {'cancelled' if mission.final else 'being cancelled'}."

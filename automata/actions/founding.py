@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 from actors.git.locate import locate
@@ -12,6 +13,7 @@ from actors.git.repository import Repository
 from actors.git.working_tree import NEVER_WORK
 from automata.config.project_file import CONFIG, set_keys
 from automata.config.settings import given_settings
+from automata.failures import explain
 from automata.fleet.roster import NAMES
 from automata.ordering.orders import require_repository
 from automata.workspace import Workspace, home
@@ -23,7 +25,7 @@ SECRETS = ".env\n.env.*\n!.env.example\n"
 BESIDE_THEIRS = ".automata/Procfile"
 
 
-def found(folder: Path) -> list[str]:
+def found_workspace(folder: Path) -> list[str]:
     """Returns what the owner should know. Safe to repeat."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -32,25 +34,29 @@ def found(folder: Path) -> list[str]:
         workspace = Workspace.at(folder)
         repository = Repository.open(workspace.root)
         fresh = not repository.run("rev-list", "-1", "--all")
-        given_settings(workspace, {})
+        given_settings(workspace, {})  # A faulty config is refused before anything is written.
         procfile = _write_procfile(workspace.root)
         if fresh:
             _begin_history(repository)
         elif not (workspace.root / CONFIG).exists():
             set_keys(workspace.root, {})
     except OSError as error:
-        raise SetupError(f"{folder} cannot be made a workspace: {error}") from error
+        raise SetupError(f"{folder} cannot be made a workspace. {explain(error)}") from error
     require_repository(workspace)
     workspace.register()
+    return list(_welcome(workspace, procfile, fresh=fresh))
+
+
+def _welcome(workspace: Workspace, procfile: str, *, fresh: bool) -> Iterator[str]:
+    yield f"{'Made a workspace in' if fresh else 'Adopted'} {workspace.root}."
     branch = given_settings(workspace, {}).get("land_branch") or OWN_BRANCH
     review = ", for you to review and merge" if branch == OWN_BRANCH else ""
-    honcho = [_honcho(), *(() if procfile == "Procfile" else ("-f", procfile)), "start"]
-    return [
-        f"{'Made a workspace in' if fresh else 'Adopted'} {workspace.root}.",
-        f"Missions will land on {branch}{review}.",
-        *(["Your Procfile is as it was."] if procfile != "Procfile" else []),
-        f"Next, there: `automata configure`, then `automata start` or `{shlex.join(honcho)}`.",
-    ]
+    yield f"Missions will land on {branch}{review}."
+    honcho = [_reachable_honcho(), "start"]
+    if procfile == BESIDE_THEIRS:
+        yield "Your Procfile is as it was."
+        honcho[1:1] = ["-f", procfile]
+    yield f"Next, there: `automata configure`, then `automata start` or `{shlex.join(honcho)}`."
 
 
 def _make_repository(folder: Path) -> None:
@@ -95,6 +101,7 @@ def commit_config(workspace: Workspace) -> None:
 
 
 def _write_procfile(root: Path) -> str:
+    """Returns the name of the one that starts the actors."""
     on_path = shutil.which("automata")
     program = "automata" if on_path else shlex.join([sys.executable, "-P", "-m", "automata"])
     content = "".join(f"{name}: {program} actor {name}\n" for name in NAMES)
@@ -108,7 +115,7 @@ def _write_procfile(root: Path) -> str:
     return name
 
 
-def _honcho() -> str:
+def _reachable_honcho() -> str:
     """uv and pipx put only `automata` on PATH, as a link. honcho gets a link beside it."""
     ours, automata = SCRIPTS / "honcho", shutil.which("automata")
     if shutil.which("honcho"):

@@ -13,6 +13,7 @@ from actors.site import Site
 from automata.transfer.writing import blobs_named_in
 from automata.workspace import Opened
 from events.codec import decode
+from projections.cost import DAY
 from projections.mission import Mission
 from projections.state import State
 
@@ -30,28 +31,45 @@ class Swept:
 
 def sweep(opened: Opened, days: float, *, dry_run: bool) -> Swept:
     site, began = opened.site, time.time()
-    state, main, cutoff = site.view().sync(), open_root(site), began - days * 86400
+    state, main, cutoff = site.view().sync(), open_root(site), began - days * DAY
     over = {m.id: m for m in state.missions.values() if m.final and _ended_by(m, cutoff)}
     swept = Swept()
-    for folder in sorted(p for p in (site.state_dir / "worktrees").glob("*") if p.is_dir()):
-        if mission := over.get(folder.name.partition("-old-")[0]):
-            tidy = worktrees.is_spent if dry_run else worktrees.remove
-            spent = mission.landed and folder == site.tree(mission) and tidy(site, main, mission)
-            (swept.worktrees if spent else swept.kept).append(str(folder))
-    busy = opened.fleet_is_up() or bool(site.remote)
-    for path in _spent_files(site, state, over, cutoff, began - UNDER_WAY_SECONDS * busy):
-        swept.files, swept.bytes = swept.files + 1, swept.bytes + path.stat().st_size
+    swept.worktrees, swept.kept = _sweep_worktrees(site, main, over, dry_run=dry_run)
+
+    others_may_store = opened.fleet_is_up() or site.remote
+    settled = began - UNDER_WAY_SECONDS if others_may_store else began
+    for path, size in _spent_files(site, state, over, cutoff, settled):
+        swept.files += 1
+        swept.bytes += size
         if not dry_run:
             path.unlink(missing_ok=True)
+
     adrift = _adrift(main, over)
     refs = spent_refs(main.refs(site.refs), over, state.last_in_place, adrift)
     swept.checkpoints = len(refs)
     if not dry_run:
         main.set_refs(dict.fromkeys(site.refs + name for name in refs))
-    if not dry_run and site.remote and site.is_home(state):
-        remote = Remote(site, main)
-        remote.delete(spent_refs(remote.refs(), over, state.last_in_place, adrift))
+        if site.remote and site.is_home(state):
+            remote = Remote(site, main)
+            remote.delete(spent_refs(remote.refs(), over, state.last_in_place, adrift))
     return swept
+
+
+def _sweep_worktrees(
+    site: Site, main: Repository, over: Mapping[str, Mission], *, dry_run: bool
+) -> tuple[list[str], list[str]]:
+    """Those that go, and those that stay."""
+    goes = worktrees.is_spent if dry_run else worktrees.remove
+    gone, kept = [], []
+    for folder in sorted(filter(Path.is_dir, (site.state_dir / "worktrees").glob("*"))):
+        mission = over.get(folder.name.partition("-old-")[0])  # As one that was set aside is named.
+        if not mission:
+            continue
+        if mission.landed and folder == site.tree(mission) and goes(site, main, mission):
+            gone.append(str(folder))
+        else:
+            kept.append(str(folder))
+    return gone, kept
 
 
 def _ended_by(mission: Mission, cutoff: float) -> bool:
@@ -87,7 +105,8 @@ def _adrift(main: Repository, over: Mapping[str, Mission]) -> set[str]:
 
 def _spent_files(
     site: Site, state: State, over: Mapping[str, Mission], cutoff: float, settled: float
-) -> Iterator[Path]:
+) -> Iterator[tuple[Path, int]]:
+    """Each with its size. One that no event names is judged by its own age, against `cutoff`."""
     stored = {path.name: path for path in site.blob("").glob("*")}
     named, needed = set(), set()
     for seq, line in site.log.numbered_lines(state.seq):
@@ -96,5 +115,9 @@ def _spent_files(
             if getattr(decode(line, seq), "mission", "") not in over:
                 needed |= names
     for name in stored.keys() - needed:
-        if stored[name].stat().st_mtime <= (settled if name in named else min(cutoff, settled)):
-            yield stored[name]
+        try:
+            about = stored[name].stat()
+        except FileNotFoundError:  # It was being written, and has its real name now.
+            continue
+        if about.st_mtime <= (settled if name in named else min(cutoff, settled)):
+            yield stored[name], about.st_size

@@ -59,7 +59,9 @@ def demo(cwd: str | None, as_json: bool) -> None:
             "TERM": "xterm",
         }
         subprocess.run(["git", "init", "--quiet"], cwd=root, env=environment, check=True)
-        arguments = ["run", "--goal", example.GOAL, "--test", TEST, *["--json"] * as_json]
+        arguments = ["run", "--goal", example.GOAL, "--test", TEST]
+        if as_json:
+            arguments.append("--json")
         code = subprocess.call([*PYTHON, "-m", "automata", *arguments], cwd=root, env=environment)
     click.echo(f"\nThe example and its log are kept in {scratch}. To look:", err=True)
     home_variable = f"AUTOMATA_HOME={shlex.quote(str(state))}"

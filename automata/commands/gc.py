@@ -6,6 +6,7 @@ from automata.actions.sweeping import Swept, sweep
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
+from projections.plurals import counted
 
 
 @click.command()
@@ -36,8 +37,8 @@ def gc(cwd: Path, days: int, dry_run: bool, as_json: bool) -> None:
         print_json(swept)
         return
     print_text(
-        f"{'Would remove' if dry_run else 'Removed'} {len(swept.worktrees)} worktrees, "
-        f"{swept.checkpoints} checkpoints and {swept.files} stored files "
+        f"{'Would remove' if dry_run else 'Removed'} {counted(len(swept.worktrees), 'worktree')}, "
+        f"{counted(swept.checkpoints, 'checkpoint')} and {counted(swept.files, 'stored file')} "
         f"({swept.bytes / 1e6:.1f} MB)."
     )
     if swept.kept:

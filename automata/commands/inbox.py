@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from actors.owner import NEEDS_YES_OR_NO, Owner
+from automata.actions.steering import answer_request
+from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
-from automata.history.record import if_idle, used_workspace
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 
@@ -47,5 +48,4 @@ def answer(cwd: Path, request: str, text: tuple[str, ...]) -> None:
       automata answer R-001 "no, the old value is right"
     """
     with used_workspace(cwd).open() as opened:
-        Owner(opened.site).answer(request, " ".join(text))
-        print_text(f"Answered.{if_idle(opened)}")
+        print_text(answer_request(opened, Owner(opened.site), request, " ".join(text)))

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -11,13 +12,15 @@ from automata.commands.options import cwd_option
 def init(cwd: Path, folder: Path) -> None:
     """Make a git workspace, or adopt the repository that is there.
 
-    A repository gets no commit, and none of its files is changed.
+    A repository that has commits gets no new one, and none of its files is changed.
 
     \b
     Example:
       automata init ~/my-agent
     """
-    from automata.actions.founding import found
+    from automata.actions.founding import found_workspace
     from automata.reporting import print_text
 
-    print_text("\n".join(found((cwd / folder.expanduser()).resolve())))
+    # pathlib's own raises for a ~name that is nobody's.
+    folder = (cwd / os.path.expanduser(folder)).resolve()  # noqa: PTH111
+    print_text("\n".join(found_workspace(folder)))

@@ -41,7 +41,7 @@ def join(cwd: Path, workspace_id: str | None, remote: str | None) -> None:
         state = site.view().sync()
         if site.is_home(state):
             raise SetupError("This is the fleet's home host. Use `automata start` here.")
-        Remote(site, open_root(site)).refs()
+        Remote(site, open_root(site)).refs()  # Raises if the remote cannot be reached.
         click.echo(f"{site.host} joins workspace {site.log.workspace}.", err=True)
         mind(workspace.root, ("runner", "checker"), {})
         site.log.writer("cli").commit([HostLost(site.host)])  # Its missions need not wait.
@@ -55,7 +55,7 @@ def _fleet_to_join(workspace: Workspace, given: str | None) -> str:
         keys = redis.scan_iter("automata:*:beat:supervisor", count=1000)
         running = sorted({found for key in keys for found in ID.findall(key.decode())})
         known = workspace.known_id()
-        if known and any(Log(ClientServer(redis), known).read(1, count=1)):
+        if known and Log(ClientServer(redis), known).head() > 1:  # More than having been opened.
             if given not in (None, known):
                 raise SetupError(f"This clone belongs to workspace {known}. Join from another.")
             return known

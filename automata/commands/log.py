@@ -8,10 +8,12 @@ from pathlib import Path
 import click
 
 from actors.notifier.sentences import printable
+from automata.commands.log_source import from_option, no_log, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.filters import Filter, actor_names, make_filter
 from automata.history.lines import log_line, mission_of
-from automata.history.record import Live, from_option, no_log, open_record
+from automata.history.record import Live
+from automata.reporting import print_lines
 from automata.workspace import Workspace
 from events.base import Event
 from events.codec import encode
@@ -53,21 +55,23 @@ def log(
     wanted = make_filter(mission, types, actor, since, until, time.time())
     if follow and (file or until):
         raise SetupError("--follow has no end, so it goes with neither --from nor --until.")
-    if not (follow or file or (workspace := Workspace.at(cwd)).known_id()):
-        click.echo(printable(no_log(workspace)), err=True)
-        return
+    if not (follow or file):
+        workspace = Workspace.at(cwd)
+        if not workspace.known_id():
+            click.echo(printable(no_log(workspace)), err=True)
+            return
     with open_record(cwd, file, create=True) as record:
-        reader = Reader(wanted)
-        chosen = reader.choose(record.events())
+        sieve = Sieve(wanted)
+        chosen = sieve.choose(record.events())
         _print(chosen if tail is None else deque(chosen, tail), as_json)
-        if absent := reader.absent():
+        if absent := sieve.absent():
             click.echo(printable(f"The log has nothing of {', '.join(absent)}."), err=True)
-        while follow and isinstance(record, Live) and _is_read():
-            _print(reader.choose(record.opened.site.log.read(reader.seq, wait=1)), as_json)
+        while follow and isinstance(record, Live) and _has_reader():
+            _print(sieve.choose(record.opened.site.log.read(sieve.seq, wait=1)), as_json)
 
 
-class Reader:
-    """Remembers how far it has read, and which of the names asked for it has met."""
+class Sieve:
+    """Applies a filter, and remembers how far it has read and which names it has met."""
 
     def __init__(self, wanted: Filter) -> None:
         self.seq, self._wanted, self._met = 0, wanted, set[str]()
@@ -83,7 +87,7 @@ class Reader:
         return sorted((self._wanted.missions | self._wanted.actors) - self._met)
 
 
-def _is_read() -> bool:
+def _has_reader() -> bool:
     """Whether anyone is at the other end, so that `--follow | head -1` ends with `head`."""
     output = select.poll()
     output.register(sys.stdout, select.POLLOUT)
@@ -91,7 +95,7 @@ def _is_read() -> bool:
 
 
 def _print(events: Iterable[Event], as_json: bool) -> None:
-    for event in events:
-        line = encode(event) if as_json else printable(log_line(event)).encode()
-        sys.stdout.buffer.write(line + b"\n")
-    sys.stdout.buffer.flush()
+    if as_json:
+        print_lines(encode(event) + b"\n" for event in events)
+    else:
+        print_lines(f"{printable(log_line(event))}\n".encode() for event in events)

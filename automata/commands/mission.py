@@ -1,3 +1,4 @@
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -5,16 +6,14 @@ from typing import Any
 import click
 
 from actors.owner import Owner, find_mission
+from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
-from automata.history.record import used_workspace
 from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
 from events.codec import map_text
 from events.errors import SetupError
-from events.owner import MissionReverted
-from events.purpose import TrialJudged
+from projections.mission import Mission
 from projections.reports import mission_report, status_report
-from projections.state import State
 
 
 @click.group()
@@ -110,15 +109,20 @@ def diff(cwd: Path, name: str) -> None:
       automata mission diff M-001 | less
     """
     from actors.git.trees import open_root
+    from automata.history.diffs import patch_between
 
     with used_workspace(cwd).open() as opened:
         found = find_mission(opened.site.view().sync(), name)
-        if found.latest:
-            main = open_root(opened.site)
-            # A landed commit can go with its branch, and the last checkpoint with `gc`.
-            after = (found.landed and main.tip_of(found.landed.commit)) or found.latest
-            patch = main.run("diff-tree", "-r", "-p", "-M", found.origin, after)
-            click.echo(patch.encode(errors="surrogateescape"), nl=bool(patch))
+        # A landed commit can go with its branch, and the last checkpoint with `gc`.
+        landed = found.landed and open_root(opened.site).tip_of(found.landed.commit)
+        after = landed or found.latest
+        patch = patch_between(opened.site, found.origin, after) if after else ""
+    if not patch:
+        click.echo(f"{found.id} had changed nothing by its latest check.", err=True)
+    elif sys.stdout.isatty():  # What an agent wrote must not redraw the terminal.
+        print_text(patch)
+    else:
+        click.echo(patch.encode(errors="surrogateescape"))
 
 
 @mission.command()
@@ -131,16 +135,13 @@ def cancel(cwd: Path, name: str) -> None:
     Example:
       automata mission cancel M-001
     """
-    from automata.actions.cancelling import cancel_mission
+    from automata.actions.cancelling import cancel_mission, cancellation_text
 
     with used_workspace(cwd).open() as opened:
         ended = cancel_mission(opened, Owner(opened.site), name)
+    print_text(cancellation_text(ended))
     if ended.outcome == "passed":
-        print_text(
-            f"{ended.id} had already landed. `automata mission revert {ended.id}` undoes it."
-        )
         raise SystemExit(1)
-    print_text(f"{ended.id} is {ended.outcome or 'being cancelled'}.")
 
 
 @mission.command()
@@ -160,21 +161,39 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     with workspace.open() as opened:
         owner = Owner(opened.site)
         found = find_mission(owner.view.sync(), name)
-        if found.queued.chore:
-            raise SetupError(f"{found.id} is a planner's session. `automata resume` asks again.")
-        if flags["goal"] or flags["goal_file"] or found.queued.in_place:
-            raise SetupError("A retry keeps its goal, and one from `run` is resumed by `run`.")
+        _require_retriable(found, flags)
         flags["goal"] = found.queued.goal
         goal = goal_from(flags)
         earlier = map_text(found.settings, opened.site.reveal)
-        changed = {key: value for key, value in flags.items() if value not in (None, ())}
-        # A setting with no flag, such as `prepare`, is read again: it may be what was mended.
-        own = {*flags, *(["land_branch"] if found.onto else [])}
-        kept = {k: "none" if value is None else value for k, value in earlier.items() if k in own}
-        order = make_order(workspace, goal, kept | changed, in_place=False)
+        order = make_order(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
         owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)
     print_text(f"{found.id} is back in the queue.")
+
+
+def _require_retriable(found: Mission, flags: dict[str, Any]) -> None:
+    if found.queued.chore:
+        raise SetupError(f"{found.id} is a planner's session. `automata resume` asks again.")
+    if found.final:
+        raise SetupError(
+            f"{found.id} is over ({found.outcome}). `automata mission add` queues a new one."
+        )
+    if found.queued.in_place:
+        raise SetupError(f"{found.id} is from `automata run`. The same `run` again resumes it.")
+    if flags["goal"] is not None or flags["goal_file"]:
+        raise SetupError("A retry keeps its goal. For another, use `automata mission add`.")
+
+
+def _retry_flags(found: Mission, earlier: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given now, over the mission's earlier settings.
+
+    A setting with no flag, such as `prepare`, is read again: it may be what was mended.
+    """
+    kept = {name: earlier[name] for name in flags if name in earlier}
+    if found.onto and "land_branch" in earlier:  # Its worktree is based on that branch.
+        kept["land_branch"] = earlier["land_branch"]
+    spelt = {name: "none" if value is None else value for name, value in kept.items()}
+    return spelt | {name: value for name, value in flags.items() if value not in (None, ())}
 
 
 @mission.command()
@@ -187,35 +206,7 @@ def revert(cwd: Path, name: str) -> None:
     Example:
       automata mission revert M-001
     """
-    from actors.checker.landing.missions import revert as revert_commit
-    from actors.git.trees import open_root
+    from automata.actions.reverting import revert_mission
 
     with used_workspace(cwd).open() as opened:
-        owner = Owner(opened.site)
-        found = find_mission(owner.view.sync(), name)
-        if found.id in owner.view.state.improvements.latest:
-            owner.act(lambda state: [_undoing(state, found.id)])
-            later = "" if opened.fleet_is_up() else " at the next `automata start`"
-            print_text(f"{found.id} is being undone{later}.")
-            return
-        if found.reverted:
-            raise SetupError(f"{found.id} has been reverted already.")
-        if not found.landed:
-            raise SetupError(f"{found.id} landed nothing. For a `run`, see `automata rollback`.")
-        commit = revert_commit(open_root(opened.site), found)
-        owner.act(lambda _: [MissionReverted(found.id, commit)])
-    print_text(f"Reverted on {found.landed.branch} as {commit[:12]}.")
-
-
-def _undoing(state: State, name: str) -> TrialJudged:
-    improvement = state.improvements.latest[name]
-    if not improvement.in_force:
-        raise SetupError(f"{name} is not in force: it is {improvement.status}.")
-    for later in state.improvements.latest.values():
-        if (
-            later.in_force
-            and later.target == improvement.target
-            and later.since > improvement.since
-        ):
-            raise SetupError(f"{later.id} has changed the {later.target} since. Revert that first.")
-    return TrialJudged(name, keep=False, reason="The owner undid it.")
+        print_text(revert_mission(opened, name))

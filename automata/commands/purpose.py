@@ -7,7 +7,14 @@ import click
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
+from events.errors import SetupError
+from projections.plurals import counted
 from projections.reports import health_report, purpose_report
+
+LATEST = slice(-3, None)
+EVERYTHING = slice(None)
+# Alone, one of these is a guess at a subcommand. As a purpose it would pay for a new plan.
+NOT_PURPOSES = ("show", "list", "status", "history", "get", "help", "set", "edit", "clear")
 
 
 @click.command()
@@ -22,6 +29,11 @@ def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> 
     Example:
       automata purpose "Keep the importers fast and right, and cover more formats"
     """
+    if len(words) == 1 and words[0] in NOT_PURPOSES:
+        raise SetupError(
+            f"The purpose was not changed to {words[0]!r}. `automata purpose` alone shows it, "
+            "--history shows its past, and a sentence revises it."
+        )
     workspace = Workspace.at(cwd)
     if words:
         from automata.actions.stating import state_purpose
@@ -37,7 +49,11 @@ def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> 
     if as_json:
         print_json(told)
     else:
-        parts = (*_course(told), *_past(told, None if history else -3), *_health(told["health"]))
+        parts = (
+            *_course(told),
+            *_past(told, EVERYTHING if history else LATEST),
+            *_health(told["health"]),
+        )
         print_text("\n\n".join(parts))
 
 
@@ -54,19 +70,19 @@ def _course(told: dict[str, Any]) -> Iterator[str]:
     yield from _section("Lessons", list(told["lessons"]))
 
 
-def _past(told: dict[str, Any], start: int | None) -> Iterator[str]:
+def _past(told: dict[str, Any], shown: slice) -> Iterator[str]:
     yield from _section(
-        "Your words", [f"{r['time']}  {r['words']}" for r in told["revisions"][start:]]
+        "Your words", [f"{r['time']}  {r['words']}" for r in told["revisions"][shown]]
     )
     reviews = [
         f"{r['time']}  {r['assessment']}" + (f" Drift: {r['drift']}" if r["drift"] else "")
-        for r in told["reviews"][start:]
+        for r in told["reviews"][shown]
     ]
     yield from _section("Reviews", reviews)
     changes = [
         f"{i['id']} {i['status']}: {i['target'] or 'nothing yet'}, because {i['problem']}. "
         f"{i['verdict'] or ''}".strip()
-        for i in told["improvements"][start:]
+        for i in told["improvements"][shown]
     ]
     yield from _section("Improvements", changes)
 
@@ -74,9 +90,8 @@ def _past(told: dict[str, Any], start: int | None) -> Iterator[str]:
 def _health(figures: dict[str, Any]) -> Iterator[str]:
     lines = []
     if figures["missions"]:
-        lines.append(
-            f"{figures['pass_rate']:.0%} of the last {figures['missions']} mission(s) passed"
-        )
+        latest = counted(figures["missions"], "mission")
+        lines.append(f"{figures['pass_rate']:.0%} of the last {latest} passed")
         lines.append(f"Friction is {figures['friction_trend']}")
     if figures["pass_rate"]:
         rounds, cost = figures["rounds_per_pass"], figures["cost_usd_per_pass"]

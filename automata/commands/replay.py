@@ -8,16 +8,17 @@ import click
 from actors.site import write_export
 from actors.supervisor.audit import audit
 from actors.supervisor.what_if import RULES, what_if
+from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
-from automata.history.lines import counted
 from automata.history.other_rules import parse_rules, what_if_text
-from automata.history.record import Live, Record, from_option, open_record
+from automata.history.record import Live, Record
 from automata.reporting import print_json, print_text, status_json, status_text
 from events.base import Event
 from events.errors import SetupError
 from projections import analysis, effectiveness
 from projections.evolution import replayed
 from projections.exports import exports, pretty
+from projections.plurals import counted
 from projections.reports import health_report, purpose_report
 from projections.state import State
 

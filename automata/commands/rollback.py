@@ -2,12 +2,10 @@ from pathlib import Path
 
 import click
 
-from automata.actions.undoing import roll_back
+from automata.actions.undoing import VERBS, roll_back
+from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
-from automata.history.record import used_workspace
 from automata.reporting import print_json, print_text
-
-VERBS = {"A": "restored", "M": "reverted", "D": "removed"}
 
 
 @click.command()
@@ -37,7 +35,10 @@ def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo
         return
     for path, how in changes.items():
         print_text(f"{VERBS[how]:8} {path}")
-    when = "the last rollback" if undo else f"round {done.round}" if done.round else "the plan"
-    back = "" if undo else ", and `automata rollback --undo` brings it back"
+    if undo:
+        when, back = "the last rollback", ""
+    else:
+        when = f"round {done.round}" if done.round else "the plan"
+        back = ", and `automata rollback --undo` brings it back"
     print_text(f"The tree is as it was before {when}.")
     print_text(f"What it held until now is commit {done.undo[:12]}{back}.")

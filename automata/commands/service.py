@@ -64,18 +64,24 @@ def install(
             link.parent.mkdir(exist_ok=True)
             link.unlink(missing_ok=True)
             link.symlink_to(unit.path)
-    except (OSError, ValueError) as error:
-        raise SetupError(f"{unit.path} cannot be written: {error}") from error
+    except ValueError as error:
+        raise SetupError(
+            f"A service cannot hold one of this shell's variables ({error}). "
+            f"Unset whichever is not plain text: {', '.join(sorted(environment))}."
+        ) from error
     click.echo(unit.path)
     click.echo(f"It starts at login, with {', '.join(sorted(environment))}.", err=True)
-    if start and replacing:
-        _tell_manager(unit.stopping)
-    if start and not (complaint := _tell_manager(unit.starting)):
+    complaint = ""
+    if start:
+        if replacing:
+            _tell_manager(unit.stopping)
+        complaint = _tell_manager(unit.starting)
+    if start and not complaint:
         click.echo(f"It is started. Its output is in {unit.output}.", err=True)
-        return
-    commands = " && ".join(map(shlex.join, unit.starting))
-    why = f" ({complaint})" if start else ""
-    click.echo(f"It is not running yet{why}. To start it now: {commands}", err=True)
+    else:
+        commands = " && ".join(map(shlex.join, unit.starting))
+        why = f" ({complaint})" if complaint else ""
+        click.echo(f"It is not running yet{why}. To start it now: {commands}", err=True)
 
 
 @service.command()
@@ -89,8 +95,8 @@ def uninstall(cwd: Path, manager: str) -> None:
       automata service uninstall
     """
     workspace = Workspace.at(cwd)
-    unit = MANAGERS[manager](workspace.root, workspace.register())
-    if not unit.path.exists():
+    unit = MANAGERS[manager](workspace.root, workspace.register()) if workspace.known_id() else None
+    if not unit or not unit.path.exists():
         click.echo("No service is installed for this workspace.")
         return
     if complaint := _tell_manager(unit.stopping):

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from actors.owner import Owner, mission_id
+from actors.owner import Owner, find_mission
+from automata.actions.steering import if_idle, resume_fleet, steer_mission
+from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option
 from automata.config.settings import parse_setting
-from automata.history.record import if_idle, used_workspace
 from automata.reporting import print_text
 from automata.workspace import Workspace
 
@@ -22,8 +23,7 @@ def steer(cwd: Path, mission: str, text: tuple[str, ...]) -> None:
       automata steer M-001 "Keep the public interface as it is"
     """
     with used_workspace(cwd).open() as opened:
-        Owner(opened.site).steer(mission, " ".join(text))
-        print_text(f"The agent will hear it before its next request.{if_idle(opened)}")
+        print_text(steer_mission(opened, Owner(opened.site), mission, " ".join(text)))
 
 
 @click.command()
@@ -36,8 +36,9 @@ def pause(cwd: Path) -> None:
       automata pause
     """
     with Workspace.at(cwd).open() as opened:
-        Owner(opened.site).pause()
-        print_text(f"Paused until `automata resume`.{if_idle(opened)}")
+        owner = Owner(opened.site)
+        owner.pause()
+        print_text(f"Paused until `automata resume`.{if_idle(opened, owner)}")
 
 
 @click.command()
@@ -50,15 +51,14 @@ def resume(cwd: Path) -> None:
       automata resume
     """
     with Workspace.at(cwd).open() as opened:
-        Owner(opened.site).carry_on()
-        print_text(f"Resumed.{if_idle(opened)}")
+        print_text(resume_fleet(opened, Owner(opened.site)))
 
 
 @click.command()
 @click.argument("usd")
-@click.option("--mission", default="", metavar="ID", help="This mission's cap, not the day's.")
+@click.option("--mission", metavar="ID", help="This mission's cap, not the day's.")
 @cwd_option
-def budget(cwd: Path, usd: str, mission: str) -> None:
+def budget(cwd: Path, usd: str, mission: str | None) -> None:
     """Set the running fleet's cap per day, or one mission's. USD may be "none".
 
     \b
@@ -66,8 +66,11 @@ def budget(cwd: Path, usd: str, mission: str) -> None:
       automata budget 20 --mission M-003
     """
     cap = parse_setting("budget_usd", usd, "The cap")
-    which = f"The cap of {mission_id(mission)}" if mission else "The fleet's cap per day"
-    now = "lifted" if cap is None else f"${cap:.2f}"
-    with Workspace.at(cwd).open() as opened:
-        Owner(opened.site).set_budget(cap, mission)
-        print_text(f"{which} is {now}.{if_idle(opened)}")
+    workspace = Workspace.at(cwd) if mission is None else used_workspace(cwd)
+    with workspace.open() as opened:
+        owner = Owner(opened.site)
+        name = "" if mission is None else find_mission(owner.view.sync(), mission).id
+        owner.set_budget(cap, name)
+        which = f"The cap of {name}" if name else "The fleet's cap per day"
+        now = "lifted" if cap is None else f"${cap:.2f}"
+        print_text(f"{which} is {now}.{if_idle(opened, owner)}")

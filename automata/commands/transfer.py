@@ -1,14 +1,15 @@
-import sys
 from pathlib import Path
 
 import click
 
+from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
-from automata.reporting import print_json, print_text
+from automata.reporting import print_json, print_lines, print_text
 from automata.transfer.importing import import_file
 from automata.transfer.writing import export_lines, write_file
 from automata.workspace import Workspace
 from events.errors import SetupError
+from projections.plurals import counted
 
 
 @click.command()
@@ -25,20 +26,17 @@ def export(cwd: Path, file: Path, no_files: bool, as_json: bool) -> None:
     Example:
       automata export ../backup.jsonl
     """
-    workspace = Workspace.at(cwd)
-    if not workspace.known_id():
-        raise SetupError(f"Automata has not run in {workspace.root}, so there is no log.")
-    with workspace.open() as opened:
+    with used_workspace(cwd).open() as opened:
         state = opened.site.view().sync()
         lines = export_lines(opened.site, state, files=not no_files)
         if str(file) == "-":
-            sys.stdout.buffer.writelines(lines)
+            print_lines(lines)
             return
         write_file(file, lines)
     if as_json:
         print_json({"events": state.seq, "bytes": file.stat().st_size})
     else:
-        click.echo(f"Exported {state.seq} events.", err=True)
+        click.echo(f"Exported {counted(state.seq, 'event')}.", err=True)
 
 
 @click.command("import")
@@ -61,6 +59,9 @@ def import_(cwd: Path, file: Path, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return
-    brought = f"{result.files} stored files and {result.checkpoints} checkpoints"
-    done = f"Imported {result.added} events" if result.added else "The log has these events already"
-    print_text("\n".join([f"{done}, with {brought}.", *result.notes]))
+    files = counted(result.files, "stored file")
+    checkpoints = counted(result.checkpoints, "checkpoint")
+    done = "The log has these events already"
+    if result.added:
+        done = f"Imported {counted(result.added, 'event')}"
+    print_text("\n".join([f"{done}, with {files} and {checkpoints}.", *result.notes]))

@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from automata.commands.options import cwd_option, json_option
-from automata.history.lines import counted
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 from projections.effectiveness import LENSES, LensRecord, lenses_of, ranking, row
+from projections.plurals import counted
 
 DEFECT = {True: "found a defect", False: "found no defect", None: ""}
 
@@ -34,11 +34,10 @@ def triggers(cwd: Path, as_json: bool) -> None:
     if not record.triggers:
         print_text("No second opinion has been measured yet, so every lens has its first score.")
     for past in record.triggers:
-        added = ", ".join(
-            (counted(len(past.new_files), "new file"), counted(len(past.tests_added), "new test"))
-        )
+        files = counted(len(past.new_files), "new file")
+        tests = counted(len(past.tests_added), "new test")
         print_text(
-            f"{past.mission}  {past.effectiveness:6}  ${past.cost_usd:.2f}  {added}  "
+            f"{past.mission}  {past.effectiveness:6}  ${past.cost_usd:.2f}  {files}, {tests}  "
             f"{', '.join(lenses_of(past))}  {DEFECT[past.defect_found]}".rstrip()
         )
     print_text(f"{'Lens':18} score  uses  defects   cost")

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 import uvicorn
 
+from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.dashboard.app import make_app
-from automata.history.record import from_option, open_record
 from automata.reporting import print_json
 from events.errors import SetupError
 

@@ -1,26 +1,38 @@
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from actors.owner import find_mission, mission_id
+from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
-from automata.history.causes import chain, hindrances
-from automata.history.lines import counted, date_and_time, mission_of
-from automata.history.record import from_option, open_record
-from automata.reporting import activity_now, next_step, print_json, print_text
+from automata.history.causes import chain
+from automata.history.lines import date_and_time, mission_of
+from automata.history.outlook import activity_now, hindrances, next_step
+from automata.history.record import Record
+from automata.reporting import print_json, print_text
+from events.base import Event
 from events.errors import SetupError
 from events.owner import RequestOpened
 from events.turns import Spent
 from projections.evolution import replayed
+from projections.plurals import counted
+
+
+class Subject(NamedTuple):
+    event: Event  # Where the chain of causes ends.
+    summary: str
+    waiting: list[str]
 
 
 @click.command()
-@click.argument("subject", metavar="MISSION|REQUEST|SEQ")
+@click.argument("name", metavar="MISSION|REQUEST|SEQ")
 @from_option
 @cwd_option
 @json_option
-def why(cwd: Path, as_json: bool, file: Path | None, subject: str) -> None:
+def why(cwd: Path, as_json: bool, file: Path | None, name: str) -> None:
     """Tell the chain of causes behind a mission's state, a request, or an event's number.
 
     \b
@@ -30,29 +42,43 @@ def why(cwd: Path, as_json: bool, file: Path | None, subject: str) -> None:
     """
     with open_record(cwd, file) as record:
         events = list(record.events())
-        state = replayed(events)
-        running = record.is_running(state)
-    asked = {event.request: event for event in events if isinstance(event, RequestOpened)}
-    if request := asked.get(mission_id(subject)):
-        subject = str(request.seq)
-    if re.fullmatch(r"[0-9]{1,15}", subject):
-        if not 1 <= int(subject) <= len(events):
-            raise SetupError(f"There is no event {subject}. The log has {len(events):,}.")
-        target, waiting = events[int(subject) - 1], []
-        of = f" of {mission_of(target)}" * bool(mission_of(target))
-        summary = f"Event {target.seq} is {target.type}{of}, written by {target.actor}."
-    else:
-        mission = find_mission(state, subject)
-        own = (event for event in reversed(events) if mission_of(event) == mission.id)
-        target = mission.ended or next(event for event in own if not isinstance(event, Spent))
-        waiting = list(hindrances(state, mission, running))
-        waiting += filter(None, [next_step(state, mission, running)])
-        doing = activity_now(state, mission, running).replace("_", " ")
-        summary = f"{mission.id}: {doing}, after {counted(mission.rounds, 'round')}"
-        summary += f" and {'about ' * mission.estimated}${mission.cost_usd:.2f}."
-    links = chain(events, target)
+        if re.fullmatch(r"[0-9]{1,15}", name):
+            subject = _event_subject(events, int(name))
+        elif mission_id(name).startswith("R-"):
+            subject = _request_subject(events, mission_id(name))
+        else:
+            subject = _mission_subject(events, name, record)
+    links = chain(events, subject.event)
     if as_json:
-        print_json({"summary": summary, "chain": links, "waiting": waiting})
+        print_json({"summary": subject.summary, "chain": links, "waiting": subject.waiting})
         return
     lines = [f"{link.seq:>6}  {date_and_time(link.time)}  {link.text}" for link in links]
-    print_text("\n\n".join(filter(None, (summary, "\n".join(lines), "\n".join(waiting)))))
+    parts = (subject.summary, "\n".join(lines), "\n".join(subject.waiting))
+    print_text("\n\n".join(filter(None, parts)))
+
+
+def _event_subject(events: Sequence[Event], seq: int) -> Subject:
+    if not 1 <= seq <= len(events):
+        raise SetupError(f"There is no event {seq}. Give a number from 1 to {len(events)}.")
+    event = events[seq - 1]
+    of = f" of {mission_of(event)}" if mission_of(event) else ""
+    return Subject(event, f"Event {seq} is {event.type}{of}, written by {event.actor}.", [])
+
+
+def _request_subject(events: Sequence[Event], name: str) -> Subject:
+    for event in events:
+        if isinstance(event, RequestOpened) and event.request == name:
+            return _event_subject(events, event.seq)
+    raise SetupError(f"There is no request {name}. `automata log --type request` lists them.")
+
+
+def _mission_subject(events: Sequence[Event], name: str, record: Record) -> Subject:
+    state = replayed(events)
+    mission, running = find_mission(state, name), record.is_running(state)
+    own = (event for event in reversed(events) if mission_of(event) == mission.id)
+    latest = mission.ended or next(event for event in own if not isinstance(event, Spent))
+    doing = activity_now(state, mission, running).replace("_", " ")
+    cost = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}"
+    summary = f"{mission.id}: {doing}, after {counted(mission.rounds, 'round')} and {cost}."
+    waiting = [*hindrances(state, mission, running), next_step(state, mission, running)]
+    return Subject(latest, summary, list(filter(None, waiting)))

@@ -5,14 +5,14 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from actors.owner import Owner
-from automata.history.record import if_idle
+from automata.actions.steering import answer_request, if_idle, resume_fleet, steer_mission
 from automata.workspace import Opened
 
 Name = Annotated[str, Meta(max_length=40)]
 
 
 class Action(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
-    pass
+    """As the page posts it: {"do": "steer", "mission": "M-001", "text": "..."}."""
 
 
 class Answer(Action, frozen=True):
@@ -53,29 +53,22 @@ AnyAction = Answer | Steer | Cancel | Pause | Resume | Add
 def perform(opened: Opened, action: AnyAction) -> str:
     """Returns what to tell the owner."""
     owner = Owner(opened.site, door="dashboard")
-    later = if_idle(opened)
     match action:
         case Answer():
-            owner.answer(action.request, action.text)
-            return f"Answered.{later}"
+            return answer_request(opened, owner, action.request, action.text)
         case Steer():
-            owner.steer(action.mission, action.text)
-            return f"The agent will hear it before its next request.{later}"
+            return steer_mission(opened, owner, action.mission, action.text)
         case Cancel():
-            from automata.actions.cancelling import cancel_mission
+            from automata.actions.cancelling import cancel_mission, cancellation_text
 
-            mission = cancel_mission(opened, owner, action.mission)
-            if mission.outcome == "passed":
-                return f"{mission.id} had already landed."
-            return f"{mission.id} is {'cancelled' if mission.final else 'being cancelled'}."
+            return cancellation_text(cancel_mission(opened, owner, action.mission))
         case Pause():
             owner.pause()
             return "Paused. Nothing is spent until you resume."
         case Resume():
-            owner.carry_on()
-            return f"Resumed.{later}"
+            return resume_fleet(opened, owner)
         case Add():
-            return _add(opened, owner, action) + later
+            return _add(opened, owner, action) + if_idle(opened, owner)
 
 
 def _add(opened: Opened, owner: Owner, add: Add) -> str:

@@ -16,12 +16,14 @@ from actors.notifier.sentences import printable
 from automata.dashboard.actions import AnyAction, perform
 from automata.dashboard.door import Door
 from automata.dashboard.pages import Pages
+from automata.failures import explain
 from automata.history.record import Live, Record
 from events.codec import map_text
 from events.errors import SetupError
 
 STATIC = Path(__file__).parent / "static"
 BODY_BYTES_MAX = 4 << 20
+REFUSALS = (SetupError, OSError, msgspec.DecodeError, UnicodeDecodeError)
 
 
 def make_app(record: Record) -> Door:
@@ -53,8 +55,7 @@ def make_app(record: Record) -> Door:
         route("diff/{started:int}/{checked:int}", pages.diff),
         Route("/api/act", act, methods=["POST"]),
     ]
-    refusals = dict.fromkeys((SetupError, msgspec.DecodeError, UnicodeDecodeError), _refuse)
-    return Door(Starlette(routes=routes, exception_handlers=refusals))
+    return Door(Starlette(routes=routes, exception_handlers=dict.fromkeys(REFUSALS, _refuse)))
 
 
 def _moment(request: Request) -> int | None:
@@ -76,10 +77,17 @@ async def _body(request: Request) -> bytearray:
 
 
 def _json(value: Any) -> Response:
-    """A control character is spelt out: a diff, or a call to approve, must read as it will run."""
-    shown = map_text(value, lambda text: printable(text.replace("\r\n", "\n")))
-    return Response(msgspec.json.encode(shown), media_type="application/json")
+    return Response(msgspec.json.encode(map_text(value, _shown)), media_type="application/json")
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 400)
+    why = explain(error) if isinstance(error, OSError) else str(error)
+    return PlainTextResponse(_shown(why), 400)
+
+
+def _shown(text: str) -> str:
+    """A control character is spelt out: a diff, or a call to approve, must read as it will run.
+
+    So is a byte of a folder's name that is not UTF-8, which JSON cannot carry.
+    """
+    return printable(text.replace("\r\n", "\n")).encode(errors="backslashreplace").decode()

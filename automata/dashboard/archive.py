@@ -15,6 +15,7 @@ from projections.evolution import evolve
 from projections.state import State
 
 KEYFRAMES_MAX = 32  # Each is a whole state, so a longer log spaces them further apart.
+FIRST_SPACING = 500  # Events from one keyframe to the next.
 DECODER = msgspec.msgpack.Decoder(State)
 
 
@@ -26,7 +27,7 @@ class Archive:
         self._events: list[Event] = []
         self._of_mission: defaultdict[str, list[Event]] = defaultdict(list)
         self._spending: list[Spent] = []
-        self._state, self._spacing = State(), 500
+        self._state, self._spacing = State(), FIRST_SPACING
         self._keyframes = [msgspec.msgpack.encode(self._state)]
 
     def head(self) -> int:

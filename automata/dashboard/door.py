@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Any port, so that `ssh -L` works. Another name is a site that has pointed its DNS here.
 LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?")
+SECRET_BYTES = 24
 HEADERS = {
     # With trusted types and no policy for them, no string can become markup, even by mistake.
     "Content-Security-Policy": (
@@ -28,9 +29,9 @@ class Door:
     """The token is no cookie, because a cookie also goes to every other port of this host."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self.token = app, secrets.token_urlsafe(24)
+        self._app, self.token = app, secrets.token_urlsafe(SECRET_BYTES)
         # A browser's arguments can be read by any process, so it is given what works only once.
-        self.ticket = secrets.token_urlsafe(24)
+        self.ticket = secrets.token_urlsafe(SECRET_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -48,7 +49,7 @@ class Door:
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("The dashboard answers only its own page.", 403)
         if _equal(request.query_params.get("ticket", ""), self.ticket):
-            self.ticket = secrets.token_urlsafe(24)
+            self.ticket = secrets.token_urlsafe(SECRET_BYTES)
             return RedirectResponse(f"/?token={self.token}")
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if _equal(bearer or request.query_params.get("token", ""), self.token):

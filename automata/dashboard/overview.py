@@ -7,15 +7,16 @@ from typing import Any
 from actors.notifier.sentences import one_line, sentence
 from actors.owner import NEEDS_YES_OR_NO
 from actors.supervisor.queue import rank
-from automata.history.causes import hindrances
-from automata.history.lines import counted, describe, mission_of
-from automata.reporting import activity_now, chat_lines, next_step
+from automata.history.lines import describe, flattened, mission_of
+from automata.history.outlook import activity_now, hindrances, next_step
+from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
 from projections.check_fold import check_result
 from projections.mission import Mission
+from projections.plurals import counted
 from projections.state import State
 
 Json = dict[str, Any]
@@ -34,21 +35,18 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
         "idle": state.purpose.idle and state.purpose.idle.reason,
         "requests": [request_card(state, request) for request in state.requests.values()],
         "workers": [_worker(state, mission, running) for mission in at_work.values()],
-        "queue": [
-            row(state, mission, running) | {"reason": " ".join(hindrances(state, mission, running))}
-            for mission in sorted(queued, key=rank)[:ROWS]
-        ],
+        "queue": [_queued(state, mission, running) for mission in sorted(queued, key=rank)[:ROWS]],
         "queued": len(queued),
-        "ended": [row(state, mission, running) for mission in ended[:ROWS]],
+        "ended": [mission_row(state, mission, running) for mission in ended[:ROWS]],
         "outcomes": Counter(mission.outcome for mission in ended),
         "spending": _spending(state, now),
         "chat": chat_lines(state),
-        "failures": [line(failure) for failure in state.health.failures[-3:]],
-        "latest": [line(event) for event in reversed(latest) if _is_news(event)][:NEWS],
+        "failures": [event_line(failure) for failure in state.health.failures[-FAILURES_SHOWN:]],
+        "latest": [event_line(event) for event in reversed(latest) if _is_news(event)][:NEWS],
     }
 
 
-def row(state: State, mission: Mission, running: bool) -> Json:
+def mission_row(state: State, mission: Mission, running: bool) -> Json:
     why = mission.ended or mission.wait
     return {
         "id": mission.id,
@@ -80,14 +78,14 @@ def request_card(state: State, request: RequestOpened) -> Json:
     }
 
 
-def line(event: Event) -> Json:
+def event_line(event: Event) -> Json:
     match event:
         case CheckFinished(kind="quick" | "full"):
             text = f"check: {_in_short(event)}"
         case TurnRequested(task="act"):
             text = f"round {event.round} began"
         case _:
-            text = one_line(describe(event), 300)
+            text = flattened(describe(event))
     return {"seq": event.seq, "time": event.time, "mission": mission_of(event), "text": text}
 
 
@@ -105,13 +103,18 @@ def _is_news(event: Event) -> bool:
     return not isinstance(event, ToolCalled) and bool(sentence(event))
 
 
+def _queued(state: State, mission: Mission, running: bool) -> Json:
+    reason = " ".join(hindrances(state, mission, running))
+    return mission_row(state, mission, running) | {"reason": reason}
+
+
 def _worker(state: State, mission: Mission, running: bool) -> Json:
     analysis, pending = state.analyses.get(mission.id), mission.pending
     doing: Event | None = pending or mission.wait
     if mission.turn and analysis and analysis.open_calls:
         doing = next(reversed(analysis.open_calls.values()))
     check = mission.check if mission.check and mission.check.kind in ("quick", "full") else None
-    return row(state, mission, running) | {
+    return mission_row(state, mission, running) | {
         "round": mission.round,
         "doing": one_line(_doing(doing), 200),
         "is_command": isinstance(doing, ToolCalled | CheckRequested),

@@ -12,7 +12,7 @@ from actors.loop import beating
 from actors.owner import find_mission
 from actors.redaction import redact
 from automata.dashboard.archive import Archive
-from automata.dashboard.overview import Json, line, overview, request_card, row
+from automata.dashboard.overview import Json, event_line, mission_row, overview, request_card
 from automata.dashboard.timeline import chapters
 from automata.dashboard.trends import failing_by_round, trends
 from automata.fleet.roster import NAMES
@@ -66,7 +66,7 @@ class Pages:
     def missions(self, at: int | None) -> Json:
         with self._state(at) as state:
             running = self._running(state, at)
-            rows = [row(state, mission, running) for mission in reversed(state.listed_missions())]
+            rows = [mission_row(state, each, running) for each in reversed(state.listed_missions())]
             return self._frame(state, at) | {"missions": rows}
 
     def mission(self, at: int | None, name: str) -> Json:
@@ -75,10 +75,10 @@ class Pages:
             mission = find_mission(state, name)
         except SetupError:
             return self._frame(state, at) | {"mission": None}
+        row = mission_row(state, mission, self._running(state, at))
         told = chapters(self._archive.of_mission(mission.id, state.seq))
         return self._frame(state, at) | {
-            "mission": mission_report(state, mission)
-            | row(state, mission, self._running(state, at)),
+            "mission": mission_report(state, mission) | row,
             "final": mission.final,
             "ending": mission.ended and mission.ended.reason,
             "queued_at": mission.queued.time,
@@ -96,14 +96,13 @@ class Pages:
         stored = self._record.blob(check.output) if HASH.fullmatch(check.output) else None
         if stored is None:
             return self._text(check.digest, "The whole output is not stored here.")
-        # The end is where a runner sums up.
-        return self._text(
-            click.unstyle(stored.decode(errors="replace")), keep=slice(-SHOWN_CHARS, None)
-        )
+        text = click.unstyle(stored.decode(errors="replace"))
+        return self._text(text, keep=slice(-SHOWN_CHARS, None))  # A runner sums up at the end.
 
     def diff(self, started: int, checked: int) -> Json:
+        """From the start of a turn to a check, each given by its event's number."""
         from actors.git.repository import GitError
-        from actors.git.trees import open_root
+        from automata.history.diffs import patch_between
 
         trees = (
             self._event(started, TurnStarted).checkpoint,
@@ -112,10 +111,10 @@ class Pages:
         if not self._site or not all(map(HASH.fullmatch, trees)):
             return self._text("", "A diff needs the workspace's repository.")
         try:
-            patch = open_root(self._site).run("diff-tree", "-r", "-p", "-M", *trees)
+            patch = patch_between(self._site, *trees)
         except GitError:
             return self._text("", "This round's checkpoints are not in the repository any more.")
-        return self._text(patch.encode(errors="replace").decode())
+        return self._text(patch)
 
     def _text(self, text: str, note: str = "", keep: slice = slice(SHOWN_CHARS)) -> Json:
         text = self._site.log.scrub(text) if self._site else redact(text)
@@ -153,7 +152,7 @@ class Pages:
         return {
             "seq": state.seq,
             "now": time.time() if self._site and at is None else state.time,
-            "event": next(map(line, self._latest(state.seq, 1)), None),
+            "event": next(map(event_line, self._latest(state.seq, 1)), None),
             "paused": bool(state.paused),
             "needs": len(state.requests),
         }

@@ -1,6 +1,6 @@
 """One mission's story: a chapter for each turn, with the calls in it and the check after it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -70,25 +70,34 @@ class Chapter(Struct):
 
 
 def chapters(events: Iterable[Event]) -> list[Chapter]:
-    told, calls, step = list[Chapter](), dict[str, Call](), (0, 0)
-    titles = set[str]()
-    for event in events:
-        if isinstance(event, INTENTS):
-            step = (event.step, event.epoch)
-        elif isinstance(event, UNTOLD) or (
-            isinstance(event, StepEvent) and (event.step, event.epoch) != step
-        ):
-            continue
-        if title := _opens(event) or ("" if told else "In the queue"):
-            again = isinstance(event, TurnRequested) and event.task == "act" and title in titles
-            titles.add(title)
-            title += ", continued" * bool(again)
-            told.append(Chapter(event.seq, title, event.time, event.time))
-        _add(told[-1], event, calls)
+    told: list[Chapter] = []
+    open_calls: dict[str, Call] = {}
+    rounds_begun: set[int] = set()
+    for event in _worth_telling(events):
+        title = _opens(event)
+        if isinstance(event, TurnRequested) and event.task == "act":
+            if event.round in rounds_begun:
+                title += ", continued"
+            rounds_begun.add(event.round)
+        if title or not told:
+            told.append(Chapter(event.seq, title or "In the queue", event.time, event.time))
+        _add(told[-1], event, open_calls)
     return told
 
 
+def _worth_telling(events: Iterable[Event]) -> Iterator[Event]:
+    """Neither bookkeeping, nor a late result of a step that another has replaced."""
+    under_way = None
+    for event in events:
+        if isinstance(event, INTENTS):
+            under_way = (event.step, event.epoch)
+        is_late = isinstance(event, StepEvent) and (event.step, event.epoch) != under_way
+        if not is_late and not isinstance(event, UNTOLD):
+            yield event
+
+
 def _opens(event: Event) -> str:
+    """The title of the chapter that the event begins, if it begins one."""
     match event:
         case TurnRequested():
             return TITLES.get(event.task, "").format(event.round) or event.task.capitalize()

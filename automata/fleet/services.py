@@ -28,7 +28,7 @@ RESTART_SECONDS, STOP_SECONDS = 10, 15
 def service_environment(given: Mapping[str, str], more: Iterable[str] = ()) -> dict[str, str]:
     prefixes = (*PREFIXES, *(prefix for name, prefix in CLOUD_PREFIXES.items() if name in given))
     if missing := [name for name in more if name not in given]:
-        raise SetupError(f"--env {missing[0]}: there is no such variable in this shell.")
+        raise SetupError(f"--env {missing[0]}: this shell has no such variable. Export it first.")
     kept = {
         name: value
         for name, value in given.items()
@@ -47,6 +47,10 @@ def service_environment(given: Mapping[str, str], more: Iterable[str] = ()) -> d
 
 @dataclass(frozen=True)
 class Service:
+    """One workspace's fleet. Each manager's subclass says where its `definition` goes (`path` and
+    `links`), which commands are for `starting` and `stopping` it, and where its `output` is.
+    """
+
     root: Path
     state_dir: Path
 
@@ -55,6 +59,8 @@ class Service:
 
 
 class Launchd(Service):
+    """For macOS."""
+
     @property
     def name(self) -> str:
         return f"automata.{self.state_dir.name}"
@@ -97,6 +103,8 @@ class Launchd(Service):
 
 
 class Systemd(Service):
+    """For Linux."""
+
     @property
     def name(self) -> str:
         return f"automata-{self.state_dir.name}.service"
@@ -150,6 +158,7 @@ class Systemd(Service):
 
 
 def _quoted(word: str) -> str:
+    """As systemd.syntax(7) reads a word, with no % taken for a specifier."""
     escapes = {code: f"\\x{code:02x}" for code in range(32)}
     escapes |= {ord("\\"): "\\\\", ord('"'): '\\"', ord("%"): "%%"}
     return f'"{word.translate(escapes)}"'

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from datetime import time as time_of_day
 from fnmatch import fnmatchcase
+from typing import Literal
 
 from actors.owner import mission_id
 from automata.history.lines import mission_of
@@ -22,12 +23,14 @@ SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 class Bound:
     """An end of a range, which is part of it."""
 
-    field: str  # "seq" or "time"
+    field: Literal["seq", "time"]
     value: float
 
 
 @dataclass(frozen=True)
 class Filter:
+    """An empty set admits everything."""
+
     missions: frozenset[str]
     types: frozenset[str]
     actors: frozenset[str]
@@ -78,7 +81,9 @@ def bound(text: str, now: float) -> Bound:
             today = datetime.fromtimestamp(now)  # noqa: DTZ006 - the wall clock is what is meant
             hour, _, rest = text.partition(":")
             moment = datetime.combine(today, time_of_day.fromisoformat(f"{hour:0>2}:{rest}"))
-            return Bound("time", (moment - timedelta(days=moment > today)).timestamp())
+            if moment > today:
+                moment -= timedelta(days=1)
+            return Bound("time", moment.timestamp())
         return Bound("time", datetime.fromisoformat(text).timestamp())
     except (ValueError, OverflowError) as error:
         raise SetupError(

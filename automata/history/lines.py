@@ -13,15 +13,14 @@ from events.owner import BudgetChanged, MissionSuspended, Steered
 from events.system import ActorStarted, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
 from projections.check_fold import check_result
+from projections.plurals import counted
 
 PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch"})
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+LINE_CHARS = 300
 
 
 def mission_of(event: Event) -> str:
+    """Empty for an event about the whole workspace."""
     return str(getattr(event, "mission", ""))
 
 
@@ -33,8 +32,13 @@ def describe(event: Event) -> str:
     return (_about_work(event) or sentence(event) or _bookkeeping(event) or _fields(event)).strip()
 
 
+def flattened(text: str) -> str:
+    """A description on one line. The items that it lists below itself are joined by semicolons."""
+    return one_line(text.replace(":\n  ", ": ").replace("\n  ", "; "), LINE_CHARS)
+
+
 def log_line(event: Event) -> str:
-    about = one_line(describe(event).replace("\n  ", "; ").replace(":;", ":"), 300)
+    about = flattened(describe(event))
     when, mission = date_and_time(event.time), mission_of(event) or "-"
     return f"{event.seq:>6}  {when}  {mission:<5}  {event.type:<18}  {about}".rstrip()
 
@@ -46,7 +50,7 @@ def _about_work(event: Event) -> str | None:
         case ToolFinished():
             return f"failed: {event.error}" if event.error else "ok"
         case Spent():
-            return f"the {event.role} spent {'about ' * event.estimate}${event.usd:.4f}"
+            return f"the {event.role} spent {'about ' if event.estimate else ''}${event.usd:.4f}"
         case TurnStarted():
             return "in a new agent session" if event.fresh else "in the same agent session"
         case TurnEnded(ending="completed", report=report):

@@ -6,8 +6,8 @@ from typing import Any
 
 from actors.supervisor.what_if import RULES, Change, WhatIf
 from automata.config.settings import FIELDS, parse_setting
-from automata.history.lines import counted
 from events.errors import SetupError
+from projections.plurals import counted
 
 
 def parse_rules(assignments: Iterable[str]) -> dict[str, Any]:
@@ -37,7 +37,8 @@ def what_if_text(result: WhatIf) -> str:
         ("Would have stopped earlier", result.stopped_earlier),
         ("Cannot know", result.unknown),
     ):
-        lines += ["", heading, *map(_change_text, changes)] if changes else []
+        if changes:
+            lines += ["", heading, *map(_change_text, changes)]
     if not result.stopped_earlier and not result.unknown:
         return f"{lines[0]} nothing would have changed."
     total = (
@@ -56,7 +57,10 @@ def _change_text(change: Change) -> str:
     if not instead.outcome:
         return f"  {change.mission}  {was}\n{why}"
     notes = [f"saves ${change.saved_usd:.2f}"]
-    notes += ["loses a pass"] * change.pass_lost + ["misses a defect"] * change.defect_missed
+    if change.pass_lost:
+        notes.append("loses a pass")
+    if change.defect_missed:
+        notes.append("misses a defect")
     would = _course(instead.outcome, instead.rounds, instead.cost_usd)
     return f"  {change.mission}  {would} instead of {was}: {', '.join(notes)}\n{why}"
 

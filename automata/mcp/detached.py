@@ -10,17 +10,22 @@ import msgspec
 from msgspec import Struct
 
 from actors.processes.children import PYTHON
+from automata.failures import explain
 from automata.ordering.orders import Order
 from automata.workspace import Opened, Workspace
 from events.errors import SetupError
 
 
 class Errand(Struct, frozen=True):
+    """What the detached process reads on its standard input."""
+
     order: Order
     deadline: float | None
 
 
 class Reply(Struct, frozen=True):
+    """What it writes back, once: the mission's id, or why there is none."""
+
     mission: str = ""
     error: str = ""
 
@@ -58,10 +63,10 @@ def _serve(errand: Errand) -> None:
     try:
         with Workspace.at(Path.cwd()).open() as opened:
             Foreground(opened, errand.order, errand.deadline).run(lambda name: tell(Reply(name)))
-    except SetupError as error:
-        print(f"automata: {error}", file=sys.stderr)
+    except (SetupError, OSError) as error:
         if not caller.closed:
-            tell(Reply(error=str(error)))
+            tell(Reply(error=explain(error)))
+        print(f"automata: {explain(error)}", file=sys.stderr)
 
 
 if __name__ == "__main__":

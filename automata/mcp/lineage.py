@@ -29,7 +29,7 @@ def _descends_from_an_agent(workspace: Workspace) -> bool:
         with suppress(psutil.Error, OSError):
             environment = ancestor.environ()
             marked = any(name.startswith(MARKER) for name in environment)
-            here = Path(environment.get("PWD", "/")).is_relative_to(workspace.root)
+            here = Path(environment.get("PWD", "/")).resolve().is_relative_to(workspace.root)
             if ours in environment or (marked and here):  # A worktree has no id of its own.
                 return True
     return False

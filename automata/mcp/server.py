@@ -10,6 +10,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from automata.failures import explain
 from automata.mcp.tools import Json, Tools
 from events.errors import SetupError
 
@@ -30,10 +31,8 @@ class Server(MCPServer[None]):
 
 
 def make_server(folder: Path) -> Server:
-    server, tools = (
-        Server("automata", instructions=INSTRUCTIONS, log_level="WARNING"),
-        Tools(folder),
-    )
+    server = Server("automata", instructions=INSTRUCTIONS, log_level="WARNING")
+    tools = Tools(folder)
     offered: list[tuple[Callable[..., Json], ToolAnnotations]] = [
         (tools.run, ToolAnnotations(destructive_hint=True)),
         (tools.status, ToolAnnotations(read_only_hint=True)),
@@ -54,7 +53,7 @@ def _telling_why(tool: Callable[..., Json]) -> Callable[..., Json]:
     def call(**arguments: Any) -> Json:
         try:
             return tool(**arguments)
-        except SetupError as error:
-            raise ToolError(str(error)) from error
+        except (SetupError, OSError) as error:
+            raise ToolError(explain(error)) from error
 
     return call

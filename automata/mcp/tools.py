@@ -10,8 +10,7 @@ from pydantic import Field
 
 from actors.owner import Owner, find_mission
 from automata.actions.cancelling import cancel_mission
-from automata.actions.undoing import roll_back
-from automata.commands.rollback import VERBS
+from automata.actions.undoing import VERBS, roll_back
 from automata.locks import is_held
 from automata.mcp.detached import start_detached
 from automata.mcp.lineage import require_owner
@@ -73,7 +72,7 @@ class Tools:
         deadline = None if until is None else deadline_from(until, time.time())
         order = make_order(workspace, goal, flags, in_place=True)
         with workspace.open() as opened:
-            if busy := _at_work(opened):
+            if busy := _wait_for_tree(opened):
                 raise SetupError(
                     f"{busy.id} is at work in this tree. Wait for it with automata_status, "
                     "or abandon it with automata_reset."
@@ -101,13 +100,14 @@ class Tools:
         deadline = time.monotonic() + min(wait_seconds, WAIT_SECONDS_MAX)
         with workspace.open() as opened:
             view = opened.site.view()
-            state, asked = view.sync(), set(view.state.requests)
+            state = view.sync()
+            asked = set(state.requests)
             while time.monotonic() < deadline and state.requests.keys() <= asked:
                 watched = [find_mission(state, mission)] if mission else state.live_missions()
-                if not (opened.fleet_is_up() and any(map(state.is_active, watched))):
+                if not (opened.is_running(state) and any(map(state.is_active, watched))):
                     break
                 view.wait(0.25)
-            running = opened.fleet_is_up()
+            running = opened.is_running(state)  # Asked first: a run may end at any moment.
             return _report(view.sync(), mission, running=running)
 
     def reset(self, mission: Which = "") -> Json:
@@ -129,7 +129,7 @@ class Tools:
     ) -> Json:
         """Restore the tree as it was before a round. The branch, index and stash are untouched."""
         with self._as_owner() as (opened, _):
-            _at_work(opened)
+            _wait_for_tree(opened)  # If it stays busy, the rollback says so.
             done, changes = roll_back(opened, mission or None, to, undo=undo)
         told = {path: VERBS[how] for path, how in changes.items()}
         return {"mission": done.mission, "round": done.round, "changes": told}
@@ -137,13 +137,16 @@ class Tools:
     def steer(self, text: str, mission: Which = "") -> Json:
         """Tell an unfinished mission's agent something. It hears it before its next request."""
         with self._as_owner() as (_, owner):
-            owner.steer(name := _named(owner, mission), text)
+            name = _named(owner, mission)
+            owner.steer(name, text)
         return {"mission": name, "steered": True}
 
     @contextmanager
     def _as_owner(self) -> Iterator[tuple[Opened, Owner]]:
         workspace = Workspace.at(self._folder)
         require_owner(workspace)
+        if not workspace.known_id():
+            raise SetupError(f"No mission has run in {workspace.root}. automata_run starts one.")
         with workspace.open() as opened:
             yield opened, Owner(opened.site, "mcp")
 
@@ -166,8 +169,8 @@ def _require_a_good_start(opened: Opened, name: str) -> None:
         raise SetupError(mission.ended.reason)
 
 
-def _at_work(opened: Opened) -> Mission | None:
-    """The mission that holds the tree. A run whose mission has just ended is waited for."""
+def _wait_for_tree(opened: Opened) -> Mission | None:
+    """Wait for a run whose mission has just ended. Returns one that is still at work there."""
     view, deadline = opened.site.view(), time.monotonic() + LEAVING_SECONDS
     while is_held(opened.site.state_dir / "tree.lock") and time.monotonic() < deadline:
         mission = view.sync().missions.get(view.state.foreground)

@@ -11,6 +11,7 @@ from actors.git.trees import open_root
 from actors.loop import beating
 from actors.site import Site, write_whole
 from automata.config.project_file import CONFIG
+from automata.failures import explain
 from automata.transfer import packs
 from automata.transfer.lines import Luggage
 from automata.transfer.reading import read_entries, unpacked
@@ -49,7 +50,7 @@ def import_file(opened: Opened, path: Path) -> Imported:
                 packs.unpack_objects(main, pack)
             _copy(site, main, path, result, before.seq)
         except (GitError, OSError) as error:
-            raise SetupError(f"{path} was not imported: {error}") from error
+            raise SetupError(f"{path} was not imported. {explain(error)}") from error
         if last.branches and opened.workspace.git_dir:
             result.notes += packs.restore_branches(main, last.branches)
         view = site.view()
@@ -61,11 +62,12 @@ def import_file(opened: Opened, path: Path) -> Imported:
 
 
 def _examine(log: Log, head: int, path: Path) -> tuple[Imported, Luggage]:
-    """Reads all of the file, and changes nothing."""
-    ours, shared, events, last = islice(log.events(), head), 0, 0, Luggage()
-    for event, stored, last in read_entries(path):  # noqa: B007
-        events = event.seq
-        if shared == events - 1 and next(ours, None) == decode(stored, events):
+    """Reads all of the file, and changes nothing. The last line's luggage holds the packs."""
+    ours, last = islice(log.events(), head), Luggage()
+    events = shared = 0  # `shared` is how many of them the log begins with.
+    for entry in read_entries(path):
+        events, last = entry.event.seq, entry.luggage
+        if shared == events - 1 and next(ours, None) == decode(entry.stored, events):
             shared = events
     parted = shared < min(head, events)
     if parted and not all(isinstance(event, NO_HISTORY) for event in log.events(shared)):
@@ -88,7 +90,8 @@ def _copy(site: Site, main: Repository, path: Path, result: Imported, head: int)
             if luggage.checkpoints:
                 result.checkpoints = len(luggage.checkpoints.refs)
                 packs.restore_checkpoints(site, main, luggage.checkpoints, replace=result.added > 0)
-            batch += [stored] if result.added else []
+            if result.added:
+                batch.append(stored)
             if len(batch) == BATCH:
                 staged.add(batch)
                 batch = []
@@ -100,18 +103,21 @@ def _copy(site: Site, main: Repository, path: Path, result: Imported, head: int)
         try:
             staged.replace_log(head)
         except OvertakenError as error:
-            raise SetupError("The log grew meanwhile, so nothing was imported.") from error
+            raise SetupError(
+                "The log grew meanwhile, so nothing was imported. Try again."
+            ) from error
 
 
 def _tree_left_behind(main: Repository, state: State) -> list[str]:
     """`run` works in the owner's own files, which an import never touches."""
     mission = state.missions.get(state.last_in_place)
-    if not mission or mission.final or not main.tip_of(mission.latest or "-"):
+    if not mission or mission.final or not mission.latest or not main.tip_of(mission.latest):
         return []
     if main.tree_of(mission.latest) == main.snapshot():
         return []
-    git = shlex.join(["git", f"--git-dir={main.git_dir}", f"--work-tree={main.root}"])
-    git = "git" if (main.root / ".git").exists() else git
+    git = "git"
+    if not (main.root / ".git").exists():
+        git = shlex.join([git, f"--git-dir={main.git_dir}", f"--work-tree={main.root}"])
     return [
         f"The files here are not those that {mission.id} last checked. "
         f"This brings them back: {git} restore --source={mission.latest[:12]} -- :/"

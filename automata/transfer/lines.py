@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from events.errors import SetupError
+
 KEY = "export"
 LINE_BYTES_MAX = 1 << 30
 FILE_BYTES_MAX = 1 << 29  # A stored file, unpacked, or a pack of git objects.
@@ -25,6 +27,8 @@ class Pack(Struct, frozen=True):
 
 
 class Luggage(Struct, omit_defaults=True):
+    """What travels with an event."""
+
     sum: str = ""  # Of this line and all before it.
     lines: int = 0  # On the first line: how many there are.
     files: dict[BlobName, bytes] = {}  # Deflated, on the first line that names each.
@@ -35,3 +39,10 @@ class Luggage(Struct, omit_defaults=True):
 def checksum(previous: str, fields: dict[str, Any]) -> str:
     """Of the values, so that spacing and the order of keys do not matter."""
     return hashlib.sha256(previous.encode() + _canonical(fields)).hexdigest()[:16]
+
+
+def too_large(what: str, bytes_max: int) -> SetupError:
+    """An export is refused rather than written in a form that no import would take."""
+    return SetupError(
+        f"{what} is over {bytes_max >> 20} MB. Run `automata gc`, or give --no-files."
+    )

@@ -7,8 +7,7 @@ from actors.checker.landing.following import follow_head
 from actors.git.repository import GitError, Repository
 from actors.git.trees import ONTO, later_ref, open_tree
 from actors.site import Site
-from automata.transfer.lines import FILE_BYTES_MAX, Pack
-from events.errors import SetupError
+from automata.transfer.lines import FILE_BYTES_MAX, Pack, too_large
 from events.settings import OWN_BRANCH
 from projections.state import State
 
@@ -35,12 +34,12 @@ def _keep_unchecked_work(site: Site, state: State) -> None:
     for mission in state.missions.values():
         if mission.final or mission.queued.in_place or mission.host != site.host:
             continue
+        if not mission.check or mission.check.checkpoint != mission.latest:
+            continue
         with contextlib.suppress(GitError):  # It has no worktree.
             tree, ref = open_tree(site, mission), later_ref(site, mission)
-            checked = mission.check and mission.check.checkpoint == mission.latest
-            if checked and (now := tree.snapshot()) != tree.tree_of(
-                tree.tip_of(ref) or mission.latest
-            ):
+            now, kept = tree.snapshot(), tree.tree_of(tree.tip_of(ref) or mission.latest)
+            if now != kept:
                 tree.keep(now, ref)
 
 
@@ -50,7 +49,7 @@ def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | Non
     wanted = [*sorted(set(refs.values())), *([f"^{known}"] if known else []), ""]
     data = main.pipe(*PACKING, data="\n".join(wanted).encode())
     if len(data) > FILE_BYTES_MAX:
-        raise SetupError("The checkpoints are over 512 MB. Run `automata gc`, or give --no-files.")
+        raise too_large("The pack of checkpoints", FILE_BYTES_MAX)
     return Pack(refs, data)
 
 
@@ -67,23 +66,24 @@ def restore_checkpoints(site: Site, main: Repository, pack: Pack, *, replace: bo
 
 def restore_branches(main: Repository, pack: Pack) -> list[str]:
     """A branch of the owner's that exists is never moved. Returns what was left undone."""
-    notes = []
-    for name, commit in pack.refs.items():
-        try:
-            main.run("rev-list", "--objects", "--quiet", commit, "--not", "--all")
-        except GitError:
-            notes.append(f"{name} builds on commits that are not here. Pull, and import again.")
-            continue
-        tip = main.tip_of(f"refs/heads/{name}")
-        if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):
-            continue
-        with contextlib.suppress(GitError):
-            if not tip:
-                main.run("branch", "--no-track", "--end-of-options", name, commit)
-                follow_head(main, name)
-                continue
-            if name == OWN_BRANCH:
-                fast_forward(main, name, commit)
-                continue
-        notes.append(f"{name} lacks work that had landed. On it, run `git merge {commit}`.")
-    return notes
+    notes = (_restore_branch(main, name, commit) for name, commit in pack.refs.items())
+    return list(filter(None, notes))
+
+
+def _restore_branch(main: Repository, name: str, commit: str) -> str | None:
+    try:
+        main.run("rev-list", "--objects", "--quiet", commit, "--not", "--all")
+    except GitError:
+        return f"{name} builds on commits that are not here. Pull, and import again."
+    tip = main.tip_of(f"refs/heads/{name}")
+    if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):
+        return None  # It holds that work already.
+    with contextlib.suppress(GitError):
+        if not tip:
+            main.run("branch", "--no-track", "--end-of-options", name, commit)
+            follow_head(main, name)
+            return None
+        if name == OWN_BRANCH:
+            fast_forward(main, name, commit)
+            return None
+    return f"{name} lacks work that had landed. On it, run `git merge {commit}`."

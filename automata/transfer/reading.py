@@ -3,7 +3,6 @@
 import codecs
 import zlib
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +15,9 @@ from events.codec import DECODER, encode
 from events.errors import SetupError
 from events.log import require_known_format
 from events.system import LogCreated, Unreadable
+
+LATEST_TIME = 253_402_000_000  # In the year 9999, past which no date can be printed.
+GET_ANOTHER = "Give a whole, unedited file from `automata export` or `automata log --json`."
 
 _fields_of = msgspec.json.Decoder(dict[str, Any]).decode
 
@@ -51,23 +53,28 @@ def read_entries(path: Path) -> Iterator[Entry]:
     reader, number = _Reader(), 0
     try:
         with path.open("rb") as file:
-            for number, line in enumerate(iter(partial(file.readline, LINE_BYTES_MAX), b""), 1):  # noqa: B007
+            while line := file.readline(LINE_BYTES_MAX):
+                number += 1
                 if text := line.removeprefix(codecs.BOM_UTF8).strip():
                     yield reader.take(text)
     except OSError as error:
-        raise SetupError(f"{path} cannot be read: {error.strerror}.") from error
-    except (DamageError, SetupError) as error:
+        raise SetupError(f"{path} cannot be read: {error.strerror}. Fix that first.") from error
+    except DamageError as error:
+        raise SetupError(f"{path}, line {number}: {error} {GET_ANOTHER}") from error
+    except SetupError as error:
         raise SetupError(f"{path}, line {number}: {error}") from error
     if not reader.seq:
-        raise SetupError(f"{path}, line 1: the file is empty.")
+        raise SetupError(f"{path}, line 1: the file is empty. {GET_ANOTHER}")
     if reader.seq < reader.promised:
         raise SetupError(
             f"{path}, line {number + 1}: the file is cut short. "
-            f"It ends after {reader.seq} of its {reader.promised} events."
+            f"It ends after {reader.seq} of its {reader.promised} events. {GET_ANOTHER}"
         )
 
 
 class _Reader:
+    """Checks each line against those before it. The first promises how many there are."""
+
     def __init__(self) -> None:
         self.seq = self.promised = 0
         self._sum = ""
@@ -83,7 +90,7 @@ class _Reader:
         if fields.get("seq") != self.seq:
             raise DamageError(
                 f"event {self.seq} belongs here, and its seq is {fields.get('seq')!r:.20}. "
-                "A line is missing, repeated or out of order. Export the log whole, with no filter."
+                "A line is missing, repeated or out of order, as after a filter."
             )
         try:
             luggage = self._luggage(fields)
@@ -93,8 +100,8 @@ class _Reader:
             raise DamageError(f"this is no event that this Automata knows ({error}).") from error
         if isinstance(event, Unreadable):
             stored = event.raw.encode()
-        elif "time" not in fields:
-            raise DamageError("the event has no time.")
+        elif "time" not in fields or not 0 <= event.time <= LATEST_TIME:
+            raise DamageError("the event has no time, in seconds since 1970.")
         if self.seq == 1:
             require_known_format(event)
         elif isinstance(event, LogCreated):
@@ -104,7 +111,8 @@ class _Reader:
     def _luggage(self, fields: dict[str, Any]) -> Luggage:
         """Takes it out of the fields. Either every line has some, or none has."""
         luggage = msgspec.convert(fields.get(KEY, {}), Luggage)
-        self.promised = luggage.lines if self.seq == 1 else self.promised
+        if self.seq == 1:
+            self.promised = luggage.lines
         if KEY in fields and not self.promised and self.seq > 1:
             raise DamageError("this line has a checksum, so line 1 was altered: it has none.")
         if self.promised or KEY in fields:
@@ -115,5 +123,5 @@ class _Reader:
             del fields[KEY]
         for name, deflated in luggage.files.items():
             if blob_name(unpacked(deflated)) != name:
-                raise DamageError(f"the stored file {name} is damaged, or over 512 MB.")
+                raise DamageError(f"the stored file {name} is damaged, or too large.")
         return luggage

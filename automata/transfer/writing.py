@@ -12,7 +12,14 @@ import msgspec
 
 from actors.git.trees import open_root
 from actors.site import Site
-from automata.transfer.lines import KEY, Luggage, checksum
+from automata.transfer.lines import (
+    FILE_BYTES_MAX,
+    KEY,
+    LINE_BYTES_MAX,
+    Luggage,
+    checksum,
+    too_large,
+)
 from automata.transfer.packs import pack_branches, pack_checkpoints
 from events.codec import decode, encode
 from events.errors import SetupError
@@ -31,14 +38,23 @@ def export_lines(site: Site, state: State, *, files: bool) -> Iterator[bytes]:
         for name in blobs_named_in(stored):
             if name in unsent:
                 unsent.remove(name)
-                luggage.files[name] = zlib.compress(site.blob(name).read_bytes())
+                luggage.files[name] = _deflated(site.blob(name))
         if seq == state.seq and files:
             main = open_root(site)
             luggage.checkpoints = pack_checkpoints(site, main, state)
             luggage.branches = pack_branches(main, state)
         fields = _fields(stored, seq) | {KEY: msgspec.to_builtins(luggage)}
         fields[KEY]["sum"] = previous = checksum(previous, fields)
-        yield encode(fields) + b"\n"
+        line = encode(fields) + b"\n"
+        if len(line) > LINE_BYTES_MAX:
+            raise too_large(f"What travels with event {seq}", LINE_BYTES_MAX)
+        yield line
+
+
+def _deflated(stored: Path) -> bytes:
+    if stored.stat().st_size > FILE_BYTES_MAX:
+        raise too_large(str(stored), FILE_BYTES_MAX)
+    return zlib.compress(stored.read_bytes())
 
 
 def blobs_named_in(stored: bytes) -> list[str]:
@@ -57,16 +73,21 @@ def write_file(path: Path, lines: Iterator[bytes]) -> None:
     try:
         if path.exists() and not path.is_file():  # A pipe or a device.
             with path.open("wb") as stream:
-                return stream.writelines(lines)
-        path = path.resolve()
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".automata-") as scratch:
-            partial = Path(scratch, "export")
-            partial.touch(0o600)
-            with partial.open("wb") as file:
-                file.writelines(lines)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
+                stream.writelines(lines)
+        else:
+            _replace(path.resolve(), lines)
     except OSError as error:
-        raise SetupError(f"{path} cannot be written: {error.strerror}.") from error
-    return None
+        raise SetupError(
+            f"{path} cannot be written: {error.strerror}. Fix that, or name another file."
+        ) from error
+
+
+def _replace(path: Path, lines: Iterator[bytes]) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".automata-") as scratch:
+        partial = Path(scratch, "export")
+        partial.touch(0o600)
+        with partial.open("wb") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)

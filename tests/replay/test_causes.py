@@ -1,7 +1,8 @@
 import random
 
-from automata.history.causes import chain, hindrances
+from automata.history.causes import chain
 from automata.history.lines import log_line, mission_of
+from automata.history.outlook import hindrances
 from events.base import Event
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, Steered
 from events.turns import TurnEnded

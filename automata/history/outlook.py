@@ -1,0 +1,58 @@
+"""Where a mission stands now, what holds it up, and how to carry on.
+
+`running` says whether anything is at work in the workspace. The log cannot, since a crash writes
+no event.
+"""
+
+from collections.abc import Iterator
+
+from projections.mission import Mission
+from projections.reports import activity
+from projections.state import State
+
+ADVICE = {
+    "exhausted": "{again} with a higher --max-loops or a later --until carries on",
+    "over_budget": "{again} with a higher --budget-usd carries on",
+    "stagnated": 'give it a hint with `automata steer {id} "..."`, then {again} carries on',
+    "blocked": "see `automata inbox`, then {again} carries on",
+    "failed": "fix the cause, then {again} carries on",
+}
+
+
+def activity_now(state: State, mission: Mission, running: bool) -> str:
+    cut_off = not running and mission.slot is not None and not mission.ended
+    return "interrupted" if cut_off else activity(state, mission)
+
+
+def next_step(state: State, mission: Mission, running: bool) -> str:
+    """How to carry on with a mission that has stopped. Empty if it has not, or is over."""
+    if mission.final or mission.queued.chore:
+        return ""
+    in_place = mission.queued.in_place
+    again = "the same `automata run`" if in_place else f"`automata mission retry {mission.id}`"
+    if activity_now(state, mission, running) == "interrupted":
+        return f"Next: {again if in_place else '`automata start`'} carries on."
+    if not in_place and state.requests_of(mission.id):
+        return ""  # The answer reopens it.
+    advice = ADVICE.get(mission.outcome or "")
+    return f"Next: {advice.format(id=mission.id, again=again)}." if advice else ""
+
+
+def hindrances(state: State, mission: Mission, running: bool) -> Iterator[str]:
+    """What an unfinished mission is waiting for, which no event of its own may say."""
+    for request in state.requests_of(mission.id):
+        yield f"{request.request} waits for your answer: see `automata inbox`."
+    if mission.ended or mission.slot is not None:
+        return
+    needed = [
+        name for name in mission.queued.depends_on if state.missions[name].outcome != "passed"
+    ]
+    if needed:
+        verb = "has" if len(needed) == 1 else "have"
+        yield f"It cannot start until {', '.join(needed)} {verb} passed."
+    elif not (running and state.is_served(mission)):
+        yield f"It waits for `automata {'run' if mission.queued.in_place else 'start'}`."
+    elif state.paused:
+        yield "It waits for `automata resume`: the fleet is paused."
+    else:
+        yield "It waits for a free worker."
