@@ -19,9 +19,11 @@ NO = re.compile(
     r"(?!\w|['-]\w)"  # Not "non-breaking" or "n'importe",
     r"(?! (?:\w{1,3} )?(?:probl|проблем|worries|objection|idea))"  # nor "no problem".
 )
-HEDGE = re.compile(  # Words in another script may be one too.
+# What takes back the yes before it.
+HEDGE = re.compile(
     r"\b(?:but|not|no|don't|never|wait|hold|stop|later|except|unless|only|if|provided|as long as"
-    r"|however|although|though|without|instead|aber|mais|pero|mas|ma)\b|\?|[^\W\x00-\u024f]"
+    r"|however|although|though|without|instead|aber|mais|pero|mas|ma)\b|\?"
+    r"|[^\W\x00-\u024f]"  # Words in another script, which we cannot read.
 )
 SKIN_TONE = re.compile(r":skin-tone-\d:|[\U0001f3fb-\U0001f3ff]")
 
@@ -31,7 +33,7 @@ def approval_in(text: str) -> bool | None:
     said = SKIN_TONE.sub("", text).strip().lower().replace("’", "'")
     if said.strip("¡.!。！ \u00a0\u202f") in BARE_YES:
         return True
-    first, _, rest = re.sub(r"[,.!:;]", "\n", re.sub(r"^ok(?:ay)?,? ", "", said)).partition("\n")
-    if first.strip() in YES and not HEDGE.search(rest):
+    first, *reason = re.split(r"[,.!:;\n]", re.sub(r"^ok(?:ay)?,? ", "", said))
+    if first.strip() in YES and not any(map(HEDGE.search, reason)):
         return True
     return False if NO.match(said) else None

@@ -56,11 +56,17 @@ def _said(text: str) -> str:
     return text.strip()
 
 
+def _is_our_child(site: Site) -> bool:
+    """An agent or a test of this workspace has a mission, and a marker named for the workspace."""
+    marked = any(name.endswith(site.log.workspace) for name in site.environment)
+    return marked and bool(site.environment.get("AUTOMATA_MISSION"))
+
+
 class Owner:
+    """Appends the owner's wishes, in the name of one front door."""
+
     def __init__(self, site: Site, door: str = "cli") -> None:
-        if site.environment.get("AUTOMATA_MISSION") and any(
-            name.endswith(site.log.workspace) for name in site.environment
-        ):
+        if _is_our_child(site):
             raise SetupError("Only the owner may do this, and Automata started this process.")
         self.site, self.view, self._writer = site, site.view(), site.log.writer(door)
 
@@ -70,6 +76,7 @@ class Owner:
             state = self.view.sync()
             with self.view.lock:
                 seq, events = state.seq, decide(state)
+            # An id is the next free one, and only the first answer counts.
             exclusive = any(isinstance(e, MissionQueued | RequestAnswered) for e in events)
             try:
                 self._writer.commit(events, cause=seq, expected_head=seq if exclusive else None)
@@ -116,6 +123,7 @@ class Owner:
 
 
 def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
+    """Keep on this host whatever the log will hold with a secret redacted."""
     checks = (settings.test, settings.quick_test, settings.prepare)
     agents = (settings.agent_cmd, settings.review_cmd, settings.verify_cmd, settings.planner_cmd)
     for text in (*checks, *agents, settings.agent_args, *texts):
@@ -150,6 +158,7 @@ def carrying_on(state: State) -> list[Event]:
 
 
 def unfinished(state: State, name: str) -> Mission:
+    """The mission of that name, unless it is over for good."""
     mission = find_mission(state, name)
     if mission.final:
         raise SetupError(f"{mission.id} is over ({mission.outcome}).")

@@ -1,10 +1,11 @@
-"""What it takes to reach the owner. A token is left out of every repr."""
+"""What it takes to reach a chat service, and how that fails. No repr shows a token."""
 
 from dataclasses import dataclass, field
 
 SLACK_API_URL = "https://slack.com/api/"
 TELEGRAM_API_URL = "https://api.telegram.org"
 TIMEOUT_SECONDS = 15
+THROTTLE_SECONDS = 30  # For a service that says to slow down, but not for how long.
 
 
 @dataclass(frozen=True)

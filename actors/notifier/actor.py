@@ -8,15 +8,16 @@ from collections.abc import Callable
 
 from actors.loop import Actor
 from actors.notifier.access import SlackAccess, TelegramAccess
-from actors.notifier.commands import Orderer
+from actors.notifier.conversation.hearing import hear
+from actors.notifier.conversation.occasion import Orderer
+from actors.notifier.conversation.schedule import due
 from actors.notifier.courier import Courier
-from actors.notifier.hearing import hear
-from actors.notifier.schedule import due
 from actors.notifier.terminal import Terminal
 from actors.site import Site
 from events.base import Event
 from events.chat import ChatClosed, ChatOpened, Service
 from events.log import FencedError
+from projections.queue import takes_a_worker
 from projections.state import State
 
 PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
@@ -35,7 +36,7 @@ class Notifier(Actor):
         telegram: TelegramAccess | None = None,
         order: Orderer | None = None,
     ) -> None:
-        """`run` draws its own mission, also when another process hosts the actors."""
+        """It `prints` for a standing fleet. `run` draws its own mission, whoever does the work."""
         super().__init__(site)
         self._slack, self._telegram, self._order = slack, telegram, order
         self._standing = prints
@@ -81,6 +82,7 @@ class Notifier(Actor):
                 courier.dismiss()
 
     def _open(self, service: Service, place: str) -> None:
+        """Record where the owner is reached: in a channel or chat, or with no `place` nowhere."""
         state = self.view.sync()
         line = state.chat.lines[service]
         if not place:
@@ -89,8 +91,8 @@ class Notifier(Actor):
             return
         conversation = hashlib.sha256(self._origin() + place.encode()).hexdigest()[:12]
         if not line.open or line.conversation != conversation:
-            working = (m for m in state.live_missions() if m.slot is not None and self._standing)
-            running = tuple(m.id for m in working if not (m.queued.chore or m.queued.in_place))
+            served = state.live_missions() if self._standing else []
+            running = tuple(m.id for m in served if m.slot is not None and takes_a_worker(m))
             self.writer.commit([ChatOpened(service, conversation, running)])
 
     def _origin(self) -> bytes:
@@ -108,9 +110,10 @@ class Notifier(Actor):
 
             couriers.append(TelegramPoster(self, self._telegram))
         if self._slack:
-            from actors.notifier.slack_api import SlackApi
-            from actors.notifier.slack_in import SlackListener, SlackSweeper
-            from actors.notifier.slack_out import SlackPoster
+            from actors.notifier.slack.api import SlackApi
+            from actors.notifier.slack.listener import SlackListener
+            from actors.notifier.slack.poster import SlackPoster
+            from actors.notifier.slack.sweeper import SlackSweeper
 
             api = SlackApi(self._slack)
             sweeper = SlackSweeper(self, api)

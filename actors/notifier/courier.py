@@ -14,23 +14,28 @@ from projections.state import State
 
 IDLE_SECONDS = 0.5
 BACKOFF_MIN, BACKOFF_MAX = 0.5, 30.0
+RETELL_SECONDS = 60
 
 
 class Courier:
+    """Repeats its `step`, backs off when that fails, and keeps its health in the log."""
+
     service: Service
-    part: str
+    part: str  # What it does, as `status` names it.
 
     def __init__(self, notifier: Actor) -> None:
         self.notifier, self.view = notifier, notifier.view
-        self.wake, self.dismissed = threading.Event(), threading.Event()
-        self._relieved = threading.Event()
-        self.fenced = False
+        self.wake = threading.Event()  # There may be work.
+        self.dismissed = threading.Event()
+        self._retry = threading.Event()
+        self.fenced = False  # Another notifier has taken this one's place.
 
     def step(self) -> bool:
         """Do one thing that is safe to try again, and say whether there was one."""
         raise NotImplementedError
 
     def is_done(self) -> bool:
+        """Whether it has nothing left that is worth delaying an exit for."""
         return True
 
     def is_down(self) -> bool:
@@ -41,7 +46,7 @@ class Courier:
 
     def retry_now(self) -> None:
         """Cuts short the pause after a failure, but never one that the service asked for."""
-        self._relieved.set()
+        self._retry.set()
         self.wake.set()
 
     def dismiss(self) -> None:
@@ -61,6 +66,7 @@ class Courier:
         self.view.sync()
 
     def next_note(self) -> tuple[Note, Message | None] | None:
+        """The first in the outbox, with its words."""
         with self.view.lock:
             note = next(iter(self.line.outbox.values()), None)
         if not note:
@@ -83,7 +89,7 @@ class Courier:
         pause = BACKOFF_MIN
         while not self.dismissed.is_set():
             self.wake.clear()
-            self._relieved.clear()
+            self._retry.clear()
             try:
                 worked = self.step()
             except ThrottledError as error:
@@ -93,7 +99,7 @@ class Courier:
             except Exception as error:  # noqa: BLE001 - shown by `status`, and tried again
                 known = isinstance(error, ServiceError)
                 self._report(str(error) if known else describe_failure(error))
-                self._relieved.wait(0 if self.dismissed.is_set() else pause)
+                self._retry.wait(0 if self.dismissed.is_set() else pause)
                 pause = min(pause * 2, BACKOFF_MAX)
             else:
                 self._report("")
@@ -103,6 +109,9 @@ class Courier:
     def _report(self, trouble: str) -> None:
         """Only a change goes into the log, and a change of cause at most once a minute."""
         told = self.line.troubles.get(self.part)
-        stale = told and told.trouble != trouble and self.view.log.clock() > told.time + 60
-        if bool(told) != bool(trouble) or stale:
+        if told and trouble:
+            changed = told.trouble != trouble and self.view.log.clock() > told.time + RETELL_SECONDS
+        else:
+            changed = bool(told or trouble)
+        if changed:
             self.record(ChatHealthChanged(self.service, self.part, trouble))

@@ -1,24 +1,28 @@
 """What the owner is told, as plain text. Each service dresses it in its own way."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
-from actors.notifier.sentences import clock_time, one_line
-from actors.notifier.terminal import money
+from actors.notifier.sentences import money, one_line, until_when
 from actors.owner import NEEDS_YES_OR_NO
 from events.base import Event
 from events.chat import DigestMade, MessageHandled
 from events.missions import MissionEnded, WaitStarted
 from events.owner import Announced, RequestAnswered, RequestOpened
 from events.turns import TurnRequested
-from projections.barriers import HOLDS_EVERYONE
 from projections.chat import Note
 from projections.check_fold import check_result
 from projections.mission import Mission
+from projections.queue import awaits_answer
 from projections.recent import recent_missions
 from projections.reports import activity
 from projections.state import State
 
+CUT = "… (cut)"
 ITEM_CHARS = 400
+# Of missions in an overview: those looked at, the latest endings, and the most in one group.
+SEARCHED_MAX, ENDINGS_SHOWN, GROUP_MAX = 200, 5, 12
 AS_MISSION, AS_QUESTION = "New mission", "Question"
 CARRY_ON = {"question": "Decide for yourself", "environment": "Fixed, carry on"}
 
@@ -30,11 +34,25 @@ class Message(Struct, frozen=True):
     subject: str = ""  # What the buttons are about.
 
 
+def size_of(text: str) -> int:
+    """In UTF-16 units, the strictest way in which a service may count."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def cut(text: str, size: int) -> str:
+    if size_of(text) <= size:
+        return text
+    units = text.encode("utf-16-le", "replace")
+    return units[: (size - len(CUT)) * 2].decode("utf-16-le", "ignore") + CUT
+
+
 def message_for(state: State, note: Note, event: Event | None) -> Message | None:
     """None when it has been overtaken, or another note says it."""
     if note.kind in ("request", "reminder"):
         request = state.requests.get(note.subject)
-        return _ask(request, again=note.kind == "reminder") if request else None
+        if not request:
+            return None
+        return _ask(request) if note.kind == "request" else _remind(request)
     if isinstance(event, Announced | DigestMade):
         return Message((event.text,))
     if isinstance(event, MessageHandled):
@@ -47,29 +65,27 @@ def _about_mission(state: State, mission: Mission, event: Event | None) -> Messa
         case TurnRequested():
             return Message((f"{mission.id} handoff: a fresh session takes round {event.round}.",))
         case WaitStarted():
-            until = f" until {clock_time(event.until)}" if event.until else ""
-            return Message((f"{mission.id} is waiting{until}: {event.reason}",))
+            return Message((f"{mission.id} is waiting{until_when(event)}: {event.reason}",))
         case MissionEnded():
             return _ending(state, mission, event)
-    return Message((f"{mission.id} started: {one_line(mission.title, 200)}",))
+    return Message((_titled(mission, "started"),))
 
 
 def _ending(state: State, mission: Mission, ended: MissionEnded) -> Message | None:
-    asking = any(
-        r.mission == mission.id or r.kind in HOLDS_EVERYONE for r in state.requests.values()
-    )
+    asking = awaits_answer(state, mission)
     if ended.outcome == "blocked" and (asking or mission.ended != ended):
         return None
-    outcome = ended.outcome.replace("_", " ")
-    heading = f"{mission.id} {outcome}: {one_line(mission.title, 200)}\n{_progress(mission)}"
+    lines = [_titled(mission, ended.outcome.replace("_", " ")), _progress(mission)]
     stopped = ended.outcome not in ("passed", "cancelled")
-    parts = (
-        heading + f"\nWhy: {ended.reason}" * stopped,
-        _listed("Evidence", ended.evidence),
-        _listed("Gaps", ended.gaps),
-    )
+    if stopped:
+        lines.append(f"Why: {ended.reason}")
+    parts = ("\n".join(lines), _listed("Evidence", ended.evidence), _listed("Gaps", ended.gaps))
     needed = stopped and not asking and mission.queued.source == "owner"
     return Message(tuple(filter(None, parts)), mention=needed)
+
+
+def _titled(mission: Mission, happening: str) -> str:
+    return f"{mission.id} {happening}: {one_line(mission.title, 200)}"
 
 
 def _listed(heading: str, items: tuple[str, ...]) -> str:
@@ -81,16 +97,19 @@ def _progress(mission: Mission) -> str:
 
 
 def _heading(request: RequestOpened) -> str:
-    return request.request + f" ({request.mission})" * bool(request.mission)
+    return f"{request.request} ({request.mission})" if request.mission else request.request
 
 
-def _ask(request: RequestOpened, *, again: bool) -> Message:
-    if again:
-        return Message((f"{_heading(request)} still needs you: {one_line(request.text)}",), True)
+def _ask(request: RequestOpened) -> Message:
     decision = request.kind in NEEDS_YES_OR_NO
     buttons = ("Approve", "Deny") if decision else (CARRY_ON.get(request.kind, "Carry on"),)
     parts = (f"{_heading(request)} needs you:\n{request.text}",)
-    return Message(parts, True, buttons, request.request)
+    return Message(parts, mention=True, buttons=buttons, subject=request.request)
+
+
+def _remind(request: RequestOpened) -> Message:
+    text = f"{_heading(request)} still needs you: {one_line(request.text)}"
+    return Message((text,), mention=True)
 
 
 def settled(request: RequestOpened, answer: RequestAnswered | None) -> Message:
@@ -103,8 +122,9 @@ def settled(request: RequestOpened, answer: RequestAnswered | None) -> Message:
 
 
 def status_message(state: State, mission: Mission) -> Message:
+    """The first message of a mission's thread, which is edited as the work goes on."""
     lines = [
-        f"{mission.id} started: {one_line(mission.title, 200)}",
+        _titled(mission, "started" if mission.epoch else "queued"),
         f"{activity(state, mission).replace('_', ' ').capitalize()} · {_progress(mission)}",
     ]
     if (why := mission.ended or mission.wait) and not mission.final:
@@ -116,21 +136,29 @@ def status_message(state: State, mission: Mission) -> Message:
 
 def overview(state: State, now: float, ended_since: float | None = None) -> str:
     """The work as it stands, most urgent first, with the latest endings or those since a time."""
-    missions = recent_missions(state, 200)[0]
+    missions, _ = recent_missions(state, SEARCHED_MAX)
+    live = [mission for mission in missions if mission.id in state.live]
     over = sorted((m for m in missions if m.id not in state.live), key=_ended_at, reverse=True)
-    over = over[:5] if ended_since is None else [m for m in over if _ended_at(m) > ended_since]
+    if ended_since is None:
+        over = over[:ENDINGS_SHOWN]
+    else:
+        over = [mission for mission in over if _ended_at(mission) > ended_since]
     cap = state.settings.daily_budget_usd
     today = f"${state.cost.today_usd(now):.2f}" + ("" if cap is None else f" of ${cap:.2f}")
     lines = [f"Spent today {today}; in all ${state.cost.total_usd:.2f}."]
-    lines += ["Paused: /automata resume carries on."] * bool(state.paused)
+    if state.paused:
+        lines.append("Paused: /automata resume carries on.")
     lines += [f"{_heading(r)} needs you: {one_line(r.text)}" for r in state.requests.values()]
-    for group in ([m for m in missions if m.id in state.live], over):
-        lines += [
-            f"{m.id} {activity(state, m)}, ${m.cost_usd:.2f}: {one_line(m.title, 60)}"
-            for m in group[:12]
-        ]
-        lines += [f"and {len(group) - 12} more"] * (len(group) > 12)
-    return "\n".join(lines + ["No missions yet."] * (not missions))
+    lines += [*_group(state, live), *_group(state, over)] if missions else ["No missions yet."]
+    return "\n".join(lines)
+
+
+def _group(state: State, missions: list[Mission]) -> Iterator[str]:
+    for mission in missions[:GROUP_MAX]:
+        title = one_line(mission.title, 60)
+        yield f"{mission.id} {activity(state, mission)}, ${mission.cost_usd:.2f}: {title}"
+    if len(missions) > GROUP_MAX:
+        yield f"and {len(missions) - GROUP_MAX} more"
 
 
 def _ended_at(mission: Mission) -> float:

@@ -1,4 +1,4 @@
-"""Events as plain sentences, for every place where the owner reads them."""
+"""Events and figures in plain words, for every place where the owner reads them."""
 
 import re
 import time
@@ -20,6 +20,7 @@ from events.purpose import ChangeCommitted, PurposeStated
 from events.system import ActorFailed, HostLost
 from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
 from projections.check_fold import check_result
+from projections.mission import Mission
 
 # Escape codes and direction overrides would let an agent's text redraw a terminal.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,6 +29,7 @@ TASKS = {
     "refill": "asking the planner",
     "retrospect": "asking for a review",
     "improve": "asking for an improvement",
+    "understand": "asking what the message means",
     "plan": "planning: a spec and tests",
     "review": "asking for a second opinion",
     "verify": "verifying against the spec",
@@ -48,6 +50,17 @@ def clock_time(moment: float) -> str:
     return time.strftime("%a %H:%M:%S", time.localtime(moment))
 
 
+def money(mission: Mission) -> str:
+    cap = mission.settings.budget_usd
+    equivalent = " equivalent" if mission.settings.billing == "subscription" else ""
+    spent = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}{equivalent}"
+    return spent if cap is None else f"{spent} of ${cap:.2f}"
+
+
+def until_when(wait: WaitStarted) -> str:
+    return f" until {clock_time(wait.until)}" if wait.until else ""
+
+
 def sentence(event: Event) -> str | None:
     """None for bookkeeping."""
     return (
@@ -60,7 +73,7 @@ def _about_work(event: Event) -> str | None:
         case TurnRequested(task="directions"):
             return f"round {event.round}: following the second opinion"
         case TurnRequested():
-            return TASKS.get(event.task) or (f"round {event.round}" if event.round else event.task)
+            return TASKS.get(event.task, f"round {event.round}" if event.round else event.task)
         case ToolCalled() if event.tool != "StructuredOutput":
             return f"  {event.tool} {one_line(event.target)}"
         case ToolDenied():
@@ -89,7 +102,8 @@ def _about_check(check: CheckFinished) -> str | None:
         return None if check.green else f"plan check: {check_result(check)}"
     deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
     name = "quick check" if check.kind == "quick" else "check"
-    return f"{name}: {check_result(check)}" + (deleted and f"\n  deleted: {deleted}")
+    result = f"{name}: {check_result(check)}"
+    return f"{result}\n  deleted: {deleted}" if deleted else result
 
 
 def _about_course(event: Event) -> str | None:
@@ -101,8 +115,7 @@ def _about_course(event: Event) -> str | None:
         case PlanAccepted():
             return "plan accepted"
         case WaitStarted():
-            until = f" until {clock_time(event.until)}" if event.until else ""
-            return f"waiting{until}: {event.reason}"
+            return f"waiting{until_when(event)}: {event.reason}"
         case DirectionsGiven():
             listed = "".join(f"\n  {d.lens}: {d.direction}" for d in event.directions)
             return f"second opinion:{listed or ' nothing to add'}"
@@ -123,9 +136,11 @@ def _about_purpose(event: Event) -> str | None:
             return f"the owner's purpose: {one_line(event.words, 200)}"
         case ChangeCommitted() if event.error:
             return f"{event.improvement or 'CLAUDE.md'} was not committed: {event.error}"
+        case ChangeCommitted(improvement="") if event.commit:
+            return f"CLAUDE.md is added (commit {event.commit[:12]})"
         case ChangeCommitted() if event.commit:
-            what = "is undone" if event.undo else "is on trial" if event.improvement else "is added"
-            return f"{event.improvement or 'CLAUDE.md'} {what} (commit {event.commit[:12]})"
+            what = "is undone" if event.undo else "is on trial"
+            return f"{event.improvement} {what} (commit {event.commit[:12]})"
     return None
 
 

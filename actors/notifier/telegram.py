@@ -7,14 +7,20 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from actors.loop import Actor
-from actors.notifier.access import TIMEOUT_SECONDS, ServiceError, TelegramAccess, ThrottledError
+from actors.notifier.access import (
+    THROTTLE_SECONDS,
+    TIMEOUT_SECONDS,
+    ServiceError,
+    TelegramAccess,
+    ThrottledError,
+)
 from actors.notifier.courier import Courier
-from actors.notifier.markup import cut
-from actors.notifier.messages import Message
+from actors.notifier.messages import Message, cut, size_of
 from actors.notifier.sentences import printable
 from events.chat import NoteSent
 
 TEXT_MAX = 4096
+BETWEEN_PARTS = "\n\n"
 
 
 class TelegramPoster(Courier):
@@ -39,15 +45,21 @@ class TelegramPoster(Courier):
 
 
 def text_of(message: Message) -> str:
+    parts = [_inert(part) for part in message.parts]
+    if message.subject:
+        parts.append(f"Answer with `automata answer {message.subject} ...`")
+    room = TEXT_MAX - len(BETWEEN_PARTS) * len(parts)
+    # Each has an equal share of the room, and what a short one leaves goes to the longer ones.
+    shortest_first = sorted(range(len(parts)), key=lambda place: len(parts[place]))
+    for done, place in enumerate(shortest_first):
+        parts[place] = cut(parts[place], room // (len(parts) - done))
+        room -= size_of(parts[place])
+    return BETWEEN_PARTS.join(parts)
+
+
+def _inert(text: str) -> str:
     """With no parse mode nothing is markup, but an @name would still ping: a joiner breaks it."""
-    how = f"Answer in Slack, or with `automata answer {message.subject} ...`"
-    parts = [*message.parts, *[how] * bool(message.subject)]
-    room, kept = TEXT_MAX - 2 * len(parts), {}
-    for done, (place, part) in enumerate(sorted(enumerate(parts), key=lambda p: len(p[1]))):
-        safe = printable(part[: TEXT_MAX + 1]).replace("@", "@\u2060")
-        kept[place] = cut(safe, room // (len(parts) - done))
-        room -= len(kept[place].encode("utf-16-le", "replace")) // 2
-    return "\n\n".join(kept[place] for place in sorted(kept))
+    return printable(text[: TEXT_MAX + 1]).replace("@", "@\u2060")
 
 
 def call(access: TelegramAccess, method: str, **arguments: Any) -> None:
@@ -71,5 +83,6 @@ def _refusal(error: HTTPError) -> ServiceError:
     except (OSError, ValueError):
         said = {}
     if error.code == 429:
-        return ThrottledError(float(said.get("parameters", {}).get("retry_after", 30)))
+        seconds = said.get("parameters", {}).get("retry_after", THROTTLE_SECONDS)
+        return ThrottledError(float(seconds))
     return ServiceError(f"Telegram answered {error.code}: {said.get('description', error.reason)}")

@@ -4,7 +4,7 @@ import contextlib
 import sys
 from typing import TYPE_CHECKING
 
-from actors.notifier.sentences import one_line, printable, sentence
+from actors.notifier.sentences import money, one_line, printable, sentence
 from events.base import Event
 from events.turns import ToolCalled
 from projections.check_fold import check_result
@@ -21,19 +21,8 @@ def say(text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
 
 
-def line_for(event: Event) -> str | None:
-    text = sentence(event)
-    return text and f"{getattr(event, 'mission', '') or '-':5} {text}"
-
-
-def money(mission: Mission) -> str:
-    cap = mission.settings.budget_usd
-    equivalent = " equivalent" if mission.settings.billing == "subscription" else ""
-    spent = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}{equivalent}"
-    return spent if cap is None else f"{spent} of ${cap:.2f}"
-
-
 def headline(state: State, mission: Mission, now: float) -> str:
+    """The live line's text."""
     doing = activity(state, mission)
     analysis = state.analyses.get(mission.id)
     if mission.turn and analysis and analysis.open_calls:
@@ -58,13 +47,16 @@ class Terminal:
         self._status: Status | None = None
 
     def tell(self, event: Event) -> None:
-        if (line := line_for(event)) and not (self._status and isinstance(event, ToolCalled)):
-            if self._status:
-                self._status.console.out(printable(line), highlight=False)
-            else:
-                say(line)
+        if not (text := sentence(event)):
+            return
+        line = f"{getattr(event, 'mission', '') or '-':5} {text}"
+        if not self._status:
+            say(line)
+        elif not isinstance(event, ToolCalled):  # The live line shows the call.
+            self._status.console.out(printable(line), highlight=False)
 
     def show(self, text: str) -> None:
+        """Put this on the live line."""
         if not sys.stderr.isatty():
             return
         from rich.console import Console  # Slow to import, and of no use in a pipe.

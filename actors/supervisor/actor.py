@@ -16,12 +16,13 @@ from events.system import HostLost, SupervisorStarted
 from projections.state import State
 
 
-def is_own_checkout(root: Path) -> bool:
+def _is_own_checkout(root: Path) -> bool:
+    """Whether it is Automata's source: this very code, or another copy."""
     if Path(__file__).resolve().parents[2] == root:
         return True
     try:
         project = tomllib.loads(_text_of(root / "pyproject.toml")).get("project")
-    except (tomllib.TOMLDecodeError, SetupError):
+    except (tomllib.TOMLDecodeError, RecursionError, SetupError):
         return False
     return isinstance(project, dict) and project.get("name") == "automata-fleet"
 
@@ -53,7 +54,7 @@ class Supervisor(Actor):
         site, settings = self.site, self._settings
         policy = _text_of(site.root / ".automata/policy.toml")
         conceal_order(site, settings, policy)
-        found = FleetConfigured(policy, is_own_checkout(site.root))
+        found = FleetConfigured(policy, _is_own_checkout(site.root))
         site.log.writer("fleet").commit([found])
 
     def react(self, state: State, now: float) -> list[Event]:

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import groupby, takewhile
+from itertools import groupby
+from os.path import commonprefix
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from projections.evolution import evolve
 from projections.state import State
 
 NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed)
-THE_SUPERVISORS = (
+ONLY_THE_SUPERVISORS = (
     CheckRequested,
     LandingRequested,
     LeaseGranted,
@@ -30,6 +31,10 @@ THE_SUPERVISORS = (
     TurnRequested,
 )
 SHOWN_CHARS = 400
+EITHER_CAUSE = (
+    "Either the log was altered, or a version of Automata with other rules wrote it. "
+    "Verify an older log with the version that wrote it."
+)
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -44,7 +49,9 @@ class Audit(msgspec.Struct):
 
 def audit(events: Iterable[Event], until: int) -> Audit:
     """A decision that begins by event `until` is read whole."""
-    result, state, unread, cancelled = Audit(), State(), deque[Event](), set[str]()
+    result, state = Audit(), State()
+    unread: deque[Event] = deque()  # In the log, but not yet seen by the supervisor.
+    cancelled: set[str] = set()
     for (actor, cause), commit in groupby(events, lambda event: (event.actor, event.cause)):
         batch = list(commit)
         if batch[0].seq > until:
@@ -54,10 +61,11 @@ def audit(events: Iterable[Event], until: int) -> Audit:
             misplaced = (_out_of_place(event, cancelled) for event in batch if event.seq <= until)
             result.difference = next(filter(None, misplaced), None)
         elif made := _decided(batch):
-            while unread and unread[0].seq <= cause:  # Only what it had read by then.
+            while unread and unread[0].seq <= cause:
                 evolve(state, unread.popleft())
             result.difference = _compare(made, _decided(decide(state, made[0].time)))
-            result.decisions += not result.difference
+            if not result.difference:
+                result.decisions += 1
         if result.difference:
             break
         unread.extend(batch)
@@ -74,7 +82,7 @@ def _out_of_place(event: Event, cancelled: set[str]) -> Difference | None:
             return Difference(event.seq, f"It cannot be read: {event.error}")
         case MissionEnded(outcome="cancelled") if event.mission in cancelled:
             return None  # With no fleet up, whoever cancels a mission also ends it.
-    if not isinstance(event, THE_SUPERVISORS):
+    if not isinstance(event, ONLY_THE_SUPERVISORS):
         return None
     return Difference(event.seq, f"Only the supervisor decides {event.type}, not {event.actor}.")
 
@@ -93,16 +101,20 @@ def _compare(made: Sequence[Event], again: Sequence[Event]) -> Difference | None
 
 def _contrast(seq: int, logged: str, ruled: str, label: str = "") -> Difference:
     """Of a long text, the part where they begin to differ."""
-    alike = sum(takewhile(bool, map(str.__eq__, logged, ruled)))
+    alike = len(commonprefix([logged, ruled]))  # noqa: RUF071 - these are no paths
     start = 0 if alike < SHOWN_CHARS // 2 else alike - SHOWN_CHARS // 4
-    has, gives = (label + "…" * bool(start) + t[start:][:SHOWN_CHARS] for t in (logged, ruled))
-    return Difference(seq, f"The log has:    {has}\nThe rules give: {gives}")
+    label += "…" if start else ""
+    has, gives = (label + text[start : start + SHOWN_CHARS] for text in (logged, ruled))
+    return Difference(seq, f"The log has:    {has}\nThe rules give: {gives}\n{EITHER_CAUSE}")
 
 
 def _names(events: Sequence[Event]) -> str:
-    details = ("mission", "outcome", "kind", "task", "reason")
-    named = ([e.type, *(str(getattr(e, d, "")) for d in details)] for e in events)
-    return ", then ".join(" ".join(filter(None, words)) for words in named) or "nothing"
+    return ", then ".join(map(_name, events)) or "nothing"
+
+
+def _name(event: Event) -> str:
+    details = (getattr(event, key, "") for key in ("mission", "outcome", "kind", "task", "reason"))
+    return " ".join(filter(None, (event.type, *details)))
 
 
 def _same(logged: Any, ruled: Any) -> bool:
@@ -120,9 +132,9 @@ def _is_redaction_of(logged: str, text: str) -> bool:
     first, *pieces = logged.split(REDACTED)
     if not pieces or not text.startswith(first):
         return False
-    rest, last = len(first), pieces.pop()
+    position, last = len(first), pieces.pop()
     for piece in pieces:
-        if (found := text.find(piece, rest)) < 0:
+        if (found := text.find(piece, position)) < 0:
             return False
-        rest = found + len(piece)
-    return text.endswith(last, rest)
+        position = found + len(piece)
+    return text.endswith(last, position)

@@ -39,6 +39,8 @@ class Parting(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
+    """What became of one mission, and what would have instead."""
+
     mission: str
     recorded: Outcome | None
     recorded_rounds: int
@@ -60,7 +62,9 @@ class WhatIf(Struct, frozen=True):
 
 
 def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
-    state, shadows, defects = State(), dict[str, Shadow](), dict[str, int]()
+    state = State()
+    shadows: dict[str, Shadow] = {}
+    defects: dict[str, int] = {}  # Mission -> the event at which its second opinion found one.
     for event in events:
         if isinstance(event, MissionEvent) and (mission := state.missions.get(event.mission)):
             if mission.id not in shadows:
@@ -74,7 +78,10 @@ def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
         shadow = shadows.get(mission.id)
         if parting := _orphaned(mission, partings) or (shadow and shadow.parting):
             partings[mission.id] = parting
-    changes = [_change(state.missions[n], p, defects.get(n, 0)) for n, p in partings.items()]
+    changes = [
+        _change(state.missions[name], parting, defects.get(name, 0))
+        for name, parting in partings.items()
+    ]
     earlier = [change for change in changes if change.instead.outcome]
     return WhatIf(
         rules,
@@ -94,7 +101,7 @@ class Shadow:
         self._state, self._mission, self._rules = state, mission, rules
         self.parting: Parting | None = None
         self._unspent = 0.0  # Requests that the other cap would have refused.
-        self._decision = 0
+        self._decision = 0  # The cause of the supervisor's latest, which its events share.
 
     def see(self, event: MissionEvent) -> None:
         if self.parting or mission_fold.is_stale(self._mission, event):
@@ -106,7 +113,7 @@ class Shadow:
             self.parting = self._within_turn(event)
 
     def _other(self) -> Mission:
-        """What the owner set later for this one mission still holds."""
+        """The mission under the other rules. What the owner set later for it still holds."""
         mission, first = self._mission, self._mission.queued.settings
         rules = {
             name: value
@@ -137,11 +144,15 @@ class Shadow:
     def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Parting | None:
         """The runner asks about the cap before every request, not only between turns."""
         mission, other = self._mission, self._other()
-        was, now = (_cap_spent(self._state, each, event.time) for each in (mission, other))
-        if was and not now and isinstance(event, TurnEnded) and event.ending == "stopped":
-            return _parting(event.seq, other, None, "the turn that the cap cut would have gone on")
-        if not now or (was and not self._unspent) or isinstance(event, TurnEnded):
+        recorded_cap = _cap_spent(self._state, mission, event.time)
+        other_cap = _cap_spent(self._state, other, event.time)
+        if isinstance(event, TurnEnded):
+            if event.ending == "stopped" and recorded_cap and not other_cap:
+                unknown = "the turn that the cap cut would have gone on"
+                return _parting(event.seq, other, None, unknown)
             return None
+        if not other_cap or (recorded_cap and not self._unspent):
+            return None  # The other cap is not reached, or no sooner than the recorded one.
         assert mission.turn
         if mission.turn.role != "worker":
             cut = deepcopy(other)
@@ -152,7 +163,8 @@ class Shadow:
             self._unspent += event.usd
             return None
         where = f"round {mission.round}" if mission.round else "the plan"
-        reason = f"{now.reason}; {where} is cut short, and its half-done work is taken to be red"
+        reason = f"{where} is cut short, and its half-done work is taken to be red"
+        reason = f"{other_cap.reason}; {reason}"
         return Parting(event.seq, "over_budget", reason, other.rounds, round(other.cost_usd, 6))
 
 
@@ -172,6 +184,7 @@ def _next_move(state: State, mission: Mission, now: float) -> Event | None:
 
 
 def _gist(move: Event | None) -> tuple[object, ...]:
+    """Equal for moves that differ only in wording or timeouts."""
     return type(move), *(getattr(move, name, None) for name in ("outcome", "kind", "task", "round"))
 
 
@@ -192,7 +205,10 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
 
 
 def _orphaned(mission: Mission, partings: Mapping[str, Parting]) -> Parting | None:
-    for name in mission.queued.depends_on if mission.epoch else ():
+    """It started, but under the other rules what it depends on may not have passed."""
+    if not mission.epoch:
+        return None
+    for name in mission.queued.depends_on:
         if (needed := partings.get(name)) and needed.outcome != "passed":
             outcome: Literal["never_started"] | None = "never_started" if needed.outcome else None
             return Parting(needed.seq, outcome, f"it depends on {name}", 0, 0.0)

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from events.base import Event
+from events.checks import CheckFinished
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
 from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
@@ -18,7 +19,8 @@ DIRECTIONS_MAX = 3
 DIRECTION_CHARS = 600
 FACTS_OF_A_KIND = 40
 RECORD_MAX = 8
-HOW = {"A": "added", "M": "changed", "D": "deleted"}
+QUOTE_CHARS_MIN = 4
+CHANGE_WORDS = {"A": "added", "M": "changed", "D": "deleted"}
 
 
 def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
@@ -32,22 +34,24 @@ def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | No
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
     if opinion.stage == "requested":
-        facts = tuple(_facts(mission, analysis))
+        facts = tuple(_facts(mission, check, analysis))
         return ReviewBriefed(mission.id, facts, ranking(record, lenses), tuple(_record(record)))
     if opinion.stage == "reviewed":
         return _vet(mission.id, opinion)
-    checked = not mission.unchecked and not mission.pending
-    checked = checked and not (check.kind == "quick" and check.green)
-    if opinion.stage == "checked" or (
-        opinion.stage == "followed" and checked and not opinion.tests_added(check)
-    ):
-        return _measure(mission, opinion, analysis)
+    if _can_measure(mission, opinion, check):
+        return _measure(mission, opinion, check, analysis)
     return None
 
 
-def _facts(mission: Mission, analysis: Analysis) -> Iterator[str]:
-    assert mission.check
-    check = mission.check
+def _can_measure(mission: Mission, opinion: SecondOpinion, check: CheckFinished) -> bool:
+    """Once the directions' round is checked, and any test that it added was tried in hindsight."""
+    if opinion.stage != "followed":
+        return opinion.stage == "checked"
+    more_checks = mission.unchecked or mission.pending or (check.kind == "quick" and check.green)
+    return not (more_checks or opinion.tests_added(check))
+
+
+def _facts(mission: Mission, check: CheckFinished, analysis: Analysis) -> Iterator[str]:
     tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
     yield f"{analysis.call_count} tool calls in {mission.rounds} round(s): {tools}"
     yield f"it {'ran' if analysis.tests_executed else 'never ran'} a test runner itself"
@@ -56,11 +60,11 @@ def _facts(mission: Mission, analysis: Analysis) -> Iterator[str]:
     yield f"it added {len(check.added_tests)} test(s)"
     areas = topic_areas(analysis.files)
     yield from _bounded(f"area {area}: {count} file(s)" for area, count in areas.items())
-    yield from _bounded(f"{HOW[how]} {path}" for path, how in check.changes.items())
+    yield from _bounded(f"{CHANGE_WORDS[how]} {path}" for path, how in check.changes.items())
     unchanged = (path for path in analysis.read if path not in analysis.written)
     yield from _bounded(f"read but did not change {path}" for path in unchanged)
     # Only a command's first line: a here-document may hold the worker's prose.
-    yield from _bounded(f"ran {command.partition(chr(10))[0]}" for command in analysis.commands)
+    yield from _bounded("ran " + command.partition("\n")[0] for command in analysis.commands)
     errors = (f"{error.tool} failed: {' '.join(error.error.split())}" for error in analysis.errors)
     yield from _bounded(errors)
 
@@ -68,7 +72,7 @@ def _facts(mission: Mission, analysis: Analysis) -> Iterator[str]:
 def _bounded(facts: Iterable[str]) -> list[str]:
     distinct = list(dict.fromkeys(facts))
     rest = len(distinct) - FACTS_OF_A_KIND
-    return distinct[:FACTS_OF_A_KIND] + [f"and {rest} more of that kind"] * (rest > 0)
+    return [*distinct[:FACTS_OF_A_KIND], f"and {rest} more of that kind"] if rest > 0 else distinct
 
 
 def _record(record: Effectiveness) -> Iterator[str]:
@@ -78,6 +82,7 @@ def _record(record: Effectiveness) -> Iterator[str]:
 
 
 def _vet(mission: str, opinion: SecondOpinion) -> Event:
+    """A direction is kept only if it names one of the lenses and rests on one of the facts."""
     review, brief = opinion.review, opinion.brief
     assert review
     assert brief
@@ -103,15 +108,15 @@ def _cited(citation: str, facts: Sequence[str]) -> str | None:
     if found := re.match(r"\W*F(\d{1,4})\b", citation):
         return facts[int(found[1]) - 1] if 0 < int(found[1]) <= len(facts) else None
     quoted = citation.strip()
-    return next((fact for fact in facts if len(quoted) >= 4 and quoted in fact), None)
+    return next((fact for fact in facts if len(quoted) >= QUOTE_CHARS_MIN and quoted in fact), None)
 
 
-def _measure(mission: Mission, opinion: SecondOpinion, after: Analysis) -> TriggerMeasured:
-    assert mission.check
+def _measure(
+    mission: Mission, opinion: SecondOpinion, check: CheckFinished, after: Analysis
+) -> TriggerMeasured:
     new_files = sorted(set(after.files) - set(opinion.files))
     new_areas = sorted(topic_areas(after.files).keys() - topic_areas(opinion.files).keys())
-    new_calls = after.call_count - opinion.calls
-    back = opinion.hindsight
+    new_calls = max(after.call_count - opinion.calls, 0)  # A retry may begin a new analysis.
     return TriggerMeasured(
         mission.id,
         opinion.directions,
@@ -120,10 +125,20 @@ def _measure(mission: Mission, opinion: SecondOpinion, after: Analysis) -> Trigg
         tuple(new_areas),
         new_calls,
         round(mission.cost_usd - opinion.cost_before, 6),
-        tuple(test.name for test in opinion.tests_added(mission.check)),
-        defect_found=bool(back.failing) if back and (back.failing or back.green) else None,
+        tuple(test.name for test in opinion.tests_added(check)),
+        _found_a_defect(opinion.hindsight),
     )
 
 
+def _found_a_defect(hindsight: CheckFinished | None) -> bool | None:
+    """None if no test was added, or the added ones could not be run on the old code."""
+    if not hindsight or not (hindsight.failing or hindsight.green):
+        return None
+    return bool(hindsight.failing)
+
+
 def effectiveness(files: int, areas: int, calls: int) -> Literal["high", "medium", "low"]:
-    return "high" if files >= 3 or areas else "medium" if files or calls >= 5 else "low"
+    """By how many of each were new after the directions."""
+    if files >= 3 or areas:
+        return "high"
+    return "medium" if files or calls >= 5 else "low"

@@ -125,7 +125,7 @@ def _given(flags: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _set_up(workspace: Workspace, given: dict[str, str], interactive: bool) -> None:
-    from actors.notifier.slack_trial import try_slack
+    from actors.notifier.slack.trial import try_slack
 
     if user_config_dir().resolve().is_relative_to(workspace.root):
         raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")

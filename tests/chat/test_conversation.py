@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from actors.approval import approval_in
-from actors.notifier.hearing import hear
+from actors.notifier.conversation.hearing import hear
+from actors.notifier.conversation.schedule import REMIND_SECONDS, due
 from actors.notifier.messages import message_for
-from actors.notifier.schedule import REMIND_SECONDS, due
 from events.chat import (
     ChatClosed,
     ChatOpened,

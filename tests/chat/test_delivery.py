@@ -1,15 +1,16 @@
 """Real slack-bolt in the real notifier, against a Slack that misbehaves as the real one may."""
 
 import json
+import re
 from collections import Counter
 from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
 
-from actors.notifier import slack_out
 from actors.notifier.access import SlackAccess
-from actors.notifier.slack_api import SlackApi
+from actors.notifier.slack.api import SlackApi
+from actors.notifier.slack.poster import SlackPoster
 from events.chat import ChatHealthChanged, ChatOpened, MessageReceived
 from events.errors import SetupError
 from events.owner import Announced, FleetPaused, RequestAnswered, RequestOpened, Steered
@@ -84,7 +85,7 @@ def test_only_the_owner_is_obeyed_once_each_time_and_a_deleted_thread_loses_no_r
 
 
 def test_a_post_that_could_not_be_recorded_is_not_made_again(services, monkeypatch):
-    monkeypatch.setattr(slack_out, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr("actors.notifier.slack.poster.SETTLE_SECONDS", 0)
     story, failures = Story(ChatOpened("slack", "c")), [SetupError("the server is away")]
 
     def commit(events, cause):
@@ -96,7 +97,7 @@ def test_a_post_that_could_not_be_recorded_is_not_made_again(services, monkeypat
     view = SimpleNamespace(state=story.state, lock=nullcontext(), log=log, sync=lambda: None)
     notifier = SimpleNamespace(view=view, writer=SimpleNamespace(commit=commit))
     api = SlackApi(SlackAccess(BOT_TOKEN, "", (OWNER,), CHANNEL, f"{services.url}/api/"))
-    poster = slack_out.SlackPoster(notifier, api, lambda: None)
+    poster = SlackPoster(notifier, api, lambda: None)
     story.add(Announced("once"))
     with pytest.raises(SetupError):
         poster.step()
@@ -118,7 +119,7 @@ def test_an_outage_shows_in_status_and_is_caught_up_with(rig, services):
     wait_for(lambda: {"sending", "listening"} <= rig.state().chat.slack.troubles.keys())
     text = rig.project.automata("status").stdout
     assert "Slack is down" in text
-    assert "1 message(s) wait in the outbox" in text
+    assert re.search(r"1 message.* in the outbox", text)
 
     services.on_step, services.down = lose_one_answer, False
     wait_for(lambda: services.posts("No missions yet") and rig.is_settled())

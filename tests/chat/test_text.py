@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actors.notifier.markup import content_of, typed
 from actors.notifier.messages import Message
+from actors.notifier.slack.markup import content_of, typed
 from actors.notifier.telegram import text_of
 from tests.chat.loopback import why_too_big
 

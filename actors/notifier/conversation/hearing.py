@@ -3,8 +3,8 @@
 import re
 
 from actors.approval import approval_in
-from actors.notifier import commands, understanding
-from actors.notifier.commands import Occasion, Orderer
+from actors.notifier.conversation import commands, understanding
+from actors.notifier.conversation.occasion import Occasion, Orderer
 from actors.notifier.messages import AS_MISSION
 from actors.owner import NEEDS_YES_OR_NO, answer_to, steering
 from events.base import Event
@@ -14,7 +14,7 @@ from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.state import State
 
-RECORD_SECONDS = 60
+RECORD_SECONDS = 60  # The longest that a reply waits for the log to record what it replies to.
 BARE_COMMANDS = ("status", "pause", "resume", "help")
 NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
 
@@ -47,7 +47,7 @@ def _may_answer_unrecorded_post(state: State, message: MessageReceived) -> bool:
 
 def _respond(occasion: Occasion) -> list[Event]:
     state, message = occasion.state, occasion.message
-    text, subject = message.text, state.chat.talk.subjects.get(message.thread, "")
+    text, topic = message.text, occasion.topic
     if chore := state.chat.talk.referred.get(message.key):
         return understanding.conclude(occasion, state.missions[chore])
     if message.via == "button":
@@ -58,13 +58,12 @@ def _respond(occasion: Occasion) -> list[Event]:
         return occasion.reply("Automata reads only text, not files.")
     if NAMES_A_REQUEST.match(text) and "?" not in text:
         return commands.answer(occasion, text)
-    if subject.startswith("R-"):
-        return commands.answer(occasion, f"{subject} {text}")
-    if (mission := state.missions.get(subject)) and not mission.final:
+    if topic.startswith("R-"):
+        return commands.answer(occasion, f"{topic} {text}")
+    if (mission := state.missions.get(topic)) and not mission.final:
         return _in_thread(occasion, mission)
-    words = state.chat.talk.unclear.get(message.thread)
-    if words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
-        return commands.add(occasion, words)
+    if occasion.unclear_words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
+        return commands.add(occasion, occasion.unclear_words)
     if text.lower() in BARE_COMMANDS:
         return commands.obey(occasion, text)
     return understanding.refer(occasion)
@@ -75,15 +74,16 @@ def _pressed(occasion: Occasion) -> list[Event]:
     if click.subject:
         if not (request := state.requests.get(click.subject)):
             return occasion.reply(f"{click.subject} was settled already; the first answer counts.")
-        return occasion.reply("", answer_to(request, click.text, f"{click.user} in Slack"))
-    if not (words := state.chat.talk.unclear.get(click.thread)):
+        return occasion.reply("", answer_to(request, click.text, occasion.speaker))
+    if not occasion.unclear_words:
         return occasion.reply("That is settled already.")
     if click.text == AS_MISSION:
-        return commands.add(occasion, words)
+        return commands.add(occasion, occasion.unclear_words)
     return understanding.refer(occasion)
 
 
 def _in_thread(occasion: Occasion, mission: Mission) -> list[Event]:
+    """It answers the one request that it can answer, and otherwise steers the mission."""
     state, text = occasion.state, occasion.message.text
     waiting = [r for r in state.requests_of(mission.id) if _was_showing(occasion, r)]
     decided = approval_in(text) is not None

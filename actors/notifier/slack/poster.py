@@ -6,9 +6,9 @@ from collections.abc import Callable
 from actors.loop import Actor
 from actors.notifier.access import ThrottledError
 from actors.notifier.courier import Courier
-from actors.notifier.markup import content_of
 from actors.notifier.messages import Message, settled, status_message
-from actors.notifier.slack_api import Json, RefusedError, SlackApi
+from actors.notifier.slack.api import Json, RefusedError, SlackApi
+from actors.notifier.slack.markup import content_of
 from events.chat import ButtonsRemoved, NoteSent, ThreadOpened
 from events.owner import RequestOpened
 from projections.chat import Note
@@ -16,6 +16,9 @@ from projections.chat import Note
 EDIT_SECONDS = 2.0  # chat.update allows about 50 a minute.
 SETTLE_SECONDS = 1.0  # For a post that was on its way when its sender died.
 CLOCK_SKEW_SECONDS = 3600
+UNKNOWN = Message(())  # Equal to no status, so that the next edit is made.
+
+# Slack's error codes
 BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
 NO_THREAD = ("thread_not_found", "cannot_reply_to_message", "restricted_action_thread_locked")
 NEVER_POSTABLE = ("msg_too_long", "no_text")
@@ -57,16 +60,13 @@ class SlackPoster(Courier):
     def _deliver(self, note: Note, message: Message | None) -> None:
         with self.view.lock:
             request = self.state.requests.get(note.subject)
-            about = request.mission if request else note.subject
-            mission = self.state.missions.get(about)
-            asked = self.state.chat.talk.asked.get(note.subject)
-        thread = note.subject if note.kind == "reply" else asked.ts if asked else ""
-        if mission and not mission.queued.chore:
-            thread = self._thread_of(mission.id, note)
+        thread = self._thread_for(note, request)
         if note.kind == "end":
             self._show(note.subject)
-        if not message or note.kind == "start":  # The status message tells of the start.
-            sent = NoteSent(self.service, note.id, skipped="" if message else "overtaken")
+        if not message:
+            sent = NoteSent(self.service, note.id, skipped="overtaken")
+        elif note.kind == "start":  # The status message, which opened the thread, has told of it.
+            sent = NoteSent(self.service, note.id)
         else:
             asks = request.seq if request and note.kind == "request" else 0
             try:
@@ -81,6 +81,17 @@ class SlackPoster(Courier):
             self._doubtful.remove(note.id)
             self._catch_up()
 
+    def _thread_for(self, note: Note, request: RequestOpened | None) -> str:
+        """Empty for the channel itself."""
+        if note.kind == "reply":
+            return note.subject
+        with self.view.lock:
+            mission = self.state.missions.get(request.mission if request else note.subject)
+            asked = self.state.chat.talk.asked.get(note.subject)
+        if mission and not mission.queued.chore:
+            return self._open_thread(mission.id, note)
+        return asked.ts if asked else ""  # A reminder goes below its request.
+
     def _post_in_or_beside(self, note: Note, message: Message, thread: str) -> tuple[str, str]:
         """What belongs in a thread that was deleted or locked goes to the channel."""
         try:
@@ -90,14 +101,15 @@ class SlackPoster(Courier):
                 raise
             return self._post(note, note.id, message, ""), ""
 
-    def _thread_of(self, mission: str, note: Note) -> str:
+    def _open_thread(self, mission: str, note: Note) -> str:
         if mission not in self.state.chat.talk.roots:
             message = self._status(mission)
             self.record(ThreadOpened(mission, self._post(note, mission, message, "")))
-            self._shown[mission] = Message(()) if note.id in self._doubtful else message
+            self._shown[mission] = UNKNOWN if note.id in self._doubtful else message
         return self.state.chat.talk.roots[mission]
 
     def _post(self, note: Note, name: str, message: Message, thread: str) -> str:
+        """Returns its `ts`: that of the earlier post, if an attempt in doubt went through."""
         name, content = f"{self.line.conversation}-{name}", self._content(message)
         if note.id in self._doubtful:
             time.sleep(SETTLE_SECONDS)
@@ -148,9 +160,10 @@ class SlackPoster(Courier):
         return self.notifier.stopping.is_set() or time.monotonic() > self._edited + EDIT_SECONDS
 
     def _show(self, mission: str) -> None:
-        final, message = self.state.missions[mission].final, self._status(mission)
+        """Bring its status message up to date. It is watched for as long as it is live."""
+        live, message = mission in self.state.live, self._status(mission)
         if message != self._shown.get(mission):
             self._edit(self.state.chat.talk.roots[mission], message)
         self._shown.pop(mission, None)
-        if not final:
+        if live:
             self._shown[mission] = message

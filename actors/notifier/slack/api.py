@@ -10,7 +10,13 @@ from typing import Any
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
-from actors.notifier.access import TIMEOUT_SECONDS, ServiceError, SlackAccess, ThrottledError
+from actors.notifier.access import (
+    THROTTLE_SECONDS,
+    TIMEOUT_SECONDS,
+    ServiceError,
+    SlackAccess,
+    ThrottledError,
+)
 
 Json = dict[str, Any]
 
@@ -31,9 +37,15 @@ REMEDIES = {
     "channel_not_found": "check the channel's id, and invite the app to it",
     "user_not_found": "check the owner's member id",
 }
+SHARED_APP = (
+    "something else is connected with this app, and Slack gives each message to only one "
+    "connection. Stop it, or make an app for this workspace"
+)
 
 
 class RefusedError(ServiceError):
+    """Slack answered, with an error."""
+
     def __init__(self, method: str, code: str) -> None:
         remedy = f" ({REMEDIES[code]})" if code in REMEDIES else ""
         super().__init__(f"{method} answered {code}{remedy}")
@@ -46,10 +58,11 @@ class SlackApi:
         self.client = WebClient(
             access.bot_token, access.api_url, TIMEOUT_SECONDS, logger=QUIET, retry_handlers=[]
         )
-        self._not_before: dict[str, float] = {}
+        self._not_before: dict[str, float] = {}  # By method, after a Retry-After.
 
     def call(self, method: str, **arguments: Any) -> Json:
-        if (early := self._not_before.get(method, 0) - time.monotonic()) > 0:
+        early = self._not_before.get(method, 0) - time.monotonic()
+        if early > 0:
             raise ThrottledError(early)
         try:
             return dict(getattr(self.client, method.replace(".", "_"))(**arguments).data)
@@ -65,7 +78,8 @@ class SlackApi:
             status, headers, code = response.status_code, response.headers, response.get("error")
         if status != 429:
             return RefusedError(method, code if code and status == 200 else f"HTTP {status}")
-        seconds = float({k.lower(): v for k, v in headers.items()}.get("retry-after", 30))
+        headers = {name.lower(): value for name, value in headers.items()}
+        seconds = float(headers.get("retry-after", THROTTLE_SECONDS))
         self._not_before[method] = time.monotonic() + seconds
         return ThrottledError(seconds)
 
@@ -95,6 +109,7 @@ class SlackApi:
         self.call("chat.update", channel=self.channel, ts=ts, **INERT, **content)
 
     def find(self, name: str, thread: str, oldest: float) -> str | None:
+        """The `ts` of our post of that name, if it arrived."""
         for message in self.messages(thread, f"{oldest:.6f}"):
             payload = message.get("metadata", {}).get("event_payload", {})
             if payload.get("id") == name and message.get("bot_id") == self.identity["bot_id"]:
@@ -105,7 +120,8 @@ class SlackApi:
         """Those of a thread, or else of the channel itself."""
         method = "conversations.replies" if thread else "conversations.history"
         arguments: Json = {"channel": self.channel, "oldest": oldest, "limit": 999}
-        arguments |= {"ts": thread} if thread else {}
+        if thread:
+            arguments["ts"] = thread
         while True:
             try:
                 page = self.call(method, include_all_metadata=True, **arguments)

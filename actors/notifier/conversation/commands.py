@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import msgspec
 from msgspec.structs import replace
 
+from actors.notifier.conversation.occasion import Occasion
 from actors.notifier.messages import overview, status_message
 from actors.notifier.sentences import one_line
 from actors.owner import answer_to, capping, carrying_on, find_mission, open_request, unfinished
 from events.base import Event
-from events.chat import MessageHandled, MessageReceived
+from events.chat import MessageHandled
 from events.errors import SetupError
-from events.owner import CancelRequested, FleetPaused, MissionQueued, MissionResumed
+from events.owner import CancelRequested, FleetPaused, MissionResumed
 from events.settings import Amount
 from projections.mission import Mission
-from projections.state import State
-
-# A goal and an id -> the mission, checked as the command line would check it.
-Orderer = Callable[[str, str], MissionQueued]
 
 USAGE = """\
 /automata status [MISSION]
@@ -31,25 +27,14 @@ USAGE = """\
 /automata answer REQUEST TEXT"""
 
 
-@dataclass(frozen=True)
-class Occasion:
-    state: State
-    message: MessageReceived
-    now: float
-    order: Orderer
-
-    def reply(self, text: str, *effects: Event) -> list[Event]:
-        return [*effects, MessageHandled(self.message.key, text)]
-
-
 def obey(occasion: Occasion, command: str) -> list[Event]:
-    verb, rest = [*command.split(maxsplit=1), "", ""][:2]
+    verb, *rest = command.split(maxsplit=1) or [""]
     if verb.lower() not in VERBS:
         return occasion.reply(USAGE)
-    return VERBS[verb.lower()](occasion, rest.strip())
+    return VERBS[verb.lower()](occasion, "".join(rest).strip())
 
 
-def status(occasion: Occasion, name: str) -> list[Event]:
+def _status(occasion: Occasion, name: str) -> list[Event]:
     state = occasion.state
     if name:
         return occasion.reply(status_message(state, find_mission(state, name)).parts[0])
@@ -59,16 +44,18 @@ def status(occasion: Occasion, name: str) -> list[Event]:
 def add(occasion: Occasion, goal: str) -> list[Event]:
     queued = occasion.order(goal, occasion.state.next_id("M"))
     reply = f"Queued {queued.mission}: {one_line(goal)}"
-    reply += "\nIt begins once `automata start` is running." * (not occasion.state.standing)
+    if not occasion.state.standing:
+        reply += "\nIt begins once `automata start` is running."
     return [queued, MessageHandled(occasion.message.key, reply, queued.mission)]
 
 
 def answer(occasion: Occasion, words: str) -> list[Event]:
+    """`words` are a request's id, and then the answer."""
     name, text = re.findall(r"([^\s:,]*)[\s:,]*(.*)", words, re.DOTALL)[0]
     if not name:
         raise SetupError("Name the request: /automata answer R-001 yes")
     request = open_request(occasion.state, name)
-    answered = answer_to(request, text, f"{occasion.message.user} in Slack")
+    answered = answer_to(request, text, occasion.speaker)
     return occasion.reply(f"Noted for {request.request}.", answered)
 
 
@@ -109,24 +96,33 @@ def _cancel(occasion: Occasion, name: str) -> list[Event]:
 
 
 def _budget(occasion: Occasion, rest: str) -> list[Event]:
-    state, words = occasion.state, sorted(rest.split(), key=lambda word: word[0] in "Mm")
-    if not words:
-        return status(occasion, "")
-    amount, name = words[0].lower().strip("$"), " ".join(words[1:])
-    try:
-        usd = None if amount == "none" else msgspec.convert(float(amount), Amount)
-    except (ValueError, msgspec.ValidationError):
-        raise SetupError('The cap must be a number above 0, or "none".') from None
-    name = name or ("" if state.standing else state.foreground)  # `run` has no day's cap.
+    if not rest:
+        return _status(occasion, "")
+    # The mission may come before the amount, or after it.
+    amount, *named = sorted(rest.split(), key=lambda word: word.upper().startswith("M"))
+    state, usd, name = occasion.state, _cap_in(amount), " ".join(named)
+    if not name and not state.standing:
+        name = state.foreground  # `run` has no day's cap.
     changed = capping(state, usd, name)
     cap = "lifted" if usd is None else f"${usd:.2f}"
     reply = f"The cap for {changed.mission or 'the day'} is {cap}."
-    mission = state.missions.get(changed.mission)
-    return occasion.reply(reply + (how_to_resume(mission) if mission else ""), changed)
+    if changed.mission:
+        reply += how_to_resume(state.missions[changed.mission])
+    return occasion.reply(reply, changed)
+
+
+def _cap_in(word: str) -> float | None:
+    if word.lower() == "none":
+        return None
+    try:
+        usd: float = msgspec.convert(float(word.strip("$")), Amount)
+    except (ValueError, msgspec.ValidationError):
+        raise SetupError('The cap must be a number above 0, or "none".') from None
+    return usd
 
 
 VERBS: dict[str, Callable[[Occasion, str], list[Event]]] = {
-    "status": status,
+    "status": _status,
     "add": add,
     "pause": _pause,
     "resume": _resume,

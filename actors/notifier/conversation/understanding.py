@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from actors.notifier import commands
-from actors.notifier.commands import Occasion
+from actors.notifier.conversation import commands
+from actors.notifier.conversation.occasion import Occasion
 from actors.notifier.messages import overview
 from actors.notifier.sentences import one_line
 from actors.owner import mission_id
@@ -27,6 +27,7 @@ from projections.state import State
 
 BUDGET_USD = 1.0
 TIMEOUT_SECONDS = 120.0
+OVERLOADS_MAX = 2
 MISSIONS_TOLD = 10
 MISSION_CHARS = 2000
 
@@ -37,13 +38,15 @@ class Reading(Struct, frozen=True):
 
 
 def refer(occasion: Occasion) -> list[Event]:
+    """Queue a chore to read the message. A press of "Question" stands for the earlier words."""
     state, message = occasion.state, occasion.message
-    earlier = state.chat.talk.unclear.get(message.thread, "")
-    words = earlier if message.via == "button" else f"{earlier}\n\n{message.text}".strip()
-    subject = state.chat.talk.subjects.get(message.thread, "")
-    context = f"It is in the thread of {subject}. " * bool(subject)
-    context += "The owner says that it is a question." * (message.via == "button")
-    work = _facts(state, occasion.now, f"{words} {subject}")
+    context = f"It is in the thread of {occasion.topic}. " if occasion.topic else ""
+    if message.via == "button":
+        words = occasion.unclear_words
+        context += "The owner says that it is a question."
+    else:
+        words = f"{occasion.unclear_words}\n\n{message.text}".strip()
+    work = _facts(state, occasion.now, f"{words} {occasion.topic}")
     values = {"message": words, "context": context, "work": work}
     name = state.next_id("Q")
     cap = BUDGET_USD if reports_dollars(state.settings, "planner") else None
@@ -58,7 +61,7 @@ def refer(occasion: Occasion) -> list[Event]:
 
 def conclude(occasion: Occasion, chore: Mission) -> list[Event]:
     """Nothing while the model reads. The owner is not kept waiting behind a cap or a pause."""
-    stuck = chore.wait and (chore.wait.kind != "overload" or chore.setbacks > 2)
+    stuck = chore.wait and (chore.wait.kind != "overload" or chore.setbacks > OVERLOADS_MAX)
     why = chore.ended or (chore.wait if stuck else None)
     if not why:
         return []
@@ -82,6 +85,7 @@ def conclude(occasion: Occasion, chore: Mission) -> list[Event]:
 
 
 def _facts(state: State, now: float, named_in: str) -> str:
+    """The overview, then the records of the missions that are named and of the latest ones."""
     names = map(mission_id, re.findall(r"M-?\d{1,9}", named_in.upper())[:MISSIONS_TOLD])
     named = [state.missions[name] for name in names if name in state.missions]
     latest = recent_missions(state, MISSIONS_TOLD)[0][-MISSIONS_TOLD:]

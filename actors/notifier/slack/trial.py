@@ -9,14 +9,10 @@ from collections.abc import Callable
 from slack_sdk.socket_mode import SocketModeClient
 
 from actors.notifier.access import ServiceError, SlackAccess
-from actors.notifier.slack_api import QUIET, Json, SlackApi
+from actors.notifier.slack.api import QUIET, SHARED_APP, Json, SlackApi
 
 HELLO_SECONDS = 10.0
 ECHO_SECONDS = 3.0
-SHARED_APP = (
-    "something else is connected with this app, and Slack gives each message to only one "
-    "connection. Stop it, or make an app for this workspace"
-)
 
 
 def try_slack(access: SlackAccess, *, listen: bool) -> str:

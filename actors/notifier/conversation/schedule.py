@@ -35,4 +35,5 @@ def _should_repeat(state: State, request: RequestOpened, now: float) -> bool:
     if on_its_way or request.kind == AT_THE_TERMINAL:
         return False
     concerned = (m for m in state.live_missions() if request.mission in ("", m.id))
-    return any((why := m.ended or m.wait) and why.seq > line.opened for m in concerned)
+    holdups = (mission.ended or mission.wait for mission in concerned)
+    return any(holdup and holdup.seq > line.opened for holdup in holdups)

@@ -1,0 +1,1 @@
+"""What Automata does and says in a conversation. These are decisions: none touches Slack."""

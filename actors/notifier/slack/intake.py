@@ -1,0 +1,46 @@
+"""The one way by which the owner's words get from Slack into the log."""
+
+from msgspec.structs import replace
+
+from actors.loop import Actor
+from actors.notifier.slack.api import Json, SlackApi
+from actors.notifier.slack.markup import typed
+from actors.redaction import REDACTED
+from events.chat import MessageReceived
+
+SPOKEN = (None, "thread_broadcast", "file_share")  # An edit or a join is not a new order.
+
+
+class Intake:
+    def __init__(self, notifier: Actor, api: SlackApi) -> None:
+        self._notifier, self._api = notifier, api
+
+    def take(self, *posts: Json) -> None:
+        """Of messages as Slack gives them, store those that an owner wrote."""
+        self.store(*(_received(post) for post in posts if self._is_an_owners(post)))
+
+    def store(self, *messages: MessageReceived) -> None:
+        """It takes no lock, since Slack waits only three seconds. The fold has the last word."""
+        talk = self._notifier.view.state.chat.talk
+        if fresh := [self._as_typed(message) for message in messages if talk.is_new(message)]:
+            self._notifier.writer.commit(fresh)
+
+    def _is_an_owners(self, post: Json) -> bool:
+        by_an_owner = post.get("user") in self._api.access.owners and not post.get("bot_id")
+        return by_an_owner and post.get("subtype") in SPOKEN
+
+    def _as_typed(self, message: MessageReceived) -> MessageReceived:
+        access, site = self._api.access, self._notifier.site
+        text = typed(message.text, self._api.identity["user_id"])
+        for token in (access.bot_token, access.app_token):
+            text = text.replace(token, REDACTED)
+        site.conceal(text)
+        site.conceal(text.partition(" ")[2].strip())  # The goal in `add GOAL`.
+        return replace(message, text=text)
+
+
+def _received(post: Json) -> MessageReceived:
+    ts, thread = post["ts"], post.get("thread_ts", "")
+    if thread == ts:  # Once it has replies, a thread's first message is said to be in it.
+        thread = ""
+    return MessageReceived(ts, "message", post["user"], post.get("text", ""), ts, thread)
