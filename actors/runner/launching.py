@@ -11,7 +11,6 @@ from actors.git.repository import Repository
 from actors.processes.children import Children
 from actors.runner.agent import Driver, Launch, Session
 from actors.runner.guarding import home_of, policy_of
-from actors.runner.sandbox.ports import LOOPBACK
 from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
 from actors.site import Site
 from events.errors import SetupError
@@ -97,7 +96,7 @@ def open_session(
         in_worktree = working and not mission.queued.in_place
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
         preamble = notes / f"{mission.id}.sh"
-        environment |= prepare_sandbox(policy, root, home, preamble, _server_url(site))
+        environment |= prepare_sandbox(policy, root, home, preamble, site.log.server.address)
         sandbox = sandbox_settings(policy, root, home, site.protected, shared)
     cwd = root / mission.queued.folder
     launch = Launch(
@@ -118,8 +117,3 @@ def open_session(
         notes=notes,
     )
     return driver_of(who.agent).open(launch, children)
-
-
-def _server_url(site: Site) -> str:
-    address = site.log.server.address
-    return f"redis://localhost:{address[1]}" if address and address[0] in LOOPBACK else ""

@@ -163,7 +163,7 @@ def test_the_port_of_automatas_own_server_is_not_opened_by_default(tmp_path, mon
     with socket.create_server(("127.0.0.1", 0)) as server:
         port, preamble = server.getsockname()[1], tmp_path / "preamble"
         monkeypatch.setattr(DATABASE_PORTS, (port,))
-        prepare_sandbox(parse_policy(""), tmp_path, tmp_path, preamble, f"redis://localhost:{port}")
+        prepare_sandbox(parse_policy(""), tmp_path, tmp_path, preamble, ("localhost", port))
     assert f" {port} " not in preamble.read_text()
 
 

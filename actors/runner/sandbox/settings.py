@@ -9,14 +9,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from actors.runner.guard.policy import Policy
 from actors.runner.guard.rules import names
 from actors.runner.sandbox.ports import LOOPBACK, listening_ports
 
-REDIS_PORT = 6379
-DATABASE_PORTS = (5432, 3306, REDIS_PORT, 27017)
+DATABASE_PORTS = (5432, 3306, 6379, 27017)
 
 # The sandbox can open only folders that exist, so an installed tool's cache is made beforehand.
 _CACHE_OF = {
@@ -92,12 +90,16 @@ def sandbox_settings(
 
 
 def prepare_sandbox(
-    policy: Policy, workspace: Path, home: Path, preamble: Path, server_url: str = ""
+    policy: Policy,
+    workspace: Path,
+    home: Path,
+    preamble: Path,
+    server: tuple[str, int] | None = None,
 ) -> dict[str, str]:
     """Makes what the sandbox needs, and returns the variables to add to the agent's environment.
 
-    `preamble` is a file to write, outside the workspace. The port of `server_url`, Automata's own
-    server, is not opened by default.
+    `preamble` is a file to write, outside the workspace. `server` is the host and port of
+    Automata's own server, which is not opened by default.
     """
     for tool, cache in _CACHE_OF.items():
         if shutil.which(tool):
@@ -105,9 +107,9 @@ def prepare_sandbox(
                 (home / cache).mkdir(parents=True, exist_ok=True)
     if sys.platform == "darwin":
         return {}
-    server = urlsplit(server_url)
-    own_port = (server.port or REDIS_PORT) if server.hostname in LOOPBACK else None
-    databases = listening_ports().intersection(DATABASE_PORTS) - {own_port}
+    server_host, server_port = server or ("", 0)
+    own_ports = {server_port} if server_host in LOOPBACK else set()
+    databases = listening_ports().intersection(DATABASE_PORTS) - own_ports
     ports = databases.union(policy.sandbox.ports)
     arguments = shlex.join([str(workspace), *map(str, sorted(ports))])
     ours = _PREAMBLE.read_bytes().replace(b"ARGUMENTS", os.fsencode(arguments))
