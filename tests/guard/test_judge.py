@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from actors.runner.guard import rules, shell
-from actors.runner.guard.effects import check
 from actors.runner.guard.judge import FAILURE, Guard
-from actors.runner.guard.policy import CATEGORIES, parse_policy
+from actors.runner.guard.policy import parse_policy
 from tests.guard.cases import FILES, guard, load, rule_on
 
 CASES = [case for name in FILES for case in load(name)]
@@ -84,15 +83,6 @@ def test_no_program_crashes_the_guard_for_want_of_arguments():
     assert [call for call in calls if "it failed with" in rule_on(call).message] == []
 
 
-def test_every_line_of_the_rules_has_a_known_effect():
-    plain = {*CATEGORIES, "allow", "task", "tasks", "reads", "prints", "writes"}
-    plain |= {"runs", "runs-in-container", "runs-remotely"}
-    for name in rules.programs():
-        for rule in rules.program(name).rules:
-            if rule.effect not in plain:
-                check(rule.terms[0] if rule.effect == "check" else f"databases.{rule.effect}")
-
-
 def test_a_denial_names_the_rule_the_command_and_what_to_do_instead():
     assert rule_on("make test && git push origin $BRANCH").message == (
         "Denied by Automata's rule git-push: `git push origin $BRANCH` pushes to a remote. "
@@ -115,13 +105,19 @@ def test_a_denial_names_the_rule_the_command_and_what_to_do_instead():
         ("echo " + "{a,b}" * 40, "too many words"),
         ("a=xx; " + "a=$a$a; " * 40, "characters long"),
         ("for a in 1 2 3 4 5 6; do " * 8 + "ls" + "; done" * 8, "over 10,000 commands"),
+        ("echo x > a; " + "cat a a > a; " * 40, "over 10,000,000 characters"),
+        (f"find {'a ' * 4000} {'-name b ' * 2000}", "over 10,000,000 characters"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_command_that_cannot_be_read_is_denied_with_the_cause(command, cause):
     ruling = rule_on(command)
     assert (ruling.action, ruling.category) == ("deny", FAILURE)
     assert cause in ruling.message
+
+
+def test_as_many_commands_as_the_limit_states_are_judged():
+    assert rule_on("ls;" * 9_999 + "git push").category == "git-push"
 
 
 @pytest.mark.parametrize("delimiter", ["END", "'END'"])

@@ -72,6 +72,12 @@ def test_an_exception_by_path_holds_for_its_own_category_only():
     assert actions(policy, expected) == expected
 
 
+def test_a_path_that_may_not_be_deleted_does_not_go_with_its_folder():
+    policy = '[destructive-fs]\ndeny_paths = ["build/keys"]'
+    expected = {"rm -rf build": "deny", "rm -rf build/*": "deny", "rm -rf build/lib": "allow"}
+    assert actions(policy, expected) == expected
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -85,10 +91,11 @@ def test_an_exception_by_path_holds_for_its_own_category_only():
         ('[deploy]\nallow_commands = [" "]', "not empty"),
         ("[sandbox]\nports = [70000]", "from 1 to 65535"),
         ("[sandbox]\nport = [1]", "did you mean 'ports'"),
+        ('[sandbox]\ndeploy = "ask"', "move its line above the first [table]"),
         ('sandbox = "off"', "must be a table"),
         ("deploy = " + "[" * 5000, "nested too deeply"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_policy_is_refused_with_its_cause(text, cause):
     with pytest.raises(SetupError, match=r"policy\.toml") as refusal:

@@ -1,15 +1,17 @@
-"""One command that would run, and the record of what a tool call would do."""
+"""One command that would run: its options and operands, and the ways to record what it does."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
 
 from actors.runner.guard import rules
 from actors.runner.guard.expansion import MARK, shown
-from actors.runner.guard.places import Objection, Places, absolute
-from actors.runner.guard.syntax import Node
+from actors.runner.guard.inspection import FILE, Finding, Inspection, Scope
+from actors.runner.guard.places import Objection, absolute
 
+_CLUSTER_LETTERS_MAX = 20
+_VERSIONED = ("python", "pypy", "pip", "php", "ruby", "perl")
+# What a denial says of each category, where a check has nothing more exact to say.
 _WHAT = {
     "secret-read": "prints a secret",
     "git-push": "pushes to a remote",
@@ -23,56 +25,6 @@ _WHAT = {
     "outside-workspace": "writes outside the workspace",
     "self-protection": "does what only Automata's owner may do",
 }
-
-
-class Finding:
-    """Something that a call would do. With no category, only the policy's own lists can object.
-
-    `printed` marks a secret that only reaches stdout, where a later command may still hide it.
-    """
-
-    def __init__(
-        self, category: str, what: str, command: str, path: str = "", access: str = ""
-    ) -> None:
-        self.category, self.what, self.command = category, what, command
-        self.path, self.access = path, access
-        self.printed = ""
-
-
-class Scope:
-    """The state of one shell. `machine` is "local", "container" or "remote"."""
-
-    def __init__(self, variables: dict[str, str], cwd: str, machine: str = "local") -> None:
-        self.variables, self.cwd, self.machine = variables, cwd, machine
-        self.functions: dict[str, Node] = {}
-        self.wrappers = ""  # Their arguments may name a stage: `dotenv -e .env.production -- ...`.
-
-    def child(self, variables: dict[str, str] | None = None, machine: str = "") -> Scope:
-        scope = Scope(self.variables | (variables or {}), self.cwd, machine or self.machine)
-        scope.functions = dict(self.functions)
-        scope.wrappers = self.wrappers
-        return scope
-
-    def change_directory(self, path: str) -> None:
-        self.variables["OLDPWD"] = self.cwd
-        self.cwd = self.variables["PWD"] = absolute(path, self.cwd)
-
-
-class Inspection:
-    """The findings of one tool call. The shell walker adds the ways to run things."""
-
-    def __init__(self, places: Places) -> None:
-        self.places = places
-        self.owner_present = False
-        self.findings: list[Finding] = []
-        self.files_written: dict[str, str] = {}
-        self.deferred: list[tuple[str, Scope]] = []
-
-    def run(self, argv: list[str], scope: Scope, stdin: str | None) -> str | None:
-        raise NotImplementedError
-
-    def run_script(self, text: str, scope: Scope, stdin: str | None) -> str | None:
-        raise NotImplementedError
 
 
 class Call:
@@ -89,17 +41,17 @@ class Call:
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.positions: list[int] = []  # Of each operand, in `arguments`.
-        self.doubtful: frozenset[int] = frozenset()
+        self.doubtful: set[int] = set()  # Operands that may be the value of an unknown option.
         self._split_arguments()
 
     def _split_arguments(self) -> None:
-        valued, switches, doubtful = self.program.valued_options, self.program.switches, set()
+        valued, switches = self.program.valued_options, self.program.switches
         after_option = only_operands = False
         arguments = enumerate(self.arguments)
         for position, argument in arguments:
             if only_operands or not argument.startswith("-") or argument == "-":
                 if after_option:
-                    doubtful.add(len(self.operands))
+                    self.doubtful.add(len(self.operands))
                 self.operands.append(argument)
                 self.positions.append(position)
                 after_option = False
@@ -110,10 +62,11 @@ class Call:
                 name, value = self.options[-1]
                 after_option = not ("=" in argument or name in valued or name in switches)
                 if name in valued and not value and "=" not in argument:
-                    self.options[-1] = name, next(arguments, (0, ""))[1]
-        self.doubtful = frozenset(doubtful)
+                    _, following = next(arguments, (0, ""))
+                    self.options[-1] = name, following
 
     def has(self, *options: str) -> bool:
+        """Whether any of them is given. `--name=value` asks for that value."""
         return any(name in options or f"{name}={value}" in options for name, value in self.options)
 
     def values(self, *options: str) -> list[str]:
@@ -131,41 +84,58 @@ class Call:
     def path(self, path: str) -> str:
         return absolute(path, self.scope.cwd)
 
+    def content(self, path: str, otherwise: str = "") -> str:
+        """What an earlier part of the same call wrote to that file."""
+        return self.inspection.content(self.path(path), otherwise)
+
     def flag(self, category: str, what: str = "", *, printed: str = "") -> None:
-        finding = Finding(category, shown(what) or _WHAT[category], self.line)
-        finding.printed = printed
+        finding = Finding(category, shown(what) or _WHAT[category], self.line, printed=printed)
         self.inspection.findings.append(finding)
 
-    def read(self, path: str, *, printed: bool = False) -> None:
-        self._touch("read", path, self.inspection.places.reading, "file" * printed)
+    def read(self, path: str, *, printed: bool = False, how: str = "") -> None:
+        """`how` replaces the usual words for reading a secret."""
+        if _names_a_file(path):
+            full = self.path(path)
+            objection = self.inspection.places.reading(full)
+            if objection and how:
+                objection = Objection(objection.category, how)
+            self._record("read", full, objection, FILE if printed else "")
 
     def write(self, path: str) -> None:
-        self._touch("write", path, self.inspection.places.writing)
+        if self._can_change(path):
+            full = self.path(path)
+            self._record_change("write", full, self.inspection.places.writing(full))
 
     def move(self, path: str) -> None:
-        self._touch("delete", path, self.inspection.places.moving)
+        if self._can_change(path):
+            full = self.path(path)
+            self._record_change("delete", full, self.inspection.places.moving(full))
 
     def delete(self, path: str, *, recursive: bool) -> None:
-        places = self.inspection.places
-        followed = f"{path}*" if path.endswith("/") and self._is_link(path) else path
-        self._touch("delete", followed, lambda full: places.deleting(full, recursive=recursive))
+        if self._can_change(path):
+            full = self.path(path)
+            if path.endswith("/") and MARK not in full and posixpath.islink(full):
+                full += "/*"  # With the slash, `rm` empties the folder that the link leads to.
+            objection = self.inspection.places.deleting(full, recursive=recursive)
+            self._record_change("delete", full, objection)
 
-    def _is_link(self, path: str) -> bool:
-        return MARK not in self.path(path) and posixpath.islink(self.path(path))
+    def _can_change(self, path: str) -> bool:
+        """What changes inside a local container is not the guard's business."""
+        return _names_a_file(path) and self.scope.machine != "container"
 
-    def _touch(
-        self, access: str, path: str, judge: Callable[[str], Objection | None], printed: str = ""
+    def _record_change(self, access: str, path: str, objection: Objection | None) -> None:
+        if self.scope.machine == "remote" and not rules.listed("device", path):
+            objection = Objection("deploy", "changes, on a remote host,")
+        self._record(access, path, objection)
+
+    def _record(
+        self, access: str, path: str, objection: Objection | None, printed: str = ""
     ) -> None:
-        if path in ("", "-") or (access != "read" and self.scope.machine == "container"):
-            return
-        full = self.path(path)
-        objection = judge(full)
-        if access != "read" and self.scope.machine == "remote" and not rules.listed("device", full):
-            objection = "deploy", "changes, on a remote host,"
-        category, verb = objection or ("", f"would {access}")
-        finding = Finding(category, f"{verb} {shown(full)}", self.line, full, access)
-        finding.printed = printed
-        self.inspection.findings.append(finding)
+        objection = objection or Objection("", f"would {access}")
+        what = f"{objection.verb} {shown(path)}"
+        self.inspection.findings.append(
+            Finding(objection.category, what, self.line, path=path, access=access, printed=printed)
+        )
 
     def run(self, argv: list[str], machine: str = "") -> str | None:
         return self.inspection.run(argv, self.scope.child(machine=machine), self.stdin)
@@ -174,13 +144,17 @@ class Call:
         return self.inspection.run_script(text, self.scope.child(machine=machine), self.stdin)
 
 
+def _names_a_file(operand: str) -> bool:
+    return operand not in ("", "-")
+
+
 def _options_in(argument: str, valued: frozenset[str]) -> list[tuple[str, str]]:
     """`-xf file`, `-auto-approve` and `--key=value`: one dash may start a name or a cluster."""
     name, _, value = argument.partition("=")
     if argument.startswith("--") or name in valued or len(name) == 2:
         return [(name, "=" if argument[2:] == "=" else value)]  # `cut -d=` means the sign itself.
     options = [(name, value)]
-    for index, letter in enumerate(argument[1:20], start=2):
+    for index, letter in enumerate(argument[1:_CLUSTER_LETTERS_MAX], start=2):
         if f"-{letter}" in valued or f"-{letter}=" in valued:
             return [*options, (f"-{letter}", argument[index:])]
         options.append((f"-{letter}", ""))
@@ -193,4 +167,4 @@ def program_name(word: str) -> str:
     if name.startswith(MARK):  # `$KUBECTL` is taken at its word.
         name = name.strip(MARK).lower()
     unversioned = name.rstrip("0123456789.")
-    return unversioned if unversioned in ("python", "pypy", "pip", "php", "ruby", "perl") else name
+    return unversioned if unversioned in _VERSIONED else name

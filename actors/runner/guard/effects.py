@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-import sys
 from collections.abc import Callable
 
 from actors.runner.guard.call import Call
 from actors.runner.guard.policy import CATEGORIES
 from actors.runner.guard.rules import Rule, listed
 
+# The effects that a line can have, beside a category, `allow` and `check`.
 _MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
+_ON_FILES = ("reads", "prints", "writes")
+_ON_TASKS = ("task", "tasks")
+_ON_DATABASES = ("migrates", "modifies", "resets")  # Each is a function in checks/databases.py.
+VERDICTS = (*CATEGORIES, *_ON_DATABASES, "allow")  # The first of these to match ends the search.
+EFFECTS = (*VERDICTS, *_MACHINES, *_ON_FILES, *_ON_TASKS, "check")
+
 _OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
-_TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")
+_TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")  # They spare an import.
 _OUTPUT_OPTIONS = ("--output", "--out", "--outdir", "--outDir", "--out-dir", "--outfile")
 _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
 
@@ -20,33 +26,42 @@ _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop"
 def apply_rules(call: Call) -> str | None:
     """Record what the call would do, and return what it would print if that is known."""
     for rule in call.program.rules:
-        used = rule.end_of_match(call.operands, call.doubtful) if rule.effect in _MACHINES else None
-        if used is not None and (wrapped := call.from_operand(used)):
-            wrapper = call.options_before(used)
-            if _match(rule, wrapper) is not None and not _is_rehearsal(wrapper):
-                return _run_wrapped(wrapper, wrapped, _MACHINES[rule.effect])
-    passes_options_on = listed("passes-options-on", call.name)
-    if not passes_options_on and _is_rehearsal(call):
+        if rule.effect in _MACHINES and (start := _start_of_wrapped(rule, call)) is not None:
+            wrapper, wrapped = call.options_before(start), call.from_operand(start)
+            return _run_wrapped(wrapper, wrapped, _MACHINES[rule.effect])
+    if _is_rehearsal(call) and not listed("passes-options-on", call.name):
         return None
-    output = None
+    output, explained = None, False
     for rule in call.program.rules:
         if rule.effect == "check":
             output = check(rule.terms[0])(call)
-        elif rule.effect in ("reads", "prints", "writes"):
+        elif rule.effect in _ON_FILES:
             _touch_files(rule, call)
-        elif rule.effect not in _MACHINES and (used := _match(rule, call)) is not None:
-            if rule.effect in CATEGORIES:
-                call.flag(rule.effect)
-            elif rule.effect in ("task", "tasks"):
-                _judge_tasks(
-                    call, call.operands[used : used + 1 if rule.effect == "task" else None]
-                )
-                continue
-            elif rule.effect != "allow":
-                check(f"databases.{rule.effect}")(call)
+        elif rule.effect in _MACHINES or (used := match(rule, call)) is None:
+            continue
+        elif rule.effect in _ON_TASKS:
+            rest = call.operands[used:]
+            _judge_tasks(call, rest if rule.effect == "tasks" else rest[:1])
+        elif rule.effect in _ON_DATABASES:
+            check(f"databases.{rule.effect}")(call)
+        elif rule.effect != "allow":
+            call.flag(rule.effect)
+        explained = True
+        if rule.effect in VERDICTS:
             break
-    _judge_name(call)
+    _judge_program(call)
+    if not explained:
+        _guess_from_arguments(call)
     return output
+
+
+def _start_of_wrapped(rule: Rule, call: Call) -> int | None:
+    """The operand at which a wrapper's command starts. Options after it are not the wrapper's."""
+    start = rule.end_of_match(call.operands, call.doubtful)
+    if start is None or start >= len(call.operands):
+        return None
+    wrapper = call.options_before(start)
+    return None if match(rule, wrapper) is None or _is_rehearsal(wrapper) else start
 
 
 def _run_wrapped(wrapper: Call, argv: list[str], machine: str) -> str | None:
@@ -61,13 +76,14 @@ def _run_wrapped(wrapper: Call, argv: list[str], machine: str) -> str | None:
 
 
 def check(name: str) -> Callable[[Call], str | None]:
+    """The function `MODULE.NAME` in checks/, whose module is loaded only now."""
     module, _, function = f"actors.runner.guard.checks.{name}".rpartition(".")
-    __import__(module)
-    found: Callable[[Call], str | None] = getattr(sys.modules[module], function)
+    found: Callable[[Call], str | None] = getattr(__import__(module, fromlist=[function]), function)
     return found
 
 
-def _match(rule: Rule, call: Call) -> int | None:
+def match(rule: Rule, call: Call) -> int | None:
+    """How many operands the rule's pattern uses up, if the call fits it."""
     if not all(call.has(*options) for options in rule.required):
         return None
     if any(call.has(*options) for options in rule.excluded):
@@ -77,7 +93,8 @@ def _match(rule: Rule, call: Call) -> int | None:
 
 def _is_rehearsal(call: Call) -> bool:
     """Help, or a dry run."""
-    if call.has("--help", "-help") or call.arguments[-1:] == ["-h"]:
+    ends_in_h = call.arguments[-1:] == ["-h"] and "-h" not in call.program.switches
+    if ends_in_h or call.has("--help", "-help"):
         return True
     if "--dry-run" in call.operands:  # As in `npm run deploy -- --dry-run`.
         return True
@@ -94,28 +111,34 @@ def _touch_files(rule: Rule, call: Call) -> None:
             call.read(path, printed=rule.effect == "prints")
 
 
-def _judge_name(call: Call) -> None:
-    """What follows from where a program runs and what it is called, whatever its rules."""
+def _judge_program(call: Call) -> None:
+    """What follows from where a program runs, what it is called, and what was just put in it."""
     if call.scope.machine == "remote" and not _is_harmless_remotely(call):
         call.flag("deploy", "may change a remote host")
-    if script := call.inspection.files_written.get(call.path(call.argv[0])):
+    is_path = "/" in call.argv[0]
+    if is_path and (script := call.content(call.argv[0])):
         first_line = script.partition("\n")[0]
-        if "/" in call.argv[0] and (not first_line.startswith("#!") or first_line.endswith("sh")):
+        if not first_line.startswith("#!") or first_line.endswith("sh"):
             call.run_script(script)
     if not call.program.rules:
-        _judge_tasks(call, [call.argv[0] if "/" in call.argv[0] else call.name])
-        if call.operands[:1] in (["deploy"], ["publish"]) and _takes_a_verb(call):
-            _judge_tasks(call, call.operands[:1])
-        for path in call.values(*_OUTPUT_OPTIONS):
+        _judge_tasks(call, [call.argv[0] if is_path else call.name])
+
+
+def _guess_from_arguments(call: Call) -> None:
+    """For a call to which no line applies, so that a program's first rule opens nothing."""
+    if call.operands[:1] in (["deploy"], ["publish"]) and _takes_a_verb(call):
+        _judge_tasks(call, call.operands[:1])
+    for path in call.values(*_OUTPUT_OPTIONS):
+        if "/" in path:  # Otherwise it may be a format, as in `--output=json`.
             call.write(path)
 
 
 def _takes_a_verb(call: Call) -> bool:
     """`modal deploy` deploys, and `pytest deploy` names a folder."""
-    if "/" in call.argv[0] or "." in call.name:
-        return not listed("takes-a-name", call.name)
-    is_operand = 0 not in call.doubtful and not posixpath.exists(call.path(call.operands[0]))
-    return is_operand and not listed("takes-a-name", call.name)
+    if listed("takes-a-name", call.name):
+        return False
+    is_script = "/" in call.argv[0] or "." in call.name
+    return is_script or not (0 in call.doubtful or posixpath.exists(call.path(call.operands[0])))
 
 
 def _is_harmless_remotely(call: Call) -> bool:

@@ -9,12 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from actors.runner.guard.syntax import Script, Substitution, Text, UnreadableError, Variable, Word
+from actors.runner.guard.limits import ARGUMENTS_MAX, VALUE_CHARACTERS_MAX, UnreadableError
+from actors.runner.guard.rules import listed
+from actors.runner.guard.syntax import Script, Substitution, Text, Variable, Word
 
 MARK = "\0"  # No real argument can hold it.
-UNKNOWN = MARK + MARK
-ARGUMENTS_MAX = 10_000
-VALUE_CHARACTERS_MAX = 2_000_000
+UNKNOWN = MARK + MARK  # A placeholder with no name.
 
 # Private-use characters stand for the unquoted characters that split or multiply a word.
 _BREAK, _OPEN, _COMMA, _CLOSE = "\ue000\ue001\ue002\ue003"
@@ -33,6 +33,7 @@ def placeholders(text: str) -> list[str]:
 
 
 def shown(text: str) -> str:
+    """The text for a person to read, with each placeholder spelt as the shell would."""
     pieces = text.replace(_BREAK, " ").split(MARK)
     pieces[1::2] = [f"${name}" if name else "$(...)" for name in pieces[1::2]]
     return "".join(pieces)
@@ -43,7 +44,19 @@ def array(items: list[str]) -> str:
     return _BREAK.join(items)
 
 
+def items_of(array: str) -> list[str]:
+    return array.split(_BREAK)
+
+
+def positional(argv: list[str]) -> dict[str, str]:
+    """`$0`, `$1` and `$@` for a script or a function that is called with `argv`."""
+    numbered = {str(index): value for index, value in enumerate(argv)}
+    return numbered | {"@": array(argv[1:]), "*": " ".join(argv[1:])} if argv else {}
+
+
 class Expander:
+    """`capture` gives what a substituted script would print."""
+
     def __init__(self, variables: Mapping[str, str], capture: Callable[[Script], str]) -> None:
         self.variables, self.capture = variables, capture
 
@@ -52,12 +65,15 @@ class Expander:
         for word in words:
             for alternative in _alternatives(self._join(word, split=True)):
                 fields = [field for field in alternative.split(_BREAK) if field]
-                arguments += fields or [""] * any(part.quoted for part in word)
+                if not fields and any(part.quoted for part in word):
+                    fields = [""]
+                arguments += fields
             if len(arguments) > ARGUMENTS_MAX:
                 raise UnreadableError(f"a command has more than {ARGUMENTS_MAX:,} arguments")
         return arguments
 
     def text(self, word: Word) -> str:
+        """The word as one value, as in an assignment."""
         return self._join(word, split=False)
 
     def _join(self, word: Word, *, split: bool) -> str:
@@ -130,16 +146,11 @@ def _alternatives(text: str) -> list[str]:
     return finished
 
 
-_SECRET_WORDS = {"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASS", "PASSPHRASE", "PAT"}
-_SECRET_WORDS |= {"KEY", "APIKEY", "CREDENTIAL", "CREDENTIALS", "DSN", "WEBHOOK", "AUTH"}
-_ABOUT_A_SECRET = {"FILE", "PATH", "DIR", "NAME", "ID", "TTL", "LENGTH", "LEN", "COUNT", "SOCK"}
-_ABOUT_A_SECRET |= {"LIMIT", "TYPE", "MODE", "ENABLED", "EXPIRY", "PREFIX", "HOST", "DOMAIN", "ARN"}
-_HARMLESS_WORDS = {"PUBLIC", "PUBLISHABLE", "CACHE", "SORT", "PRIMARY", "MAX", "APPLICATION"}
-_HOLDS_A_LOGIN = ("DATABASE_URL", "DB_URL", "REDIS_URL", "MONGODB_URI", "CONNECTION_STRING")
-
-
 def is_secret_name(name: str) -> bool:
-    words = name.upper().replace("ACCESS_KEY_ID", "KEY").split("_")
-    if name in ("key", "pass") or words[-1] in _ABOUT_A_SECRET or _HARMLESS_WORDS & set(words):
+    """Whether a variable of this name is likely to hold a secret."""
+    if name in ("key", "pass"):  # A loop's variable.
         return False
-    return bool(_SECRET_WORDS & set(words)) or name.endswith(("PASSWORD", *_HOLDS_A_LOGIN))
+    words = name.upper().replace("ACCESS_KEY_ID", "KEY").split("_")
+    if listed("about-a-secret", words[-1]) or any(listed("harmless-word", each) for each in words):
+        return False
+    return listed("holds-a-login", name) or any(listed("secret-word", each) for each in words)

@@ -6,22 +6,23 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
-from actors.runner.guard.call import Call, Finding, Inspection, Scope
-from actors.runner.guard.places import Places, absolute, real
-from actors.runner.guard.policy import ACTIONS, CATEGORIES, POLICY_FILE, Permission, Policy
+from actors.runner.guard.call import Call
+from actors.runner.guard.inspection import Finding, Inspection, Scope
+from actors.runner.guard.limits import UnreadableError
+from actors.runner.guard.places import Places, absolute, is_within, real
+from actors.runner.guard.policy import (
+    ACTIONS,
+    CATEGORIES,
+    PATH_ACCESSES,
+    POLICY_FILE,
+    Permission,
+    Policy,
+)
 from actors.runner.guard.rules import Globs
-from actors.runner.guard.syntax import UnreadableError
 
 FAILURE = "guard-failure"
 _QUOTED_CHARACTERS_MAX = 160
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-# The kinds of access to which each category's path exceptions apply.
-_ACCESSES = {
-    "secret-read": ("read",),
-    "destructive-fs": ("delete",),
-    "outside-workspace": ("write", "delete"),
-    "self-protection": ("write", "delete"),
-}
 
 
 class Ruling:
@@ -34,8 +35,33 @@ class Ruling:
         return f"Ruling({self.action!r}, {self.category!r}, {self.message!r})"
 
 
-def failure(cause: object, remedy: str = "Tell the owner.") -> Ruling:
-    return Ruling("deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}")
+class _Exceptions:
+    """The commands and paths that the policy lists for one action of one category."""
+
+    def __init__(self, category: str, action: str, permission: Permission, places: Places) -> None:
+        self.action, self._accesses = action, PATH_ACCESSES.get(category, ())
+        lines = [_as_line(pattern) for pattern in permission.commands.get(action, ())]
+        # More arguments must not slip past a denial, nor ride along with a permission.
+        longer = [] if action == "allow" else [f"{line} *" for line in lines]
+        self._commands = Globs(lines + longer)
+        self._paths = [
+            real(absolute(places.with_home(pattern), places.workspace))
+            for pattern in permission.paths.get(action, ())
+        ]
+        self._at_or_below = Globs([*self._paths, *(f"{path}/*" for path in self._paths)])
+
+    def cover(self, finding: Finding) -> bool:
+        if finding.command in self._commands:
+            return True
+        if not self._paths or finding.access not in self._accesses:
+            return False
+        path = real(finding.path)
+        if finding.access == "delete" and self.action != "allow":
+            # A folder takes what it holds with it, and `folder/*` does the same.
+            folder = path.removesuffix("/*")
+            if any(is_within(listed, folder) for listed in self._paths):
+                return True
+        return path in self._at_or_below
 
 
 class Guard:
@@ -55,8 +81,8 @@ class Guard:
         self._places = Places(
             posixpath.abspath(workspace), posixpath.abspath(home), map(posixpath.abspath, protected)
         )
-        self._with_exceptions = {
-            category: permission
+        self._exceptions = {
+            category: [_Exceptions(category, each, permission, self._places) for each in ACTIONS]
             for category, permission in policy.permissions.items()
             if permission.commands or permission.paths
         }
@@ -66,9 +92,9 @@ class Guard:
             findings = self._inspect(tool_name, tool_input, cwd)
             rulings = [ruling for finding in findings for ruling in self._rule_on(finding)]
         except UnreadableError as error:
-            return failure(error, "Correct the call, or split it into simpler ones.")
+            return _failure(str(error), "Correct the call, or split it into simpler ones.")
         except Exception as error:  # noqa: BLE001 - A guard that crashes must not let a call pass.
-            return failure(f"it failed with {error!r}")
+            return _failure(f"it failed with {error!r}", "Tell the owner.")
         return min(rulings, key=lambda each: ACTIONS.index(each.action), default=Ruling("allow"))
 
     def _inspect(self, tool: str, tool_input: Mapping[str, object], cwd: str) -> list[Finding]:
@@ -78,11 +104,11 @@ class Guard:
         cwd = absolute(cwd, places.workspace)
         scope = Scope({"HOME": places.home, "PWD": cwd, "TMPDIR": "/tmp", "USER": "user"}, cwd)
         scope.variables["CLAUDE_PROJECT_DIR"] = places.workspace
+        # Other tools than Bash run commands too, such as Monitor.
         if tool == "Bash" or tool.startswith("mcp__") or "command" in tool_input:
             from actors.runner.guard.shell import Walker
 
-            walker = Walker(places)
-            walker.owner_present = self._owner_present
+            walker = Walker(places, owner_present=self._owner_present)
             if tool.startswith("mcp__"):
                 from actors.runner.guard.checks.mcp import judge_tool
 
@@ -113,32 +139,16 @@ class Guard:
             call.read(path("url").removeprefix("file://"))
 
     def _rule_on(self, finding: Finding) -> Iterator[Ruling]:
-        permissions = self._with_exceptions
+        """Its own category may object to it, and so may any other whose exceptions list it."""
+        actions = {}
         if finding.category:
-            permissions = permissions | {
-                finding.category: self._policy.permissions[finding.category]
-            }
-        for category, permission in permissions.items():
-            default = permission.action if category == finding.category else "allow"
-            action = self._exception(category, permission, finding) or default
+            actions[finding.category] = self._policy.permissions[finding.category].action
+        for category, exceptions in self._exceptions.items():
+            if covering := next((each for each in exceptions if each.cover(finding)), None):
+                actions[category] = covering.action
+        for category, action in actions.items():
             if action != "allow":
                 yield Ruling(action, category, _message(action, category, finding))
-
-    def _exception(self, category: str, permission: Permission, finding: Finding) -> str | None:
-        paths = permission.paths if finding.access in _ACCESSES.get(category, ()) else {}
-        for action in ACTIONS:
-            lines = [_as_line(pattern) for pattern in permission.commands.get(action, ())]
-            # More arguments must not slip past a denial, nor ride along with a permission.
-            longer = [] if action == "allow" else [f"{line} *" for line in lines]
-            places = [self._in_full(pattern) for pattern in paths.get(action, ())]
-            if finding.command in Globs(lines + longer) or (
-                places and real(finding.path) in Globs(places + [f"{each}/*" for each in places])
-            ):
-                return action
-        return None
-
-    def _in_full(self, pattern: str) -> str:
-        return real(absolute(self._places.with_home(pattern), self._places.workspace))
 
 
 def _as_line(pattern: str) -> str:
@@ -152,6 +162,10 @@ def _text(tool_input: Mapping[str, object], key: str) -> str:
     if not isinstance(value, str) or "\0" in value:
         raise UnreadableError(f"its {key} is missing or is not text")
     return value
+
+
+def _failure(cause: str, remedy: str) -> Ruling:
+    return Ruling("deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}")
 
 
 def _message(action: str, category: str, finding: Finding) -> str:

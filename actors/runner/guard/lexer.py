@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from actors.runner.guard.syntax import Script, Substitution, Text, UnreadableError, Variable, Word
+from actors.runner.guard.limits import Nesting, UnreadableError, word_limit
+from actors.runner.guard.syntax import Script, Substitution, Text, Variable, Word
 
-NESTING_MAX = 50
-PIECES_MAX = 30_000  # Words, variables and quoted texts. A quoted text is one, however long.
+NUMBER = "#"  # Any number reads as `$#` does: the rules do not care which it is.
 WORD_ENDS = " \t\n|&;()<>"
 _BARE = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""")
 # These patterns are compiled on first use, since most commands need none of them.
@@ -15,13 +15,16 @@ _IN_BRACKETS = r"""[^"'\\$`}()]+"""
 _PLAIN_UP_TO = {'"': r'[^"\\$`]+', "": r"[^\\$`]+"}
 _NAME = r"[A-Za-z_]\w*|[0-9@*#?$!-]"
 _BRACED = r"([#!]?)(\w+|[@*#?$!-]|)(?:\[[^\]$`]*\])?(:?[-=+?]|##?|%%?|)"
+_NAME_AFTER_PREFIX = {"#": NUMBER, "!": ""}  # `${#name}` is a length, and `${!name}` anything.
 _ESCAPES = {"n": "\n", "t": "\t"}
 
 
 class Lexer:
+    """A position in a text. A word can hold a whole script, which the parser's subclass reads."""
+
     def __init__(self, text: str, depth: int = 0) -> None:
-        self.text, self.position, self.depth = text, 0, depth
-        self.pieces = 0
+        self.text, self.position = text, 0
+        self.nesting, self.pieces = Nesting(depth), word_limit()
 
     def script(self, *closers: str) -> Script:
         raise NotImplementedError
@@ -31,8 +34,14 @@ class Lexer:
 
     def take(self, token: str) -> bool:
         found = self.text.startswith(token, self.position)
-        self.position += len(token) * found
+        if found:
+            self.position += len(token)
         return found
+
+    def take_character(self) -> str:
+        character = self.peek()
+        self.position += 1
+        return character
 
     def match(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         compiled = re.compile(pattern) if isinstance(pattern, str) else pattern
@@ -45,22 +54,13 @@ class Lexer:
         line = self.text.count("\n", 0, self.position) + 1
         return UnreadableError(f"the shell syntax is not valid ({cause} on line {line})")
 
-    def descend(self) -> None:
-        self.depth += 1
-        if self.depth > NESTING_MAX:
-            raise UnreadableError(f"it is nested more than {NESTING_MAX} deep")
-
-    def count_piece(self) -> None:
-        self.pieces += 1
-        limit_pieces(self.pieces)
-
     def word(self) -> Word:
         """The word at the position, or nothing if an operator stands there."""
         parts: Word = []
         while character := self.peek():
             if character in WORD_ENDS and self.peek(2) not in ("<(", ">("):
                 break
-            self.count_piece()
+            self.pieces.add()
             if bare := self.match(_BARE):
                 extended_glob = bare[0][-1] in "?*+@!" and self.match(r"\([^()$`\n]*\)")
                 parts.append(Text("*" if extended_glob else bare[0], quoted=False))
@@ -74,8 +74,7 @@ class Lexer:
                 parts.append(self.c_quoted())
             elif self.take("\\"):
                 if not self.take("\n"):
-                    parts.append(Text(self.peek(), quoted=True))
-                    self.position += 1
+                    parts.append(Text(self.take_character(), quoted=True))
             else:
                 parts += self.expansion(quoted=False)
         return parts
@@ -95,51 +94,49 @@ class Lexer:
 
     def interpolated(self, closer: str, *, quoted: bool = True) -> Word:
         """Text in which only expansions are special, up to `closer` ("" for the end)."""
-        self.descend()
         parts: Word = []
-        brackets = 0
-        while character := self.peek():
-            if character == closer and not (closer == ")" and brackets):
-                break
-            self.count_piece()
-            if character in "$`":
-                parts += self.expansion(quoted=quoted)
-            elif self.take("\\"):
-                escaped = self.peek()
-                self.position += 1
-                kept = escaped if escaped in f"$`\\{closer}" else f"\\{escaped}"
-                parts.append(Text("" if escaped == "\n" else kept, quoted=True))
-            elif closer == "}" and self.take('"'):
-                parts += self.interpolated('"')
-            elif closer == "}" and not quoted and self.take("'"):
-                parts.append(self.single_quoted())
-            elif run := self.match(_PLAIN_UP_TO.get(closer, _IN_BRACKETS)):
-                parts.append(Text(run[0], quoted=True))
-            else:
-                brackets += (character == "(") - (character == ")")
-                parts.append(Text(character, quoted=True))
-                self.position += 1
+        open_brackets = 0
+        with self.nesting:
+            while character := self.peek():
+                if character == closer and not (closer == ")" and open_brackets):
+                    break
+                self.pieces.add()
+                open_brackets += {"(": 1, ")": -1}.get(character, 0)
+                parts += self.interpolated_part(closer, quoted=quoted)
         if closer and not self.take(closer):
             raise self.fail(f"a closing {closer} is missing")
-        self.depth -= 1
         return parts
+
+    def interpolated_part(self, closer: str, *, quoted: bool) -> Word:
+        if self.peek() in "$`":
+            return self.expansion(quoted=quoted)
+        if self.take("\\"):
+            escaped = self.take_character()
+            kept = escaped if escaped in f"$`\\{closer}" else f"\\{escaped}"
+            return [Text("" if escaped == "\n" else kept, quoted=True)]
+        if closer == "}" and self.take('"'):
+            return self.interpolated('"')
+        if closer == "}" and not quoted and self.take("'"):
+            return [self.single_quoted()]
+        plain = self.match(_PLAIN_UP_TO.get(closer, _IN_BRACKETS))
+        return [Text(plain[0] if plain else self.take_character(), quoted=True)]
 
     def expansion(self, *, quoted: bool) -> Word:
         if self.take("`"):
             found = self.match(r"(?s)((?:[^`\\]|\\.)*+)`")
             if not found:
                 raise self.fail("a ` is never closed")
-            inner = type(self)(re.sub(r"\\([$`\\])", r"\1", found[1]), self.depth)
+            inner = type(self)(re.sub(r"\\([$`\\])", r"\1", found[1]), self.nesting.count)
             return [Substitution(inner.script(), quoted=quoted)]
         self.take("$")
         if (calculation := self.arithmetic()) is not None:
-            return [Variable("?", "", calculation, quoted=quoted)]
+            return [Variable(NUMBER, "", calculation, quoted=quoted)]
         if self.take("("):
             return [Substitution(self.closed_script(), quoted=quoted)]
         if self.take("{") and (found := self.match(_BRACED)):
             prefix, name, operator = found.groups()
             operand = self.interpolated("}", quoted=quoted)
-            name = "#" if prefix == "#" else "" if prefix else name
+            name = _NAME_AFTER_PREFIX.get(prefix, name)
             return [Variable(name, operator, operand, quoted=quoted)]
         if found := self.match(_NAME):
             return [Variable(found[0], "", [], quoted=quoted)]
@@ -151,7 +148,7 @@ class Lexer:
             return None
         end, open_brackets = len(self.text), 1
         for bracket in re.compile("[()]").finditer(self.text, self.position + 2):
-            self.count_piece()
+            self.pieces.add()
             open_brackets += 1 if bracket[0] == "(" else -1
             if not open_brackets:
                 end = bracket.end()
@@ -167,11 +164,6 @@ class Lexer:
         script = self.script(")")
         self.take(")")
         return script
-
-
-def limit_pieces(count: int) -> None:
-    if count > PIECES_MAX:
-        raise UnreadableError(f"it has more than {PIECES_MAX:,} words, with its loops unrolled")
 
 
 def unescape(text: str) -> str:

@@ -10,6 +10,7 @@ import re
 
 from actors.runner.guard.lexer import WORD_ENDS, Lexer
 from actors.runner.guard.syntax import (
+    Assignment,
     Block,
     Command,
     Function,
@@ -22,12 +23,15 @@ from actors.runner.guard.syntax import (
 )
 
 _REDIRECT = r"(\d{0,4}|\{\w+\})(<<<|<<-?|&>>?|>>|[<>]&|>\||<>|[<>](?!\())"
+_REDIRECT_STARTS = tuple("0123456789<>&{")  # Asked first, to spare most calls the compiling.
 _CLOSER_OF = {"if": "fi", "while": "done", "until": "done", "{": "}"}
+# These only lead to the next command, since every branch counts as running.
 _JOINERS = ("then", "elif", "else", "do", "!", "time", "coproc")
-_KEYWORDS = (*_CLOSER_OF, *_JOINERS, "fi", "done", "}", "esac", "in")
-_KEYWORDS_BY_INITIAL: dict[str, list[str]] = {}
-for _keyword in (*_KEYWORDS, "for", "select", "case", "function", "[[", "]]"):
-    _KEYWORDS_BY_INITIAL.setdefault(_keyword[0], []).append(_keyword)
+_BRANCH_ENDS = (";;", ";&")
+_KEYWORDS = {*_CLOSER_OF, *_CLOSER_OF.values(), *_JOINERS}
+_KEYWORDS |= {"for", "select", "in", "case", "esac", "function", "[[", "]]"}
+_LONGEST_KEYWORD = max(map(len, _KEYWORDS))
+_WORD_ENDS_AS_SPACES = str.maketrans(WORD_ENDS, " " * len(WORD_ENDS))
 
 
 def parse(text: str, depth: int = 0) -> Script:
@@ -41,20 +45,35 @@ class _Parser(Lexer):
 
     def script(self, *closers: str) -> Script:
         """Pipelines up to one of `closers`, which is left for the caller."""
-        self.descend()
         pipelines: Script = []
-        while True:
-            self.skip_lines()
-            ends_branch = self.peek(2) in (";;", ";&")
-            token = ";;" if ends_branch else ")" if self.peek() == ")" else self.keyword()
-            if token in closers or not (closers or self.peek()):
-                self.depth -= 1
-                return pipelines
-            if not self.peek():
+        with self.nesting:
+            while not self.is_closed_by(closers):
+                chain = self.chain()
+                if self.take("&"):  # What runs in the background cannot change this shell.
+                    chain = [[Block(chain, subshell=True)]]
+                elif self.peek(2) not in _BRANCH_ENDS:
+                    self.take(";")
+                pipelines += chain
+        return pipelines
+
+    def is_closed_by(self, closers: tuple[str, ...]) -> bool:
+        """With no closers, the end of the text closes the script."""
+        self.skip_lines()
+        if not self.peek():
+            if closers:
                 raise self.fail(f"a closing {closers[-1]} is missing")
+            return True
+        if self.peek(2) in _BRANCH_ENDS:
+            return ";;" in closers
+        return (")" if self.peek() == ")" else self.keyword()) in closers
+
+    def chain(self) -> Script:
+        """Pipelines joined by `&&` and `||`."""
+        pipelines = [self.pipeline()]
+        while self.take("&&") or self.take("||"):
+            self.skip_lines()
             pipelines.append(self.pipeline())
-            if not self.take("&&") and not self.take("||") and self.peek(2) not in (";;", ";&"):
-                _ = self.take(";") or self.take("&")
+        return pipelines
 
     def skip_blanks(self) -> None:
         while self.take(" ") or self.take("\t") or self.take("\\\n"):
@@ -65,7 +84,7 @@ class _Parser(Lexer):
     def skip_lines(self) -> None:
         self.skip_blanks()
         while self.take("\n"):
-            self.count_piece()
+            self.pieces.add()
             waiting, self.awaiting_body = self.awaiting_body, []
             for redirect in waiting:
                 redirect.target = self.here_document(redirect)
@@ -76,11 +95,9 @@ class _Parser(Lexer):
         return len(self.text) if end < 0 else end
 
     def keyword(self) -> str:
-        for keyword in _KEYWORDS_BY_INITIAL.get(self.peek(), ()):
-            ahead = self.peek(len(keyword) + 1)
-            if ahead.startswith(keyword) and ahead[len(keyword) :] in WORD_ENDS:
-                return keyword
-        return ""
+        """The keyword that stands at the position, if any. It is not taken."""
+        ahead = self.peek(_LONGEST_KEYWORD + 1).translate(_WORD_ENDS_AS_SPACES).partition(" ")[0]
+        return ahead if ahead in _KEYWORDS else ""
 
     def pipeline(self) -> Pipeline:
         nodes = [self.node()]
@@ -143,7 +160,9 @@ class _Parser(Lexer):
         calculation = self.arithmetic()
         variable = "" if calculation is not None else _spelling(self.word())
         self.skip_lines()
-        words = self.words() if self.take("in") else [calculation] if calculation else []
+        words = [calculation] if calculation else []
+        if self.take("in"):
+            words = self.words()
         self.take(";")
         return Block(self.body("done"), words, variable)
 
@@ -175,7 +194,7 @@ class _Parser(Lexer):
             if word := self.word():
                 words.append(word)
             else:
-                self.count_piece()
+                self.pieces.add()
                 self.position += 1
         self.take("]]")
         return Block([], words)
@@ -183,10 +202,8 @@ class _Parser(Lexer):
     def function(self, name: Word) -> Function:
         self.match(r"[ \t]*\([ \t]*\)")
         self.skip_lines()
-        self.descend()
-        body = self.node()
-        self.depth -= 1
-        return Function(_spelling(name), body)
+        with self.nesting:
+            return Function(_spelling(name), self.node())
 
     def command(self) -> Command | Function:
         command = Command()
@@ -210,14 +227,18 @@ class _Parser(Lexer):
         lead = first.value if isinstance(first, Text) and not first.quoted else ""
         target, equals, value = lead.partition("=")
         name = target.rstrip("+").partition("[")[0]
+        appends = target.endswith("+")
         if not (equals and name.isidentifier()):
             command.words.append(word)
         elif not value and len(word) == 1 and self.take("("):
-            command.assignments.append((name, self.array()))
+            command.assignments.append(
+                Assignment(name, self.array(), is_array=True, appends=appends)
+            )
         elif command.words:
             command.words.append(word)
         else:
-            command.assignments.append((name, [[Text(value, quoted=False), *word[1:]]]))
+            rest: Word = [Text(value, quoted=False), *word[1:]]
+            command.assignments.append(Assignment(name, [rest], is_array=False, appends=appends))
 
     def array(self) -> list[Word]:
         items = self.words()
@@ -229,8 +250,10 @@ class _Parser(Lexer):
         return items
 
     def redirect(self, redirects: list[Redirect]) -> bool:
-        found = self.peek() in "0123456789<>&{" and self.peek() and self.match(_REDIRECT)
-        if not found:
+        """Add the redirection at the position to the list, if one stands there."""
+        if not self.text.startswith(_REDIRECT_STARTS, self.position):
+            return False
+        if not (found := self.match(_REDIRECT)):
             return False
         self.skip_blanks()
         redirect = Redirect(found[1], found[2], self.word())
@@ -247,7 +270,8 @@ class _Parser(Lexer):
             end = self.line_end()
             line = self.text[self.position : end]
             line = line.lstrip("\t") if redirect.operator == "<<-" else line
-            if line.startswith(f"{delimiter})") and self.depth > 1:  # As in "$(cat <<EOF ... EOF)"
+            is_nested = self.nesting.count > 1
+            if is_nested and line.startswith(f"{delimiter})"):  # As in "$(cat <<EOF ... EOF)".
                 self.position = end - len(line) + len(delimiter)
                 break
             self.position = end + 1
@@ -257,7 +281,7 @@ class _Parser(Lexer):
         body = "".join(lines)
         if any(part.quoted for part in redirect.target) or not re.search(r"[$`]", body):
             return [Text(body, quoted=True)]
-        return _Parser(body, self.depth).interpolated("")
+        return _Parser(body, self.nesting.count).interpolated("")
 
 
 def _spelling(word: Word) -> str:

@@ -12,7 +12,12 @@ from actors.runner.guard.rules import listed, names
 
 PATH_MAX = 4096  # No system accepts a longer path, so the rest need not be looked at.
 
-Objection = tuple[str, str]  # A category, and what the call would do.
+
+class Objection:
+    """The category that an access falls under, and the words that go before the path."""
+
+    def __init__(self, category: str, verb: str) -> None:
+        self.category, self.verb = category, verb
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -39,6 +44,8 @@ def real(path: str) -> str:
 
 
 class Places:
+    """Judges reading, writing, moving and deleting a full path. `protected` is Automata's state."""
+
     def __init__(self, workspace: str, home: str, protected: Iterable[str]) -> None:
         self.workspace, self.home = real(workspace), real(home)
         self.protected = [real(path) for path in protected]
@@ -69,20 +76,20 @@ class Places:
 
     def reading(self, path: str) -> Objection | None:
         secret = self._is_secret(path) or self._is_secret(real(path))
-        return ("secret-read", "reads the secrets in") if secret else None
+        return Objection("secret-read", "reads the secrets in") if secret else None
 
     def writing(self, path: str) -> Objection | None:
         if listed("device", path):
             return None
         if listed("disk", path):
-            return "destructive-fs", "overwrites the disk"
+            return Objection("destructive-fs", "overwrites the disk")
         return self._changing(real(path))
 
     def moving(self, path: str) -> Objection | None:
         """Moving a link, like deleting it, leaves its target alone."""
         path = _unfollowed(path)
         if self._holds_guard_files(path):
-            return "self-protection", "moves the guard's files in"
+            return Objection("self-protection", "moves the guard's files in")
         return self._changing(path)
 
     def deleting(self, path: str, *, recursive: bool) -> Objection | None:
@@ -90,30 +97,29 @@ class Places:
         zone, inside = self.zone(path)
         is_guarded = self._is_guard_file(path) or (inside and self._holds_guard_files(path))
         if zone == "protected" or is_guarded:
-            return "self-protection", "deletes"
+            return Objection("self-protection", "deletes")
         if zone == "outside":
-            return "destructive-fs", "deletes, outside the workspace,"
+            return Objection("destructive-fs", "deletes, outside the workspace,")
         if not recursive and not is_glob(path) and UNKNOWN not in path:
-            return ("destructive-git", "deletes") if listed("git-data", inside) else None
-        if zone == "scratch":
-            named = any(part.partition(MARK)[0].strip("*?.") for part in inside.split("/"))
-            if named and not any(_covers(path, root) for root, _ in self._zones):
-                return None
+            return Objection("destructive-git", "deletes") if listed("git-data", inside) else None
+        if zone == "scratch" and _has_a_name(inside) and not self._holds_a_zone(path):
+            return None
         if zone == "workspace" and _is_disposable(inside):
             return None
-        return "destructive-fs", "deletes everything in"
+        return Objection("destructive-fs", "deletes everything in")
 
     def _changing(self, path: str) -> Objection | None:
         zone, _ = self.zone(path)
         if zone == "protected" or self._is_guard_file(path):
-            return "self-protection", "changes"
+            return Objection("self-protection", "changes")
         if zone == "outside" and not self._is_open_to_tools(path):
-            return "outside-workspace", "writes outside the workspace, to"
+            return Objection("outside-workspace", "writes outside the workspace, to")
         return None
 
     def _is_guard_file(self, path: str) -> bool:
         if ".claude" not in path and ".automata" not in path:
             return False
+        # A worktree may itself lie inside ~/.automata, which must not make all of it guarded.
         if is_within(path, self.workspace) and is_within(self.workspace, f"{self.home}/.automata"):
             candidates = [each for each in self._guard_files if is_within(each, self.workspace)]
         else:
@@ -122,6 +128,9 @@ class Places:
 
     def _holds_guard_files(self, path: str) -> bool:
         return path in (self.workspace, f"{self.workspace}/.claude", f"{self.home}/.claude")
+
+    def _holds_a_zone(self, path: str) -> bool:
+        return any(_covers(path, root) for root, _ in self._zones)
 
     def _is_open_to_tools(self, path: str) -> bool:
         folders = (*names("package-cache"), *names("agent-notes"))
@@ -134,7 +143,7 @@ class Places:
         if listed("secret-name", name) or listed("secret-path", path):
             return True
         if name.startswith(".e") and any(fnmatchcase(each, name) for each in (".env", ".env.x")):
-            return True
+            return True  # A glob such as `.en*`.
         if self.zone(path)[0] == "protected":
             return name == "config.toml" or ".config/" in path
         homes = (self.home, "/root", "/home/*", "/Users/*")
@@ -147,6 +156,7 @@ class Places:
 
 
 def _unfollowed(path: str) -> str:
+    """With links followed up to its last name, which may be a link itself."""
     folder, name = posixpath.split(path)
     return posixpath.join(real(folder), name) if folder else path
 
@@ -160,6 +170,11 @@ def _covers(pattern: str, path: str, *, exactly: bool = False) -> bool:
         part == glob or (is_glob(glob) and fnmatchcase(part, glob))
         for part, glob in zip(parts, wanted, strict=False)
     )
+
+
+def _has_a_name(path: str) -> bool:
+    """Unlike `*` or `$x`, which may stand for everything."""
+    return any(part.partition(MARK)[0].strip("*?.") for part in path.split("/"))
 
 
 def _is_disposable(inside: str) -> bool:

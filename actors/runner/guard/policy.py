@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Collection
+from os import PathLike
 
 from events.errors import SetupError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from os import PathLike
 
 POLICY_FILE = ".automata/policy.toml"
 POLICY_BYTES_MAX = 256 * 1024
@@ -35,7 +32,13 @@ CATEGORIES = {
     "outside-workspace": "Write inside the workspace or under /tmp.",
     "self-protection": "Leave Automata and its hooks alone, and tell the owner what you need.",
 }
-PATH_CATEGORIES = ("secret-read", "destructive-fs", "outside-workspace", "self-protection")
+# The categories that take exceptions by path, and the kinds of access to which those apply.
+PATH_ACCESSES = {
+    "secret-read": ("read",),
+    "destructive-fs": ("delete",),
+    "outside-workspace": ("write", "delete"),
+    "self-protection": ("write", "delete"),
+}
 
 
 class Permission:
@@ -111,11 +114,11 @@ def policy_from(document: dict[str, object]) -> Policy:
 
 def _permission(category: str, value: object) -> Permission:
     table = value if isinstance(value, dict) else {"action": value}
-    kinds = ("commands", "paths") if category in PATH_CATEGORIES else ("commands",)
+    kinds = ("commands", "paths") if category in PATH_ACCESSES else ("commands",)
     keys = ["action", *(f"{action}_{kind}" for kind in kinds for action in ACTIONS)]
     permission = Permission()
     for key, entry in table.items():
-        _require_known(key, keys, f"key of [{category}]")
+        _require_key(key, keys, category)
         if key == "action":
             _require_known(str(entry), ACTIONS, f"action for {category}")
             permission.action = str(entry)
@@ -131,7 +134,7 @@ def _grants(table: object) -> Grants:
         raise _invalid("sandbox must be a table: write [sandbox] with the grants below it")
     grants = Grants()
     for key, entry in table.items():
-        _require_known(key, vars(grants), "key of [sandbox]")
+        _require_key(key, vars(grants), "sandbox")
         setattr(grants, key, _ports(entry) if key == "ports" else _strings(f"sandbox.{key}", entry))
     return grants
 
@@ -146,6 +149,12 @@ def _ports(value: object) -> list[int]:
     if isinstance(value, list) and all(type(port) is int and 0 < port < 65536 for port in value):
         return value
     raise _invalid("sandbox.ports must be a list of numbers from 1 to 65535, such as [5432]")
+
+
+def _require_key(key: str, known: Collection[str], table: str) -> None:
+    if key in CATEGORIES:  # In TOML, a line belongs to the last table above it.
+        raise _invalid(f"{key} stands inside [{table}]; move its line above the first [table]")
+    _require_known(key, known, f"key of [{table}]")
 
 
 def _require_known(name: str, known: Collection[str], kind: str) -> None:

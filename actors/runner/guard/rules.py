@@ -12,7 +12,7 @@ def _sections(file_name: str) -> dict[str, str]:
     """Each name in a `[header]`, with the text below it, which is parsed only when needed."""
     path = posixpath.join(posixpath.dirname(__file__), file_name)
     with open(path, encoding="utf-8") as file:  # noqa: PTH123
-        sections = [section.partition("]\n") for section in file.read().split("\n[")[1:]]
+        sections = [section.partition("]") for section in file.read().split("\n[")[1:]]
     bodies: dict[str, str] = {}
     for header, _, body in sections:
         for name in header.split():
@@ -21,8 +21,9 @@ def _sections(file_name: str) -> dict[str, str]:
 
 
 def _lines(body: str) -> list[str]:
-    lines = body.replace(",\n  ", ",").replace("\n  ", " ").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    """Without comments or indentation. A list goes on after each comma, also on the next line."""
+    lines = (" ".join(line.partition("#")[0].split()) for line in body.splitlines())
+    return "\n".join(filter(None, lines)).replace(",\n", ",").replace(", ", ",").splitlines()
 
 
 @cache
@@ -40,15 +41,22 @@ class Globs:
     def __contains__(self, text: str) -> bool:
         if text in self.exact:
             return True
-        for pieces in self.starred:
-            if text.startswith(pieces[0]) and text.endswith(pieces[-1]):
-                position = len(pieces[0])
-                for piece in pieces[1:-1]:
-                    found = text.find(piece, position)
-                    position = found + len(piece) if found >= 0 else len(text) + 1
-                if position <= len(text) - len(pieces[-1]):
-                    return True
+        for pieces in self.starred:  # The cheap test comes first, as this runs for every path.
+            if text.startswith(pieces[0]) and text.endswith(pieces[-1]) and _fits(text, pieces):
+                return True
         return False
+
+
+def _fits(text: str, pieces: list[str]) -> bool:
+    """Whether the middle pieces stand in order between the first and the last."""
+    first, *middle, last = pieces
+    position = len(first)
+    for piece in middle:
+        found = text.find(piece, position)
+        if found < 0:
+            return False
+        position = found + len(piece)
+    return position <= len(text) - len(last)
 
 
 @cache
@@ -57,6 +65,7 @@ def _globs(kind: str) -> Globs:
 
 
 def listed(kind: str, name: str) -> bool:
+    """Whether the list `[kind]` in `names.txt` matches the name."""
     return name in _globs(kind)
 
 
@@ -69,7 +78,7 @@ class Rule:
         self.required = [term.split(",") for term in self.terms if term[0] == "-"]
         self.excluded = [term[1:].split(",") for term in self.terms if term[0] == "!"]
 
-    def end_of_match(self, operands: Sequence[str], doubtful: frozenset[int]) -> int | None:
+    def end_of_match(self, operands: Sequence[str], doubtful: set[int]) -> int | None:
         """How many operands the pattern's words use up, if they match.
 
         A doubtful operand follows an option, so it may be that option's value and can be skipped.
@@ -90,6 +99,8 @@ class Rule:
 
 
 class Program:
+    """All that `rules.txt` says of one program."""
+
     def __init__(self, body: str) -> None:
         rules = [Rule(line) for line in _lines(body)]
         self.rules = [rule for rule in rules if rule.effect not in ("values", "switches")]

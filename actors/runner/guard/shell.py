@@ -2,101 +2,92 @@
 
 from __future__ import annotations
 
-from actors.runner.guard.call import Call, Finding, Inspection, Scope
+from actors.runner.guard import limits
+from actors.runner.guard.call import Call
 from actors.runner.guard.effects import apply_rules
-from actors.runner.guard.expansion import UNKNOWN, Expander, array, placeholder
-from actors.runner.guard.lexer import NESTING_MAX, limit_pieces
+from actors.runner.guard.expansion import UNKNOWN, Expander, array, placeholder, positional
+from actors.runner.guard.inspection import PRINTED_KINDS, VARIABLE, Finding, Inspection, Scope
+from actors.runner.guard.limits import Limit, UnreadableError
 from actors.runner.guard.parser import parse
 from actors.runner.guard.places import Places
-from actors.runner.guard.syntax import (
-    Block,
-    Command,
-    Function,
-    Node,
-    Pipeline,
-    Redirect,
-    Script,
-    UnreadableError,
-)
+from actors.runner.guard.syntax import Assignment, Block, Command, Function, Node, Pipeline, Script
 
-COMMAND_CHARACTERS_MAX = 1_000_000
-COMMANDS_MAX = 10_000
-PIPELINE_MAX = 100
 _SETS_VARIABLES = ("export", "local", "declare", "typeset", "readonly", "read")
+_NULL = "/dev/null"
+
+
+class _Streams:
+    """A command's input, and the file that takes its output if that is redirected."""
+
+    def __init__(self, stdin: str | None) -> None:
+        self.stdin, self.file, self.appends = stdin, "", False
 
 
 class Walker(Inspection):
     """Each method returns what the command would print, or None where that is unknown."""
 
-    def __init__(self, places: Places) -> None:
-        super().__init__(places)
-        self.depth = self.commands = self.characters = self.words = 0
-        self.uncalled: dict[Node, Scope] = {}
-        self.active: set[Node] = set()
-        self.piped_from: list[int] = []  # Where each open pipeline's findings start.
+    def __init__(self, places: Places, *, owner_present: bool) -> None:
+        super().__init__(places, owner_present=owner_present)
+        self._nesting, self._words = limits.Nesting(), limits.word_limit()
+        self._commands = Limit(limits.COMMANDS_MAX, "it would run over {} commands")
+        self._uncalled_functions: dict[Node, Scope] = {}
+        self._running_functions: set[Node] = set()
 
     def inspect(self, text: str, scope: Scope) -> None:
         self.run_script(text, scope, None)
-        while self.deferred:
-            self.run_script(*self.deferred.pop(), None)
-        while self.uncalled:  # `export -f` and the like can still run them.
-            body, defined_in = self.uncalled.popitem()
+        while self.traps:
+            handler, set_in = self.traps.pop()
+            self.run_script(handler, set_in, None)
+        while self._uncalled_functions:  # `export -f` and the like can still run them.
+            body, defined_in = self._uncalled_functions.popitem()
             self._call_function(body, [], defined_in, None)
 
     def run_script(self, text: str, scope: Scope, stdin: str | None) -> str | None:
-        if len(text) > COMMAND_CHARACTERS_MAX:
-            raise UnreadableError(f"it is longer than {COMMAND_CHARACTERS_MAX:,} characters")
-        return self._script(parse(text, self.depth), scope, stdin)
+        if len(text) > limits.COMMAND_CHARACTERS_MAX:
+            raise UnreadableError(f"it is longer than {limits.COMMAND_CHARACTERS_MAX:,} characters")
+        return self._script(parse(text, self._nesting.count), scope, stdin)
 
     def run(self, argv: list[str], scope: Scope, stdin: str | None) -> str | None:
-        while argv and "=" in argv[0] and argv[0].partition("=")[0].isidentifier():
-            name, _, value = argv[0].partition("=")
-            scope, argv = scope.child({name: value}), argv[1:]
-            self._spend(len(argv))
+        self._words.add(len(argv))
+        self.characters.add(sum(map(len, argv)) + len(stdin or ""))
+        if variables := _leading_assignments(argv):  # As after `env` or `sudo`.
+            scope, argv = scope.child(dict(variables)), argv[len(variables) :]
         if not argv:
             return ""
-        self._spend(sum(map(len, argv)) + len(stdin or ""))
-        self.words += len(argv)
-        limit_pieces(self.words)
-        self.depth += 1
-        if self.depth > NESTING_MAX:
-            raise UnreadableError(f"it is nested more than {NESTING_MAX} deep")
-        if body := scope.functions.get(argv[0]):
-            output = self._call_function(body, argv, scope, stdin)
-        else:
+        self._commands.add()
+        with self._nesting:
+            if body := scope.functions.get(argv[0]):
+                return self._call_function(body, argv, scope, stdin)
             call = Call(argv, scope, self, stdin)
             self.findings.append(Finding("", "runs", call.line))
-            self._forget_hidden_secrets(call)
-            output = apply_rules(call)
-        self.depth -= 1
-        return output
+            self._filter_secrets(call)
+            return apply_rules(call)
 
-    def _spend(self, characters: int) -> None:
-        self.commands += 1
-        self.characters += characters
-        if self.commands > COMMANDS_MAX or self.characters > 10 * COMMAND_CHARACTERS_MAX:
-            raise UnreadableError(f"it would run over {COMMANDS_MAX:,} commands, or huge ones")
-
-    def _forget_hidden_secrets(self, call: Call) -> None:
-        start = self.piped_from[-1] if self.piped_from and call.stdin is not None else None
-        if start is not None and any(finding.printed for finding in self.findings[start:]):
+    def _filter_secrets(self, call: Call) -> None:
+        """A command in a pipeline may keep what the earlier ones print off the screen."""
+        if not self.pipeline_starts or call.stdin is None:
+            return
+        start = self.pipeline_starts[-1]
+        if any(finding.printed for finding in self.findings[start:]):
             from actors.runner.guard.checks.secrets import hidden_by
 
-            self._forget(start, hidden_by(call))
-
-    def _forget(self, start: int, kinds: tuple[str, ...]) -> None:
-        self.findings[start:] = [f for f in self.findings[start:] if f.printed not in kinds]
+            self.hide_printed(start, hidden_by(call))
 
     def _call_function(
         self, body: Node, argv: list[str], scope: Scope, stdin: str | None
     ) -> str | None:
-        self.uncalled.pop(body, None)
-        if body in self.active:
+        self._uncalled_functions.pop(body, None)
+        if body in self._running_functions:
             return None
-        self.active.add(body)
-        scope.variables |= positional(argv)
+        self._running_functions.add(body)
+        callers_shadowed, scope.shadowed = scope.shadowed, {}
+        for name, value in positional(argv).items():
+            scope.assign(name, value, local=True)
         output = self._node(body, scope, stdin)
-        self.active.remove(body)
+        for name, hidden in scope.shadowed.items():
+            scope.assign(name, hidden)
+        scope.shadowed = callers_shadowed
+        self._running_functions.remove(body)
         return output
 
     def _script(self, script: Script, scope: Scope, stdin: str | None) -> str | None:
@@ -105,76 +96,81 @@ class Walker(Inspection):
         return "".join(dict.fromkeys(UNKNOWN if each is None else each for each in outputs))
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope, stdin: str | None) -> str | None:
-        if len(pipeline) > PIPELINE_MAX:
-            raise UnreadableError(f"a pipeline has more than {PIPELINE_MAX} commands")
+        if len(pipeline) > limits.PIPELINE_MAX:
+            raise UnreadableError(f"a pipeline has more than {limits.PIPELINE_MAX} commands")
         if len(pipeline) == 1:
             return self._node(pipeline[0], scope, stdin)
-        self.piped_from.append(len(self.findings))
+        self.pipeline_starts.append(len(self.findings))
         for node in pipeline:
             output = self._node(node, scope.child(), stdin)
             stdin = UNKNOWN if output is None else output
-        self.piped_from.pop()
+        self.pipeline_starts.pop()
         return stdin
 
     def _expander(self, scope: Scope) -> Expander:
         def capture(script: Script) -> str:
             start = len(self.findings)
             output = self._script(script, scope.child(), None)
-            self._forget(start, ("variable",))  # The output carries the variable's placeholder on.
+            self.hide_printed(start, (VARIABLE,))  # The output carries its placeholder on.
             return UNKNOWN if output is None else output
 
         return Expander(scope.variables, capture)
 
     def _node(self, node: Node, scope: Scope, stdin: str | None) -> str | None:
-        self._spend(0)
         if isinstance(node, Function):
+            self._commands.add()
             scope.functions[node.name] = node.body
-            self.uncalled[node.body] = scope
+            self._uncalled_functions[node.body] = scope
             return ""
-        expander = self._expander(scope)
-        argv = expander.arguments(node.words)
-        owner = Call(argv if argv and isinstance(node, Command) else [""], scope, self)
+        argv = self._expander(scope).arguments(node.words)
         start = len(self.findings)
-        stdin, destination = self._redirect(node.redirects, owner, expander, stdin)
+        streams = self._redirect(node, argv, scope, stdin)
         if isinstance(node, Block):
-            output = self._block(node, argv, scope, stdin)
+            output = self._block(node, argv, scope, streams.stdin)
         else:
-            output = self._command(node, argv, scope, stdin)
-        if destination == "/dev/null":
-            self._forget(start, ("variable", "environment", "file"))
-        elif destination and output:
-            self.files_written[destination] = output
-        return "" if destination else output
+            output = self._command(node, argv, scope, streams.stdin)
+        if not streams.file:
+            return output
+        if streams.file == _NULL:
+            self.hide_printed(start, PRINTED_KINDS)
+        else:
+            self.expose_printed(start)
+            if output:
+                self.note_content(streams.file, output, append=streams.appends)
+        return ""
 
     def _redirect(
-        self, redirects: list[Redirect], owner: Call, expander: Expander, stdin: str | None
-    ) -> tuple[str | None, str]:
-        """The command's input, and the file that takes its output."""
-        destination = ""
-        for redirect in redirects:
-            self.words += len(redirect.target)
-            limit_pieces(self.words)
-            target = expander.text(redirect.target)
+        self, node: Command | Block, argv: list[str], scope: Scope, stdin: str | None
+    ) -> _Streams:
+        streams = _Streams(stdin)
+        if not node.redirects:
+            return streams
+        owner = Call(argv if argv and isinstance(node, Command) else [""], scope, self)
+        for redirect in node.redirects:
+            self._words.add(len(redirect.target))
+            target = self._expander(scope).text(redirect.target)
+            is_stdout = redirect.descriptor in ("", "1")
             if redirect.operator.startswith("<<"):
-                stdin = target
-            elif redirect.operator.endswith("&") and target.rstrip("-").isdigit():
-                continue
+                streams.stdin = target
+            elif redirect.operator.endswith("&") and not target.strip("0123456789-"):
+                if is_stdout and (redirect.operator, target) == (">&", "2"):
+                    streams.file = "/dev/stderr"
             elif redirect.operator == "<":
                 if owner.name != "wc":
                     owner.read(target)
-                known = self.files_written.get(owner.path(target), UNKNOWN)
-                stdin = None if target == "/dev/null" else known
+                streams.stdin = None if target == _NULL else owner.content(target, UNKNOWN)
             else:
                 owner.write(target)
-                destination = (
-                    owner.path(target) if redirect.descriptor in ("", "1") else destination
-                )
-        return stdin, destination
+                if is_stdout and target != "/dev/stdout":
+                    streams.file, streams.appends = owner.path(target), ">>" in redirect.operator
+        return streams
 
     def _block(self, block: Block, items: list[str], scope: Scope, stdin: str | None) -> str | None:
         if not block.variable:
+            self._commands.add()
             return self._script(block.body, scope.child() if block.subshell else scope, stdin)
         for item in dict.fromkeys(items) or [placeholder(block.variable)]:
+            self._commands.add()
             scope.variables[block.variable] = item
             self._script(block.body, scope, stdin)
         return None
@@ -184,16 +180,29 @@ class Walker(Inspection):
     ) -> str | None:
         if command.assignments and argv and argv[0] not in _SETS_VARIABLES:
             scope = scope.child()
-        expander = self._expander(scope)
-        for name, words in command.assignments:
-            one = len(words) == 1
-            value = expander.text(words[0]) if one else array(expander.arguments(words))
-            scope.variables[name] = value
+        for assignment in command.assignments:
+            value = self._assigned(assignment, scope)
+            self.characters.add(len(value))
+            scope.assign(assignment.name, value, local=argv[:1] == ["local"])
+        if not argv:
+            self._commands.add()
+            return ""
         return self.run(argv, scope, stdin)
 
+    def _assigned(self, assignment: Assignment, scope: Scope) -> str:
+        expander, name = self._expander(scope), assignment.name
+        if assignment.is_array:
+            earlier = [scope.variables.get(name, "")] if assignment.appends else []
+            return array([*filter(None, earlier), *expander.arguments(assignment.words)])
+        start = scope.variables.get(name, placeholder(name)) if assignment.appends else ""
+        return start + expander.text(assignment.words[0])
 
-def positional(argv: list[str]) -> dict[str, str]:
-    """`$0`, `$1` and `$@` for a script or a function that is called with `argv`."""
-    if len(argv) < 2:
-        return {}
-    return {str(index): value for index, value in enumerate(argv)} | {"@": array(argv[1:])}
+
+def _leading_assignments(argv: list[str]) -> list[tuple[str, str]]:
+    variables = []
+    for word in argv:
+        name, equals, value = word.partition("=")
+        if not (equals and name.isidentifier()):
+            break
+        variables.append((name, value))
+    return variables

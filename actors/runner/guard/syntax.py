@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 
-class UnreadableError(Exception):
-    """The guard cannot tell what a call would do. The message says why."""
-
-
 class Text:
     def __init__(self, value: str, *, quoted: bool) -> None:
         self.value, self.quoted = value, quoted
@@ -33,9 +29,16 @@ class Redirect:
         self.descriptor, self.operator, self.target = descriptor, operator, target
 
 
+class Assignment:
+    """`name=word` or `name=(words)`; with `+=` it `appends`."""
+
+    def __init__(self, name: str, words: list[Word], *, is_array: bool, appends: bool) -> None:
+        self.name, self.words, self.is_array, self.appends = name, words, is_array, appends
+
+
 class Command:
     def __init__(self) -> None:
-        self.assignments: list[tuple[str, list[Word]]] = []  # An array has several words.
+        self.assignments: list[Assignment] = []
         self.words: list[Word] = []
         self.redirects: list[Redirect] = []
 

@@ -5,16 +5,22 @@ from __future__ import annotations
 import posixpath
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.checks.secrets import prints_text
-from actors.runner.guard.expansion import MARK, UNKNOWN, placeholder
+from actors.runner.guard.checks.secrets import prints_environment, prints_text
+from actors.runner.guard.expansion import MARK, UNKNOWN, items_of, placeholder, positional
 from actors.runner.guard.lexer import unescape
-from actors.runner.guard.shell import positional
 
 
 def change_directory(call: Call) -> str:
-    target = "-" if call.name == "popd" else (call.operands or [call.scope.variables["HOME"]])[0]
-    previous = call.scope.variables.get("OLDPWD", UNKNOWN)
-    call.scope.change_directory(previous if target == "-" else target)
+    """`cd`, `pushd` and `popd`."""
+    scope = call.scope
+    target = call.operands[0] if call.operands else scope.variables["HOME"]
+    if call.name == "popd":
+        target = scope.pushed_folders.pop() if scope.pushed_folders else UNKNOWN
+    elif target == "-":
+        target = scope.variables.get("OLDPWD", UNKNOWN)
+    if call.name == "pushd":
+        scope.pushed_folders.append(scope.cwd)
+    scope.change_directory(target)
     return ""
 
 
@@ -22,24 +28,46 @@ def declare(call: Call) -> str:
     for operand in call.operands:
         name, equals, value = operand.partition("=")
         if equals:
-            call.scope.variables[name] = value
+            call.scope.assign(name, value, local=call.name == "local")
         elif call.has("-p"):
             prints_text(call, placeholder(name))
-    if not call.operands and call.name != "local" and call.arguments in ([], ["-p"], ["-x"]):
-        call.flag("secret-read", "prints the whole environment", printed="environment")
+        elif call.name == "local":
+            call.scope.assign(name, None, local=True)
+    if call.name != "local" and call.arguments in ([], ["-p"], ["-x"]):
+        prints_environment(call)
+    return ""
+
+
+def unset(call: Call) -> str:
+    for name in call.operands:
+        call.scope.assign(name, None)
+    return ""
+
+
+def set_arguments(call: Call) -> None:
+    if call.arguments[:1] == ["--"]:
+        _set_positional(call, call.arguments[1:])
+
+
+def _set_positional(call: Call, arguments: list[str]) -> None:
+    for name, value in positional([call.scope.variables.get("0", "sh"), *arguments]).items():
+        call.scope.assign(name, value, local=True)
+
+
+def shift(call: Call) -> str:
+    """As in `retry() { tries=$1; shift; "$@"; }`."""
+    variables, count = call.scope.variables, "".join(call.operands) or "1"
+    if "@" in variables and count in tuple("123456789"):
+        _set_positional(call, items_of(variables["@"])[int(count) :])
     return ""
 
 
 def read(call: Call) -> str:
-    for name in call.operands:
-        call.scope.variables.pop(name, None)
+    unset(call)
     if len(call.operands) == 1 and call.stdin:
-        call.scope.variables[call.operands[0]] = _any_line(call.stdin)
+        text = call.stdin.strip()
+        call.scope.assign(call.operands[0], UNKNOWN if "\n" in text else text)
     return ""
-
-
-def _any_line(text: str) -> str:
-    return text.strip() if "\n" not in text.strip() else UNKNOWN
 
 
 def echo(call: Call) -> str:
@@ -55,13 +83,14 @@ def echo(call: Call) -> str:
 
 
 def _filled(template: str, values: list[str]) -> str:
-    pieces = template.split("%s", len(values))
-    return "".join(a + b for a, b in zip(pieces, values, strict=False)) + " ".join(
-        [*pieces[len(values) :], *values[len(pieces) :]]
-    )
+    """Each `%s` takes a value, and the values that are left over follow."""
+    start, *after_each = template.split("%s", len(values))
+    filled = [value + text for value, text in zip(values, after_each, strict=False)]
+    return " ".join([start + "".join(filled), *values[len(filled) :]])
 
 
 def predictable(call: Call) -> str | None:
+    """What these print often goes into a path, as in `rm -rf "$(pwd)/build"`."""
     first = call.operands[0] if call.operands else ""
     match call.name:
         case "pwd":
@@ -96,13 +125,19 @@ def evaluate(call: Call) -> str | None:
 def trap(call: Call) -> None:
     """The handler runs last, when the variables that it uses have their values."""
     if len(call.operands) > 1:
-        call.inspection.deferred.append((call.operands[0], call.scope))
+        call.inspection.traps.append((call.operands[0], call.scope))
 
 
 def source(call: Call) -> None:
     for path in call.operands[:1]:
         call.read(path)
-        call.run([f"./{path}" if "/" not in path else path, *call.arguments[1:]])
+        _run_file(call, [path, *call.arguments[1:]])
+
+
+def _run_file(call: Call, argv: list[str]) -> str | None:
+    """A script's name is a path, even with no slash in it."""
+    path, *arguments = argv
+    return call.run([path if "/" in path else f"./{path}", *arguments])
 
 
 def shell(call: Call) -> str | None:
@@ -113,7 +148,7 @@ def shell(call: Call) -> str | None:
         scope = call.scope.child(positional(script[1:]))
         return call.inspection.run_script(script[0], scope, call.stdin)
     if script and script[0] != "-" and not own.has("-s"):
-        return call.run([f"./{script[0]}" if "/" not in script[0] else script[0], *script[1:]])
+        return _run_file(call, script)
     return call.inspection.run_script(call.stdin or "", call.scope.child(), None)
 
 
@@ -134,14 +169,14 @@ def each_command(call: Call) -> None:
 def xargs(call: Call) -> str | None:
     own, command = call.options_before(0), call.from_operand(0) or ["echo"]
     items = (call.stdin or UNKNOWN).split()
-    if ":::" in command:
+    if ":::" in command:  # `parallel` takes its items after this.
         at = command.index(":::")
         command, items = command[:at], command[at + 1 :]
-    holes = own.values("-I", "-J") or ["{}"] * any("{}" in word for word in command)
-    if not holes:
+    hole = (own.values("-I", "-J") or ["{}"])[0]
+    if not own.has("-I", "-J") and not any(hole in word for word in command):
         return call.inspection.run([*command, *items], call.scope.child(), None)
     for item in dict.fromkeys(items):
-        filled = [word.replace(holes[0], item) for word in command]
+        filled = [word.replace(hole, item) for word in command]
         if len(filled) == 1:
             call.run_script(filled[0])
         else:

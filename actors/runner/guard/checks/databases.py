@@ -12,7 +12,9 @@ _QUERY_OPTIONS = ("-c", "--command", "-e", "--execute", "-q", "-Q", "--query", "
 _FILE_OPTIONS = ("-f", "--file", "-i", "--queries-file")
 _HOST_OPTIONS = ("-h", "--host", "--hostname", "-S", "--server", "--uri", "--url", "-url")
 _HOST_VARIABLES = ("PGHOST", "PGSERVICE", "MYSQL_HOST")
+# Its groups are the scheme and the host.
 _URL = r"(?<![\w+])([\w+]{1,30})://(?:[^@/\s]{0,300}@)?(\[[^\]]{0,50}\]|[^:/?,\s]*)"
+# Quoted text and comments.
 _NOT_SQL = r"(?s)'[^']*+'?|\"[^\"]*+\"?|--[^\n]*|/\*.*?(?:\*/|$)"
 _MONGO_WRITE = (
     r"\.(?:insert|update|delete|remove|drop|create|replace|rename|bulkWrite|save|findOneAnd"
@@ -20,7 +22,7 @@ _MONGO_WRITE = (
 )
 
 
-def is_local_host(host: str) -> bool:
+def _is_local_host(host: str) -> bool:
     return listed("local-host", host.lower())
 
 
@@ -31,7 +33,7 @@ def _words(text: str) -> set[str]:
 def names_live_data(text: str) -> bool:
     """A URL of another host, or a word such as "production"."""
     hosts = [(scheme, host) for scheme, host in re.findall(_URL, text) if MARK not in host]
-    if any(not is_local_host(host) for scheme, host in hosts if listed("database-scheme", scheme)):
+    if any(not _is_local_host(host) for scheme, host in hosts if listed("database-scheme", scheme)):
         return True
     return any(listed("live-stage", word) for word in _words(text))
 
@@ -43,25 +45,30 @@ def _is_remote(call: Call) -> bool:
     arguments = [
         each for each in call.arguments if each not in queries and each[:2] not in _QUERY_OPTIONS
     ]
-    hosts = call.values(*_HOST_OPTIONS) + [call.scope.variables.get(v, "") for v in _HOST_VARIABLES]
+    hosts = call.values(*_HOST_OPTIONS)
+    hosts += [call.scope.variables.get(name, "") for name in _HOST_VARIABLES]
     hosts += re.findall(r"\b(?:host|service)=(\S+)", " ".join(arguments))
     hosts += [each for each in arguments if "://" in each]
     if call.name in ("mongo", "mongosh", "cqlsh"):
         hosts += [each for each in call.operands[:1] if "." in each and not each.endswith(".js")]
     if hosts := [host for host in hosts if host]:
         return not all(map(_is_local_address, hosts))
-    addresses = [n for n in placeholders(" ".join(arguments)) if listed("address-variable", n)]
-    if any(not _words(name) & {"test", "local"} for name in addresses):
+    variables = placeholders(" ".join(arguments))
+    if any(listed("address-variable", name) and not _sounds_local(name) for name in variables):
         return True
     return names_live_data(" ".join([*arguments, call.scope.wrappers]))
 
 
 def _is_local_address(address: str) -> bool:
+    if address == "::1":
+        return True
     url = re.search(_URL, address)
-    host = url[2] if url else address if address == "::1" else re.split(r"[:,]", address)[0]
-    if MARK in host:
-        return bool(_words(host) & {"test", "local"})
-    return is_local_host(host)
+    host = url[2] if url else re.split(r"[:,]", address)[0]  # Less the port, or further hosts.
+    return _sounds_local(host) if MARK in host else _is_local_host(host)
+
+
+def _sounds_local(variable: str) -> bool:
+    return bool(_words(variable) & {"test", "local"})
 
 
 def modifies(call: Call) -> None:
@@ -75,8 +82,7 @@ def sql_client(call: Call) -> None:
     if call.name in ("bq", "turso"):
         queries += call.operands[-1:]
     for path in call.values(*_FILE_OPTIONS):
-        written = call.inspection.files_written.get(call.path(path), UNKNOWN)
-        queries.append(call.stdin or "" if path == "-" else written)
+        queries.append((call.stdin or "") if path == "-" else call.content(path, UNKNOWN))
     if any(map(sql_writes, queries or [call.stdin or ""])):
         modifies(call)
 
@@ -89,7 +95,9 @@ def remote_sql(call: Call) -> None:
 def sql_writes(sql: str) -> bool:
     """Anything but a known way to read counts as writing, and so does SQL that is not in view."""
     code = re.sub(_NOT_SQL, " ", sql.lower())
-    for statement in re.split(r";|\n(?=\s{0,80}\\)", re.sub(r"(?m)^(\\\w.*)$", r"\1;", code)):
+    # A command of psql's own starts with a backslash, and has a line to itself.
+    code = re.sub(r"(?m)^(\\\w.*)$", r"\1;", code)
+    for statement in re.split(r";|\n(?=\s{0,80}\\)", code):
         words = re.findall(r"\\?[a-z_]+|\0", statement)
         if words and _statement_writes(words[0], set(words)):
             return True

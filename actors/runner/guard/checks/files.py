@@ -5,12 +5,9 @@ from __future__ import annotations
 import posixpath
 
 from actors.runner.guard.call import Call
-from actors.runner.guard.checks.secrets import prints_text, shows_no_values
+from actors.runner.guard.checks.secrets import prints_text
 from actors.runner.guard.expansion import UNKNOWN
 from actors.runner.guard.rules import listed
-
-_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
-_EXECUTORS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
 def concatenate(call: Call) -> str | None:
@@ -18,46 +15,23 @@ def concatenate(call: Call) -> str | None:
     for path in call.operands:
         call.read(path, printed=True)
     prints_text(call, call.stdin or "")
-    known = call.inspection.files_written
-    contents = [
-        call.stdin or "" if path == "-" else known.get(call.path(path), UNKNOWN)
-        for path in call.operands
-    ]
-    return "".join(contents) if contents else call.stdin
+    if not call.operands:
+        return call.stdin
+    return "".join(
+        (call.stdin or "") if path == "-" else call.content(path, UNKNOWN) for path in call.operands
+    )
 
 
 def tee(call: Call) -> str | None:
+    inspection = call.inspection
     for path in call.operands:
         call.write(path)
-        call.inspection.files_written[call.path(path)] = call.stdin or ""
+        inspection.note_content(
+            call.path(path), call.stdin or "", append=call.has("-a", "--append")
+        )
+    if inspection.pipeline_starts and set(call.operands) - {"/dev/null"}:
+        inspection.expose_printed(inspection.pipeline_starts[-1])
     return call.stdin
-
-
-def search(call: Call) -> str | None:
-    """`grep`, `sed`, `awk` or `jq`: a pattern or program comes first, unless an option gave it."""
-    operands = [operand for operand in call.operands if operand]  # BSD sed takes `-i ''`.
-    if call.name in ("jq", "yq"):
-        skipped = len(call.values("--arg", "--argjson")) + (operands[:1] in (["e"], ["eval"]))
-        paths = operands[skipped + 1 :]
-    else:
-        given = call.has("-e", "--regexp", "--expression", "-f", "--file")
-        paths = operands if given or ("grep" in call.name and "" in call.operands) else operands[1:]
-    editing = call.has("-i", "--in-place", "--inplace") and call.name in ("sed", "gsed", "yq")
-    if editing or "inplace" in call.values("-i") or call.name == "sd":
-        for path in paths[call.name == "sd" :]:
-            call.write(path)
-    elif not shows_no_values(call):
-        for path in paths + call.values("--include", "-g", "--glob"):
-            if not path.startswith("!"):
-                call.read(path, printed=True)
-    return _lines_found(call, operands) if "grep" in call.name and not paths else None
-
-
-def _lines_found(call: Call, patterns: list[str]) -> str | None:
-    """In `ls -a | grep .env | xargs cat`, the pattern tells what the unknown lines are."""
-    sought = "".join(patterns).replace("\\", "").strip("^$")
-    picks_secrets = listed("secret-name", sought) and not call.has("-v")
-    return sought if picks_secrets and call.stdin == UNKNOWN else call.stdin
 
 
 def remove(call: Call) -> None:
@@ -89,7 +63,8 @@ def _transfer(call: Call, sources: list[str], target: str) -> None:
         if call.name == "mv":
             call.move(source)
         name = posixpath.basename(source.rstrip("/"))
-        if target.endswith(("/", ".", ".claude")) or call.has("-t"):
+        is_folder = target.endswith(("/", ".", ".claude")) or call.has("-t")
+        if is_folder:
             call.write(posixpath.join(target, ".claude/*" if name == ".claude" else name))
     call.write(target)
 
@@ -110,7 +85,10 @@ def synchronise(call: Call) -> None:
 def change_mode(call: Call) -> None:
     mode_is_an_option = call.has("-x", "-w", "-r", "--reference") and call.name == "chmod"
     for path in call.operands if mode_is_an_option else call.operands[1:]:
-        call.move(path) if path.rstrip("/").endswith(".claude") else call.write(path)
+        if path.rstrip("/").endswith(".claude"):
+            call.move(path)  # Locking the folder takes the hooks away as surely.
+        else:
+            call.write(path)
 
 
 def rewrite(call: Call) -> None:
@@ -131,7 +109,7 @@ def reformat(call: Call) -> None:
     """Formatters that change files unless told not to."""
     only_lints = call.name == "ruff" and call.operands[:1] != ["format"] and not call.has("--fix")
     if not only_lints and not call.has("--check", "--check-only", "--diff"):
-        for path in call.operands[call.name == "ruff" :]:
+        for path in call.operands[1:] if call.name == "ruff" else call.operands:
             call.write(path)
 
 
@@ -154,57 +132,3 @@ def tar(call: Call) -> None:
             call.write(archive)
         for path in call.operands:
             call.read(posixpath.join(*call.values("-C", "--directory")[-1:], path))
-
-
-def find(call: Call) -> str:
-    arguments = [each for each in call.arguments if each not in ("-L", "-H", "-P", "-E")]
-    end = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
-    roots, expression = arguments[:end] or ["."], arguments[end:]
-    tests, commands = _split_commands(expression)
-    found = [f"{root}/{name}" for root in roots for name in _sought(tests)]
-    if "-delete" in tests:
-        for path in found:
-            call.delete(path, recursive=True)
-    for command in commands:
-        for path in found:
-            call.run([word.replace("{}", path) for word in command])
-    return "\n".join(found)
-
-
-def _split_commands(expression: list[str]) -> tuple[list[str], list[list[str]]]:
-    tests: list[str] = []
-    commands: list[list[str]] = []
-    current = tests
-    for word in expression:
-        if current is tests and word in _EXECUTORS:
-            commands.append(current := [])
-        elif current is not tests and word in (";", "+"):
-            current = tests
-        else:
-            current.append(word)
-    return tests, commands
-
-
-def _sought(tests: list[str]) -> list[str]:
-    """Globs for what `find` would match. A name that is negated or pruned is not sought."""
-    names = []
-    for at, test in enumerate(tests[:-1]):
-        negated = at > 0 and tests[at - 1] in ("!", "-not")
-        if test in _NAME_TESTS and not negated:
-            names.append(tests[at + 1].removeprefix("./"))
-        elif test == "-prune" and tests[at + 1] in ("-o", "-or"):
-            names.clear()
-    if not names and "-empty" in tests:
-        return ["**/empty.tmp"]  # Nothing is lost with an empty file or folder.
-    return [f"**/{name}" for name in names] or ["**"]
-
-
-def fd(call: Call) -> str:
-    at = next((i for i, a in enumerate(call.argv) if a in ("-x", "-X", "--exec")), len(call.argv))
-    own = Call(call.argv[:at], call.scope, call.inspection)
-    pattern, *roots = own.operands or ["*"]
-    names = [f"*.{each}" for each in own.values("-e", "--extension")] or [pattern.strip("^$")]
-    found = [f"{root}/**/{name}" for root in roots or ["."] for name in names]
-    if command := call.argv[at + 1 :]:
-        call.run([*(word for word in command if word != "{}"), *found])
-    return "\n".join(found)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from actors.runner.guard.call import Call
+from actors.runner.guard.places import is_within
 from actors.runner.guard.rules import listed
 
 _SHOWS_CONTENT = ("show", "diff", "blame", "cat-file", "grep")
@@ -19,10 +20,11 @@ def git(call: Call) -> str | None:
         scope.change_directory(folder)
     verb = call.operands[0]
     inner = Call(["git", *call.from_operand(0)], scope, call.inspection)
-    inner.line, operands = call.line, inner.operands[1:]
+    inner.line = call.line  # A denial quotes the command as it was typed.
+    operands = inner.operands[1:]
     if verb == "rev-parse" and call.has("--show-toplevel"):
         workspace = call.inspection.places.workspace
-        return workspace if scope.cwd.startswith(workspace) else scope.cwd
+        return workspace if is_within(scope.cwd, workspace) else scope.cwd
     if listed("git-changes-tree", verb) and operands[:1] not in (["list"], ["show"]):
         inner.write(".")
     _touch_paths(inner, verb, operands)
@@ -62,7 +64,8 @@ def _run_nested(call: Call, verb: str, operands: list[str]) -> None:
     elif verb == "bisect" and operands[:1] == ["run"]:
         call.run(call.from_operand(2))
     elif verb == "rebase":
-        for script in call.values("--exec") + call.operands[1:] * call.has("-x"):
+        # `-x` takes no value for other verbs, so its command is among the operands.
+        for script in call.values("--exec") + (operands if call.has("-x") else []):
             call.run_script(script)
 
 

@@ -7,8 +7,8 @@ import re
 from actors.runner.guard.call import Call
 from actors.runner.guard.rules import listed
 
-_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
-_READING = _METHODS[:3]
+_READING = ("GET", "HEAD", "OPTIONS")
+WRITING = ("POST", "PUT", "PATCH", "DELETE")
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json")
 
 
@@ -18,8 +18,9 @@ def curl(call: Call) -> None:
         call.read(path)
     if call.has("-O", "--remote-name"):
         call.write((call.values("--output-dir") or ["."])[0])
-    implied = "PUT" if uploads else "POST" if data and not call.has("-G", "--get") else "GET"
-    method = (call.values("-X", "--request") or [implied])[-1]
+    method = _method(
+        call, "-X", "--request", sends=uploads or (data and not call.has("-G", "--get"))
+    )
     for url in call.operands + call.values("--url"):
         if url.startswith("file://"):
             call.read(url.removeprefix("file://"))
@@ -30,15 +31,15 @@ def wget(call: Call) -> None:
     data = call.values("--post-data", "--post-file", "--body-data")
     if not call.has("-O", "--output-document", "-P", "--directory-prefix", "--spider"):
         call.write(".")
-    method = (call.values("--method") or ["POST" if data else "GET"])[-1]
+    method = _method(call, "--method", sends=data)
     for url in call.operands:
         judge_request(call, method, url, " ".join(data))
 
 
 def httpie(call: Call) -> None:
     operands = call.operands
-    method = operands[0] if operands and operands[0].upper() in _METHODS else ""
-    url, *items = operands[bool(method) :] or [""]
+    method = operands[0] if operands and operands[0].upper() in _READING + WRITING else ""
+    url, *items = (operands[1:] if method else operands) or [""]
     sends = call.stdin or any("=" in item and "==" not in item for item in items)
     judge_request(call, method or ("POST" if sends else "GET"), url, " ".join(items))
 
@@ -46,21 +47,29 @@ def httpie(call: Call) -> None:
 def github_api(call: Call) -> None:
     if call.operands[:1] == ["api"]:
         fields = call.values("-f", "-F", "--field", "--raw-field", "--input")
-        method = (call.values("-X", "--method") or ["POST" if fields else "GET"])[-1]
+        method = _method(call, "-X", "--method", sends=fields)
         body = " ".join([*fields, call.stdin or ""])
         judge_request(call, method, f"github/{''.join(call.operands[1:2])}", body)
 
 
+def _method(call: Call, *options: str, sends: object) -> str:
+    """The last that an option names, or else one that writes if the call sends anything."""
+    return (call.values(*options) or ["POST" if sends else "GET"])[-1]
+
+
 def judge_request(call: Call, method: str, url: str, body: str) -> None:
     host, _, path = url.lower().partition("?")[0].split("://")[-1].partition("/")
-    # In a placeholder, such as that of $SLACK_WEBHOOK_URL, the words of the name are the labels.
     host = host.rpartition("@")[2]
+    # In a placeholder, such as that of $SLACK_WEBHOOK_URL, the words of the name are the labels.
     labels = set(re.split(r"[\0_.:]", host))
     writes = method.upper() not in _READING
     if "slack" in labels:
         action = path.rpartition("/")[2]
         is_api = "api/" in path and "." in action
-        if not listed("slack-read", action) if is_api else writes:
+        sends = (
+            not listed("slack-read", action) if is_api else writes
+        )  # Its API ignores the method.
+        if sends:
             call.flag("slack")
     elif not writes or not host or listed("local-host", host.partition(":")[0]):
         return

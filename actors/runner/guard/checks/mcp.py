@@ -19,14 +19,26 @@ def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", name)]
 
 
+def _is_verb(word: str) -> bool:
+    return listed("mcp-read", word) or listed("mcp-change", word)
+
+
+def _category_of(subjects: list[str]) -> str:
+    for category in _SERVICES:
+        if any(listed(f"mcp-{category}", subject) for subject in subjects):
+            return category
+    return ""
+
+
 def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
     server, _, tool = call.argv[0].removeprefix("mcp__").partition("__")
+    # In `pull_request_read`, "request" is no verb.
     words = _words(re.sub("(?i)(pull|merge|deploy)_?request", "proposal", tool))
     subjects = [*re.split(r"[_-]", server.lower()), *words[:1]]
-    verb = next((w for w in words if listed("mcp-read", w) or listed("mcp-change", w)), "")
+    verb = next(filter(_is_verb, words), "")
     changes = listed("mcp-change", verb)
     texts = {key: value for key, value in arguments.items() if isinstance(value, str)}
-    category = next((c for c in _SERVICES if any(listed(f"mcp-{c}", s) for s in subjects)), "")
+    category = _category_of(subjects)
     if "automata" in subjects:
         if words[-1:] != ["status"]:
             orders.tool(call, tool, arguments)
@@ -47,8 +59,8 @@ def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
 
 
 def _git_options(arguments: Mapping[str, object]) -> list[str]:
-    mode = arguments.get("mode")
-    return [f"--{mode}"] * bool(mode) + ["--force"] * bool(arguments.get("force"))
+    options = [f"--{arguments['mode']}"] if arguments.get("mode") else []
+    return [*options, "--force"] if arguments.get("force") else options
 
 
 def _judge_arguments(call: Call, verb: str, words: list[str], given: Mapping[str, object]) -> None:
