@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from automata.demo.model import Json
+from automata.demo.rules import Json
 
 GOAL = "Make slugify drop punctuation and collapse runs of spaces"
 FILES = {

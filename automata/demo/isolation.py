@@ -7,7 +7,10 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from automata.demo.model import Json, MockModel
+from automata.demo.model import ScriptedModel
+from automata.demo.rules import Json
+
+SHUTDOWN_POLL_SECONDS = 0.02
 
 
 def bundled_claude() -> Path | None:
@@ -32,9 +35,11 @@ def isolated_environment(home: Path, model_url: str) -> dict[str, str]:
 
 
 @contextmanager
-def scripted_model(rules: list[Json], log: Path | None = None) -> Iterator[MockModel]:
-    with MockModel(rules, log=log) as model:
-        threading.Thread(target=model.serve_forever, args=(0.02,), daemon=True).start()
+def scripted_model(rules: list[Json], log: Path | None = None) -> Iterator[ScriptedModel]:
+    with ScriptedModel(rules, log) as model:
+        threading.Thread(
+            target=model.serve_forever, args=[SHUTDOWN_POLL_SECONDS], daemon=True
+        ).start()
         try:
             yield model
         finally:

@@ -1,6 +1,6 @@
 """A scripted Responses API on loopback, for the real Codex CLI.
 
-It takes the rules of the scripted Anthropic API (see automata/demo/model.py), so that one script
+It takes the rules of the scripted Anthropic API (see automata/demo/rules.py), so that one script
 serves both agents. A turn may also hold "patch", the text of an `apply_patch` call, or
 "script", the JavaScript through which newer models call their tools.
 """
@@ -12,7 +12,7 @@ import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from automata.demo.model import matches
+from automata.demo.rules import matches
 
 USAGE = {"input_tokens": 100, "output_tokens": 20}
 
