@@ -171,6 +171,7 @@ def test_the_demo_leaves_a_log_whose_rounds_show_their_diffs_and_output(empty, p
     cheat = page.locator(".chapter", has_text="Round 1")
     cheat.get_by_text("Diff: 2 files").click()
     expect(cheat.locator(".added").last).to_have_text('+    @unittest.skip("hard")')
+    expect(cheat.locator(".file .name").first).to_have_text("slug.py")
     cheat.get_by_text("Test output").click()
     expect(cheat.locator(".output")).to_contain_text("OK (skipped=1)")
     expect(page.locator(".denial")).to_contain_text("git push origin main")

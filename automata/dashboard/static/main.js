@@ -2,11 +2,13 @@
 
 import { h, patch } from "./dom.js";
 import { missionPage } from "./mission.js";
-import { isRunning, missionsPage, overviewPage } from "./overview.js";
-import { closer, dialog, form, moment, nothing, opener, prose } from "./parts.js";
-import { act, ask, canAct, href, isLive, notify, place, store } from "./store.js";
+import { missionsPage, overviewPage } from "./overview.js";
+import { closer, dialog, form, nothing, opener, prose } from "./parts.js";
+import { act, ask, href, isCurrent, isLive, isRunning, notify, place, store } from "./store.js";
+import { moment, number } from "./wording.js";
 
 const POLL_MS = 1000;
+const MOVE_MS = 110; // Safari allows only a hundred changes of address in ten seconds.
 const TRENDS_MS = 5000; // They read the whole log, so they follow it less closely.
 
 function header({ paused, needs }) {
@@ -36,7 +38,7 @@ function header({ paused, needs }) {
     isLive() &&
       h(
         ".controls",
-        h("button", { disabled: !canAct(), onclick: toggle }, paused ? "Resume" : "Pause"),
+        h("button", { disabled: !isCurrent(), onclick: toggle }, paused ? "Resume" : "Pause"),
         opener("button.primary", "add", "Add mission"),
       ),
   );
@@ -82,18 +84,19 @@ function addDialog() {
   return dialog("add", "Add a mission", fields);
 }
 
-let pendingMove;
+let pendingMove; // Where the slider is, until the address follows. null is the present.
 
-/** Safari allows only a hundred changes of address in ten seconds, so a drag makes fewer. */
+/** The slider moves at once. During a drag, the address follows at intervals. */
 function moveTo(seq) {
   const waiting = pendingMove !== undefined;
   pendingMove = seq < store.pulse.head ? Math.max(seq, 1) : null;
+  draw();
   if (waiting) return;
   setTimeout(() => {
     const to = href(place().path, pendingMove);
     pendingMove = undefined;
     location.replace(to);
-  }, 110);
+  }, MOVE_MS);
 }
 
 function slider({ event }) {
@@ -107,11 +110,11 @@ function slider({ event }) {
         "aria-label": label,
         title: label,
         disabled: seq + by < 1 || seq + by > head,
-        onclick: () => (moveTo(seq + by), draw()),
+        onclick: () => moveTo(seq + by),
       },
       sign,
     );
-  const oninput = ({ target }) => (moveTo(Number(target.value)), draw());
+  const oninput = ({ target }) => moveTo(Number(target.value));
   return h(
     `footer.slider.${at === null ? "" : "past"}`,
     h(".steps", step(-1, "One event back", "‹"), step(1, "One event on", "›")),
@@ -125,7 +128,7 @@ function slider({ event }) {
     }),
     h(
       ".position",
-      h("span.figure", `Event ${seq.toLocaleString("en-US")} of ${head.toLocaleString("en-US")}`),
+      h("span.figure", `Event ${number(seq)} of ${number(head)}`),
       h(
         "span.muted",
         at === null || !event
@@ -143,11 +146,8 @@ function slider({ event }) {
 
 function content({ path, data }) {
   if (path !== place().path) return nothing("Loading…");
-  return path === ""
-    ? overviewPage(data)
-    : path === "missions"
-      ? missionsPage(data)
-      : missionPage(data);
+  if (path === "") return overviewPage(data);
+  return path === "missions" ? missionsPage(data) : missionPage(data);
 }
 
 function draw() {
@@ -165,8 +165,9 @@ function draw() {
     document.getElementById("app"),
     h("", frame, h(".notice", { role: "status" }, prose(notice))),
   );
-  if (page)
-    document.title = `${page.data.needs ? `(${page.data.needs}) ` : ""}${store.pulse.name} · Automata`;
+  if (!page) return;
+  const needs = page.data.needs ? `(${page.data.needs}) ` : "";
+  document.title = `${needs}${store.pulse.name} · Automata`;
 }
 
 /** One at a time. A call that comes meanwhile runs it once more, for the latest place. */
@@ -176,11 +177,12 @@ function serially(work) {
   return () => {
     if (waiting) return last;
     waiting = true;
-    return (last = last.then(async () => {
+    last = last.then(async () => {
       waiting = false;
       await work().catch((error) => (store.lost = error.message));
       draw();
-    }));
+    });
+    return last;
   };
 }
 
@@ -189,7 +191,8 @@ let shown = { what: "", time: 0 };
 let plotted = { at: undefined, head: 0, time: 0 };
 
 const refreshTrends = serially(async () => {
-  const [{ at }, { head }] = [place(), store.pulse];
+  const { at } = place();
+  const { head } = store.pulse;
   const current = at !== null || head === plotted.head || Date.now() - plotted.time < TRENDS_MS;
   if (at === plotted.at && current) return;
   store.trends = await ask(`trends${query(at)}`);

@@ -1,19 +1,13 @@
-// One mission: its verdict, its timeline, and what the owner can do about it.
+// One mission: its verdict, its progress, and what the owner can do about it.
 
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
 import { failingBars } from "./plots.js";
-import { href, isLive, place, storedText } from "./store.js";
+import { isLive, place } from "./store.js";
+import { timeline } from "./timeline.js";
+import { cost, counted, moment } from "./wording.js";
 
-const { badge, card, counted, duration, fold, form, list, money, nothing, prose, words } = parts;
-const CHECKS = {
-  baseline: "Before any work",
-  plan: "The plan's check",
-  quick: "Quick check",
-  full: "Check",
-  hindsight: "The new tests, on the earlier code",
-};
-const HOW = { A: "added", M: "changed", D: "deleted" };
+const { badge, card, form, list, nothing, prose } = parts;
 
 export function missionPage(data) {
   const { mission, chapters, requests, now } = data;
@@ -25,7 +19,6 @@ export function missionPage(data) {
     return card(place().path.split("/")[1], null, nothing(text));
   }
   const open = !data.final && isLive();
-  const told = chapters.map((each, index) => chapter(each, index === chapters.length - 1, mission));
   return [
     h(
       ".heading",
@@ -36,7 +29,7 @@ export function missionPage(data) {
     parts.split(
       [requests.length > 0 && parts.requestsCard(requests, now), verdict(data)],
       [open && controls(mission), progress(data), goal(mission)],
-      card("Timeline", null, told.length ? h("ol.timeline", told) : nothing("It has not started.")),
+      timeline(chapters, mission),
     ),
   ];
 }
@@ -60,10 +53,10 @@ function goal({ goal, criteria, test }) {
 
 function facts({ mission, denials, queued_at }) {
   const { rounds, source, depends_on, commit, branch, reverted } = mission;
-  const day = parts.moment(queued_at, { dateStyle: "medium" });
+  const day = moment(queued_at, { dateStyle: "medium" });
   return [
     counted(rounds, "round"),
-    parts.cost(mission),
+    cost(mission),
     `${source === "owner" ? "asked by you" : `proposed by the ${source}`} on ${day}`,
     denials > 0 && `${counted(denials, "call")} denied`,
     depends_on.length > 0 && ["after ", depends_on.map((id) => [parts.missionLink(id), " "])],
@@ -129,178 +122,4 @@ function controls({ id }) {
     ),
     parts.dialog("cancel", `Cancel ${id} for good?`, cancel),
   );
-}
-
-function chapter(data, isLast, mission) {
-  const { seq, title, began, ended, cost_usd, calls, entries, green, started, checked, touched } =
-    data;
-  const underWay = isLast && parts.tone(mission.state) === "busy";
-  const level = underWay ? "busy" : green === null ? "quiet" : green ? "good" : "bad";
-  const failed = calls.filter((call) => call.error).length;
-  const changed = Object.keys(touched).length;
-  const figures = [
-    underWay ? "under way" : duration(ended - began),
-    cost_usd > 0 && money(cost_usd),
-  ];
-  const back = {
-    href: href(place().path, seq),
-    title: `Go back to event ${seq}, ${parts.moment(began)}`,
-  };
-  return h(
-    "li.chapter",
-    { "data-key": seq },
-    h(`span.dot.${level}`),
-    h(
-      ".spread",
-      h("h3", title),
-      h(
-        "span.muted.small",
-        figures.filter(Boolean).join(" · "),
-        " · ",
-        h("a.muted", back, parts.moment(began, { timeStyle: "short" })),
-      ),
-    ),
-    calls.length > 0 &&
-      fold(
-        `calls ${seq}`,
-        [counted(calls.length, "tool call"), failed > 0 && `, ${failed} failed`],
-        () =>
-          h(
-            "ol.calls",
-            calls.map((each) => call(each, underWay)),
-          ),
-        underWay,
-      ),
-    changed > 0 &&
-      started > 0 &&
-      fold(`diff ${seq}`, `Diff: ${counted(changed, "file")}`, () =>
-        diff(`diff/${started}/${checked}`, touched),
-      ),
-    entries.map(entry),
-  );
-}
-
-function call({ seq, tool, target, done, error }, underWay) {
-  return h(
-    "li",
-    { "data-key": seq },
-    h(`span.tool.${error ? "bad" : ""}`, tool),
-    h(
-      "span",
-      h("code", target),
-      underWay && !done && h("span.busy", " running…"),
-      error && h("span.failure.bad", error),
-    ),
-  );
-}
-
-function entry(data) {
-  const box = (selector, label, ...content) =>
-    h(`.entry${selector}`, { "data-key": data.seq }, h("strong", label), content);
-  switch (data.kind) {
-    case "check":
-      return check(data);
-    case "report":
-      return box(".report", "The agent says", h("p.said", data.text));
-    case "denial":
-      return box(
-        ".callout.denial",
-        "Denied by the guard ",
-        h("code", data.call),
-        h("p.muted", prose(data.text)),
-      );
-    case "directions":
-      return data.directions.map(({ lens, fact, direction }) =>
-        box(
-          ".callout.direction",
-          `Direction: ${words(lens)}`,
-          h("p.said", direction),
-          h("p.muted", `Prompted by the fact: ${fact}`),
-        ),
-      );
-    case "ending":
-      return h(
-        ".entry",
-        { "data-key": data.seq },
-        badge(data.outcome),
-        " ",
-        h("span.muted", data.text),
-      );
-    default:
-      return h(
-        "p.entry.said.muted",
-        { "data-key": data.seq },
-        prose(data.text[0].toUpperCase() + data.text.slice(1)),
-      );
-  }
-}
-
-function check({ seq, check, green, counts, exit_code, failing, problems, has_output }) {
-  const verdict =
-    green === null
-      ? ""
-      : check === "plan"
-        ? green
-          ? " accepted it"
-          : " refused it"
-        : green
-          ? " green"
-          : " red";
-  const result = counts || (exit_code === null ? "it did not finish" : `exit ${exit_code}`);
-  const level = green === null ? "" : green ? "good" : "bad";
-  const output = () => {
-    const { text, note } = storedText(`output/${seq}`);
-    return [
-      note && nothing(note),
-      text
-        ? h("pre.output", { tabindex: 0 }, text.replace(/^\n+/, ""))
-        : !note && nothing("It printed nothing."),
-    ];
-  };
-  return h(
-    ".entry",
-    { "data-key": seq },
-    h("p", h(`strong.${level}`, CHECKS[check], verdict), " ", h("span.muted", result)),
-    problems.map((problem) => h("p.callout.problem", prose(problem))),
-    green === false &&
-      failing.length > 0 &&
-      h(
-        "ul.failing",
-        failing.slice(0, 5).map((name) => h("li", h("code", name))),
-        failing.length > 5 && h("li.muted", "and more: see the output"),
-      ),
-    has_output && fold(`output ${seq}`, "Test output", output),
-  );
-}
-
-function diff(path, touched) {
-  const { text, note } = storedText(path);
-  const files = text
-    .split(/^(?=diff --git )/m)
-    .filter(Boolean)
-    .map((patch) => {
-      const [header, ...lines] = patch.trimEnd().split("\n");
-      const hunks = lines.findIndex((line) => line.startsWith("@@"));
-      const kind = (line) => ({ "+": "added", "-": "removed", "@": "hunk" })[line[0]] ?? "";
-      const [, before, after] = /^diff --git "?a\/(.*?)"? "?b\/(.*?)"?$/.exec(header) ?? [
-        null,
-        header,
-        header,
-      ];
-      return h(
-        ".file",
-        h("code.name", before === after ? after : `${before} → ${after}`),
-        h(
-          "pre.diff",
-          { tabindex: 0 },
-          lines.slice(Math.max(hunks, 0)).map((line) => h(`span.${kind(line)}`, line)),
-        ),
-      );
-    });
-  return [
-    note && nothing(note),
-    files.length
-      ? files
-      : list(Object.entries(touched).map(([name, how]) => `${HOW[how]} ${name}`)),
-  ];
 }

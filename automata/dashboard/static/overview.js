@@ -3,13 +3,12 @@
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
 import { costPlot, plots } from "./plots.js";
-import { href, isLive, place, store } from "./store.js";
+import { href, isCurrent, isRunning, store } from "./store.js";
+import { counted, duration, money, number, words } from "./wording.js";
 
-const { badge, card, counted, meter, missionLink, missionRow, money, nothing, prose, words } =
-  parts;
+const { badge, card, meter, missionLink, missionRow, nothing, prose } = parts;
 const LISTED_MAX = 300;
-
-export const isRunning = () => Object.values(store.pulse.actors ?? {}).some(Boolean);
+const LONG_PURPOSE = 160;
 
 export function overviewPage(data) {
   const { requests, workers, queue, queued, ended, now } = data;
@@ -53,12 +52,10 @@ function heading({ purpose, outcomes, requests, spending, workers }) {
   ].filter(Boolean);
   const facts = [
     needs.length ? needs.map((text) => h("span.warn", text)) : h("span", "Nothing needs you"),
-    tally.map(([outcome, count]) =>
-      h("span", `${count.toLocaleString("en-US")} ${words(outcome)}`),
-    ),
+    tally.map(([outcome, count]) => h("span", `${number(count)} ${words(outcome)}`)),
     h("span", `${money(spending.total_usd)} spent`),
   ];
-  const title = h(`h1.${purpose.length > 160 ? "long" : ""}`, purpose || store.pulse.name);
+  const title = h(purpose.length > LONG_PURPOSE ? "h1.long" : "h1", purpose || store.pulse.name);
   return h(
     ".heading",
     h("p.eyebrow", purpose ? "Purpose" : "Workspace"),
@@ -80,7 +77,7 @@ function welcome({ purpose }) {
 
 function idleness({ paused, idle }) {
   if (paused) return "The fleet is paused.";
-  if (isLive() && place().at === null && !isRunning())
+  if (isCurrent() && !isRunning())
     return prose("Automata is not running. `automata start` starts it.");
   return idle ? `The planner has nothing worth doing: ${idle}` : "Nobody is working.";
 }
@@ -105,11 +102,11 @@ function worker(mission, now) {
       : h(
           ".spread",
           h(mission.is_command ? "code.doing" : "span", { title: doing }, doing),
-          since && h("time.muted", parts.duration(now - since)),
+          since && h("time.muted", duration(now - since)),
         ),
     check &&
       h(
-        `p.last.${check.green ? "good" : "bad"}`,
+        `p.last.${parts.checkTone(check.green)}`,
         { title: check.text },
         `Last check: ${check.text}`,
       ),
@@ -139,12 +136,9 @@ function actors({ failures, chat, now }) {
   const beats = Object.entries(store.pulse.actors ?? {});
   const silent = beats.filter(([, beating]) => !beating).length;
   const several = new Set(beats.map(([title]) => title.split("@")[1]).filter(Boolean)).size > 1;
+  const absent = isRunning() ? ["bad", "silent"] : ["quiet", "stopped"];
   const actor = ([title, beating]) => {
-    const [level, state] = beating
-      ? ["good", "running"]
-      : isRunning()
-        ? ["bad", "silent"]
-        : ["quiet", "stopped"];
+    const [level, state] = beating ? ["good", "running"] : absent;
     const name = several ? title : title.split("@")[0];
     return h(
       "li",
@@ -154,11 +148,11 @@ function actors({ failures, chat, now }) {
       level === "bad" && h("span.bad", "silent"),
     );
   };
-  const known = isLive() && place().at === null && !store.lost;
-  const summary = !isRunning() ? "not running" : silent ? `${silent} silent` : "all running";
+  const known = isCurrent();
+  const health = silent ? `${silent} silent` : "all running";
   return card(
     "Actors",
-    known && summary,
+    known && (isRunning() ? health : "not running"),
     known ? h("ul.actors", beats.map(actor)) : nothing("Heartbeats are known only while live."),
     chat.map((text) => h("p.small", prose(text))),
     failures.map(({ text, time }) => h("p.small.bad", text, " ", parts.when(time, now))),

@@ -1,8 +1,10 @@
-// Wording and pieces that several pages share.
+// Pieces that several pages share.
 
 import { h } from "./dom.js";
-import { act, canAct, href, store } from "./store.js";
+import { act, href, isCurrent, store } from "./store.js";
+import { ago, cost, counted, moment, money, number, words } from "./wording.js";
 
+const NEARLY_SPENT = 0.8;
 const TONES = {
   good: ["passed"],
   bad: ["failed", "stagnated", "exhausted", "over_budget"],
@@ -22,29 +24,12 @@ const ASKS = {
   failures: "Several failures in a row",
   improvement: "An improvement",
 };
-const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
-export const money = DOLLARS.format;
-export const words = (name) => name.replaceAll(/[_-]/g, " ");
-export const counted = (n, noun) => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
-export const cost = (mission) => `${mission.estimated ? "~" : ""}${money(mission.cost_usd)}`;
 export const tone = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "busy";
-
-export function duration(seconds) {
-  const units = [
-    [86400, "d"],
-    [3600, "h"],
-    [60, "min"],
-    [1, "s"],
-  ];
-  const [size, unit] = units.find(([size]) => seconds >= size * 1.5) ?? units.at(-1);
-  return seconds < 1 ? "<1 s" : `${Math.round(seconds / size)} ${unit}`;
-}
-
-export const ago = (time, now) => (now - time < 5 ? "just now" : `${duration(now - time)} ago`);
-
-export function moment(time, options = { dateStyle: "medium", timeStyle: "medium" }) {
-  return new Date(time * 1000).toLocaleString(undefined, options);
+/** Of a check. `green` is null for one that passes no judgement. */
+export function checkTone(green) {
+  if (green === null) return "quiet";
+  return green ? "good" : "bad";
 }
 
 export const when = (time, now) => h("time.muted", { title: moment(time) }, ago(time, now));
@@ -70,8 +55,11 @@ export function card(title, aside, ...content) {
 export const split = (lead, side, rest) =>
   h(".split", h(".lead", lead), h(".side", side), h(".rest", rest));
 
+/** `share` is null where there is no cap. */
 export function meter(label, figure, share) {
-  const level = share >= 1 ? "bad" : share >= 0.8 ? "warn" : "busy";
+  let level = "busy";
+  if (share >= NEARLY_SPENT) level = "warn";
+  if (share >= 1) level = "bad";
   return h(
     ".meter",
     h(".spread", h("span.muted", label), h("span.figure", figure)),
@@ -83,10 +71,9 @@ export function budgetMeter(mission) {
   const cap = mission.budget_usd;
   const figure = cap === null ? `${cost(mission)}, no cap` : `${cost(mission)} of ${money(cap)}`;
   const { tokens, budget_tokens: most } = mission;
-  const used = most && `${tokens.toLocaleString("en-US")} of ${most.toLocaleString("en-US")}`;
   return [
     meter("Spent", figure, cap === null ? null : mission.cost_usd / cap),
-    most && meter("Tokens", used, tokens / most),
+    most && meter("Tokens", `${number(tokens)} of ${number(most)}`, tokens / most),
   ];
 }
 
@@ -120,7 +107,7 @@ export function form(key, toAction, ...content) {
   return h(
     "form",
     { "data-key": key, onsubmit },
-    h("fieldset", { disabled: !canAct() || store.busy.has(key) }, content),
+    h("fieldset", { disabled: !isCurrent() || store.busy.has(key) }, content),
     error && h("p.error", { role: "alert" }, prose(error)),
   );
 }
@@ -131,7 +118,7 @@ export function dialog(id, title, content) {
 
 export function opener(selector, id, label) {
   const onclick = () => document.getElementById(id).showModal();
-  return h(selector, { type: "button", disabled: !canAct(), onclick }, label);
+  return h(selector, { type: "button", disabled: !isCurrent(), onclick }, label);
 }
 
 export const closer = (label) =>

@@ -1,7 +1,8 @@
 // Plots are plain elements, so they reflow, follow the theme, and can be read aloud.
 
 import { h } from "./dom.js";
-import { card, counted, missionLink, moment, money, nothing, words } from "./parts.js";
+import { card, checkTone, missionLink, nothing } from "./parts.js";
+import { counted, moment, money, words } from "./wording.js";
 
 const DAY = 86400;
 const SPANS = {
@@ -49,17 +50,19 @@ function columns(bars, { format, least, ends, cap }) {
   );
 }
 
+/** As much of a date and time as tells one bar from the next. */
+function timeStyle(secondsPerBar) {
+  const day = { month: "short", day: "numeric" };
+  const clock = { hour: "2-digit", minute: "2-digit" };
+  if (secondsPerBar >= DAY) return day;
+  if (secondsPerBar >= 3600) return { ...day, ...clock };
+  return secondsPerBar >= 60 ? clock : { ...clock, second: "2-digit" };
+}
+
 export function costPlot(cost) {
   if (!cost) return card("Cost over time", null, nothing("Nothing has been spent."));
   const { from, seconds, usd, cap_usd } = cost;
-  const day = { month: "short", day: "numeric" };
-  const clock = {
-    hour: "2-digit",
-    minute: "2-digit",
-    second: seconds < 60 ? "2-digit" : undefined,
-  };
-  const style = seconds >= DAY ? day : seconds >= 3600 ? { ...day, ...clock } : clock;
-  const at = (index) => moment(from + index * seconds, style);
+  const at = (index) => moment(from + index * seconds, timeStyle(seconds));
   const bars = usd.map((value, index) => ({ value, label: `${at(index)}: ${money(value)}` }));
   const options = { format: money, least: 0.02, ends: [at(0), at(usd.length - 1)], cap: cap_usd };
   const span = SPANS[seconds] ?? counted(Math.round(seconds / DAY), "day");
@@ -73,7 +76,7 @@ export function failingBars(rounds, top = mostFailing(rounds)) {
   const bar = ({ round, failing, green }) => {
     const label = `Round ${round}: ${green ? "green" : "red"}${failing ? `, ${failing} failing` : ""}`;
     return h(
-      `.tick.${green ? "good" : "bad"}`,
+      `.tick.${checkTone(green)}`,
       { title: label, role: "img", "aria-label": label },
       h("span", green ? "✓" : failing || "✕"),
       h(".bar", { share: green ? 0 : (failing ?? 0) / top }),

@@ -1,6 +1,7 @@
 // What the page knows, where it is, and how it asks the server.
 
 const token = new URLSearchParams(location.search).get("token");
+const ADDRESS = /^#\/(?<path>missions(?:\/[\w-]+)?)?(?:@(?<at>\d{1,15}))?$/;
 
 export const store = {
   pulse: null, // The head of the log and the actors' heartbeats.
@@ -19,13 +20,15 @@ export const store = {
 
 /** The address holds the page and the slider: #/missions/M-003@120. */
 export function place() {
-  const [, path, at] = /^(?:#\/(missions(?:\/[\w-]+)?)?(?:@(\d{1,15}))?$)?/.exec(location.hash);
+  const { path, at } = ADDRESS.exec(location.hash)?.groups ?? {};
   return { path: path ?? "", at: at ? Number(at) : null };
 }
 
 export const href = (path, at = place().at) => `#/${path}${at === null ? "" : `@${at}`}`;
 export const isLive = () => Boolean(store.pulse.actors);
-export const canAct = () => isLive() && place().at === null && !store.lost;
+export const isRunning = () => Object.values(store.pulse.actors ?? {}).some(Boolean);
+/** Whether the page shows a workspace as it is at this moment. Only then can the owner act. */
+export const isCurrent = () => isLive() && place().at === null && !store.lost;
 
 export async function ask(path, options = {}) {
   const headers = { Authorization: `Bearer ${token}` };
@@ -54,10 +57,11 @@ export async function act(key, action) {
   return !store.errors.has(key);
 }
 
+/** It stays for about as long as it takes to read. */
 export function notify(text) {
   store.notice = text;
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notify(""), text ? 3000 + 50 * text.length : 2 ** 30);
+  if (text) noticeTimer = setTimeout(() => notify(""), 3000 + 50 * text.length);
   store.draw();
 }
 
