@@ -3,7 +3,7 @@ from typing import BinaryIO
 import click
 
 from actors.redaction import redact
-from actors.runner.claude.stream import FactReader
+from actors.runner.agents.claude.stream import FactReader
 from actors.runner.messages import parse
 from automata.commands.options import json_option
 from events.codec import map_text
@@ -29,14 +29,18 @@ def analyze(file: BinaryIO, cwd: str, as_json: bool) -> None:
       claude -p "..." --output-format stream-json --verbose | automata analyze -
     """
     reader, found = FactReader("", cwd=cwd, scrub=redact), analysis.Analysis()
-    lines = messages = 0
+    has_text = has_message = False
     for line in file:
         message = parse(line)
-        lines, messages = lines + bool(line.strip()), messages + ("type" in message)
+        has_text = has_text or bool(line.strip())
+        has_message = has_message or "type" in message
         for fact in reader.read(message):
             analysis.fold(found, fact)
         found.note_time(reader.time)
-    if lines and not messages:
-        raise SetupError(f"{file.name} is not stream-json: one JSON object a line, in UTF-8.")
+    if has_text and not has_message:
+        raise SetupError(
+            f"{file.name} is not stream-json: one JSON object a line, in UTF-8. "
+            "`claude -p --output-format stream-json --verbose` writes that."
+        )
     report = map_text(analysis.report(found), lambda text: text.encode(errors="replace").decode())
     click.echo(pretty(report), nl=False)

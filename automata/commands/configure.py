@@ -48,26 +48,28 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
     """
     workspace = Workspace.at(Workspace.at(cwd).root)
     require_repository(workspace)
-    stated = workspace.state().purpose.revisions
     known = given_settings(workspace, {})
     chosen = {
         name: parse_setting(name, flags[name], f"--{name.replace('_', '-')}")
         for name in (*QUESTIONS, *OTHERS)
         if flags[name] is not None
     }
-    if ask is None:
-        ask = words is None and all(value in (None, ()) for value in flags.values())
-    if "test" not in known | chosen and (ask or words is not None):
-        known["test"] = usual_test_command(workspace.root) or ""
-        chosen |= {} if ask else {"test": known["test"]}
-    if ask:
-        earlier = stated[-1].words if stated else None
-        words = words or _ask("What is this fleet for? (a direction, in your words)", earlier)
+    no_flag = words is None and all(value in (None, ()) for value in flags.values())
+    asking = no_flag if ask is None else ask
+    has_check = "test" in known or "test" in chosen
+    if asking:
+        words = words or _ask_purpose(workspace)
+        if not has_check:  # Offered as the default.
+            known["test"] = usual_test_command(workspace.root) or ""
         chosen |= _ask_settings(workspace, known, chosen)
+    elif words is not None and not has_check:
+        chosen["test"] = usual_test_command(workspace.root) or ""
+    elif no_flag:
+        click.echo("Nothing was given to set. See `automata configure --help`.", err=True)
     words = None if words is None else checked_words(words)
     _require_usable(workspace, Settings(**known | chosen), checking="test" in chosen or bool(words))
     _store(workspace, chosen, words)
-    configure_chat(workspace, flags, ask and sys.stdin.isatty())
+    configure_chat(workspace, flags, asking and sys.stdin.isatty())
 
 
 def _ask(question: str, default: str | None) -> str:
@@ -79,6 +81,12 @@ def _ask(question: str, default: str | None) -> str:
         raise SetupError("The input ended. Give flags instead: see `configure --help`.") from None
 
 
+def _ask_purpose(workspace: Workspace) -> str:
+    stated = workspace.state().purpose.revisions
+    earlier = stated[-1].words if stated else None
+    return _ask("What is this fleet for? (a direction, in your words)", earlier)
+
+
 def _ask_settings(
     workspace: Workspace, known: dict[str, Any], chosen: dict[str, Any]
 ) -> dict[str, Any]:
@@ -86,15 +94,9 @@ def _ask_settings(
     answers, current = {}, Settings(**known)
     for name in [name for name in QUESTIONS if name not in chosen]:
         value = getattr(current, name)
-        default = value if name == "test" else "none" if value is None else f"{value:g}"
-        while name not in answers:
-            typed = _ask(QUESTIONS[name], default)
-            try:
-                answers[name] = parse_setting(name, typed, "That")
-            except SetupError as error:
-                click.echo(error, err=True)
-        if name != "test" and answers[name] == value:
-            del answers[name]
+        answer = _ask_setting(name, value)
+        if name == "test" or answer != value:
+            answers[name] = answer
     try:
         require_check_in_worktree(workspace, Settings(**known | chosen | answers))
     except SetupError as error:
@@ -103,12 +105,25 @@ def _ask_settings(
     return answers
 
 
+def _ask_setting(name: str, current: str | float | None) -> Any:
+    """Until the answer is one that the setting can take."""
+    default = "none" if current is None else str(current)
+    if isinstance(current, float):
+        default = default.removesuffix(".0")
+    while True:
+        typed = _ask(QUESTIONS[name], default)
+        try:
+            return parse_setting(name, typed, "That")
+        except SetupError as error:
+            click.echo(error, err=True)
+
+
 def _require_usable(workspace: Workspace, settings: Settings, *, checking: bool) -> None:
     require_branch_names(workspace, settings.land_branch)
     if checking and not settings.test.strip():
         raise SetupError(
-            "A purpose needs a check, and this project has no usual one. "
-            'Give --test a command that runs its tests, such as "python3 -m unittest".'
+            "The fleet needs a check, and has none. "
+            'Give --test a command that runs the tests, such as "python3 -m unittest".'
         )
     if checking:
         require_startable(settings.test, workspace)
@@ -123,9 +138,10 @@ def _store(workspace: Workspace, chosen: dict[str, Any], words: str | None) -> N
         if os.environ.get(variable):
             click.echo(f"{variable} is set in this shell, and overrides the file.", err=True)
     with workspace.open() as opened:
-        text = (workspace.root / CONFIG).read_text("utf-8-sig") if chosen else ""
-        if chosen and opened.site.log.scrub(text) == text:  # A password is not ours to commit.
-            commit_config(workspace)
+        if chosen:
+            text = (workspace.root / CONFIG).read_text("utf-8-sig")
+            if opened.site.log.scrub(text) == text:  # A password is not ours to commit.
+                commit_config(workspace)
         if words and state_purpose(opened, words):
             click.echo(
                 "The purpose is recorded. A running fleet, or `automata start`, plans for it."
