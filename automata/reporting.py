@@ -7,8 +7,7 @@ from typing import Any
 import click
 import msgspec
 
-from actors.notifier.sentences import clock_time, one_line, printable
-from actors.notifier.terminal import money
+from actors.notifier.sentences import clock_time, money, one_line, printable
 from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
 from projections.plurals import counted
@@ -110,5 +109,6 @@ def chat_lines(state: State) -> list[str]:
             since = clock_time(told.time)
             lines.append(f"{name} is down ({told.part}, at {since}): {told.trouble}")
         if line.open and line.outbox:
-            lines.append(f"{len(line.outbox)} message(s) wait in the outbox for {name}.")
+            waiting = counted(len(line.outbox), "message waits", "messages wait")
+            lines.append(f"{waiting} in the outbox for {name}.")
     return lines

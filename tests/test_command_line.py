@@ -83,6 +83,10 @@ def test_every_command_that_works_in_a_folder_takes_cwd():
         ("rollback", 2, "--cwd"),
         ("answer R-001 yes", 2, "--cwd"),
         ("steer M-001 hurry", 2, "--cwd"),
+        ("export log.jsonl", 2, "--cwd"),
+        ("budget 3 --mission M-001", 2, "--cwd"),
+        ("service uninstall", 0, "No service"),
+        ("purpose show", 2, "`automata purpose` alone shows it"),
         ("budget lots", 2, "The cap must be a number"),
         ("stauts", 2, "Did you mean 'status'"),
     ],
@@ -95,6 +99,7 @@ def test_where_automata_never_ran_a_command_says_so_and_leaves_no_trace(folder, 
 
 def test_a_pause_in_the_wrong_folder_does_not_pass_for_one_of_the_fleet(empty):
     assert f"Nothing is running in {empty.root}" in empty.automata("pause").stdout
+    assert "Paused: `automata resume`" in empty.automata("status").stdout  # With no mission yet.
 
 
 def test_a_file_that_cannot_be_used_is_named_without_a_traceback(folder, monkeypatch):
@@ -102,6 +107,25 @@ def test_a_file_that_cannot_be_used_is_named_without_a_traceback(folder, monkeyp
     result = CliRunner().invoke(cli, "demo", catch_exceptions=False)
     assert result.exit_code == 2
     assert f"automata: {folder / 'missing'}" in result.stderr
+
+
+@pytest.mark.parametrize("line", ["--help", "status", "status --json", "log", "export -"])
+def test_a_result_that_cannot_be_written_is_an_error_in_one_line(empty, line):
+    empty.automata("pause")
+    with Path(os.devnull).open() as read_only:  # As a full disk would, on any system.
+        command = empty.spawn(*line.split(), stdout=read_only)
+    assert command.wait(60) == 2
+    (said,) = command.log.read_text().splitlines()
+    assert said.startswith("automata: A write failed")
+
+
+def test_output_that_is_closed_or_lacks_a_letter_is_no_error(empty):
+    empty.root = empty.root / "한글"
+    empty.root.mkdir()
+    empty.env["PYTHONIOENCODING"] = "latin-1"
+    assert r"\ud55c" in empty.automata("pause").stdout
+    closed = empty.spawn("-c", f"{shlex.quote(AUTOMATA)} log >&-", program="sh")
+    assert (closed.wait(60), closed.log.read_text()) == (0, "")
 
 
 def test_following_the_log_ends_quietly_when_its_reader_does(empty):

@@ -54,6 +54,7 @@ def test_a_mission_outlives_its_client_and_is_steered_followed_undone_and_reset(
             assert "must be a number above 0" in await call("run", **ORDER, budget_usd=-1)
             assert "has no budget." in await call("run", **ORDER, budget=1)
             assert "no mission M-009" in await call("status", mission="M-009")
+            assert "automata_run starts one" in await call("reset")
             assert not (project.scratch / "state").exists()
 
             started = await call("run", **ORDER, budget_usd=3)

@@ -5,7 +5,8 @@ from automata.history.lines import log_line, mission_of
 from automata.history.outlook import hindrances
 from events.base import Event
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, Steered
-from events.turns import TurnEnded
+from events.system import ActorFailed
+from events.turns import ToolCalled, TurnEnded
 from events.values import Report
 from tests.replay.simulation import Script, Simulation, random_script
 
@@ -82,3 +83,15 @@ def test_a_type_with_no_sentence_shows_its_fields_on_one_line():
 
     line = log_line(Novel("two\nlines", (1, 2), seq=7))
     assert line.split()[3:] == ["-", "novel", "text:", "two", "lines,", "sizes:", "[1,2]"]
+
+
+def test_a_command_reads_in_the_log_as_it_was_given():
+    called = ToolCalled("M-001", "call", "Bash", "key", "while :; do make; done")
+    assert log_line(called).endswith("Bash while :; do make; done")
+
+
+def test_a_chain_of_failures_about_failures_may_be_any_length():
+    fleet = Simulation()
+    for _ in range(1500):
+        fleet.add("analyzer", ActorFailed(fleet.state.seq, "again"))
+    assert len(chain(fleet.events, fleet.events[-1])) == 1501

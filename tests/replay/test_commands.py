@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from automata.cli import cli
 from automata.history.filters import bound
+from events.owner import FleetPaused, RequestOpened
 from events.values import Report
 from tests.replay.simulation import HOST, Script, Simulation
 from tests.replay.stored import opened_with
@@ -80,6 +81,7 @@ def test_an_agents_text_cannot_redraw_the_terminal(automata):
         (["log", "--since", "25:00"], "not a moment"),
         (["log", "--follow"], "neither --from"),
         (["why", "M-009"], "no mission M-009"),
+        (["why", "R-009"], "no request R-009"),
         (["why", "99999"], "no event 99999"),
         (["replay", "--set", "stagnation=2", "--verify"], "neither --verify"),
     ],
@@ -111,7 +113,9 @@ def test_verify_exits_1_and_names_the_event_that_was_altered(automata, fleet):
     assert f"Verified {len(fleet.events)} events" in automata("replay", "--verify").stdout
     automata.file.write_text(automata.file.read_text().replace('"stagnated"', '"passed"'))
     seq = fleet.state.missions["M-002"].ended.seq
-    assert f"Event {seq} differs" in automata("replay", "--verify", code=1).stdout
+    verdict = automata("replay", "--verify", code=1).stdout
+    assert f"Event {seq} differs" in verdict
+    assert "a version of Automata with other rules" in verdict  # It cannot tell which.
 
 
 def test_why_takes_a_mission_or_an_events_number(automata, fleet):
@@ -127,6 +131,17 @@ def test_why_takes_a_request_and_says_how_to_carry_on(automata, fleet):
     asking.queue(Script("Ask", (1,), reports={1: Report("question", "", "Which rate?")}))
     asking.run().write(automata.file)
     assert automata("why", "r-1").stdout.endswith("So you were asked (R-001): Which rate?\n")
+
+
+def test_status_shows_what_the_fleet_waits_for_before_it_has_a_mission(automata):
+    fleet = Simulation()
+    fleet.add("supervisor", RequestOpened("R-001", "account", "The key was refused."))
+    fleet.add("checker@studio", FleetPaused("the disk is full"))
+    fleet.write(automata.file)
+    assert automata("replay").stdout.splitlines()[1:] == [
+        "Paused (the disk is full): `automata resume` carries on.",
+        "1 request for you: `automata inbox`",
+    ]
 
 
 def test_a_mission_is_not_said_to_be_at_work_when_nothing_runs(project):

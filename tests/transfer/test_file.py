@@ -114,6 +114,18 @@ def test_lines_that_are_missing_repeated_or_foreign_are_refused(site, lines, sav
     assert "line 1: this is not one JSON" in refusal(save([b'{"a":' + b"[" * 100_000]))
 
 
+def test_a_time_that_no_calendar_has_is_refused(site, save):
+    late = b'{"seq":2,"type":"fleet_paused","time":1e300}'
+    assert "line 2: the event has no time" in refusal(save([plain(site)[0], late]))
+
+
+@pytest.mark.parametrize("limit", ["FILE_BYTES_MAX", "LINE_BYTES_MAX"])
+def test_what_no_import_would_take_is_not_exported(site, monkeypatch, limit):
+    monkeypatch.setattr(f"automata.transfer.writing.{limit}", len(TRANSCRIPT) - 1)
+    with pytest.raises(SetupError, match="--no-files"):
+        list(export_lines(site, site.view().sync(), files=True))
+
+
 def test_a_newer_format_is_refused_whatever_else_it_holds(save):
     first = json.dumps({"type": "other", "format": FORMAT + 1, "export": 3}).encode()
     assert "Upgrade Automata" in refusal(save([first]))
