@@ -23,6 +23,7 @@ NO = re.compile(
 HEDGE = re.compile(
     r"\b(?:but|not|no|don't|never|wait|hold|stop|later|except|unless|only|if|provided|as long as"
     r"|however|although|though|without|instead|aber|mais|pero|mas|ma)\b|\?"
+    r"|^\s*(?:when|after|assuming|tomorrow|once \w+)\b"  # Not "yes, just this once".
     r"|[^\W\x00-\u024f]"  # Words in another script, which we cannot read.
 )
 SKIN_TONE = re.compile(r":skin-tone-\d:|[\U0001f3fb-\U0001f3ff]")

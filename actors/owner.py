@@ -29,12 +29,13 @@ from projections.state import State
 
 TEXT_CHARS_MAX = 100_000
 NEEDS_YES_OR_NO = ("test_change", "tolerate", "call", "overage", "budget", "improvement")
+NEEDS_CARRY_ON = ("failures", "account")  # Any answer but a no sets the fleet going again.
 
 
-def mission_id(name: str) -> str:
-    """M-001, m-1 and 1 are the same."""
+def mission_id(name: str, letter: str = "M") -> str:
+    """M-001, m-1 and 1 are the same. A bare number takes `letter`."""
     found = re.fullmatch(r"(?:([A-Za-z])-?)?(\d{1,9})", name.strip())
-    return f"{(found[1] or 'M').upper()}-{int(found[2]):03}" if found else name
+    return f"{(found[1] or letter).upper()}-{int(found[2]):03}" if found else name
 
 
 def find_mission(state: State, name: str) -> Mission:
@@ -47,6 +48,10 @@ def answer_to(request: RequestOpened, text: str, by: str = "owner") -> RequestAn
     approved = approval_in(_said(text))
     if approved is None and request.kind in NEEDS_YES_OR_NO:
         raise SetupError(f'{request.request} needs "yes" or "no". A reason may follow a comma.')
+    if approved is False and request.kind in NEEDS_CARRY_ON:
+        raise SetupError(
+            f'{request.request} stays open, so nothing is spent. When ready, answer "carry on".'
+        )
     return RequestAnswered(request.request, text.strip(), bool(approved), by)
 
 
@@ -131,7 +136,7 @@ def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
 
 
 def open_request(state: State, name: str) -> RequestOpened:
-    if not (request := state.requests.get(mission_id(name))):
+    if not (request := state.requests.get(mission_id(name, "R"))):
         raise SetupError(f"{name} is not an open request. `automata inbox` lists them.")
     return request
 
@@ -153,7 +158,7 @@ def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
 
 
 def carrying_on(state: State) -> list[Event]:
-    held = (r for r in state.requests.values() if r.kind in ("failures", "account"))
+    held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
     return [FleetResumed(), *(answer_to(request, "carry on") for request in held)]
 
 

@@ -13,7 +13,7 @@ from actors.supervisor.mission import consent, course
 from actors.supervisor.purpose import steward
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
-from events.missions import LeaseGranted, MissionEnded, MissionReopened
+from events.missions import MissionEnded, MissionReopened
 from events.system import ActorFailed
 from events.turns import TurnRequested
 from projections.barriers import unmetered
@@ -60,6 +60,10 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
     landing = mission.landed or isinstance(mission.pending, LandingRequested)
     if mission.host not in state.hosts and not landing:
         return _fail_over(state, mission)
+    # A `run` that was interrupted may come back to find its slot given away.
+    between_steps = mission.queued.in_place and not mission.pending
+    if between_steps and mission.slot in queue.slots_of_others(state, mission):
+        return [queue.lease(state, mission, mission.host)]
     step = course.next_step(state, mission, now)
     if step and isinstance(step[0], LandingRequested):
         return consent.instead_of_landing(state, mission) or step
@@ -87,9 +91,4 @@ def _reopen_if_answered(state: State, mission: Mission) -> list[Event]:
 
 def _fail_over(state: State, mission: Mission) -> list[Event]:
     host = queue.host_for(state, mission)
-    if not host:
-        return []
-    return [
-        *unmetered(mission),
-        LeaseGranted(mission.id, host, mission.epoch + 1, mission.slot or 0),
-    ]
+    return [*unmetered(mission), queue.lease(state, mission, host)] if host else []

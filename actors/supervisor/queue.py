@@ -1,6 +1,6 @@
 """Which mission starts next and where, and when failures mean that none should."""
 
-from itertools import count
+from itertools import chain, count
 
 from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
@@ -22,10 +22,21 @@ def start_next(state: State) -> list[Event]:
         if not (is_ready(state, mission) and _has_room(state, mission, running)):
             continue
         if host := host_for(state, mission):
-            taken = {other.slot for other in running if state.is_active(other)}
-            slot = next(number for number in count() if number not in taken)
-            return [LeaseGranted(mission.id, host, mission.epoch + 1, slot)]
+            return [lease(state, mission, host)]
     return []
+
+
+def lease(state: State, mission: Mission, host: str) -> LeaseGranted:
+    """It keeps its slot if it can, and otherwise has the lowest that is free."""
+    taken = slots_of_others(state, mission)
+    wanted = count() if mission.slot is None else chain([mission.slot], count())
+    slot = next(number for number in wanted if number not in taken)
+    return LeaseGranted(mission.id, host, mission.epoch + 1, slot)
+
+
+def slots_of_others(state: State, mission: Mission) -> set[int | None]:
+    others = (other for other in state.live_missions() if other is not mission)
+    return {other.slot for other in others if state.is_active(other)}
 
 
 def _has_room(state: State, mission: Mission, running: list[Mission]) -> bool:

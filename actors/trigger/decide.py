@@ -13,6 +13,7 @@ from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
 from projections.effectiveness import Effectiveness, lenses_of, ranking
 from projections.mission import Mission, SecondOpinion
+from projections.plurals import counted
 from projections.state import State
 
 DIRECTIONS_MAX = 3
@@ -52,14 +53,16 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: CheckFinished)
 
 
 def _facts(mission: Mission, check: CheckFinished, analysis: Analysis) -> Iterator[str]:
+    calls = counted(analysis.call_count, "tool call")
     tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
-    yield f"{analysis.call_count} tool calls in {mission.rounds} round(s): {tools}"
+    yield f"{calls} in {counted(mission.rounds, 'round')}: {tools}"
     yield f"it {'ran' if analysis.tests_executed else 'never ran'} a test runner itself"
-    yield f"it read {len(analysis.read)} file(s) and met {len(analysis.errors)} error(s)"
+    read, met = counted(len(analysis.read), "file"), counted(len(analysis.errors), "error")
+    yield f"it read {read} and met {met}"
     yield f"the check: {check.counts}" if check.counts.runner else "the check exited 0"
-    yield f"it added {len(check.added_tests)} test(s)"
+    yield f"it added {counted(len(check.added_tests), 'test')}"
     areas = topic_areas(analysis.files)
-    yield from _bounded(f"area {area}: {count} file(s)" for area, count in areas.items())
+    yield from _bounded(f"area {area}: {counted(count, 'file')}" for area, count in areas.items())
     yield from _bounded(f"{CHANGE_WORDS[how]} {path}" for path, how in check.changes.items())
     unchanged = (path for path in analysis.read if path not in analysis.written)
     yield from _bounded(f"read but did not change {path}" for path in unchanged)

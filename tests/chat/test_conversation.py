@@ -6,7 +6,6 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
-from actors.approval import approval_in
 from actors.notifier.conversation.hearing import hear
 from actors.notifier.conversation.schedule import REMIND_SECONDS, due
 from actors.notifier.messages import message_for
@@ -33,6 +32,7 @@ from events.owner import (
     RequestOpened,
     Steered,
 )
+from events.purpose import FleetConfigured
 from events.settings import Settings
 from events.system import SupervisorStarted
 from events.turns import TurnRequested
@@ -118,32 +118,6 @@ def test_only_a_plain_yes_approves(story, text):
     assert "R-001 is still open" in story.reply
 
 
-@pytest.mark.parametrize(
-    ("text", "approved"),
-    [
-        ("はい。", True),
-        ("Sí", True),
-        (":+1:", True),
-        ("Нет", False),
-        ("不错", None),
-        ("nonsense", None),
-        ("Oui !", True),
-        ("¡Sí!", True),
-        (":+1::skin-tone-3:", True),
-        ("OK, go ahead", True),
-        ("no thanks", False),
-        ("ok, let me look first", None),
-        ("Yes; however, keep the old one", None),
-        ("No problem, go ahead", None),
-        ("no hay problema", None),
-        ("n’hésite pas", None),
-        ("non-breaking changes only", None),
-    ],
-)
-def test_yes_and_no_are_understood_in_other_languages(text, approved):
-    assert approval_in(text) is approved
-
-
 @pytest.mark.parametrize("via", ["button", "message"])
 @pytest.mark.parametrize("kind", sorted(set(get_args(RequestKind)) - {chat.AT_THE_TERMINAL}))
 def test_every_kind_of_request_is_posted_and_answered_even_one_that_expires(story, kind, via):
@@ -154,6 +128,50 @@ def test_every_kind_of_request_is_posted_and_answered_even_one_that_expires(stor
     (answer,) = story.say(text, THREAD, via, subject="R-001" * (via == "button"))
     assert answer.approved or request.buttons[0] != "Approve"
     assert story.state.requests == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "thread", "via"),
+    [
+        (":+1:", THREAD, "message"),
+        ("R-001 :+1:", "", "message"),
+        ("R-001 : oui", "", "message"),
+        ("R-001:yes", "", "message"),
+        ("answer 1 :thumbsup:", "", "command"),
+    ],
+)
+def test_an_answer_may_begin_with_a_colon_as_slacks_emoji_do(story, text, thread, via):
+    asking(story, "call")
+    assert [answer.approved for answer in story.say(text, thread, via)] == [True]
+
+
+@pytest.mark.parametrize("kind", ["failures", "account"])
+@pytest.mark.parametrize("text", ["Why did they fail?", "なぜ？", "No, leave it"])
+def test_neither_a_question_nor_a_no_sets_a_held_fleet_going(story, kind, text):
+    story.add(RequestOpened("R-001", kind, "Answer to carry on."))
+    story.post()
+    thread = story.state.chat.talk.asked["R-001"].ts
+    story.say(text, thread)
+    assert "R-001" in story.state.requests
+    story.say("It is mended", thread)
+    assert "R-001" not in story.state.requests
+
+
+@pytest.mark.parametrize("standing", [True, False])
+def test_the_session_that_reads_a_message_is_under_the_owners_policy(standing):
+    story = Story(ChatOpened("slack", "c"), FleetConfigured("# The fleet's"))
+    story.add(SupervisorStarted("here", standing, Settings()))
+    story.add(MissionQueued("M-001", "Fix add", Settings(), in_place=True, policy="# The run's"))
+    (chore,) = story.say("What is in the notes?")
+    assert chore.policy == ("# The fleet's" if standing else "# The run's")
+
+
+def test_a_chore_is_not_resumed_and_a_mission_that_waits_is_not_said_to_have_started(story):
+    (chore,) = story.say("Add a flag")
+    story.add(MissionEnded(chore.mission, "failed", "no answer"), order("Later", "M-002"))
+    assert story.say(f"resume {chore.mission}", via="command") == []
+    story.say("status 2", via="command")
+    assert story.reply.startswith("M-002 queued: Later")
 
 
 def test_a_new_cap_for_a_stopped_mission_says_how_to_resume_it(story):

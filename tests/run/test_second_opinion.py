@@ -88,7 +88,7 @@ def test_the_reviewer_gets_none_of_the_workers_words_by_prompt_or_by_file(projec
     assert "MUSING" not in json.dumps(seen)
     assert "return a + b" in seen[-1]["last"]
     assert {"Bash", "Edit", "Write", "Task", "Agent"}.isdisjoint(seen[0]["tools"])
-    assert "a second opinion gave no direction(s)" in result["evidence"]
+    assert "a second opinion gave no directions" in result["evidence"]
 
 
 def test_a_reviewer_that_times_out_does_not_cost_the_pass(project):

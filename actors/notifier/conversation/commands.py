@@ -17,6 +17,8 @@ from events.owner import CancelRequested, FleetPaused, MissionResumed
 from events.settings import Amount
 from projections.mission import Mission
 
+# "R-001 yes" or "R-001: yes". In "R-001 :+1:" the colon is the emoji's.
+NAMED_ANSWER = re.compile(r"(?P<name>[^\s:,]+)(?:\s*[:,]\s|[:,])?\s*(?P<text>.*)", re.DOTALL)
 USAGE = """\
 /automata status [MISSION]
 /automata add GOAL
@@ -49,14 +51,16 @@ def add(occasion: Occasion, goal: str) -> list[Event]:
     return [queued, MessageHandled(occasion.message.key, reply, queued.mission)]
 
 
-def answer(occasion: Occasion, words: str) -> list[Event]:
-    """`words` are a request's id, and then the answer."""
-    name, text = re.findall(r"([^\s:,]*)[\s:,]*(.*)", words, re.DOTALL)[0]
-    if not name:
-        raise SetupError("Name the request: /automata answer R-001 yes")
+def answer(occasion: Occasion, name: str, text: str) -> list[Event]:
     request = open_request(occasion.state, name)
     answered = answer_to(request, text, occasion.speaker)
     return occasion.reply(f"Noted for {request.request}.", answered)
+
+
+def answer_by_name(occasion: Occasion, words: str) -> list[Event]:
+    if not (found := NAMED_ANSWER.fullmatch(words)):
+        raise SetupError("Name the request: /automata answer R-001 yes")
+    return answer(occasion, found["name"], found["text"])
 
 
 def how_to_resume(mission: Mission) -> str:
@@ -79,6 +83,8 @@ def _resume(occasion: Occasion, name: str) -> list[Event]:
     mission = unfinished(occasion.state, name)
     if mission.queued.in_place:
         raise SetupError(f"{mission.id} belongs to `automata run`. The same command resumes it.")
+    if mission.queued.chore:
+        raise SetupError(f"{mission.id} was one question to a model, and cannot be resumed.")
     if not mission.ended:
         raise SetupError(f"{mission.id} has not stopped.")
     settings = mission.settings
@@ -128,5 +134,5 @@ VERBS: dict[str, Callable[[Occasion, str], list[Event]]] = {
     "resume": _resume,
     "cancel": _cancel,
     "budget": _budget,
-    "answer": answer,
+    "answer": answer_by_name,
 }

@@ -56,10 +56,10 @@ def _respond(occasion: Occasion) -> list[Event]:
         return commands.obey(occasion, text.removeprefix("/automata"))
     if not text:
         return occasion.reply("Automata reads only text, not files.")
-    if NAMES_A_REQUEST.match(text) and "?" not in text:
-        return commands.answer(occasion, text)
+    if NAMES_A_REQUEST.match(text) and not _is_a_question(text):
+        return commands.answer_by_name(occasion, text)
     if topic.startswith("R-"):
-        return commands.answer(occasion, f"{topic} {text}")
+        return _below_request(occasion, topic)
     if (mission := state.missions.get(topic)) and not mission.final:
         return _in_thread(occasion, mission)
     if occasion.unclear_words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
@@ -67,6 +67,18 @@ def _respond(occasion: Occasion) -> list[Event]:
     if text.lower() in BARE_COMMANDS:
         return commands.obey(occasion, text)
     return understanding.refer(occasion)
+
+
+def _is_a_question(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")
+
+
+def _below_request(occasion: Occasion, name: str) -> list[Event]:
+    """With no mission to pass a question on to, it must not count as "carry on"."""
+    request, text = occasion.state.requests.get(name), occasion.message.text
+    if _is_a_question(text) and not (request and request.mission):
+        return understanding.refer(occasion)
+    return commands.answer(occasion, name, text)
 
 
 def _pressed(occasion: Occasion) -> list[Event]:
@@ -88,7 +100,7 @@ def _in_thread(occasion: Occasion, mission: Mission) -> list[Event]:
     waiting = [r for r in state.requests_of(mission.id) if _was_showing(occasion, r)]
     decided = approval_in(text) is not None
     if len(waiting) == 1 and (decided or waiting[0].kind not in NEEDS_YES_OR_NO):
-        return commands.answer(occasion, f"{waiting[0].request} {text}")
+        return commands.answer(occasion, waiting[0].request, text)
     names = [request.request for request in waiting]
     if waiting and decided:
         return occasion.reply(f'Which one: {" or ".join(names)}? Write "{names[0]} {text[:40]}".')

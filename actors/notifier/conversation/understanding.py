@@ -54,9 +54,17 @@ def refer(occasion: Occasion) -> list[Event]:
     chore = Chore("understand", values, schema_of(Reading))
     title = f"reading your message: {one_line(words, 60)}"
     return [
-        MissionQueued(name, words, settings, title=title, chore=chore),
+        MissionQueued(name, words, settings, policy=_policy(state), title=title, chore=chore),
         MessageReferred(message.key, name),
     ]
+
+
+def _policy(state: State) -> str:
+    """The guard's, since the session may read files. Without a fleet it is that of the `run`."""
+    run = None if state.standing else state.missions.get(state.foreground or state.last_in_place)
+    if not run:
+        return state.policy
+    return run.queued.policy if run.final else run.policy
 
 
 def conclude(occasion: Occasion, chore: Mission) -> list[Event]:

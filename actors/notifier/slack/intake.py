@@ -9,6 +9,7 @@ from actors.redaction import REDACTED
 from events.chat import MessageReceived
 
 SPOKEN = (None, "thread_broadcast", "file_share")  # An edit or a join is not a new order.
+LEADING_WORDS_MAX = 3
 
 
 class Intake:
@@ -34,8 +35,9 @@ class Intake:
         text = typed(message.text, self._api.identity["user_id"])
         for token in (access.bot_token, access.app_token):
             text = text.replace(token, REDACTED)
-        site.conceal(text)
-        site.conceal(text.partition(" ")[2].strip())  # The goal in `add GOAL`.
+        # What reaches an agent may come after a few words, as in `/automata answer R-001 TEXT`.
+        for skipped in range(LEADING_WORDS_MAX + 1):
+            site.conceal("".join(text.split(maxsplit=skipped)[-1:]))
         return replace(message, text=text)
 
 

@@ -1,12 +1,11 @@
 """The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
 
-from actors.supervisor.mission import appeals, stagnation, steps, trouble
+from actors.supervisor.mission import appeals, stagnation, steps, tolerance, trouble
 from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
 from events.checks import CheckFinished, CheckKind, LandingRequested
 from events.missions import MissionEnded, PlanAccepted, SpecVerified
 from events.opinions import OpinionDropped, OpinionRequested
-from events.owner import RequestAnswered, RequestOpened
 from events.turns import InterruptRequested
 from projections.barriers import Stop, Wait, barrier
 from projections.check_fold import check_result
@@ -15,7 +14,6 @@ from projections.state import State
 
 PLAN_ATTEMPTS = 3
 VERIFIER_ATTEMPTS = 2
-TOLERATE_SECONDS = 15
 CUT_SHORT_MAX = 3  # Of a second opinion's turns, in a row.
 OPINION_WAIT_SECONDS = 900  # A pass is not held up longer than this for a second opinion.
 
@@ -54,6 +52,8 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
         return steps.check(mission, "plan" if mission.planning else first)
     if check.error:
         return _after_error(state, mission, check, now)
+    if offered := tolerance.open_offer(state, mission):
+        return tolerance.await_answer(mission, offered, now)
     if mission.planning:
         return _plan(state, mission, check, now)
     if check.kind == "quick" and check.green:
@@ -76,16 +76,8 @@ def _after_error(state: State, mission: Mission, check: CheckFinished, now: floa
 def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
     if check.kind == "plan" and check.green:
         return [PlanAccepted(mission.id)]
-    if check.kind == "baseline" and _should_offer_tolerance(mission, check):
-        if asked := state.requests_of(mission.id):
-            expired = now >= (asked[0].expires or 0)
-            return [RequestAnswered(asked[0].request, "no", by="default")] if expired else []
-        text = (
-            f"{check.counts.failed} tests fail already. May they stay red? "
-            "Otherwise the agent must fix them too."
-        )
-        expires = now + TOLERATE_SECONDS
-        return [RequestOpened(state.next_id("R"), "tolerate", text, mission.id, expires=expires)]
+    if check.kind == "baseline" and tolerance.is_worth_offering(mission, check):
+        return tolerance.offer(state, mission, check, now)
     if appeal := appeals.hear(state, mission, now):
         return appeal
     if mission.plan_attempts >= PLAN_ATTEMPTS:
@@ -93,11 +85,6 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
         reason += "; if the tests exist already, give --no-plan"
         return [MissionEnded(mission.id, "failed", reason)]
     return steps.worker_turn(state, mission, now, "plan", round=0)
-
-
-def _should_offer_tolerance(mission: Mission, baseline: CheckFinished) -> bool:
-    undecided = mission.tolerate is None and not mission.settings.tolerate_failing
-    return mission.attended and undecided and bool(baseline.failing) and not baseline.doubts
 
 
 def _next_round(state: State, mission: Mission, now: float) -> list[Event]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from events.checks import CheckFinished
 from projections.check_fold import check_result
 from projections.mission import Mission
+from projections.plurals import counted
 
 NAMES_MAX = 12
 DELETED_MAX = 20
@@ -86,7 +87,8 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if deleted := _deleted(check):
         yield f"files deleted: {_listed(deleted)}"
     if mission.opinion and not mission.opinion.dropped:
-        yield f"a second opinion gave {len(mission.opinion.directions) or 'no'} direction(s)"
+        given = len(mission.opinion.directions)
+        yield f"a second opinion gave {counted(given, 'direction') if given else 'no directions'}"
     if mission.verdict:
         yield f"a verifier approved it against the spec: {mission.verdict.reason[:300]}"
     if mission.landed:
@@ -108,7 +110,7 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if check.counts.cached:
         yield "the test runner answered from its cache"
     if check.counts.skipped:
-        yield f"{check.counts.skipped} skipped test(s) did not run"
+        yield f"{counted(check.counts.skipped, 'skipped test')} did not run"
     if check.tolerated:
         yield f"tolerated, and still failing: {_listed(check.tolerated)}"
     if mission.flaky:

@@ -1,0 +1,37 @@
+"""Asking an owner who is at the terminal whether tests that fail already may stay red."""
+
+from events.base import Event
+from events.checks import CheckFinished
+from events.owner import RequestAnswered, RequestOpened
+from projections.mission import Mission
+from projections.state import State
+
+ANSWER_SECONDS = 15
+
+
+def is_worth_offering(mission: Mission, baseline: CheckFinished) -> bool:
+    return _owner_can_say(mission) and bool(baseline.failing) and not baseline.doubts
+
+
+def offer(state: State, mission: Mission, baseline: CheckFinished, now: float) -> list[Event]:
+    text = (
+        f"Tests that fail already: {baseline.counts.failed}. May they stay red? "
+        "Otherwise the agent must fix them too."
+    )
+    expires = now + ANSWER_SECONDS
+    return [RequestOpened(state.next_id("R"), "tolerate", text, mission.id, expires=expires)]
+
+
+def open_offer(state: State, mission: Mission) -> RequestOpened | None:
+    return next((r for r in state.requests_of(mission.id) if r.kind == "tolerate"), None)
+
+
+def await_answer(mission: Mission, offered: RequestOpened, now: float) -> list[Event]:
+    """An offer can outlast its `run`, and the next may have no terminal, or other flags."""
+    if now < (offered.expires or 0) and _owner_can_say(mission):
+        return []
+    return [RequestAnswered(offered.request, "no", by="default")]
+
+
+def _owner_can_say(mission: Mission) -> bool:
+    return mission.attended and mission.tolerate is None and not mission.settings.tolerate_failing
