@@ -39,16 +39,17 @@ _TOKENS = [
         r"hv[sb]\.[\w-]{24,}",
         r"SG\.[\w-]{16,32}\.[\w-]{32,}",
         r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-        r"eyJ(?<![\w-]{4}eyJ)[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]*",
+        r"eyJ(?<![\w-]{4}eyJ)[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]*",  # A JSON Web Token.
     )
 ]
 # In these, group 1 is the secret.
+_URL_PASSWORD = r"""://[^\s:/@"'\\]{0,200}+:(?!\d{1,5}[?#])([^\s/"'\\]{1,300})@(?=[\w\[/])"""
 _IN_CONTEXT = [
     re.compile(shape, re.ASCII)
     for shape in (
-        r"""://[^\s:/@"'\\]{0,200}+:(?!\d{1,5}[?#])([^\s/"'\\]{1,300})@(?=[\w\[/])""",
-        r"/services/T[A-Z0-9]+/B[A-Z0-9]+/(\w{16,})",
-        r"/api/webhooks/\d+/([\w-]{30,})",
+        _URL_PASSWORD,
+        r"/services/T[A-Z0-9]+/B[A-Z0-9]+/(\w{16,})",  # A Slack webhook.
+        r"/api/webhooks/\d+/([\w-]{30,})",  # A Discord webhook.
         r":(?<=\d{8}:)(AA[\w-]{30,})",  # A Telegram bot's token.
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
         r"((?:(?:\s|\\+[nr])++(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++"
@@ -70,7 +71,9 @@ _ASSIGNMENTS = [
     )
     for word in ("token", "secret", "secret_key_base", "pass(?:word|wd|phrase)?", "key", "auth")
 ]
-_SECRET_KEY = re.compile(r"(?:api|secret|access|private|signing|encryption|master|account)[_-]?$")
+# What makes a "key" that follows it a secret one.
+_KIND_OF_KEY = re.compile(r"(?:api|secret|access|private|signing|encryption|master|account)[_-]?$")
+# A name in code, such as `self.expected_token2`.
 _CODE = re.compile(r"_*+[A-Za-z]++\d{0,3}(?:[._-]++[A-Za-z]*+\d{0,3})*+:?")
 _ORDINARY = re.compile(
     r"[~^v]?\d{1,4}\.\d{1,4}\.\d{1,4}[\w.+-]{0,20}|(?:workspace|npm|file|link):.*"  # A version.
@@ -86,12 +89,14 @@ _SECRET_NAME = re.compile(
 
 
 def redact(text: str, known: Iterable[str] = ()) -> str:
+    """`known` holds values to remove whatever they look like: see `secret_values`."""
     spans = [*_known(text, known), *_shaped(text), *_named(text)]
     pieces, position = [], 0
     for start, end in sorted(spans):
         if start >= position:
             kept = text[position:start]
-            splits_escape = (len(kept) - len(kept.rstrip("\\"))) % 2
+            backslashes = len(kept) - len(kept.rstrip("\\"))
+            splits_escape = backslashes % 2 == 1
             pieces += [kept[:-1] if splits_escape else kept, REDACTED]
         position = max(position, end)
     return "".join([*pieces, text[position:]])
@@ -101,17 +106,34 @@ def secret_values(environment: Mapping[str, str]) -> list[str]:
     """The values of secret-named variables, and the passwords in URLs, longest first."""
     values = set()
     for name, value in environment.items():
-        is_path = value.startswith(("/", "~/", "./")) and "." in value
-        if _SECRET_NAME.search(name.upper()) and not is_path and "PUBLIC" not in name:
+        if _holds_a_secret(name.upper(), value.strip()):
             values.add(value.strip())
-        for found in _IN_CONTEXT[0].finditer(value):
-            values |= {found[1], unquote(found[1])}
+        for password in re.findall(_URL_PASSWORD, value, re.ASCII):
+            values |= {password, unquote(password)}
     return sorted(filter(_is_distinctive, values), key=lambda value: (-len(value), value))
+
+
+def _holds_a_secret(name: str, value: str) -> bool:
+    is_path = value.startswith(("/", "~/", "./")) and "." in value
+    if is_path or "PUBLIC" in name:
+        return False
+    if _SECRET_NAME.search(name):
+        return True
+    # Only the value tells `API_KEY_PROD` from `KEY_FORMAT`.
+    has_secret_word = any(map(_SECRET_NAME.search, name.split("_")))
+    return has_secret_word and _looks_random(value)
+
+
+def _looks_random(value: str) -> bool:
+    """Not a URL or a path, and with a long run of letters that has several digits in it."""
+    runs = re.findall(r"[A-Za-z0-9]{16,}", value)
+    is_mixed = any(sum(map(str.isdigit, run)) >= 3 for run in runs)
+    return is_mixed and _looks_secret(value) and not value.startswith("/")
 
 
 def _is_distinctive(value: str) -> bool:
     """A password like `postgres` is also an ordinary word of the output."""
-    is_word = value.isalpha() and value.islower() and len(value) < 12
+    is_word = value.isalpha() and value.islower() and len(value) < TOKEN_LENGTH_MIN
     return len(value) >= KNOWN_LENGTH_MIN and not is_word and not value.isdigit()
 
 
@@ -157,10 +179,10 @@ def _is_secret_assignment(text: str, found: re.Match[str]) -> bool:
     before = found.string[max(0, found.start() - 24) : found.start()]
     is_variable = found["sign"] == "=" and text[found.start() : found.start("sign")].isupper()
     if found["sign"] == " " and not re.search(r"--[a-z-]*$", before):
-        return False
+        return False  # Prose, and not an option such as `--token VALUE`.
     if found["sign"][0] in '"\\' and not found["quote"]:
         return False  # A JSON number.
-    if found[0].startswith("key") and not _SECRET_KEY.search(before):
+    if found[0].startswith("key") and not _KIND_OF_KEY.search(before):
         return False
     if found[0].startswith("pass:") and not before.endswith("_"):
         return False  # A test's result.
@@ -168,7 +190,7 @@ def _is_secret_assignment(text: str, found: re.Match[str]) -> bool:
     if found[0].startswith(("token", "auth")) and len(value) < TOKEN_LENGTH_MIN:
         return False
     if before.endswith(("com", "by", "sur")) and found[0].startswith("pass"):
-        return False
+        return False  # Another word, such as "compass".
     if _ORDINARY.fullmatch(value):
         return False
     return _looks_secret(value) or (is_variable and value[0].isalnum() and _has_digits(value))
@@ -185,5 +207,6 @@ def _looks_secret(value: str) -> bool:
     if not any(map(str.isalpha, value)) or (value[0] == "/" and value.islower()):
         return False
     if _CODE.fullmatch(value):
-        return value.isalpha() and len(value) >= 20 and sum(map(str.isupper, value)) > 6
+        capitals = sum(map(str.isupper, value))  # Random letters have more than any camelCase.
+        return value.isalpha() and len(value) >= 20 and capitals > 6
     return _has_digits(value) or any(symbol in value for symbol in "!@#$%^*+")

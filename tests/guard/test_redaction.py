@@ -122,3 +122,16 @@ def test_secret_values_are_those_of_secret_names_and_the_passwords_in_urls():
         "PWD": "/home/dev/project",
     }
     assert secret_values(environment) == [BODY, "p%40ssw0rd9", "p@ssw0rd9"]
+
+
+def test_a_random_value_is_secret_wherever_the_secret_word_stands_in_its_name():
+    settings = {
+        "AUTH_TOKEN_URL": "https://login.example.com/0123456789abcdef0123",
+        "KEY_ALGORITHM": "ecdsa-sha2-nistp256",
+        "SSH_KEY_NAME": "deploy-key-2024-01",
+        "PASSWORD_HASHER": "hashers.PBKDF2PasswordHasher",
+        "GIT_COMMIT": "9018e1143581e758367ab4a7ee92bd7f5d76e1ed",
+    }
+    assert secret_values(settings) == []
+    for name in ("API_KEY_PROD", "SECRET_SALT", "GITHUB_TOKEN_2"):
+        assert secret_values({name: BODY}) == [BODY]
