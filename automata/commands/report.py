@@ -1,6 +1,7 @@
 """`automata report`"""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import click
 
 from actors.runner.reports.contract import violations
 from actors.runner.reports.documents import DocumentError, read_stream, read_text
+from actors.runner.reports.sources import Sources
 from automata.commands.options import cwd_option, json_option
 
 
@@ -34,9 +36,10 @@ def check(file: str, cwd: Path, as_json: bool) -> None:
     Example:
       automata report check docs/review.yaml
     """
-    path = cwd / file if (cwd / file).exists() else Path(file)
+    path = cwd / file if os.path.lexists(cwd / file) else Path(file)
     try:
-        found = violations(read_stream(sys.stdin.buffer) if file == "-" else read_text(path), cwd)
+        text = read_stream(sys.stdin.buffer) if file == "-" else read_text(path)
+        found = violations(text, Sources(cwd))
     except DocumentError as error:
         found = [str(error)]
     for violation in found:

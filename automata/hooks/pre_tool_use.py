@@ -43,8 +43,8 @@ def _judge(received: bytes) -> int:
     home = posixpath.expanduser("~")
     state, config = own_folders(home)
     policy = remembered_policy(read_policy_text(workspace), state)
-    ours = "AUTOMATA_MISSION" in os.environ  # Such as Claude Code inside a plain command.
-    guard = Guard(policy, workspace, home, (state, config), owner_present=not ours)
+    in_mission = "AUTOMATA_MISSION" in os.environ  # Such as Claude Code inside a plain command.
+    guard = Guard(policy, workspace, home, (state, config), owner_present=not in_mission)
     ruling = guard.judge(
         payload.get("tool_name", ""), payload.get("tool_input", ""), payload.get("cwd") or workspace
     )
@@ -57,7 +57,7 @@ def _judge(received: bytes) -> int:
     return ALLOW
 
 
-def own_folders(home: str) -> list[str]:
+def own_folders(home: str) -> tuple[str, str]:
     """Automata's state and user config where platformdirs has them, without its slow import."""
 
     def folder(variable: str, on_linux: str) -> str:
@@ -65,4 +65,4 @@ def own_folders(home: str) -> list[str]:
         return f"{os.environ.get(variable, '').strip() or posixpath.join(home, default)}/automata"
 
     state = os.environ.get("AUTOMATA_HOME") or folder("XDG_STATE_HOME", ".local/state")
-    return [posixpath.expanduser(state), folder("XDG_CONFIG_HOME", ".config")]
+    return posixpath.expanduser(state), folder("XDG_CONFIG_HOME", ".config")

@@ -10,42 +10,44 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from actors.runner.reports.subagents import SEND_BACKS_MAX, ReportGate, identity
+from automata.hooks.pre_tool_use import own_folders
 
+LET_STOP, SEND_BACK = 0, 2
 FORGET_AFTER_SECONDS = 7 * 24 * 3600
 
 
 class _GateWithCountsOnDisk(ReportGate):
+    """Each stop is judged by a new process, which remembers nothing."""
+
     def count_refusal(self, payload: Mapping[str, Any]) -> int:
-        home = os.environ.get("AUTOMATA_HOME") or platformdirs.user_state_dir("automata")
+        state, _ = own_folders(str(Path.home()))
         try:
-            return _count(Path(home).expanduser() / "send-backs", identity(payload))
+            return _count(Path(state, "send-backs"), identity(payload))
         except OSError:
             # With nowhere to count, Claude Code's own flag still tells a first stop from the rest.
-            return SEND_BACKS_MAX + bool(payload.get("stop_hook_active"))
+            return SEND_BACKS_MAX + 1 if payload.get("stop_hook_active") else SEND_BACKS_MAX
 
 
 def main() -> int:
     if os.environ.get("AUTOMATA_GUARDED") == "1":
-        return 0
+        return LET_STOP
     try:
         payload = json.loads(sys.stdin.buffer.read())
         if not isinstance(payload, dict):
             raise ValueError("it is not an object")
     except (ValueError, RecursionError) as error:
         print(f"automata: stdin must hold a SubagentStop hook's JSON: {error}", file=sys.stderr)
-        return 2
+        return SEND_BACK
     workspace = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or "."
     gate = _GateWithCountsOnDisk(Path(str(workspace)))
     if reason := gate.objection(payload, None):
         print(reason, file=sys.stderr)
-        return 2
+        return SEND_BACK
     if faults := gate.faults(payload, None):
         notice = f"Automata: {payload['agent_type']} stopped without a valid report: {faults[0]}"
         print(json.dumps({"systemMessage": notice}))
-    return 0
+    return LET_STOP
 
 
 def _count(folder: Path, subagent: str) -> int:

@@ -13,6 +13,8 @@ from automata.kit.prompts import definition
 
 
 class Generation(Struct):
+    """What `agents generate` will change, and what it will leave."""
+
     changes: list[Write | Remove] = []
     unchanged: list[Path] = []
     kept: list[Path] = []  # A person's files, each standing where a generated one would.

@@ -30,7 +30,8 @@ def edit_json(path: Path, edit: Callable[[Json, Path], None], why: str) -> Itera
             raise refusal(path, "it must hold a JSON object")
         after = deepcopy(before)
         edit(after, path)
-        indent = match[0] if (match := _INDENT.search(text)) else 2
+        first_indent = _INDENT.search(text)
+        indent = first_indent[0] if first_indent else "  "
         edited = json.dumps(after, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
         content = edited.replace("\n", "\r\n" if "\r\n" in text else "\n").encode()
     except (ValueError, RecursionError) as error:

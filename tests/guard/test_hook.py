@@ -91,10 +91,10 @@ def test_the_state_folder_is_protected_even_under_tmp():
 def test_its_own_folders_are_where_platformdirs_puts_them(monkeypatch, moved):
     for name in ("AUTOMATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, f"/elsewhere/{name}" if name in moved else "")
-    assert own_folders(str(Path.home())) == [
+    assert own_folders(str(Path.home())) == (
         platformdirs.user_state_dir("automata"),
         platformdirs.user_config_dir("automata"),
-    ]
+    )
 
 
 def test_it_imports_nothing_slow():

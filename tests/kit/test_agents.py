@@ -119,12 +119,13 @@ def test_nothing_that_a_person_wrote_or_edited_is_overwritten_or_removed(automat
     ("change", "cause"),
     [
         ({"teir": "heavy"}, "unknown key 'teir' (did you mean tier?)"),
-        ({"type": "wizard"}, "type 'wizard' is not one of engineering, audit"),
-        ({"tier": "huge"}, "tier 'huge' is not one of"),
-        ({"id": "../up"}, "the id must be"),
+        ({"type": "wizard"}, "type: must be one of engineering, audit"),
+        ({"tier": "huge"}, "tier: must be standard or heavy; found 'huge'"),
+        ({"id": "../up"}, "id: must be up to 64"),
         ({"id": "ops-01"}, "'ops-01' is used 2 times"),
-        ({"steps": []}, "$.steps"),
-        ({"capability": " "}, "$.capability"),
+        ({"steps": []}, "family 2 ('second'): steps: must be a list of at least one text"),
+        ({"steps": [{"Look": "closely"}]}, "steps[0]: must be text (quote it if it has a colon)"),
+        ({"capability": " ", "use-when": None}, "use-when: must be text that is not empty"),
     ],
 )
 def test_a_faulty_family_is_named_and_nothing_is_written(change, cause, automata, project, folder):
@@ -135,8 +136,24 @@ def test_a_faulty_family_is_named_and_nothing_is_written(change, cause, automata
     assert not folder.exists()
 
 
-def test_an_emptied_families_file_removes_nothing(automata, project, folder):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("families: []", "lists no family"),
+        ("families:\n# - id: a", "delete the file to use the default ones"),
+        ("", "lists no family"),
+        ("familes: [a]", "is 'familes' a misspelling"),
+        ("families: {id: a}", "families: must be a list"),
+        ("- id: a", "must start with `families:`"),
+    ],
+)
+def test_a_file_with_no_list_of_families_says_why_and_removes_nothing(
+    text, cause, automata, project, folder
+):
+    write_families(project, FAMILY)
     generate(automata)
-    write_families(project)
-    assert automata("agents", "generate").exit_code == 2
-    assert len(list(folder.iterdir())) == 26
+    (project / "capability-families.yaml").write_text(text)
+    result = automata("agents", "generate")
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert [path.name for path in folder.iterdir()] == ["ops-01.md"]

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from actors.runner.reports.contract import violations
+from actors.runner.reports.sources import Sources
 
 ROOT = Path(__file__).parents[2]
 HEADER = {"bottom-line": "It works.", "decision-needed": "None"}
@@ -18,7 +19,7 @@ VALID = {
 
 
 def places(report, project):
-    return [fault.split(":")[0] for fault in violations(yaml.safe_dump(report), project)]
+    return [fault.split(":")[0] for fault in violations(yaml.safe_dump(report), Sources(project))]
 
 
 def test_the_example_report_is_valid(automata):
@@ -48,7 +49,7 @@ def test_every_violation_goes_to_stderr_with_exit_2(automata):
 @pytest.mark.parametrize("section", VALID)
 def test_each_section_is_required_and_its_misspelling_is_named(section, project):
     report = {key[:-1] if key == section else key: value for key, value in VALID.items()}
-    faults = violations(yaml.safe_dump(report), project)
+    faults = violations(yaml.safe_dump(report), Sources(project))
     assert faults[-1].startswith(f"{section}: is missing (is '{section[:-1]}' a misspelling")
 
 
@@ -148,5 +149,5 @@ def test_a_damaged_report_gets_violations_and_never_a_crash(project):
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(damaged))
             damaged = damaged[:at] + chance.choice(scraps) + damaged[at + chance.randrange(9) :]
-        refused += bool(violations(damaged, project, ran=[]))
+        refused += bool(violations(damaged, Sources(project), ran=[]))
     assert refused > 1000

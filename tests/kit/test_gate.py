@@ -99,6 +99,24 @@ def test_a_generated_subagent_stays_checked_when_edited_or_kept_in_the_users_fol
     assert ReportGate(project).faults(stop("Done."), None) == [MISSING]
 
 
+def test_a_session_in_a_subfolder_has_its_subagents_checked_and_cites_from_there(automata, project):
+    folder = project / "packages/api"
+    automata("agents", "generate", "--out", str(folder / ".claude/agents"))
+    (folder / "api.py").touch()
+    gate = ReportGate(project)
+    assert gate.faults(stop("Done.", cwd=str(folder)), None) == [MISSING]
+    for name in ("api.py", "packages/api/api.py"):
+        report = f"{REPORT}- {{source-uri: {name}, grade: E3}}"
+        assert gate.faults(stop(report, cwd=str(folder)), None) == []
+
+
+def test_the_subagents_at_the_top_of_the_repository_are_checked_in_its_subfolders(gate, project):
+    (project / "api").mkdir()
+    assert ReportGate(project / "api").faults(stop("Done."), None) == []
+    (project / ".git").mkdir()
+    assert ReportGate(project / "api").faults(stop("Done."), None) == [MISSING]
+
+
 def hook(automata, message, **fields):
     return automata("hook", "subagent-stop", stdin=json.dumps(stop(message, **fields)))
 

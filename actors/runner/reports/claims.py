@@ -1,13 +1,15 @@
 """Holding a claimed command and exit code against the command lines that really ran.
 
 The log has one exit code for a whole line. It speaks for a part of the line only where the
-shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` does not.
+shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` does not. The guard's
+parser is no help here, since it drops the operators between commands.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from actors.runner.reports.documents import shown
 
@@ -31,22 +33,28 @@ OPEN, SUBSTITUTION, CLOSE = "\0(", "\0$(", "\0)"
 _SYNONYMS = {"\0\n": THEN, "\0|&": PIPE}
 
 
+class _Line(NamedTuple):
+    text: str
+    tokens: list[str]
+    exit_code: int
+
+
 class CommandLog:
     def __init__(self, ran: Ran) -> None:
         self._ran = ran
 
     @cached_property
-    def _lines(self) -> list[list[str]]:
-        return [_tokens(line) for line, _ in self._ran]
+    def _lines(self) -> list[_Line]:
+        return [_Line(text, _tokens(text), exit_code) for text, exit_code in self._ran]
 
     def contradiction(self, command: str, exit_code: int) -> str | None:
         """Why the log does not bear the claim out, or None if it does."""
         claim = _tokens(command)
         codes = [
-            code
-            for (line, code), tokens in zip(self._ran, self._lines, strict=True)
-            if any(_speaks_for(tokens, span, code) for span in _spans(claim, tokens))
-            or line == command
+            line.exit_code
+            for line in self._lines
+            if line.text == command
+            or any(_speaks_for(line, start, end) for start, end in _spans(claim, line.tokens))
         ]
         if not codes:
             return f"{shown(command)} {self._absence(claim)}"
@@ -56,15 +64,11 @@ class CommandLog:
         return f"{shown(command)} last exited with {codes[-1]} in the log, not {exit_code}"
 
     def _absence(self, claim: list[str]) -> str:
-        similar = [
-            (line, tokens)
-            for (line, _), tokens in zip(self._ran, self._lines, strict=True)
-            if claim and claim[0] in tokens
-        ]
-        for line, tokens in reversed(similar):
-            if any(_spans(claim, tokens)):
-                return f"has no exit code of its own in {shown(line)}; run it by itself"
-        hint = f" (the latest like it is {shown(similar[-1][0])})" if similar else ""
+        similar = [line for line in self._lines if claim and claim[0] in line.tokens]
+        for line in reversed(similar):
+            if any(_spans(claim, line.tokens)):
+                return f"has no exit code of its own in {shown(line.text)}; run it by itself"
+        hint = f" (the latest like it is {shown(similar[-1].text)})" if similar else ""
         return f"is not in the mission's log; run it, or give it as it was run{hint}"
 
 
@@ -98,13 +102,14 @@ def _spans(claim: list[str], line: list[str]) -> Iterator[tuple[int, int]]:
                 yield start, end
 
 
-def _speaks_for(line: list[str], span: tuple[int, int], exit_code: int) -> bool:
-    leading = _leading_operators(line[: span[0]])
-    rest = line[span[1] :]
+def _speaks_for(line: _Line, start: int, end: int) -> bool:
+    """Whether the line's exit code is also that of the tokens from `start` to `end`."""
+    leading = _leading_operators(line.tokens[:start])
+    rest = line.tokens[end:]
     after = [token for token in rest if token != CLOSE]
     if SUBSTITUTION in leading:
         return False
-    if exit_code != 0:
+    if line.exit_code != 0:
         return not after
     masked = {THEN, OR, BACKGROUND} & set(after) or (CLOSE, PIPE) in pairwise(rest)
     return OR not in leading and (not after or (after[0] == AND and not masked))
@@ -112,12 +117,14 @@ def _speaks_for(line: list[str], span: tuple[int, int], exit_code: int) -> bool:
 
 def _leading_operators(before: list[str]) -> set[str]:
     """What opened each group that is still open, and the last `;`, `&&` or `||` at each level."""
-    levels = [["", THEN]]
+    openers, joints = [], [THEN]
     for token in before:
         if token in (OPEN, SUBSTITUTION):
-            levels.append([token, THEN])
-        elif token == CLOSE and len(levels) > 1:
-            levels.pop()
+            openers.append(token)
+            joints.append(THEN)
+        elif token == CLOSE and openers:
+            openers.pop()
+            joints.pop()
         elif token in (THEN, AND, OR):
-            levels[-1][1] = token
-    return {operator for level in levels for operator in level}
+            joints[-1] = token
+    return {*openers, *joints}

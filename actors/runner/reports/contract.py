@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from actors.runner.reports.claims import CommandLog, Ran
-from actors.runner.reports.documents import DocumentError, load_yaml, misspellings, shown
+from actors.runner.reports.documents import (
+    DocumentError,
+    described,
+    is_text,
+    load_yaml,
+    misspellings,
+    shown,
+    wrong_field,
+)
+from actors.runner.reports.sources import Sources
 
 SECTIONS = ("report-header", "confidence", "risks", "evidence")
 CONFIDENCES = ("High", "Medium", "Low")
@@ -20,7 +27,6 @@ GRADES = {
     "E4": "observed by running or measuring it",
     "E5": "confirmed in two independent ways",
 }
-PATH_MAX = 4096
 STRONG_GRADES = ("E3", "E4", "E5")
 TEMPLATE = """\
 report-header:
@@ -41,68 +47,41 @@ _PLACE_IN_FILE = re.compile(r"(#[^#/]*+|:\d++([-:]\d++)?)$")
 Fields = Mapping[Any, object]
 
 
-def violations(text: str, workspace: Path, ran: Ran | None = None) -> list[str]:
+def violations(text: str, sources: Sources, ran: Ran | None = None) -> list[str]:
     """Empty for a valid report. With `ran`, claimed commands are held against it."""
     try:
         report = load_yaml(text)
     except DocumentError as error:
         return [str(error)]
     if not isinstance(report, dict):
-        return [f"a report is a mapping of {', '.join(SECTIONS)}; found {_found(report)}"]
+        return [f"a report is a mapping of {', '.join(SECTIONS)}; found {described(report)}"]
     log = None if ran is None else CommandLog(ran)
     return [
         *_header(report),
         *_confidence(report),
         *_risks(report),
-        *_evidence(report, workspace, log),
+        *_evidence(report, sources, log),
     ]
-
-
-def is_workspace_file(workspace: Path, name: str) -> bool:
-    if len(name) > PATH_MAX:
-        return False
-    with suppress(OSError, ValueError, RuntimeError):  # Too long, a NUL, a loop of links.
-        path = (workspace / name).resolve()
-        return path.is_relative_to(workspace.resolve()) and path.is_file()
-    return False
-
-
-def _found(value: object) -> str:
-    return "nothing" if value is None else shown(value)
-
-
-def _wrong(fields: Fields, place: str, expected: str) -> str:
-    """The violation for the field at a dotted place: missing, misspelt or of the wrong form."""
-    key = place.rpartition(".")[2]
-    if key in fields:
-        return f"{place}: must be {expected}; found {_found(fields[key])}"
-    stranger = misspellings(fields, [key]).get(key)
-    hint = f" (is {shown(stranger)} a misspelling of it?)" if stranger else ""
-    return f"{place}: is missing{hint}; it must be {expected}"
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
 
 
 def _header(report: Fields) -> Iterator[str]:
     header = report.get("report-header")
     if not isinstance(header, dict):
-        yield _wrong(report, "report-header", "a mapping of bottom-line and decision-needed")
+        yield wrong_field(report, "report-header", "a mapping of bottom-line and decision-needed")
         return
-    if not _is_text(header.get("bottom-line")):
-        yield _wrong(header, "report-header.bottom-line", "text that is not empty")
+    if not is_text(header.get("bottom-line")):
+        yield wrong_field(header, "report-header.bottom-line", "text that is not empty")
     if "decision-needed" not in header or not isinstance(header["decision-needed"], str | None):
-        yield _wrong(header, "report-header.decision-needed", 'text, such as "None"')
+        yield wrong_field(header, "report-header.decision-needed", 'text, such as "None"')
 
 
 def _confidence(report: Fields) -> Iterator[str]:
     confidence, evidence = report.get("confidence"), report.get("evidence")
     entries = evidence if isinstance(evidence, list) else []
     if not isinstance(confidence, dict):
-        yield _wrong(report, "confidence", "a mapping such as {value: Medium}")
+        yield wrong_field(report, "confidence", "a mapping such as {value: Medium}")
     elif confidence.get("value") not in CONFIDENCES:
-        yield _wrong(confidence, "confidence.value", "High, Medium or Low")
+        yield wrong_field(confidence, "confidence.value", "High, Medium or Low")
     elif confidence["value"] == "High" and not any(map(_is_strong, entries)):
         yield (
             "confidence.value: High needs evidence of grade E3 or above, or a command that "
@@ -121,55 +100,56 @@ def _is_strong(entry: object) -> bool:
 def _risks(report: Fields) -> Iterator[str]:
     risks = report.get("risks")
     if not isinstance(risks, list):
-        yield _wrong(report, "risks", "a list of texts, or [] if there are none")
+        yield wrong_field(report, "risks", "a list of texts, or [] if there are none")
         return
     for index, risk in enumerate(risks):
         if not isinstance(risk, str):
-            yield f"risks[{index}]: must be text (quote it); found {_found(risk)}"
+            yield f"risks[{index}]: must be text (quote it); found {described(risk)}"
 
 
-def _evidence(report: Fields, workspace: Path, log: CommandLog | None) -> Iterator[str]:
+def _evidence(report: Fields, sources: Sources, log: CommandLog | None) -> Iterator[str]:
     evidence = report.get("evidence")
     if not isinstance(evidence, list) or not evidence:
-        yield _wrong(report, "evidence", "a list that is not empty")
+        yield wrong_field(report, "evidence", "a list that is not empty")
         return
     for index, entry in enumerate(evidence):
-        yield from _entry(entry, f"evidence[{index}]", workspace, log)
+        yield from _entry(entry, f"evidence[{index}]", sources, log)
 
 
-def _entry(entry: object, place: str, workspace: Path, log: CommandLog | None) -> Iterator[str]:
+def _entry(entry: object, place: str, sources: Sources, log: CommandLog | None) -> Iterator[str]:
     forms = "{source-uri, grade}, {command, exit-code} or {claim, grade: E0}"
     if not isinstance(entry, dict):
-        yield f"{place}: must be {forms}; found {_found(entry)}"
+        yield f"{place}: must be {forms}; found {described(entry)}"
         return
+    # A misspelt key counts as given, so that its own violation names it.
     meant = entry.keys() | misspellings(entry, _EVIDENCE_KEYS).keys()
     has_source, has_command = "source-uri" in meant, bool(meant & {"command", "exit-code"})
     if has_source:
-        yield from _source(entry, place, workspace)
+        yield from _source(entry, place, sources)
     if has_command:
         yield from _command(entry, place, log)
     if ("grade" in meant or not has_command) and entry.get("grade") not in tuple(GRADES):
-        yield _wrong(entry, f"{place}.grade", "one of E0 to E5")
-    is_claim = entry.get("grade") == "E0" and _is_text(entry.get("claim"))
+        yield wrong_field(entry, f"{place}.grade", "one of E0 to E5")
+    is_claim = entry.get("grade") == "E0" and is_text(entry.get("claim"))
     if not (has_source or has_command or is_claim):
         yield f"{place}: has neither a source-uri nor a command; it must be {forms}"
 
 
-def _source(entry: Fields, place: str, workspace: Path) -> Iterator[str]:
+def _source(entry: Fields, place: str, sources: Sources) -> Iterator[str]:
     uri = entry.get("source-uri")
     if not isinstance(uri, str):
-        yield _wrong(entry, f"{place}.source-uri", "the path of a file in the workspace")
+        yield wrong_field(entry, f"{place}.source-uri", "the path of a file in the workspace")
         return
     path = unquote(uri.removeprefix("file://")) if uri.startswith("file://") else uri
-    if not any(is_workspace_file(workspace, name) for name in (path, _PLACE_IN_FILE.sub("", path))):
+    if not (sources.find(path) or sources.find(_PLACE_IN_FILE.sub("", path))):
         yield f"{place}.source-uri: {shown(uri)} is not a file that exists in the workspace"
 
 
 def _command(entry: Fields, place: str, log: CommandLog | None) -> Iterator[str]:
     command, exit_code = entry.get("command"), entry.get("exit-code")
-    if not _is_text(command):
-        yield _wrong(entry, f"{place}.command", "a command line")
+    if not is_text(command):
+        yield wrong_field(entry, f"{place}.command", "a command line")
     if not isinstance(exit_code, int):
-        yield _wrong(entry, f"{place}.exit-code", "a whole number, without quotes")
+        yield wrong_field(entry, f"{place}.exit-code", "a whole number, without quotes")
     elif log and isinstance(command, str) and (why := log.contradiction(command, exit_code)):
         yield f"{place}.command: {why}"

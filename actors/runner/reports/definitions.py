@@ -34,13 +34,21 @@ def declared_name(text: str) -> str | None:
     return match[1] if match else None
 
 
-def is_generated(name: str, workspace: Path) -> bool:
-    """As in Claude Code, the project's definition of a name hides the user's."""
+def is_generated(name: str, workspace: Path, cwd: Path) -> bool:
+    """As in Claude Code, the nearest definition of a name hides the others, the user's last."""
     user_folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "agents"
-    for folder in (workspace / AGENTS_FOLDER, user_folder):
+    project_folders = [each / AGENTS_FOLDER for each in _up_to_the_repository(workspace, cwd)]
+    for folder in (*project_folders, user_folder):
         if texts := [text for text in definitions(folder).values() if declared_name(text) == name]:
             return all(_SEAL_START in text for text in texts)
     return False
+
+
+def _up_to_the_repository(workspace: Path, cwd: Path) -> list[Path]:
+    """`cwd` and the folders above it, as far as the top of the workspace's repository."""
+    above = (workspace, *workspace.parents)
+    top = next((each for each in above if os.path.lexists(each / ".git")), workspace)
+    return [each for each in (cwd, *cwd.parents) if each.is_relative_to(top)]
 
 
 def _text_or_nothing(path: Path) -> str:

@@ -15,7 +15,7 @@ DEPTH_MAX = 32
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 _brief = reprlib.Repr()
 _brief.maxstring, _brief.maxlevel = 160, 1
-shown = _brief.repr
+shown = _brief.repr  # A value for a message: quoted, escaped and cut short.
 
 
 class DocumentError(Exception):
@@ -80,8 +80,8 @@ def load_yaml(text: str) -> object:
 def _refuse_past_limits(text: str) -> None:
     """Measure the document with its aliases expanded, before anything recursive sees it."""
     size = 0
-    anchored: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}  # The size of what each anchor names.
+    opened: list[tuple[str | None, int]] = []  # Each open collection's anchor, and the size before.
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, size))
@@ -98,6 +98,24 @@ def _refuse_past_limits(text: str) -> None:
             raise DocumentError(f"nested deeper than the limit of {DEPTH_MAX} levels")
         if size > BYTES_MAX:
             raise DocumentError(f"expands past the limit of {BYTES_MAX:,} characters")
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def described(value: object) -> str:
+    return "nothing" if value is None else shown(value)
+
+
+def wrong_field(fields: Mapping[Any, object], place: str, expected: str) -> str:
+    """What to say of the field at a dotted place: missing, misspelt or of the wrong form."""
+    key = place.rpartition(".")[2]
+    if key in fields:
+        return f"{place}: must be {expected}; found {described(fields[key])}"
+    stranger = misspellings(fields, [key]).get(key)
+    hint = f" (is {shown(stranger)} a misspelling of it?)" if stranger else ""
+    return f"{place}: is missing{hint}; it must be {expected}"
 
 
 def misspellings(mapping: Mapping[Any, object], known: Collection[str]) -> dict[str, str]:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from textwrap import dedent
 
-from actors.runner.reports.contract import SECTIONS, is_workspace_file
+from actors.runner.reports.contract import SECTIONS
 from actors.runner.reports.documents import DocumentError, read_text
+from actors.runner.reports.sources import Sources
 
 _SECTION = re.compile(rf"""(?<![\w-])({"|".join(SECTIONS)})["']?:""")
 _FENCE = re.compile(r" *+(`{3,}+|~{3,}+)")
+# A line that can go on with YAML: indented, blank, an item, a comment or a key.
 _CONTINUATION = re.compile(r"\s|$|- |#|[a-z][\w-]*+:( |$)")
+# A file's name: set off from the prose, in which case it may hold spaces, or a bare word.
 _DELIMITED = re.compile(r"""`([^`\n]++)`|"([^"\n]++)"|(?i:report): ++([^\n]++)""")
 _BARE = re.compile(r"""[^\s`"'()<>\[\]*,;:]++""")
 
@@ -31,10 +33,11 @@ def named_files(message: str) -> list[str]:
     return [word for word in words if word.endswith((".yaml", ".yml"))]
 
 
-def read_report(name: str, workspace: Path) -> str:
-    if not is_workspace_file(workspace, name):
+def read_report(name: str, sources: Sources) -> str:
+    path = sources.find(name)
+    if not path:
         raise DocumentError("not a file in the workspace")
-    text = read_text(workspace / name)
+    text = read_text(path)
     if not _resembles_a_report(text):
         raise DocumentError("it has no report-header")
     return text
@@ -63,6 +66,7 @@ def _fenced(lines: list[str]) -> Iterator[str]:
 
 
 def _unfenced(lines: list[str]) -> Iterator[str]:
+    """Each run of lines from a section's key up to the first line of prose."""
     block: list[str] = []
     margin = 0
     for line in lines:

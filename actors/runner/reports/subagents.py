@@ -10,6 +10,7 @@ from actors.runner.reports.contract import TEMPLATE, violations
 from actors.runner.reports.definitions import is_generated
 from actors.runner.reports.documents import DocumentError, shown
 from actors.runner.reports.finding import inline_report, named_files, read_report
+from actors.runner.reports.sources import Sources
 
 SEND_BACKS_MAX = 3
 FAULTS_SHOWN_MAX = 20
@@ -17,8 +18,10 @@ MISSING = "the last message holds no report, and names no report file in the wor
 
 
 class ReportGate:
+    """Judges the payload of a SubagentStop hook, and counts how often it has refused."""
+
     def __init__(self, workspace: Path) -> None:
-        self._workspace = workspace
+        self._workspace = workspace.resolve()
         self._refusals: Counter[str] = Counter()
 
     def objection(self, payload: Mapping[str, Any], ran: Ran | None) -> str | None:
@@ -35,14 +38,18 @@ class ReportGate:
     def faults(self, payload: Mapping[str, Any], ran: Ran | None) -> list[str]:
         """What is wrong with a generated subagent's report, however often it was sent back."""
         name, message = payload.get("agent_type"), str(payload.get("last_assistant_message") or "")
-        if not isinstance(name, str) or not is_generated(name, self._workspace):
+        cwd = Path(str(payload.get("cwd")))
+        if not cwd.is_relative_to(self._workspace):
+            cwd = self._workspace
+        if not isinstance(name, str) or not is_generated(name, self._workspace, cwd):
             return []
+        sources = Sources(self._workspace, cwd)
         if report := inline_report(message):
-            return violations(report, self._workspace, ran)
+            return violations(report, sources, ran)
         reports, others = {}, []
         for file in named_files(message):
             try:
-                reports[file] = read_report(file, self._workspace)
+                reports[file] = read_report(file, sources)
             except DocumentError as error:  # No fault beside a report: any file may be mentioned.
                 others.append(f"{shown(file)} is no report: {error}")
         if not reports:
@@ -50,7 +57,7 @@ class ReportGate:
         return [
             f"{file}: {violation}"
             for file, text in reports.items()
-            for violation in violations(text, self._workspace, ran)
+            for violation in violations(text, sources, ran)
         ]
 
     def count_refusal(self, payload: Mapping[str, Any]) -> int:
@@ -60,6 +67,7 @@ class ReportGate:
 
 
 def identity(payload: Mapping[str, Any]) -> str:
+    """The same for each stop of one subagent, and for no other's."""
     return repr([payload.get(key) for key in ("session_id", "agent_type", "agent_id")])
 
 
