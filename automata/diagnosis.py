@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from actors.git.repository import git_version
 from actors.notifier.access import ServiceError
+from actors.runner.agents.claude.session import VERSION_MIN
 from actors.runner.launching import command_of, sandbox_gap
 from actors.site import without_secrets
 from automata.chat.access import require_free_app, slack_access, telegram_access
@@ -23,8 +24,6 @@ from events.errors import SetupError
 from events.settings import Settings
 from events.turns import Role
 from projections.agents import player, roles_in
-
-AGENT_VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
 
 
 class Finding(Struct, frozen=True):
@@ -72,8 +71,8 @@ def _agent(workspace: Workspace, settings: Settings) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SetupError(f"{command[0]} does not run: {error}. Reinstall Claude Code.") from error
     version = re.search(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)
-    if not version or tuple(map(int, version.groups())) < AGENT_VERSION_MIN:
-        needed = ".".join(map(str, AGENT_VERSION_MIN))
+    if not version or tuple(map(int, version.groups())) < VERSION_MIN:
+        needed = ".".join(map(str, VERSION_MIN))
         raise SetupError(f"{command[0]} is not Claude Code {needed} or later. Run `claude update`.")
     return f"Claude Code {version[0].decode()} at {command[0]}"
 
@@ -84,7 +83,7 @@ def _login(workspace: Workspace, settings: Settings) -> str:
     try:
         command = _agent_command(workspace, settings)
     except SetupError:
-        command = ["false"]
+        command = ["false"]  # The probe before has reported that. Keys can be found without it.
     source = billing.choose_billing(settings.billing, command)[1]
     if source == billing.OWN_LOGIN and not billing.login_of(command).get("loggedIn"):
         raise SetupError("Not logged in. Run `claude` and /login, or set ANTHROPIC_API_KEY.")
@@ -147,7 +146,7 @@ def _slack(workspace: Workspace, _: Settings) -> str:
     name = workspace.known_id() or ""
     if not (access := slack_access(name, os.environ)):
         return "not set up (`automata configure --slack`)"
-    from actors.notifier.slack_trial import try_slack
+    from actors.notifier.slack.trial import try_slack
 
     require_free_app(access, name)
     in_use = is_held(workspace.register() / "fleet.lock")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
@@ -9,11 +10,24 @@ from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.mission import Mission
 
-NAMES: dict[AgentKind, str] = {"claude": "Claude Code", "codex": "Codex", "command": "the command"}
+
+class Agent(Struct, frozen=True):
+    """What a decision may know of one kind of agent. How to drive it is the runner's affair."""
+
+    name: str  # As it stands in a sentence.
+    program: str  # Empty if the owner must give one.
+    reports: Literal["dollars", "tokens", "nothing"]
+    review_model: str = ""  # Empty for the worker's.
+
+
+AGENTS: dict[AgentKind, Agent] = {
+    "claude": Agent("Claude Code", "claude", "dollars", review_model="opus"),
+    "codex": Agent("Codex", "codex", "tokens"),
+    "command": Agent("a plain command", "", "nothing"),
+}
 # The prefix of each other role's settings: `review_agent`, `review_cmd`, `review_model`.
 PREFIXES = {"reviewer": "review", "verifier": "verify", "arbiter": "verify", "planner": "planner"}
 ROLES: tuple[Role, ...] = ("worker", "reviewer", "verifier", "planner")
-CLAUDE_REVIEWER = "opus"
 LIFTS = {
     "budget_usd": "give --budget-usd none",
     "budget_tokens": "give --budget-tokens none",
@@ -25,6 +39,8 @@ _PRICE = re.compile(rf"(?:([^=\s]+)\s*=)?{_RATE}/{_RATE}/{_RATE}")
 
 
 class Player(Struct, frozen=True):
+    """Who plays a role."""
+
     agent: AgentKind
     command: str  # Empty for the agent's usual program.
     model: str  # Empty for the agent's own choice.
@@ -47,8 +63,9 @@ def player(settings: Settings, role: Role) -> Player:
         getattr(settings, f"{PREFIXES[role]}_{key}") for key in ("agent", "cmd", "model")
     )
     like = worker if agent in ("", worker.agent) else Player(agent, "", "")
-    usual = CLAUDE_REVIEWER if (role, like.agent) == ("reviewer", "claude") else like.model
-    return Player(like.agent, command or like.command, model or usual)
+    if role == "reviewer":
+        model = model or AGENTS[like.agent].review_model
+    return Player(like.agent, command or like.command, model or like.model)
 
 
 def roles_in(settings: Settings, *, planner: bool) -> tuple[Role, ...]:
@@ -82,7 +99,8 @@ def price_of(settings: Settings, model: str) -> Price | None:
 
 def reports_dollars(settings: Settings, role: Role) -> bool:
     who = player(settings, role)
-    return who.agent == "claude" or (who.agent == "codex" and bool(price_of(settings, who.model)))
+    reports = AGENTS[who.agent].reports
+    return reports == "dollars" or (reports == "tokens" and bool(price_of(settings, who.model)))
 
 
 def unenforceable(settings: Settings, roles: Sequence[Role]) -> str | None:
@@ -91,31 +109,37 @@ def unenforceable(settings: Settings, roles: Sequence[Role]) -> str | None:
         if not (caps := _loose_caps(settings, role)):
             continue
         who, which = player(settings, role), " and ".join(caps.values())
-        lift = ", and ".join(LIFTS[name] for name in caps)
-        if who.agent == "command":
-            cause, example = "a plain command, which reports no spending", 'budget_usd = "none"'
+        agent, lift = AGENTS[who.agent], ", and ".join(LIFTS[name] for name in caps)
+        if agent.reports == "nothing":
+            cause = "reports no spending"
             remedy = f"To go without, {lift}. The limits on rounds and time still bind."
+            line = 'budget_usd = "none"' if "budget_usd" in caps else ""
         else:
+            cause = "reports tokens and not dollars"
             price = f"{who.model + '=' if who.model else ''}INPUT/CACHED/OUTPUT"
-            cause, example = "Codex, which reports tokens and not dollars", f'prices = ["{price}"]'
             remedy = (
                 f"Give --prices {price} (dollars for a million tokens). "
                 f"Or {lift}, and cap it with --budget-tokens N."
             )
-        if "planner" in roles and (who.agent == "codex" or "budget_usd" in caps):
-            remedy += f" For `automata start`, write {example} in .automata/config.toml."
-        return f"The {role} is {cause}, so {which} cannot be enforced. {remedy}"
+            line = f'prices = ["{price}"]'
+        if line and "planner" in roles:  # Only the fleet has one, and `start` takes no such flags.
+            remedy += f" For `automata start`, write {line} in .automata/config.toml."
+        return f"The {role} is {agent.name}, which {cause}, so {which} cannot be enforced. {remedy}"
     return None
 
 
 def _loose_caps(settings: Settings, role: Role) -> dict[str, str]:
-    """By the name of its setting, each in words."""
-    caps = {}
+    """By the name of its setting, each in words.
+
+    The planner's spending is part of no mission's, so only the day's cap must hold it.
+    """
+    caps, in_a_mission = {}, role != "planner"
     if not reports_dollars(settings, role):
-        if settings.budget_usd is not None:
+        if in_a_mission and settings.budget_usd is not None:
             caps["budget_usd"] = f"the cap of ${settings.budget_usd:.2f}"
         if settings.daily_budget_usd is not None:
             caps["daily_budget_usd"] = f"the fleet's daily cap of ${settings.daily_budget_usd:.2f}"
-    if player(settings, role).agent == "command" and settings.budget_tokens is not None:
+    silent = AGENTS[player(settings, role).agent].reports == "nothing"
+    if in_a_mission and silent and settings.budget_tokens is not None:
         caps["budget_tokens"] = f"the cap of {settings.budget_tokens:,} tokens"
     return caps

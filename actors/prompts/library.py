@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from string import Template
 
@@ -19,10 +20,22 @@ def version_of(text: str) -> str:
 
 def lenses_in(text: str) -> dict[str, str]:
     """Each `- name: question` line."""
-    return dict(re.findall(r"^[-*][^\S\n]+([\w-]+):[^\S\n]*(.+)$", text, re.MULTILINE))
+    return dict(re.findall(r"^[-*][^\S\n]+([\w-]+):[^\S\n]*(.*\S)", text, re.MULTILINE))
+
+
+def built_in(name: str) -> str:
+    return (BUILT_IN / f"{name}.md").read_text("utf-8")
+
+
+def lost_placeholders(name: str, text: str) -> list[str]:
+    """Those of the built-in prompt that this wording of it lacks."""
+    kept = Template(text).get_identifiers()
+    return [each for each in Template(built_in(name)).get_identifiers() if each not in kept]
 
 
 class Prompts:
+    """The prompts of one turn. `versions` notes each that was read."""
+
     def __init__(self, root: Path, improved: Callable[[str, str], str] | None = None) -> None:
         """`improved` is `Improvements.value_of`: it gives the fleet's own wording of a version."""
         self._improved = improved
@@ -60,8 +73,20 @@ class Prompts:
         return found
 
     def validate(self) -> None:
-        for path in sorted(self._overrides.glob("*.md")):
+        """Raise for an override that would not do what its author meant."""
+        for path in sorted(self._overrides.glob("[!.]*.md")):  # Editors leave hidden files.
             if path.stem not in NAMES:
                 raise SetupError(f"{path} overrides nothing. The prompts are: {', '.join(NAMES)}.")
-            self.text(path.stem)
+            _check_placeholders(path, self.text(path.stem))
         self.lenses()
+
+
+def _check_placeholders(path: Path, text: str) -> None:
+    """A `$word` that resembles no missing one is text, as in a shell command."""
+    known = Template(built_in(path.stem)).get_identifiers()
+    if known and not text:
+        raise SetupError(f"{path} is empty. Write the prompt, or delete the file.")
+    lost = lost_placeholders(path.stem, text)
+    for word in Template(text).get_identifiers():
+        if word not in known and (meant := get_close_matches(word, lost, n=1, cutoff=0.8)):
+            raise SetupError(f"{path}: nothing fills in ${word}. Did you mean ${meant[0]}?")

@@ -1,6 +1,6 @@
 """All that the runner asks of an agent, and all that an agent may ask of the runner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,6 +13,8 @@ from events.turns import Ending, Role
 
 @dataclass(frozen=True)
 class Launch:
+    """All that is needed to open one session."""
+
     mission: str
     role: Role
     command: list[str]
@@ -31,6 +33,8 @@ class Launch:
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a turn ended."""
+
     ending: Ending
     detail: str = ""
     text: str = ""  # The agent's last message.
@@ -57,10 +61,13 @@ class Gate(Protocol):
 
     def transcribe(self, line: str) -> None: ...
 
-    def spent(self, usd: float, tokens: int) -> None: ...
+    def spent(self, usd: float, tokens: int) -> None:
+        """Since the last call."""
 
     def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
         """Why this call may not run."""
+
+    def may_read(self, path: Path) -> bool: ...
 
     def objection(self, subagent: Mapping[str, Any]) -> str | None:
         """Why this subagent may not stop yet."""
@@ -80,16 +87,33 @@ class Gate(Protocol):
 
 
 class Session(Protocol):
+    """One conversation with an agent. Opening it spends nothing."""
+
     id: str
-    caveats: tuple[str, ...]  # What it runs without.
 
     @property
-    def alive(self) -> bool: ...
+    def alive(self) -> bool:
+        """Whether it can take another turn of the same conversation."""
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
         """When it returns, nothing that the agent started is still changing the tree."""
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Driver:
+    """One kind of agent. Each has one, as `DRIVER` in `agents/KIND/driver.py`."""
+
+    open: Callable[[Launch, Children], Session]
+    why_no_sandbox: Callable[[tuple[str, ...]], str | None]  # Is given the command line.
+    # Raises SetupError for a command line that cannot serve in that folder and environment.
+    try_out: Callable[[Sequence[str], Path, Mapping[str, str]], object] | None = None
+    reads_without_commands: bool = False  # So a read-only role needs no sandbox.
+    starts_early: bool = False  # Its process outlasts a turn, so it can start during the baseline.
+    payer: str = ""  # In words. Empty where the `billing` setting decides.
+    lacks: str = ""  # What the owner must be told of it in any role.
+    worker_lacks: str = ""
 
 
 def start_agent(
@@ -100,5 +124,5 @@ def start_agent(
     except InterruptedError as error:
         raise EndedError(Outcome("stopped", str(error))) from error
     except OSError as error:
-        problem = f"The agent cannot be started ({error}). Set AUTOMATA_AGENT_CMD."
+        problem = f"The agent cannot be started ({error}). Try `automata doctor`."
         raise EndedError(Outcome("cannot_start", problem)) from error

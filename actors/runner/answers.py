@@ -8,6 +8,7 @@ import msgspec
 from events.values import Report
 
 FENCE = "```"
+REPORT_FENCE = f"{FENCE}automata-report"
 SUMMARY_CHARS = 4000
 DETAIL_CHARS = 2000
 
@@ -15,8 +16,9 @@ DETAIL_CHARS = 2000
 def last_object(text: str) -> tuple[dict[str, Any] | None, str]:
     """The JSON object that the text ends with, fenced or bare, and the text before it."""
     before, body = "", text.strip()
-    if body.endswith(FENCE) and (start := body.rfind(f"\n{FENCE}", 0, -len(FENCE)) + 1) >= 0:
-        before, body = body[:start], body[start : -len(FENCE)].partition("\n")[2]
+    if body.endswith(FENCE):
+        before, _, fenced = f"\n{body.removesuffix(FENCE)}".rpartition(f"\n{FENCE}")
+        body = fenced.partition("\n")[2]  # The fence's own line names the language.
     try:
         found = json.loads(body, strict=False)
     except (ValueError, RecursionError):
@@ -26,12 +28,15 @@ def last_object(text: str) -> tuple[dict[str, Any] | None, str]:
 
 def report_in(text: str) -> Report:
     """A message with no report, or a malformed one, is only a summary."""
-    head, marker, tail = text.rpartition(f"{FENCE}automata-report")
-    block, _, after = tail.partition(f"\n{FENCE}")
-    found, prose = last_object(f"{head}\n{marker}{block}\n{FENCE}" if marker else text)
+    message, after = text, ""
+    if REPORT_FENCE in text:  # Its block may stand anywhere, and may not have been closed.
+        before, _, rest = text.rpartition(REPORT_FENCE)
+        block, _, after = rest.partition(f"\n{FENCE}")
+        message = f"{before}\n{REPORT_FENCE}{block}\n{FENCE}"
+    found, prose = last_object(message)
     try:
         report = msgspec.convert(found, Report)
     except msgspec.ValidationError:
         return Report(summary=text.strip()[:SUMMARY_CHARS])
-    summary = report.summary or (prose + (after if marker else "")).strip()
+    summary = report.summary or f"{prose}{after}".strip()
     return Report(report.status, summary[:SUMMARY_CHARS], report.detail[:DETAIL_CHARS])

@@ -1,6 +1,8 @@
 """The one gate that an agent's spending and tool calls pass."""
 
 import json
+import os
+import re
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,8 +10,7 @@ from typing import Any
 
 from actors.loop import Actor
 from actors.runner.agent import Outcome
-from actors.runner.guard.judge import Guard
-from actors.runner.guard.policy import parse_policy
+from actors.runner.guarding import guard_for, may_read
 from actors.runner.messages import TARGET_CHARS, call_key, call_target
 from actors.runner.reports.subagents import ReportGate
 from actors.runner.wording import owner_words
@@ -21,9 +22,12 @@ from projections.mission import Mission
 TRANSCRIPT_CHARS = 64 << 20
 ASKED = "The owner has been asked about this call. Go on with other work, or end your turn."
 CONFINED = "This session may only read files inside its working directory."
+GLOB_GOES_UP = re.compile(r"(?<![^/{,\s])\.\.(?![^/},\s])")  # `{..,a}/b`, but not `[...slug]`.
 
 
 class TurnGate:
+    """The `Gate` of one turn, whose methods `agent.py` describes."""
+
     def __init__(
         self,
         runner: Actor,
@@ -34,9 +38,7 @@ class TurnGate:
     ) -> None:
         self._runner, self._request, self._root, self._cut_off = runner, request, root, cut_off
         self._view, self._site = runner.view, runner.site
-        home = Path(self._site.environment.get("HOME") or Path.home())
-        policy = parse_policy(self._site.reveal(self._mission.policy))
-        self._guard = Guard(policy, root, home, self._site.protected)
+        self._guard = guard_for(self._site, self._mission, root)
         self._reports = ReportGate(root)
         self._transcript, self._transcribed = transcript, 0
 
@@ -81,15 +83,20 @@ class TurnGate:
         self.record(ToolDenied(name, tool, key, target, category, message, ask and not asked))
         return f"{message} {ASKED}" if ask else message
 
+    def may_read(self, path: Path) -> bool:
+        return may_read(self._guard, path)
+
     def _stays_inside(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> bool:
         if tool == "StructuredOutput":
             return True
-        named = [str(tool_input.get(key) or ".") for key in ("file_path", "path")]
-        pattern = str(tool_input.get("pattern" if tool == "Glob" else "glob") or ".")
-        if ".." in pattern or any(name.startswith("~") for name in (*named, pattern)):
+        glob = str(tool_input.get("pattern" if tool == "Glob" else "glob") or ".")
+        names = [glob, *(str(tool_input.get(key) or ".") for key in ("file_path", "path"))]
+        if GLOB_GOES_UP.search(glob) or any(name[0] == "~" or "\0" in name for name in names):
             return False
-        places = (Path(cwd, name).resolve() for name in (*named, pattern))
-        return all(place.is_relative_to(self._root) for place in places)
+        places = (
+            os.path.realpath(Path(cwd, name)) for name in names
+        )  # `resolve` raises on a loop.
+        return all(Path(place).is_relative_to(self._root) for place in places)
 
     def objection(self, subagent: Mapping[str, Any]) -> str | None:
         state = self._view.sync()

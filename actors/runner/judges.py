@@ -5,12 +5,15 @@ None is told anything that the worker said, except the arbiter, whose job is to 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from actors.git.repository import Repository
 from actors.prompts.library import NAMES, Prompts
-from actors.runner.wording import Reveal, bullets, describe_mission
+from actors.runner.guarding import guard_for, may_read
+from actors.runner.messages import scrubbed_start
+from actors.runner.wording import bullets, describe_mission, paragraphs
 from actors.schemas import schema_of
+from actors.site import Site
 from events.settings import OWN_BRANCH
 from events.values import Judgement, Opinion
 from projections.mission import Mission
@@ -22,21 +25,33 @@ DIFF_CHARS = 40_000
 
 @dataclass(frozen=True)
 class Hearing:
+    """What a read-only role's prompt is made from."""
+
+    site: Site
     prompts: Prompts
     mission: Mission
     repository: Repository
-    reveal: Reveal
-    scrub: Callable[[str], str]
+    purpose: str  # The fleet's purpose and strategy, if it has them.
 
     @property
     def about(self) -> str:
-        return describe_mission(self.mission, self.reveal)
+        return paragraphs(self.purpose, describe_mission(self.mission, self.site.reveal))
 
     def diff(self, since: str) -> str:
+        """Up to the checked tree. A secret file is only named, since a diff quotes its lines."""
         assert self.mission.check
-        text = self.repository.run("diff-tree", "-r", "-p", "-M", since, self.mission.check.tested)
-        rest = "\n[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else ""
-        return self.scrub(text[:DIFF_CHARS]) + rest
+        root, trees = self.repository.root, (since, self.mission.check.tested)
+        guard = guard_for(self.site, self.mission, root)
+        changed = self.repository.run("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")
+        secrets = [name for name in changed if name and not may_read(guard, root / name)]
+        excluded = (f":(top,literal,exclude){name}" for name in secrets)
+        patch = ("--no-literal-pathspecs", "diff-tree", "-r", "-p", "-M", *trees)
+        text = self.repository.run(*patch, "--", *excluded)
+        return paragraphs(
+            bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
+            scrubbed_start(text, DIFF_CHARS, self.site.log.scrub),
+            "[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else "",
+        )
 
 
 def _review(hearing: Hearing) -> str:
@@ -86,15 +101,20 @@ def _files_for(task: str, prompts: Prompts) -> dict[str, str]:
     return {"proposing": prompts.text("proposing")} if task in ANSWERS else {}
 
 
-def prepare(hearing: Hearing, task: str) -> tuple[str, dict[str, Any], str]:
-    """The prompt, the schema of the answer, and the tree that the session may read."""
+class Question(NamedTuple):
+    prompt: str
+    schema: dict[str, Any]  # Of the answer.
+    tree: str  # What the session may read.
+
+
+def prepare(hearing: Hearing, task: str) -> Question:
     mission, repository = hearing.mission, hearing.repository
     if chore := mission.queued.chore:
         landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
         prompt = hearing.prompts.fill(
             chore.prompt, **_files_for(chore.prompt, hearing.prompts), **chore.values
         )
-        return prompt, chore.schema, landed or repository.snapshot()
+        return Question(prompt, chore.schema, landed or repository.snapshot())
     assert mission.check
     compose, answer = TASKS[task]
-    return compose(hearing), schema_of(answer), mission.check.tested
+    return Question(compose(hearing), schema_of(answer), mission.check.tested)

@@ -13,6 +13,7 @@ from projections.test_commands import runs_tests
 Message = dict[str, Any]
 TARGET_CHARS = 2000
 ERROR_CHARS = 300
+SECRET_CHARS_MAX = 4000
 
 
 def parse(line: bytes) -> Message:
@@ -42,12 +43,23 @@ def text_of(content: Any) -> str:
     return str(content or "")
 
 
+def hook_output(event: str, **fields: object) -> Message:
+    """A hook's answer, in the form that Claude Code and Codex share."""
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+def denial(reason: str) -> Message:
+    return hook_output("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
+
+
 def call_key(tool: str, tool_input: Mapping[str, Any]) -> str:
+    """Equal for calls that do the same."""
     meaning = {key: value for key, value in tool_input.items() if key != "description"}
     return hashlib.sha256(json.dumps([tool, meaning], sort_keys=True).encode()).hexdigest()[:12]
 
 
 def call_target(tool: str, tool_input: Mapping[str, Any], root: str, cwd: str) -> str:
+    """The command, or the path: relative to `root` if it lies there."""
     if tool == "Bash":
         return str(tool_input.get("command", ""))
     named = (tool_input.get(key) for key in ("file_path", "notebook_path", "path"))
@@ -57,11 +69,13 @@ def call_target(tool: str, tool_input: Mapping[str, Any], root: str, cwd: str) -
     return str(path.relative_to(root) if root and path.is_relative_to(root) else path)
 
 
-class CallFacts:
-    """Tools go by Claude Code's names, whichever agent calls them.
+def scrubbed_start(text: str, length: int, scrub: Callable[[str], str]) -> str:
+    """Scrubbed before it is cut, since half a secret would not be recognised."""
+    return scrub(text[: length + SECRET_CHARS_MAX])[:length]
 
-    `scrub` comes before any cut, which could otherwise leave half a secret unrecognised.
-    """
+
+class CallFacts:
+    """Tool calls as events. Tools go by Claude Code's names, whichever agent calls them."""
 
     def __init__(
         self, mission: str, root: str = "", cwd: str = "", scrub: Callable[[str], str] = str
@@ -74,13 +88,10 @@ class CallFacts:
         self.open_calls[call] = tool
         target = call_target(tool, given, self._root, self._cwd)
         tests = tool == "Bash" and runs_tests(target)
-        target, key = self._cut(target, TARGET_CHARS), call_key(tool, given)
+        target, key = scrubbed_start(target, TARGET_CHARS, self._scrub), call_key(tool, given)
         return ToolCalled(self._mission, call, tool, key, target, tests, time=self.time)
 
     def finished(self, call: str, error: str | None, exit_code: int | None) -> ToolFinished:
         bash = self.open_calls.pop(call, "") == "Bash"
-        error = error and self._cut(error, ERROR_CHARS)
+        error = error and scrubbed_start(error, ERROR_CHARS, self._scrub)
         return ToolFinished(self._mission, call, error, exit_code if bash else None, time=self.time)
-
-    def _cut(self, text: str, length: int) -> str:
-        return self._scrub(text[: length + 4000])[:length]

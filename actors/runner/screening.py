@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from string import Template
 from typing import Any
 
-from actors.prompts.library import BUILT_IN, NAMES, lenses_in
-from actors.runner.guard.judge import Guard
+from actors.prompts.library import NAMES, built_in, lenses_in, lost_placeholders
+from actors.runner.answers import REPORT_FENCE
 from actors.runner.guard.policy import parse_policy
+from actors.runner.guarding import guard_for
 from actors.site import Site
 from events.codec import map_text
 from events.errors import SetupError
@@ -17,7 +17,6 @@ from projections.mission import Mission
 from projections.proposals import ANSWERS, extended_check, proposals_in, read_answer
 
 COMMAND_CHARS = 1000
-REPORT_BLOCK = "```automata-report"
 
 
 def screen(
@@ -29,12 +28,8 @@ def screen(
     # As the log will hold it, since that is what would be run.
     if not (answer := read_answer(chore.prompt, map_text(said, site.log.scrub))):
         return []
-    home = Path(site.environment.get("HOME") or Path.home())
-    policy = parse_policy(site.reveal(mission.policy))
     # The copy holds the scripts that a command would run; a worktree has the real neighbours.
-    guards = {
-        tree: Guard(policy, tree, home, site.protected) for tree in (copy, site.tree(mission))
-    }
+    guards = {tree: guard_for(site, mission, tree) for tree in (copy, site.tree(mission))}
 
     def objection_to(command: str) -> str:
         if len(command) > COMMAND_CHARS or "\0" in command:
@@ -64,10 +59,8 @@ def _fault_in(change: Change) -> str:
 
 def _lost(name: str, text: str) -> Iterator[str]:
     """The parts of a prompt that Automata relies on, and that this wording lacks."""
-    original = (BUILT_IN / f"{name}.md").read_text("utf-8")
-    kept = Template(text).get_identifiers()
-    yield from (f"${each}" for each in Template(original).get_identifiers() if each not in kept)
-    if REPORT_BLOCK in original and REPORT_BLOCK not in text:
+    yield from (f"${each}" for each in lost_placeholders(name, text))
+    if REPORT_FENCE in built_in(name) and REPORT_FENCE not in text:
         yield "its automata-report block"
     if name == "lenses" and not lenses_in(text):
         yield "a `- name: question` line"

@@ -12,22 +12,23 @@ from actors.git.trees import open_tree
 from actors.loop import Actor
 from actors.processes.children import Children
 from actors.prompts.library import Prompts
-from actors.runner import judges
+from actors.runner import judges, wording
 from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
 from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
-from actors.runner.launching import open_session
+from actors.runner.launching import caveats_of, open_session
 from actors.runner.screening import screen
-from actors.runner.wording import lasting_context, paragraphs, worker_prompt
 from actors.site import write_export
 from events.errors import SetupError
-from events.turns import TurnEnded, TurnRequested, TurnStarted
+from events.settings import Settings
+from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
 from projections.barriers import unmetered
 from projections.briefing import direction
 from projections.mission import Mission
 
 FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
 ANSWER_CHARS = 100_000
+API_TROUBLE = ("overloaded", "limited", "no_access")
 
 
 def _answer_in(outcome: Outcome) -> dict[str, Any] | None:
@@ -42,7 +43,10 @@ class Desk:
         self._site = runner.site
         self._repository: Repository | None = None
         self._worker: Session | None = None
-        self._worker_settings: object = None
+        self._opened_with: tuple[Settings, str] | None = None  # The worker's, and its policy.
+        # A session, and a task that the API failed on. That stays in the conversation, so saying it
+        # again at each retry would be paid for in every later request.
+        self._unanswered: tuple[str, str] | None = None
 
     def close(self) -> None:
         self._dismiss_worker()
@@ -91,9 +95,12 @@ class Desk:
             tree=tree,
             transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
         )
-        mission = self._runner.view.sync().missions[request.mission] if outcome.killed else None
-        guessed = unmetered(mission) if mission and mission.pending == request else []
-        self._runner.writer.commit([*guessed, ended], cause=request.seq)
+        estimate = self._unreported_cost(request) if outcome.killed else []
+        self._runner.writer.commit([*estimate, ended], cause=request.seq)
+
+    def _unreported_cost(self, request: TurnRequested) -> list[Spent]:
+        mission = self._runner.view.sync().missions[request.mission]
+        return unmetered(mission) if mission.pending == request else []
 
     def _work(
         self,
@@ -105,25 +112,25 @@ class Desk:
         checkpoint = self._checkpoint(mission, request, repository)
         session = self._worker_session(mission, repository)
         fresh = session.id != mission.session_id
-        with self._runner.view.lock:
-            context = lasting_context(self._runner.view.state, mission) if fresh else ""
-        prompts = self._prompts(mission)
+        prompts, reveal = self._prompts(mission), self._site.reveal
+        if fresh:
+            with self._runner.view.lock:
+                context = wording.lasting_context(self._runner.view.state, mission)
+            start = wording.opening(prompts, mission, request, reveal, context)
+        else:
+            start = wording.reminder(prompts, mission, request)
         output = str(self._publish_output(mission, repository))
-        prompt = worker_prompt(
-            prompts,
-            mission,
-            request,
-            self._site.reveal,
-            fresh=fresh,
-            context=context,
-            output_path=output,
-        )
+        task = wording.assignment(prompts, mission, request, output)
+        told = wording.SAME_TASK if self._unanswered == (session.id, task) else task
+        prompt = wording.worker_prompt(start, told, mission, reveal, fresh=fresh)
         heard = mission.words[-1].seq if mission.words else 0
         step = (mission.id, request.step, request.epoch)
         started = TurnStarted(
-            *step, session.id, fresh, checkpoint, prompts.versions, heard, session.caveats
+            *step, session.id, fresh, checkpoint, prompts.versions, heard, caveats_of(mission)
         )
-        return self._converse(session, prompt, started, request, repository.root, transcript)
+        outcome = self._converse(session, prompt, started, request, repository.root, transcript)
+        self._unanswered = (session.id, task) if outcome.ending in API_TROUBLE else None
+        return outcome
 
     def _judge(
         self,
@@ -134,11 +141,10 @@ class Desk:
     ) -> Outcome:
         """In a copy of the checked tree, so it can neither change the work nor read around it."""
         site, prompts = self._site, self._prompts(mission)
-        hearing = judges.Hearing(prompts, mission, repository, site.reveal, site.log.scrub)
+        with self._runner.view.lock:
+            purpose = direction(self._runner.view.state)
+        hearing = judges.Hearing(site, prompts, mission, repository, purpose)
         prompt, schema, tree = judges.prepare(hearing, request.task)
-        if not mission.queued.chore:
-            with self._runner.view.lock:
-                prompt = paragraphs(prompt, direction(self._runner.view.state))
         with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
             copy = Path(scratch).resolve()
             repository.unpack(tree, copy)
@@ -180,7 +186,7 @@ class Desk:
                 session.close()
             return barred
         gate.record(started)
-        prompt = prompt.encode(errors="replace").decode()
+        prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         return session.turn(prompt, gate, request.timeout, request.idle_timeout)
 
     def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
@@ -191,17 +197,18 @@ class Desk:
 
     def _worker_session(self, mission: Mission, repository: Repository) -> Session:
         """The live process, else the conversation resumed, else a fresh one."""
-        live, settings = self._worker, (mission.settings, mission.policy)
-        unchanged = live and live.alive and self._worker_settings == settings
-        if live and unchanged and (live.id == mission.session_id or not mission.checkpoints):
-            return live
+        live, terms = self._worker, (mission.settings, mission.policy)
+        if live and live.alive and self._opened_with == terms:
+            only_warmed_up = not mission.checkpoints
+            if only_warmed_up or live.id == mission.session_id:
+                return live
         self._dismiss_worker()
         start = partial(open_session, self._site, self._children, mission, "worker", repository)
         try:
             self._worker = start(resume=mission.session_id)
         except ForgottenError:
             self._worker = start()
-        self._worker_settings = settings
+        self._opened_with = terms
         return self._worker
 
     def _dismiss_worker(self) -> None:

@@ -16,6 +16,8 @@ FAILURE_BYTES = 7400  # With the words around it, a red round's prompt stays und
 FINDINGS_BYTES = 2500
 SPEC_SUMMARY_CHARS = 1500
 WORDS_KEPT = 10
+RELATED_FRICTIONS = 3
+SAME_TASK = "Carry on with the task that you were last given."
 
 
 def bullets(items: Iterable[object]) -> str:
@@ -43,38 +45,36 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
     )
 
 
-def worker_prompt(
-    prompts: Prompts,
-    mission: Mission,
-    request: TurnRequested,
-    reveal: Reveal,
-    *,
-    fresh: bool,
-    context: str,
-    output_path: str,
+def opening(
+    prompts: Prompts, mission: Mission, request: TurnRequested, reveal: Reveal, context: str
 ) -> str:
-    """A fresh session gets the rules and a handoff; a live one only what is new."""
-    first_round = request.task == "act" and not mission.history
-    opening = [
-        prompts.text("worker") if fresh else "",
-        prompts.text("phases") if request.task != "plan" and (fresh or first_round) else "",
-    ]
-    if fresh:
-        opening += [
-            context,
-            describe_mission(mission, reveal, SPEC_SUMMARY_CHARS),
-            _handoff(mission),
-        ]
-    else:
-        opening.append(f"Still on the goal: {mission.title}")
-    words = mission.words[-WORDS_KEPT:] if fresh else mission.unheard
+    """All that a fresh session must know before its task."""
     return paragraphs(
-        *opening,
-        _cut_short(mission),
-        _task(prompts, mission, request, output_path),
-        prompts.text("stuck") if request.stuck else "",
-        owner_words(words, reveal),
+        prompts.text("worker"),
+        "" if request.task == "plan" else prompts.text("phases"),
+        context,
+        describe_mission(mission, reveal, SPEC_SUMMARY_CHARS),
+        _handoff(mission),
     )
+
+
+def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
+    """What stands in place of the opening for a session that has had it."""
+    round_begins = request.round not in mission.checkpoints
+    only_planned = request.task == "act" and round_begins and not mission.history
+    phases = prompts.text("phases") if only_planned else ""
+    return paragraphs(phases, f"Still on the goal: {mission.title}")
+
+
+def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
+    """What this turn is for."""
+    stuck = prompts.text("stuck") if request.stuck else ""
+    return paragraphs(_task(prompts, mission, request, output_path), stuck)
+
+
+def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:
+    words = mission.words[-WORDS_KEPT:] if fresh else mission.unheard
+    return paragraphs(start, _cut_short(mission), task, owner_words(words, reveal))
 
 
 def _handoff(mission: Mission) -> str:
@@ -92,21 +92,10 @@ def _cut_short(mission: Mission) -> str:
 
 
 def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
-    check, baseline, verdict = mission.check, mission.baseline, mission.verdict
+    check, verdict = mission.check, mission.verdict
     assert check
-    assert baseline
     if request.task == "plan":
-        expectation = (
-            "This is a refactoring, so the tests pin today's behaviour and should pass now."
-            if mission.settings.refactor
-            else "The check must collect the new tests, and at least one must fail for now."
-        )
-        paths = {"spec_path": baseline.spec_path, "tests_path": baseline.tests_path}
-        task = prompts.fill("plan", expectation=expectation, **paths)
-        refused = check.kind == "plan" and _failure(
-            "The plan was not accepted.", check, output_path
-        )
-        return paragraphs(task, refused or "")
+        return _plan(prompts, mission, output_path)
     if request.task == "directions" and mission.opinion:
         directions = bullets(
             f"{d.direction} ({d.lens}; {d.fact})" for d in mission.opinion.directions
@@ -124,6 +113,22 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
         return _failure(f"{start}{leave} This is how the check fails now.", check, output_path)
     return _failure("The check is red.", check, output_path)
+
+
+def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
+    check, baseline = mission.check, mission.baseline
+    assert check
+    assert baseline
+    expectation = (
+        "This is a refactoring, so the tests pin today's behaviour and should pass now."
+        if mission.settings.refactor
+        else "The check must collect the new tests, and at least one must fail for now."
+    )
+    paths = {"spec_path": baseline.spec_path, "tests_path": baseline.tests_path}
+    task = prompts.fill("plan", expectation=expectation, **paths)
+    if check.kind != "plan":
+        return task
+    return paragraphs(task, _failure("The plan was not accepted.", check, output_path))
 
 
 def _failure(heading: str, check: CheckFinished, output_path: str) -> str:
@@ -146,6 +151,7 @@ def _cut(text: str, size: int) -> str:
 
 
 def lasting_context(state: State, mission: Mission) -> str:
+    """What the workspace knows beyond this mission."""
     return paragraphs(direction(state), digest(state, mission), lessons(state, mission))
 
 
@@ -154,7 +160,7 @@ def lessons(state: State, mission: Mission) -> str:
     health = state.health
     met = (f for f in health.frictions if f.mission and f.mission != mission.id)
     related = Counter(f.key for f in met if are_related(mission, state.missions[f.mission]))
-    notes = [f"Related missions met {key}." for key, _ in related.most_common(3)]
+    notes = [f"Related missions met {key}." for key, _ in related.most_common(RELATED_FRICTIONS)]
     if health.trend == "rising":
         notes.append("Friction has been rising over recent missions. Take smaller, checked steps.")
     stalls = [f for f in health.frictions if f.mission == mission.id and f.key.startswith("stall:")]

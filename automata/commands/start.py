@@ -36,10 +36,13 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
 
 
 def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
-    """What an earlier day left in force, and would otherwise look like a hang."""
+    """What the planner lacks, and what was left in force and would look like a hang."""
+    from actors.runner.launching import shortfalls
     from projections.barriers import HOLDS_EVERYONE
     from projections.standing_fold import lowered_cap
 
+    if not drain:
+        yield from (f"Note: {lack}" for lack in shortfalls(settings, ["planner"]))
     if not (drain or state.purpose.revisions):
         yield "With no purpose, only your own missions run. `automata configure` sets one."
     if state.paused:
@@ -67,6 +70,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
       automata start --workers 4
     """
     from actors.loop import require_not_elsewhere
+    from automata.ordering.orders import require_agents_of
     from automata.reporting import print_json, print_text, status_json, status_text
     from projections.queue import is_drained
 
@@ -83,6 +87,14 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         if not drain:
             mind(workspace.root, NAMES, flags)
             return
+        for mission in before.live_missions():
+            if not (
+                mission.queued.in_place
+                or mission.queued.chore
+                or mission.ended
+                or mission.cancelling
+            ):
+                require_agents_of(mission, workspace)
         began, queued = before.seq, set(before.live)
         mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
         state = view.sync()

@@ -16,6 +16,11 @@ KEY = re.compile(r"""[ \t]*["']?([\w-]+)["']?[ \t]*=""")
 COMMENT = re.compile(r"""[ \t]+#[^"'\n]*(?=\n$)""")
 
 
+def setting_name(key: str) -> str:
+    """A key may be spelt as its flag or its variable is."""
+    return key.lower().replace("-", "_")
+
+
 def set_keys(root: Path, values: Mapping[str, Any]) -> None:
     path = root / CONFIG
     read_toml(path)  # Its errors name the file and the cause.
@@ -32,7 +37,7 @@ def with_keys(text: str, values: Mapping[str, Any]) -> str:
     statements, unset = _statements(text), dict(values)
     for place, statement in enumerate(statements):
         found = KEY.match(statement)
-        if found and (name := found[1].lower().replace("-", "_")) in values:
+        if found and (name := setting_name(found[1])) in values:
             comment = COMMENT.search(statement)
             statements[place] = _assignment(found[1], values[name], comment[0] if comment else "")
             unset.pop(name, None)

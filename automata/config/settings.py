@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from automata.config.project_file import CONFIG, setting_name
 from automata.config.user_file import read_toml
 from automata.workspace import Workspace
 from events.errors import SetupError
@@ -25,34 +26,33 @@ NEVER_IN_A_REPOSITORY = ("redis_url", "slack_", "telegram_")
 
 def given_settings(workspace: Workspace, flags: Mapping[str, Any]) -> dict[str, Any]:
     """Only those that someone set, since some defaults depend on how the work is billed."""
-    return {name: parse_setting(name, *given) for name, *given in _sources(workspace, flags)}
+    sources = _sources(workspace, flags)
+    return {name: parse_setting(name, value, source) for name, value, source in sources}
 
 
 def parse_setting(name: str, value: Any, source: str) -> Any:
     """`source` names where the value came from, for an error."""
     try:
         parsed = _convert(value, FIELDS[name])
+        if name == "prices":
+            parse_prices(parsed)
     except (msgspec.ValidationError, ValueError) as error:
         expected = PRICES if name == "prices" else _expected(FIELDS[name])
         raise SetupError(f"{source} must be {expected}, not {value!r}.") from error
-    try:
-        if name == "prices":
-            parse_prices(parsed)
-        elif name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110
+    if name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110
+        try:
             shlex.split(parsed)
-    except ValueError as error:
-        if name == "prices":
-            raise SetupError(f"{source} must be {PRICES}, not {error.args[0]!r}.") from error
-        raise SetupError(f"{source} cannot be split into words: {error}.") from error
+        except ValueError as error:
+            raise SetupError(f"{source} cannot be split into words: {error}.") from error
     return parsed
 
 
 def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[str, Any, str]]:
-    """The weakest first."""
+    """Each name, its value and where that was given: the weakest first."""
     for folder in dict.fromkeys((workspace.root, workspace.folder)):
-        path = folder / ".automata" / "config.toml"
+        path = folder / CONFIG
         for key, value in read_toml(path).items():
-            name = key.lower().replace("-", "_")
+            name = setting_name(key)
             if name.startswith(NEVER_IN_A_REPOSITORY):
                 raise SetupError(
                     f"{path}: {key} does not belong in a repository. Use the environment."
@@ -70,28 +70,30 @@ def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[s
 
 
 def _convert(value: Any, kind: Any) -> Any:
-    about = inspect.type_info(kind)
     if isinstance(value, str):
-        if "\0" in value:
-            raise ValueError
-        if isinstance(about, inspect.BoolType):
-            value = SWITCH.get(value.strip().lower(), value)
-        elif isinstance(about, inspect.VarTupleType):
-            value = [part.strip() for part in value.split(",") if part.strip()]
-        elif isinstance(about, inspect.UnionType) and value.strip().lower() == "none":
-            value = None
-        elif isinstance(_bare(about), inspect.IntType):
-            value = int(value)
-        elif isinstance(about, inspect.FloatType | inspect.UnionType):
-            value = float(value)
-        elif isinstance(about, inspect.StrType):
-            return value
+        about = inspect.type_info(kind)
+        value = _from_text(value, about)
+        if isinstance(about, inspect.StrType):
+            return value  # An argument need not be UTF-8, as msgspec would have it.
     return msgspec.convert(value, kind)
 
 
-def _bare(about: inspect.Type) -> inspect.Type:
-    """What an optional setting is when it is not None."""
-    return about.types[0] if isinstance(about, inspect.UnionType) else about
+def _from_text(text: str, kind: inspect.Type) -> Any:
+    """A flag or a variable can only be text, and a file may quote a number too."""
+    if "\0" in text:
+        raise ValueError(text)
+    match kind:
+        case inspect.UnionType(types=(unless_none, _)):
+            return None if text.strip().lower() == "none" else _from_text(text, unless_none)
+        case inspect.BoolType():
+            return SWITCH.get(text.strip().lower(), text)
+        case inspect.VarTupleType():
+            return [part.strip() for part in text.split(",") if part.strip()]
+        case inspect.IntType():
+            return int(text)
+        case inspect.FloatType():
+            return float(text)
+    return text
 
 
 def _expected(kind: Any) -> str:

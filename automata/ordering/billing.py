@@ -1,21 +1,23 @@
 """Who pays for the agent's requests. Where two could, nobody guesses."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from actors.runner.agents.claude.session import API_KEYS
+from actors.runner.messages import Message, parse, part
 from actors.site import without_secrets
 from events.errors import SetupError
 from events.settings import Settings
 
-KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+Billing = Literal["api", "subscription"]
+
 OWN_LOGIN = "API usage, through Claude Code's own login"
 CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
-def choose_billing(asked: str, agent: list[str]) -> tuple[Literal["api", "subscription"], str]:
+def choose_billing(asked: str, agent: list[str]) -> tuple[Billing, str]:
     """The kind, and its source in words."""
     cloud = next(filter(os.environ.get, CLOUDS), None)
     if cloud and asked == "subscription":
@@ -43,12 +45,15 @@ def choose_billing(asked: str, agent: list[str]) -> tuple[Literal["api", "subscr
 
 
 def describe_limits(settings: Settings) -> str:
-    cap = f"cap ${settings.budget_usd:.2f}" if settings.budget_usd else "no dollar cap"
-    cap += f", {settings.budget_tokens:,} tokens" if settings.budget_tokens else ""
-    cap += f", ${settings.daily_budget_usd:.2f} a day" if settings.daily_budget_usd else ""
+    caps = [f"cap ${settings.budget_usd:.2f}" if settings.budget_usd else "no dollar cap"]
+    if settings.budget_tokens:
+        caps.append(f"{settings.budget_tokens:,} tokens")
+    if settings.daily_budget_usd:
+        caps.append(f"${settings.daily_budget_usd:.2f} a day")
     if settings.billing != "subscription":
-        return cap
-    return f"dollars are an equivalent; {cap}; {settings.reserve_percent:g}% of each window is kept"
+        return ", ".join(caps)
+    reserve = f"{settings.reserve_percent:g}% of each window is kept"
+    return f"dollars are an equivalent; {', '.join(caps)}; {reserve}"
 
 
 def _config_dir() -> Path:
@@ -56,11 +61,13 @@ def _config_dir() -> Path:
 
 
 def _api_key() -> str | None:
+    """Where a key is given, if one is."""
+    if variable := next(filter(os.environ.get, API_KEYS), None):
+        return variable
     settings = _json(_config_dir() / "settings.json")
-    in_settings = settings.get("apiKeyHelper") or any(
-        key in (settings.get("env") or ()) for key in KEYS
-    )
-    return next(filter(os.environ.get, KEYS), "in Claude Code's settings" if in_settings else None)
+    if settings.get("apiKeyHelper") or any(map(part(settings, "env").get, API_KEYS)):
+        return "in Claude Code's settings"
+    return None
 
 
 def _subscription(agent: list[str]) -> bool:
@@ -73,21 +80,21 @@ def _subscription(agent: list[str]) -> bool:
     return "oauthAccount" in _json(account) and login_of(agent).get("authMethod") == "claude.ai"
 
 
-def login_of(agent: list[str]) -> dict[str, Any]:
+def login_of(agent: list[str]) -> Message:
     """What Claude Code is logged in with, leaving API keys aside."""
     environment = {
-        name: value for name, value in without_secrets(os.environ).items() if name not in KEYS
+        name: value for name, value in without_secrets(os.environ).items() if name not in API_KEYS
     }
     try:
         argv = [*agent, "auth", "status", "--json"]
         said = subprocess.run(argv, env=environment, input=b"", capture_output=True, timeout=20)
-        return dict(json.loads(said.stdout))
-    except (OSError, ValueError, TypeError, subprocess.TimeoutExpired):
+    except (OSError, subprocess.TimeoutExpired):
         return {}
+    return parse(said.stdout)
 
 
-def _json(path: Path) -> dict[str, Any]:
+def _json(path: Path) -> Message:
     try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return parse(path.read_bytes())
+    except OSError:
         return {}

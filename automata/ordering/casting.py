@@ -3,40 +3,31 @@
 import os
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from actors.runner.codex.hooks import hook_flags
-from actors.runner.launching import command_of
+from actors.runner.launching import command_of, driver_of
 from actors.site import without_secrets
-from automata.ordering.billing import choose_billing
+from automata.ordering.billing import Billing, choose_billing
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
 from events.turns import Role
-from projections.agents import NAMES, PREFIXES, player, reports_dollars, unenforceable
+from projections.agents import AGENTS, PREFIXES, Player, player, reports_dollars, unenforceable
 
-OTHERS_BILL = {"codex": "Codex's own login or key", "command": "whatever the command uses"}
 SHELL_WORDS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
 
 
 def cast(
-    given: dict[str, Any], roles: Sequence[Role], folder: Path, *, in_place: bool
+    given: Mapping[str, Any], roles: Sequence[Role], folder: Path, *, in_place: bool
 ) -> tuple[Settings, str]:
     """The settings with every program found and every "auto" decided, and who pays."""
-    given = dict(given)
-    for role in roles:  # The worker is first, so that the others take after its full path.
-        name, who = f"{PREFIXES.get(role, 'agent')}_cmd", player(Settings(**given), role)
-        if given.get(name) or not who.command:
-            given[name] = find_program(who.command, name, who.agent, folder)
+    given = _with_programs_found(given, roles, folder)
     asked = Settings(**given)
-    programs = {(who := player(asked, role)).agent: who.command for role in reversed(roles)}
-    sources = [words for agent, words in OTHERS_BILL.items() if agent in programs]
-    given["billing"] = "api"
-    if "claude" in programs:
-        given["billing"], source = choose_billing(asked.billing, command_of(programs["claude"]))
-        sources.insert(0, source)
-    flat_rate = given["billing"] == "subscription" and len(programs) == 1
+    players = [player(asked, role) for role in roles]
+    given["billing"], payers = _billing(asked, players)
+    # A cap that nobody set gives way where another limit takes its place.
+    flat_rate = given["billing"] == "subscription" and len(payers) == 1
     only_tokens = asked.budget_tokens and not any(reports_dollars(asked, role) for role in roles)
     if flat_rate or only_tokens:
         given.setdefault("budget_usd", None)
@@ -45,25 +36,51 @@ def cast(
     settings = Settings(**given)
     if loose := unenforceable(settings, roles):
         raise SetupError(loose)
-    if "codex" in programs:
-        hook_flags(command_of(programs["codex"]), folder, without_secrets(os.environ))
-    return settings, " and ".join(sources)
+    for agent, command in dict.fromkeys((who.agent, who.command) for who in players):
+        if try_out := driver_of(agent).try_out:
+            try_out(command_of(command), folder, without_secrets(os.environ))
+    return settings, " and ".join(payers)
+
+
+def _billing(asked: Settings, players: Sequence[Player]) -> tuple[Billing, list[str]]:
+    """How Claude Code is billed, and who pays for each agent, in words."""
+    payers = list(dict.fromkeys(filter(None, (driver_of(who.agent).payer for who in players))))
+    claude = next((who for who in players if who.agent == "claude"), None)
+    if not claude:
+        return "api", payers
+    billing, payer = choose_billing(asked.billing, command_of(claude.command))
+    return billing, [payer, *payers]
+
+
+def _with_programs_found(
+    given: Mapping[str, Any], roles: Sequence[Role], folder: Path
+) -> dict[str, Any]:
+    found = dict(given)
+    for role in roles:  # The worker is first, so that the others take after its full path.
+        name, who = program_setting(role), player(Settings(**found), role)
+        if found.get(name) or not who.command:
+            found[name] = find_program(who.command, name, who.agent, folder)
+    return found
+
+
+def program_setting(role: Role) -> str:
+    return f"{PREFIXES.get(role, 'agent')}_cmd"
 
 
 def find_program(given: str, setting: str, agent: AgentKind, folder: Path) -> str:
     """With its full path, since it is started from other folders and by services."""
-    variable = f"AUTOMATA_{setting.upper()}"
-    if agent == "command" and not given.strip():
-        flag = f"--{setting.replace('_', '-')} or " * (setting != "planner_cmd")
-        raise SetupError(f"A plain command needs its command line. Give {flag}{variable}.")
-    name, *arguments = command_of(given, agent)
+    variable, kind = f"AUTOMATA_{setting.upper()}", AGENTS[agent]
+    if not (kind.program or given.strip()):
+        flag = "" if setting == "planner_cmd" else f"--{setting.replace('_', '-')} or "
+        raise SetupError(f"{kind.name.capitalize()} needs its command line. Give {flag}{variable}.")
+    name, *arguments = command_of(given, kind.program)
     if unquoted := SHELL_WORDS.intersection(arguments, given.split()):
         raise SetupError(
             f"{setting} is run without a shell, so `{min(unquoted)}` would be an argument. "
             "Write it as sh -c '...'."
         )
     if not (found := next(filter(None, map(shutil.which, _places(name, folder))), None)):
-        install = "Check its name" if agent == "command" else f"Install {NAMES[agent]}"
+        install = f"Install {kind.name}" if kind.program else "Check its name"
         raise SetupError(
             f"The agent `{name}` was not found, or is not executable. "
             f"{install}, or set {variable} to its path."

@@ -16,14 +16,16 @@ from actors.git.repository import Repository, git_version
 from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text
 from actors.runner.launching import sandbox_gap, shortfalls
+from actors.runner.locality import localised
 from automata.config.settings import given_settings
 from automata.ordering.billing import describe_limits
-from automata.ordering.casting import cast
+from automata.ordering.casting import cast, find_program, program_setting
 from automata.ordering.fresh_trees import require_check_in_worktree
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
-from projections.agents import roles_in
+from projections.agents import player, roles_in, roles_of
+from projections.mission import Mission
 
 GOAL_CHARS_MAX = 2_000_000
 FLEET_GIT = (2, 38)
@@ -31,6 +33,8 @@ FLEET_GIT = (2, 38)
 
 @dataclass(frozen=True)
 class Order:
+    """A mission that is fit to be queued."""
+
     goal: str
     settings: Settings
     folder: str
@@ -44,8 +48,27 @@ def effective_settings(
     """The settings with every "auto" decided, and the line that names the billing source."""
     given = given_settings(workspace, flags)
     roles = roles_in(Settings(**given), planner=not in_place)
-    settings, source = cast(given, roles, workspace.folder, in_place=in_place)
+    try:
+        settings, source = cast(given, roles, workspace.folder, in_place=in_place)
+    except SetupError:
+        if not flags.get("drain"):
+            raise
+        # Draining plans nothing, and each mission brings an agent and caps that were checked.
+        settings = Settings(**given)
+        day = f"; ${settings.daily_budget_usd:.2f} a day" if settings.daily_budget_usd else ""
+        return settings, f"Billing: as each mission was queued{day}"
     return settings, f"Billing: {source}; {describe_limits(settings)}"
+
+
+def require_agents_of(mission: Mission, workspace: Workspace) -> None:
+    """Its programs were found when it was queued, but may have gone since."""
+    settings = localised(mission.settings, os.environ, at_home=True)
+    for role in roles_of(mission):
+        who = player(settings, role)
+        try:
+            find_program(who.command, program_setting(role), who.agent, workspace.folder)
+        except SetupError as error:
+            raise SetupError(f"{mission.id} cannot start. {error}") from error
 
 
 def make_order(
@@ -76,7 +99,7 @@ def make_order(
         notes.append(f"Sandbox: off, because {gap}")
     roles = roles_in(settings, planner=False)
     for role in roles:
-        sandbox_gap(settings, role)
+        sandbox_gap(settings, role)  # Raises if one is required, and this role's agent has none.
     notes += [f"Note: {lack}" for lack in shortfalls(settings, roles)]
     folder = workspace.folder.relative_to(workspace.root).as_posix()
     return Order(goal.strip(), settings, folder, policy, (billing, *notes))

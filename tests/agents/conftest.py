@@ -13,7 +13,7 @@ import pytest
 
 from actors.processes.children import Children
 from actors.runner.agent import Launch
-from actors.runner.launching import SESSIONS, command_of
+from actors.runner.launching import command_of, driver_of
 from automata.demo.isolation import bundled_claude
 from events.settings import Settings
 from tests.agents.codex_cli import codex_environment, installed_codex
@@ -70,6 +70,7 @@ class RecordingGate:
         self.facts, self.usd, self.tokens = [], 0.0, 0
         self.halt = self.barred = lambda: None
         self.refusal = lambda tool, given, cwd: None
+        self.may_read = lambda path: True
         self.news, self.now, self.scrub = str, time.time, str
 
     def record(self, *facts):
@@ -132,7 +133,7 @@ def open_session(project, stack):
             "sandbox": None,
             "notes": project.scratch / "notes",
         }
-        session = SESSIONS[agent.kind](Launch(**launch | changes), children)
+        session = driver_of(agent.kind).open(Launch(**launch | changes), children)
         stack.callback(session.close)
         return session
 

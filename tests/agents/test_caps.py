@@ -3,25 +3,28 @@
 import re
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from msgspec.structs import fields
 
-from actors.runner.codex.config import why_no_sandbox
+from actors.runner.agent import Driver
+from actors.runner.agents.codex.config import why_no_sandbox
+from actors.runner.launching import driver_of
 from automata.commands.run import run
 from automata.config.settings import parse_setting
 from automata.ordering.casting import cast, find_program
 from events.errors import SetupError
 from events.missions import WaitStarted
 from events.owner import MissionQueued
-from events.settings import Settings
+from events.settings import AgentKind, RoleAgent, Settings
 from events.values import Window
-from projections.agents import Player, Price, player, price_of, roles_in, unenforceable
+from projections.agents import AGENTS, Player, Price, player, price_of, roles_in, unenforceable
 from projections.barriers import Stop, barrier
 from projections.mission import Mission
 from projections.state import State
-from tests.support.project import BARE, FIX, UNITTEST
-from tests.support.script import always, bash, say
+from tests.support.project import BARE, FIX, UNITTEST, wait_for
+from tests.support.script import FORTY_CENTS, always, bash, say, when
 
 NO_CAPS = {"budget_usd": None, "daily_budget_usd": None}
 
@@ -58,6 +61,8 @@ def test_a_malformed_price_is_named(text):
         ({"agent": "codex", "prices": ("1/1/1",)}, None),
         ({"agent": "codex", "budget_tokens": 5, **NO_CAPS}, None),
         ({"agent": "command", **NO_CAPS}, None),
+        ({"planner_agent": "command"}, "so the fleet's daily cap of $25.00 cannot be enforced"),
+        ({"planner_agent": "command", "daily_budget_usd": None, "budget_tokens": 5}, None),
     ],
 )
 def test_a_cap_that_could_not_bind_is_refused_with_what_to_do(given, advice):
@@ -156,6 +161,46 @@ def test_codex_lands_a_mission_from_a_worktree_in_the_fleet(codex, project):
     project.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE)
     project.automata("start", "--drain")
     assert "a + b" in project.git("show", "automata/landed:calc.py")
+
+
+def test_draining_needs_the_agents_of_the_queued_missions_and_no_other(project):
+    (program := project.scratch / "fix").write_text(f"#!/bin/sh\n{FIX}\n")
+    program.chmod(0o700)
+    project.env |= {"AUTOMATA_AGENT_CMD": "no-such-claude", "AUTOMATA_DAILY_BUDGET_USD": "none"}
+    agent = ("--agent", "command", "--agent-cmd", str(program), "--budget-usd", "none")
+    project.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE, *agent)
+    assert "`no-such-claude` was not found" in project.automata("start", code=2).stderr
+    program.chmod(0o600)
+    assert "M-001 cannot start" in project.automata("start", "--drain", code=2).stderr
+    program.chmod(0o700)
+    project.automata("start", "--drain")
+    assert "a + b" in project.git("show", "automata/landed:calc.py")
+
+
+def test_a_plain_command_plans_missions_whose_cap_still_binds(plain, project):
+    first = {"title": "Fix", "description": "Fix add", "criteria": [], "check": "", "after": []}
+    course = {"purpose": "Add well", "strategy": "Slowly", "claude_md": "", "missions": [first]}
+    plain.script(when("setting the course", {"structured": course}), always(say("{}")))
+    project.model(always(bash("true", usage=FORTY_CENTS), repeat=True))
+    project.env |= {
+        "AUTOMATA_PLANNER_AGENT": "command",
+        "AUTOMATA_PLANNER_CMD": plain.command,
+        "AUTOMATA_DAILY_BUDGET_USD": "none",
+        "AUTOMATA_BUDGET_USD": "0.5",
+        "AUTOMATA_TEST": UNITTEST,
+    }
+    project.automata("purpose", "Add well")
+    fleet = project.spawn("start")
+    wait_for(lambda: "over_budget" in fleet.log.read_text().replace(" ", "_"))
+    project.automata("stop")
+    assert project.missions()["M-001"]["cost_usd"] == 0.8
+    assert "Note: the planner is a plain command" in fleet.log.read_text()
+
+
+def test_every_kind_of_agent_has_a_row_a_driver_and_a_place_in_the_help():
+    assert set(AGENTS) == set(get_args(AgentKind)) == set(get_args(RoleAgent)) - {""}
+    (flag,) = (option for option in run.params if option.name == "agent")
+    assert all(isinstance(driver_of(kind), Driver) and kind in flag.help for kind in AGENTS)
 
 
 def test_the_manual_has_a_row_for_every_setting_and_names_every_flag():

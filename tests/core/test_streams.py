@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from actors.runner.agents.claude.endings import from_result
+from actors.runner.agents.claude.stream import FactReader
 from actors.runner.answers import report_in
-from actors.runner.claude.endings import from_result
-from actors.runner.claude.stream import FactReader
 from automata.cli import cli
 from events.values import Report
 

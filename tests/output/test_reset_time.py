@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from actors.runner.reset_time import reset_time
+from actors.runner.agents.reset_time import reset_time
 
 
 def utc(text):

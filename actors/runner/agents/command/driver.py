@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from actors.processes.children import Children
 from actors.processes.pipes import Lines
-from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
-from actors.runner.endings import from_exit, too_long
-from actors.runner.one_shot import one_shot
+from actors.runner.agent import Driver, ForgottenError, Gate, Launch, Outcome
+from actors.runner.agents.endings import from_exit, too_long
+from actors.runner.agents.one_shot import one_shot
 
 WATCH_SECONDS = 0.1
 KEPT_BYTES = 200_000  # Of the end of its output, where a report or an answer stands.
@@ -29,7 +29,6 @@ class CommandSession:
         if launch.resume:
             raise ForgottenError
         self.id = str(uuid.uuid4())
-        self.caveats: tuple[str, ...] = ()
         self._launch, self._children = launch, children
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
@@ -71,3 +70,11 @@ def _ended(lines: Lines, said: str, now: float) -> Outcome:
     if ended.ending == "incomplete" and said.strip() and not lines.stderr:  # The cause may be here.
         ended = replace(ended, detail=f"{ended.detail}: {said.strip()[-500:]}")
     return replace(ended, killed=False)  # It has no cost to estimate.
+
+
+DRIVER = Driver(
+    CommandSession,
+    why_no_sandbox=lambda _command: "a plain command has none",
+    payer="whatever the command uses",
+    lacks="no guard judges its calls, there are no tool facts, and its cost is not counted",
+)

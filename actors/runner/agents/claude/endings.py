@@ -3,9 +3,9 @@
 import re
 
 from actors.runner.agent import Outcome
-from actors.runner.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.agents.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.agents.reset_time import reset_time
 from actors.runner.messages import Message, part
-from actors.runner.reset_time import reset_time
 
 NO_CREDIT = re.compile(
     r"credit balance|monthly (?:\w+ )?limit|spend(?:ing)? limit|API usage limit", re.IGNORECASE
@@ -30,10 +30,9 @@ def from_result(result: Message, api_error: str, rate_limit: Message, now: float
         return Outcome("no_access", LOG_IN.format(detail))
     if status == 402 or api_error == "billing_error" or NO_CREDIT.search(text):
         return Outcome("no_access", PAY.format(detail))
-    if status in (429, None) and (
-        rate_limit.get("status") == "rejected" or USAGE_LIMIT.search(text)
-    ):
-        stated = rate_limit.get("resetsAt") if rate_limit.get("status") == "rejected" else None
+    rejected = rate_limit.get("status") == "rejected"
+    if status in (429, None) and (rejected or USAGE_LIMIT.search(text)):
+        stated = rate_limit.get("resetsAt") if rejected else None
         resets = float(stated) if isinstance(stated, int | float) else reset_time(text, now)
         return Outcome("limited", detail, resets_at=resets)
     return from_status(status, detail)

@@ -18,6 +18,8 @@ def tokens_in(usage_by_model: Message) -> int:
 
 
 class FactReader(CallFacts):
+    """Reads one stream, live or recorded."""
+
     def __init__(
         self, mission: str, root: str = "", cwd: str = "", scrub: Callable[[str], str] = str
     ) -> None:
@@ -49,9 +51,8 @@ class FactReader(CallFacts):
         if not block.get("is_error"):
             return self.finished(call, None, 0)
         text = text_of(block.get("content"))
-        return self.finished(
-            call, text, int(found[1]) if (found := EXIT_CODE.match(text)) else None
-        )
+        exited = EXIT_CODE.match(text)
+        return self.finished(call, text, int(exited[1]) if exited else None)
 
 
 def _blocks(message: Message, kind: str) -> list[Message]:

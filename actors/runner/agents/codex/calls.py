@@ -2,14 +2,14 @@
 
 import re
 import shlex
+from typing import NamedTuple
 
 from actors.runner.agent import Outcome
-from actors.runner.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.agents.endings import PAY, USAGE_LIMIT, from_status
+from actors.runner.agents.reset_time import reset_time
 from actors.runner.messages import Message, call_key, part, text_of
-from actors.runner.reset_time import reset_time
 
-Call = tuple[str, Message]
-Result = tuple[str | None, int | None]  # The error, and a command's exit code.
+Call = tuple[str, Message]  # The tool, and its input.
 
 ACTIONS = "Add File|Update File|Delete File|Move to"
 PATCHED = re.compile(rf"^[^\S\n]*+\*\*\* ({ACTIONS}): (.+)", re.MULTILINE)
@@ -19,6 +19,11 @@ NO_CREDIT = re.compile(r"quota exceeded|out of credits|spend cap|upgrade to plus
 LOGIN = re.compile(r"missing environment variable|(?:sign|log) in again", re.IGNORECASE)
 REFUSED = re.compile(r"^\{|context window")  # The body of a 400 is passed on as it is.
 LOG_IN = "Codex's login is not accepted ({}). Run `codex login`, or fix the API key."
+
+
+class Result(NamedTuple):
+    error: str | None = None
+    exit_code: int | None = None
 
 
 def calls_in(tool: str, given: Message) -> list[Call]:
@@ -56,16 +61,19 @@ def result_in(record: Message) -> tuple[str, Result] | None:
     head, _, output = text.partition("\nOutput:\n")
     if found := EXITED.search(head):
         return str(record.get("call_id")), _exited(int(found[1]), output)
-    return None if "Process running" in head else (str(record.get("call_id")), (text, None))
+    if "Process running" in head:
+        return None
+    return str(record.get("call_id")), Result(text)  # A call that worked was ended by its hook.
 
 
 def _exited(code: int, output: str) -> Result:
-    return (f"Exit code {code}\n{output}" if code else None), code
+    return Result(f"Exit code {code}\n{output}" if code else None, code)
 
 
 def from_failure(message: str, now: float) -> Outcome:
     """Codex reports a failed turn only in words."""
-    detail, status = message[:500], int(found[1]) if (found := STATUS.search(message)) else None
+    detail, stated = message[:500], STATUS.search(message)
+    status = int(stated[1]) if stated else None
     if status in (401, 403) or LOGIN.search(message):
         return Outcome("no_access", LOG_IN.format(detail))
     if USAGE_LIMIT.search(message) and status is None and not REFUSED.search(message):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from actors.processes.children import Children
 from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
-from actors.runner.codex import relay
-from actors.runner.codex.config import session_flags
-from actors.runner.codex.hooks import Switchboard, hook_flags
-from actors.runner.codex.rollout import Rollout
-from actors.runner.codex.turn import CodexTurn
-from actors.runner.one_shot import one_shot
+from actors.runner.agents.codex import relay
+from actors.runner.agents.codex.config import session_flags
+from actors.runner.agents.codex.hooks import Switchboard, hook_flags
+from actors.runner.agents.codex.rollout import Rollout
+from actors.runner.agents.codex.turn import CodexTurn
+from actors.runner.agents.one_shot import one_shot
 from actors.site import write_whole
 
 
@@ -22,7 +22,6 @@ class CodexSession:
 
     def __init__(self, launch: Launch, children: Children) -> None:
         self.id = launch.resume or str(uuid.uuid4())
-        self.caveats: tuple[str, ...] = ()
         self._launch, self._children = launch, children
         self._note = launch.notes / f"codex-{self.id}.json"
         self._thread, self._rollout = "", Rollout()

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
-from actors.runner.codex.calls import Result, calls_in, from_failure, result_in
-from actors.runner.codex.hooks import Switchboard
-from actors.runner.codex.rollout import Rollout, usage_in, windows_in
-from actors.runner.endings import from_exit, too_long, too_quiet
-from actors.runner.messages import CallFacts, Message, parse, part
+from actors.runner.agents.codex.calls import Result, calls_in, from_failure, result_in
+from actors.runner.agents.codex.hooks import Switchboard
+from actors.runner.agents.codex.rollout import Rollout, usage_in, windows_in
+from actors.runner.agents.endings import from_exit, too_long, too_quiet
+from actors.runner.messages import CallFacts, Message, denial, hook_output, parse, part
 from projections.agents import price_of
 
 WATCH_SECONDS = 0.02  # Also how long a hook waits to be heard.
@@ -50,11 +50,13 @@ class CodexTurn:
                 output = self._called_back(hook)
                 if not self._stop:  # Otherwise it is ended while it waits, between two requests.
                     hooks.answer(output)
-            elif not self._result and (why := self._overdue(deadline, timeout, idle_timeout)):
+            elif self._result:
+                if time.monotonic() > deadline:  # It has answered, but does not exit.
+                    return self._result
+            elif why := self._overdue(deadline, timeout, idle_timeout):
+                # While a tool runs, no request is in flight.
                 self._stop = self._stop or replace(why, killed=not self._open)
-            elif self._result and time.monotonic() > deadline:
-                break
-        return self._result or self._stop or too_long(timeout)
+        return self._result or self._stop
 
     def _overdue(self, deadline: float, timeout: float, idle_timeout: float) -> Outcome | None:
         if halt := self._gate.halt():
@@ -76,7 +78,8 @@ class CodexTurn:
         self._gate.transcribe(line.decode(errors="replace"))
         message = parse(line)
         item = part(message, "item")
-        if item.get("type", "error") != "error" and not self._guarded:
+        acting = item.get("type", "error") != "error"  # Mere warnings come as errors.
+        if acting and not self._guarded:
             self._stop = Outcome("cannot_start", UNGUARDED)
         elif item.get("type") == "agent_message":
             self._said = str(item.get("text", ""))
@@ -108,7 +111,9 @@ class CodexTurn:
 
     def _finish(self, call: str, result: Result) -> None:
         if ours := self._open.pop(call, None):
-            self._gate.record(*(self._facts.finished(each, *result) for each in ours))
+            self._gate.record(
+                *(self._facts.finished(each, result.error, result.exit_code) for each in ours)
+            )
 
     def _called_back(self, hook: Message) -> Message:
         self._heard, event = time.monotonic(), hook.get("hook_event_name")
@@ -116,12 +121,11 @@ class CodexTurn:
             return self._rule_on(hook)
         if event == "PostToolUse":
             if hook.get("tool_name") != "Bash":  # A command's exit code is only in the rollout.
-                self._finish(str(hook.get("tool_use_id")), (None, None))
+                self._finish(str(hook.get("tool_use_id")), Result())
             self._stop = self._stop or self._gate.barred()
             news = "" if self._stop else self._gate.news()
-            context = {"hookEventName": event, "additionalContext": news}
-            return {"hookSpecificOutput": context} if news else {}
-        if path := hook.get("transcript_path"):
+            return hook_output("PostToolUse", additionalContext=news) if news else {}
+        if path := hook.get("transcript_path"):  # The prompt's hook, before the first request.
             self._guarded = True
             self._begun(str(hook.get("session_id")), str(path))
         else:
@@ -142,7 +146,6 @@ class CodexTurn:
             refusal = next(filter(None, (self._gate.refusal(*call, cwd) for call in calls)), None)
         if not refusal:
             return {}
-        self._finish(name, (refusal, None))
+        self._finish(name, Result(refusal))
         self._stop = self._stop or self._gate.barred()  # No later hook comes before the request.
-        ruling = {"permissionDecision": "deny", "permissionDecisionReason": refusal}
-        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **ruling}}
+        return denial(refusal)

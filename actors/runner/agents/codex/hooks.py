@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from actors.processes.pipes import Lines
-from actors.runner.codex import relay
-from actors.runner.codex.config import overrides
+from actors.runner.agents.codex import relay
+from actors.runner.agents.codex.config import overrides
 from actors.runner.messages import Message, parse, part
 from events.errors import SetupError
 

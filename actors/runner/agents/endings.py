@@ -4,7 +4,7 @@ import re
 import signal
 
 from actors.runner.agent import Outcome
-from actors.runner.reset_time import reset_time
+from actors.runner.agents.reset_time import reset_time
 
 USAGE_LIMIT = re.compile(r"usage limit|limit reached|hit your .{0,30}limit", re.IGNORECASE)
 PAY = "The account cannot pay ({}). Add credit or raise its limit."

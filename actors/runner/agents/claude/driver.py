@@ -1,0 +1,14 @@
+"""What the runner needs to know of Claude Code."""
+
+from functools import cache
+
+from actors.runner.agent import Driver
+from actors.runner.agents.claude.session import ClaudeSession
+from actors.runner.sandbox.probe import sandbox_unavailable
+
+DRIVER = Driver(
+    ClaudeSession,
+    why_no_sandbox=cache(lambda _command: sandbox_unavailable()),
+    reads_without_commands=True,
+    starts_early=True,
+)

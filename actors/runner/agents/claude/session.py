@@ -1,0 +1,153 @@
+"""One live `claude` process, which serves an agent session's turns."""
+
+import json
+import time
+import uuid
+from itertools import chain
+from typing import Any
+
+from actors.processes.children import Children
+from actors.processes.pipes import Lines
+from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome, start_agent
+from actors.runner.agents.claude.stream import tokens_in
+from actors.runner.agents.claude.turn import USAGE, Channel, LiveTurn
+from actors.runner.agents.endings import from_exit
+from actors.runner.messages import Message, parse, part
+from actors.runner.sandbox.mount_points import remove_mount_points
+
+VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
+API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+READ_TOOLS = "Read,Grep,Glob"
+WORK_TOOLS = f"{READ_TOOLS},Bash,Edit,Write,NotebookEdit,Task,Skill,TodoWrite,WebFetch,WebSearch"
+HANDSHAKE_SECONDS = 60.0
+EXIT_SECONDS = 1.0
+HOOK_SECONDS = 86400  # A hook that times out may fail open, so this outlasts any stall of ours.
+HOOKS = {
+    name: [{"hookCallbackIds": [name], "timeout": HOOK_SECONDS, **extra}]
+    for name, extra in (
+        ("PreToolUse", {"onFailure": "block"}),
+        ("PostToolUse", {"matcher": "Grep"}),
+        ("PostToolBatch", {}),
+        ("SubagentStop", {}),
+    )
+}
+
+
+class ClaudeSession:
+    def __init__(self, launch: Launch, children: Children) -> None:
+        self.id = launch.resume or str(uuid.uuid4())
+        self._launch = launch
+        self._child = start_agent(children, self._argv(), launch.cwd, self._environment())
+        self._channel = Channel(Lines(self._child.process))
+        self._closed = False
+        try:
+            self._shake_hands()
+        except BaseException:
+            self._end()
+            raise
+
+    @property
+    def alive(self) -> bool:
+        return not self._closed and self._child.process.poll() is None
+
+    def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
+        outcome = LiveTurn(self._channel, self._launch, gate).run(prompt, timeout, idle_timeout)
+        if outcome.killed:
+            self._end()
+        elif outcome.ending in ("stopped", "no_access", "limited"):
+            self.close()  # The next process reads the login and what is left of the cap afresh.
+        else:
+            self._child.end_strays()
+        return outcome
+
+    def close(self) -> None:
+        """End of input lets it save its transcript."""
+        if self.alive and (stdin := self._child.process.stdin):
+            stdin.close()
+            deadline = time.monotonic() + EXIT_SECONDS
+            while self._child.process.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.003)
+        self._end()
+
+    def _end(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._child.end()
+            self._channel.lines.close()
+            if self._launch.sandbox:
+                remove_mount_points(self._launch.root)
+
+    def _argv(self) -> list[str]:
+        launch = self._launch
+        tools = READ_TOOLS if launch.schema else WORK_TOOLS
+        options = {
+            "--input-format": "stream-json",
+            "--output-format": "stream-json",
+            "--resume" if launch.resume else "--session-id": self.id,
+            "--permission-mode": "dontAsk" if launch.schema else launch.settings.permission_mode,
+            "--tools": tools,
+            "--allowedTools": tools,
+        }
+        flags = ["-p", "--verbose", "--include-partial-messages"]
+        if launch.model:
+            options["--model"] = launch.model
+        if launch.sandbox:
+            options["--settings"] = json.dumps({"sandbox": launch.sandbox})
+        if launch.budget_usd:  # For requests that follow no tool call, and so pass no gate.
+            options["--max-budget-usd"] = f"{max(launch.budget_usd, 1e-6):.6f}"
+        if launch.schema:  # Nothing in the tree under review may instruct its reviewer.
+            options |= {"--json-schema": json.dumps(launch.schema), "--setting-sources": "user"}
+            flags += ["--strict-mcp-config", "--no-session-persistence"]
+        return [*launch.command, *launch.arguments, *flags, *chain(*options.items())]
+
+    def _environment(self) -> dict[str, str]:
+        environment = dict(self._launch.environment)
+        if self._launch.settings.billing == "subscription":  # The CLI would prefer a key.
+            for name in API_KEYS:
+                environment.pop(name, None)
+        if self._launch.schema:
+            # The system prompt would name a memory folder after the throwaway copy, and so could
+            # never be read from the provider's cache. The folder would be left behind, too.
+            environment["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"
+        return environment | {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1", "AUTOMATA_GUARDED": "1"}
+
+    def _shake_hands(self) -> None:
+        """Before any spending: the guard is in place, and a resumed session's total is known."""
+        hello = self._ask({"subtype": "initialize", "hooks": HOOKS})
+        paid_by_key = part(hello, "account").get("apiKeySource", "none") != "none"
+        problem = ""
+        if not (hello.get("hooks_applied") and hello.get("hook_on_failure_supported")):
+            needed = ".".join(map(str, VERSION_MIN))
+            problem = f"The guard cannot be installed. Update Claude Code to {needed} or later."
+        elif self._launch.sandbox and not hello.get("sandbox_enabled"):
+            problem = "Claude Code did not switch its sandbox on. Update it, or set sandbox to off."
+        elif paid_by_key and self._launch.settings.billing == "subscription":
+            problem = (
+                "Billing is 'subscription', but Claude Code's own settings give it an API key."
+            )
+        if problem:
+            raise EndedError(Outcome("cannot_start", problem))
+        so_far = part(self._ask(USAGE), "session")
+        self._channel.counted_usd = float(so_far.get("total_cost_usd") or 0)
+        self._channel.counted_tokens = tokens_in(part(so_far, "model_usage"))
+
+    def _ask(self, request: dict[str, Any]) -> Message:
+        asked, said = self._channel.request(request), ""
+        deadline = time.monotonic() + HANDSHAKE_SECONDS
+        try:
+            while time.monotonic() < deadline:
+                message = parse(self._channel.lines.line(0.5) or b"")
+                said += " ".join(map(str, message.get("errors") or ()))
+                if part(message, "response").get("request_id") == asked:
+                    return part(message, "response", "response")
+        except EOFError:
+            said = f"{said} {self._channel.lines.stderr}".strip()
+            if self._launch.resume and "No conversation found" in said:
+                raise ForgottenError from None
+            ended = from_exit(self._child.process.returncode, said, time.time())
+            if ended.ending != "incomplete":
+                raise EndedError(ended) from None
+            problem = f"The agent did not start: {ended.detail}. Try `automata doctor`."
+        else:
+            problem = "The agent does not answer on stream-json. Try `automata doctor`."
+        raise EndedError(Outcome("cannot_start", problem))

@@ -1,0 +1,17 @@
+"""What the runner needs to know of Codex."""
+
+from actors.runner.agent import Driver
+from actors.runner.agents.codex.config import why_no_sandbox
+from actors.runner.agents.codex.hooks import hook_flags
+from actors.runner.agents.codex.session import CodexSession
+
+DRIVER = Driver(
+    CodexSession,
+    why_no_sandbox,
+    try_out=hook_flags,
+    payer="Codex's own login or key",
+    worker_lacks=(
+        "the guard is not told in which folder a command runs, "
+        "and the files it reads are known only from its commands"
+    ),
+)

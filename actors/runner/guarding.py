@@ -1,0 +1,25 @@
+"""The guard as one mission has it."""
+
+from pathlib import Path
+
+from actors.runner.guard.judge import Guard
+from actors.runner.guard.policy import Policy, parse_policy
+from actors.site import Site
+from projections.mission import Mission
+
+
+def home_of(site: Site) -> Path:
+    return Path(site.environment.get("HOME") or Path.home())
+
+
+def policy_of(site: Site, mission: Mission) -> Policy:
+    """The one that it was queued with, whatever the file says now."""
+    return parse_policy(site.reveal(mission.policy))
+
+
+def guard_for(site: Site, mission: Mission, tree: Path) -> Guard:
+    return Guard(policy_of(site, mission), tree, home_of(site), site.protected)
+
+
+def may_read(guard: Guard, path: Path) -> bool:
+    return guard.judge("Read", {"file_path": str(path)}, str(path.parent)).action == "allow"
