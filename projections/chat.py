@@ -34,7 +34,7 @@ SHORT_WAIT_SECONDS = 60
 AT_THE_TERMINAL = "tolerate"  # This kind of request lasts seconds, so it is not posted.
 
 Kind = Literal["start", "handoff", "wait", "end", "request", "reminder", "news", "reply"]
-ALERTS: tuple[Kind, ...] = ("start", "handoff", "end", "request")
+ALERTS: tuple[Kind, ...] = ("start", "handoff", "end", "request")  # Those that Telegram gets.
 
 
 class Note(Struct, frozen=True, omit_defaults=True):
@@ -55,10 +55,14 @@ class Line(Struct):
 
     conversation: str = ""
     open: bool = False
-    opened: int = 0
-    since: float = 0.0
+    opened: int = 0  # The event that last opened it,
+    since: float = 0.0  # and its time.
     outbox: dict[str, Note] = {}
-    troubles: dict[str, ChatHealthChanged] = {}
+    troubles: dict[str, ChatHealthChanged] = {}  # By the part that has it.
+
+    def put(self, kind: Kind, event: Event, subject: str) -> None:
+        note = Note(kind, event.seq, event.time, subject)
+        self.outbox[note.id] = note
 
 
 class Asked(Struct):
@@ -78,12 +82,12 @@ class Talk(Struct):
     subjects: dict[str, str] = {}  # Thread -> the mission or request that it is about.
     recent: dict[str, None] = {}  # The threads that were last posted in.
     asked: dict[str, Asked] = {}
-    inbox: dict[str, MessageReceived] = {}
+    inbox: dict[str, MessageReceived] = {}  # Not yet handled.
     referred: dict[str, str] = {}  # Message -> chore.
     unclear: dict[str, str] = {}  # Thread -> the owner's words there.
     seen: dict[str, str] = {}  # The latest keys, each with its `ts`.
     forgotten: float = 0.0  # Messages up to this `ts` have left `seen`.
-    digested: float = 0.0
+    digested: float = 0.0  # When the last digest was made.
 
     def is_new(self, message: MessageReceived) -> bool:
         old = message.via == "message" and float(message.ts) <= self.forgotten
@@ -94,7 +98,7 @@ class Course(Struct):
     """What has been told of an unfinished mission."""
 
     session: int = 0
-    waiting: str = ""
+    waiting: str = ""  # The kind of wait.
 
 
 class Chat(Struct):
@@ -108,13 +112,10 @@ class Chat(Struct):
         return {"slack": self.slack, "telegram": self.telegram}
 
     def tell(self, kind: Kind, event: Event, subject: str = "") -> None:
-        for line in (self.slack, self.telegram) if kind in ALERTS else (self.slack,):
-            if line.open:
-                _add(line, Note(kind, event.seq, event.time, subject))
-
-
-def _add(line: Line, note: Note) -> None:
-    line.outbox[note.id] = note
+        if self.slack.open:
+            self.slack.put(kind, event, subject)
+        if self.telegram.open and kind in ALERTS:
+            self.telegram.put(kind, event, subject)
 
 
 def _is_chore(event: MissionEvent) -> bool:
@@ -140,7 +141,7 @@ def _(chat: Chat, event: ChatOpened) -> None:
             chat.talk = Talk(digested=event.time)
     line.open, line.opened, line.since, line.troubles = True, event.seq, event.time, {}
     for mission in event.running:
-        _add(line, Note("start", event.seq, event.time, mission))
+        line.put("start", event, mission)
 
 
 @fold.on
@@ -218,7 +219,7 @@ def _(chat: Chat, event: RequestOpened) -> None:
 def _(chat: Chat, event: RequestRepeated) -> None:
     if asked := chat.talk.asked.get(event.request):
         asked.reminded = True
-    _add(chat.slack, Note("reminder" if asked else "request", event.seq, event.time, event.request))
+    chat.slack.put("reminder" if asked else "request", event, event.request)
 
 
 @fold.on
@@ -258,7 +259,8 @@ def _(chat: Chat, event: MessageReceived) -> None:
     talk.inbox[event.key] = event
     talk.seen[event.key] = event.ts if event.via == "message" else "0"
     if len(talk.seen) > SEEN_MAX:
-        talk.forgotten = max(talk.forgotten, float(talk.seen.pop(next(iter(talk.seen)))))
+        oldest = next(iter(talk.seen))
+        talk.forgotten = max(talk.forgotten, float(talk.seen.pop(oldest)))
 
 
 @fold.on
@@ -278,4 +280,4 @@ def _(chat: Chat, event: MessageHandled) -> None:
     if event.queued and thread:
         talk.subjects.setdefault(thread, event.queued)
     if event.reply:
-        _add(chat.slack, Note("reply", event.seq, event.time, thread))
+        chat.slack.put("reply", event, thread)

@@ -1,1 +1,1 @@
-"""Turns tool calls into facts."""
+"""Notices loops within a turn, and writes the exports."""

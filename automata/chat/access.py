@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from actors.notifier.access import SLACK_API_URL, TELEGRAM_API_URL, SlackAccess, TelegramAccess
 from actors.site import write_whole
@@ -14,13 +15,20 @@ from automata.config.user_file import read_toml, user_config_dir
 from automata.locks import Lock
 from events.errors import SetupError
 
-URL = (r"https?://[!-~]+", "an http(s) URL")
-# Name -> (its shape, in words). A value is never quoted in an error: it may be a token.
+
+class Shape(NamedTuple):
+    pattern: str
+    in_words: str
+
+
+URL = Shape(r"https?://[!-~]+", "an http(s) URL")
 SHAPES = {
-    "bot_token": (r"xoxb-[!-~]+", "the bot token, which begins xoxb-"),
-    "app_token": (r"xapp-[!-~]+", "the app-level token, which begins xapp-"),
-    "owners": (r"[UW][A-Z0-9]+(?:[, ]+[UW][A-Z0-9]+)*", "member ids such as U012AB3CD, not names"),
-    "channel": (r"[CDG][A-Z0-9]+|(?i:dm)", 'a channel id such as C012AB3CD, or "dm"'),
+    "bot_token": Shape(r"xoxb-[!-~]+", "the bot token, which begins xoxb-"),
+    "app_token": Shape(r"xapp-[!-~]+", "the app-level token, which begins xapp-"),
+    "owners": Shape(
+        r"[UW][A-Z0-9]+(?:[, ]+[UW][A-Z0-9]+)*", "member ids such as U012AB3CD, not names"
+    ),
+    "channel": Shape(r"[CDG][A-Z0-9]+|(?i:dm)", 'a channel id such as C012AB3CD, or "dm"'),
     "api_url": URL,
 }
 NEEDED = ("bot_token", "app_token", "owners")
@@ -30,35 +38,41 @@ def slack_file(workspace: str) -> Path:
     return user_config_dir() / "slack" / f"{workspace}.toml"
 
 
-def checked(value: object, shape: tuple[str, str], source: str) -> str:
-    if not isinstance(value, str) or not re.fullmatch(shape[0], value.strip()):
-        raise SetupError(f"{source} must be {shape[1]}.")
+def checked(value: object, shape: Shape, source: str) -> str:
+    """The error never quotes the value, which may be a token."""
+    if not isinstance(value, str) or not re.fullmatch(shape.pattern, value.strip()):
+        raise SetupError(f"{source} must be {shape.in_words}.")
     return value.strip()
 
 
-def stored_slack(workspace: str) -> dict[str, str]:
+def _stored_slack(workspace: str) -> dict[str, str]:
     path = slack_file(workspace)
     stored = read_toml(path)
-    for name in stored.keys() - SHAPES.keys():
-        close = difflib.get_close_matches(name.lower(), SHAPES, 1, cutoff=0)[0]
-        raise SetupError(f"{path}: there is no setting called {name}. Did you mean {close}?")
+    for name in stored:
+        if name not in SHAPES:
+            (close,) = difflib.get_close_matches(name.lower(), SHAPES, n=1, cutoff=0)
+            raise SetupError(f"{path}: there is no setting called {name}. Did you mean {close}?")
+    if isinstance(owners := stored.get("owners"), list):
+        stored["owners"] = ",".join(map(str, owners))
     return {name: checked(value, SHAPES[name], f"{path}: {name}") for name, value in stored.items()}
 
 
 def slack_values(workspace: str, environment: Mapping[str, str]) -> dict[str, str]:
     """The usual variables come last: they may hold the tokens of the user's own bot."""
-    values = stored_slack(workspace)
+    values = _stored_slack(workspace)
     for name, shape in SHAPES.items():
-        usual = [f"SLACK_{name.upper()}"] * (name.endswith("token") and name not in values)
-        for variable in (*usual, f"AUTOMATA_SLACK_{name.upper()}"):
-            if environment.get(variable):
-                values[name] = checked(environment[variable], shape, variable)
+        variable = f"AUTOMATA_SLACK_{name.upper()}"
+        if not environment.get(variable) and name.endswith("token") and name not in values:
+            variable = variable.removeprefix("AUTOMATA_")
+        if environment.get(variable):
+            values[name] = checked(environment[variable], shape, variable)
     return values
 
 
 def access_from(values: Mapping[str, str]) -> SlackAccess:
     if missing := [name for name in NEEDED if name not in values]:
-        raise SetupError(f"Slack needs {SHAPES[missing[0]][1]}. See `automata configure --help`.")
+        wanted = SHAPES[missing[0]].in_words
+        raise SetupError(f"Slack needs {wanted}. See `automata configure --help`.")
     channel = values.get("channel", "dm")
     return SlackAccess(
         values["bot_token"],

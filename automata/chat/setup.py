@@ -1,7 +1,6 @@
 """The Slack part of `automata configure`."""
 
 import os
-import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -101,31 +100,32 @@ def chat_options(command: Command) -> Command:
     return command
 
 
-def configure_chat(workspace: Workspace, flags: Mapping[str, Any], interactive: bool) -> None:
-    """Without a Slack flag it asks, if `interactive`. `--slack` is itself a wish to be asked."""
+def configure_chat(
+    workspace: Workspace, flags: Mapping[str, Any], *, offer: bool, may_ask: bool
+) -> None:
+    """With `offer` it asks unprompted. `--slack` is a wish to be asked, granted if `may_ask`."""
     given, wanted = _given(flags), flags.get("slack")
     if wanted is False:
         if given:
             raise SetupError("Give either --no-slack or Slack's settings.")
         forget_slack(workspace.register().name)
         click.echo("Slack is forgotten. A running fleet keeps it until it restarts.", err=True)
-    elif given or wanted or (interactive and click.confirm("Set up Slack?", err=True)):
-        may_ask = sys.stdin.isatty() and click.get_current_context().params.get("ask") is not False
-        _set_up(workspace, given, interactive or bool(wanted and may_ask))
+    elif given or wanted or (offer and click.confirm("Set up Slack?", err=True)):
+        _set_up(workspace, given, interactive=offer or bool(wanted and may_ask))
 
 
 def _given(flags: Mapping[str, Any]) -> dict[str, str]:
-    values = {name: flags.get(f"slack_{name}") for name in QUESTIONS}
-    values["owners"] = ",".join(values["owners"] or ())
-    return {
-        name: checked(value, SHAPES[name], f"--slack-{name.replace('_', '-').removesuffix('s')}")
-        for name, value in values.items()
-        if value
-    }
+    typed = (
+        ("app_token", "--slack-app-token", flags.get("slack_app_token")),
+        ("bot_token", "--slack-bot-token", flags.get("slack_bot_token")),
+        ("owners", "--slack-owner", ",".join(flags.get("slack_owners") or ())),
+        ("channel", "--slack-channel", flags.get("slack_channel")),
+    )
+    return {name: checked(value, SHAPES[name], flag) for name, flag, value in typed if value}
 
 
-def _set_up(workspace: Workspace, given: dict[str, str], interactive: bool) -> None:
-    from actors.notifier.slack.trial import try_slack
+def _set_up(workspace: Workspace, given: dict[str, str], *, interactive: bool) -> None:
+    from actors.notifier.slack.trial import try_slack  # Slack's library is slow to import.
 
     if user_config_dir().resolve().is_relative_to(workspace.root):
         raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")
@@ -151,9 +151,10 @@ def _set_up(workspace: Workspace, given: dict[str, str], interactive: bool) -> N
 
 def _ask(name: str, known: str | None) -> str:
     secret = name.endswith("token")
+    question = f"{QUESTIONS[name]} [Enter keeps it]" if secret and known else QUESTIONS[name]
     while True:
         typed = click.prompt(
-            QUESTIONS[name] + " [Enter keeps it]" * bool(secret and known),
+            question,
             default=known or ("dm" if name == "channel" else None),
             show_default=not secret,
             hide_input=secret,

@@ -69,7 +69,8 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
     words = None if words is None else checked_words(words)
     _require_usable(workspace, Settings(**known | chosen), checking="test" in chosen or bool(words))
     _store(workspace, chosen, words)
-    configure_chat(workspace, flags, asking and sys.stdin.isatty())
+    may_ask = sys.stdin.isatty() and ask is not False
+    configure_chat(workspace, flags, offer=asking and may_ask, may_ask=may_ask)
 
 
 def _ask(question: str, default: str | None) -> str:

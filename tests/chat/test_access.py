@@ -30,6 +30,11 @@ def test_the_environment_goes_before_the_stored_file_however_that_was_saved():
     assert "secret" not in repr(access)
 
 
+def test_the_owners_may_be_written_as_a_list():
+    chat_access.store_slack("w", VALUES | {"owners": ["U1", "U2"]})
+    assert chat_access.slack_access("w", {}).owners == ("U1", "U2")
+
+
 @pytest.mark.parametrize(
     ("change", "named"),
     [

@@ -1,0 +1,36 @@
+"""Keeping the files under `.automata/` up to date, and rewriting only those that have changed."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from actors.site import write_export
+from projections.effectiveness import Effectiveness
+from projections.exports import exports
+from projections.state import State
+
+
+class Exporter:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._hashes: dict[str, int] = {}  # Of each file as it was last written.
+        self._opinions = 0  # In the record as it was last written.
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._hashes)
+
+    def export(self, state: State) -> None:
+        if not self._root.is_dir():
+            return
+        if not all((self._root / ".automata" / name).exists() for name in self._hashes):
+            self._hashes, self._opinions = {}, 0
+        opinions = len(state.effectiveness.triggers)
+        if opinions == self._opinions:
+            # The record of second opinions has no greatest size, and it only ever grows.
+            state = replace(state, effectiveness=Effectiveness())
+        for name, content in exports(state).items():
+            if self._hashes.get(name) != hash(content):
+                write_export(self._root, name, content)
+                self._hashes[name] = hash(content)
+        self._opinions = opinions
