@@ -81,6 +81,7 @@ class Pages:
             "mission": mission_report(state, mission) | row,
             "final": mission.final,
             "ending": mission.ended and mission.ended.reason,
+            "landed_on": mission.landed and mission.landed.branch,
             "queued_at": mission.queued.time,
             "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
             "chapters": told,

@@ -80,6 +80,8 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
         expect(card(page, "At work")).to_contain_text("M-001")
         press(page, "Back to now")
         expect(card(page, "Needs you")).to_be_visible()
+        card(page, "Ended lately").locator(".row", has_text="passed").first.click()
+        expect(page.locator(".facts")).to_contain_text("landed on automata/landed as")
 
         project.process("automata ui").terminate()
         expect(page.get_by_role("alert")).to_contain_text("does not answer")

@@ -51,8 +51,8 @@ function goal({ goal, criteria, test }) {
   return card("Goal", null, h("p.said", goal), criteria.length > 0 && list(criteria), check);
 }
 
-function facts({ mission, denials, queued_at }) {
-  const { rounds, source, depends_on, commit, branch, reverted } = mission;
+function facts({ mission, denials, queued_at, landed_on }) {
+  const { rounds, source, depends_on, commit, reverted } = mission;
   const day = moment(queued_at, { dateStyle: "medium" });
   return [
     counted(rounds, "round"),
@@ -60,7 +60,7 @@ function facts({ mission, denials, queued_at }) {
     `${source === "owner" ? "asked by you" : `proposed by the ${source}`} on ${day}`,
     denials > 0 && `${counted(denials, "call")} denied`,
     depends_on.length > 0 && ["after ", depends_on.map((id) => [parts.missionLink(id), " "])],
-    commit && `landed on ${branch} as ${commit.slice(0, 8)}${reverted ? ", then reverted" : ""}`,
+    commit && `landed on ${landed_on} as ${commit.slice(0, 8)}${reverted ? ", then reverted" : ""}`,
   ].map((fact) => fact && h("span", fact));
 }
 
