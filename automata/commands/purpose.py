@@ -13,6 +13,7 @@ from projections.reports import health_report, purpose_report
 
 LATEST = slice(-3, None)
 EVERYTHING = slice(None)
+FRICTIONS_SHOWN = 5
 # Alone, one of these is a guess at a subcommand. As a purpose it would pay for a new plan.
 NOT_PURPOSES = ("show", "list", "status", "history", "get", "help", "set", "edit", "clear")
 
@@ -96,6 +97,8 @@ def _health(figures: dict[str, Any]) -> Iterator[str]:
     if figures["pass_rate"]:
         rounds, cost = figures["rounds_per_pass"], figures["cost_usd_per_pass"]
         lines.append(f"A pass takes {rounds:.1f} rounds and ${cost:.2f}")
-    lines += [f"Open: {f['key']} in {f['count']}" for f in figures["open_frictions"][:5]]
+    for friction in figures["open_frictions"][:FRICTIONS_SHOWN]:
+        missions = counted(friction["count"], "mission")
+        lines.append(f"Open: {friction['key']}, in {missions}")
     lines += [f"Stalled: {m['mission']}, {m['reason'][:120]}" for m in figures["stalled"]]
     yield from _section("Health", lines)
