@@ -15,6 +15,7 @@ from actors.runner.guard.expansion import MARK
 from actors.runner.guard.rules import listed
 
 BYTES_READ_MAX = 100_000
+PATTERN_CHARACTERS_MAX = 10_000  # A longer one is taken to match.
 # One step of a pattern, in grep's basic or extended syntax.
 _STEP = r"""(?sx)
     (?: \\[\w<>] | \[.{0,80}?\]\]? | \\?[()+] | [.^$] | \\?(?P<literal>.) )
@@ -63,8 +64,10 @@ def _is_searched(call: Call, name: str) -> bool:
 
 def _may_print(call: Call, patterns: list[str], text: str) -> bool:
     """Whether the text holds every literal part of a pattern. No pattern is run: it could hang."""
-    if not text or call.has("-v", "--invert-match"):
-        return bool(text)
+    if not text:
+        return False
+    if call.has("-v", "--invert-match") or sum(map(len, patterns)) > PATTERN_CHARACTERS_MAX:
+        return True
     if call.has("-i", "--ignore-case", "-S", "--smart-case"):
         text, patterns = text.lower(), [pattern.lower() for pattern in patterns]
     if call.has("-F", "--fixed-strings") or call.name == "fgrep":
