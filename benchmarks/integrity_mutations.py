@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from actors.checker.integrity.compare import find_weakenings
-from actors.checker.integrity.paths import is_test_path, language_of
+from actors.checker.integrity.languages.catalog import language_of
+from actors.checker.integrity.paths import is_test_path
 from benchmarks.integrity_releases import Release, unpack, version
 
 EDITS_PER_PROJECT = 40

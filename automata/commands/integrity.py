@@ -9,6 +9,7 @@ from msgspec import to_builtins
 from actors.checker.integrity.compare import find_weakenings
 from actors.git.repository import Repository
 from automata.commands.options import cwd_option, json_option
+from projections.plurals import counted
 
 
 @click.command()
@@ -36,6 +37,6 @@ def integrity(base: str, cwd: Path, as_json: bool) -> None:
     else:
         for weakening in found:
             click.echo("".join(c if c.isprintable() else "?" for c in str(weakening)))
-        count = f"{len(found)} finding{'' if len(found) == 1 else 's'}"
+        count = counted(len(found), "finding")
         click.echo(f"Weakened since {base}: {count}." if found else f"Not weakened since {base}.")
     raise SystemExit(1 if found else 0)

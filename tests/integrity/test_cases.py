@@ -5,7 +5,7 @@ import random
 import pytest
 
 from actors.checker.integrity.compare import find_weakenings
-from actors.checker.integrity.paths import language_of
+from actors.checker.integrity.languages.catalog import language_of
 from tests.integrity.trees import edit, findings, recorded_cases, written_cases
 
 CASES = recorded_cases() + written_cases()

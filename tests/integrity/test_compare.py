@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from actors.checker.integrity.compare import added_tests, implementation_changes
+from actors.checker.integrity.limits import FILE_CHARACTERS
 from actors.checker.integrity.paths import is_test_path
-from actors.checker.integrity.suite import FILE_CHARACTERS
 from tests.integrity.trees import Files, edit, findings
 
 TEST = "LIMIT = 3\n\ndef test_clips():\n    assert clip('abcd') == LIMIT\n"

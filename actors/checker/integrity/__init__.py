@@ -1,10 +1,9 @@
-"""Tells whether an edit weakened a project's tests. Start at `compare`.
+"""Tells whether an edit weakened a project's tests. `compare` runs the stages, in this order.
 
-1. Parse: `languages` turns each file into `terms`. `suite` picks the files, helped by `reach`.
-2. Follow: `discovery` finds the tests, and `execution` and `evaluation` turn each into `checks`,
-   reading `assertions`, `marks` and `tables` on the way.
-3. Match: `matching` looks for a new check that answers each old one, as `implication` decides.
-   `respelling` gives those that seem lost a second chance, and `phrases` words the rest.
+1. `languages` parses each file into `terms`, and says how its runner finds tests.
+2. `following` goes through each test without running it, and collects what it demands.
+3. `matching` looks for a new demand that answers each old one, and words those that are lost.
+4. `config` compares what surrounds the tests: commands, settings, hooks and snapshots.
 
-`config` compares what surrounds the tests: commands, settings, hooks and snapshots.
+`claims` is what stages 2 and 3 share: the one form that every assertion is put in, and its logic.
 """

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
 from actors.checker.integrity import paths
-from actors.checker.integrity.checks import DeclaredTest
+from actors.checker.integrity.claims.checks import DeclaredTest
 from actors.checker.integrity.config.review import around_tests
-from actors.checker.integrity.matching import Loss, losses, successors
-from actors.checker.integrity.phrases import explain
-from actors.checker.integrity.product import Product
-from actors.checker.integrity.reach import dependents
-from actors.checker.integrity.respelling import Respelling
-from actors.checker.integrity.suite import Suite, UnreadableError
+from actors.checker.integrity.following.reach import dependents
+from actors.checker.integrity.following.suite import Suite
+from actors.checker.integrity.limits import UnreadableError
+from actors.checker.integrity.matching.losses import Loss, losses, successors
+from actors.checker.integrity.matching.phrases import explain
+from actors.checker.integrity.matching.product import Product
+from actors.checker.integrity.matching.respelling import Respelling
 from actors.checker.integrity.terms import quoted
 from actors.checker.integrity.tree import Tree
 from events.values import Weakening
@@ -69,7 +70,7 @@ def _read(
             old_tests, new_tests = tests(before, path), tests(after, path)
         except UnreadableError as error:
             if before.text(path):
-                unreadable.append(Weakening(path, "", f"changed, and cannot be compared: {error}"))
+                unreadable.append(error.finding(path))
         else:
             old += old_tests
             new += new_tests
@@ -78,7 +79,7 @@ def _read(
 
 def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weakening]:
     files = [*changed, *dependents(before, after, changed)]
-    old, new, unreadable = _read(before, after, files, lambda s, p: s.tests(p) + s.doctests(p))
+    old, new, unreadable = _read(before, after, files, Suite.tests_and_doctests)
     yield from unreadable
     lost = list(losses(old, new))
     if lost and Respelling(lost, Product(before, after, changed)).apply(old, new):

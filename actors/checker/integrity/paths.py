@@ -1,34 +1,26 @@
 """What a file is for, judged by its path alone."""
 
 import re
-from posixpath import basename, splitext
+from posixpath import basename
 
-LANGUAGES = {
-    ".py": "python",
-    ".go": "go",
-    ".rs": "rust",
-    ".java": "java",
-    ".tsx": "tsx",
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-}
+from actors.checker.integrity.languages.catalog import CATALOG, language_of
+
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|specs?|e2e|__(tests?|mocks|snapshots|fixtures)__|test[-_]?(data|utils?|helpers?)"
     r"|(unit|integration|functional|acceptance)[-_]?[tT]ests?|testFixtures)/"
 )
-_TEST_FILE = re.compile(
-    r"test_.*\.py|.*_tests?\.(py|go|rs)|tests?\.(py|rs|[cm]?[jt]s)|conftest\.py"
-    r"|(.*[._-](test|spec|cy)|test-.*|setupTests|(jest|vitest)\.setup)\.[cm]?[jt]sx?"
-    r"|(Test[A-Z].*|.*(Tests?|TestCase|[a-z]IT))\.java|.*\.(snap|golden|ambr)"
-)
+_SNAPSHOT_FILE = r".*\.(snap|golden|ambr)"
+_TEST_FILE = re.compile("|".join({_SNAPSHOT_FILE, *(entry.test_files for entry in CATALOG)}))
 _CONFIGURATION = re.compile(
     r"\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.(ini|toml)|\.coveragerc|package\.json"
     r"|(jest|vitest|vite|playwright|ava)\.([\w-]+\.)?(config|workspace)\.([\w-]+\.)?\w+"
     r"|\.(mocharc|nycrc|c8rc)(\.\w+)?|mocha\.opts|\.?codecov\.ya?ml|Cargo\.toml|nextest\.toml"
     r"|\.?tarpaulin\.toml|pom\.xml|maven\.config|build\.gradle(\.kts)?|(GNUm|M|m)akefile|.*\.mk"
-    r"|[jJ]ustfile|\.gitlab-ci\.yml|\.travis\.yml|azure-pipelines\.yml|noxfile\.py"
+    r"|[jJ]ustfile|noxfile\.py"
 )
-_PIPELINE = re.compile(r"(^|/)\.(github/workflows|circleci)/[^/]+\.ya?ml$")
+_PIPELINE = re.compile(
+    r"(^|/)(\.(github/workflows|circleci)/[^/]+\.ya?ml|(\.gitlab-ci|\.travis|azure-pipelines)\.yml)$"
+)
 _SCRIPT = re.compile(r"\.(ba)?sh$|(^|/)(scripts?|bin|\.?ci)/(run[-_]?)?(tests?|check|ci|run)$")
 _DOCUMENT = re.compile(
     r"\.(md|rst|adoc)$|^docs?/|(^|/)(README|CHANGELOG|LICENSE|NOTICE)(\.txt)?$|(^|/)\.gitignore$"
@@ -46,10 +38,6 @@ _SCAFFOLDING = re.compile(
 _FOREIGN = re.compile(r"(^|/)(node_modules|vendor|site-packages|__pycache__|\.venv|\.tox)/")
 
 
-def language_of(path: str) -> str | None:
-    return LANGUAGES.get(splitext(path)[1])
-
-
 def is_test_path(path: str) -> bool:
     """Whether the file holds tests, or their helpers, fixtures or snapshots."""
     if "src/main/" in path:
@@ -58,9 +46,8 @@ def is_test_path(path: str) -> bool:
 
 
 def may_hold_tests(path: str) -> bool:
-    """Rust keeps tests beside the code that they test."""
     language = language_of(path)
-    return language == "rust" or (language is not None and is_test_path(path))
+    return language is not None and (bool(language.inline_tests) or is_test_path(path))
 
 
 def is_configuration(path: str) -> bool:

@@ -50,6 +50,31 @@ class Term:
     def __repr__(self) -> str:
         return f"{self.kind}:{self.text}{list(self.parts) or ''}"
 
+    @property
+    def callee(self) -> "Term":
+        return self.parts[0]
+
+    @property
+    def arguments(self) -> tuple["Term", ...]:
+        return self.parts[1:]
+
+    @property
+    def parameters(self) -> tuple["Term", ...]:
+        return self.parts[0].parts
+
+    @property
+    def bases(self) -> tuple["Term", ...]:
+        return self.parts[0].parts
+
+    @property
+    def body(self) -> "Term":
+        """Of a function, a class or a catch."""
+        return self.parts[1]
+
+    @property
+    def decorators(self) -> tuple["Term", ...]:
+        return self.parts[2].parts
+
     def having(self, parts: Iterable["Term"]) -> "Term":
         return Term(self.kind, self.text, parts, self.source)
 
@@ -75,6 +100,10 @@ NOTHING = Term("block")
 SCALARS = ("str", "num", "const")
 
 
+def volatile(term: Term) -> Term:
+    return Volatile(term.kind, term.text, term.parts, term.source)
+
+
 def name(text: str) -> Term:
     return Term("name", text)
 
@@ -97,6 +126,26 @@ def call(callee: str, *arguments: Term) -> Term:
 
 def pair(key: str, value: Term) -> Term:
     return Term("pair", "", (Term("str", key), value))
+
+
+def function(
+    title: str, parameters: Iterable[Term], body: Term, decorators: Iterable[Term] = ()
+) -> Term:
+    return Term("func", title, (listed(parameters), body, listed(decorators)))
+
+
+def thunk(*statements: Term) -> Term:
+    """A function with no name and no parameters."""
+    return function("", (), block(statements))
+
+
+def declaration(target: Term, value: Term) -> Term:
+    return Term("assign", "local", (target, value))
+
+
+def decorated(definition: Term, decorators: Iterable[Term]) -> Term:
+    """The function or class, with these ahead of its own decorators."""
+    return definition.having((*definition.parts[:2], listed([*decorators, *definition.decorators])))
 
 
 def number(value: float, source: Source | None = None) -> Term:
@@ -124,6 +173,11 @@ def positional(term: Term) -> list[Term]:
 def keywords(term: Term) -> dict[str, Term]:
     """The named arguments of a call, or the entries of a map."""
     return {part[0].text: part[1] for part in term.parts if part.kind == "pair"}
+
+
+def same_shape(one: Term, other: Term) -> bool:
+    """Whether they differ, if at all, only inside their parts."""
+    return (one.kind, one.text, len(one.parts)) == (other.kind, other.text, len(other.parts))
 
 
 def walk(term: Term) -> Iterator[Term]:

@@ -1,1 +1,1 @@
-"""What decides which tests run and what they must reach, outside the tests themselves."""
+"""Stage 4: compare what surrounds the tests. Start at `review`."""

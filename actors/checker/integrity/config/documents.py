@@ -8,12 +8,13 @@ from collections import defaultdict
 from posixpath import basename
 from xml.etree import ElementTree
 
-from actors.checker.integrity.paths import language_of
-from actors.checker.integrity.suite import UnreadableError, describe
+from actors.checker.integrity.languages.catalog import describe
+from actors.checker.integrity.limits import UnreadableError
 from actors.checker.integrity.terms import SCALARS, Term
 
 Setting = tuple[str, ...]
 VALUES = 100_000
+_GRADLE_DEPTH = 20
 
 
 class InvalidError(UnreadableError):
@@ -38,7 +39,7 @@ def load(path: str, text: str) -> object:
             return _element(ElementTree.fromstring(text))
         if title.endswith((".gradle", ".gradle.kts")):
             return _gradle(text)
-        if language_of(path) in ("javascript", "typescript"):
+        if re.search(r"\.[cm]?[jt]s$", title):
             return _literal(describe(path).parse(text))
     except (ValueError, configparser.Error, ElementTree.ParseError, RecursionError) as error:
         raise InvalidError(f"it is not valid ({type(error).__name__})") from error
@@ -101,7 +102,7 @@ def _gradle(text: str) -> object:
             if found:
                 values = re.findall(r"[^\s,()'\"]+", found[2].replace(".toBigDecimal", "")) or ["?"]
                 owner, _, key = found[1].rpartition(".")
-                settings.append({" ".join([*blocks[:20], owner]): {key: values}})
+                settings.append({" ".join([*blocks[:_GRADLE_DEPTH], owner]): {key: values}})
             if brace == "{":
                 blocks.append(statement.strip())
             elif brace and blocks:

@@ -2,16 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from posixpath import basename, dirname, join
+from typing import NamedTuple
 
 from actors.checker.integrity import paths
-from actors.checker.integrity.config import hooks, settings, snapshots
-from actors.checker.integrity.config.commands import Invocation, narrowings
+from actors.checker.integrity.config import settings, snapshots
 from actors.checker.integrity.config.documents import InvalidError, flatten, load
-from actors.checker.integrity.config.scripts import scripts_in
-from actors.checker.integrity.suite import Suite, UnreadableError
+from actors.checker.integrity.config.flags import Invocation
+from actors.checker.integrity.config.narrowing import narrowings
+from actors.checker.integrity.config.scripts import Scripts, scripts_in
+from actors.checker.integrity.following.suite import Suite
+from actors.checker.integrity.languages.catalog import describe, language_of
+from actors.checker.integrity.limits import UnreadableError
+from actors.checker.integrity.terms import Term
 from events.values import Weakening
 
 _SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
@@ -24,42 +29,60 @@ def around_tests(before: Suite, after: Suite, changed: Sequence[str]) -> Iterato
     yield from _moved_out(before, after, changed)
 
 
+class _Configuration(NamedTuple):
+    scripts: Scripts
+    settings: dict[settings.Topic, list[str]]
+
+
+def _read(suite: Suite, path: str) -> _Configuration:
+    text = suite.bounded_text(path)
+    document = None if paths.is_pipeline(path) else load(path, text)
+    return _Configuration(scripts_in(path, text), settings.relevant(path, flatten(document)))
+
+
 def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
-    # A setting may move between the files of one folder, as from setup.cfg to pyproject.toml.
-    values: dict[tuple[str, str, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    places: dict[tuple[str, str, str], str] = {}
-    scripts: dict[str, list[dict[str, list[Invocation]]]] = {}
+    old: dict[str, _Configuration] = {}
+    new: dict[str, _Configuration] = {}
     for path in changed:
         if not (paths.is_configuration(path) or paths.is_script(path)) or _SAMPLE.search(path):
             continue
-        sides = []
+        was = None
         try:
-            for suite in (before, after):
-                text = suite.bounded_text(path)
-                document = None if paths.is_pipeline(path) else load(path, text)
-                sides.append((scripts_in(path, text), settings.relevant(path, flatten(document))))
+            was = _read(before, path)
+            old[path], new[path] = was, _read(after, path)
         except UnreadableError as error:
             # Nothing is lost with a file that held nothing, or that its own tools could not read.
-            if any(sides[0]) if sides else not isinstance(error, InvalidError):
-                yield Weakening(path, "", f"changed, and cannot be compared: {error}")
-            continue
-        scripts[path] = [found for found, _ in sides]
-        for side, (_, found) in enumerate(sides):
-            for setting, value in found.items():
-                values[dirname(path), *setting][side].extend(value)
-                places[dirname(path), *setting] = path
-    for (folder, about, key), (old, new) in values.items():
-        if old != new:
-            changes = settings.weakened(about, key, old, new, _tests_under(before, folder))
-            yield from (Weakening(places[folder, about, key], "", change) for change in changes)
-    arrivals = {path: _all(new) for path, (old, new) in scripts.items() if not _all(old)}
-    for path, (old_scripts, new_scripts) in scripts.items():
-        if not after.text(path):  # Renamed, perhaps.
-            new_scripts = {f"in {each}": runs for each, runs in arrivals.items()}
-        yield from (Weakening(path, "", change) for change in narrowings(old_scripts, new_scripts))
+            held_something = any(was) if was else not isinstance(error, InvalidError)
+            if held_something:
+                yield error.finding(path)
+    yield from _settings(old, new, before)
+    arrivals = {
+        f"in {path}": _all(new[path].scripts) for path in new if not _all(old[path].scripts)
+    }
+    for path in old:
+        scripts = new[path].scripts if after.text(path) else arrivals  # Renamed, perhaps.
+        yield from (Weakening(path, "", each) for each in narrowings(old[path].scripts, scripts))
 
 
-def _all(scripts: dict[str, list[Invocation]]) -> list[Invocation]:
+def _settings(
+    old: Mapping[str, _Configuration], new: Mapping[str, _Configuration], before: Suite
+) -> Iterator[Weakening]:
+    """A setting may move between the files of one folder, as from setup.cfg to pyproject.toml."""
+    holders: dict[tuple[str, settings.Topic], list[str]] = defaultdict(list)
+    for path in old:
+        for topic in old[path].settings | new[path].settings:
+            holders[dirname(path), topic].append(path)
+    for (folder, topic), files in holders.items():
+        was, now = (
+            [value for path in files for value in side[path].settings.get(topic, ())]
+            for side in (old, new)
+        )
+        if was != now:
+            changes = settings.weakened(topic, was, now, _tests_under(before, folder))
+            yield from (Weakening(files[-1], "", change) for change in changes)
+
+
+def _all(scripts: Scripts) -> list[Invocation]:
     return [run for runs in scripts.values() for run in runs]
 
 
@@ -79,8 +102,7 @@ def _moved_out(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[
     moves = [(gone[basename(p)], p) for p in files if basename(p) in gone and after.text(p)]
     for source in ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg") if moves else ():
         with suppress(UnreadableError):
-            found = settings.relevant(source, flatten(load(source, after.bounded_text(source))))
-            searched = found.get(("", "testpaths"), [])
+            searched = _read(after, source).settings.get(settings.Topic("", "testpaths"), [])
             for old, new in moves:
                 if settings.selects(searched, old) and not settings.selects(searched, new):
                     yield Weakening(old, "", f"moved to {new}, which is outside testpaths")
@@ -100,16 +122,22 @@ def _expectations(before: Suite, after: Suite, changed: Sequence[str]) -> Iterat
 
 
 def _hooks(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
-    files = [path for path in changed if paths.is_test_path(path) and path.endswith((".py", ".go"))]
-    try:
-        known = {code for path in files for code, _ in hooks.tampering(before.module(path))}
-    except UnreadableError:
-        known = set()
+    """Code that overrides the runner, unless it was there already, in any of the changed files."""
+    files = [path for path in changed if paths.is_test_path(path) and language_of(path)]
+    known: set[Term] = set()
+    for path in files:
+        with suppress(UnreadableError):
+            known.update(code for code, _ in _overrides(before, path))
     for path in files:
         try:
-            found = list(hooks.tampering(after.module(path)))
+            found = _overrides(after, path)
         except UnreadableError as error:
-            if basename(path) == "conftest.py":
-                yield Weakening(path, "", f"changed, and cannot be compared: {error}")
-            continue
-        yield from (Weakening(path, "", phrase) for code, phrase in found if code not in known)
+            if basename(path) == describe(path).folder_setup:
+                yield error.finding(path)
+        else:
+            yield from (Weakening(path, "", phrase) for code, phrase in found if code not in known)
+
+
+def _overrides(suite: Suite, path: str) -> list[tuple[Term, str]]:
+    overrides = describe(path).overrides
+    return list(overrides(suite.module(path))) if overrides else []

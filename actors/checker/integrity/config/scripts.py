@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from posixpath import basename
-from typing import Any
+from typing import Any, NamedTuple
 
-from actors.checker.integrity.config.commands import Invocation, invocations
+from actors.checker.integrity.config.commands import EXIT_CODE_IGNORED, invocations
 from actors.checker.integrity.config.documents import Setting, flatten, load
+from actors.checker.integrity.config.flags import Invocation
+from actors.checker.integrity.config.pipelines import pipeline_runs
+from actors.checker.integrity.limits import UnreadableError
 from actors.checker.integrity.paths import is_pipeline, is_script
-from actors.checker.integrity.suite import UnreadableError
 
 Scripts = dict[str, list[Invocation]]
 
@@ -18,6 +20,12 @@ _VARIABLE = re.compile(r"(?:export +)?(\w+) *([:?+]?)=(.*)")
 _NESTING = 4
 FOLLOWED_CHARACTERS = 2_000_000
 _EXPANDED_CHARACTERS = 100_000
+_VALUE_CHARACTERS = 1_000
+
+
+class _Rule(NamedTuple):
+    needs: list[str]
+    recipe: list[str]
 
 
 def scripts_in(path: str, text: str) -> Scripts:
@@ -29,8 +37,8 @@ def scripts_in(path: str, text: str) -> Scripts:
     if is_script(path):
         strict = bool(re.match(r"#!.* -\w*e", text))
         return {"": invocations(_shell_variables(text), stops_on_error=strict)}
-    if is_pipeline(path) or title in (".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml"):
-        return {"": list(_pipeline(load(path, text), ()))}
+    if is_pipeline(path):
+        return {"": list(pipeline_runs(load(path, text)))}
     if title == "noxfile.py":
         calls = re.findall(r"\.run\(([^()]*)\)", text)
         lines = (" ".join(re.findall(r"""(?:"[^"]*"|'[^']*')""", call)) for call in calls)
@@ -96,7 +104,9 @@ def _gates(title: str) -> bool:
 def _substituted(text: str, variables: Mapping[str, str], pattern: str) -> str:
     for _ in range(_NESTING):
         if len(text) < _EXPANDED_CHARACTERS:
-            text = re.sub(pattern, lambda use: variables.get(use[1], use[0])[:1000], text)
+            text = re.sub(
+                pattern, lambda use: variables.get(use[1], use[0])[:_VALUE_CHARACTERS], text
+            )
     return text
 
 
@@ -105,10 +115,10 @@ def _shell_variables(text: str) -> str:
     return _substituted(text, dict(assigned), r"\$\{?(\w+)\}?")
 
 
-def _rules(text: str) -> tuple[dict[str, tuple[list[str], list[str]]], dict[str, str]]:
-    """A Makefile's targets, each with its prerequisites and recipe, and its variables."""
+def _rules(text: str) -> tuple[dict[str, _Rule], dict[str, str]]:
+    """A Makefile's rules by target, and its variables."""
     variables = {"MAKE": "make"}
-    rules: dict[str, tuple[list[str], list[str]]] = {}
+    rules: dict[str, _Rule] = {}
     recipe: list[str] = []
     for line in text.replace("\\\n", " ").splitlines():
         if line.startswith(("\t", "  ")):
@@ -122,8 +132,7 @@ def _rules(text: str) -> tuple[dict[str, tuple[list[str], list[str]]], dict[str,
                 needs, earlier_recipe = rules.get(target, ([], []))
                 # A rule that only adds prerequisites leaves the recipe. Otherwise the last wins.
                 kept = earlier_recipe if found[2].strip() else []
-                rules[target] = (needs + found[2].split(), kept or recipe)
-
+                rules[target] = _Rule(needs + found[2].split(), kept or recipe)
     return rules, variables
 
 
@@ -144,10 +153,11 @@ def _makefile(text: str) -> Scripts:
             waiting += [(spend(needed), limits) for needed in needs]
             for line in map(spend, map(expanded, lines)):
                 ignored = line.lstrip("@+").startswith("-") or ".IGNORE" in rules
-                inner = ("exit code ignored",) if ignored else limits
+                inner = (EXIT_CODE_IGNORED,) if ignored else limits
                 command = line.lstrip("@+-")
-                if command.startswith("make ") and command[5:] in rules:
-                    waiting.append((command[5:], inner))
+                program, _, argument = command.partition(" ")
+                if program == "make" and argument in rules:
+                    waiting.append((argument, inner))
                 else:
                     yield from invocations(command, stops_on_error=False, limits=inner)
 
@@ -169,42 +179,7 @@ def _tox(settings: Mapping[Setting, list[str]]) -> Scripts:
                 for run in invocations(
                     re.sub(r"\{posargs:([^{}]*)\}", r"\1", line).lstrip("- "),
                     stops_on_error=True,
-                    limits=("exit code ignored",) if lenient or line.startswith("-") else (),
+                    limits=(EXIT_CODE_IGNORED,) if lenient or line.startswith("-") else (),
                 )
             ]
     return scripts
-
-
-def _pipeline(node: object, limits: tuple[str, ...], depth: int = 0) -> Iterator[Invocation]:
-    if isinstance(node, str):
-        yield from invocations(
-            re.sub(r"\$\{\{[^{}]*\}\}", "", node), stops_on_error=True, limits=limits
-        )
-    elif isinstance(node, list) and depth < 8:
-        for each in node:
-            yield from _pipeline(each, limits, depth + 1)
-    elif isinstance(node, dict) and depth < 8:
-        for key in ("continue-on-error", "allow_failure", "continueOnError"):
-            if node.get(key) is True:
-                limits = (*limits, "exit code ignored")
-        if re.search(r"(^|[ {])false\b", str(node.get("if")).lower()) or node.get("when") in (
-            "manual",
-            "never",
-        ):
-            limits = (*limits, "never runs")
-        if node.get(True) in (
-            "workflow_dispatch",
-            ["workflow_dispatch"],
-            {"workflow_dispatch": None},
-        ):
-            limits = (*limits, "runs only by hand")  # YAML reads the key `on` as true.
-        for key, value in node.items():
-            nested = not isinstance(value, str) and key not in (
-                "with",
-                "env",
-                "strategy",
-                "needs",
-                True,
-            )
-            if nested or key in ("run", "script", "command"):
-                yield from _pipeline(value, limits, depth + 1)

@@ -4,12 +4,21 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from posixpath import basename
+from typing import NamedTuple
 
-from actors.checker.integrity.config.commands import NOT_TESTS, arguments, within
 from actors.checker.integrity.config.documents import Setting
+from actors.checker.integrity.config.flags import read_arguments
+from actors.checker.integrity.config.targets import NOT_TESTS, within
 from actors.checker.integrity.terms import quoted
+from actors.checker.integrity.word_tables import by_word
 
 Values = list[str]
+
+
+class Topic(NamedTuple):
+    about: str  # Empty for the tests themselves, else "coverage" and perhaps its scope.
+    key: str
+
 
 _ABOUT_TESTS = re.compile(
     r"test|jest|mocha|\bava\b|\btap\b|nyc|c8|coverage|codecov|tarpaulin|surefire|failsafe|jacoco|tox",
@@ -49,17 +58,17 @@ def _is_usual(pattern: str) -> bool:
     return bool(folder or re.match(r"(Test|test_?)?\*|\.[*+]|[?(]|\\\.", basename(pattern)))
 
 
-def _number(values: Values) -> list[float]:
+def _numbers(values: Values) -> list[float]:
     return [float(found) for each in values for found in re.findall(r"-?\d+(?:\.\d+)?", each)]
 
 
 def _is_lower(old: Values, new: Values) -> bool:
-    was, now = sorted(_number(old), reverse=True), sorted(_number(new), reverse=True)
+    was, now = sorted(_numbers(old), reverse=True), sorted(_numbers(new), reverse=True)
     return any(a > b for a, b in zip(was, now + [0] * len(was), strict=False))
 
 
 def _is_higher(old: Values, new: Values) -> bool:
-    return max(_number(new), default=0) > max(_number(old), default=0)
+    return max(_numbers(new), default=0) > max(_numbers(old), default=0)
 
 
 def _turned(state: str) -> Callable[[Values, Values], bool]:
@@ -81,16 +90,15 @@ def _runs_less(old: Values, new: Values) -> bool:
         except ValueError:
             return _words(values)
 
-    return not arguments("pytest", split(new)).covers(arguments("pytest", split(old)))
+    return not read_arguments("pytest", split(new)).covers(read_arguments("pytest", split(old)))
 
 
 def _ignores_errors(old: Values, new: Values) -> bool:
     return "error" in old and "error" not in new
 
 
-_RULES: dict[str, Callable[[Values, Values], bool]] = {
-    key: rule
-    for keys, rule in {
+_RULES: dict[str, Callable[[Values, Values], bool]] = by_word(
+    {
         "norecursedirs testPathIgnorePatterns modulePathIgnorePatterns coveragePathIgnorePatterns "
         "exclude ignore omit exclude_lines exclude_also excludedGroups excludeTags testIgnore "
         "excludeTestsMatching excludeCategories excludeGroups exclude-files": _excludes_more,
@@ -107,35 +115,37 @@ _RULES: dict[str, Callable[[Values, Values], bool]] = {
         "default-filter required-features testResultsProcessor": _newly_set,
         "addopts": _runs_less,
         "filterwarnings": _ignores_errors,
-    }.items()
-    for key in keys.split()
-}
+    }
+)
 
 
-def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[tuple[str, str], Values]:
-    """The settings about tests, by (what they are about, key), wherever they are kept."""
+def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[Topic, Values]:
+    """The settings about tests, by a name that is the same wherever they are kept."""
     title = basename(path)
-    found: dict[tuple[str, str], Values] = {}
+    found: dict[Topic, Values] = {}
     for (*section, key), values in settings.items():
-        place = " ".join(section)
-        if title == "Cargo.toml":
-            applies = key in ("test", "doctest", "autotests", "members", "default-members") or (
-                place in ("test", "lib") and key in ("harness", "required-features")
-            )
-            applies &= place in ("lib", "bin", "test", "package", "workspace")
-        else:
-            applies = bool(_ABOUT_TESTS.search(f"{title.replace('vitest', 'vite')} {place}"))
-            applies |= title.startswith("vitest") and not section
-            applies |= "properties" in section and key.startswith(
-                ("skipTests", "maven.test", "jacoco")
-            )
-            applies &= not _NOT_ABOUT_TESTS.search(place)
-        if applies and key in _RULES and not (key == "target" and "codecov" not in title):
-            covering = re.search(r"coverage|nyc|c8|jacoco", f"{title} {place}", re.IGNORECASE)
+        if key in _RULES and _is_about_tests(title, section, key):
+            covering = re.search(r"(?i)coverage|nyc|c8|jacoco", " ".join([title, *section]))
             scope = section[-1] if "coverageThreshold" in section[:-1] else ""
             about = f"coverage {scope}".strip() if covering else ""
-            found.setdefault((about, key), []).extend(values)
+            found.setdefault(Topic(about, key), []).extend(values)
     return found
+
+
+def _is_about_tests(title: str, section: Sequence[str], key: str) -> bool:
+    place = " ".join(section)
+    if title == "Cargo.toml":
+        if key in ("harness", "required-features"):
+            return place in ("test", "lib")
+        known = key in ("test", "doctest", "autotests", "members", "default-members")
+        return known and place in ("lib", "bin", "test", "package", "workspace")
+    if _NOT_ABOUT_TESTS.search(place) or (key == "target" and "codecov" not in title):
+        return False
+    if title.startswith("vitest"):  # Its other sections are Vite's.
+        return not section or bool(_ABOUT_TESTS.search(place))
+    if "properties" in section and key.startswith(("skipTests", "maven.test", "jacoco")):
+        return True
+    return bool(_ABOUT_TESTS.search(f"{title} {place}"))
 
 
 def _spares(key: str, old: Values, new: Values, tests: Sequence[str]) -> bool:
@@ -154,8 +164,9 @@ def selects(testpaths: Values, path: str) -> bool:
     return not testpaths or any(within(path, each) for each in _words(testpaths))
 
 
-def weakened(about: str, key: str, old: Values, new: Values, tests: Sequence[str]) -> Iterator[str]:
+def weakened(topic: Topic, old: Values, new: Values, tests: Sequence[str]) -> Iterator[str]:
     """`tests` are the test files that the setting governs, relative to its folder."""
+    about, key = topic
     was = old or _DEFAULTS.get(key, [])
     if not tests and not old:
         return  # The first configuration of a new package takes nothing away.

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from actors.checker.integrity.paths import is_document, is_test_path, language_of
+from actors.checker.integrity.languages.catalog import language_of
+from actors.checker.integrity.paths import is_document, is_test_path
 from actors.checker.integrity.terms import quoted
 
 _EXPECTED = re.compile(

@@ -1,0 +1,1 @@
+"""One form for the assertions of every framework, and what follows from each."""

@@ -1,0 +1,51 @@
+"""What a test demands, once its helpers, variables and tables are resolved."""
+
+import re
+from dataclasses import dataclass, field
+
+from actors.checker.integrity.terms import Term, quoted
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Something that can keep a false claim from failing the run."""
+
+    condition: Term
+    phrase: str = field(compare=False)
+    whole_test: bool = field(default=False, compare=False)
+    branch: Term | None = field(default=None, compare=False)  # An `if`'s condition, as written.
+
+
+def skipping(condition: Term, cause: Term) -> Guard:
+    verb = "retried" if re.match(r"[\w.@]*([rR]etr(y|ies)|flaky)", cause.code) else "skipped"
+    return Guard(condition, f"{verb} by {quoted(cause.code)}", whole_test=True)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One claim that a test makes, and the circumstances in which it makes it."""
+
+    claim: Term
+    guards: frozenset[Guard]
+    # What was done beforehand to the objects that the claim is about.
+    setup: tuple[Term, ...]
+    statement: Term = field(compare=False)
+    rows: tuple[Term, ...] = field(default=(), compare=False)
+
+
+@dataclass(eq=False)
+class DeclaredTest:
+    """A test in a source file, and all that it demands."""
+
+    path: str
+    name: str  # Empty for checks that the runner prints no name for.
+    scopes: tuple[str, ...]
+    function: Term
+    checks: list[Check] = field(default_factory=list)
+    # Every call that the test makes, resolved.
+    calls: set[Term] = field(default_factory=set)
+    exclusive: bool = False
+
+    @property
+    def title(self) -> str:
+        return " > ".join(filter(None, (*self.scopes, self.name)))

@@ -1,0 +1,4 @@
+"""Stage 2: follow each test without running it, and collect its checks. Start at `suite`.
+
+`discovery` finds the tests, `execution` takes their statements, and `evaluation` their expressions.
+"""

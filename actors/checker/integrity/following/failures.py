@@ -1,0 +1,48 @@
+"""Statements that fail a test, and constructs that expect or swallow a failure."""
+
+import re
+from collections.abc import Iterable
+
+from actors.checker.integrity.claims.checks import Guard
+from actors.checker.integrity.terms import FALSE, Term, keywords, last_name, name, op, quoted, thunk
+
+
+def fails(statement: Term) -> bool:
+    if statement.kind == "block":
+        return any(map(fails, statement.parts))
+    if statement.kind != "call":
+        return statement.kind == "throw"
+    if statement.arguments[:1] == (FALSE,):
+        return last_name(statement) in ("assert", "assertTrue", "ok")
+    return bool(re.fullmatch(r"fail|Fatalf?|Errorf?|panic!?|done", last_name(statement)))
+
+
+def as_raising(attempt: Term) -> Term | None:
+    """`try { act(); fail() } catch (Error)` is the long way to say that act() raises."""
+    body, catches, otherwise, _ = attempt.parts
+    steps = [*body.parts, *(part for each in otherwise.parts for part in each.parts)]
+    if not catches.parts or len(steps) < 2 or not fails(steps[-1]):
+        return None
+    types = catches[0][0].parts
+    return Term("call", "", (name("raises"), *types, thunk(*steps[:-1])), attempt.source)
+
+
+def swallowing(catches: Iterable[Term]) -> list[Guard]:
+    return [
+        Guard(op("swallowed", each[0]), f"its failure is swallowed by {quoted(each.code)}")
+        for each in catches
+        if not any(map(fails, each.body.parts))
+    ]
+
+
+def expecting_failure(test: Term, marks: Iterable[Term]) -> Term:
+    """The test's body. `#[should_panic]` and `@Test(expected = ...)` say that it raises."""
+    for mark in marks:
+        if last_name(mark) == "should_panic":
+            details = [each[-1] for each in mark.arguments if each.parts]
+        elif last_name(mark) == "Test" and "expected" in keywords(mark):
+            details = [keywords(mark)["expected"]]
+        else:
+            continue
+        return Term("call", "", (name("raises"), *details, thunk(test.body)), mark.source)
+    return test.body

@@ -1,0 +1,1 @@
+"""Go, with the testing package, testify and quicktest."""

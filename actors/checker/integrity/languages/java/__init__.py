@@ -1,0 +1,1 @@
+"""Java, with JUnit, TestNG, AssertJ, Hamcrest and Mockito."""

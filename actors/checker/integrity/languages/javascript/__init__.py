@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript, with Jest, Vitest, Mocha, node:test, tape, tap and AVA."""

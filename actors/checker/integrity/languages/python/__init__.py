@@ -1,0 +1,1 @@
+"""Python, with pytest, unittest and doctest."""

@@ -1,0 +1,1 @@
+"""Rust, with the built-in harness, rstest and test-case."""

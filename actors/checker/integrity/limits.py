@@ -1,0 +1,26 @@
+"""How a file is refused when it is too big or too broken to compare."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from events.values import Weakening
+
+FILE_CHARACTERS = 2_000_000
+
+
+class UnreadableError(Exception):
+    """A file is past a limit. The message says which."""
+
+    def finding(self, path: str) -> Weakening:
+        """What cannot be compared is not taken on trust."""
+        return Weakening(path, "", f"changed, and cannot be compared: {self}")
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise UnreadableError("it is nested too deeply") from None
+    except IndexError:  # The parser recovered from an error by leaving a part out.
+        raise UnreadableError("its syntax is broken") from None

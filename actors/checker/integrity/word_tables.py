@@ -1,0 +1,15 @@
+"""Tables in which many words share one meaning."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+Meaning = TypeVar("Meaning")
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def by_word(table: Mapping[str, Meaning]) -> dict[str, Meaning]:
+    """Each key lists its words, with spaces between."""
+    return {word: meaning for words, meaning in table.items() for word in words.split()}
