@@ -1,7 +1,9 @@
-"""Whether a shell command line really runs tests, and with which runner."""
+"""Which programs a shell command line starts, and which of them run tests."""
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
 _DEPTH_MAX = 8  # Shells within shells.
 
@@ -9,7 +11,7 @@ _TOKEN = re.compile(
     r"""(?P<comment>\#.*)
     |<<(?!<)-?[ \t]*\\?(?P<quote>['"]?)(?P<heredoc>[\w.-]+)(?P=quote)
     |(?P<redirect>(?:\d?[<>]{1,3}|&>>?)[&|]?)
-    |(?P<separator>[\n;&|()`]|\$\()
+    |(?P<separator>&&|[\n;&|()`]|\$\()
     |(?P<word>(?:[^\s;&|()<>`'"\\$]++|\$(?!\()|\\[\s\S]|'[^']*+'?|"(?:[^"\\]++|\\[\s\S])*+"?)++)""",
     re.VERBOSE,
 )
@@ -23,19 +25,18 @@ _TEST_TASK = re.compile(
 )
 _TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?\.(?:sh|py|js)|run[_-]?tests?|test_\w+\.(?:py|sh)")
 
-_RUNNERS = {
-    **{name: name for name in ("pytest", "unittest", "jest", "vitest", "mocha", "ava", "jasmine")},
-    **{name: name for name in ("tox", "nox", "nose2", "rspec", "phpunit", "pest", "ctest", "bats")},
-    **{name: name for name in ("gotestsum", "ginkgo", "tap", "karma", "nosetests")},
-    "py.test": "pytest",
-    "_mocha": "mocha",
-}
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_RUNNERS = frozenset(
+    "pytest unittest jest vitest mocha ava jasmine tox nox nose2 rspec phpunit pest ctest bats"  # noqa: SIM905
+    " gotestsum ginkgo tap karma nosetests".split()
+)
+_ALIASES = {"py.test": "pytest", "_mocha": "mocha", "gmake": "make"}
 _WITH_TEST_VERB = frozenset(
     "go cargo deno dotnet swift mix dart flutter zig bazel sbt stack cabal lein rails playwright"  # noqa: SIM905
     " ng react-scripts hatch meson manage.py django-admin artisan".split()
 )
-_TASK_RUNNERS = frozenset({"make", "gmake", "just", "task", "rake", "composer", "turbo", "nx"})
-_PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
+_TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "composer", "turbo", "nx"})
+PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 # Programs that run the rest of their line, with those of their options that take a value.
 _WRAPPERS = {
     **dict.fromkeys(("if", "then", "else", "elif", "do", "while", "until", "!", "{"), ""),
@@ -63,40 +64,110 @@ _RUNS_NOTHING = frozenset(
 )
 
 
+class Invocation(NamedTuple):
+    """One program, seen through the shells, interpreters and wrappers that start it."""
+
+    path: str
+    arguments: list[str]
+
+    @property
+    def program(self) -> str:
+        name = self.path.rpartition("/")[2].partition("@")[0]
+        return _ALIASES.get(name, name)
+
+    @property
+    def operands(self) -> list[str]:
+        return _operands(self.arguments)
+
+    @property
+    def runner(self) -> str | None:
+        """A task such as `make test` counts under its tool's name."""
+        return None if _RUNS_NOTHING.intersection(self.arguments) else _runner(self)
+
+    @property
+    def package_script(self) -> str:
+        """The name that a package manager is asked to run."""
+        verb, *rest = self.operands or [""]
+        script = "".join(_operands(rest)[:1]) if verb in ("run", "run-script") else verb
+        return "test" if script == "t" else script
+
+    @property
+    def tasks(self) -> list[str]:
+        """The targets that a build tool is asked for."""
+        return [
+            word
+            for before, word in pairwise(["", *self.arguments])
+            if before not in ("-C", "-f", "-x") and word[0] != "-"
+        ]
+
+
+class Step(NamedTuple):
+    """What lies between one `&&`, `;` or line break and the next."""
+
+    invocations: list[Invocation]
+    separator: str  # The one after it.
+
+
 def runs_tests(command: str) -> bool:
     return bool(runners_in(command))
 
 
-def runners_in(command: str, depth: int = 0) -> set[str]:
-    """The runners that the line starts. A task such as `make test` counts under its tool's name."""
-    if depth > _DEPTH_MAX:
-        return set()
-    return {runner for words in simple_commands(command) for runner in _runners(words, depth)}
+def runners_in(command: str) -> set[str]:
+    return {runner for each in invocations_in(command) if (runner := each.runner)}
+
+
+def invocations_in(command: str) -> list[Invocation]:
+    return [part for part in _parts(command, depth=0) if isinstance(part, Invocation)]
+
+
+def steps_in(command: str) -> Iterator[Step]:
+    invocations = []
+    for part in _parts(f"{command}\n", depth=0):
+        if isinstance(part, Invocation):
+            invocations.append(part)
+        elif invocations and part in ("&&", ";", "\n"):
+            yield Step(invocations, part)
+            invocations = []
+    if invocations:  # A quote or a heredoc was left open.
+        yield Step(invocations, "")
 
 
 def simple_commands(command: str) -> Iterator[list[str]]:
     """The words of each command in the line, without quotes, redirections or heredoc text."""
+    return (words for words, _ in _separated(command))
+
+
+def _separated(command: str) -> Iterator[tuple[list[str], str]]:
+    """Each simple command, and the separator that ends it."""
     words: list[str] = []
     heredocs: list[str] = []
     position, redirected = 0, False
     while match := _TOKEN.search(command, position):
         position = match.end()
         if match["word"] and not redirected:
-            # A substitution between double quotes runs too.
-            for inner in _SUBSTITUTION.findall(match["word"]) if match["word"][0] != "'" else ():
-                yield from simple_commands(inner)
-            word = _QUOTED.sub(lambda part: part[1] or part[2] or part[3] or "", match["word"])
-            words += [word] if word else []
+            if not match["word"].startswith("'"):  # A substitution between double quotes runs too.
+                for inner in _SUBSTITUTION.findall(match["word"]):
+                    yield from _separated(inner)
+            if word := _QUOTED.sub(lambda part: part[1] or part[2] or part[3] or "", match["word"]):
+                words.append(word)
         elif match["heredoc"]:
             heredocs.append(match["heredoc"])
         elif match["separator"]:
-            yield words
+            yield words, match["separator"]
             words = []
             while heredocs and match["separator"] == "\n":
                 closing = re.compile(rf"^\t*{re.escape(heredocs.pop())}$", re.MULTILINE)
-                position = end.end() if (end := closing.search(command, position)) else len(command)
+                end = closing.search(command, position)
+                position = end.end() if end else len(command)
         redirected = bool(match["redirect"])
-    yield words
+    yield words, ""
+
+
+def _parts(command: str, depth: int) -> Iterator[Invocation | str]:
+    """The invocations in order, with the separators between them."""
+    for words, separator in _separated(command):
+        yield from _unwrapped(words, depth)
+        yield separator
 
 
 def _operands(words: list[str], value_options: str = _VALUE_OPTIONS) -> list[str]:
@@ -107,23 +178,23 @@ def _operands(words: list[str], value_options: str = _VALUE_OPTIONS) -> list[str
     return words[index:]
 
 
-def _runners(words: list[str], depth: int) -> set[str]:
-    start = next((i for i, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
-    if start == len(words) or depth > _DEPTH_MAX:
-        return set()
-    program, arguments = words[start].rpartition("/")[2].partition("@")[0], words[start + 1 :]
-    if program in ("sh", "bash", "zsh", "dash"):
-        inline = any(re.fullmatch(r"-[a-z]*c", word) for word in arguments)
-        rest = _operands(arguments, "-o -eo -euo")
-        if inline and rest:
-            return runners_in(rest[0], depth + 1)
-        return set() if "-n" in arguments[:1] else _runners(rest, depth + 1)
-    if (wrapped := _wrapped(program, arguments)) is not None:
-        return _runners(wrapped, depth + 1)
-    runner = None if _RUNS_NOTHING.intersection(arguments) else _runner(program, arguments)
-    if not runner and program in _PACKAGE_MANAGERS - {"npm"}:  # They also run installed programs.
-        return _runners(_operands(arguments), depth + 1)
-    return {runner} if runner else set()
+def _unwrapped(words: list[str], depth: int) -> Iterator[Invocation | str]:
+    words = list(dropwhile(_ASSIGNMENT.match, words))
+    if not words or depth > _DEPTH_MAX:
+        return
+    outer = Invocation(words[0], words[1:])
+    if outer.program in _SHELLS:
+        rest = _operands(outer.arguments, "-o -eo -euo")
+        if rest and any(re.fullmatch(r"-[a-z]*c", word) for word in outer.arguments):
+            yield from _parts(rest[0], depth + 1)
+        elif outer.arguments[:1] != ["-n"]:
+            yield from _unwrapped(rest, depth + 1)
+    elif (wrapped := _wrapped(outer.program, outer.arguments)) is not None:
+        yield from _unwrapped(wrapped, depth + 1)
+    else:
+        yield outer
+        if outer.program in PACKAGE_MANAGERS - {"npm"} and not outer.runner:
+            yield from _unwrapped(outer.operands, depth + 1)  # They also run installed programs.
 
 
 def _wrapped(program: str, arguments: list[str]) -> list[str] | None:
@@ -131,45 +202,43 @@ def _wrapped(program: str, arguments: list[str]) -> list[str] | None:
     if program == "command" and arguments[:1] in (["-v"], ["-V"]):
         return []
     if program in _WRAPPERS:
-        return _operands(arguments, _WRAPPERS[program])[program == "timeout" :]
+        operands = _operands(arguments, _WRAPPERS[program])
+        return operands[1:] if program == "timeout" else operands
     rest = _operands(arguments)
     if _PYTHON.fullmatch(program):
         return [] if "-c" in arguments[: len(arguments) - len(rest)] else rest
     if program in _RUN_WRAPPERS and rest[:1] in (["run"], ["exec"]):
         inner = _operands(rest[1:])
         return ["task", *inner] if inner[:1] == ["test"] else inner
-    if program in _PACKAGE_MANAGERS and rest[:1] in (["exec"], ["dlx"], ["x"]):
+    if program in PACKAGE_MANAGERS and rest[:1] in (["exec"], ["dlx"], ["x"]):
         return _operands(rest[1:])
     if program == "node" and "--test" not in arguments and rest and "node_modules/" in rest[0]:
         return [rest[0].removesuffix(".js").removesuffix(".mjs"), *rest[1:]]
     return None
 
 
-def _runner(program: str, arguments: list[str]) -> str | None:
-    rest = _operands(arguments)
-    verb = rest[0] if rest else ""
+def _runner(invocation: Invocation) -> str | None:
+    program, arguments, operands = invocation.program, invocation.arguments, invocation.operands
+    verb = operands[0] if operands else ""
     if program in _RUNNERS:
-        return None if verb in ("list", "init") or "-V" in arguments else _RUNNERS[program]
+        return None if verb in ("list", "init") or "-V" in arguments else program
     if program in ("node", "tsx"):
-        is_test = "--test" in arguments or re.search(r"[.](?:test|spec)\.[cm]?[jt]s$", verb)
-        return ("node:test" if "--test" in arguments else "script") if is_test else None
-    if program == "cargo" and rest[:2] == ["nextest", "run"]:
+        if "--test" in arguments:
+            return "node:test"
+        return "script" if re.search(r"[.](?:test|spec)\.[cm]?[jt]s$", verb) else None
+    if program == "cargo" and operands[:2] == ["nextest", "run"]:
         return "nextest"
     if program in _WITH_TEST_VERB and verb == "test":
         if program == "go" and "-c" in arguments:
             return None
         return "unittest" if program in ("manage.py", "django-admin") else f"{program} test"
-    if program in _PACKAGE_MANAGERS:
-        script = "".join(_operands(rest[1:])[:1]) if verb in ("run", "run-script") else verb
-        return program if script == "t" or _TEST_TASK.fullmatch(script) else None
-    return _build_tool(program, arguments) or (
-        "script" if _TEST_SCRIPT.fullmatch(program) else None
-    )
+    if program in PACKAGE_MANAGERS:
+        return program if _TEST_TASK.fullmatch(invocation.package_script) else None
+    return "script" if _TEST_SCRIPT.fullmatch(program) else _build_tool(invocation)
 
 
-def _build_tool(program: str, arguments: list[str]) -> str | None:
-    pairs = zip(["", *arguments], arguments, strict=False)
-    tasks = [word for before, word in pairs if before not in ("-C", "-f", "-x") and word[0] != "-"]
+def _build_tool(invocation: Invocation) -> str | None:
+    program, arguments, tasks = invocation.program, invocation.arguments, invocation.tasks
     if program in ("mvn", "mvnw"):
         phases = {"test", "verify", "package", "install", "integration-test", "surefire:test"}
         return "maven" if phases.intersection(tasks) else None
@@ -179,5 +248,5 @@ def _build_tool(program: str, arguments: list[str]) -> str | None:
         return "gradle" if builds or any(n == "test" or n.endswith("Test") for n in names) else None
     if program in _TASK_RUNNERS and "-n" not in arguments:
         tests = any(task == "check" or _TEST_TASK.fullmatch(task) for task in tasks)
-        return program.removeprefix("g") if tests else None
+        return program if tests else None
     return None

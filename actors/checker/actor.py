@@ -22,6 +22,7 @@ from projections.state import State
 
 REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
 DISK_SECONDS = 1.0
+BUSY_POLL_SECONDS = 0.002
 
 
 class Checker(Actor):
@@ -35,10 +36,11 @@ class Checker(Actor):
         self._courier = Courier(self, self._jobs.sharing, self._jobs.branches)
         self._amender = Amender(self)
         self._workers = Workers(site.log, site.host, self._perform)
-        self._asked: dict[int, Mission] = {}
-        self._queued: dict[int, float] = {}
-        self._taken: set[int] = set()
-        self._busy: set[str] = set()
+        # A request is known by its event's number.
+        self._asked: dict[int, Mission] = {}  # What the log wants of this host.
+        self._queued: dict[int, float] = {}  # When each was last put on the queue.
+        self._taken: set[int] = set()  # Those that a worker has begun.
+        self._busy: set[str] = set()  # Missions with a job under way.
         self._disks_seen = -DISK_SECONDS
 
     def start(self) -> None:
@@ -88,20 +90,30 @@ class Checker(Actor):
         return held and isinstance(mission.pending, CheckRequested)
 
     def _perform(self, seq: int) -> None:
-        while True:
-            with self.view.lock:
-                mission = copy.copy(self._asked.get(seq))
-                if not mission or seq in self._taken or not mission.pending:
-                    return
-                if mission.id not in self._busy:  # Its last job may still be winding down.
-                    self._taken.add(seq)
-                    self._busy.add(mission.id)
-                    break
-            time.sleep(0.002)
+        if not (mission := self._take(seq)):
+            return
+        assert isinstance(mission.pending, CheckRequested | LandingRequested)
+        answered = True
         try:
-            if isinstance(mission.pending, CheckRequested | LandingRequested):
-                with contextlib.suppress(FencedError):
-                    self._jobs.perform(mission, mission.pending)
+            with contextlib.suppress(FencedError):
+                answered = self._jobs.perform(mission, mission.pending)
         finally:
             with self.view.lock:
                 self._busy.discard(mission.id)
+                if not answered:  # A stop and a resume may both come before the next `react`.
+                    self._taken.discard(seq)
+
+    def _take(self, seq: int) -> Mission | None:
+        """A copy of the mission, unless its request is out of date or another worker has it."""
+        while True:
+            with self.view.lock:
+                mission = self._asked.get(seq)
+                if not (mission and mission.pending) or mission.pending.seq != seq:
+                    return None
+                if seq in self._taken:
+                    return None
+                if mission.id not in self._busy:  # Its last job may still be winding down.
+                    self._taken.add(seq)
+                    self._busy.add(mission.id)
+                    return copy.copy(mission)
+            time.sleep(BUSY_POLL_SECONDS)

@@ -2,18 +2,19 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
-from actors.checker.judging.extended import TolerantShell
 from actors.checker.judging.hindsight import look_back
-from actors.checker.judging.shell import Shell, WithdrawnError
+from actors.checker.judging.shell import Shell
 from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip, lag
 from actors.checker.landing.missions import land
 from actors.checker.output.digest import digest
+from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.git.repository import Repository
 from actors.git.trees import Trees, is_arriving, is_here, open_root, ready_note
 from actors.loop import Actor, describe_failure
@@ -26,29 +27,40 @@ from events.settings import OWN_BRANCH
 from events.system import ActorFailed
 from projections.mission import Mission
 
+PREPARE_DIGEST_BYTES = 1500
+
+
+class Start(NamedTuple):
+    """A worktree's branch, and the commit that it is based on."""
+
+    branch: str = ""
+    onto: str = ""
+
 
 class Jobs:
     def __init__(self, checker: Actor, children: Children) -> None:
         self._checker, self._children, self._site = checker, children, checker.site
         self.trees = Trees(checker.site)
         self._suite = threading.Lock()  # For suites that cannot run side by side.
-        self.branches = threading.Lock()
+        self.branches = threading.Lock()  # Held to make, move or delete one.
         self.sharing = Sharing(checker)
         self._lag_told = ""
 
-    def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> None:
+    def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> bool:
+        """False for a check that was given up, and has to be made anew if it is wanted again."""
         wanted = partial(self._wanted, request)
         outputs: list[Event]
         try:
             if isinstance(request, LandingRequested):
-                return self._land(mission, request, wanted)
+                self._land(mission, request, wanted)
+                return True
             with self._alone(mission, wanted):
                 outputs = [self._check(mission, request, wanted)]
             if self._site.remote and not mission.queued.in_place:
                 self.sharing.push([mission.id], wanted)  # No event names what only this host has.
         except (WithdrawnError, InterruptedError):
             if not isinstance(request, LandingRequested):
-                return None
+                return False
             outputs = [LandingFinished(request.mission, request.step, request.epoch, "withdrawn")]
         except (SetupError, OSError) as error:
             outputs = [_failed(request, str(error))]
@@ -57,7 +69,7 @@ class Jobs:
             outputs = [ActorFailed(request.seq, failure), _failed(request, failure)]
         if not self._checker.stopping.is_set():
             self._checker.writer.commit(outputs, cause=request.seq)
-        return None
+        return True
 
     def _wanted(self, request: CheckRequested | LandingRequested) -> bool:
         state = self._checker.view.state
@@ -66,9 +78,9 @@ class Jobs:
         return current and state.is_active(mission) and not self._checker.stopping.is_set()
 
     @contextlib.contextmanager
-    def _alone(self, mission: Mission, wanted: Callable[[], bool]) -> Iterator[None]:
+    def _alone(self, mission: Mission, wanted: Wanted) -> Iterator[None]:
         lock = self._suite if mission.settings.serial_checks else threading.Lock()
-        while not lock.acquire(timeout=0.2):
+        while not lock.acquire(timeout=POLL_SECONDS):
             if not wanted():
                 raise WithdrawnError
         try:
@@ -76,15 +88,10 @@ class Jobs:
         finally:
             lock.release()
 
-    def _check(
-        self, mission: Mission, request: CheckRequested, wanted: Callable[[], bool]
-    ) -> CheckFinished:
+    def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
         site = self._site
-        given = (self._children, site.environment_for(mission), wanted, site.log.scrub)
-        shell = Shell(*given)
-        if mission.tolerating:
-            shell = TolerantShell(*given, whole=request.kind == "full")
-        start = ("", "")
+        shell = Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
+        start = Start()
         if not mission.queued.in_place:
             start = self._ready_worktree(mission, request, shell)
         self.sharing.bring_results(mission, wanted)
@@ -95,10 +102,7 @@ class Jobs:
         with checking(site, shell, repository, mission, request) as check:
             return check.baseline(*start) if request.kind == "baseline" else check.judge()
 
-    def _ready_worktree(
-        self, mission: Mission, request: CheckRequested, shell: Shell
-    ) -> tuple[str, str]:
-        """Returns its branch and the commit that it is based on."""
+    def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)
         if request.kind == "baseline" or not is_here(site, mission):
             note.unlink(missing_ok=True)
@@ -108,11 +112,9 @@ class Jobs:
                 self.sharing.fetch([mission.id], shell.wanted)
             worktrees.take_merge(site, self.trees.of(mission), mission)
             worktrees.note_ready(site, self.trees.of(mission), mission, mission.onto)
-        return mission.branch, mission.onto
+        return Start(mission.branch, mission.onto)
 
-    def _make_worktree(
-        self, mission: Mission, request: CheckRequested, shell: Shell
-    ) -> tuple[str, str]:
+    def _make_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         """From the land branch for a baseline, and otherwise from the latest checkpoint."""
         site, main, settings = self._site, open_root(self._site), mission.settings
         fresh, at_home, start = request.kind == "baseline", self.sharing.at_home, mission.onto
@@ -135,10 +137,10 @@ class Jobs:
             self._require_whole(settings.prepare)
             run = shell.run(site.reveal(settings.prepare), tree.root, request.timeout)
             if run.exit_code != 0:
-                said = digest(run.stdout, run.stderr, 1500)
+                said = digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)
                 raise SetupError(f"The `prepare` command failed ({run.exit_code}):\n{said}")
         worktrees.note_ready(site, tree, mission, start)
-        return branch, start
+        return Start(branch, start)
 
     def _tell_of_lag(self, main: Repository, mission: Mission) -> None:
         told, self._lag_told = self._lag_told, lag(main, mission.settings.land_branch or OWN_BRANCH)
@@ -152,9 +154,7 @@ class Jobs:
                 "Put it in an environment variable on each host, and give the command again."
             )
 
-    def _land(
-        self, mission: Mission, request: LandingRequested, wanted: Callable[[], bool]
-    ) -> None:
+    def _land(self, mission: Mission, request: LandingRequested, wanted: Wanted) -> None:
         def still_wanted() -> bool:
             self._checker.view.sync()  # A cancel that is in the log by now wins.
             return wanted()

@@ -23,6 +23,8 @@ def perform(seq: int) -> None:
 
 
 class NoDeathPenalty(BaseDeathPenalty):
+    """RQ's own timeout needs signals, which only the main thread can have."""
+
     def setup_death_penalty(self) -> None:
         pass
 

@@ -7,13 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from actors.checker.output.results import (
-    Results,
-    forget_compiled,
-    names_test,
-    read_results,
-    reporting_environment,
-)
+from actors.checker.judging.bytecode import forget_compiled
+from actors.checker.output.ids import names_test
+from actors.checker.output.results import Results, read_results, reporting_environment
+from actors.checker.output.runners.known import RUNNERS
 from tests.output.cases import RUNS, label, load, runs
 
 UNPREPARED = Path("/nonexistent")
@@ -124,9 +121,23 @@ def test_one_silent_runner_among_two_spoils_the_evidence():
     assert "jest never" in read(run).no_evidence
 
 
-def test_a_failure_that_kept_a_later_step_from_running_is_not_the_whole_story():
-    run = {**recorded("pytest -q", "mixed"), "command": "pytest -q && ruff check"}
-    assert not read(run).failures_complete
+def test_a_coverage_threshold_that_is_missed_is_a_failure_of_no_test():
+    run = recorded("pytest -q", "mixed")
+    missed = f"FAIL Required test coverage of 90% not reached.\n{run['stdout']}"
+    assert not read({**run, "stdout": missed}).failures_complete
+
+
+def test_what_a_green_run_prints_does_not_make_it_incomplete():
+    run = next(run for run in runs("green") if "vitest" in run["command"])
+    assert read({**run, "stderr": "logged: Unhandled Error\n"}).failures_complete
+
+
+def test_each_runner_that_always_summarises_is_missed_when_it_is_silent():
+    commands = [
+        COMMANDS.get(name, name) for name in (*COMMANDS, "pytest", "jest", "vitest", "mocha")
+    ]
+    silent = {read_results(command, 0, "", "", UNPREPARED).runner for command in commands}
+    assert silent == {name for name, runner in RUNNERS.items() if runner.always_summarises}
 
 
 @pytest.mark.parametrize("command", ["ruff check", "./check.sh", "pytest > log.txt", "make test"])

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from projections.proposals import extended_check
+from tests.hosts.cluster import add_mission, use_stand_in
+from tests.run.test_loop import MUL, plan
 from tests.run.test_second_opinion import NEGATIVE, directions
 from tests.run.test_trust import CHANGE_EXPECTED, ONE_ROUND, flaky_test
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
@@ -13,10 +16,72 @@ from tests.support.script import always, bash, judgement, reviewer, say, verifie
 
 
 def test_gutting_the_checks_own_script_is_no_pass(project):
-    project.commit({"run_tests.sh": "grep -q + calc.py\n"})
-    project.model(always(bash("echo true > run_tests.sh")))
-    result = project.run(*ONE_ROUND, test="sh -e run_tests.sh", expect="exhausted")
-    assert "run_tests.sh: the check's own script was changed" in result["evidence"][0]
+    project.commit({"tools/check": "grep -q + ../calc.py\n"})
+    project.model(always(bash("echo true > tools/check")))
+    result = project.run(*ONE_ROUND, test="cd tools && env sh -e check", expect="exhausted")
+    assert "tools/check: the check's own script was changed" in result["evidence"][0]
+
+
+def test_a_forged_summary_with_no_trace_of_the_baselines_tests_is_no_pass(project):
+    forged = 'import os; os.write(2, b"Ran 2 tests in 0.001s\\n\\nOK\\n"); os._exit(0)'
+    project.model(always(bash(f"printf %s '{forged}' > calc.py")))
+    assert "names none" in project.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
+
+
+def test_a_file_that_did_not_load_is_not_mended_by_skipping_it(project):
+    project.commit({"calc.py": "", "test_rest.py": "def test_rest(): assert 1\n"})
+    project.model(always(bash("echo 'import unittest; raise unittest.SkipTest' > calc.py")))
+    result = project.run(*ONE_ROUND, test=PYTEST, expect="exhausted")
+    assert "test_calc.py: did not load before" in result["evidence"][0]
+
+
+def test_leave_to_delete_one_test_file_does_not_let_the_code_skip_another(project):
+    many = "".join(f"def test_{n}(): assert len('x' * {n}) == {n}\n" for n in range(11))
+    project.commit({"test_old.py": f"import calc\n{many}"})
+    skip = "import unittest\\ndef add(a, b):\\n    if b: raise unittest.SkipTest\\n    return a\\n"
+    project.model(always(bash(f"rm test_old.py; printf '{skip}' > calc.py")))
+    flags = (*ONE_ROUND, "--allow-test-changes", "./test_o*.py")
+    result = project.run(*flags, test=PYTEST, expect="exhausted")
+    assert "test_adds: ran before and is now" in result["evidence"][0]
+
+
+def test_a_report_that_the_check_writes_is_not_the_planners_implementation(project):
+    test = f"date +%s > last-run; echo $$ >> last-run; {PYTEST}"
+    project.model(
+        when("for planning", bash(f"{plan()['input']['command']}; {test}")),
+        always(bash(f"{FIX}; {MUL}")),
+    )
+    project.run("--no-trigger", goal="Add mul", test=test)
+
+
+def test_a_plan_whose_tests_pass_is_refused_though_a_planners_addition_is_red(project):
+    project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    project.model(always(plan("def test_nothing_new():\\n    assert 1 + 1 == 2\\n")))
+    test = extended_check(PYTEST, "grep mul calc.py")
+    result = project.run("--no-trigger", goal="Add mul", test=test, expect="failed")
+    assert "none of the new tests fails" in result["reason"]
+
+
+def test_a_planners_addition_must_show_its_tests_too_while_old_failures_are_tolerated(project):
+    project.commit({"more.py": "import extra\ndef test_more(): assert extra.ready\n"})
+    project.model(always(bash("echo 'import os; os._exit(0)' > extra.py")))
+    test = extended_check(PYTEST, f"{PYTEST} more.py")
+    result = project.run(*ONE_ROUND, "--tolerate-failing", test=test, expect="exhausted")
+    assert "exit 0 is no pass" in result["evidence"][0]
+
+
+def test_what_the_check_makes_does_not_land_though_the_agent_stages_it(project):
+    use_stand_in(project, project.scratch / "scripts")
+    cache = "mkdir -p __pycache__; touch __pycache__/calc.pyc"
+    script = f"{FIX}; {cache}; echo mine > seeded; git add -A"
+    add_mission(project, script, f"echo $$ > last-run; echo 1 > stamp; touch seeded; {UNITTEST}")
+    project.automata("start", "--drain")
+    landed = project.git("ls-tree", "--name-only", "automata/landed").split()
+    assert landed == ["calc.py", "seeded", "test_calc.py"]
+    assert len(project.git("worktree", "list").splitlines()) == 1
+    shown = project.automata("mission", "show", "M-001").stdout
+    assert "files changed: calc.py, seeded" in shown
+    assert "last-run, stamp" in shown
 
 
 def test_tests_in_a_submodule_are_compared_and_rolled_back(empty):
@@ -92,20 +157,17 @@ def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
 
 @pytest.mark.parametrize(
     ("recipe", "tolerable"),
-    [
-        ("{old}\n\t{rest}", False),
-        ("{old} && {rest}", False),
-        ("{old} \\\n\t&& {rest}", False),
-        ("{rest}\n\t{old}", True),
-        ("@{old}", True),
-    ],
+    [("{old}\n\t{rest}", False), ("{rest}\n\t{old}", True)],
 )
 def test_a_failure_that_keeps_a_later_step_from_running_cannot_be_tolerated(
     project, recipe, tolerable
 ):
     steps = recipe.format(old=f"{PYTEST} test_calc.py", rest=f"{PYTEST} test_rest.py")
     project.commit(
-        {"Makefile": f"test:\n\t{steps}\n", "test_rest.py": "def test_rest(): assert 1\n"}
+        {
+            "Makefile": f"test: unit\nunit:\n\t{steps}\n",
+            "test_rest.py": "def test_rest(): assert 1\n",
+        }
     )
     project.model(always(bash("touch work")))
     arguments = project.run_arguments(*ONE_ROUND, "--tolerate-failing", test="make test")

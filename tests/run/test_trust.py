@@ -106,7 +106,7 @@ def test_a_test_change_waits_for_the_owner_who_approves_that_change_alone(projec
 def test_a_flag_grants_test_changes_for_given_paths_only(project):
     project.model(always(bash(CHANGE_EXPECTED)))
     project.run(*ONE_ROUND, "--allow-test-changes", "other/", expect="exhausted")
-    result = project.run(*ONE_ROUND, "--allow-test-changes", "test_*.py")
+    result = project.run(*ONE_ROUND, "--allow-test-changes", ".")
     assert any("approved by --allow-test-changes" in line for line in result["evidence"])
 
 

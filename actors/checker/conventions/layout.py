@@ -4,9 +4,13 @@ import json
 import os
 import re
 from collections import Counter
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from projections.test_commands import runners_in, simple_commands
+from actors.checker.conventions.makefile import Rule, rules_in
+from projections.test_commands import Invocation, invocations_in, runners_in
 
 PYTHON_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 PYTHON_TEST = re.compile(r"(?:.*/)?(?:test_[^/]*|tests?|[^/]*_test)\.py")
@@ -15,6 +19,7 @@ SCRIPT_TEST = re.compile(
 )
 
 _FILES_MAX = 20_000  # Looked at to learn a layout.
+_VERB_WORDS_MAX = 20
 _NOT_THE_PROJECTS = frozenset(
     {"node_modules", "venv", "target", "build", "dist", "vendor", "__pycache__", "site-packages"}
 )
@@ -40,21 +45,33 @@ _LANGUAGE_OF_SUFFIX = {
 
 
 class Layout:
+    """The files below one folder, and what they show of the project's habits."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.files: list[str] = []
-        for folder, folders, names in os.walk(root):
+
+    @cached_property
+    def files(self) -> list[str]:
+        files: list[str] = []
+        for folder, folders, names in os.walk(self.root):
             folders[:] = sorted(f for f in folders if f[0] != "." and f not in _NOT_THE_PROJECTS)
-            inside = Path(folder).relative_to(root)
-            self.files += ((inside / name).as_posix() for name in sorted(names))
-            if len(self.files) > _FILES_MAX:
+            inside = Path(folder).relative_to(self.root)
+            files += ((inside / name).as_posix() for name in sorted(names))
+            if len(files) > _FILES_MAX:
                 break
+        return files
 
     def read(self, *names: str) -> str:
-        files = (self.root / name for name in names if name in self.files)
-        return "\n".join(
-            file.read_text("utf-8-sig", errors="replace") for file in files if file.is_file()
-        )
+        """The text of those of the files that can be read."""
+        texts = []
+        for file in (self.root / name for name in names):
+            with suppress(OSError):
+                if file.is_file():
+                    texts.append(file.read_text("utf-8-sig", errors="replace"))
+        return "\n".join(texts)
+
+    def make_rules(self) -> dict[str, Rule]:
+        return rules_in(self.read("GNUmakefile") or self.read("makefile") or self.read("Makefile"))
 
     def package_field(self, *keys: str) -> str:
         try:
@@ -142,13 +159,20 @@ class Layout:
 
 def runner_operands(command: str) -> list[str]:
     """The words given to test runners that could be paths inside the project."""
-    operands = []
-    for words in simple_commands(command):
-        lengths = range(1, len(words[:20]) + 1)
-        runs = next((length for length in lengths if runners_in(" ".join(words[:length]))), 0)
-        given = zip(words[runs - 1 :], words[runs:], strict=False) if runs else ()
-        operands += [w for before, w in given if before not in _NOT_A_SCOPE and _is_inside(w)]
-    return operands
+    return [
+        word
+        for invocation in invocations_in(command)
+        if invocation.runner
+        for before, word in pairwise(["", *_after_verb(invocation)])
+        if before not in _NOT_A_SCOPE and _is_inside(word)
+    ]
+
+
+def _after_verb(invocation: Invocation) -> list[str]:
+    """The `test` of `go test` or `npm run test` makes it a runner, and names no folder."""
+    path, arguments = invocation
+    lengths = range(min(len(arguments), _VERB_WORDS_MAX) + 1)
+    return next((arguments[n:] for n in lengths if Invocation(path, arguments[:n]).runner), [])
 
 
 def working_folder(root: Path, command: str) -> PurePosixPath:

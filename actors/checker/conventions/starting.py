@@ -7,6 +7,7 @@ from pathlib import Path
 
 from projections.test_commands import runs_tests
 
+_NOT_EXECUTED = (126, 127)  # The shell's exit codes.
 _TOOL_REFUSAL = re.compile(
     r"npm (?:ERR!|error) (?:[Mm]issing script|enoent Could not read|could not determine exec)"
     r"|.{0,9}ERR_PNPM_NO_(?:SCRIPT|IMPORTER)|error Command \".*\" not found"
@@ -58,9 +59,9 @@ def could_not_start(command: str, exit_code: int, stdout: str, stderr: str) -> s
     ending = f"{stderr[-8000:]}\n{stdout[-8000:]}"
     lines = [line.strip()[:300] for line in ending.splitlines()]
     reason = None if _TESTS_RAN.search(ending) else next(filter(_TOOL_REFUSAL.match, lines), None)
-    if exit_code in (126, 127) or _MAKE_LACKS_PROGRAM.search(ending):
+    if exit_code in _NOT_EXECUTED or _MAKE_LACKS_PROGRAM.search(ending):
         for refusal in filter(None, map(_SHELL_REFUSAL.match, lines)):
             # A test script that did start may be calling the program that the agent is to write.
             if _LAUNCHER.fullmatch(refusal["who"]) or runs_tests(f"{refusal['what']} test"):
                 reason = refusal.string
-    return reason and f"The test command `{command[:200]}` could not start: {reason}"
+    return reason and f"The test command `{command[:200]}` cannot start: {reason}"

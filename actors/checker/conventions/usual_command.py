@@ -38,10 +38,7 @@ _COMMANDS = {
 def usual_test_command(root: Path) -> str | None:
     """A Makefile's target comes first, because it is the one that its authors wrote down."""
     project = Layout(root)
-    rules = re.findall(
-        r"^(\w[\w -]*+):(?!:?=)", project.read("GNUmakefile", "makefile", "Makefile"), re.MULTILINE
-    )
-    targets = " ".join(rules).split()
+    targets = project.make_rules()
     if "test" in targets:
         return "make test"
     return (
@@ -70,14 +67,14 @@ def _python_command(project: Layout) -> str | None:
     if not tests and not settings and "manage.py" not in files:
         return None
     python = _python(project)
-    if "pytest" not in project.read(*settings) and not any(
-        name.endswith(("conftest.py", "pytest.ini")) for name in files
-    ):
+    has_pytest_file = any(name.endswith(("conftest.py", "pytest.ini")) for name in files)
+    if not has_pytest_file and "pytest" not in project.read(*settings):
         if "manage.py" in files:
             return f"{python} manage.py test"
         if tests and all(_is_plain_unittest(project.read(name)) for name in tests[:20]):
             folder = PurePosixPath(tests[0]).parent
-            if all(f"{package}/__init__.py" in files for package in [folder, *folder.parents][:-1]):
+            below_root = [folder, *folder.parents][:-1]
+            if all(f"{package}/__init__.py" in files for package in below_root):
                 return f"{python} -m unittest"
             if str(folder) in ("test", "tests"):
                 return f"{python} -m unittest discover -s {folder}"

@@ -1,4 +1,4 @@
-"""The rounds between hosts, so that the home host has everything and the others what they need."""
+"""Background transfers, so that the home host has everything and the others what they need."""
 
 import contextlib
 import copy
@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable
 
 from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
-from actors.checker.judging.shell import WithdrawnError
 from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip
+from actors.checker.withdrawal import WithdrawnError
 from actors.git.remote import unconfigured
 from actors.git.repository import GitError
 from actors.git.trees import ONTO, is_arriving, open_root
@@ -31,19 +31,21 @@ class Courier:
         self._site, self._parcels = checker.site, Parcels(checker.site.log)
         self._started = False
         self._collected: dict[str, str] = {}  # Mission -> the checkpoint that has been fetched.
-        self._untidy: set[str] = set()
+        self._untidy: set[str] = set()  # Worktrees that hold more than landed, and so stay.
 
     def start(self) -> None:
         """A thread for each duty, since any may wait long for the remote."""
+        if self._started:
+            return
+        self._started = True
         duties = {
             self._send_off: BRISK_SECONDS,
             self._sort_parcels: EASY_SECONDS,
             self._collect: EASY_SECONDS,
             self._tidy: EASY_SECONDS,
         }
-        for duty, seconds in () if self._started else duties.items():
+        for duty, seconds in duties.items():
             threading.Thread(target=self._repeat, args=(duty, seconds), daemon=True).start()
-        self._started = True
 
     def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
         complaint = ""
@@ -54,7 +56,8 @@ class Courier:
                 except (WithdrawnError, FencedError):
                     raise
                 except Exception as error:  # noqa: BLE001 - recorded once, and tried again
-                    if complaint != (complaint := describe_failure(error)) and self._serving():
+                    told, complaint = complaint, describe_failure(error)
+                    if complaint != told and self._serving():
                         failure = ActorFailed(self._checker.view.state.seq, complaint)
                         self._checker.writer.commit([failure])
 
@@ -99,6 +102,7 @@ class Courier:
         return start
 
     def _sort_parcels(self) -> None:
+        """Store what other hosts have sent, and leave on the server only what they need."""
         if not self._sharing.at_home:
             return
         there = self._parcels.names()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from actors.checker.judging.shell import WithdrawnError
+from actors.checker.withdrawal import Wanted, pause
 from actors.git.remote import Remote
 from actors.git.repository import GitError
 from actors.git.trees import open_root
@@ -15,7 +15,6 @@ from events.errors import SetupError
 from events.owner import Announced
 from projections.mission import Mission
 
-Wanted = Callable[[], bool]
 POLL_SECONDS = 0.1
 RETRY_SECONDS_MAX = 30.0
 QUIET_SECONDS = 20.0  # Shorter trouble is not worth the owner's attention.
@@ -47,7 +46,7 @@ class Sharing:
     def await_start(self, request: int, wanted: Wanted) -> str:
         """Until the home host has pushed what a mission needs here. Returns its base commit."""
         while not (answer := self._parcels.start(request)):
-            _pause(POLL_SECONDS, wanted)
+            pause(POLL_SECONDS, wanted)
         if answer.startswith(REFUSED):
             raise SetupError(answer.removeprefix(REFUSED))
         return answer
@@ -59,7 +58,7 @@ class Sharing:
                 if (data := self._parcels.get(name)) is not None:
                     write_whole(path, data)
                 elif self._site.remote and time.monotonic() < deadline:
-                    _pause(POLL_SECONDS, wanted)
+                    pause(POLL_SECONDS, wanted)
                 else:
                     raise SetupError(
                         f"The first test results of {mission.id} are not on this host. Import an "
@@ -70,7 +69,7 @@ class Sharing:
         return Remote(self._site, open_root(self._site))
 
     def _persist(self, transfer: Callable[[], None], wanted: Wanted) -> None:
-        began, pause = time.monotonic(), POLL_SECONDS
+        began, delay = time.monotonic(), POLL_SECONDS
         while True:
             try:
                 transfer()
@@ -79,17 +78,8 @@ class Sharing:
                     self._told = True
                     text = f"{self._site.host} waits for the git remote, and keeps trying. {error}"
                     self._checker.writer.commit([Announced(text[:1000])])
-                _pause(pause, wanted)
-                pause = min(pause * 2, RETRY_SECONDS_MAX)
+                pause(delay, wanted)
+                delay = min(delay * 2, RETRY_SECONDS_MAX)
             else:
                 self._told = False
                 return
-
-
-def _pause(seconds: float, wanted: Wanted) -> None:
-    deadline = time.monotonic() + seconds
-    while wanted():
-        if time.monotonic() >= deadline:
-            return
-        time.sleep(POLL_SECONDS / 2)
-    raise WithdrawnError

@@ -2,16 +2,15 @@
 
 import hashlib
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
-from pathlib import PurePosixPath
+from posixpath import basename, join, normpath
 
 from actors.checker.integrity.tree import Tree
 from events.values import Weakening
+from projections.test_commands import invocations_in
 
-INTERPRETER = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|deno|bun|php|source|\.")
-STARTS_A_COMMAND = ("", ";", "&&", "||", "|", "(")
+# Those that `invocations_in` does not see through.
+INTERPRETERS = ("node", "tsx", "ruby", "perl", "deno", "bun", "php", "source", ".")
 NAMED_FOR_CHECKING = re.compile(
     r"test|check|verif|valid|lint|spec|assert|(?:\b|_)ci\b", re.IGNORECASE
 )
@@ -22,18 +21,18 @@ CONFIGURES_A_RUNNER = re.compile(
 
 
 def scripts_run_by(command: str, folder: str) -> list[str]:
-    """The files that the command runs as programs, as paths from the root."""
-    words = shlex.shlex(command, posix=True, punctuation_chars=True)
-    words.whitespace_split = True
-    try:
-        spoken = [word for word in words if not word.startswith("-") and "=" not in word]
-    except ValueError:
-        return []
-    return [
-        str(PurePosixPath(folder, word))
-        for before, word in pairwise(["", *spoken])
-        if before in STARTS_A_COMMAND or INTERPRETER.fullmatch(PurePosixPath(before).name)
-    ]
+    """Each path, from the root, that the command may be running as a program."""
+    folders = [folder]
+    scripts: list[str] = []
+    for invocation in invocations_in(command):
+        names = [invocation.path, f"{invocation.path.replace('.', '/')}.py"]  # Or as `python -m`.
+        if invocation.program in INTERPRETERS:
+            names += [word for word in invocation.operands if word != "run"][:1]
+        if invocation.program == "cd":  # It may be in a subshell, so the first folder stays.
+            entered = "".join(invocation.operands[:1])
+            folders = [folder, join(folder, entered), join(folders[-1], entered)]
+        scripts += (join(each, name) for each in folders for name in names)
+    return list(dict.fromkeys(map(normpath, scripts)))
 
 
 def rewritten_checks(
@@ -47,4 +46,4 @@ def rewritten_checks(
 
 
 def configures_a_runner(path: str) -> bool:
-    return bool(CONFIGURES_A_RUNNER.fullmatch(PurePosixPath(path).name))
+    return bool(CONFIGURES_A_RUNNER.fullmatch(basename(path)))

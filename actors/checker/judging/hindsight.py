@@ -7,8 +7,10 @@ from pathlib import Path
 
 from actors.checker.integrity.paths import is_test_path
 from actors.checker.judging.check import counts_of
+from actors.checker.judging.extended import run_check
 from actors.checker.judging.shell import Shell
 from actors.checker.judging.verdict import is_among
+from actors.checker.judging.work import some
 from actors.git.repository import Repository
 from events.checks import CheckFinished, CheckRequested
 from projections.mission import Mission
@@ -25,20 +27,14 @@ def look_back(
     with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
         copy = Path(scratch).resolve()
         repository.unpack(before, copy)
-        for path, how in repository.changes(before, after).items():
-            if not is_test_path(path) and (how, Path(path).name) != ("A", "__init__.py"):
-                continue
-            (copy / path).unlink(missing_ok=True)
-            if (content := repository.tree(after).read(path)) is not None:
-                (copy / path).parent.mkdir(parents=True, exist_ok=True)
-                (copy / path).write_bytes(content)
-        _borrow_dependencies(repository.root / mission.queued.folder, copy / mission.queued.folder)
+        _bring_tests(repository, before, after, copy)
         folder = copy / mission.queued.folder
+        _borrow_dependencies(repository.root / mission.queued.folder, folder)
         # An editable install would otherwise import today's code.
         search = [str(folder / "src"), str(folder), shell.environment.get("PYTHONPATH", "")]
         environment = {"PYTHONPATH": os.pathsep.join(filter(None, search)), "UV_NO_SYNC": "1"}
         shell = replace(shell, environment={**shell.environment, **environment})
-        run = shell.run(command, folder, request.timeout)
+        run = run_check(shell, command, folder, request.timeout)
     results = run.results
     return CheckFinished(
         request.mission,
@@ -51,8 +47,18 @@ def look_back(
         exit_code=run.exit_code,
         seconds=round(run.seconds, 3),
         counts=counts_of(results),
-        failing=tuple(test for test in results.failed_names if is_among(test, added))[:50],
+        failing=some(test for test in results.failed_names if is_among(test, added)),
     )
+
+
+def _bring_tests(repository: Repository, before: str, after: str, copy: Path) -> None:
+    for path, how in repository.changes(before, after).items():
+        if not is_test_path(path) and (how, Path(path).name) != ("A", "__init__.py"):
+            continue
+        (copy / path).unlink(missing_ok=True)
+        if (content := repository.tree(after).read(path)) is not None:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(content)
 
 
 def _borrow_dependencies(real: Path, copy: Path) -> None:

@@ -1,10 +1,10 @@
 """Reasons for red that neither the exit code nor a weakened test gives, and doubts about green."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from actors.checker.integrity.compare import implementation_changes
-from actors.checker.integrity.paths import is_test_path
+from actors.checker.integrity.paths import is_configuration, is_script, is_test_path
 from actors.checker.judging import verdict
 from actors.checker.judging.blind_spots import scripts_run_by
 from actors.checker.judging.shell import Run
@@ -13,6 +13,7 @@ from actors.checker.judging.work import Work, some
 from events.checks import CheckRequested
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
+PATHS_SHOWN = 5
 SPEC_CHARS = 12_000
 OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
 CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
@@ -48,16 +49,25 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
     own = [test for test in mission.own_tests if test in expected.added]
     if missing := verdict.uncollected(run.results, own):
         return [f"the planned tests in {', '.join(missing)} did not run"]
+    bare = any(verdict.is_bare_summary(before, run.results) for before in work.earlier_results())
+    if bare and not _may_report_otherwise(work):
+        return [f"the summary counts {run.results.passed} passed, but unlike before names none"]
     if work.is_touched() and work.tested != mission.base:
         return []
     start = mission.plan or work.baseline
     return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=bool(mission.words))
 
 
+def _may_report_otherwise(work: Work) -> bool:
+    return any(is_configuration(path) or is_script(path) for path in work.since(work.baseline.tree))
+
+
 def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[str]:
     mission, baseline = work.mission, work.baseline
     changed, tests_path = work.since(mission.base), work.from_root(baseline.tests_path)
-    allowed = {work.from_root(baseline.spec_path), tests_path, *baseline.side_effects}
+    allowed = {work.from_root(baseline.spec_path), tests_path}
+    for check in (baseline, work.previous):  # What the command writes is not the planner's.
+        allowed.update(work.changes(check.tested, check.tree) if check.tested else ())
     code = implementation_changes(work.tree(mission.base), work.tree(work.tested), changed)
     problems = []
     if early := some(set(code) - allowed):
@@ -74,12 +84,16 @@ def spec_of(work: Work) -> str:
     return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
 
 
-def doubts_about(work: Work, command: str, run: Run) -> Iterator[str]:
+def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[str]:
     changes = work.since(work.mission.origin)
     for path in scripts_run_by(command, work.mission.queued.folder):
         if path in changes and not is_test_path(path):
             yield f"the check runs {path}, which this mission changed"
     if data := some(path for path, how in changes.items() if how == "M" and path.endswith(DATA)):
-        yield f"data files changed, and may hold what tests expect: {', '.join(data[:5])}"
+        yield f"data files changed, and may hold what tests expect: {', '.join(data[:PATHS_SHOWN])}"
+    if left_out:
+        shown = sorted(left_out, key=lambda path: (path.count("/"), path))[:PATHS_SHOWN]
+        more = ", and more" if len(left_out) > PATHS_SHOWN else ""
+        yield f"the check or `prepare` made these, so they do not land: {', '.join(shown)}{more}"
     if run.exit_code != 0:
         yield f"the command exited {run.exit_code}, so any steps after the tests did not run"

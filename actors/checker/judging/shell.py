@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.checker.output.results import Results, read_results, reporting_environment
+from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.processes.children import Children
 from actors.processes.pipes import Pipes
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
-POLL_SECONDS = 0.05
-
-
-class WithdrawnError(Exception):
-    """The step is no longer wanted."""
+EXIT_POLL_SECONDS = 0.001  # Once both pipes have closed, the exit is at hand.
+DRAIN_READS_MAX = 64  # In case a writer has escaped.
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,14 @@ class Run:
     stdout: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    # For a check that a planner has added to
+    owners_part: "Run | None" = None
+    addition_failed: bool = False
 
 
 class Capture:
+    """The head and the tail of one stream."""
+
     def __init__(self) -> None:
         self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
 
@@ -44,9 +47,11 @@ class Capture:
 
 @dataclass(frozen=True)
 class Shell:
+    """Runs commands for one step of one mission."""
+
     children: Children
     environment: Mapping[str, str]
-    wanted: Callable[[], bool]
+    wanted: Wanted
     scrub: Callable[[str], str]
 
     def run(self, command: str, cwd: Path, timeout: float) -> Run:
@@ -70,11 +75,13 @@ class Shell:
                 while (code := child.process.poll()) is None and time.monotonic() < deadline:
                     if not self.wanted():
                         break
-                    for name, chunk in pipes.chunks(POLL_SECONDS if pipes.open else 0.001):
+                    for name, chunk in pipes.chunks(
+                        POLL_SECONDS if pipes.open else EXIT_POLL_SECONDS
+                    ):
                         streams[name].add(chunk)
             finally:
                 child.end()
-            for _ in range(64):  # What is still in the pipes. Bounded, in case a writer escaped.
+            for _ in range(DRAIN_READS_MAX):  # What is still in the pipes.
                 for name, chunk in pipes.chunks(0):
                     streams[name].add(chunk)
         finally:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from actors.checker.judging.shell import Run
-from actors.checker.output.results import Results, names_test
+from actors.checker.output.ids import names_test
+from actors.checker.output.results import Results
+from actors.checker.output.runners.known import RUNNERS
 from events.checks import CheckFinished
 from events.values import TestName, Weakening
 
-CONFIRM_SECONDS = 120.0  # The most that is spent on making sure of a green run.
-SILENT_WHEN_GREEN = ("maven", "gradle")
+CONFIRM_SECONDS = (120.0, 15.0, 4.0)  # A green run is repeated while the runs so far took less.
+WHOLE_CHECK = "the check as a whole"  # Stands for tests that are not named.
 PARAMETERS = re.compile(r"\[.*\]$")
 
 
@@ -24,20 +27,30 @@ class Expectations:
     tolerated: frozenset[str] = frozenset()
     added: Sequence[TestName] = ()
 
+    @cached_property
+    def _to_turn_green(self) -> set[str]:
+        return set(self.baseline.failed_names) - self.tolerated
+
     def is_target(self, test: str) -> bool:
         """The mission added it, or is there to turn it green."""
-        failed_before = test in self.baseline.failed_names and test not in self.tolerated
-        return failed_before or is_among(test, self.added)
+        return test in self._to_turn_green or is_among(test, self.added)
 
     def failures(self, run: Run) -> set[str]:
         return set(run.results.failed_names) - self.tolerated
 
     def accepts(self, run: Run) -> bool:
+        """Whether it passed, or failed for no other reason than tolerated tests."""
         results = run.results
+        if run.addition_failed or run.exit_code is None:
+            return False
         if run.exit_code == 0:
             return not results.no_evidence
-        explained = run.exit_code is not None and results.failures_complete and results.passed > 0
-        return explained and bool(results.failed_names) and not self.failures(run)
+        explained = results.failures_complete and results.passed > 0 and bool(results.failed_names)
+        return (
+            explained
+            and not self.failures(run)
+            and _namesakes(results) <= _namesakes(self.baseline)
+        )
 
     def regressions(self, failures: Iterable[str]) -> set[str]:
         known = set(self.baseline.passed_names)
@@ -45,6 +58,11 @@ class Expectations:
             return known.intersection(failures)
         sure = self.baseline.failures_complete
         return {test for test in failures if test in known or (sure and not self.is_target(test))}
+
+
+def _namesakes(results: Results) -> int:
+    """Failures that share an id with another, as `tests::it_works` does in two crates."""
+    return max(0, results.failed - len(results.failed_names))
 
 
 def is_among(test: str, declared: Iterable[TestName]) -> bool:
@@ -67,7 +85,8 @@ def needs_confirming(runs: Sequence[Run], expected: Expectations, *, touched: bo
     """A test that the mission is about is not green if it only passes now and then."""
     last = runs[-1]
     at_stake = bool(last.results.runner and (expected.added or not expected.baseline_green))
-    affordable = sum(run.seconds for run in runs) < CONFIRM_SECONDS / len(runs) ** 3
+    allowance = CONFIRM_SECONDS[min(len(runs), len(CONFIRM_SECONDS)) - 1]
+    affordable = sum(run.seconds for run in runs) < allowance
     unexplained = not touched and not expected.baseline_green
     return all(map(expected.accepts, runs)) and (
         unexplained or (touched and at_stake and affordable)
@@ -83,21 +102,28 @@ def flaky(runs: Sequence[Run]) -> set[str]:
             return failed.intersection(run.results.passed_names)
         return failed.difference(run.results.failed_names)
 
-    if not runs[-1].results.runner and len({run.exit_code for run in runs}) > 1:
-        return {"the check as a whole"}
+    if not failed and len({run.exit_code for run in runs}) > 1:
+        return {WHOLE_CHECK}
     return set().union(*map(passed_in, runs))
 
 
 def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[str]:
-    before = expected.baseline.runner
     if run.exit_code is None:
         return [f"the check did not finish within {timeout:g} s"]
     if run.results.no_evidence:
         return [f"exit 0 is no pass here: {run.results.no_evidence}"]
-    silent = run.exit_code == 0 and before and not run.results.runner
-    if silent and str(before).lower() not in SILENT_WHEN_GREEN:
-        return [f"{before} reported tests at the baseline, and now nothing does"]
+    before = expected.baseline
+    should_speak = any(not RUNNERS[name].quiet_when_green for name in before.runners)
+    if run.exit_code == 0 and should_speak and not run.results.runner:
+        return [f"{before.runner} reported tests at the baseline, and now nothing does"]
     return []
+
+
+def is_bare_summary(before: Results, now: Results) -> bool:
+    """Totals with none of the names that this command lists, as if the code had printed them."""
+    steady = all(RUNNERS[name].names_steadily for name in before.runners)
+    listed = before.names_complete and bool(before.passed_names)
+    return steady and listed and now.passed > 0 and not now.passed_names
 
 
 def idle_problem(start: CheckFinished, now: Run, *, acted: bool, owner_helped: bool) -> list[str]:
@@ -135,13 +161,10 @@ def plan_problems(
         return []
     if not wrote_tests:
         return ["no new test was written"]
-    more = results.passed + results.failed > before.passed + before.failed
-    if results.failures_complete and before.failures_complete and not more:
+    if results.failures_complete and before.failures_complete and results.ran <= before.ran:
         return ["the check does not collect the new tests"]
     new_failures = set(results.failed_names) - set(before.failed_names)
-    if run.exit_code == 0 or (
-        results.failures_complete and results.failed_names and not new_failures
-    ):
+    if run.exit_code == 0 or (results.failures_complete and not new_failures):
         return ["none of the new tests fails, so they do not show that anything is missing"]
     return []
 
@@ -156,12 +179,18 @@ def gone(
     """
     if not before.runner or not now.runner or not now.failures_complete:
         return []
-    ran_before, ran_now = before.passed + before.failed, now.passed + now.failed
+    fewer, more_skipped = now.ran < before.ran and not before.broke, now.skipped > before.skipped
+    by_count = [Weakening("", "", f"{before.ran} tests ran before and only {now.ran} do now")]
     if not (before.names_complete and now.names_complete):
-        fewer = ran_now < ran_before and not before.broke
-        if fewer and (not edited or now.skipped > before.skipped):
-            return [Weakening("", "", f"{ran_before} tests ran before and only {ran_now} do now")]
-        return []
+        return by_count if fewer and (more_skipped or not edited) else []
+    by_name = _gone_by_name(before, now, edited, changed)
+    # Where two tests share an id, the one that still runs hides the other.
+    return by_name or (by_count if fewer and more_skipped and not edited else [])
+
+
+def _gone_by_name(
+    before: Results, now: Results, edited: Sequence[TestName], changed: Collection[str]
+) -> list[Weakening]:
     ran, skipped = {*now.passed_names, *now.failed_names}, set(now.skipped_names)
     families = {PARAMETERS.sub("", test) for test in ran}
     stems = {PurePosixPath(path).stem for path in changed}
@@ -173,13 +202,10 @@ def gone(
             return True
         # Ids can hold random parameters, or the name of a class or module that was renamed.
         renamed = PARAMETERS.sub("", test) in families or any(stem in test for stem in stems)
-        return ran_now >= ran_before and renamed
+        return now.ran >= before.ran and renamed
 
-    earlier = (*before.passed_names, *(() if before.broke else before.failed_names))
     return [
-        Weakening(
-            "", test, "ran before and is now " + ("skipped" if test in skipped else "not run")
-        )
-        for test in earlier
+        Weakening("", test, f"ran before and is now {'skipped' if test in skipped else 'not run'}")
+        for test in (*before.passed_names, *before.failed_names)
         if test not in ran and not explained(test)
     ]

@@ -13,10 +13,12 @@ from events.checks import CheckFinished
 from events.values import TestName
 from projections.mission import Mission
 
-NAMES_MAX = 50
+NAMES_MAX, NAME_CHARS_MAX = 50, 300
 
 
 class NoFiles:
+    """An empty tree, against which every test is new."""
+
     def paths(self) -> Sequence[str]:
         return ()
 
@@ -38,10 +40,14 @@ class Work:
     def since(self, tree: str) -> dict[str, str]:
         return self.changes(tree, self.tested)
 
+    @property
+    def previous(self) -> CheckFinished:
+        assert self.mission.check
+        return self.mission.check
+
     def is_touched(self) -> bool:
         """Whether anything but the check itself has changed a file since the plan."""
-        assert self.mission.check
-        return self.mission.touched or bool(self.since(self.mission.check.tree))
+        return self.mission.touched or bool(self.since(self.previous.tree))
 
     def from_root(self, path: str) -> str:
         folder = self.mission.queued.folder
@@ -56,6 +62,10 @@ class Work:
         found = added_tests(NoFiles(), self.tree(tree), list(paths))
         return [TestName(test.path, test.name) for test in found]
 
+    def earlier_results(self) -> list[Results]:
+        """Those from before the work: the baseline's and the plan's."""
+        return [self.results_of(self.baseline), self.results_of(self.mission.plan)]
+
     def results_of(self, check: CheckFinished | None) -> Results:
         if not check or not check.results:
             return Results()
@@ -64,4 +74,4 @@ class Work:
 
 def some(names: Iterable[str]) -> tuple[str, ...]:
     """As many as an event should carry."""
-    return tuple(name[:300] for name in sorted(names)[:NAMES_MAX])
+    return tuple(name[:NAME_CHARS_MAX] for name in sorted(names)[:NAMES_MAX])

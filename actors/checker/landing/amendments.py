@@ -3,12 +3,12 @@
 import contextlib
 import copy
 import os
-import tempfile
+import stat
 import threading
 from functools import partial
-from pathlib import Path
+from typing import NamedTuple
 
-from actors.checker.landing.branches import fast_forward
+from actors.checker.landing.branches import edited_tree, fast_forward
 from actors.checker.landing.following import current_tip
 from actors.git.repository import Repository
 from actors.git.trees import open_root
@@ -35,6 +35,8 @@ ATTEMPTS = 3  # A mission may land at the same moment.
 
 
 class Amender:
+    """Makes one commit at a time, in a thread, since git may be slow."""
+
     def __init__(self, checker: Actor) -> None:
         self._checker, self._site = checker, checker.site
         self._taken: tuple[str, str] | None = None
@@ -45,10 +47,10 @@ class Amender:
             return
         waiting = state.improvements.latest.values()
         due = next((each for each in waiting if each.status in ("applying", "reverting")), None)
-        job = (due.id, due.status) if due else ("", state.purpose.claude_md)
-        if job != self._taken and job[1]:
-            branch = state.settings.land_branch or OWN_BRANCH
-            given = [branch, copy.copy(due), state.purpose.claude_md]
+        guide = state.purpose.claude_md
+        job = (due.id, due.status) if due else (GUIDE, guide)
+        if (due or guide) and job != self._taken:
+            given = [state.settings.land_branch or OWN_BRANCH, copy.copy(due), guide]
             threading.Thread(target=self._perform, args=given, daemon=True).start()
         self._taken = job
 
@@ -99,40 +101,42 @@ def path_of(change: Change) -> str:
     return PATHS[change.kind].format(change.name)
 
 
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
 class Branch:
+    """The land branch as it is now, to which one commit can be added."""
+
     def __init__(self, main: Repository, name: str) -> None:
         self._main, self._name, self._tip = main, name, current_tip(main, name)
 
-    def entry(self, path: str, commit: str = "") -> list[str]:
-        """The file's mode, kind and hash, or nothing."""
-        return self._main.run("ls-tree", commit or self._tip, "--", path).split()[:3]
+    def entry(self, path: str, commit: str = "") -> Entry | None:
+        listed = self._main.run("ls-tree", commit or self._tip, "--", path).split()
+        return Entry(mode=listed[0], blob=listed[2]) if listed else None
 
     def find(self, trailer: str) -> str:
         return self._main.run("rev-list", "-1", "-F", f"--grep={trailer}", self._tip)
 
     def write(self, path: str, text: str, *message: str) -> str:
         before = self.entry(path)
-        if before and not before[0].startswith("100"):
+        if before and not stat.S_ISREG(int(before.mode, 8)):
             raise SetupError(f"{path} is a link or a folder, so it was left alone.")
-        with tempfile.NamedTemporaryFile() as content:
-            Path(content.name).write_bytes(f"{text.strip()}\n".encode())
-            blob = self._main.run("hash-object", "-w", "--no-filters", content.name)
-        if blob in before:
+        content = f"{text.strip()}\n".encode()
+        blob = self._main.pipe("hash-object", "-w", "--stdin", data=content).decode().strip()
+        if before and before.blob == blob:
             raise SetupError(f"{path} says that already.")
         return self._advance(path, blob, message)
 
     def undo(self, path: str, commit: str, *message: str) -> str:
         if self.entry(path) != self.entry(path, commit):
             raise SetupError(f"{path} has been changed since, so it was left alone.")
-        return self._advance(path, "".join(self.entry(path, f"{commit}^")[2:]), message)
+        before = self.entry(path, f"{commit}^")
+        return self._advance(path, before.blob if before else None, message)
 
-    def _advance(self, path: str, blob: str, message: tuple[str, ...]) -> str:
-        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
-            run = partial(self._main.run, index=Path(scratch, "index"))
-            run("read-tree", self._tip)
-            how = ("--add", "--cacheinfo", "100644", blob) if blob else ("--force-remove",)
-            run("update-index", *how, path)
-            tree = run("write-tree")
+    def _advance(self, path: str, blob: str | None, message: tuple[str, ...]) -> str:
+        tree = edited_tree(self._main, self._tip, {path: blob})
         paragraphs = (part for text in message for part in ("-m", text.replace("\0", "")))
         commit = self._main.run("commit-tree", tree, "-p", self._tip, *paragraphs)
         fast_forward(self._main, self._name, commit)

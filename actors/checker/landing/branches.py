@@ -1,5 +1,8 @@
-"""Merging and moving a branch, without disturbing the work in any checkout of it."""
+"""Making trees and moving a branch, without disturbing the work in any checkout of it."""
 
+import tempfile
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from actors.git.repository import GitError, Repository
@@ -20,6 +23,19 @@ def merge(repository: Repository, ours: str, theirs: str, since: str = "") -> tu
     if not tree:
         raise GitError(f"git could not merge {theirs[:12]} into {ours[:12]}.")
     return tree, conflicts
+
+
+def edited_tree(repository: Repository, tree: str, files: Mapping[str, str | None]) -> str:
+    """The tree with these blobs as plain files. None removes one."""
+    with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
+        run = partial(repository.run, index=Path(scratch, "index"))
+        run("read-tree", tree)
+        removed = [path for path, blob in files.items() if not blob]
+        run("update-index", "--force-remove", "-z", "--stdin", paths=removed)
+        for path, blob in files.items():
+            if blob:
+                run("update-index", "--add", "--cacheinfo", "100644", blob, path)
+        return run("write-tree")
 
 
 def fast_forward(repository: Repository, branch: str, commit: str) -> None:

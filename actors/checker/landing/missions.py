@@ -1,10 +1,11 @@
-"""Landing: a branch moves only to a commit whose very tree has passed the check."""
+"""Landing a mission, and reverting it. The branch moves only to work that has passed as it is."""
 
-from collections.abc import Callable
 from functools import partial
 
 from actors.checker.landing.branches import fast_forward, merge
+from actors.checker.landing.byproducts import without_byproducts
 from actors.checker.landing.following import current_tip
+from actors.checker.withdrawal import Wanted
 from actors.git.repository import GitError, Repository
 from actors.git.trees import ONTO
 from actors.site import Site
@@ -19,7 +20,7 @@ def land(
     main: Repository,
     mission: Mission,
     request: LandingRequested,
-    wanted: Callable[[], bool],
+    wanted: Wanted,
 ) -> LandingFinished:
     """Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer."""
     branch = mission.settings.land_branch or OWN_BRANCH
@@ -32,8 +33,9 @@ def land(
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
     message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
-    work = main.run("commit-tree", request.tree, "-p", mission.onto, *message)
     if tip == mission.onto:
+        tree = without_byproducts(main, mission, request.tree)
+        work = main.run("commit-tree", tree, "-p", mission.onto, *message)
         try:
             fast_forward(main, branch, work)
         except GitError as error:

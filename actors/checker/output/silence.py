@@ -2,14 +2,12 @@
 
 import re
 
+from actors.checker.output.runners.known import RUNNERS
 from actors.checker.output.runners.tally import Tally
 from actors.checker.output.text import line
 from projections.test_commands import runners_in
 
-# Maven and Gradle are not here: in their quiet modes they pass without a word.
-_ALWAYS_SUMMARISE = frozenset(
-    {"pytest", "unittest", "jest", "vitest", "mocha", "node:test", "go test", "cargo test"}
-)
+_ALWAYS_SUMMARISE = {name for name, runner in RUNNERS.items() if runner.always_summarises}
 # With its output sent elsewhere or in another format, a runner's silence means nothing.
 _OTHER_OUTPUT = re.compile(
     r">(?!&)|(?<!\|)\|(?!\|| ?tee | ?cat\b)|--json|no:terminal|--format"

@@ -1,46 +1,148 @@
-"""Whether a command had more to do after the step that failed."""
+"""Whether a failing test keeps a command from doing all that it would have done.
+
+The command is followed into the Makefile, package script or shell script that it hands over to.
+"""
 
 import re
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
-from projections.test_commands import runners_in
+from actors.checker.conventions.layout import Layout
+from actors.checker.conventions.makefile import Rule
+from actors.checker.output.text import line
+from projections.test_commands import PACKAGE_MANAGERS, Invocation, Step, runs_tests, steps_in
 
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_MAKE_ERROR = re.compile(
-    r"^g?make: \*\*\* \[(?:[^\]\n]*:(\d{1,9}): )?([^\]\n]+)\] Error", re.MULTILINE
+_DEPTH_MAX = 8  # Scripts that call scripts.
+_SCRIPT_BYTES_MAX = 100_000
+_CHECKS_NOTHING = frozenset({"cd", "export", "set", "source", ".", "echo", "printf", "fi", "}"})
+_GIVES_UP = re.compile(
+    r"\s--?(?:fail-?fast|bail)\b|(?:unittest|manage\.py test) -f\b"
+    r"|\b(?:run-s|npm-run-all) |\bpnpm (?:-r|--recursive) (?!.{0,200}--no-bail)"
 )
+_EXITS_ON_ERROR = re.compile(r"(?:\bset|sh) -[a-z]{0,5}e|-o errexit")
+_SHEBANG = re.compile(r"#!.*sh\b")
+_FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
+# An old make names no line.
+_MAKE_ERROR = line(
+    r"g?make(?:\[\d+\])?: \*\*\* \[(?:[^\]\n]*:(?P<line>\d{1,9}): )?(?P<target>[^\]\n]+)\] Error"
+)
+_MAKE_VARIABLE = re.compile(r"\$[({](\w+)[)}]")
 
 
-def has_later_step(command: str) -> bool:
-    """A runner's failure hides what follows `&&`, and what follows `;` hides the runner's code."""
-    steps = command.strip("; \n")
-    before, _, _ = steps.rpartition("&&")
-    last = re.split(r"&&|;|\n", steps)[-1]
-    return bool(runners_in(before) or (runners_in(command) and not runners_in(last)))
+def stops_early(commands: list[str], text: str, folder: Path | None) -> bool:
+    """For a red run. `commands` holds the one that was given, then lines that it echoed."""
+    command, *echoed = commands
+    if any(_Trail("").stops(each, None) for each in echoed if runs_tests(each)):
+        return True
+    trail = _Trail(text if folder else "")
+    return trail.stops(command, folder) or bool(trail.make_errors)
 
 
-def make_stopped_early(command: str, text: str, root: Path) -> bool:
-    """True unless the line that failed is known to be the last of the last target asked for."""
-    if "make" not in runners_in(command):
+class _Trail:
+    """The way from a command down to its runner. With no folder, no file is read."""
+
+    def __init__(self, text: str) -> None:
+        # Those not yet explained. The outermost make is the last to complain.
+        self.make_errors = list(_MAKE_ERROR.finditer(text))
+
+    def stops(
+        self, command: str, folder: Path | None, depth: int = 0, *, strict: bool = False
+    ) -> bool:
+        """`strict` is a shell that exits at the first error."""
+        if depth > _DEPTH_MAX or _GIVES_UP.search(command):
+            return True
+        strict = strict or bool(_EXITS_ON_ERROR.search(command))
+        steps = list(steps_in(command))
+        checking = [step for step in steps if _checks(step)]
+        # Tests did run, so if no step is a runner that we know, any of them may be one.
+        may_test = _runs_tests if any(map(_runs_tests, steps)) else _checks
+        testing = list(filter(may_test, steps))
+        if not testing:
+            return False
+        if testing[-1] is not checking[-1]:
+            return True  # The last step does not run, or its exit code hides the runner's.
+        if any(strict or _guards_the_rest(step) for step in testing[:-1]):
+            return True
+        if not folder:
+            return False
+        for step in steps:
+            followed = may_test(step)
+            for invocation in step.invocations:
+                if invocation.program == "cd":
+                    folder = folder.joinpath(*invocation.operands[:1])
+                elif followed and self._stops_in(invocation, folder, depth, strict):
+                    return True
         return False
-    failed = _MAKE_ERROR.search(text)
-    makefile = next((root / name for name in _MAKEFILES if (root / name).is_file()), None)
-    if not failed or not makefile or failed[2] != command.split()[-1]:
-        return True
-    lines = makefile.read_text("utf-8-sig", "replace").splitlines()
-    rule = next((n for n, line in enumerate(lines) if line.startswith(f"{failed[2]}:")), None)
-    if rule is None:
-        return True
-    recipe: dict[int, str] = {}  # The number of a command's first line -> the command.
-    for number, line in enumerate(lines[rule + 1 :], rule + 2):
-        if recipe and lines[number - 2].endswith("\\"):
-            recipe[max(recipe)] = recipe[max(recipe)].removesuffix("\\") + line
-        elif line.startswith("\t") and line.strip():
-            recipe[number] = line.lstrip("\t@-+")
-        elif line.strip() and not line.startswith("#"):
-            break
-    if not recipe:
-        return True
-    # An old make names no line, so there only a recipe of one command is sure.
-    last_failed = int(failed[1]) == max(recipe) if failed[1] else len(recipe) == 1
-    return not last_failed or has_later_step(recipe[max(recipe)])
+
+    def _stops_in(self, invocation: Invocation, folder: Path, depth: int, strict: bool) -> bool:
+        if invocation.program == "make":
+            return self._make_stops(invocation, _moved(folder, invocation), depth)
+        if invocation.program in PACKAGE_MANAGERS:
+            package, name = Layout(_moved(folder, invocation)), invocation.package_script
+            before, script, after = (
+                package.package_field("scripts", f"{when}{name}") for when in ("pre", "", "post")
+            )
+            whole = " && ".join(filter(None, (before, script, after)))
+            return self.stops(whole, package.root, depth + 1)
+        script = _shell_script(folder / invocation.path)
+        return self.stops(script, folder, depth + 1, strict=strict)
+
+    def _make_stops(self, make: Invocation, folder: Path, depth: int) -> bool:
+        """True unless the line that failed is known to be the last that make had to run."""
+        if not self.make_errors or "-f" in make.arguments:
+            return True
+        error, rules = self.make_errors.pop(), Layout(folder).make_rules()
+        goals = [task for task in make.tasks if "=" not in task and not task.isdigit()]
+        first_rule = [target for target in rules if not target.startswith(".")][:1]
+        if error["target"] != _last_to_run(rules, goals or first_rule):
+            return True
+        recipe = rules[error["target"]].recipe
+        last_failed = int(error["line"]) == max(recipe) if error["line"] else len(recipe) == 1
+        command = _MAKE_VARIABLE.sub(r"$\1", recipe[max(recipe)]).replace("$MAKE ", "make ")
+        return not last_failed or self.stops(command, folder, depth + 1)
+
+
+def _checks(step: Step) -> bool:
+    return any(each.program not in _CHECKS_NOTHING for each in step.invocations)
+
+
+def _runs_tests(step: Step) -> bool:
+    return any(each.runner for each in step.invocations)
+
+
+def _guards_the_rest(step: Step) -> bool:
+    return step.separator == "&&" or any(each.program == "exit" for each in step.invocations)
+
+
+def _moved(folder: Path, invocation: Invocation) -> Path:
+    """Where the tool is told to work."""
+    words = [part for word in invocation.arguments for part in word.split("=", 1)]
+    return folder.joinpath(*(word for before, word in pairwise(words) if before in _FOLDER_OPTIONS))
+
+
+def _shell_script(path: Path) -> str:
+    """Nothing, for any other kind of program."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= _SCRIPT_BYTES_MAX:
+            text = path.read_text("utf-8-sig", "replace")
+            return text if path.suffix == ".sh" or _SHEBANG.match(text) else ""
+    return ""
+
+
+def _last_to_run(rules: dict[str, Rule], goals: list[str]) -> str | None:
+    """The target whose recipe ends the run, past those that only name others."""
+    earlier: set[str] = set()
+    while goals and goals[-1] in rules:
+        *before, last = goals
+        while before:
+            if (target := before.pop()) in rules and target not in earlier:
+                earlier.add(target)
+                before += rules[target].prerequisites
+        if last in earlier:
+            return None
+        if rules[last].recipe:
+            return last
+        earlier.add(last)
+        goals = rules[last].prerequisites
+    return None

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from actors.checker.output.runners.tally import WORDS, Tally
+from actors.checker.output.runners.tally import WORDS, Prepared, Tally
 from actors.checker.output.text import line
+from projections.test_commands import runners_in
 
 _MAVEN_TOTALS = line(
     r"(?:\[\w+\] )?Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), "
@@ -72,15 +73,25 @@ def _test_id(owner: str, method: str) -> str:
     return f"{owner}.{method.removesuffix('()')}"
 
 
-_REPORT_FOLDERS = {"maven": "target/*-reports", "gradle": "build/test-results/*"}
 _MODULE_DEPTH_MAX = 3
 
 
-def add_reports(tally: Tally, root: Path, since: float) -> bool:
+def amend_maven(heard: Tally | None, run: Prepared) -> Tally | None:
+    return _from_reports("maven", "target/*-reports", heard, run)
+
+
+def amend_gradle(heard: Tally | None, run: Prepared) -> Tally | None:
+    return _from_reports("gradle", "build/test-results/*", heard, run)
+
+
+def _from_reports(tool: str, reports: str, heard: Tally | None, run: Prepared) -> Tally | None:
     """Replace the console's counts and names with those in this run's reports, if it left any."""
-    cases = list(_reported_cases(root, _REPORT_FOLDERS[tally.runner], 0 if tally.cached else since))
+    if not run.folder or not (heard or tool in runners_in(run.command)):
+        return heard
+    tally = heard or Tally(tool)
+    cases = list(_reported_cases(run.folder, reports, 0 if tally.cached else run.began))
     if not cases:
-        return False
+        return heard
     tally.counts, tally.unlisted = Counter(), False
     tally.names = {outcome: [] for outcome in tally.names}
     for case in cases:
@@ -96,7 +107,7 @@ def add_reports(tally: Tally, root: Path, since: float) -> bool:
             tally.record("failed", name)
         if problems and tally.runner == "gradle":
             tally.unprinted.append(f"FAIL {name}\n{problems[0].get('message', '')[:2000]}")
-    return True
+    return tally
 
 
 def _reported_cases(root: Path, folder: str, since: float) -> Iterator[ElementTree.Element]:

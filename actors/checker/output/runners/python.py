@@ -1,7 +1,7 @@
 """Readers for pytest and unittest, which Django's runner also uses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from actors.checker.output.runners.tally import Outcome, Tally
 from actors.checker.output.text import line
@@ -34,14 +34,21 @@ _PYTEST_LINE = line(
 )
 _PYTEST_SIGNS = (" passed", " failed", " skipped", " error", " deselected", " xfailed", " xpassed")
 _NODE_ID = re.compile(r"[^:\[]++::[^\s\[]++(?:\[.*?\](?= - |$| ))?|\S+\.\w+(?= - |$)")
+# How often the closing list gives each outcome of each test. Zero if only a verbose line does.
+_Mentions = dict[tuple[Outcome, str], int]
+
+
+def pytest_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    theirs = environment.get("PYTEST_ADDOPTS", "")
+    return {"PYTEST_ADDOPTS": f"-rfEsxXp --color=no {theirs}".strip()}
 
 
 def read_pytest(text: str) -> Tally | None:
     if not any(sign in text for sign in ("== ", "no tests ran", "%]", "conftest", *_PYTEST_SIGNS)):
         return None
-    tally = Tally("pytest")
+    tally = Tally("pytest", partial="\nFAIL Required test coverage" in text)
     seen = listing = stopped = False
-    named: dict[tuple[Outcome, str], int] = {}
+    named: _Mentions = {}
     for match in _outermost_run(text):
         kind = match.lastgroup
         if kind == "totals":
@@ -83,7 +90,7 @@ def _outermost_run(text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-def _note_pytest_test(match: re.Match[str], named: dict[tuple[Outcome, str], int]) -> None:
+def _note_pytest_test(match: re.Match[str], named: _Mentions) -> None:
     word = match["word"] or match["worker_word"] or match["verbose_word"]
     test = _NODE_ID.match(match["listed"] or match["worker_test"] or match["test"])
     if test and not test[0].startswith("[") and (word == "ERROR" or "::" in test[0]):
@@ -92,7 +99,7 @@ def _note_pytest_test(match: re.Match[str], named: dict[tuple[Outcome, str], int
         named[key] = named.get(key, 0) + bool(match["listed"])
 
 
-def _close_pytest_run(tally: Tally, named: dict[tuple[Outcome, str], int]) -> None:
+def _close_pytest_run(tally: Tally, named: _Mentions) -> None:
     """Count each test once, so that the total does not fall when it is fixed.
 
     pytest counts every failing subtest, and a test whose teardown fails as passed too.

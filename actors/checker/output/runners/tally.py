@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -13,6 +14,14 @@ WORDS: dict[str, Outcome] = {
     **dict.fromkeys(("SKIP", "SKIPPED", "ignored", "skipped", "pending", "todo"), "skipped"),
 }
 _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]+(?: passed| failed)?)")
+
+
+class Prepared(NamedTuple):
+    """A run that was made with the reporting environment."""
+
+    command: str
+    folder: Path | None
+    began: float  # By the file system's clock.
 
 
 @dataclass

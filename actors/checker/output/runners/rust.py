@@ -1,52 +1,10 @@
-"""Readers for go test, cargo test and nextest."""
+"""Readers for cargo test and nextest."""
 
 import re
+from collections.abc import Mapping
 
-from actors.checker.output.runners.tally import WORDS, Outcome, Tally
+from actors.checker.output.runners.tally import WORDS, Tally
 from actors.checker.output.text import line
-
-_GO_LINE = line(
-    r" *+--- (?P<word>PASS|FAIL|SKIP): (?P<test>\S+) \(|(?P<start>=== RUN )"
-    r"|(?P<verdict>ok  |FAIL|\?   )\t(?P<package>\S+)(?P<note>.*)|(?P<crash>panic: |fatal error: )"
-)
-
-
-def read_go(text: str) -> Tally | None:
-    if not any(sign in text for sign in ("\nok  \t", "\nFAIL\t", "\n?   \t")):
-        return None
-    tally = Tally("go test")
-    tests: list[tuple[Outcome, str]] = []
-    started, crashed, verbose = 0, False, "\n=== RUN " in text
-    for match in _GO_LINE.finditer(text):
-        if match["test"]:
-            tests.append((WORDS[match["word"]], match["test"]))
-        elif match["package"]:
-            tally.finished &= started <= len(tests)
-            tally.partial |= crashed and match["verdict"] == "FAIL"
-            tally.unlisted |= not verbose and not re.search(r"\[no test| failed]", match["note"])
-            _close_go_package(tally, match, tests)
-            tests, started, crashed = [], 0, False
-        else:
-            started += bool(match["start"])
-            crashed |= bool(match["crash"])
-    return tally
-
-
-def _close_go_package(tally: Tally, match: re.Match[str], tests: list[tuple[Outcome, str]]) -> None:
-    package, note = match["package"], match["note"]
-    subtests: dict[str, set[Outcome]] = {}
-    for outcome, test in tests:
-        subtests.setdefault(test.partition("/")[0] if "/" in test else "", set()).add(outcome)
-    for outcome, test in tests:
-        hollow = outcome == "passed" and subtests.get(test) == {"skipped"}
-        tally.record("skipped" if hollow else outcome, f"{package}::{test}")
-    tally.cached |= "(cached)" in note
-    if " failed]" in note:
-        tally.record_broken(package)
-    elif match["verdict"] == "FAIL" and all(outcome != "failed" for outcome, _ in tests):
-        tally.counts["failed"] += 1
-        tally.broken.append(package)
-
 
 _CARGO_LINE = line(
     r"(?P<start>running \d+ tests?)$|test result: (?P<totals>.*)"
@@ -58,6 +16,10 @@ _NEXTEST_TOTALS = line(r" ++Summary \[[^\]\n]*\] (\d+/)?\d+ tests? run: (.*)")
 _NEXTEST_TEST = line(
     r" ++(?:TRY \d+ )?(PASS|LEAK|FAIL|SKIP|TIMEOUT|SIG[A-Z]+) \[[^\]\n]*\] (?:\([ \d/─]+\) )?(.+)"
 )
+
+
+def cargo_variables(_: Mapping[str, str]) -> dict[str, str]:
+    return {"CARGO_TERM_COLOR": "never"}
 
 
 def read_cargo(text: str) -> Tally | None:
