@@ -16,10 +16,13 @@ def start_next(state: State) -> list[Event]:
     live = state.live_missions()
     running = [mission for mission in live if mission.slot is not None]
     waiting = [mission for mission in live if mission.slot is None and state.is_active(mission)]
+    worker_free = sum(map(takes_a_worker, running)) < state.settings.workers
     for mission in sorted(waiting, key=rank):
         if cancelled := cancelled_dependency(state, mission):
             return [MissionEnded(mission.id, "failed", f"{cancelled} was cancelled")]
-        if not (is_ready(state, mission) and _has_room(state, mission, running)):
+        if takes_a_worker(mission) and not worker_free:
+            continue
+        if not is_ready(state, mission) or _is_held_back(state, mission, running):
             continue
         if host := host_for(state, mission):
             return [lease(state, mission, host)]
@@ -39,16 +42,14 @@ def slots_of_others(state: State, mission: Mission) -> set[int | None]:
     return {other.slot for other in others if state.is_active(other)}
 
 
-def _has_room(state: State, mission: Mission, running: list[Mission]) -> bool:
+def _is_held_back(state: State, mission: Mission, running: list[Mission]) -> bool:
     if mission.queued.in_place:  # The tree's last agent must have ended.
-        return not any(other.queued.in_place and other.turn_live for other in running)
+        return any(other.queued.in_place and other.turn_live for other in running)
     if mission.queued.chore:
-        return True
+        return False
     # A review or a change is about to say how the next missions should go.
     planning = state.self_directed and state.purpose.chore and mission.queued.source != "owner"
-    if state.paused or planning or sum(map(takes_a_worker, running)) >= state.settings.workers:
-        return False
-    return not state.is_amending
+    return bool(state.paused or planning or state.is_amending)
 
 
 def rank(mission: Mission) -> tuple[bool, bool, int, int]:

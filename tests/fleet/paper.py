@@ -106,7 +106,7 @@ class Paper:
                 self.tell(started, *denial, spent, ended, actor="runner@home")
         return current
 
-    def rub(self, category="git-push", times=3):
+    def meet_friction(self, category="git-push", times=3):
         """The owner's missions meet one friction."""
         for _ in range(times):
             self.queue()

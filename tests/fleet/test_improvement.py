@@ -75,20 +75,20 @@ def test_the_chance_of_a_fall_is_the_integral_that_it_stands_for():
 
 
 def test_a_threshold_is_in_force_during_its_trial_and_put_back_after_it():
-    fleet = Paper().rub(times=2)
+    fleet = Paper().meet_friction(times=2)
     assert not fleet.asked
-    fleet.rub(times=1).answer(change("setting", "5", "stagnation"))
+    fleet.meet_friction(times=1).answer(change("setting", "5", "stagnation"))
     fleet.restart()
     fleet.queue()
     assert fleet.work(denied="git-push").settings.stagnation == 5
-    fleet.rub(times=AFTER_MAX - 1)
+    fleet.meet_friction(times=AFTER_MAX - 1)
     assert status(fleet) == ["reverted", "considering"]
     fleet.queue()
     assert fleet.work().settings.stagnation == 3
 
 
 def test_the_owners_own_value_wins_over_an_improvement():
-    fleet = Paper().rub()
+    fleet = Paper().meet_friction()
     fleet.answer(change("setting", "5", "stagnation"))
     fleet.settings = replace(fleet.settings, stagnation=4)
     fleet.restart()
@@ -111,7 +111,7 @@ def test_the_owners_own_value_wins_over_an_improvement():
     ],
 )
 def test_what_is_not_on_the_list_is_not_applied(proposed):
-    fleet = Paper().rub()
+    fleet = Paper().meet_friction()
     fleet.answer(proposed)
     assert (status(fleet), fleet.state.requests) == (["dropped"], {})
     assert fleet.state.settings == fleet.settings
@@ -130,7 +130,7 @@ def test_what_is_not_on_the_list_is_not_applied(proposed):
 )
 @pytest.mark.parametrize("answer", ["yes", "no", "silence"])
 def test_caps_the_policy_the_check_and_the_integrity_rules_wait_for_the_owner(proposed, answer):
-    fleet = Paper().rub()
+    fleet = Paper().meet_friction()
     fleet.answer(proposed)
     assert proposed["text"] in fleet.state.requests["R-001"].text
     assert (status(fleet), fleet.state.settings) == (["asking"], fleet.settings)
@@ -144,7 +144,7 @@ def test_caps_the_policy_the_check_and_the_integrity_rules_wait_for_the_owner(pr
 
 
 def test_a_reverted_policy_is_out_of_force_though_a_restart_had_read_it_from_its_file():
-    fleet = Paper().rub()
+    fleet = Paper().meet_friction()
     fleet.answer(change("policy", "# Looser"))
     fleet.tell(RequestAnswered("R-001", "yes", True))
     fleet.tell(FleetConfigured("# Looser\n"))
@@ -157,13 +157,13 @@ def test_at_most_three_improvements_come_in_a_row_and_three_in_vain_end_it_for_t
     fleet = Paper()
     fleet.restart(drain=True)
     for category in ("deploy", "publish", "slack", "git-push"):
-        fleet.rub(category)
+        fleet.meet_friction(category)
     fleet.restart()
     while fleet.asked:
         fleet.answer(change("none", ""))
     assert len(status(fleet)) == 3
     for _ in range(12):
-        fleet.rub("deploy", times=1)
+        fleet.meet_friction("deploy", times=1)
         if fleet.asked:
             fleet.answer(change("none", ""))
     keys = [each.key for each in fleet.state.improvements.latest.values()]
@@ -172,7 +172,7 @@ def test_at_most_three_improvements_come_in_a_row_and_three_in_vain_end_it_for_t
 
 @pytest.mark.parametrize(("approved", "outcome"), [(True, "passed"), (False, "cancelled")])
 def test_a_change_to_automatas_own_code_lands_only_with_the_owners_yes(approved, outcome):
-    fleet = Paper().rub()
+    fleet = Paper().meet_friction()
     fleet.tell(FleetConfigured(own_checkout=True))
     fleet.answer(change("code", "Make the analyzer notice more", "A keener analyzer"))
     mission = fleet.work()
@@ -212,7 +212,9 @@ def test_a_change_that_would_break_the_fleet_is_screened_out(tmp_path, proposed,
         Log(ClientServer(FakeRedis(protocol=2)), "w"),
         {"HOME": str(tmp_path / "home")},
     )
-    (screened,) = screen(site, Paper().rub().state.missions["I-001"], proposed, tmp_path / "copy")
+    (screened,) = screen(
+        site, Paper().meet_friction().state.missions["I-001"], proposed, tmp_path / "copy"
+    )
     assert [objection in why for why in screened.objections.values()] == [True] * bool(objection)
 
 

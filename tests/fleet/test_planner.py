@@ -32,7 +32,7 @@ def test_without_a_purpose_or_with_drain_nothing_is_planned():
     assert not fleet.asked
     fleet.restart(drain=True)
     fleet.tell(PurposeStated("Keep my notes"))
-    fleet.rub()
+    fleet.meet_friction()
     assert not fleet.asked
     fleet.restart()
     assert fleet.asked == "purpose"
