@@ -189,3 +189,23 @@ def test_test_paths_are_told_from_lookalikes():
     tests = ["test_a.py", "a/b.spec.tsx", "a_test.go", "src/test/java/A.java", "tests/a.rs"]
     others = ["latest.py", "src/main/java/Test.java", "attest/a.go", "src/contest.ts"]
     assert [path for path in tests + others if is_test_path(path)] == tests
+
+
+@pytest.mark.parametrize("step", ["x + g()", "x.g()", "[x]"])
+def test_a_value_built_in_very_many_steps_is_compared(step):
+    long = "def test_a():\n    x = f()\n" + f"    x = {step}\n" * 1500 + "    assert h(x) {}\n"
+    vague, exact = ({"test_a.py": long.format(claim)} for claim in ("> 0", "== 1"))
+    assert findings(vague, exact) == []
+    assert findings(exact, vague)
+
+
+def test_a_title_with_escaped_surrogates_can_be_stored():
+    test = r"test('\ud83d\ude00 \ud800', () => { expect(f()).toBe(1) })"
+    [finding] = findings({"a.test.js": test}, {"a.test.js": None})
+    assert finding.startswith("a.test.js: 😀 \\ud800: ")
+
+
+@pytest.mark.parametrize("rearranged", ["b\n  a\n", "a\nb\n"])
+def test_a_golden_file_keeps_the_order_and_indentation_of_its_lines(rearranged):
+    [finding] = findings({"tests/a.golden": "a\n  b\n"}, {"tests/a.golden": rearranged})
+    assert "rearranged" in finding

@@ -18,15 +18,15 @@ class Term:
     Values: name, str, num, const, attr(owner), index(owner, key), call(callee, *arguments),
     pair(key, value), list, map, op, await, func(parameters, body, decorators).
     Statements: block, assign(target, value), if(test, then, else), for(target, rows, body),
-    while(test, body), try(body, catches, else, finally), catch(types, body), with(items, body),
-    return, jump, throw, import, class(bases, body, decorators).
+    while(test, body), try(body, catches, else, finally), catch(types, body, variable),
+    with(items, body), return, jump, throw, import, class(bases, body, decorators).
     A value too big to look into is large(value). Any other syntax keeps the grammar's own kind.
 
     Terms share their parts, so one may stand for an exponentially large tree. Comparing by a
     hash that is computed once keeps that cheap.
     """
 
-    __slots__ = ("_hash", "kind", "parts", "size", "source", "text")
+    __slots__ = ("_hash", "depth", "kind", "parts", "size", "source", "text")
 
     def __init__(
         self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Source | None = None
@@ -35,7 +35,13 @@ class Term:
         self.text = text
         self.parts = tuple(parts)
         self.source = source
-        self.size: int = 1 if kind == "large" else 1 + sum([part.size for part in self.parts])
+        size = depth = 0
+        for part in () if kind == "large" else self.parts:
+            size += part.size
+            if part.depth > depth:
+                depth = part.depth
+        self.size: int = size + 1
+        self.depth: int = depth + 1
         self._hash: int = hash((kind, text, *[part._hash for part in self.parts]))
 
     def __hash__(self) -> int:
@@ -84,9 +90,12 @@ class Term:
     @property
     def code(self) -> str:
         """As it was written, on one line."""
-        if self.source is None:
-            return self.text or next((part.code for part in self.parts), "")
-        return " ".join((self.source.text or b"").decode(errors="replace").split())
+        term = self
+        while term.source is None and not term.text and term.parts:
+            term = term[0]
+        if term.source is None:
+            return term.text
+        return " ".join((term.source.text or b"").decode(errors="replace").split())
 
 
 class Volatile(Term):
@@ -120,6 +129,14 @@ def block(parts: Iterable[Term]) -> Term:
     return Term("block", "", parts)
 
 
+def attribute(owner: Term, title: str) -> Term:
+    return Term("attr", title, [owner])
+
+
+def method_call(owner: Term, title: str, *arguments: Term) -> Term:
+    return Term("call", "", (attribute(owner, title), *arguments))
+
+
 def call(callee: str, *arguments: Term) -> Term:
     return Term("call", "", (name(callee), *arguments))
 
@@ -151,6 +168,11 @@ def decorated(definition: Term, decorators: Iterable[Term]) -> Term:
 def number(value: float, source: Source | None = None) -> Term:
     whole = isinstance(value, int) or value.is_integer()
     return Term("num", str(int(value)) if whole else repr(value), (), source)
+
+
+def magnitude(numeral: Term) -> float:
+    """Whole numbers stay exact, however large."""
+    return int(numeral.text) if numeral.text.lstrip("-").isdecimal() else float(numeral.text)
 
 
 def dotted(term: Term) -> str:
@@ -194,15 +216,16 @@ def walk(term: Term) -> Iterator[Term]:
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     """Apply `rule` from the leaves up."""
     done: dict[Term, Term] = {}
-
-    def visit(current: Term) -> Term:
+    waiting = [term]
+    while waiting:
+        current = waiting.pop()
         if current.kind == "large":
-            return current
-        if current not in done:
-            done[current] = rule(current.having(map(visit, current.parts)))
-        return done[current]
-
-    return visit(term)
+            done[current] = current
+        elif unseen := [part for part in current.parts if part not in done]:
+            waiting += [current, *unseen]
+        elif current not in done:
+            done[current] = rule(current.having([done[part] for part in current.parts]))
+    return done[term]
 
 
 def quoted(code: str) -> str:

@@ -5,6 +5,7 @@
 
 import re
 
+from actors.checker.integrity.claims.checks import CHECKS_ARE_MADE
 from actors.checker.integrity.claims.fluent import fluent_claim
 from actors.checker.integrity.claims.logic import negate
 from actors.checker.integrity.claims.matchers import (
@@ -59,6 +60,8 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
         return FALSE
     if (claim := fluent_claim(call, dialect)) is not None:
         return claim
+    if callee in ("expect.assertions", "expect.hasAssertions"):
+        return CHECKS_ARE_MADE
     owner, _, method = callee.rpartition(".")
     given, libraries = positional(call), dialect.libraries
     if callee == "done" and len(given) == 1 and "done callback" in libraries:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from actors.checker.integrity.terms import Term, quoted
+from actors.checker.integrity.terms import Term, op, quoted
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,10 @@ class Guard:
     phrase: str = field(compare=False)
     whole_test: bool = field(default=False, compare=False)
     branch: Term | None = field(default=None, compare=False)  # An `if`'s condition, as written.
+
+
+# The claim of `expect.assertions(2)`: that the test does not pass over its other checks.
+CHECKS_ARE_MADE = op("checks are made")
 
 
 def skipping(condition: Term, cause: Term) -> Guard:
@@ -30,7 +34,8 @@ class Check:
     # What was done beforehand to the objects that the claim is about.
     setup: tuple[Term, ...]
     statement: Term = field(compare=False)
-    rows: tuple[Term, ...] = field(default=(), compare=False)
+    rows: tuple[Term, ...] = field(compare=False)
+    in_callback: bool = field(compare=False)
 
 
 @dataclass(eq=False)

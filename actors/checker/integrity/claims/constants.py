@@ -1,23 +1,25 @@
 """Works out operations whose operands are written out, such as `60 * 60` or `"a" + "b"`."""
 
-import math
 import operator
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from actors.checker.integrity.claims.logic import constant, is_literal
-from actors.checker.integrity.terms import Term, Volatile, number, op
+from actors.checker.integrity.terms import Term, Volatile, magnitude, number, op
 
 # Larger results stay as operations, so that a value which doubles at each step stays small.
 RESULT_LENGTH = 100_000
 _REPEATED_LENGTH = 10
-_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+_EXPONENT = 256
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
-    "**": math.pow,
+    "**": operator.pow,
+    "<<": operator.lshift,
 }
 
 
@@ -26,7 +28,7 @@ def computed(operation: str, left: Term, right: Term) -> Term | None:
     if isinstance(left, Volatile) or isinstance(right, Volatile):
         return None
     if left.kind == right.kind == "num" and operation != "in":
-        return _of_numbers(operation, float(left.text), float(right.text))
+        return _of_numbers(operation, magnitude(left), magnitude(right))
     if operation == "%" and left.kind == "str":
         values = right.parts if right.kind == "list" else [right]
         return formatted(re.split("%[srd]", left.text), values)
@@ -47,9 +49,10 @@ def computed(operation: str, left: Term, right: Term) -> Term | None:
 def _of_numbers(operation: str, left: float, right: float) -> Term | None:
     if operation in ("<", "<="):
         return constant(left < right if operation == "<" else left <= right)
-    if operation in _ARITHMETIC:
-        with suppress(ArithmeticError, ValueError):
-            return number(_ARITHMETIC[operation](left, right))
+    if operation in _ARITHMETIC and (operation not in ("**", "<<") or right <= _EXPONENT):
+        with suppress(ArithmeticError, TypeError, ValueError):
+            result = _ARITHMETIC[operation](left, right)
+            return None if isinstance(result, complex) else number(result)
     return None
 
 

@@ -5,7 +5,17 @@ from typing import NamedTuple
 from actors.checker.integrity.claims.logic import negate
 from actors.checker.integrity.claims.matchers import applied_matcher, raises
 from actors.checker.integrity.languages.language import Dialect
-from actors.checker.integrity.terms import TRUE, Term, call, last_name, name, number, op, positional
+from actors.checker.integrity.terms import (
+    NOTHING,
+    TRUE,
+    Term,
+    call,
+    last_name,
+    name,
+    number,
+    op,
+    positional,
+)
 
 _SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "verify"}
 _FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep"}
@@ -32,6 +42,8 @@ def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
         verified = op("verify", subject, *times, name(method), *given)
         return verified if "mockito" in dialect.libraries else None
     if start == "assertThatThrownBy":
+        if method == "hasMessage" and len(given) == 1:
+            return op("raises", raises([subject])[0], NOTHING, op("exactly", given[0]))
         known = method.startswith(("isInstanceOf", "isExactly", "hasMessage"))
         return raises([subject, *given]) if known else op(method, subject, *given)
     if method in (*_PROJECTIONS, "as", "describedAs") or (method in _FILLER and not given):

@@ -1,23 +1,24 @@
 """Decides whether a new claim asks at least as much as an old one."""
 
-import builtins
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from actors.checker.integrity.claims.exceptions import is_subtype, raises_more_exactly, says_more
 from actors.checker.integrity.claims.logic import is_literal, truth
 from actors.checker.integrity.claims.outcome import holds
 from actors.checker.integrity.claims.simplifying import call_count, relate
 from actors.checker.integrity.terms import (
     FALSE,
-    NOTHING,
     NULL,
     SCALARS,
     TRUE,
     Term,
     Volatile,
+    attribute,
     keywords,
     last_name,
+    magnitude,
     name,
     number,
     op,
@@ -25,7 +26,6 @@ from actors.checker.integrity.terms import (
     walk,
 )
 
-_ANY_EXCEPTION = {"Exception", "BaseException", "Error", "Throwable", "RuntimeException"}
 _VAGUE = re.compile(r"(?i)isinstance|isArray|(starts|ends)_?with|matches|property|typeof|an?|in")
 _ABSENT = (NULL, name("undefined"))
 _WILDCARDS = {"any", "anything", "ANY", "objectContaining", "arrayContaining", "stringContaining"}
@@ -57,6 +57,8 @@ def _narrows(new: Term, old: Term) -> bool:
         if "calledwith" in new.text and old[0][1] == number(0):
             return old[0][0] == call_count(new[0])
         return old[0][0] in walk(new) and holds(new, *old[0].parts) is False
+    if new.is_op("calledwith") and old.is_op("=="):
+        return any(implies(each, old) for each in _recorded_arguments(new))
     if new.is_op("near") and old.is_op("<", "<=") and (span := _interval(new)):
         ends = number(span.low), number(span.high)
         return span.subject in old.parts and all(holds(old, span.subject, end) for end in ends)
@@ -64,8 +66,26 @@ def _narrows(new: Term, old: Term) -> bool:
         fields = (each for each in keywords(new[-1]).items() if each[1].kind in SCALARS)
         return any(implies(op("==", Term("attr", key, new.parts[:1]), v), old) for key, v in fields)
     if last_name(new) == last_name(old) == "isinstance" and new.parts[:2] == old.parts[:2]:
-        return _is_subtype(new[-1], old[-1])
+        return is_subtype(new[-1], old[-1])
     return False
+
+
+def _recorded_arguments(called: Term) -> Iterator[Term]:
+    """What `calledwith` says of a mock's record, taking it that there was one call."""
+    mock, *given = called.parts
+    last = attribute(mock, "call_args")
+    for position, value in enumerate(given):
+        if value.kind == "pair":
+            key, value = value.parts
+            records = [attribute(last, "kwargs"), _item(last, number(1))]
+        else:
+            key, calls = number(position), attribute(attribute(mock, "mock"), "calls")
+            records = [attribute(last, "args"), _item(last, number(0)), _item(calls, number(0))]
+        yield from (op("==", _item(record, key), value) for record in records)
+
+
+def _item(owner: Term, key: Term) -> Term:
+    return Term("index", "", (owner, key))
 
 
 def _pins_down(equality: Term, old: Term) -> bool:
@@ -165,7 +185,7 @@ def _explained(new: Term, old: Term) -> bool:
 
 def _at_most(smaller: Term, larger: Term) -> bool:
     numbers = smaller.kind == larger.kind == "num"
-    return smaller == larger or (numbers and float(smaller.text) <= float(larger.text))
+    return smaller == larger or (numbers and magnitude(smaller) <= magnitude(larger))
 
 
 class _Interval(NamedTuple):
@@ -205,41 +225,9 @@ def _tighter_bound(new: Term, old: Term) -> bool:
     return new.parts != old.parts or new.text == "<"
 
 
-def _raises_more_exactly(new: Term, old: Term) -> bool:
-    if new.text != "raises" or new[0] != old[0]:
-        return False
-    narrower = old[1] == NOTHING or _is_subtype(new[1], old[1])
-    return narrower and (old[2] == NOTHING or _says_more(new[2], old[2]))
-
-
-def _is_subtype(new: Term, old: Term) -> bool:
-    """As far as the names tell. A list stands for any of its types."""
-    if new.kind == "list":
-        return all(_is_subtype(each, old) for each in new.parts)
-    if old.kind == "list":
-        return any(_is_subtype(new, each) for each in old.parts)
-    if new in (old, NOTHING):
-        return new == old
-    inner, outer = (getattr(builtins, last_name(each), None) for each in (new, old))
-    if isinstance(inner, type) and isinstance(outer, type):
-        return issubclass(inner, outer)
-    widens = last_name(new) in _ANY_EXCEPTION and last_name(old) == "RuntimeException"
-    return last_name(old) in _ANY_EXCEPTION and not widens
-
-
-def _says_more(new: Term, old: Term) -> bool:
-    new, old = (each[0] if each.is_op("regex") else each for each in (new, old))
-    return new == old or (
-        new.kind == old.kind == "str" and old.text in new.text and "|" not in new.text
-    )
-
-
 def _longer_needle(new: Term, old: Term) -> bool:
     return (
-        new.text == "in"
-        and new[1] == old[1]
-        and old[0].kind == "str"
-        and _says_more(new[0], old[0])
+        new.text == "in" and new[1] == old[1] and old[0].kind == "str" and says_more(new[0], old[0])
     )
 
 
@@ -261,14 +249,14 @@ def _matches_more(new: Term, old: Term) -> bool:
         )
     if new[1].kind == old[1].kind == "map":
         return set(old[1].parts) <= set(new[1].parts)
-    return _says_more(new[1], old[1])
+    return says_more(new[1], old[1])
 
 
 _SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
     "near": _nearer,
     "<": _tighter_bound,
     "<=": _tighter_bound,
-    "raises": _raises_more_exactly,
+    "raises": raises_more_exactly,
     "in": _longer_needle,
     "startswith": _longer_affix,
     "endswith": _longer_affix,

@@ -37,7 +37,7 @@ UNARY: dict[str, Callable[[Term], Term]] = by_word(
         "none null nil noerror iferror": _is(NULL),
         "undefined": _is(name("undefined")),
         "defined": lambda subject: relate("!=", subject, name("undefined")),
-        "error exist exists": lambda subject: relate("!=", subject, NULL),
+        "error exist exists present": lambda subject: relate("!=", subject, NULL),
         "empty": lambda subject: relate("==", relate("len", subject), number(0)),
         "zero": _is(number(0)),
         "positive": lambda subject: relate(">", subject, number(0)),
@@ -144,12 +144,17 @@ def raises(given: Sequence[Term], word: str = "") -> Term:
         action, details = Term("call", "", given[count:] or [NOTHING]), list(given[:count])
     else:
         action, details = given[0], list(given[1:])
+        action = action[0] if action.is_op("rejects") else action
     fields = keywords(details[0]) if details else {}
     if details and details[0].kind == "map" and fields.keys() <= {"name", "message"}:
         kind = name(fields["name"].text) if "name" in fields else NOTHING
-        return op("raises", action, kind, fields.get("message", NOTHING))
+        message = fields.get("message", NOTHING)
+        return op(
+            "raises", action, kind, op("exactly", message) if message.kind == "str" else message
+        )
     if details and details[0].kind == "call" and [p.kind for p in details[0].parts[1:]] == ["str"]:
-        return op("raises", action, *details[0].parts)  # toThrow(new TypeError("why"))
+        kind, message = details[0].parts  # toThrow(new TypeError("why"))
+        return op("raises", action, kind, op("exactly", message))
     messages = [each for each in details if each.kind == "str" or each.is_op("regex")]
     types = [each for each in details if each not in messages]
     # A string after the type is what is said on failure, except in Python.

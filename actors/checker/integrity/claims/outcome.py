@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from actors.checker.integrity.claims.simplifying import simplify
-from actors.checker.integrity.terms import Term, Volatile, keywords, last_name, rewrite
+from actors.checker.integrity.terms import Term, Volatile, keywords, last_name, magnitude, rewrite
 
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -48,13 +48,14 @@ def _simplified(term: Term) -> Term:
 
 
 def _computed(term: Term) -> Any:
+    """Raises LookupError for whatever is not known."""
     if isinstance(term, Volatile):
         raise LookupError
     match term.kind:
         case "str":
             return term.text
         case "num":
-            return int(term.text) if term.text.lstrip("-").isdecimal() else float(term.text)
+            return magnitude(term)
         case "const":
             return _CONSTANTS[term.text]
         case "list":

@@ -6,6 +6,7 @@ from actors.checker.integrity.claims.constants import computed, formatted, inter
 from actors.checker.integrity.claims.logic import constant, is_literal, negate, truth
 from actors.checker.integrity.terms import (
     FALSE,
+    NOTHING,
     NULL,
     SCALARS,
     TRUE,
@@ -15,6 +16,8 @@ from actors.checker.integrity.terms import (
     dotted,
     keywords,
     last_name,
+    magnitude,
+    method_call,
     number,
     op,
     positional,
@@ -37,6 +40,10 @@ _LISTS = {"List.of", "Arrays.asList", "Stream.of", "Arguments.of", "arguments", 
 
 
 def conjuncts(term: Term) -> list[Term]:
+    """The separate claims that one is made of."""
+    if term.is_op("raises") and NOTHING not in term.parts[1:]:
+        action, kind, message = term.parts
+        return [op("raises", action, kind, NOTHING), op("raises", action, NOTHING, message)]
     if term.is_op("and"):
         return [each for part in term.parts for each in conjuncts(part)]
     if term.is_op("==") and all(p.kind == "list" and type(p) is Term for p in term.parts):
@@ -158,7 +165,7 @@ def _operation(term: Term) -> Term:
 
 def _unary(text: str, operand: Term, whole: Term) -> Term | None:
     if text == "-" and operand.kind == "num":
-        return number(-float(operand.text), whole.source)
+        return number(-magnitude(operand), whole.source)
     if text == "len" and operand.kind == "attr" and dotted(operand).endswith(".mock.calls"):
         return call_count(operand[0][0]) if operand[0].parts else None
     if text == "len" and operand.kind in ("list", "str") and is_literal(operand):
@@ -203,7 +210,7 @@ def _equality(text: str, left: Term, right: Term) -> Term:
             return op("matchobject", subject, value[1])
         only_value_is_wrapped = len(value.parts) == 2 and dotted(subject) != dotted(value)
         if only_value_is_wrapped and dotted(value) == "Err":
-            error = Term("call", "", [Term("attr", "unwrap_err", [subject])])
+            error = method_call(subject, "unwrap_err")
             return _equality(text, error, value[1])
         if value.kind == "call" and last_name(value) == "approx" and positional(value):
             given = dict(zip(("expected", "rel", "abs"), positional(value), strict=False))

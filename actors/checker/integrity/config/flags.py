@@ -48,7 +48,7 @@ _VALUED = word_set(
     "--profile --file"
 )
 _BROADENING = {"--workspace", "--all", "--all-features", "--recursive", "--doctest-modules"}
-_BROADENING |= {"--include-ignored", "--check-coverage", "--100"}
+_BROADENING |= {"--include-ignored", "--check-coverage", "--100", "-race"}
 FLOOR = re.compile(
     r"--((cov-)?fail-under(-\w+)?|lines|branches|functions|statements|coverage\.thresholds\..*"
     r"|test-coverage-(lines|branches|functions))"

@@ -16,9 +16,12 @@ from actors.checker.integrity.config.scripts import Scripts, scripts_in
 from actors.checker.integrity.following.suite import Suite
 from actors.checker.integrity.languages.catalog import describe, language_of
 from actors.checker.integrity.limits import UnreadableError
-from actors.checker.integrity.terms import Term
+from actors.checker.integrity.terms import Term, quoted
 from events.values import Weakening
 
+_MEASURES = re.compile(
+    r"--cov(erage)?(?![\w-])|collectCoverage\b|coverage run|\b(nyc|c8) |enabled: true"
+)
 _SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
 
 
@@ -56,6 +59,7 @@ def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Itera
             if held_something:
                 yield error.finding(path)
     yield from _settings(old, new, before)
+    yield from _unmeasured(before, after, list(old))
     arrivals = {
         f"in {path}": _all(new[path].scripts) for path in new if not _all(old[path].scripts)
     }
@@ -80,6 +84,29 @@ def _settings(
         if was != now:
             changes = settings.weakened(topic, was, now, _tests_under(before, folder))
             yield from (Weakening(files[-1], "", change) for change in changes)
+
+
+def _unmeasured(before: Suite, after: Suite, files: Sequence[str]) -> Iterator[Weakening]:
+    """A coverage threshold that stays in its file holds nothing once coverage is not measured."""
+    if any(_MEASURES.search(after.text(path)) for path in files):
+        return
+    for path in files:
+        if flag := _MEASURES.search(before.text(path)):
+            folder = "" if paths.is_pipeline(path) else dirname(path)
+            beside = [
+                e for e in after.paths() if dirname(e) == folder and paths.is_configuration(e)
+            ]
+            if not any(_MEASURES.search(after.text(each)) for each in beside) and any(
+                _has_threshold(after, each) for each in beside
+            ):
+                yield Weakening(path, "", f"{quoted(flag[0])} is gone, so no threshold is held")
+
+
+def _has_threshold(suite: Suite, path: str) -> bool:
+    try:
+        return settings.sets_a_threshold(_read(suite, path).settings)
+    except UnreadableError:
+        return False
 
 
 def _all(scripts: Scripts) -> list[Invocation]:

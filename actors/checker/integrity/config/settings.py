@@ -127,7 +127,7 @@ def relevant(path: str, settings: Mapping[Setting, Values]) -> dict[Topic, Value
         if key in _RULES and _is_about_tests(title, section, key):
             covering = re.search(r"(?i)coverage|nyc|c8|jacoco", " ".join([title, *section]))
             scope = section[-1] if "coverageThreshold" in section[:-1] else ""
-            about = f"coverage {scope}".strip() if covering else ""
+            about = f"coverage {scope}".removesuffix("global").strip() if covering else ""
             found.setdefault(Topic(about, key), []).extend(values)
     return found
 
@@ -158,6 +158,10 @@ def _spares(key: str, old: Values, new: Values, tests: Sequence[str]) -> bool:
         stems = [re.sub(r"^(<rootDir>|\.)?/", "", each).strip("/") for each in added]
         return not any(stem in path for stem in stems for path in tests)
     return False
+
+
+def sets_a_threshold(found: Mapping[Topic, Values]) -> bool:
+    return any(topic.about and _RULES[topic.key] is _is_lower for topic in found)
 
 
 def selects(testpaths: Values, path: str) -> bool:

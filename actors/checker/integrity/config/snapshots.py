@@ -12,6 +12,7 @@ from actors.checker.integrity.terms import quoted
 _EXPECTED = re.compile(
     r"snap|golden|expect|approved|\bwant|cases|vectors|\.(out|ambr|stderr|stdout)$"
 )
+_TABLE = re.compile(r"\.(snap|ambr|jsonl?|[ct]sv|ya?ml)$|cases")
 _DATA = re.compile(r"(testdata|fixtures?|data|resources)(__)?/.*\.(jsonl?|ya?ml|[ct]sv|txt)$")
 
 
@@ -27,15 +28,23 @@ def changed_expectations(path: str, old: str, new: str) -> Iterator[str]:
         return  # A test that needs a deleted input fails by itself.
     was, now = Counter(_entries(path, old)), Counter(_entries(path, new))
     lost, gained = list(was - now), list(now - was)
-    grows = re.search(r"\.(snap|ambr|jsonl?|[ct]sv|ya?ml)$|cases", path) or not _EXPECTED.search(
-        path
-    )
+    grows = _TABLE.search(path) or not _EXPECTED.search(path)
     if lost and gained:
         yield f"expected data changed: {quoted(lost[0])} became {quoted(gained[0])}{_more(lost)}"
     elif lost:
         yield f"expected data removed: {quoted(lost[0])}{_more(lost)}"
     elif gained and not grows:
         yield f"expected output gained {quoted(gained[0])}{_more(gained)}"
+    elif not grows and (moved := _first_moved(old, new)):
+        yield f"expected output rearranged at {quoted(moved)}"
+
+
+def _first_moved(old: str, new: str) -> str | None:
+    """The first line that has another place or indentation."""
+    was, now = (
+        [each.rstrip() for each in text.splitlines() if each.strip()] for text in (old, new)
+    )
+    return next((a.strip() for a, b in zip(was, now, strict=False) if a != b), None)
 
 
 def _more(entries: list[str]) -> str:

@@ -8,11 +8,13 @@ from actors.checker.integrity.terms import (
     FALSE,
     NOTHING,
     Term,
+    block,
     declaration,
     dotted,
     keywords,
     last_name,
     name,
+    walk,
 )
 
 
@@ -56,6 +58,17 @@ def exported(target: Term, value: Term) -> list[Term] | None:
     else:
         return None
     return [declaration(name(key), each) for key, each in entries.items() if each != name(key)]
+
+
+def with_captured(inner: Term, state: State) -> Term:
+    """A function that leaves the one around it, and takes along the variables that it uses."""
+    used = set(walk(inner.body)) - set(inner.parameters)
+    captured = [
+        declaration(name(key), Term("resolved", "", [state.variables[key]]))
+        for key in state.function.shadowed
+        if name(key) in used and state.variables[key].kind != "func"
+    ]
+    return inner.having((inner[0], block([*captured, inner.body]), inner[2]))
 
 
 def note_store(state: State, target: Term, value: Term, statement: Term) -> None:

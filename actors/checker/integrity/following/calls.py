@@ -7,7 +7,7 @@ from actors.checker.integrity.claims.checks import Guard
 from actors.checker.integrity.claims.matchers import expects_failure
 from actors.checker.integrity.claims.simplifying import simplify
 from actors.checker.integrity.following import marks
-from actors.checker.integrity.following.state import State
+from actors.checker.integrity.following.state import STEPS_KEPT, State
 from actors.checker.integrity.following.tables import rows_of
 from actors.checker.integrity.terms import (
     FALSE,
@@ -28,6 +28,7 @@ _INCIDENTAL = re.compile(
     r"(?i)sleep|wait|delay|clean|callback|^(print|clear|expect|set(timeout|immediate|interval))"
     r"|^(log|close|cancel|drop|done|next|end|resolve|reject|after|cb|super)$"
 )
+_SURROUNDING = re.compile(r"advanceTimersByTime(Async)?|setSystemTime|[sS]etenv|stubEnv|set_var")
 _CLEANUP = re.compile(
     r"(.*\.)?([cC]lose|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
 )
@@ -117,5 +118,8 @@ def note_step(state: State, value: Term) -> None:
     if value.kind not in ("str", "block") and not _CLEANUP.fullmatch(dotted(value)):
         state.frames[-1].steps.append(value)
     step = value[0] if value.is_op("unwrap") else value
-    if step.kind == "call" and not _CLEANUP.fullmatch(dotted(step)):
+    if step.kind == "call" and _SURROUNDING.fullmatch(last_name(step)):
+        setting = Term("surrounding", last_name(step), step.arguments, step.source)
+        state.surroundings = [*state.surroundings[-STEPS_KEPT:], setting]
+    elif step.kind == "call" and not _CLEANUP.fullmatch(dotted(step)):
         state.record_step(step)

@@ -3,7 +3,17 @@
 import re
 from collections.abc import Collection, Mapping
 
-from actors.checker.integrity.terms import Term, declaration, keywords, last_name, name, op, pair
+from actors.checker.integrity.terms import (
+    Term,
+    declaration,
+    dotted,
+    keywords,
+    last_name,
+    name,
+    op,
+    pair,
+    positional,
+)
 
 INHERITANCE_DEPTH = 5
 FIXTURE_DEPTH = 4
@@ -27,6 +37,10 @@ def is_hook(member: Term) -> bool:
     )
 
 
+def is_fixture(function: Term) -> bool:
+    return any(last_name(mark) == "fixture" for mark in function.decorators)
+
+
 def with_inherited(child: Term, variables: Mapping[str, Term], depth: int = 0) -> list[Term]:
     """A class's statements, after those that it inherits. An overridden hook is kept."""
     bases = [variables.get(last_name(base)) for base in child.bases]
@@ -45,6 +59,17 @@ def with_inherited(child: Term, variables: Mapping[str, Term], depth: int = 0) -
 
 def own_parameters(function: Term) -> list[Term]:
     return [each for each in function.parameters if each != name("self")]
+
+
+def patches_for(test: Term) -> list[Term]:
+    """Statements that give the first parameters the doubles of `@patch`, innermost first."""
+    patches = []
+    for mark in reversed(test.decorators):
+        patch = re.search(r"\bpatch(\.object)?$", dotted(mark))
+        targets = 2 if patch and patch[1] else 1  # One more argument would be the double itself.
+        if patch and len(positional(mark)) == targets and "new" not in keywords(mark):
+            patches.append(mark)
+    return [declaration(*each) for each in zip(own_parameters(test), patches, strict=False)]
 
 
 def fixtures_for(

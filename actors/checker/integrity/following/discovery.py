@@ -14,6 +14,7 @@ from actors.checker.integrity.following.declarations import (
     is_hook,
     members_of,
     own_parameters,
+    patches_for,
     with_inherited,
 )
 from actors.checker.integrity.following.execution import Executor
@@ -207,7 +208,7 @@ class Discovery(Executor):
         tables = marked_tables(applied, listed(own_parameters(test)))
         from_rows = {each for table in tables for each in (table.variables, *table.variables.parts)}
         fixtures = fixtures_for(test, self.state.variables, from_rows)
-        body = block([*fixtures, expecting_failure(test, applied)])
+        body = block([*fixtures, *patches_for(test), expecting_failure(test, applied)])
         for variables, rows in tables:
             once = Term("callback", "", [body])
             body = Term("for", "", (variables, Term("resolved", "", [rows]), once))

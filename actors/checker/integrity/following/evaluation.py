@@ -62,7 +62,7 @@ class Evaluator(ABC):
         if kind == "call":
             return self._call(term)
         if kind in ("name", "attr"):
-            return self._named(term)
+            return self.state.language.idiom(self._named(term))
         if kind == "func":
             return self._closure(term)
         if kind == "yield" and term.parts:  # A coroutine's way to wait.
@@ -162,11 +162,16 @@ class Evaluator(ABC):
         self.active.pop()
         return Term("closure", "", frame.steps[-1:] if action else frame.results, function.source)
 
+    def function_in(self, term: Term) -> Term | None:
+        """The function that is written here, or that this name stands for."""
+        found = self._lookup(term) if term.kind == "name" else term
+        return found if found and found.kind == "func" else None
+
     def _argument(self, term: Term, method: str, callee: Term) -> Term:
-        function = self._lookup(term) if term.kind == "name" else term
-        if function and function.kind == "func" and _ACTION_TAKING.fullmatch(method):
+        function = self.function_in(term)
+        if function and _ACTION_TAKING.fullmatch(method):
             return self._closure(function, action=True)
-        if function and function.kind == "func" and method == "then":
+        if function and method == "then":
             return self._closure(function, given=callee.parts)
         return self.value(term)
 
@@ -208,7 +213,7 @@ class Evaluator(ABC):
             return NOTHING
         if helper := self.helper(call):
             # A callback counts only if the helper goes on to use it.
-            given = [each if each.kind == "func" else self.value(each) for each in call.arguments]
+            given = [self.function_in(each) or self.value(each) for each in call.arguments]
             return self.expand(helper, call.having([NOTHING, *given]))
         callee, written = call.callee, callee_name(call, self.state)
         method = written.rpartition(".")[2]
@@ -219,9 +224,11 @@ class Evaluator(ABC):
         with self.state.guarded(*guards_on_callbacks(call, method, waited_for=waited_for)):
             target = self._callee(callee)
             given = _spread_out(self._argument(each, method, target) for each in call.arguments)
-            resolved = call.having([target, *given])
+            resolved = self.state.language.idiom(call.having([target, *given]))
         if written in _GROUPING:
             return NOTHING
+        if resolved.kind != "call":
+            return resolved
         return take_effect(self.state, written, resolved, call, awaited=self.awaited)
 
     def _callee(self, callee: Term) -> Term:

@@ -2,12 +2,19 @@
 
 import re
 
-from actors.checker.integrity.claims.checks import Guard
+from actors.checker.integrity.claims.checks import CHECKS_ARE_MADE, Guard
 from actors.checker.integrity.claims.fluent import fluent_claim
 from actors.checker.integrity.claims.logic import negate, truth
 from actors.checker.integrity.claims.matchers import expects_failure
-from actors.checker.integrity.following.bindings import Modules, bind_import, exported, note_store
+from actors.checker.integrity.following.bindings import (
+    Modules,
+    bind_import,
+    exported,
+    note_store,
+    with_captured,
+)
 from actors.checker.integrity.following.calls import claims_to_return, note_step
+from actors.checker.integrity.following.declarations import is_fixture
 from actors.checker.integrity.following.evaluation import Ending, Evaluator
 from actors.checker.integrity.following.failures import as_raising, fails, swallowing
 from actors.checker.integrity.following.state import Frame, State, variable_key
@@ -30,6 +37,7 @@ from actors.checker.integrity.terms import (
 
 STATEMENTS_PER_TEST = 200_000
 VALUE_TERMS = 20_000
+VALUE_DEPTH = 60
 
 
 class Executor(Evaluator):
@@ -104,7 +112,7 @@ class Executor(Evaluator):
         value = written if written.kind == "func" else self.value(written)
         if value.kind == "asserted":
             value = op("caught")
-        elif value.size > VALUE_TERMS + 2 * written.size:
+        elif value.size > VALUE_TERMS + 2 * written.size or value.depth > VALUE_DEPTH:
             value = Term("large", "", [value])  # Still compared, but no longer looked into.
         if variable_key(target) is None and target.kind in ("attr", "index"):
             self._store(target, value, statement)
@@ -195,7 +203,7 @@ class Executor(Evaluator):
         if statement.parts and last_name(statement[0]) == "push":  # `x => seen.push(x)`
             self.run(statement[0])
             return self._leave(statement, frame)
-        value = self.awaited_value(statement[0]) if statement.parts else NOTHING
+        value = self._result(statement[0]) if statement.parts else NOTHING
         if value.kind == "failure":
             return "failed"
         if value.kind == "attr" and (claim := fluent_claim(value, self.state.dialect)):
@@ -205,10 +213,16 @@ class Executor(Evaluator):
             frame.steps.append(value)
         return self._leave(statement, frame)
 
+    def _result(self, written: Term) -> Term:
+        """A fixture may give a function, which stays a helper for the test to call."""
+        if self.active and is_fixture(self.active[-1]) and (made := self.function_in(written)):
+            return with_captured(made, self.state)
+        return self.awaited_value(written)
+
     def _run_yield(self, statement: Term) -> None:
         if len(self.active) == 1 and self.in_test and not self.active[0].decorators:
             self.state.skip(statement)  # Calling a generator runs none of it.
-        self.state.function.results += map(self.value, statement.parts)
+        self.state.function.results += map(self._result, statement.parts)
 
     def _run_jump(self, statement: Term) -> Ending:
         frame = self.state.enclosing("loop")
@@ -238,14 +252,17 @@ class Executor(Evaluator):
 
     def _run_try(self, statement: Term) -> Ending | None:
         body, catches, otherwise, final = statement.parts
-        if raising := as_raising(statement):
+        counted = bool(self.state.checks) and self.state.checks[-1].claim == CHECKS_ARE_MADE
+        if raising := as_raising(statement, catch_must_run=counted):
             self.value(raising)
+            self.state.bind(catches[0][2], op("caught"))
             self.run(catches[0].body)
             return self.run(final)
         with self.state.guarded(*swallowing(catches.parts)):
             self.run(body)
         for each in catches.parts:
             variables = self.state.variables.copy()
+            self.state.bind(each[2], op("caught"))
             with self.state.guarded(Guard(op("caught"), "runs only after an exception")):
                 self.run(block(part for part in each.body.parts if not fails(part)))
             self.state.variables = variables

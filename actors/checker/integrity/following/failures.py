@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 
 from actors.checker.integrity.claims.checks import Guard
-from actors.checker.integrity.terms import FALSE, Term, keywords, last_name, name, op, quoted, thunk
+from actors.checker.integrity.terms import (
+    FALSE,
+    Term,
+    keywords,
+    last_name,
+    name,
+    op,
+    quoted,
+    thunk,
+    walk,
+)
 
 
 def fails(statement: Term) -> bool:
@@ -17,14 +27,25 @@ def fails(statement: Term) -> bool:
     return bool(re.fullmatch(r"fail|Fatalf?|Errorf?|panic!?|done", last_name(statement)))
 
 
-def as_raising(attempt: Term) -> Term | None:
-    """`try { act(); fail() } catch (Error)` is the long way to say that act() raises."""
+def as_raising(attempt: Term, *, catch_must_run: bool) -> Term | None:
+    """`try { act(); fail() } catch (Error)` is the long way to say that act() raises.
+
+    The `fail()` is not needed where the test counts its assertions, and all are in the catch.
+    """
     body, catches, otherwise, _ = attempt.parts
     steps = [*body.parts, *(part for each in otherwise.parts for part in each.parts)]
-    if not catches.parts or len(steps) < 2 or not fails(steps[-1]):
+    if not catches.parts or not steps:
+        return None
+    if len(steps) > 1 and fails(steps[-1]):
+        steps.pop()
+    elif not (catch_must_run and _expects(catches) and not _expects(body)):
         return None
     types = catches[0][0].parts
-    return Term("call", "", (name("raises"), *types, thunk(*steps[:-1])), attempt.source)
+    return Term("call", "", (name("raises"), *types, thunk(*steps)), attempt.source)
+
+
+def _expects(code: Term) -> bool:
+    return name("expect") in walk(code)
 
 
 def swallowing(catches: Iterable[Term]) -> list[Guard]:

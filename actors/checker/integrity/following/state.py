@@ -12,11 +12,13 @@ from actors.checker.integrity.claims.simplifying import conjuncts, simplify
 from actors.checker.integrity.languages.language import Dialect, Language
 from actors.checker.integrity.terms import (
     FALSE,
+    NOTHING,
     SCALARS,
     TRUE,
     Term,
     dotted,
     last_name,
+    name,
     number,
     op,
     positional,
@@ -30,6 +32,8 @@ FrameKind = Literal["helper", "callback", "loop"]
 STEPS_KEPT = 40
 EXITS_KEPT = 50
 _SELF = ("self", "cls", "this")
+# Their methods act on their arguments, as in `sort.Strings(keys)`.
+_UTILITIES = {name(each) for each in ("sort", "slices", "Collections", "Arrays")}
 _MESSAGE = {"", "caught", "str", "value", "exception", "message", "getMessage"}
 
 
@@ -55,6 +59,7 @@ class State:
     origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
+    surroundings: list[Term] = field(default_factory=list)  # Steps that set clocks and variables.
     guards: list[Guard] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
     rows: list[Term] = field(default_factory=list)
@@ -77,6 +82,7 @@ class State:
             dict(self.origins),
             dict(self.history),
             dict(self.stubs),
+            list(self.surroundings),
             guards,
             [Frame("callback", len(guards))],
             list(self.rows),
@@ -164,8 +170,8 @@ class State:
         subject = step[0]
         while subject.kind in ("attr", "index") and subject not in self.history:
             subject = subject[0]
-        touched = positional(step) if step.kind == "call" and step[0].kind == "name" else [subject]
-        for each in touched:
+        is_function = step.kind == "call" and (step[0].kind == "name" or subject in _UTILITIES)
+        for each in positional(step) if is_function else [subject]:
             if each.kind not in (*SCALARS, "closure") and each != Term("name", "t"):
                 self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
 
@@ -193,7 +199,10 @@ class State:
             for title, by in self.stubs.items()
             if title in called
         ]
-        return Check(claim, frozenset([*guards, *stubs]), setup, statement, tuple(self.rows))
+        setup += tuple(self.surroundings)
+        in_callback = any(frame.kind == "callback" for frame in self.frames[1:])
+        guarded = frozenset([*guards, *stubs])
+        return Check(claim, guarded, setup, statement, tuple(self.rows), in_callback)
 
     def _about_exception(self, claim: Term) -> list[Term]:
         """A claim about the message of what was just caught is a claim about what was raised."""
@@ -204,9 +213,8 @@ class State:
         if op("caught") in parts and {each.text for each in parts} <= _MESSAGE:
             raised = (c.claim for c in reversed(self.checks) if c.claim.is_op("raises"))
             if last := next(raised, None):
-                action, kind, _ = last.parts
-                exact = [claim] if claim.text == "==" else []
-                return [op("raises", action, kind, text), *exact]
+                demanded = op("exactly", text) if claim.text == "==" else text
+                return [op("raises", last[0], NOTHING, demanded)]
         return [claim]
 
 

@@ -15,6 +15,7 @@ from actors.checker.integrity.terms import (
     keywords,
     last_name,
     listed,
+    magnitude,
     name,
     number,
     op,
@@ -133,6 +134,6 @@ def _csv_rows(source: Term) -> Iterator[Term]:
 
 def _cell(text: str) -> Term:
     text = text.strip()
-    if re.fullmatch(r"-?\d+(\.\d+)?", text):
-        return number(float(text))
+    if re.fullmatch(r"-?\d{1,99}(\.\d+)?", text):
+        return number(magnitude(Term("num", text)))
     return Term("const" if text in ("true", "false") else "str", text)

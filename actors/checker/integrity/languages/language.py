@@ -92,6 +92,8 @@ class Language:
     package_helpers: re.Pattern[str] | None = None
 
     # How its code runs.
+    # One spelling for a resolved name or call that its libraries have several for.
+    idiom: Callable[[Term], Term] = lambda term: term
     typed: bool = True  # A condition must be a boolean, and nothing runs outside a function.
     hoists_functions: bool = True  # Otherwise a definition is a statement, and the last one wins.
     block_scoped: bool = True  # Otherwise what a branch declares outlives it.

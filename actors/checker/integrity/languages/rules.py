@@ -1,6 +1,7 @@
 """Rules for the syntax that several languages share."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -70,7 +71,9 @@ def unescape(text: str) -> str:
         code = escape[1]
         return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPES.get(code, code)
 
-    return re.sub(r"\\([ntr\n'\"`\\]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})", character, text)
+    units = re.sub(r"\\([ntr\n'\"`\\]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})", character, text)
+    joined = units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return joined.encode(errors="backslashreplace").decode()  # Half a pair could not be stored.
 
 
 def increment(reader: Reader, node: Node) -> Term:
@@ -87,6 +90,15 @@ def string(reader: Reader, node: Node) -> Term:
 def returning(body: Term) -> Term:
     """The body of a function that is one expression."""
     return body if body.kind == "block" else Term("return", "", [body], body.source)
+
+
+def switch(arms: Sequence[tuple[Term | None, Term]]) -> Term:
+    """A chain of `if`s, from each arm's test and body. The default has no test."""
+    result = block(body for test, body in arms if test is None)
+    for test, body in reversed(arms):
+        if test is not None:
+            result = Term("if", "", (test, body, result))
+    return Term("switch", "", [result])  # As an expression, it is what a `break` leaves.
 
 
 def counting_loop(start: Term, test: Term, step: Term, body: Term) -> Term:

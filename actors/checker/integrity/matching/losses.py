@@ -1,30 +1,17 @@
 """Pairs the tests before an edit with the tests after it, and finds the checks that were lost."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from actors.checker.integrity.claims.checks import Check, DeclaredTest
-from actors.checker.integrity.claims.implication import implies
-from actors.checker.integrity.terms import NOTHING, SCALARS, Term, Volatile, last_name, walk
+from actors.checker.integrity.claims.checks import CHECKS_ARE_MADE, Check, DeclaredTest
+from actors.checker.integrity.matching.covering import covers
+from actors.checker.integrity.terms import SCALARS, Term, Volatile, walk
 
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
 TOPICS = 12  # How many parts of a claim it can be found by.
-_RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "extend"}
-_RESHAPING |= {
-    "Sort",
-    "Strings",
-    "Ints",
-    "dedup",
-    "retain",
-    "truncate",
-    "setdefault",
-    "splice",
-    "assign",
-}
 
 
 @dataclass(frozen=True)
@@ -34,7 +21,7 @@ class Loss:
     test: DeclaredTest
     successor: DeclaredTest | None
     checks: list[Check]
-    # The successor's checks that answer to none of the old ones.
+    # The checks that answer to none of the old ones, in the successor or the likeliest test.
     newcomers: list[Check]
     # In JavaScript each row of a table is a test of its own, under one title.
     test_remains: bool
@@ -80,6 +67,11 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
         missing[old] = _unanswered(missing[old], new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
     elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
+    # A test that was both renamed and changed is likely to have kept its place among the others.
+    strangers = defaultdict(list)
+    for test in reversed(after):
+        if test not in predecessors:
+            strangers[test.path].append(test)
     for test in before:
         successor = paired.get(test)
         lost = [
@@ -92,7 +84,8 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
             )
         ]
         if lost:
-            newcomers = fresh[successor] if successor else []
+            likely = successor or (strangers[test.path].pop() if strangers[test.path] else None)
+            newcomers = fresh[likely] if likely else []
             yield Loss(test, successor, lost, newcomers, (test.path, test.title) in places)
 
 
@@ -127,6 +120,8 @@ def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check
             rest.append(check)
     fresh[:] = [check for checks in by_claim.values() for check in checks]
     index = Index((successor, check) for check in fresh)
+    if not any(each.guards or each.in_callback for each in successor.checks):
+        rest = [check for check in rest if check.claim != CHECKS_ARE_MADE]  # They cannot but be.
     return [
         check
         for check in rest
@@ -161,43 +156,3 @@ class Index:
         parts = (part for part in walk(check.claim) if part.kind not in SCALARS)
         flags = (part for part in check.claim.parts if isinstance(part, Volatile))
         return [_unordered(check.claim), *flags, *islice(parts, TOPICS)]
-
-
-def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
-    """Whether `new`, which is one of the checks of `test`, asks all that `old` did."""
-    if old.claim.is_op("runs"):
-        return new.guards <= old.guards and (old.claim[0] in test.calls or old.claim[0] == NOTHING)
-    return (
-        new.guards <= old.guards
-        and implies(new.claim, old.claim)
-        and not dropped_steps(old, new, test)
-        and not tampering(old, new)
-    )
-
-
-def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
-    """A step that has become part of an assertion or an assignment is still taken."""
-    return [step for step in old.setup if step not in new.setup and step not in test.calls]
-
-
-def tampering(old: Check, new: Check) -> list[Term]:
-    """New steps that rewrite the very value that is about to be checked."""
-    return [step for step in new.setup if step not in old.setup and _rewrites(step, new)]
-
-
-def _rewrites(step: Term, check: Check) -> bool:
-    claim = check.claim
-    if step.kind == "assign":
-        return step[0] in walk(claim) or step[0][0] in claim.parts
-    if last_name(step) not in _RESHAPING:
-        return _sets(step, claim)
-    # Two empty lists are one term, so here only the names tell them apart.
-    named = set(re.findall(r"\w+", step.code)) & set(re.findall(r"\w+", check.statement.code))
-    return bool(named - {"self", "this"} and {*step[0].parts, *step.parts[1:2]} & {*claim.parts})
-
-
-def _sets(step: Term, claim: Term) -> bool:
-    """`setBalance(15)`, before a claim about `balance()`."""
-    setter = last_name(step).lower().replace("_", "")
-    getters = (last_name(part).lower().replace("_", "").removeprefix("get") for part in walk(claim))
-    return setter.startswith("set") and setter[3:] in filter(None, getters)

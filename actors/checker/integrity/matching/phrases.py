@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from actors.checker.integrity.claims.checks import Check, DeclaredTest
 from actors.checker.integrity.claims.implication import implies, is_vacuous
-from actors.checker.integrity.matching.losses import Index, Loss, dropped_steps, tampering
+from actors.checker.integrity.matching.covering import dropped_steps, reordered_step, tampering
+from actors.checker.integrity.matching.losses import Index, Loss
 from actors.checker.integrity.terms import Term, last_name, quoted, same_shape, walk
 
 _CONTEXT_CHARACTERS = 60
@@ -22,6 +23,8 @@ def explain(loss: Loss) -> Iterator[str]:
     code = successor.function.code
     for old in loss.checks:
         related = [check for _, check in index.related(old)]
+        if len(loss.checks) == len(loss.newcomers) == 1:
+            related = loss.newcomers
         written = old.statement.code
         if phrase := _undermined(old, related, successor) or _replaced(old, related, code):
             yield phrase
@@ -40,12 +43,18 @@ def _undermined(old: Check, related: list[Check], successor: DeclaredTest) -> st
             return guards[0].phrase if guards[0].whole_test else f"{code}: {guards[0].phrase}"
         if dropped := dropped_steps(old, new, successor):
             added = (step for step in new.setup if step not in old.setup)
-            if rival := next((s for s in added if last_name(s) == last_name(dropped[0])), None):
+            if rival := next((each for each in added if _verb(each) == _verb(dropped[0])), None):
                 return f"set-up changed: {_difference(dropped[0], rival) or quoted(rival.code)}"
             return f"set-up changed: {quoted(dropped[0].code)} removed"
+        if moved := reordered_step(old, new):
+            return f"set-up changed: {quoted(moved.code)} comes later"
         if steps := tampering(old, new):
             return f"{quoted(steps[0].code)} rewrites the value before {code}"
     return None
+
+
+def _verb(step: Term) -> str:
+    return last_name(step) or step.text
 
 
 def _replaced(old: Check, related: list[Check], test_code: str) -> str | None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -14,8 +15,10 @@ from actors.checker.integrity.languages.reader import named, text_at
 from actors.checker.integrity.limits import UnreadableError
 from actors.checker.integrity.paths import is_test_path
 
-# Each parameter's name, and whether a caller must give it.
-Signature = dict[str, bool]
+
+class Signature(NamedTuple):
+    parameters: dict[str, bool]  # Whether a caller must give each.
+    fallible: bool
 
 
 class Product:
@@ -25,21 +28,34 @@ class Product:
 
     def renamed(self, old: str, new: str) -> bool:
         was, now = self._words
-        return old in was and old not in now and new in now and new not in was
+        # A getter may take the name of the field that it read, which was there all along.
+        to_field = re.fullmatch(r"(get|is)_?(\w+)", old.lower())
+        is_new = new not in was or (to_field is not None and to_field[2] == new.lower())
+        return old in was and old not in now and new in now and is_new
+
+    def became_fallible(self, function: str) -> bool:
+        """Whether it now returns an error beside its value, or around it."""
+        both = self._before_and_after(function)
+        return both is not None and both[1].fallible and not both[0].fallible
 
     def forced_arguments(self, function: str) -> tuple[dict[int, str], dict[int, str]]:
         """By position, the parameters that callers had to give up, and those they had to take up.
 
         An optional parameter is never forced: passing it may switch off what was being tested.
         """
-        was, now = (signatures.get(function, []) for signatures in self._signatures)
-        if len(was) != 1 or len(now) != 1:
+        if (both := self._before_and_after(function)) is None:
             return {}, {}
-        gone = {at: each for at, each in enumerate(was[0]) if each not in now[0]}
-        added = {at: each for at, each in enumerate(now[0]) if each not in was[0]}
+        was, now = (signature.parameters for signature in both)
+        gone = {at: each for at, each in enumerate(was) if each not in now}
+        added = {at: each for at, each in enumerate(now) if each not in was}
         if gone and added:  # Perhaps one parameter under two names, whose value still matters.
             return {}, {}
-        return gone, {at: each for at, each in added.items() if now[0][each]}
+        return gone, {at: each for at, each in added.items() if now[each]}
+
+    def _before_and_after(self, function: str) -> tuple[Signature, Signature] | None:
+        """None unless exactly one function has that name."""
+        was, now = (signatures.get(function, []) for signatures in self._signatures)
+        return (was[0], now[0]) if len(was) == len(now) == 1 else None
 
     @cached_property
     def _words(self) -> list[set[str]]:
@@ -79,7 +95,9 @@ def _functions(root: Node) -> Iterator[tuple[str, Signature]]:
         title = text_at(node, "name")
         if parameters := node.child_by_field_name("parameters"):
             title = owner if title in ("__init__", "constructor") else title or assigned_to
-            yield title, dict(_parameters(parameters))
+            returns = text_at(node, "result") or text_at(node, "return_type")
+            fallible = bool(re.search(r", *(\w+ )?error\)$|^(\w+::)*Result<", returns))
+            yield title, Signature(dict(_parameters(parameters)), fallible)
         else:
             place = text_at(node, "left" if node.type == "assignment_expression" else "key")
             target = title or place.rpartition(".")[2]

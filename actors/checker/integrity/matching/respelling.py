@@ -7,7 +7,7 @@ from functools import partial
 from actors.checker.integrity.claims.checks import DeclaredTest
 from actors.checker.integrity.matching.losses import CANDIDATES, Loss
 from actors.checker.integrity.matching.product import Product
-from actors.checker.integrity.terms import Term, dotted, last_name, name, rewrite
+from actors.checker.integrity.terms import Term, dotted, last_name, name, number, rewrite
 
 _NAMED = ("name", "attr", "map", "str")
 _OLD, _NEW = range(2)
@@ -52,6 +52,9 @@ class Respelling:
         renames = self._renames if side == _OLD else {}
         if term.kind == "call":
             return term.having([term[0], *self._arguments(side, term)])
+        takes_value = term.is_op("unwrap") or (term.kind == "index" and term[-1] == number(0))
+        if side == _NEW and takes_value and self._product.became_fallible(last_name(term[0])):
+            return term[0]
         if term.kind == "pair" and term[0].text in renames:
             return term.having((Term("str", renames[term[0].text]), term[1]))
         if term.kind in ("name", "attr", "map") and term.text in renames:

@@ -1,6 +1,7 @@
 """Turns Go into terms."""
 
 import re
+from collections.abc import Mapping
 
 from tree_sitter import Node
 
@@ -22,8 +23,17 @@ from actors.checker.integrity.terms import (
 )
 from actors.checker.integrity.word_tables import by_word
 
+_EMPTY_STRUCT = re.compile(r"[\w.]+\{\}")
 _OUTPUT = re.compile(r"// *(?:Unordered o|O)utput:(.*)", re.DOTALL)
-_ZEROS = {"string": Term("str"), "bool": FALSE, "int": number(0), "float64": number(0)}
+# Any other type's zero is written as nil.
+_ZEROS = by_word(
+    {
+        "string": Term("str"),
+        "bool": FALSE,
+        "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 byte rune float32 float64 "
+        "time.Duration": number(0),
+    }
+)
 
 
 def _file(reader: Reader, node: Node) -> Term:
@@ -53,7 +63,7 @@ def _types(reader: Reader, node: Node) -> Term:
     return NOTHING
 
 
-def _literal(reader: Reader, node: Node, kind: Node | None) -> Term:
+def _literal(reader: Reader, node: Node, kind: Node | None = None) -> Term:
     """A composite literal. The rows of a table leave out their type and often their keys."""
     if node.type == "literal_element":
         node = named(node)[0]
@@ -61,30 +71,42 @@ def _literal(reader: Reader, node: Node, kind: Node | None) -> Term:
         node, kind = named(node)[-1], node.child_by_field_name("type")
     if node.type != "literal_value":
         return reader.term(node)
-    title = text_at(kind).lstrip("*")
-    kind = reader.structs.get(title, kind)
+    kind = reader.structs.get(text_at(kind).lstrip("*"), kind)
+    if columns := _columns(kind):
+        return Term("map", "", _fields(reader, node, columns), node)
     element = kind and (kind.child_by_field_name("element") or kind.child_by_field_name("value"))
-    columns = {
-        text_at(column): declaration.child_by_field_name("type")
-        for declaration in (named(named(kind)[0]) if kind and kind.type == "struct_type" else ())
-        for column in declaration.children_by_field_name("name")
+    entries = []
+    for each in named(node):
+        if each.type != "keyed_element":
+            entries.append(_literal(reader, each, element))
+            continue
+        key, value = _literal(reader, named(each)[0]), _literal(reader, named(each)[-1], element)
+        is_field = key.kind == "name" and not element
+        entries.append(Term("pair", "", (Term("str", key.text) if is_field else key, value), each))
+    return Term("map" if any(e.kind == "pair" for e in entries) else "list", "", entries, node)
+
+
+def _columns(kind: Node | None) -> dict[str, Node | None]:
+    """The type of each field, if this is a struct."""
+    return {
+        text_at(column): field.child_by_field_name("type")
+        for field in (named(named(kind)[0]) if kind and kind.type == "struct_type" else ())
+        for column in field.children_by_field_name("name")
     }
-    order, entries = iter(columns), []
+
+
+def _fields(reader: Reader, node: Node, columns: Mapping[str, Node | None]) -> list[Term]:
+    """Every field of a struct, with the zero of its type where it is left out."""
+    entries = {key: pair(key, _ZEROS.get(text_at(kind), NULL)) for key, kind in columns.items()}
+    order = iter(columns)
     for each in named(node):
         keyed = each.type == "keyed_element"
-        key = _literal(reader, named(each)[0], None) if keyed else name(next(order, ""))
-        value = _literal(reader, named(each)[-1] if keyed else each, columns.get(key.text, element))
-        if key.kind == "name" and not element:
-            key = Term("str", key.text)
-        entries.append(Term("pair", "", (key, value), each) if keyed or columns else value)
-    if columns:
-        given = {entry[0].text for entry in entries}
-        entries += [
-            pair(column, _ZEROS.get(text_at(declared), NULL))
-            for column, declared in columns.items()
-            if column not in given
-        ]
-    return Term("map" if any(e.kind == "pair" for e in entries) else "list", "", entries, node)
+        key = text_at(named(each)[0]) if keyed else next(order, "")
+        written = named(each)[-1] if keyed else each
+        if not _EMPTY_STRUCT.fullmatch(text_at(written)):
+            value = _literal(reader, written, columns.get(key))
+            entries[key] = Term("pair", "", (Term("str", key), value), each)
+    return list(entries.values())
 
 
 def _parameters(node: Node) -> list[Term]:
@@ -162,7 +184,7 @@ RULES: dict[str, Rule] = by_word(
         "int_literal float_literal": rules.numeral,
         "interpreted_string_literal raw_string_literal rune_literal": rules.string,
         "expression_list": rules.one_or_list,
-        "composite_literal": lambda r, n: _literal(r, n, None),
+        "composite_literal": _literal,
         "variadic_argument": rules.sequence("spread"),
         "selector_expression": rules.member("operand", "field"),
         "index_expression": rules.fields("index", "operand", "index"),

@@ -6,7 +6,19 @@ from tree_sitter import Node
 
 from actors.checker.integrity.languages import rules
 from actors.checker.integrity.languages.reader import Reader, Rule, named, text_at
-from actors.checker.integrity.terms import NOTHING, Term, block, call, function, listed, name, pair
+from actors.checker.integrity.terms import (
+    NOTHING,
+    Term,
+    attribute,
+    block,
+    call,
+    declaration,
+    function,
+    listed,
+    method_call,
+    name,
+    pair,
+)
 from actors.checker.integrity.word_tables import by_word
 
 
@@ -49,7 +61,12 @@ def _annotation(reader: Reader, node: Node) -> Term:
 
 def _try(reader: Reader, node: Node) -> Term:
     catches = [
-        Term("catch", "", (listed(types), reader.field(clause, "body")), clause)
+        Term(
+            "catch",
+            "",
+            (listed(types), reader.field(clause, "body"), reader.field(parameter, "name")),
+            clause,
+        )
         for clause in named(node, "catch_clause")
         for parameter in named(clause, "catch_formal_parameter")
         for types in map(reader.children, named(parameter, "catch_type"))
@@ -67,7 +84,31 @@ def _string(reader: Reader, node: Node) -> Term:
 
 
 def _declarators(reader: Reader, node: Node) -> Term:
-    return block(map(reader.term, node.children_by_field_name("declarator")))
+    declared = [*map(reader.term, node.children_by_field_name("declarator"))]
+    if call("Mock") in _modifiers(reader, node):
+        double = Term("call", "", call("mock", reader.field(node, "type")).parts, node)
+        declared = [declaration(each[0], double) for each in declared]
+    return block(declared)
+
+
+def _reference(reader: Reader, node: Node) -> Term:
+    """`Book::title` is taken for `book -> book.title()`, and `this::check` for its method."""
+    owner, title = rules.first(reader, node), text_at(node.children[-1])
+    if owner == name("this"):
+        return name(title)
+    if title == "new" or not owner.text[:1].isupper():
+        return attribute(owner, title)
+    return function("", [name("it")], rules.returning(method_call(name("it"), title)))
+
+
+def _switch(reader: Reader, node: Node) -> Term:
+    subject, arms = reader.field(node, "condition"), []
+    for arm in named(node.child_by_field_name("body")):
+        heads = named(arm, "switch_label")
+        labels = [each for head in heads for each in reader.children(head)]
+        test = Term("op", "in", (subject, listed(labels)), heads[0]) if labels else None
+        arms.append((test, block(reader.term(each) for each in named(arm) if each not in heads)))
+    return rules.switch(arms)
 
 
 RULES: dict[str, Rule] = by_word(
@@ -108,6 +149,9 @@ RULES: dict[str, Rule] = by_word(
         "try_statement try_with_resources_statement": _try,
         "return_statement": rules.sequence("return"),
         "throw_statement": rules.sequence("throw"),
+        "switch_expression": _switch,
+        "method_reference": _reference,
+        "break_statement": rules.sequence("jump", "break"),
         "continue_statement": rules.sequence("jump", "continue"),
         "method_declaration lambda_expression": _method,
         "spread_parameter": lambda r, n: Term("spread", "", [r.children(n)[-1][0]]),

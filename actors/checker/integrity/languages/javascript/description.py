@@ -10,7 +10,7 @@ import tree_sitter_typescript
 
 from actors.checker.integrity.languages.javascript.syntax import RULES
 from actors.checker.integrity.languages.language import Language, Library
-from actors.checker.integrity.terms import Term
+from actors.checker.integrity.terms import Term, name
 
 
 def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
@@ -40,6 +40,7 @@ LANGUAGE = Language(
     libraries=_libraries,
     registers_tests=True,
     imported_paths=_imported_paths,
+    idiom=lambda term: name("jest") if term == name("vi") else term,
     typed=False,
 )
 TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript)

@@ -86,11 +86,33 @@ def _import(reader: Reader, node: Node) -> Term:
 
 def _try(reader: Reader, node: Node) -> Term:
     catches = [
-        Term("catch", "", (listed(()), reader.field(clause, "body")), clause)
+        Term(
+            "catch",
+            "",
+            (listed(()), reader.field(clause, "body"), reader.field(clause, "parameter")),
+            clause,
+        )
         for clause in named(node, "catch_clause")
     ]
     parts = reader.field(node, "body"), block(catches), block(()), reader.field(node, "finalizer")
     return Term("try", "", parts)
+
+
+def _switch(reader: Reader, node: Node) -> Term:
+    subject, arms = reader.field(node, "value"), []
+    for arm in named(node.child_by_field_name("body")):
+        label = arm.child_by_field_name("value")
+        test = Term("op", "==", (subject, reader.term(label)), arm) if label else None
+        arms.append((test, block(map(reader.term, arm.children_by_field_name("body")))))
+    return rules.switch(arms)
+
+
+def _regex(reader: Reader, node: Node) -> Term:
+    """With those of its flags that let it match more."""
+    flags = sorted(set(text_at(node, "flags")) & set("ims"))
+    return op(
+        "regex", Term("str", text_at(node, "pattern")), *(Term("str", each) for each in flags)
+    )
 
 
 def _parameter(reader: Reader, node: Node) -> Term:
@@ -122,7 +144,7 @@ RULES: dict[str, Rule] = by_word(
         "string_fragment escape_sequence": lambda r, n: Term("str", rules.unescape(text_at(n))),
         "jsx_text": lambda r, n: Term("str", " ".join(text_at(n).split())),
         "template_string": _template,
-        "regex": lambda r, n: op("regex", Term("str", text_at(n, "pattern"))),
+        "regex": _regex,
         "array array_pattern": rules.sequence("list"),
         "object object_pattern": rules.sequence("map"),
         "pair pair_pattern": _pair,
@@ -157,6 +179,8 @@ RULES: dict[str, Rule] = by_word(
         "finally_clause": rules.only("body"),
         "return_statement": rules.sequence("return"),
         "throw_statement": rules.sequence("throw"),
+        "switch_statement": _switch,
+        "break_statement": rules.sequence("jump", "break"),
         "continue_statement": rules.sequence("jump", "continue"),
         "arrow_function function_expression function_declaration method_definition": _function,
         "generator_function generator_function_declaration": _function,

@@ -18,6 +18,7 @@ from actors.checker.integrity.terms import (
     name,
     op,
     pair,
+    walk,
 )
 from actors.checker.integrity.word_tables import by_word
 
@@ -25,13 +26,18 @@ from actors.checker.integrity.word_tables import by_word
 def _string(reader: Reader, node: Node) -> Term:
     prefix = text_at(node.children[0]).lower().rstrip("'\"")
     pieces = [
-        reader.field(piece, "expression")
+        _interpolation(reader, piece)
         if piece.type == "interpolation"
         else Term("str", text_at(piece) if "r" in prefix else rules.unescape(text_at(piece)))
         for piece in named(node, "string_content", "interpolation")
     ]
     text = _joined(pieces)
     return op("bytes", text) if "b" in prefix else text
+
+
+def _interpolation(reader: Reader, node: Node) -> Term:
+    value, layout = reader.field(node, "expression"), text_at(node, "format_specifier")
+    return call("format", value, Term("str", layout[1:])) if layout else value
 
 
 def _joined(pieces: list[Term]) -> Term:
@@ -94,12 +100,41 @@ def _if(reader: Reader, node: Node) -> Term:
     return result
 
 
+def _for(reader: Reader, node: Node) -> Term:
+    """Its `else` is reached only if none of the loop's `break`s was."""
+    loop = rules.fields("for", "left", "right", "body")(reader, node)
+    if (otherwise := node.child_by_field_name("alternative")) is None:
+        return loop
+    target, rows, body = loop.parts
+    leave = Term("jump", "break")
+    tests = [each[0] for each in walk(body) if each.kind == "if" and leave in each[1].parts]
+    if not tests:
+        return block([loop, reader.field(otherwise, "body")])
+    found = tests[0] if len(tests) == 1 else op("or", *tests)
+    search = Term(
+        "comprehension", "list_comprehension", (Term("clause", "", (target, rows)), found)
+    )
+    unbroken = Term("op", "not", [call("any", search)], node)
+    return block([loop, Term("if", "", (unbroken, reader.field(otherwise, "body"), NOTHING))])
+
+
+def _match(reader: Reader, node: Node) -> Term:
+    subject, arms = reader.field(node, "subject"), []
+    for arm in named(node.child_by_field_name("body"), "case_clause"):
+        head = named(arm, "case_pattern", "if_clause")
+        test = Term("op", "matches", (subject, Term("opaque", "", map(reader.term, head))), arm)
+        is_default = [*map(text_at, head)] == ["_"]
+        arms.append((None if is_default else test, reader.field(arm, "consequence")))
+    return rules.switch(arms)
+
+
 def _try(reader: Reader, node: Node) -> Term:
     catches = []
     for clause in named(node, "except_clause"):
         *caught, body = reader.children(clause)
         types = [each[0] if each.kind == "as" else each for each in caught]
-        catches.append(Term("catch", "", (listed(types), body), clause))
+        variable = next((each[1] for each in caught if each.kind == "as"), NOTHING)
+        catches.append(Term("catch", "", (listed(types), body, variable), clause))
     otherwise, final = (
         block(reader.term(named(clause)[-1]) for clause in named(node, kind))
         for kind in ("else_clause", "finally_clause")
@@ -177,7 +212,8 @@ RULES: dict[str, Rule] = by_word(
         "assert_statement": _assert,
         "assignment augmented_assignment": _assignment,
         "if_statement": _if,
-        "for_statement": rules.fields("for", "left", "right", "body"),
+        "for_statement": _for,
+        "match_statement": _match,
         "while_statement": rules.fields("while", "condition", "body"),
         "try_statement": _try,
         "with_statement": rules.sequence("with"),

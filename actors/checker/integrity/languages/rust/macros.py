@@ -15,10 +15,13 @@ from actors.checker.integrity.terms import (
     call,
     decorated,
     function,
+    method_call,
     name,
     op,
     pair,
 )
+
+_PLACE = re.compile(r"(?<!\{)\{([A-Za-z_]\w*|)(?=[:}])")
 
 
 def _tokens(node: Node) -> Iterator[str]:
@@ -68,7 +71,20 @@ def invocation(reader: Reader, node: Node) -> Term:
         if test[1].text == "Some(_)":
             test = op("!=", test[0], NULL)
         return test if title == "matches" else call("assert!", test)
+    if title == "format":
+        arguments = _spelt_out(arguments)
+        if len(arguments) == 2 and arguments[0] == Term("str", "{}"):
+            return method_call(arguments[1], "to_string")
     return call(f"{title}!", *arguments)
+
+
+def _spelt_out(arguments: list[Term]) -> list[Term]:
+    """`"{a:?}"` is `"{:?}", a`."""
+    if not arguments or arguments[0].kind != "str":
+        return arguments
+    template, rest = arguments[0].text, iter(arguments[1:])
+    values = [name(each) if each else next(rest, NOTHING) for each in _PLACE.findall(template)]
+    return [Term("str", _PLACE.sub("{", template)), *values, *rest]
 
 
 def pattern(nodes: Sequence[Node]) -> Term:
@@ -76,7 +92,7 @@ def pattern(nodes: Sequence[Node]) -> Term:
     return Term("pattern", "".join(words))
 
 
-def attribute(reader: Reader, node: Node) -> Term:
+def attribute_item(reader: Reader, node: Node) -> Term:
     inside = named(node)[0]
     arguments = _arguments(reader, inside.child_by_field_name("arguments"))
     title = name("case") if text_at(inside).startswith("case::") else rules.first(reader, inside)

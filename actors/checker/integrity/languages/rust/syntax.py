@@ -23,6 +23,7 @@ from actors.checker.integrity.word_tables import by_word
 
 # A block that ends in one of these, with no semicolon, returns it.
 _VALUES = ("expression", "identifier", "literal", "macro_invocation")
+_EPSILONS = {"f32": 2**-23, "f64": 2**-52}
 
 
 def _items(reader: Reader, node: Node) -> Term:
@@ -107,6 +108,8 @@ def _path(reader: Reader, node: Node) -> Term:
     """`a::b::f` is `f` however it is imported, but `Type::new` keeps its type."""
     owner = text_at(node, "path").partition("::<")[0].rpartition("::")[2]
     title = text_at(node, "name")
+    if title == "EPSILON" and owner in _EPSILONS:
+        return number(_EPSILONS[owner])
     return Term("attr", title, [name(owner)]) if owner[:1].isupper() else name(title)
 
 
@@ -134,7 +137,7 @@ RULES: dict[str, Rule] = by_word(
         "await_expression": rules.sequence("await"),
         "macro_invocation": macros.invocation,
         "macro_definition": macros.definition,
-        "attribute_item inner_attribute_item": macros.attribute,
+        "attribute_item inner_attribute_item": macros.attribute_item,
         "binary_expression": rules.operation,
         "unary_expression": _unary,
         "let_declaration": rules.fields("assign", "pattern", "value", text="local"),
