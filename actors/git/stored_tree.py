@@ -1,35 +1,39 @@
 """Reading files from a snapshot."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from actors.git.repository import Repository
+from actors.git.command import GitError
+from actors.git.working_tree import WorkingTree
 
 
 class StoredTree:
-    """The files of one snapshot."""
+    """The files of one snapshot, with those of the submodules that are checked out."""
 
-    def __init__(self, repository: "Repository", tree: str) -> None:
-        self._repository, self._tree = repository, tree
+    def __init__(self, working: WorkingTree, tree: str) -> None:
+        self._working, self._git, self._tree = working, working.git, tree
 
     @cached_property
     def _objects(self) -> dict[str, str]:
-        entries = self._repository.run("ls-tree", "-r", "-z", self._tree).split("\0")[:-1]
-        split = (entry.split("\t", 1) for entry in entries)
-        return {path: about.split()[2] for about, path in split}
+        return self._git.files(self._tree)
 
     @cached_property
     def _inner(self) -> dict[str, "StoredTree"]:
-        outer = self._repository
-        pinned = {path: outer.entry(self._tree, path) for path in outer.working.submodules}
-        there = (
-            path
-            for path in pinned
-            if pinned[path] and outer.working.submodules[path].tip_of(pinned[path])
-        )
-        return {path: outer.working.submodules[path].tree(pinned[path]) for path in there}
+        found = {}
+        for path, inner in self._working.submodules.items():
+            if (pinned := self._git.entry(self._tree, path)) and inner.git.tip_of(pinned):
+                found[path] = StoredTree(inner, pinned)
+        return found
+
+    def changes_to(self, other: str) -> dict[str, str]:
+        found = self._git.top_changes(self._tree, other)
+        for path in [path for path, how in found.items() if how == "M" and path in self._inner]:
+            with suppress(GitError):  # The submodule may lack the other commit.
+                inside = self._inner[path].changes_to(self._git.entry(other, path))
+                found |= {f"{path}/{name}": how for name, how in inside.items()}
+                del found[path]
+        return found
 
     def paths(self) -> Sequence[str]:
         inside = (f"{top}/{path}" for top, tree in self._inner.items() for path in tree.paths())
@@ -42,4 +46,4 @@ class StoredTree:
         # `cat-file` takes one name a line and echoes a missing one, so odd names go by hash.
         plain = path.isascii() and path.isprintable() and " " not in path and path[:1] != "."
         name = f"{self._tree}:{path}" if plain else self._objects.get(path)
-        return self._repository.read_object(name) if name else None
+        return self._git.read_object(name) if name else None

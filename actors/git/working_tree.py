@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from actors.git.repository import Repository
+from actors.git.locate import locate
+from actors.git.store import Store
 
 # Left out of snapshots unless tracked: secrets, and what a check rewrites, which is not work.
 NEVER_WORK = """
@@ -37,15 +36,15 @@ node_modules/
 
 
 class WorkingTree:
-    def __init__(self, repository: "Repository") -> None:
-        self._git = repository
+    def __init__(self, root: Path, git_dir: Path) -> None:
+        self.git = Store(root, git_dir)
         self._index_version: tuple[int, int] | None = None
         self._hidden: list[str] = []
-        self._inner: dict[str, Repository] = {}
+        self._inner: dict[str, WorkingTree] = {}
         self.dirty_submodules: set[str] = set()  # As of the last snapshot.
 
     @property
-    def submodules(self) -> dict[str, "Repository"]:
+    def submodules(self) -> dict[str, "WorkingTree"]:
         """Those that are checked out."""
         self._read_index()
         return self._inner
@@ -53,6 +52,11 @@ class WorkingTree:
     def close(self) -> None:
         for inner in self._inner.values():
             inner.close()
+        self.git.close()
+
+    def snapshot(self) -> str:
+        with self.indexed() as index:
+            return self.git.run("write-tree", index=index)
 
     @contextmanager
     def indexed(self) -> Iterator[Path]:
@@ -60,9 +64,9 @@ class WorkingTree:
         with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
             index = Path(scratch, "index")
             index.with_name("excludes").write_bytes(self._excludes)
-            if (self._git.git_dir / "index").exists():
+            if (self.git.git_dir / "index").exists():
                 # The copy keeps its time, which git needs to notice an edit in the same second.
-                shutil.copy2(self._git.git_dir / "index", index)
+                shutil.copy2(self.git.git_dir / "index", index)
                 self._unhide(index)
             self._add_all(index)
             self._pin_submodules(index)
@@ -72,35 +76,35 @@ class WorkingTree:
     def watched(self) -> Iterator[tuple[str, Callable[[], str]]]:
         """A snapshot, and a way to take another that is cheap if nothing has changed."""
         with self.indexed() as index:
-            first = self._git.run("write-tree", index=index)
+            first = self.git.run("write-tree", index=index)
 
             def again() -> str:
                 changed = self.submodules or self._add_all(index, "--dry-run")
-                return self._git.snapshot() if changed else first
+                return self.snapshot() if changed else first
 
             yield first, again
 
     def restore(self, target: str, undo_ref: str) -> str:
         """Make the working tree equal `target`, and return the commit that undoes that."""
         with self.indexed() as index:
-            arriving = self._git.top_changes(self._git.run("write-tree", index=index), target)
+            arriving = self.git.top_changes(self.git.run("write-tree", index=index), target)
             if spared := self._ignored_in(target, arriving):
-                self._git.run(
+                self.git.run(
                     "update-index", "--force-remove", "-z", "--stdin", index=index, paths=spared
                 )
             # Ignored files are in no snapshot, so those about to be overwritten are saved here.
             in_the_way = {self._obstacle(path) for path, how in arriving.items() if how == "A"}
             if saved := sorted(filter(None, in_the_way)):
                 listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-                self._git.run("add", "--force", *listed, index=index, paths=saved)
-            current = self._git.run("write-tree", index=index)
-            undo = self._git.keep(current, undo_ref)
-            self._git.run(
+                self.git.run("add", "--force", *listed, index=index, paths=saved)
+            current = self.git.run("write-tree", index=index)
+            undo = self.git.keep(current, undo_ref)
+            self.git.run(
                 "read-tree", "--no-recurse-submodules", "-m", "-u", current, target, index=index
             )
         for path, inner in self.submodules.items():
             if arriving.get(path) == "M":
-                inner.restore(self._git.entry(target, path), undo_ref)
+                inner.restore(self.git.entry(target, path), undo_ref)
         return undo
 
     def _ignored_in(self, target: str, arriving: Mapping[str, str]) -> list[str]:
@@ -109,29 +113,25 @@ class WorkingTree:
         if not leaving or not any(Path(path).name == ".gitignore" for path in arriving):
             return []
         with tempfile.TemporaryDirectory(prefix="automata-ignored-") as scratch:
-            stored = self._git.tree(target)
-            for path in (path for path in stored.paths() if Path(path).name == ".gitignore"):
-                Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, path).write_bytes(stored.read(path) or b"")
+            for path, name in self.git.files(target).items():
+                if Path(path).name == ".gitignore":
+                    Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
+                    Path(scratch, path).write_bytes(self.git.read_object(name) or b"")
             asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
             named = (f"./{path}" for path in leaving)
-            found = type(self._git)(Path(scratch), self._git.git_dir).run(
-                *asked, paths=named, tolerate=1
-            )
+            found = Store(Path(scratch), self.git.git_dir).run(*asked, paths=named, tolerate=1)
         return [path.removeprefix("./") for path in found.split("\0")[:-1]]
 
     def _obstacle(self, path: str) -> str | None:
-        if os.path.lexists(self._git.root / path):
+        if os.path.lexists(self.git.root / path):
             return path
-        files = (
-            str(parent) for parent in Path(path).parents if (self._git.root / parent).is_file()
-        )
+        files = (str(parent) for parent in Path(path).parents if (self.git.root / parent).is_file())
         return next(files, None)
 
     def _add_all(self, index: Path, *options: str) -> str:
         excludes = ("-c", f"core.excludesFile={index.with_name('excludes')}")
         # Exit 1 is a nested repository with no commit, or an unreadable file.
-        return self._git.run(
+        return self.git.run(
             *excludes, "add", "--all", "--ignore-errors", *options, index=index, tolerate=1
         )
 
@@ -139,42 +139,44 @@ class WorkingTree:
         """`assume-unchanged` and `skip-worktree` would hide an edit from the snapshot."""
         self._read_index()
         for flag in ("--no-assume-unchanged", "--no-skip-worktree") if self._hidden else ():
-            self._git.run("update-index", flag, "-z", "--stdin", index=index, paths=self._hidden)
+            self.git.run("update-index", flag, "-z", "--stdin", index=index, paths=self._hidden)
 
     def _pin_submodules(self, index: Path) -> None:
         """A submodule with edits is recorded as a commit of them, so the hash covers them too."""
         self.dirty_submodules = set()
         for path, inner in self.submodules.items():
-            if (tree := inner.snapshot()) != inner.tree_of("HEAD"):
+            if (tree := inner.snapshot()) != inner.git.tree_of("HEAD"):
                 who = "Automata <automata@localhost> 0 +0000"  # Timeless: equal trees, equal hash.
                 text = f"tree {tree}\nauthor {who}\ncommitter {who}\n\nCheckpoint\n".encode()
-                made = inner.pipe("hash-object", "-t", "commit", "-w", "--stdin", data=text)
+                made = inner.git.pipe("hash-object", "-t", "commit", "-w", "--stdin", data=text)
                 commit = made.decode().strip()
-                inner.set_refs({f"refs/automata/edits/{tree}": commit})
-                self._git.run("update-index", "--cacheinfo", f"160000,{commit},{path}", index=index)
+                inner.git.set_refs({f"refs/automata/edits/{tree}": commit})
+                self.git.run("update-index", "--cacheinfo", f"160000,{commit},{path}", index=index)
                 self.dirty_submodules.add(path)
 
     def _read_index(self) -> None:
-        root, index = self._git.root, self._git.git_dir / "index"
+        root, index = self.git.root, self.git.git_dir / "index"
         about = index.stat() if index.exists() else None
         if not about or self._index_version == (about.st_mtime_ns, about.st_size):
             return
         self._index_version = (about.st_mtime_ns, about.st_size)
-        listing = "\0" + self._git.run("ls-files", "--stage", "-v", "-z")
+        listing = "\0" + self.git.run("ls-files", "--stage", "-v", "-z")
         flagged = re.findall(r"\0([hsS]) [^\t]*\t([^\0]*)", listing)
         # A skipped file that is not on disk is a sparse checkout, not a deletion.
         self._hidden = [path for flag, path in flagged if flag == "h" or (root / path).exists()]
         linked = re.findall(r"\0. 160000 [^\t]*\t([^\0]*)", listing)
-        self._inner = {
-            path: self._inner.get(path) or self._git.open(root / path)
-            for path in linked
-            if (root / path / ".git").exists()
-        }
+        found = {path: self._inner.get(path) or _checked_out(root / path) for path in linked}
+        self._inner = {path: inner for path, inner in found.items() if inner}
 
     @cached_property
     def _excludes(self) -> bytes:
         """Ours, then the user's global ignore file, which naming ours would otherwise replace."""
         config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-        named = self._git.run("config", "--path", "core.excludesFile", tolerate=1)
+        named = self.git.run("config", "--path", "core.excludesFile", tolerate=1)
         theirs = Path(named) if named else config_home / "git" / "ignore"
         return NEVER_WORK.encode() + (theirs.read_bytes() if theirs.is_file() else b"")
+
+
+def _checked_out(submodule: Path) -> WorkingTree | None:
+    git_dir = locate(submodule)[1] if (submodule / ".git").exists() else None
+    return WorkingTree(submodule, git_dir) if git_dir else None

@@ -17,6 +17,9 @@ from actors.site import Site
 # -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.
 PYTHON = (sys.executable, "-E", "-P")
 MARKER = "AUTOMATA_CHILD_"
+# A shell does the keeper's waiting, which costs neither Python's start nor its memory. It passes
+# on the last line that it was sent.
+WAITING = 'trap "" INT HUP; while read -r line; do last=$line; done; exec "$@" "$last"'
 
 
 class Child:
@@ -56,6 +59,7 @@ class Children:
         self._keeper: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._running: dict[subprocess.Popen[bytes], str] = {}  # With their identities.
 
     def end_inherited(self) -> None:
         """End what an earlier process of this actor left, in case its keeper died with it."""
@@ -78,6 +82,9 @@ class Children:
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
+            self._running = {p: known for p, known in self._running.items() if p.returncode is None}
+            self._running[process] = keeper.identity(process.pid)
+            self._tell_keeper()
         return Child(process, self._variable, mark)
 
     def watch_keeper(self) -> None:
@@ -86,7 +93,7 @@ class Children:
                 self._keep()
 
     def end_all(self) -> None:
-        keeper.end_marked(self._variable, self._own)
+        keeper.end_marked(self._variable, self._own, known=list(self._running.values()))
 
     def close(self) -> None:
         with self._lock:
@@ -99,11 +106,22 @@ class Children:
 
     def _keep(self) -> None:
         if not self._keeper or self._keeper.poll() is not None:
-            argv = [*PYTHON, keeper.__file__, self._variable, self._own, *self._tidy]
-            quiet = subprocess.DEVNULL
+            program = [*PYTHON, keeper.__file__, self._variable, self._own, *self._tidy]
             self._keeper = subprocess.Popen(
-                argv, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+                ["/bin/sh", "-c", WAITING, "keeper", *program],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
             )
+            self._tell_keeper()
+
+    def _tell_keeper(self) -> None:
+        assert self._keeper
+        assert self._keeper.stdin
+        with contextlib.suppress(BrokenPipeError):  # The next keeper is told.
+            self._keeper.stdin.write(f"{' '.join(self._running.values())}\n".encode())
 
 
 class StayAwake:

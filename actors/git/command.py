@@ -1,0 +1,107 @@
+"""Running git on one repository, whatever the user's settings and terminal are."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from events.errors import SetupError
+
+if TYPE_CHECKING:
+    from git import Git
+
+IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Automata"), ("EMAIL", "automata@localhost"))
+}
+UNATTENDED = {"GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+# The user's hooks, signing and file monitors have no business in our bookkeeping.
+PLAIN = ("core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false")
+PLAIN_INDEX = ("core.splitIndex=false", "core.ignoreStat=false", "commit.gpgSign=false")
+GIT = ("git", *(part for setting in PLAIN + PLAIN_INDEX for part in ("-c", setting)))
+
+
+class GitError(SetupError):
+    """Git refused. The message holds its words."""
+
+
+def gitpython(folder: Path | None = None) -> "Git":
+    """Imported on first use, since it would add a twentieth to the launch of every `run`."""
+    from git import Git
+
+    return Git(folder)
+
+
+def git_version() -> tuple[int, ...]:
+    return gitpython().version_info
+
+
+class GitCommand:
+    """The git directory is pinned, so git never wanders into a parent's."""
+
+    def __init__(self, root: Path, git_dir: Path) -> None:
+        self.root, self.git_dir = root, git_dir
+        self._environment = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
+        self._environment |= IDENTITY | UNATTENDED
+
+    def run(
+        self,
+        *arguments: str,
+        index: Path | None = None,
+        paths: Iterable[str] = (),
+        tolerate: int = 0,
+    ) -> str:
+        """`paths` go to its standard input. Exit codes up to `tolerate` are not errors."""
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        output = self._execute(arguments, listed, index=index, tolerate=tolerate)
+        return os.fsdecode(output.removesuffix(b"\n"))
+
+    def pipe(self, *arguments: str, data: bytes = b"", timeout: float | None = None) -> bytes:
+        return self._execute(arguments, data, timeout=timeout)
+
+    def read_object(self, name: str) -> bytes | None:
+        """A file's bytes, through one long-lived `git cat-file`."""
+        try:
+            _, kind, _, data = self._reader.get_object_data(name)
+        except ValueError:
+            return None
+        return data if os.fsdecode(kind) == "blob" else None
+
+    def close(self) -> None:
+        if reader := vars(self).get("_reader"):
+            reader.clear_cache()
+
+    @cached_property
+    def _reader(self) -> "Git":
+        reader = gitpython(self.root)
+        reader.update_environment(**self._environment)
+        return reader
+
+    def _execute(
+        self,
+        arguments: Sequence[str],
+        data: bytes,
+        *,
+        index: Path | None = None,
+        tolerate: int = 0,
+        timeout: float | None = None,
+    ) -> bytes:
+        private = {"GIT_INDEX_FILE": str(index)} if index else {}
+        try:
+            done = subprocess.run(
+                [*GIT, "-C", self.root, *arguments],
+                input=data,
+                env=os.environ | self._environment | private,
+                capture_output=True,
+                timeout=timeout,
+                start_new_session=True,  # No terminal: for a password, or for a Ctrl-C.
+            )
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git {arguments[0]} took over {timeout:g} s.") from error
+        if not 0 <= done.returncode <= tolerate:
+            complaint = done.stderr.decode(errors="replace").strip()
+            raise GitError(f"git failed in {self.root}: {complaint or ' '.join(arguments)}")
+        return done.stdout
