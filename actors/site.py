@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from actors.files import write_whole
 from actors.parcels import Parcels
 from actors.redaction import REDACTED
 from actors.views.view import View
@@ -90,20 +90,3 @@ def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:
 
 def blob_name(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """A reader sees the old content or the new, never a part. Only the user can read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
-        partial.write(data)
-    Path(partial.name).replace(path)
-
-
-def write_export(root: Path, name: str, data: bytes) -> Path:
-    """Write below `.automata/`, into a folder that tells git to ignore it."""
-    path = root / ".automata" / name
-    if not (path.parent / ".gitignore").exists():
-        write_whole(path.parent / ".gitignore", b"*\n")
-    write_whole(path, data)
-    return path

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from actors.git.repository import git_version
+from actors.git.command import git_version
 from actors.notifier.access import ServiceError
 from actors.runner.agents.claude.session import VERSION_MIN
 from actors.runner.launching import command_of, sandbox_gap

@@ -6,7 +6,7 @@ import time
 
 from actors.analyzer.chronicle import commit_state, milestone
 from actors.analyzer.exporter import Exporter
-from actors.git.repository import GitError
+from actors.git.command import GitError
 from actors.loop import Actor
 from actors.site import Site
 from events.base import Event

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.site import write_export
+from actors.files import write_export
 from projections.effectiveness import Effectiveness
 from projections.exports import exports
 from projections.state import State

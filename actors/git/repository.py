@@ -3,9 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from actors.git.command import GitError as GitError
-from actors.git.command import git_version as git_version
-from actors.git.command import gitpython
+from actors.git.command import GitError, gitpython
 from actors.git.locate import locate
 from actors.git.store import Store
 from actors.git.stored_tree import StoredTree

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from actors.files import write_export
 from actors.git.repository import Repository
 from actors.git.trees import open_tree
 from actors.loop import Actor
@@ -18,7 +19,6 @@ from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
 from actors.runner.launching import caveats_of, open_session
 from actors.runner.screening import screen
-from actors.site import write_export
 from events.errors import SetupError
 from events.settings import Settings
 from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted

@@ -16,7 +16,8 @@ from automata.config.settings import given_settings
 from automata.failures import explain
 from automata.fleet.roster import NAMES
 from automata.ordering.orders import require_repository
-from automata.workspace import Workspace, home
+from automata.registry import home
+from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import OWN_BRANCH
 

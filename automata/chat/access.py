@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from actors.files import write_whole
 from actors.notifier.access import SLACK_API_URL, TELEGRAM_API_URL, SlackAccess, TelegramAccess
-from actors.site import write_whole
 from automata.config.user_file import read_toml, user_config_dir
 from automata.locks import Lock
 from events.errors import SetupError

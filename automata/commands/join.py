@@ -9,8 +9,9 @@ from automata.commands.options import cwd_option
 from automata.config.user_file import redis_url
 from automata.fleet.minder import mind
 from automata.ordering.orders import require_repository
+from automata.registry import ID
 from automata.server.outside import connect_outside
-from automata.workspace import ID, Workspace
+from automata.workspace import Workspace
 from events.errors import SetupError
 from events.log import Log
 from events.servers.client import ClientServer

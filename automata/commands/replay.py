@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from actors.site import write_export
+from actors.files import write_export
 from actors.supervisor.audit import audit
 from actors.supervisor.what_if import RULES, what_if
 from automata.commands.log_source import from_option, open_record

@@ -20,7 +20,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
     from actors.notifier.terminal import say
-    from automata.foreground import Foreground
+    from automata.foreground.following import Foreground
     from automata.ordering.orders import deadline_from, make_order
     from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from actors.site import write_whole
+from actors.files import write_whole
 from automata.commands.options import cwd_option
 from automata.fleet.services import MANAGERS, service_environment
 from automata.workspace import Workspace

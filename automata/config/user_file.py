@@ -30,5 +30,13 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def redis_url() -> str:
-    given = os.environ.get("AUTOMATA_REDIS_URL")
-    return given or str(read_toml(user_config_dir() / "config.toml").get("redis_url", ""))
+    return _own("redis_url")
+
+
+def git_remote() -> str:
+    return _own("git_remote")
+
+
+def _own(name: str) -> str:
+    given = os.environ.get(f"AUTOMATA_{name.upper()}")
+    return given or str(read_toml(user_config_dir() / "config.toml").get(name, ""))

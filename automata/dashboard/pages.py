@@ -102,7 +102,7 @@ class Pages:
 
     def diff(self, started: int, checked: int) -> Json:
         """From the start of a turn to a check, each given by its event's number."""
-        from actors.git.repository import GitError
+        from actors.git.command import GitError
         from automata.history.diffs import patch_between
 
         trees = (

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.site import SECRET_NAMES
-from automata.workspace import home
+from automata.registry import home
 from events.errors import SetupError
 
 # A service gets none of the shell's variables, so what agents and checks need is written down.

@@ -11,16 +11,20 @@ from events.settings import Settings
 
 class Hosted:
     def __init__(self, opened: Opened, settings: Settings) -> None:
-        self._opened = opened
-        self._actors = [make_actor(name, opened.site, settings, standing=False) for name in NAMES]
+        self._opened, self._settings = opened, settings
         self._failure = ""
+        self._actors = [self._make(name) for name in NAMES if name != "checker"]
         for actor in self._actors:
             actor.start()
 
     def serve(self) -> None:
         self._opened.connection.patient = True
         for actor in self._actors:
-            threading.Thread(target=self._serve, args=[actor], name=actor.name, daemon=True).start()
+            self._give_thread(actor)
+        # The slowest to import comes last, while the runner is already starting the agent.
+        self._actors.append(checker := self._make("checker"))
+        checker.start()
+        self._give_thread(checker)
 
     def require_health(self) -> None:
         if self._failure:
@@ -32,6 +36,12 @@ class Hosted:
             actor.stopping.set()
         for actor in self._actors:
             actor.stop()
+
+    def _make(self, name: str) -> Actor:
+        return make_actor(name, self._opened.site, self._settings, standing=False)
+
+    def _give_thread(self, actor: Actor) -> None:
+        threading.Thread(target=self._serve, args=[actor], name=actor.name, daemon=True).start()
 
     def _serve(self, actor: Actor) -> None:
         try:

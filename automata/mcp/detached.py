@@ -51,7 +51,7 @@ def start_detached(opened: Opened, order: Order, deadline: float | None) -> str:
 
 
 def _serve(errand: Errand) -> None:
-    from automata.foreground import Foreground
+    from automata.foreground.following import Foreground
 
     caller = os.fdopen(os.dup(1), "wb")  # No child inherits it, so closing it ends the wait.
     os.dup2(2, 1)

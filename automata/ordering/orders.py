@@ -12,7 +12,8 @@ from typing import Any
 
 from actors.checker.conventions.starting import why_command_cannot_start
 from actors.checker.conventions.usual_command import usual_test_command
-from actors.git.repository import Repository, git_version
+from actors.git.command import git_version
+from actors.git.repository import Repository
 from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text
 from actors.runner.launching import sandbox_gap, shortfalls

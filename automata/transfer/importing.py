@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from actors.git.repository import GitError, Repository
+from actors.files import write_whole
+from actors.git.command import GitError
+from actors.git.repository import Repository
 from actors.git.trees import open_root
 from actors.loop import beating
-from actors.site import Site, write_whole
+from actors.site import Site
 from automata.config.project_file import CONFIG
 from automata.failures import explain
 from automata.transfer import packs

@@ -4,7 +4,8 @@ import contextlib
 
 from actors.checker.landing.branches import fast_forward
 from actors.checker.landing.following import follow_head
-from actors.git.repository import GitError, Repository
+from actors.git.command import GitError
+from actors.git.repository import Repository
 from actors.git.trees import ONTO, later_ref, open_tree
 from actors.site import Site
 from automata.transfer.lines import FILE_BYTES_MAX, Pack, too_large

@@ -7,15 +7,15 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from actors.runner.agent import Outcome
 from actors.runner.agents.codex import relay
 from actors.runner.agents.codex.calls import calls_in, from_failure, result_in
 from actors.runner.agents.codex.config import strict, toml, why_no_sandbox
 from actors.runner.agents.codex.hooks import COMMAND
 from actors.runner.agents.codex.rollout import windows_in
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from actors.runner.agent import Outcome
 from actors.runner.guard.policy import parse_policy
 from actors.runner.sandbox.settings import sandbox_settings
 from events.turns import ToolCalled, ToolFinished

@@ -2,7 +2,8 @@
 
 import pytest
 
-from actors.git.repository import GitError, Repository
+from actors.git.command import GitError
+from actors.git.repository import Repository
 from tests.support.project import BARE, CALC
 from tests.support.script import always, bash, when
 

@@ -18,6 +18,9 @@ def plan(tests=PLANNED, also="true"):
     return bash(f"{spec} && printf '{tests}' > test_add_mul.py && {also}")
 
 
+ODD_NAME = "caf\udce9.txt" if sys.platform == "linux" else "cafe.txt"  # APFS wants UTF-8.
+
+
 def test_a_red_check_goes_back_to_the_same_live_agent_until_it_is_green(project):
     project.model(when("The check is red", bash(FIX)), always(say("Everything is complete!")))
     result = project.run(*BARE)
@@ -125,13 +128,13 @@ def test_it_runs_outside_git_in_an_odd_place_beside_folders_named_like_ours(empt
         f"{name}/__init__.py": "raise SystemExit(9)" for name in ("events", "actors", "redis")
     }
     empty.write(CALC | shadows)
-    (empty.root / "caf\udce9.txt").write_text("not a UTF-8 name")
+    (empty.root / ODD_NAME).write_text("not a UTF-8 name")
     empty.model(always(bash(f"{FIX}; mv caf*.txt renamed; printf '\\377\\000'")))
     result = empty.run(*BARE, test=f"printf '\\377\\376'; {sys.executable} -m unittest test_calc")
     assert any(line.startswith("files deleted: caf") for line in result["evidence"])
     assert not (empty.root / ".git").exists()
     empty.automata("rollback")
-    assert (empty.root / "caf\udce9.txt").exists()
+    assert (empty.root / ODD_NAME).exists()
     assert empty.read("calc.py") == CALC["calc.py"]
 
 

@@ -9,12 +9,12 @@ from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
 from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip
 from actors.checker.withdrawal import WithdrawnError
+from actors.files import write_whole
+from actors.git.command import GitError
 from actors.git.remote import unconfigured
-from actors.git.repository import GitError
 from actors.git.trees import ONTO, is_arriving, open_root
 from actors.loop import Actor, describe_failure
 from actors.parcels import Parcels
-from actors.site import write_whole
 from events.checks import CheckRequested
 from events.errors import SetupError
 from events.log import FencedError

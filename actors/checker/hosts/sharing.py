@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from actors.checker.withdrawal import Wanted, pause
+from actors.files import write_whole
+from actors.git.command import GitError
 from actors.git.remote import Remote
-from actors.git.repository import GitError
 from actors.git.trees import open_root
 from actors.loop import Actor
 from actors.parcels import Parcels
-from actors.site import write_whole
 from events.errors import SetupError
 from events.owner import Announced
 from projections.mission import Mission

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from actors.git.repository import GitError, Repository
+from actors.git.command import GitError
+from actors.git.repository import Repository
 
 
 def merge(repository: Repository, ours: str, theirs: str, since: str = "") -> tuple[str, list[str]]:

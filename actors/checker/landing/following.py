@@ -1,7 +1,8 @@
 """Keeping a land branch that Automata made current with the owner's branch."""
 
 from actors.checker.landing.branches import fast_forward, merge
-from actors.git.repository import GitError, Repository
+from actors.git.command import GitError
+from actors.git.repository import Repository
 
 FOLLOWS = "branch.{}.automata-follows"
 TAKEN = "refs/automata/followed/{}"  # The owner's commit that the branch last took in.

@@ -6,7 +6,8 @@ from actors.checker.landing.branches import fast_forward, merge
 from actors.checker.landing.byproducts import without_byproducts
 from actors.checker.landing.following import current_tip
 from actors.checker.withdrawal import Wanted
-from actors.git.repository import GitError, Repository
+from actors.git.command import GitError
+from actors.git.repository import Repository
 from actors.git.trees import ONTO
 from actors.site import Site
 from events.checks import LandingFinished, LandingRequested

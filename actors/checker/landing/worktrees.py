@@ -5,9 +5,11 @@ import uuid
 from itertools import count
 from pathlib import Path
 
-from actors.git.repository import GitError, Repository
+from actors.files import write_whole
+from actors.git.command import GitError
+from actors.git.repository import Repository
 from actors.git.trees import ONTO, later_ref, ready_note
-from actors.site import Site, write_whole
+from actors.site import Site
 from events.errors import SetupError
 from projections.mission import Mission
 

@@ -6,6 +6,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+from actors.files import write_whole
 from actors.processes.children import Children
 from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
 from actors.runner.agents.codex import relay
@@ -14,7 +15,6 @@ from actors.runner.agents.codex.hooks import Switchboard, hook_flags
 from actors.runner.agents.codex.rollout import Rollout
 from actors.runner.agents.codex.turn import CodexTurn
 from actors.runner.agents.one_shot import one_shot
-from actors.site import write_whole
 
 
 class CodexSession:

@@ -1,11 +1,6 @@
 """One mission in the owner's own tree, followed to its end."""
 
 import contextlib
-import os
-import select
-import signal
-import sys
-import threading
 import time
 from collections.abc import Callable
 
@@ -13,6 +8,8 @@ from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
 from actors.owner import Owner, answer_to
 from automata.fleet.threads import Hosted
+from automata.foreground.interruption import Interruption
+from automata.foreground.prompting import Prompter, is_brief
 from automata.ordering.orders import Order
 from automata.reporting import chat_lines
 from automata.workspace import Opened
@@ -20,15 +17,14 @@ from events.base import Event
 from events.errors import SetupError
 from events.owner import MissionSuspended, RequestOpened
 from projections.barriers import HOLDS_EVERYONE
-from projections.chat import AT_THE_TERMINAL, Line
+from projections.chat import Line
 from projections.mission import Mission
 from projections.queue import is_answered
 from projections.state import State
 
 FOLLOW_SECONDS = 0.25
 DELIVERY_SECONDS = 10.0
-LEAVING_SECONDS = 8.0
-ECHO_SECONDS = 0.5  # A wrapper such as `uv run` passes on a Ctrl-C that we have had already.
+LAST_TURN_SECONDS = 5.0
 
 
 def unfinished(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
@@ -44,22 +40,22 @@ class Foreground:
         self._opened, self._order, self._deadline = opened, order, deadline
         self._owner = Owner(opened.site)
         self._view, self._terminal = self._owner.view, Terminal()
-        self._attended = sys.stdin.isatty() and sys.stderr.isatty()
+        self._prompter = Prompter(self._owner)
+        self._interruption = Interruption(self._terminal.clear)
         self._fleet = opened.lock("fleet")
         self._hosted: Hosted | None = None
-        self._prompted: set[str] = set()
         self._awaited: set[str] = set()
-        self._interrupted_at = 0.0
-        self.interrupted = False
+
+    @property
+    def interrupted(self) -> bool:
+        return self._interruption.happened
 
     def run(self, announce: Callable[[str], None] = lambda _: None) -> tuple[State, Mission]:
         """`announce` gets the mission's id as soon as it is in the log."""
         with self._opened.lock("tree") as tree, self._fleet:
             if not tree.take():
                 raise SetupError("Another `automata run` is at work in this tree. Let it finish.")
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup
-                    signal.signal(number, self._interrupt)
+            self._interruption.listen()
             self._host_if_nobody_does()
             try:
                 if self.interrupted:
@@ -82,28 +78,10 @@ class Foreground:
                 say(line)
             return self._view.state, mission
 
-    def _interrupt(self, *_: object) -> None:
-        """The first lets the turn end in order, for a while: the log's server may be frozen."""
-        if not self.interrupted:
-            self.interrupted, self._interrupted_at = True, time.monotonic()
-            patience = threading.Timer(LEAVING_SECONDS, self._leave)
-            patience.daemon = True
-            patience.start()
-        elif time.monotonic() > self._interrupted_at + ECHO_SECONDS:
-            self._leave()
-
-    def _leave(self) -> None:
-        """As safe as being killed: the keepers end what was started."""
-        try:
-            self._terminal.clear()
-        finally:
-            os._exit(130)
-
-    def _host_if_nobody_does(self) -> bool:
-        if self._hosted or not self._fleet.take():
-            return False
-        self._hosted = Hosted(self._opened, self._order.settings)
-        return True
+    def _host_if_nobody_does(self) -> Hosted | None:
+        if self._fleet.take():
+            self._hosted = Hosted(self._opened, self._order.settings)
+        return self._hosted
 
     def _begin(self) -> Mission:
         order, owner = self._order, self._owner
@@ -115,7 +93,11 @@ class Foreground:
             say("The fleet is up, so it does the work.")
         else:
             raise SetupError("This host has joined a fleet. Use `automata mission add` here.")
-        details = {"policy": order.policy, "deadline": self._deadline, "attended": self._attended}
+        details = {
+            "policy": order.policy,
+            "deadline": self._deadline,
+            "attended": self._prompter.attended,
+        }
         if earlier:
             owner.resume(earlier.id, order.settings, **details)
             return earlier
@@ -133,13 +115,12 @@ class Foreground:
         state = self._view.state
         while not self.interrupted:
             asked = [r for r in state.requests.values() if r.mission in ("", mission.id)]
-            if mission.ended and not (
-                mission.outcome == "blocked" and self._may_go_on(mission, asked)
-            ):
+            if mission.ended and not self._may_go_on(mission, asked):
                 return
-            urgent = [request for request in asked if mission.ended or _is_brief(request)]
-            if urgent and self._attended:
-                self._prompt(urgent[0])
+            urgent = [request for request in asked if mission.ended or is_brief(request)]
+            if urgent and self._prompter.attended:
+                self._terminal.clear()
+                self._prompter.ask(urgent[0], FOLLOW_SECONDS)
                 self._view.sync()
                 continue
             self._terminal.show(headline(state, mission, self._opened.site.log.clock()))
@@ -147,12 +128,15 @@ class Foreground:
             self._view.wait(FOLLOW_SECONDS)
             if self._hosted:
                 self._hosted.require_health()
-            elif self._host_if_nobody_does() and self._hosted:  # The fleet has stopped.
-                self._hosted.serve()
+            elif hosted := self._host_if_nobody_does():  # The fleet has stopped.
+                hosted.serve()
 
     def _may_go_on(self, mission: Mission, asked: list[RequestOpened]) -> bool:
+        """Whether one that has ended only waits for an answer that may yet come."""
+        if mission.outcome != "blocked":
+            return False
         state, now = self._view.state, self._opened.site.log.clock()
-        if is_answered(state, mission) or (self._attended and asked):
+        if is_answered(state, mission) or (self._prompter.attended and asked):
             return True
         holding = [r.request for r in asked if r.mission or r.kind in HOLDS_EVERYONE]
         if not state.chat.slack.open or now >= (self._deadline or float("inf")):
@@ -162,33 +146,12 @@ class Foreground:
             say(f"Waiting for your answer in Slack, or from `automata answer {name} ...`")
         return bool(holding)
 
-    def _prompt(self, request: RequestOpened) -> None:
-        """Without blocking, since the answer may come from elsewhere or the request expire."""
-        self._terminal.clear()
-        if request.request not in self._prompted:
-            self._prompted.add(request.request)
-            wait = " [no, in a few seconds]" if _is_brief(request) else ""
-            print(f"Your answer to {request.request}{wait}: ", end="", file=sys.stderr, flush=True)
-        if not select.select([sys.stdin], [], [], FOLLOW_SECONDS)[0]:
-            return
-        typed = sys.stdin.readline()
-        self._attended = bool(typed)
-        self._prompted.discard(request.request)
-        try:
-            if typed:
-                self._owner.answer(
-                    request.request, typed.strip() or ("no" if _is_brief(request) else "")
-                )
-        except SetupError as error:
-            say(str(error))
-
     def _await_last_turn(self, mission: Mission) -> None:
         """So that the tree is quiet, and the cost whole, by the time the command returns."""
+        deadline = time.monotonic() + LAST_TURN_SECONDS
         with contextlib.suppress(SetupError):
-            for _ in range(200):
-                if not mission.turn_live:
-                    return
-                self._view.wait(0.025)
+            while mission.turn_live and time.monotonic() < deadline:
+                self._view.wait(FOLLOW_SECONDS)
 
     def _await_delivery(self) -> None:
         """The notifier leaves with this process. A service that is long down is not waited for."""
@@ -205,10 +168,6 @@ class Foreground:
             if not any(map(busy, chat.lines.values())):
                 return
             self._view.wait(FOLLOW_SECONDS)
-
-
-def _is_brief(request: RequestOpened) -> bool:
-    return request.kind == AT_THE_TERMINAL
 
 
 def _try_again(state: State) -> list[Event]:

@@ -1,0 +1,40 @@
+"""Putting a request to the owner at the terminal."""
+
+import select
+import sys
+
+from actors.notifier.terminal import say
+from actors.owner import Owner
+from events.errors import SetupError
+from events.owner import RequestOpened
+from projections.chat import AT_THE_TERMINAL
+
+
+def is_brief(request: RequestOpened) -> bool:
+    """Whether it is asked while the mission goes on, and answered "no" after a few seconds."""
+    return request.kind == AT_THE_TERMINAL
+
+
+class Prompter:
+    def __init__(self, owner: Owner) -> None:
+        self.attended = sys.stdin.isatty() and sys.stderr.isatty()
+        self._owner = owner
+        self._shown: set[str] = set()
+
+    def ask(self, request: RequestOpened, seconds: float) -> None:
+        """Waits only `seconds`: the answer may come from elsewhere, or the request expire."""
+        name, default = request.request, "no" if is_brief(request) else ""
+        if name not in self._shown:
+            self._shown.add(name)
+            hint = f" [{default}, in a few seconds]" if default else ""
+            print(f"Your answer to {name}{hint}: ", end="", file=sys.stderr, flush=True)
+        if not select.select([sys.stdin], [], [], seconds)[0]:
+            return
+        self._shown.discard(name)
+        if not (typed := sys.stdin.readline()):
+            self.attended = False
+            return
+        try:
+            self._owner.answer(name, typed.strip() or default)
+        except SetupError as error:
+            say(str(error))

@@ -1,0 +1,91 @@
+"""Which state folder is a tree's. State lives outside the tree, and follows it when it moves."""
+
+import os
+import re
+import socket
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from actors.files import write_whole
+from automata.locks import Lock
+from events.errors import SetupError
+
+ID = re.compile(r"[0-9a-f]{12}")
+
+
+def home() -> Path:
+    given = os.environ.get("AUTOMATA_HOME")
+    folder = Path(given).expanduser() if given else platformdirs.user_state_path("automata")
+    return folder.resolve()
+
+
+def host_name() -> str:
+    """This machine's, as first registered, since a laptop's own changes with its network."""
+    return _text(home() / "host")
+
+
+class Registration:
+    """The tree holds a marker with its id. Its state folder notes where the tree was last seen."""
+
+    def __init__(self, root: Path, git_dir: Path | None) -> None:
+        self._root, self._git_dir = root, git_dir
+        self._marker = git_dir / "automata-id" if git_dir else root / ".automata/run/id"
+
+    def known_id(self) -> str | None:
+        """By the marker that moves with the tree, else by where it was last seen."""
+        if given := os.environ.get("AUTOMATA_WORKSPACE"):
+            if not ID.fullmatch(given):
+                raise SetupError("AUTOMATA_WORKSPACE is not an id. `automata doctor` prints it.")
+            return given
+        marked = _text(self._marker)
+        if ID.fullmatch(marked) and not self._is_copy_of(marked):
+            return marked
+        for note in home().glob("workspaces/*/place"):
+            if _text(note).rpartition("\n")[0] == self._place:
+                return note.parent.name
+        return None
+
+    def register(self) -> Path:
+        """Its state folder, made if need be."""
+        try:
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            with Lock(home() / "workspaces.lock") as lock:
+                lock.take(wait=True)
+                state_dir = home() / "workspaces" / (self.known_id() or uuid.uuid4().hex[:12])
+                state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _keep(state_dir / "place", f"{self._place}\n{self._marker}")
+                if not self._git_dir:
+                    _keep(self._marker.with_name(".gitignore"), "*")
+                _keep(self._marker, state_dir.name)
+                _keep(home() / "host", host_name() or _new_host_name())
+        except OSError as error:
+            raise SetupError(
+                f"Automata cannot keep its state: {error}. Set AUTOMATA_HOME."
+            ) from error
+        return state_dir
+
+    @property
+    def _place(self) -> str:
+        return f"{self._root.stat().st_ino}\n{self._root}"
+
+    def _is_copy_of(self, name: str) -> bool:
+        """`cp -r` copies the marker too. The tree that still has the noted one is the original."""
+        note = _text(home() / "workspaces" / name / "place")
+        original = Path(note.rpartition("\n")[2])
+        return bool(note) and _text(original) == name and not original.samefile(self._marker)
+
+
+def _new_host_name() -> str:
+    machine = re.sub(r"[^\w-]", "", socket.gethostname().partition(".")[0])[:20]
+    return f"{machine}-{uuid.uuid4().hex[:6]}"
+
+
+def _text(path: Path) -> str:
+    return os.fsdecode(path.read_bytes()).strip("\n") if path.is_file() else ""
+
+
+def _keep(path: Path, text: str) -> None:
+    if _text(path) != text:
+        write_whole(path, os.fsencode(text) + b"\n", 0o644)  # A repository may be shared.
