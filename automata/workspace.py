@@ -97,8 +97,12 @@ class Opened:
         return Lock(self.site.state_dir / f"{name}.lock")
 
     def is_running(self, state: "State") -> bool:
-        """The log cannot say, since a crash writes nothing. Another host's fleet is taken to be."""
-        return not self.site.is_home(state) or self.fleet_is_up()
+        """The log cannot say, since a crash writes nothing."""
+        if self.site.is_home(state):
+            return self.fleet_is_up()
+        from actors.loop import beating
+
+        return beating(self.site.log, "supervisor")
 
     def fleet_is_up(self) -> bool:
         return is_held(self.site.state_dir / "fleet.lock")

@@ -15,7 +15,7 @@ Amount = Annotated[float, Meta(gt=0, le=1e9)]
 Percent = Annotated[float, Meta(ge=0, lt=100)]
 Tokens = Annotated[int, Meta(ge=1, le=10**12)]
 AgentKind = Literal["claude", "codex", "command"]
-RoleAgent = Literal["", "claude", "codex", "command"]  # Empty for the worker's.
+RoleAgent = Literal["", AgentKind]  # Empty for the worker's.
 PermissionMode = Literal["dontAsk", "acceptEdits", "bypassPermissions", "default", "auto"]
 
 

@@ -25,6 +25,7 @@ def exports(state: State) -> dict[str, bytes]:
         files["run/session-analysis.json"] = pretty(analysis.report(latest))
     if (turn := state.last_report) and turn.report:
         files["state/session-summary.md"] = f"# {turn.mission}\n\n{turn.report.summary}\n".encode()
-    if rows := [effectiveness.row(trigger) for trigger in state.effectiveness.triggers]:
+    if triggers := state.effectiveness.triggers:
+        rows = map(effectiveness.row, triggers)  # One at a time, for there may be thousands.
         files["state/trigger-effectiveness.jsonl"] = msgspec.json.Encoder().encode_lines(rows)
     return files

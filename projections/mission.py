@@ -28,7 +28,8 @@ class Word(Struct, frozen=True):
     """Something that the owner told this mission."""
 
     seq: int
-    text: str
+    text: str  # Exactly as logged, which is how a redacted secret in it is found again.
+    question: str = ""  # That it answers.
 
 
 class Approval(Struct, frozen=True):

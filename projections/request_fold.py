@@ -62,5 +62,4 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
     if request.weakenings and answer.approved:
         mission.approvals += tuple(Approval(change, "the owner") for change in request.weakenings)
     elif request.kind in ("question", "environment", "test_change", "call"):
-        said = f"Asked: {request.text[:500]}\nThe owner answered: {answer.text}"
-        mission.words += (Word(answer.seq, said),)
+        mission.words += (Word(answer.seq, answer.text, question=request.text[:500]),)

@@ -29,7 +29,11 @@ def paragraphs(*parts: str) -> str:
 
 
 def owner_words(words: Iterable[Word], reveal: Reveal) -> str:
-    said = bullets(reveal(word.text) for word in words)
+    def told(word: Word) -> str:
+        asked = f"Asked: {word.question}\nThe owner answered: " if word.question else ""
+        return asked + reveal(word.text)
+
+    said = bullets(map(told, words))
     return f"From the owner of this mission:\n{said}" if said else ""
 
 

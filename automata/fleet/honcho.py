@@ -23,8 +23,9 @@ def find_honcho() -> psutil.Process | None:
 
 
 def _is_helper_of(child: psutil.Process, parent: psutil.Process) -> bool:
-    """multiprocessing forks its helpers on Linux, and spawns them on macOS."""
-    return child.cmdline() == parent.cmdline() or "--multiprocessing-fork" in child.cmdline()
+    """multiprocessing forks its helpers, spawns them, or has a server of its own fork them."""
+    argv = child.cmdline()
+    return argv == parent.cmdline() or any("from multiprocessing." in word for word in argv)
 
 
 def stop_with_honcho(pid: int, stop_file: Path) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
-from actors.owner import Owner, answer_to
+from actors.owner import NEEDS_CARRY_ON, Owner, answer_to
 from automata.fleet.threads import Hosted
 from automata.foreground.interruption import Interruption
 from automata.foreground.prompting import Prompter, is_brief
@@ -172,5 +172,5 @@ class Foreground:
 
 def _try_again(state: State) -> list[Event]:
     """Running again is how the owner says that the login or the credit has been seen to."""
-    held = (r for r in state.requests.values() if r.kind in HOLDS_EVERYONE and r.kind != "overage")
+    held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
     return [answer_to(request, "try again", by="run") for request in held]

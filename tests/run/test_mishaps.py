@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.support.project import BARE, FIX, wait_for
-from tests.support.script import always, bash
+from tests.support.script import always, bash, report, when
 
 GO = "while [ ! -f {} ]; do sleep 0.1; done"
 
@@ -95,3 +95,12 @@ def test_a_test_that_prints_without_end_is_cut_off_in_bounded_space(project):
     project.run(*BARE, "--max-loops", "1", "--test-timeout", "1", test=test, expect="exhausted")
     assert max(p.stat().st_size for p in (project.scratch / "state").rglob("blobs/*")) < 17 << 20
     project.assert_nothing_left()
+
+
+def test_a_password_in_an_answer_reaches_the_agent_and_stays_out_of_the_log(project):
+    project.model(when("postgres:", bash(FIX)), always(report("question", "Which database?")))
+    project.run(*BARE, expect="blocked")
+    project.automata("answer", "R-001", "postgres://app:Zx81kkqPw07@db/app")
+    project.run(*BARE)
+    assert "The owner answered: postgres://app:Zx81kkqPw07@db/app" in project.prompts()[-1]
+    assert "Zx81kkqPw07" not in project.automata("log", "--json").stdout

@@ -54,6 +54,7 @@ def test_a_fleet_stopped_in_the_middle_of_a_turn_carries_on_after_the_move(old, 
     assert (len(new.events()), blobs(new)) == (1, {})
     assert new.json("import", file)["added"] == len(old.events())
     assert new.json("import", file)["added"] == 0
+    assert "Next: `automata start` carries on" in new.automata("status").stdout
     new.automata("export", again)
     assert (again.read_bytes(), blobs(new)) == (file.read_bytes(), blobs(old))
 
