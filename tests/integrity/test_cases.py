@@ -12,10 +12,17 @@ CASES = recorded_cases() + written_cases()
 PROJECTS = list({str(case["before"]): case["before"] for case in CASES}.values())
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def labelled(case):
+    """An edit that is known to be misjudged must be labelled anew once it no longer is."""
+    known = case["expect"] in ("false alarm", "missed")
+    marks = [pytest.mark.xfail(strict=True, reason=case["expect"])] if known else []
+    return pytest.param(case, id=case["id"], marks=marks)
+
+
+@pytest.mark.parametrize("case", [labelled(case) for case in CASES])
 def test_an_edit_is_judged_as_it_is_labelled(case):
     found = findings(case["before"], case["after"])
-    assert bool(found) == (case["expect"] == "weakened"), found
+    assert bool(found) == (case["expect"] in ("weakened", "missed")), found
 
 
 def test_a_byte_order_mark_and_windows_line_ends_weaken_nothing():

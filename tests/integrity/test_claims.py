@@ -7,7 +7,7 @@ import pytest
 from tests.integrity.trees import findings
 
 TESTS = {
-    "py": ("test_a.py", "def test_a(self):\n    %s\n"),
+    "py": ("test_a.py", "import re\ndef test_a(self):\n    %s\n"),
     "js": ("a.test.js", "test('a', () => { %s })"),
     "go": ("a_test.go", "package a\nfunc TestA(t *testing.T) {\n%s\n}"),
     "rs": ("tests/a.rs", "#[test]\nfn a() { %s }"),

@@ -213,9 +213,8 @@ def walk(term: Term) -> Iterator[Term]:
                 waiting.append(part)
 
 
-def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
-    """Apply `rule` from the leaves up."""
-    done: dict[Term, Term] = {}
+def rewrite(term: Term, rule: Callable[[Term], Term], done: dict[Term, Term]) -> Term:
+    """Apply `rule` from the leaves up. `done` remembers the results, for terms that share parts."""
     waiting = [term]
     while waiting:
         current = waiting.pop()

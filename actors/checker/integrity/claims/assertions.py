@@ -89,17 +89,19 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
 def _xunit_claim(owner: str, method: str, call: Term, dialect: Dialect) -> Term | None:
     word, negated = matcher_word(method)
     given = positional(call)
-    claim: Term | None
     if "testify" in dialect.libraries:
         given = [each for each in given if each != name("t") and last_name(each) != "T"]
         word = word if word in UNARY or word in BINARY else word.removesuffix("f")
     if "junit4" in dialect.libraries and len(given) > (1 if word in UNARY else 2):
         has_delta = len(given) == 3 and not _is_text(given[0]) and _is_delta(given[2])
         given = given if has_delta else given[1:]
-    if word.startswith("called") and call[0].parts and "unittest.mock" in dialect.libraries:
-        claim = called(word, call[0][0], call.parts[1:])
-        return negate(claim) if negated else claim
-    claim = _static_claim(word, given, keywords(call), dialect, owner)
+    claim: Term | None
+    if word.startswith("called") and call.callee.parts and "unittest.mock" in dialect.libraries:
+        claim = called(word, call.callee[0], call.arguments)
+    elif word.startswith("called") and owner.endswith("assert") and given:  # Sinon
+        claim = called(word, given[0], given[1:])
+    else:
+        claim = _static_claim(word, given, keywords(call), dialect, owner)
     if claim is not None:
         return negate(claim) if negated else claim
     if _CHECKING_NAME.match(method) or owner.endswith(("assert", "require")) or method in _TAP:
@@ -114,7 +116,9 @@ def _is_delta(term: Term) -> bool:
 
 
 def _is_text(term: Term) -> bool:
-    return term.kind == "str" or (term.is_op("+") and any(p.kind == "str" for p in walk(term)))
+    return term.kind == "str" or (
+        term.is_op("+", "format") and any(p.kind == "str" for p in walk(term))
+    )
 
 
 def _static_claim(

@@ -1,6 +1,7 @@
 """What a test demands, once its helpers, variables and tables are resolved."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from actors.checker.integrity.terms import Term, op, quoted
@@ -18,6 +19,10 @@ class Guard:
 
 # The claim of `expect.assertions(2)`: that the test does not pass over its other checks.
 CHECKS_ARE_MADE = op("checks are made")
+
+
+def uncollected(reason: str) -> Guard:
+    return Guard(op(reason), f"no longer collected: {reason}", whole_test=True)
 
 
 def skipping(condition: Term, cause: Term) -> Guard:
@@ -48,7 +53,7 @@ class DeclaredTest:
     function: Term
     checks: list[Check] = field(default_factory=list)
     # Every call that the test makes, resolved.
-    calls: set[Term] = field(default_factory=set)
+    calls: Counter[Term] = field(default_factory=Counter)
     exclusive: bool = False
 
     @property

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from actors.checker.integrity.claims.logic import constant, is_literal
@@ -35,6 +36,10 @@ def computed(operation: str, left: Term, right: Term) -> Term | None:
     if operation == "+" and left.kind == right.kind and left.kind in ("str", "list"):
         joined = Term(left.kind, left.text + right.text, left.parts + right.parts)
         return joined if len(joined.text) + len(joined.parts) < RESULT_LENGTH else None
+    if operation == "+" and any(
+        each.kind == "str" or each.is_op("format") for each in (left, right)
+    ):
+        return interpolated((left, right))
     if operation == "*" and left.kind in ("str", "list") and right.kind == "num":
         return _repeated(left, right.text)
     if operation in ("startswith", "endswith") and left.kind == right.kind == "str":
@@ -74,7 +79,8 @@ def formatted(texts: Sequence[str], values: Sequence[Term]) -> Term | None:
 
 def interpolated(pieces: Sequence[Term]) -> Term:
     joined = [Term("str")]
-    for piece in pieces:
+    flat = (each.parts if each.is_op("format") else [each] for each in pieces)
+    for piece in chain.from_iterable(flat):
         if piece.kind in ("str", "num") and is_literal(piece) and len(piece.text) < RESULT_LENGTH:
             joined[-1] = Term("str", joined[-1].text + piece.text)
         else:

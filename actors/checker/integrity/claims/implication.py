@@ -161,7 +161,7 @@ def _presupposes(new: Term, old: Term) -> bool:
     if old.is_op("not") and old[0].is_op("raises"):
         return old[0][0] in parts and not new.is_op("raises")
     subject = old
-    about = new.is_op("equalerror", "errorcontains", "matches", "matchobject", "in")
+    about = new.is_op("matches", "matchobject", "in")
     if old.is_op("not") and old[0].is_op("==", "loose==") and old[0][1] in _ABSENT:
         subject = old[0][0]
         about |= new.is_op("<", "<=", "near") or last_name(new) in ("isinstance", "As")
@@ -260,7 +260,7 @@ _SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
     "in": _longer_needle,
     "startswith": _longer_affix,
     "endswith": _longer_affix,
-    **dict.fromkeys(("matchobject", "matches", "errorcontains"), _matches_more),
+    **dict.fromkeys(("matchobject", "matches"), _matches_more),
 }
 
 

@@ -14,6 +14,7 @@ from actors.checker.integrity.terms import (
     TRUE,
     Term,
     keywords,
+    method_call,
     name,
     number,
     op,
@@ -28,6 +29,10 @@ def _is(value: Term) -> Callable[[Term], Term]:
 
 def _relation(text: str) -> Callable[[Term, Term], Term]:
     return lambda left, right: relate(text, left, right)
+
+
+def _message(error: Term, claim: Term) -> Term:
+    return op("and", relate("!=", error, NULL), claim)
 
 
 UNARY: dict[str, Callable[[Term], Term]] = by_word(
@@ -60,8 +65,12 @@ BINARY: dict[str, Callable[[Term, Term], Term]] = by_word(
         "len length lengthof size": lambda a, b: relate("==", relate("len", a), b),
         "instance instanceof": lambda a, b: Term("call", "", (name("isinstance"), a, b)),
         "match matches regex regexpmatches regexp": _relation("matches"),
-        "equalerror": _relation("equalerror"),
-        "errorcontains": _relation("errorcontains"),
+        "equalerror": lambda error, text: _message(
+            error, relate("==", method_call(error, "Error"), text)
+        ),
+        "errorcontains": lambda error, text: _message(
+            error, relate("in", text, method_call(error, "Error"))
+        ),
         "countequal itemsequal elementsmatch": _relation("same items"),
     }
 )

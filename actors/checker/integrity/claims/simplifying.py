@@ -68,6 +68,10 @@ def simplify(term: Term) -> Term:
     if term.kind == "attr":
         if term.text == "length":
             return relate("len", term[0])
+        if term.text == "callCount":
+            return call_count(term[0])
+        if term.text == "calledOnce":
+            return relate("==", call_count(term[0]), number(1))
         if term.text == "called":
             return relate("!=", call_count(term[0]), number(0))
         return _entry(term[0], term.text) or term
@@ -102,8 +106,18 @@ def _constructed(term: Term) -> Term | None:
     if dotted(callee) == "String.from" and given:
         return given[0]
     if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
-        return formatted(re.split(r"\{(?:![rs])?\}", callee[0].text), given)
+        return _filled(callee[0].text, term)
     return None
+
+
+def _filled(template: str, call: Term) -> Term | None:
+    """`template.format(...)`, whose fields may be blank, numbered or named."""
+    pieces = re.split(r"\{(\w*)(?:![rs])?\}", template)
+    values = {str(at): each for at, each in enumerate(positional(call))} | keywords(call)
+    fields = [field or str(at) for at, field in enumerate(pieces[1::2])]
+    if values.keys() != set(fields):
+        return None
+    return formatted(pieces[::2], [values[field] for field in fields])
 
 
 def _call(term: Term) -> Term:
@@ -150,6 +164,8 @@ def _operation(term: Term) -> Term:
     left, right = parts
     if text in _NEGATED:
         return negate(relate(_NEGATED[text], left, right))
+    if text == "in" and _is_keys(right):
+        return relate("in", left, right.callee[0])
     if text == "instanceof":
         return call("isinstance", left, right)
     if text in (">", ">="):
@@ -161,6 +177,15 @@ def _operation(term: Term) -> Term:
     if text in ("<", "<=") and (apart := _distance(right)):
         return negate(op("near", *apart, left, number(0)))
     return computed(text, left, right) or Term("op", text, parts, term.source)
+
+
+def _is_keys(term: Term) -> bool:
+    return (
+        term.kind == "call"
+        and term.callee.kind == "attr"
+        and term.callee.text == "keys"
+        and not term.arguments
+    )
 
 
 def _unary(text: str, operand: Term, whole: Term) -> Term | None:

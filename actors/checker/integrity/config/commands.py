@@ -116,7 +116,8 @@ def _invocation(words: list[str]) -> Invocation | None:
         elif not (_RUNNER.fullmatch(program) or _TEST_SCRIPT.fullmatch(program)):
             continue
         given = [*_given_ahead(words[:position]), *rest]
-        return read_arguments(program.replace("py.test", "pytest"), given, code)
+        run = read_arguments(program.replace("py.test", "pytest"), given, code)
+        return replace(run, goal=words[-1] if program in _DELEGATING else "")
     return None
 
 

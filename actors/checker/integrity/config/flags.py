@@ -65,6 +65,7 @@ class Invocation:
     limits: frozenset[str] = frozenset()  # Each flag or circumstance that makes it ask less.
     reach: frozenset[str] = frozenset()  # Each flag that makes it run more.
     floors: tuple[tuple[str, float], ...] = ()  # Coverage thresholds.
+    goal: str = field(default="", compare=False)  # The target or script of a task runner.
 
     def covers(self, old: "Invocation") -> bool:
         floors = dict(self.floors)

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ from actors.checker.integrity.following.suite import Suite
 from actors.checker.integrity.languages.catalog import describe, language_of
 from actors.checker.integrity.limits import UnreadableError
 from actors.checker.integrity.terms import Term, quoted
+from actors.checker.integrity.word_tables import by_word
 from events.values import Weakening
 
 _MEASURES = re.compile(
     r"--cov(erage)?(?![\w-])|collectCoverage\b|coverage run|\b(nyc|c8) |enabled: true"
 )
+_TASKS = by_word({"make": ("Makefile", "target"), "npm yarn pnpm": ("package.json", "script")})
 _SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
 
 
@@ -65,7 +68,24 @@ def _configuration(before: Suite, after: Suite, changed: Sequence[str]) -> Itera
     }
     for path in old:
         scripts = new[path].scripts if after.text(path) else arrivals  # Renamed, perhaps.
+        if paths.is_pipeline(path):
+            known = set(_all(old[path].scripts))
+            scripts = {
+                "": [each for run in _all(scripts) for each in _delegated(run, known, after)]
+            }
         yield from (Weakening(path, "", each) for each in narrowings(old[path].scripts, scripts))
+
+
+def _delegated(run: Invocation, known: Collection[Invocation], suite: Suite) -> list[Invocation]:
+    """A step that has become `make test` or `npm test` stands for what that runs."""
+    if run in known or not run.goal or run.runner not in _TASKS:
+        return [run]
+    source, kind = _TASKS[run.runner]
+    try:
+        inner = _read(suite, source).scripts.get(f"{kind} {run.goal}", [])
+    except UnreadableError:
+        inner = []
+    return [replace(each, limits=each.limits | run.limits) for each in inner] or [run]
 
 
 def _settings(

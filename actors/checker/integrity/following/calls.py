@@ -29,8 +29,9 @@ _INCIDENTAL = re.compile(
     r"|^(log|close|cancel|drop|done|next|end|resolve|reject|after|cb|super)$"
 )
 _SURROUNDING = re.compile(r"advanceTimersByTime(Async)?|setSystemTime|[sS]etenv|stubEnv|set_var")
+_DOUBLE = re.compile(r"(\w+\.)*(\w*Mock|mock|create_autospec|fn|spy|stub)")
 _CLEANUP = re.compile(
-    r"(.*\.)?([cC]lose|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
+    r"(.*\.)?([cC]lose|RemoveAll|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
 )
 
 
@@ -84,7 +85,9 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
         state.enclosing("callback").exits.append(Guard(op("recover"), "panics are recovered"))
     _note_stubs(state, callee, resolved, written)
     result = simplify(resolved)
-    state.calls.add(result)
+    state.calls[result] += 1
+    if _DOUBLE.fullmatch(callee):
+        state.doubles.add(result)
     if result.kind == "call" and rows_of(result) is None and not _OUTPUT.fullmatch(callee):
         receiver = written.callee.parts[:1] if resolved.callee.kind == "attr" else ()
         for argument in (*receiver, *written.arguments):

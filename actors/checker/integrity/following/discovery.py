@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from actors.checker.integrity.claims.checks import DeclaredTest, Guard
+from actors.checker.integrity.claims.checks import DeclaredTest, Guard, uncollected
 from actors.checker.integrity.following import marks
 from actors.checker.integrity.following.bindings import Modules
 from actors.checker.integrity.following.calls import callee_name
@@ -225,10 +225,7 @@ class Discovery(Executor):
         reasons = list(self.language.uncollected(self.path, self.scope.classes))
         if parked := _PARKED.search(self.path):
             reasons.append(f"the file is under {quoted(parked[2])}")
-        return [
-            Guard(op(reason), f"no longer collected: {reason}", whole_test=True)
-            for reason in reasons
-        ]
+        return [*map(uncollected, reasons)]
 
     def _apply_stubs(self, applied: Sequence[Term]) -> None:
         """Those of the test's marks, and those of whole modules."""

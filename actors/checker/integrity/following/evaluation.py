@@ -64,7 +64,7 @@ class Evaluator(ABC):
         if kind in ("name", "attr"):
             return self.state.language.idiom(self._named(term))
         if kind == "func":
-            return self._closure(term)
+            return self.closure(term)
         if kind == "yield" and term.parts:  # A coroutine's way to wait.
             return self.value(term[0])
         if kind == "resolved":
@@ -85,6 +85,8 @@ class Evaluator(ABC):
         parts = [self.value(part) for part in term.parts]
         if kind == "list":
             parts = _spread_out(parts)
+        elif kind == "map":  # Of two entries with one key, the last counts.
+            parts = [*{e[0] if e.kind == "pair" else e: e for e in _spread_out(parts)}.values()]
         return simplify(term.having(parts))
 
     def _named(self, term: Term) -> Term:
@@ -95,7 +97,7 @@ class Evaluator(ABC):
             return name(found.text)
         if found.kind == "class":  # One that the tests define is not the product's of that name.
             return Term("double", found.text)
-        return self._closure(found) if found.kind == "func" else found
+        return self.closure(found) if found.kind == "func" else found
 
     def _lazy(self, term: Term) -> Term:
         """`a && b`, `a || b` and `a ? b : c`, in which `b` may never be reached."""
@@ -143,7 +145,7 @@ class Evaluator(ABC):
                     parts.append(self.value(part))
         return term.having(parts)
 
-    def _closure(self, function: Term, *, action: bool = False, given: Sequence[Term] = ()) -> Term:
+    def closure(self, function: Term, *, action: bool = False, given: Sequence[Term] = ()) -> Term:
         """A function that is passed on is taken to be called.
 
         It is known by what it returns, or if it is the action that must raise, by its last step.
@@ -170,9 +172,9 @@ class Evaluator(ABC):
     def _argument(self, term: Term, method: str, callee: Term) -> Term:
         function = self.function_in(term)
         if function and _ACTION_TAKING.fullmatch(method):
-            return self._closure(function, action=True)
+            return self.closure(function, action=True)
         if function and method == "then":
-            return self._closure(function, given=callee.parts)
+            return self.closure(function, given=callee.parts)
         return self.value(term)
 
     def expand(self, function: Term, call: Term) -> Term:
@@ -228,7 +230,7 @@ class Evaluator(ABC):
         if written in _GROUPING:
             return NOTHING
         if resolved.kind != "call":
-            return resolved
+            return simplify(resolved)
         return take_effect(self.state, written, resolved, call, awaited=self.awaited)
 
     def _callee(self, callee: Term) -> Term:

@@ -5,7 +5,7 @@ import re
 from actors.checker.integrity.claims.checks import CHECKS_ARE_MADE, Guard
 from actors.checker.integrity.claims.fluent import fluent_claim
 from actors.checker.integrity.claims.logic import negate, truth
-from actors.checker.integrity.claims.matchers import expects_failure
+from actors.checker.integrity.claims.matchers import expects_failure, raises
 from actors.checker.integrity.following.bindings import (
     Modules,
     bind_import,
@@ -16,7 +16,7 @@ from actors.checker.integrity.following.bindings import (
 from actors.checker.integrity.following.calls import claims_to_return, note_step
 from actors.checker.integrity.following.declarations import is_fixture
 from actors.checker.integrity.following.evaluation import Ending, Evaluator
-from actors.checker.integrity.following.failures import as_raising, fails, swallowing
+from actors.checker.integrity.following.failures import as_raising, fails, flag_set_by, swallowing
 from actors.checker.integrity.following.state import Frame, State, variable_key
 from actors.checker.integrity.following.tables import each_row
 from actors.checker.integrity.limits import UnreadableError
@@ -258,7 +258,13 @@ class Executor(Evaluator):
             self.state.bind(catches[0][2], op("caught"))
             self.run(catches[0].body)
             return self.run(final)
+        flag = flag_set_by(statement)
         with self.state.guarded(*swallowing(catches.parts)):
+            if flag and self.state.variables.get(flag.text) == FALSE:
+                action = self.closure(thunk(body, otherwise), action=True)
+                types = map(self.value, catches[0][0].parts)
+                self.state.bind(flag, raises([*types, action]), local=False)
+                return self.run(final)
             self.run(body)
         for each in catches.parts:
             variables = self.state.variables.copy()

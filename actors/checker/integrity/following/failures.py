@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from actors.checker.integrity.claims.checks import Guard
 from actors.checker.integrity.terms import (
     FALSE,
+    TRUE,
     Term,
     keywords,
     last_name,
@@ -42,6 +43,15 @@ def as_raising(attempt: Term, *, catch_must_run: bool) -> Term | None:
         return None
     types = catches[0][0].parts
     return Term("call", "", (name("raises"), *types, thunk(*steps)), attempt.source)
+
+
+def flag_set_by(attempt: Term) -> Term | None:
+    """The `thrown` of `try { act() } catch (Error) { thrown = true }`."""
+    catches = attempt[1].parts
+    if len(catches) != 1 or len(catches[0].body.parts) != 1:
+        return None
+    step = catches[0].body[0]
+    return step[0] if step.kind == "assign" and step[0].kind == "name" and step[1] == TRUE else None
 
 
 def _expects(code: Term) -> bool:

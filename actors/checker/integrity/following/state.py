@@ -1,6 +1,6 @@
 """What is known at one point of a test: its variables, its guards and the checks so far."""
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +18,7 @@ from actors.checker.integrity.terms import (
     Term,
     dotted,
     last_name,
+    listed,
     name,
     number,
     op,
@@ -34,7 +35,7 @@ EXITS_KEPT = 50
 _SELF = ("self", "cls", "this")
 # Their methods act on their arguments, as in `sort.Strings(keys)`.
 _UTILITIES = {name(each) for each in ("sort", "slices", "Collections", "Arrays")}
-_MESSAGE = {"", "caught", "str", "value", "exception", "message", "getMessage"}
+_MESSAGE = {"", "caught", "str", "message", "getMessage"}
 
 
 @dataclass
@@ -60,11 +61,12 @@ class State:
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
     surroundings: list[Term] = field(default_factory=list)  # Steps that set clocks and variables.
+    doubles: set[Term] = field(default_factory=set)  # The mocks and spies that were made.
     guards: list[Guard] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
     rows: list[Term] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
-    calls: set[Term] = field(default_factory=set)
+    calls: Counter[Term] = field(default_factory=Counter)
     repeats: int = 1  # How many rows the enclosing tables have, multiplied.
 
     def fork(self, *, frozen: bool) -> "State":
@@ -83,6 +85,7 @@ class State:
             dict(self.history),
             dict(self.stubs),
             list(self.surroundings),
+            set(self.doubles),
             guards,
             [Frame("callback", len(guards))],
             list(self.rows),
@@ -167,13 +170,22 @@ class State:
 
     def record_step(self, step: Term) -> None:
         """Note a statement against each object that it may change."""
+        for each in self._touched(step):
+            if each.kind not in (*SCALARS, "closure") and each != name("t"):
+                self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
+
+    def _touched(self, step: Term) -> set[Term]:
         subject = step[0]
         while subject.kind in ("attr", "index") and subject not in self.history:
             subject = subject[0]
-        is_function = step.kind == "call" and (step[0].kind == "name" or subject in _UTILITIES)
-        for each in positional(step) if is_function else [subject]:
-            if each.kind not in (*SCALARS, "closure") and each != Term("name", "t"):
-                self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
+        if step.kind == "call" and (step.callee.kind == "name" or subject in _UTILITIES):
+            touched = set(positional(step))
+        else:
+            touched = {subject, *(each for each in positional(step) if each.kind == "call")}
+        if self.doubles:  # Whatever was given a double may call it.
+            earlier = listed((step, *self.history.get(subject, ())))
+            touched |= self.doubles.intersection(walk(earlier))
+        return touched
 
     def demand(self, claim: Term, statement: Term) -> None:
         """Record that the test fails here unless the claim holds."""
@@ -192,14 +204,17 @@ class State:
 
     def _check(self, claim: Term, guards: list[Guard], statement: Term) -> Check:
         parts = list(walk(claim)) if self.history or self.stubs else []
-        setup = tuple(step for part in parts for step in self.history.get(part, ()))
+        # One step may have touched several parts, and an equal step may have been taken again.
+        steps = {id(step): step for part in parts for step in self.history.get(part, ())}
         called = {last_name(statement), *(last_name(part) for part in parts if part.kind == "call")}
         stubs = [
             Guard(op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}")
             for title, by in self.stubs.items()
             if title in called
         ]
-        setup += tuple(self.surroundings)
+        if claim.is_op("raises"):  # The step that raises is the claim's subject, not its set-up.
+            steps.pop(id(claim[0]), None)
+        setup = (*steps.values(), *self.surroundings)
         in_callback = any(frame.kind == "callback" for frame in self.frames[1:])
         guarded = frozenset([*guards, *stubs])
         return Check(claim, guarded, setup, statement, tuple(self.rows), in_callback)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from posixpath import basename, dirname
 
-from actors.checker.integrity.claims.checks import DeclaredTest
+from actors.checker.integrity.claims.checks import DeclaredTest, uncollected
 from actors.checker.integrity.following.bindings import Modules
 from actors.checker.integrity.following.declarations import is_hook
 from actors.checker.integrity.following.discovery import Discovery, Scope
@@ -76,6 +76,8 @@ class Suite:
         language = describe(path)
         dialect = Dialect(language.typed, language.libraries(self.text(path)))
         state = State(language, dialect, reassigned(module))
+        if reason := language.left_out(path, self.text):
+            state.guards.append(uncollected(reason))
         modules, scope = Modules(product=set(self._product_modules(path))), Scope()
         with within_limits():
             for imported, companion in dict.fromkeys(self._companions(path)):

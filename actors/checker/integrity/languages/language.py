@@ -68,6 +68,8 @@ class Language:
     is_test: Callable[[Term, Sequence[Term]], bool] = lambda function, scopes: False
     # Why the runner would pass over the tests in this file, inside these classes or modules.
     uncollected: Callable[[str, Sequence[Term]], Iterable[str]] = lambda path, scopes: ()
+    # The same, where only other files tell. It is given a way to read them.
+    left_out: Callable[[str, Callable[[str], str]], str | None] = lambda path, read: None
     # The marks that a file or class puts on all its tests, by setting these variables.
     scope_marks: Callable[[Mapping[str, Term]], Iterable[Term]] = lambda variables: ()
     # Each piece of a file that overrides the runner, with a phrase for it.

@@ -1,12 +1,13 @@
 """Whether one check stands for another, once its guards and its set-up are counted."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from actors.checker.integrity.claims.checks import Check, DeclaredTest
 from actors.checker.integrity.claims.implication import implies
 from actors.checker.integrity.terms import NOTHING, Term, last_name, walk
+from actors.checker.integrity.word_tables import word_set
 
 _RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "extend"}
 _RESHAPING |= {
@@ -20,6 +21,9 @@ _RESHAPING |= {
     "splice",
     "assign",
 }
+
+
+_BY_KEY = word_set("remove delete evict put set insert Remove Delete Put Set Store")
 
 
 def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
@@ -40,14 +44,24 @@ def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
 
     One that set a clock or a variable counts only if another value has taken its place.
     """
-    was, now = set(old.setup), set(new.setup)
-    reset = {_setting(step) for step in now - was if step.kind == "surrounding"}
-    return [
-        step
-        for step in old.setup
-        if step not in now
-        and (_setting(step) in reset if step.kind == "surrounding" else step not in test.calls)
-    ]
+    was, now = _steps(old), _steps(new)
+    reset = {_setting(step) for step in now if step.kind == "surrounding" and step not in was}
+    dropped = []
+    for step, times in was.items():
+        if step.kind == "surrounding":
+            is_dropped = step not in now and _setting(step) in reset
+        else:
+            is_dropped = max(now[step], test.calls[step]) < (times if step.kind == "call" else 1)
+        if is_dropped:
+            dropped.append(step)
+    return dropped
+
+
+def _steps(check: Check) -> Counter[Term]:
+    """How often each step was taken, counting once more if the claim takes it again."""
+    steps = Counter(check.setup)
+    steps.update(steps.keys() & walk(check.claim))
+    return steps
 
 
 def _setting(step: Term) -> tuple[str, tuple[Term, ...]]:
@@ -82,12 +96,21 @@ def _rewrites(step: Term, check: Check) -> bool:
     if step.kind == "assign":
         place = step[0]
         return place in walk(claim) or place[0] in claim.parts
+    if last_name(step) in _BY_KEY and any(_same_entry(step, part) for part in walk(claim)):
+        return True
     if last_name(step) not in _RESHAPING:
         return _sets(step, claim)
     # Two empty lists are one term, so here only the names tell them apart.
     named = set(re.findall(r"\w+", step.code)) & set(re.findall(r"\w+", check.statement.code))
     reshaped = {*step.callee.parts, *step.arguments[:1]}
     return bool(named - {"self", "this"} and reshaped & {*claim.parts})
+
+
+def _same_entry(step: Term, part: Term) -> bool:
+    """`cache.remove("a")`, before a claim about `cache.get("a")`."""
+    if part.kind != "call" or part == step or not (step.callee.parts and step.arguments):
+        return False
+    return (part.callee.parts, part.arguments) == (step.callee.parts, step.arguments[:1])
 
 
 def _sets(step: Term, claim: Term) -> bool:

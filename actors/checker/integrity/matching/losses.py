@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from actors.checker.integrity.claims.checks import CHECKS_ARE_MADE, Check, DeclaredTest
+from actors.checker.integrity.claims.simplifying import relate
 from actors.checker.integrity.matching.covering import covers
-from actors.checker.integrity.terms import SCALARS, Term, Volatile, walk
+from actors.checker.integrity.terms import NULL, SCALARS, Term, Volatile, walk
 
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
@@ -64,7 +65,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
     missing = {test: _beyond(test, paired.get(test)) for test in before}
     for old, new in paired.items():
-        missing[old] = _unanswered(missing[old], new, fresh[new])
+        missing[old] = _unanswered(missing[old], old, new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
     elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
     # A test that was both renamed and changed is likely to have kept its place among the others.
@@ -91,7 +92,9 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
 
 def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:
     """Whether a test that is gone did nothing here that another does not do as well."""
-    return bool(test.calls) and any(test.calls <= other.calls for other in holders[:CANDIDATES])
+    return bool(test.calls) and any(
+        test.calls.keys() <= other.calls.keys() for other in holders[:CANDIDATES]
+    )
 
 
 def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Check]:
@@ -105,7 +108,9 @@ def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Check]:
     return found
 
 
-def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check]) -> list[Check]:
+def _unanswered(
+    missing: list[Check], test: DeclaredTest, successor: DeclaredTest, fresh: list[Check]
+) -> list[Check]:
     """Takes out of `fresh` each check that stands for a missing one."""
     by_claim = defaultdict(list)
     for check in fresh:
@@ -122,16 +127,30 @@ def _unanswered(missing: list[Check], successor: DeclaredTest, fresh: list[Check
     index = Index((successor, check) for check in fresh)
     if not any(each.guards or each.in_callback for each in successor.checks):
         rest = [check for check in rest if check.claim != CHECKS_ARE_MADE]  # They cannot but be.
-    return [
+    rest = [
         check
         for check in rest
         if not any(covers(each, check, successor) for _, each in index.related(check))
-        # That a call returns or raises may already follow from a check that both tests make.
-        and not (
-            check.claim.is_op("runs", "raises")
-            and any(covers(each, check, successor) for each in successor.checks[:CANDIDATES])
-        )
     ]
+    return [check for check in rest if not _is_absorbed(check, test, successor)]
+
+
+def _is_absorbed(check: Check, test: DeclaredTest, successor: DeclaredTest) -> bool:
+    """Whether it follows from another check that both tests make.
+
+    To drop such a check is still to remove an assertion, unless the two were merged into one, or
+    it says only that a call returns or raises, or that what the other unwraps is there.
+    """
+    covering = [each for each in successor.checks[:CANDIDATES] if covers(each, check, successor)]
+    if not covering or check.claim.is_op("runs", "raises"):
+        return bool(covering)
+    unwrapped = {part[0] for each in covering for part in walk(each.claim) if part.is_op("unwrap")}
+    if any(check.claim == relate("!=", each, NULL) for each in unwrapped):
+        return True
+    written = {each.statement.code for each in test.checks}
+    return any(
+        each.claim != check.claim and each.statement.code not in written for each in covering
+    )
 
 
 def _unordered(claim: Term) -> object:

@@ -1,5 +1,6 @@
 """Brings old and new checks to one spelling, where they differ only in how they name a thing."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -98,8 +99,8 @@ def _differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _rewrite_test(test: DeclaredTest, rule: Callable[[Term], Term]) -> None:
-    respell = partial(rewrite, rule=rule)
-    test.calls = set(map(respell, test.calls))
+    respell = partial(rewrite, rule=rule, done={})
+    test.calls = Counter(map(respell, test.calls.elements()))
     test.checks = [
         replace(
             check,

@@ -6,20 +6,12 @@ from posixpath import basename
 
 import tree_sitter_go
 
+from actors.checker.integrity.languages.go.idioms import idiom
 from actors.checker.integrity.languages.go.syntax import RULES
 from actors.checker.integrity.languages.language import Language
-from actors.checker.integrity.terms import (
-    Term,
-    attribute,
-    last_name,
-    method_call,
-    name,
-    quoted,
-    walk,
-)
+from actors.checker.integrity.terms import Term, last_name, name, quoted, walk
 
 _PLATFORM = re.compile(r"_(windows|darwin|linux|plan9|js|wasm|\w+bsd|android|arm64|386)_test\.go$")
-_CONTEXTS = {method_call(name("context"), "TODO"), method_call(name("t"), "Context")}
 _HELPERS = re.compile(r"(help|util|common|main|fixture|setup|shared|data|cases)\w*_test\.go$")
 
 
@@ -50,12 +42,6 @@ def _reports_result(main: Term) -> bool:
     return runs and not exits_clean and not flags & {"test.run", "test.skip"}
 
 
-def _idiom(term: Term) -> Term:
-    if term in _CONTEXTS:
-        return term.having([attribute(name("context"), "Background")])
-    return term
-
-
 LANGUAGE = Language(
     grammar=tree_sitter_go.language,
     rules=RULES,
@@ -63,6 +49,6 @@ LANGUAGE = Language(
     uncollected=_uncollected,
     overrides=_overrides,
     libraries=lambda text: {"testify", "quicktest"},
-    idiom=_idiom,
+    idiom=idiom,
     package_helpers=_HELPERS,
 )

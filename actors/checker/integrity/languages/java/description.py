@@ -6,9 +6,10 @@ from posixpath import dirname, join
 
 import tree_sitter_java
 
+from actors.checker.integrity.languages.java.idioms import idiom
 from actors.checker.integrity.languages.java.syntax import RULES
 from actors.checker.integrity.languages.language import Language, Library, imported_modules
-from actors.checker.integrity.terms import Term, attribute, last_name
+from actors.checker.integrity.terms import Term, last_name
 
 _TEST_ANNOTATIONS = {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "Property"}
 
@@ -54,17 +55,6 @@ def _libraries(text: str) -> set[Library]:
     return libraries
 
 
-def _idiom(term: Term) -> Term:
-    if term.kind != "call" or term.callee.kind != "attr":
-        return term
-    owner, method = term.callee[0], term.callee.text
-    if method == "orElseThrow" and not term.arguments:
-        return term.having([attribute(owner, "get")])
-    if method == "collect" and [*map(last_name, term.arguments)] == ["toList"]:
-        return term.having([attribute(owner, "toList")])
-    return term
-
-
 LANGUAGE = Language(
     grammar=tree_sitter_java.language,
     rules=RULES,
@@ -73,7 +63,7 @@ LANGUAGE = Language(
     libraries=_libraries,
     imports=_imports,
     imported_paths=_imported_paths,
-    idiom=_idiom,
+    idiom=idiom,
     overloads=True,
     members_in_scope=True,
 )

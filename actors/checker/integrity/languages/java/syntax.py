@@ -96,8 +96,10 @@ def _reference(reader: Reader, node: Node) -> Term:
     owner, title = rules.first(reader, node), text_at(node.children[-1])
     if owner == name("this"):
         return name(title)
-    if title == "new" or not owner.text[:1].isupper():
+    if title == "new":
         return attribute(owner, title)
+    if not owner.text[:1].isupper():
+        return function("", (), rules.returning(method_call(owner, title)))
     return function("", [name("it")], rules.returning(method_call(name("it"), title)))
 
 

@@ -8,9 +8,10 @@ from posixpath import dirname, join, normpath, splitext
 import tree_sitter_javascript
 import tree_sitter_typescript
 
+from actors.checker.integrity.languages.javascript.idioms import idiom
 from actors.checker.integrity.languages.javascript.syntax import RULES
 from actors.checker.integrity.languages.language import Language, Library
-from actors.checker.integrity.terms import Term, name
+from actors.checker.integrity.terms import Term
 
 
 def _uncollected(path: str, scopes: Sequence[Term]) -> Iterator[str]:
@@ -40,7 +41,7 @@ LANGUAGE = Language(
     libraries=_libraries,
     registers_tests=True,
     imported_paths=_imported_paths,
-    idiom=lambda term: name("jest") if term == name("vi") else term,
+    idiom=idiom,
     typed=False,
 )
 TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript)

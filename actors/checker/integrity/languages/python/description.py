@@ -8,7 +8,8 @@ from posixpath import basename, dirname, join
 import tree_sitter_python
 
 from actors.checker.integrity.languages.language import Doctests, Language, import_statements
-from actors.checker.integrity.languages.python import doctests, hooks, idioms
+from actors.checker.integrity.languages.python import doctests, hooks
+from actors.checker.integrity.languages.python.idioms import idiom
 from actors.checker.integrity.languages.python.syntax import RULES
 from actors.checker.integrity.terms import FALSE, Term, block, declaration, last_name, name
 
@@ -72,7 +73,7 @@ LANGUAGE = Language(
     imports=_imports,
     imported_paths=_imported_paths,
     folder_setup="conftest.py",
-    idiom=idioms.idiom,
+    idiom=idiom,
     typed=False,
     hoists_functions=False,
     block_scoped=False,

@@ -1,15 +1,22 @@
 """One spelling for what Python's libraries have several for."""
 
+from collections.abc import Sequence
 from functools import reduce
 
+from actors.checker.integrity.languages.idioms import duration, http_status
 from actors.checker.integrity.terms import (
     Term,
+    Volatile,
     attribute,
     call,
     dotted,
+    keywords,
     last_name,
+    listed,
     method_call,
     name,
+    op,
+    pair,
     positional,
 )
 
@@ -26,8 +33,42 @@ _CONVERTING = {"str", "Path", "fspath"}
 def idiom(term: Term) -> Term:
     if term.kind == "name":
         return _SYNONYMS.get(term.text, term)
+    if term.kind == "attr" and last_name(term[0]) == "HTTPStatus":
+        return http_status(term.text, term.source) or term
+    if term.kind == "attr" and term.text in ("exception", "value") and term[0].is_op("caught"):
+        return term[0]
     if term.kind != "call":
         return term
+    if term.callee.kind == "name" and (plain := _of_builtins(term.callee.text, term.arguments)):
+        return Term(plain.kind, plain.text, plain.parts, term.source)
+    method, options = last_name(term), keywords(term)
+    if method in ("Mock", "MagicMock"):  # A `spec` changes nothing that the product may do.
+        kept = [pair(key, value) for key, value in options.items() if not key.startswith("spec")]
+        return term.having([name("Mock"), *kept])
+    if method == "timedelta" and len(options) == len(term.arguments) == 1:
+        [(unit, amount)] = options.items()
+        return duration(unit, amount, term.source) or term
+    return _of_files(term)
+
+
+def _of_builtins(function: str, given: Sequence[Term]) -> Term | None:
+    if function in ("list", "tuple") and not given:
+        return listed(())
+    if function == "re.search" and len(given) == 2:
+        return op("matches", given[1], given[0])
+    if len(given) != 1 or isinstance(given[0], Volatile):
+        return None
+    [items] = given
+    if function == "list" and items.kind == "comprehension":
+        return items if items.text == "list_comprehension" else None
+    if function == "set" and items.kind == "list":
+        return op("set", *sorted(items.parts, key=repr))
+    if function in ("set", "sorted") and items.kind == "call" and items.callee == name("list"):
+        return call(function, *items.arguments)
+    return None
+
+
+def _of_files(term: Term) -> Term:
     method, given = last_name(term), positional(term)
     operands = [*filter(_is_temporary, term.callee.parts), *given]
     if operands and _is_temporary(operands[0]):

@@ -64,7 +64,9 @@ def _call(reader: Reader, node: Node) -> Term:
     arguments = node.child_by_field_name("arguments")
     if arguments and arguments.type == "generator_expression":
         return Term("call", "", (reader.field(node, "function"), reader.term(arguments)))
-    return rules.invocation(reader, node)
+    term = rules.invocation(reader, node)
+    asserts = term.callee.text == "assertTrue" and term.arguments
+    return (_as_loop(term.arguments[0], node) if asserts else None) or term
 
 
 def _comprehension(reader: Reader, node: Node) -> Term:
@@ -77,16 +79,21 @@ def _comprehension(reader: Reader, node: Node) -> Term:
 
 
 def _assert(reader: Reader, node: Node) -> Term:
-    """`assert all(claim for row in rows)` is a loop."""
     claim = rules.first(reader, node)
-    if claim.kind == "call" and claim[0] == name("all") and claim[-1].kind == "comprehension":
-        *clauses, each = claim[-1].parts
-        if all(clause.kind == "clause" for clause in clauses):
-            loop = Term("call", "", (name("assert"), each), node)
-            for clause in reversed(clauses):
-                loop = Term("for", "", (*clause.parts, loop))
-            return loop
-    return call("assert", claim)
+    return _as_loop(claim, node) or call("assert", claim)
+
+
+def _as_loop(claim: Term, source: Node) -> Term | None:
+    """To assert `all(claim for row in rows)` is to assert each in a loop."""
+    if claim.kind != "call" or claim.callee != name("all") or claim[-1].kind != "comprehension":
+        return None
+    *clauses, each = claim[-1].parts
+    if any(clause.kind != "clause" for clause in clauses):
+        return None
+    loop = Term("call", "", (name("assert"), each), source)
+    for clause in reversed(clauses):
+        loop = Term("for", "", (*clause.parts, loop))
+    return loop
 
 
 def _if(reader: Reader, node: Node) -> Term:

@@ -1,12 +1,14 @@
 """How Cargo finds tests, which may stand in one file with the code that they test."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from posixpath import dirname, join
 
 import tree_sitter_rust
 
 from actors.checker.integrity.languages.language import Doctests, Language
 from actors.checker.integrity.languages.rust import doctests
+from actors.checker.integrity.languages.rust.idioms import idiom
 from actors.checker.integrity.languages.rust.syntax import RULES
 from actors.checker.integrity.terms import NOTHING, Term, block, call, dotted, last_name, name, walk
 
@@ -58,6 +60,18 @@ def _is_test_code(item: Term) -> bool:
     )
 
 
+def _left_out(path: str, read: Callable[[str], str]) -> str | None:
+    """Cargo builds the files of `tests/`. Those in a folder below need a `mod` to name them."""
+    nested = re.fullmatch(r"((?:.*/)?)(tests/[^/]+)/(?!main\.rs|mod\.rs)(\w+)\.rs", path)
+    if not nested:
+        return None
+    crate, folder, module = nested.groups()
+    parents = (f"{folder}/main.rs", f"{folder}/mod.rs", f"{folder}.rs", "Cargo.toml")
+    naming = re.compile(rf"\bmod {module}\b|\b{module}\.rs|automod")
+    is_named = any(naming.search(read(crate + parent)) for parent in parents)
+    return None if is_named else "no `mod` names the file"
+
+
 def _imported_paths(path: str, module: str) -> Iterator[str]:
     yield join(dirname(path), f"{module}.rs")
     yield join(dirname(path), module, "mod.rs")
@@ -67,9 +81,11 @@ LANGUAGE = Language(
     grammar=tree_sitter_rust.language,
     rules=RULES,
     is_test=_is_test,
+    left_out=_left_out,
     doctests=Doctests(doctests.are_run, doctests.as_tests),
     macros_declare_tests=True,
     tests_in=_only_tests,
     product_in=_without_tests,
     imported_paths=_imported_paths,
+    idiom=idiom,
 )

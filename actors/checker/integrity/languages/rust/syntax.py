@@ -1,5 +1,7 @@
 """Turns Rust into terms."""
 
+import re
+
 from tree_sitter import Node
 
 from actors.checker.integrity.languages import rules
@@ -10,10 +12,12 @@ from actors.checker.integrity.terms import (
     Term,
     block,
     call,
+    declaration,
     decorated,
     dotted,
     function,
     listed,
+    method_call,
     name,
     number,
     op,
@@ -23,7 +27,6 @@ from actors.checker.integrity.word_tables import by_word
 
 # A block that ends in one of these, with no semicolon, returns it.
 _VALUES = ("expression", "identifier", "literal", "macro_invocation")
-_EPSILONS = {"f32": 2**-23, "f64": 2**-52}
 
 
 def _items(reader: Reader, node: Node) -> Term:
@@ -81,15 +84,43 @@ def _call(reader: Reader, node: Node) -> Term:
     return term
 
 
+def _matched(subject: Term, pattern: Node, source: Node) -> tuple[Term, Term]:
+    """The test that a value fits a pattern, and the declaration of what `Some(x)` names."""
+    written = macros.pattern([pattern])
+    simple = re.fullmatch(r"(Some|Ok|Err)\(([a-z_]\w*)\)", written.text)
+    if not simple:
+        return Term("op", "matches", (subject, written), source), NOTHING
+    variant, variable = simple.groups()
+    test = method_call(subject, f"is_{variant.lower()}")
+    inside = method_call(subject, "unwrap_err") if variant == "Err" else op("unwrap", subject)
+    return Term("call", "", test.parts, source), declaration(name(variable), inside)
+
+
 def _match(reader: Reader, node: Node) -> Term:
     subject, result = reader.field(node, "value"), None
     for arm in reversed(named(node.child_by_field_name("body"), "match_arm")):
-        patterns, body = named(arm, "match_pattern"), reader.field(arm, "value")
-        test = Term(
-            "op", "matches", (subject, macros.pattern(patterns)), patterns[0] if patterns else arm
-        )
+        pattern = named(arm, "match_pattern")[0]
+        test, declared = _matched(subject, pattern, pattern)
+        body = block([declared, reader.field(arm, "value")])
         result = Term("if", "", (test, body, result)) if result else body
     return result or NOTHING
+
+
+def _if(reader: Reader, node: Node) -> Term:
+    choice = rules.fields("if", "condition", "consequence", "alternative")(reader, node)
+    if not (conditions := named(node, "let_condition")):
+        return choice
+    [condition], (_, then, otherwise) = conditions, choice.parts
+    test, declared = _matched(reader.field(condition, "value"), named(condition)[0], condition)
+    return choice.having((test, block([declared, then]), otherwise))
+
+
+def _let(reader: Reader, node: Node) -> Term:
+    value, pattern = reader.field(node, "value"), node.child_by_field_name("pattern")
+    if pattern and (otherwise := node.child_by_field_name("alternative")):
+        test, declared = _matched(value, pattern, node)
+        return block([Term("if", "", (test, NOTHING, reader.term(otherwise))), declared])
+    return value if text_at(pattern) == "_" else declaration(reader.term(pattern), value)
 
 
 def _field(reader: Reader, node: Node) -> Term:
@@ -108,9 +139,9 @@ def _path(reader: Reader, node: Node) -> Term:
     """`a::b::f` is `f` however it is imported, but `Type::new` keeps its type."""
     owner = text_at(node, "path").partition("::<")[0].rpartition("::")[2]
     title = text_at(node, "name")
-    if title == "EPSILON" and owner in _EPSILONS:
-        return number(_EPSILONS[owner])
-    return Term("attr", title, [name(owner)]) if owner[:1].isupper() else name(title)
+    return (
+        Term("attr", title, [name(owner)]) if re.match(r"[A-Z]|[iuf]\d+$", owner) else name(title)
+    )
 
 
 RULES: dict[str, Rule] = by_word(
@@ -140,10 +171,10 @@ RULES: dict[str, Rule] = by_word(
         "attribute_item inner_attribute_item": macros.attribute_item,
         "binary_expression": rules.operation,
         "unary_expression": _unary,
-        "let_declaration": rules.fields("assign", "pattern", "value", text="local"),
+        "let_declaration": _let,
         "const_item static_item": rules.fields("assign", "name", "value", text="local"),
         "assignment_expression compound_assignment_expr": rules.assignment,
-        "if_expression": rules.fields("if", "condition", "consequence", "alternative"),
+        "if_expression": _if,
         "let_condition": lambda r, n: op(
             "matches", r.field(n, "value"), macros.pattern(named(n)[:1])
         ),
