@@ -1,5 +1,6 @@
 """The entry point. It imports almost nothing, because hooks start it for every tool call."""
 
+import atexit
 import gc
 import os
 import sys
@@ -16,6 +17,7 @@ def prefer_own_packages() -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # Start-up and replay make many objects, and almost no cycles.
+    atexit.register(gc.freeze)  # Nor is there any point in collecting them on the way out.
     try:
         prefer_own_packages()
     except FileNotFoundError:

@@ -1,7 +1,7 @@
 """The workspace that a folder belongs to, and opening its log."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,12 +45,13 @@ class Workspace:
         return Registration(self.root, self.git_dir).register()
 
     @contextmanager
-    def open(self) -> Iterator["Opened"]:
+    def open(self, meanwhile: Callable[[], None] = lambda: None) -> Iterator["Opened"]:
+        """A cold server takes 40 ms, which go to `meanwhile` and to the imports here."""
         state_dir, url = self.register(), redis_url()
         server = url or EmbeddedServer(state_dir / "server")
         if isinstance(server, EmbeddedServer):
             server.ensure(wait=False)
-        # The server starts while these are imported.
+        meanwhile()
         from actors.site import Site
         from automata.scrubbing import scrubber
         from automata.server.connection import Connection
@@ -75,9 +76,9 @@ class Workspace:
 
     def look(self) -> tuple["State", bool]:
         """The state, and whether anything runs. It leaves no trace in a folder that has no log."""
-        from projections.state import State
-
         if not self.known_id():
+            from projections.state import State
+
             return State(), False
         with self.open() as opened:
             view = opened.site.view()

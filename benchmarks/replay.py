@@ -2,7 +2,8 @@
 
 python -m benchmarks.replay [EVENTS]
 
-The peer only reads, decodes and counts them, which favours it.
+The baseline only reads, decodes and counts them. A second figure has the peer do the same job,
+feeding the same projections.
 """
 
 import os
@@ -13,16 +14,19 @@ import time
 import uuid
 from collections import Counter
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import msgspec
 from eventsourcing.application import Application
 from eventsourcing.domain import DomainEvent, datetime_now_with_tzinfo
 
 from automata.workspace import Workspace
 from benchmarks.months import grow, history, recorded_mission
+from events.codec import DECODER
+from projections.evolution import replayed
 from tests.support.project import CALC, Project
 
 PAGE = 2000
@@ -42,12 +46,21 @@ def peer_with(events, database):
     return peer
 
 
-def peer_replay(peer):
-    kinds, start = Counter(), 1
+def peer_events(peer):
+    start = 1
     while page := peer.recorder.select_notifications(start, PAGE):
-        kinds.update(peer.mapper.to_domain_event(stored).fields["type"] for stored in page)
+        yield from (peer.mapper.to_domain_event(stored).fields for stored in page)
         start = page[-1].id + 1
-    assert kinds.total() == start - 1
+
+
+def peer_count(peer, count):
+    assert Counter(fields["type"] for fields in peer_events(peer)).total() == count
+
+
+def peer_replay(peer):
+    events = peer_events(peer)
+    pages = iter(lambda: msgspec.convert(list(islice(events, PAGE)), list[DECODER.type]), [])
+    assert not replayed(chain.from_iterable(pages)).unhandled
 
 
 def seconds(job):
@@ -66,7 +79,8 @@ def main(size=200_000):
             peer = peer_with(islice(history(mission), count), project.scratch / "peer.db")
             jobs = {
                 "automata replay": lambda: project.automata("replay"),
-                "eventsourcing": lambda: peer_replay(peer),
+                "eventsourcing": lambda: peer_count(peer, count),
+                "with projections": lambda: peer_replay(peer),
             }
             runs = [{name: seconds(job) for name, job in jobs.items()} for _ in range(3)]
     rates = {name: count / statistics.median(run[name] for run in runs) for name in jobs}

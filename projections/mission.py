@@ -151,6 +151,11 @@ class Mission(Struct, omit_defaults=True):
         return self.queued.title or self.queued.goal.strip()[:80].partition("\n")[0]
 
     @property
+    def takes_a_worker(self) -> bool:
+        """Whether it is the queue's own work, in a worktree: neither a `run` nor a chore."""
+        return not (self.queued.in_place or self.queued.chore)
+
+    @property
     def planning(self) -> bool:
         return self.settings.plan and not self.plan and not self.round
 

@@ -5,11 +5,6 @@ from projections.mission import Mission
 from projections.state import State
 
 
-def takes_a_worker(mission: Mission) -> bool:
-    """Whether it is the queue's own work, in a worktree: neither a `run` nor a chore."""
-    return not (mission.queued.in_place or mission.queued.chore)
-
-
 def is_ready(state: State, mission: Mission) -> bool:
     return all(state.missions[name].outcome == "passed" for name in mission.queued.depends_on)
 

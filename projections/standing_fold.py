@@ -97,7 +97,7 @@ def _(state: State, event: LeaseGranted) -> None:
     if event.epoch == 1 and not mission.queued.in_place:
         mission.settings = improvements.tuned(mission.settings)
         mission.policy = improvements.value_of("policy", mission.policy)
-    if not (mission.queued.in_place or mission.queued.chore):
+    if mission.takes_a_worker:
         state.health.started.setdefault(mission.id, event.seq)
 
 

@@ -36,7 +36,7 @@ def open_root(site: Site) -> Repository:
 
 def open_tree(site: Site, mission: Mission) -> Repository:
     main = open_root(site)
-    if mission.queued.in_place or mission.queued.chore:
+    if not mission.takes_a_worker:
         return main
     return main.worktree(site.tree(mission))
 
@@ -58,7 +58,7 @@ def is_arriving(mission: Mission) -> bool:
 
 def is_here(site: Site, mission: Mission) -> bool:
     """False too for a worktree that is stale, because the mission has been elsewhere since."""
-    if mission.queued.in_place or mission.queued.chore:
+    if not mission.takes_a_worker:
         return True
     whole = site.tree(mission).is_dir() and ready_note(site, mission).exists()
     return whole and mission.host == site.host and not is_arriving(mission)

@@ -17,7 +17,6 @@ from actors.site import Site
 from events.base import Event
 from events.chat import ChatClosed, ChatOpened, Service
 from events.log import FencedError
-from projections.queue import takes_a_worker
 from projections.state import State
 
 PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
@@ -92,7 +91,7 @@ class Notifier(Actor):
         conversation = hashlib.sha256(self._origin() + place.encode()).hexdigest()[:12]
         if not line.open or line.conversation != conversation:
             served = state.live_missions() if self._standing else []
-            running = tuple(m.id for m in served if m.slot is not None and takes_a_worker(m))
+            running = tuple(m.id for m in served if m.slot is not None and m.takes_a_worker)
             self.writer.commit([ChatOpened(service, conversation, running)])
 
     def _origin(self) -> bytes:

@@ -6,7 +6,7 @@ from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
-from projections.queue import cancelled_dependency, is_ready, takes_a_worker
+from projections.queue import cancelled_dependency, is_ready
 from projections.state import State
 
 FAILURES_IN_A_ROW = 3
@@ -16,11 +16,11 @@ def start_next(state: State) -> list[Event]:
     live = state.live_missions()
     running = [mission for mission in live if mission.slot is not None]
     waiting = [mission for mission in live if mission.slot is None and state.is_active(mission)]
-    worker_free = sum(map(takes_a_worker, running)) < state.settings.workers
+    worker_free = sum(m.takes_a_worker for m in running) < state.settings.workers
     for mission in sorted(waiting, key=rank):
         if cancelled := cancelled_dependency(state, mission):
             return [MissionEnded(mission.id, "failed", f"{cancelled} was cancelled")]
-        if takes_a_worker(mission) and not worker_free:
+        if mission.takes_a_worker and not worker_free:
             continue
         if not is_ready(state, mission) or _is_held_back(state, mission, running):
             continue
@@ -60,7 +60,7 @@ def rank(mission: Mission) -> tuple[bool, bool, int, int]:
 
 def host_for(state: State, mission: Mission) -> str | None:
     """Where its tree is, if that host is up; otherwise the least busy one."""
-    if not takes_a_worker(mission):
+    if not mission.takes_a_worker:
         home = state.supervisor.host if state.supervisor else None
         return home if home in state.hosts else None
     if mission.host in state.hosts:

@@ -20,6 +20,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
     from actors.notifier.terminal import say
+    from automata.fleet.threads import import_first_actors
     from automata.foreground.following import Foreground
     from automata.ordering.orders import deadline_from, make_order
     from automata.reporting import mission_text, print_json, print_text
@@ -31,7 +32,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     order = make_order(workspace, goal, flags, in_place=True)
     for note in order.notes:
         say(note)
-    with workspace.open() as opened:
+    with workspace.open(meanwhile=import_first_actors) as opened:
         foreground = Foreground(opened, order, deadline)
         state, mission = foreground.run()
     if mission.ended and mission.ended.setup:

@@ -1,7 +1,8 @@
 """The composition root: the one place where actors are made."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from actors.loop import Actor
@@ -12,32 +13,22 @@ if TYPE_CHECKING:
 NAMES = ("supervisor", "runner", "analyzer", "checker", "trigger", "notifier")
 
 
+def load(name: str) -> Any:
+    """An actor's class. Each is imported on demand, so a process pays only for those it runs."""
+    return getattr(import_module(f"actors.{name}.actor"), name.capitalize())
+
+
 def make_actor(
     name: str, site: "Site", settings: "Settings", *, standing: bool, drain: bool = False
 ) -> "Actor":
-    """Each is imported here, so that a process pays only for the one it runs."""
-    match name:
-        case "supervisor":
-            from actors.supervisor.actor import Supervisor
+    if name == "notifier":
+        return _make_notifier(site, settings, standing=standing)
+    if name == "supervisor":
+        from actors.supervisor.actor import Supervisor
 
-            return Supervisor(site, settings, standing=standing, drain=drain)
-        case "runner":
-            from actors.runner.actor import Runner
-
-            return Runner(site)
-        case "analyzer":
-            from actors.analyzer.actor import Analyzer
-
-            return Analyzer(site)
-        case "checker":
-            from actors.checker.actor import Checker
-
-            return Checker(site)
-        case "trigger":
-            from actors.trigger.actor import Trigger
-
-            return Trigger(site)
-    return _make_notifier(site, settings, standing=standing)
+        return Supervisor(site, settings, standing=standing, drain=drain)
+    actor: Actor = load(name)(site)
+    return actor
 
 
 def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Actor":

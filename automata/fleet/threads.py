@@ -1,19 +1,28 @@
 """The six actors as threads of this process."""
 
+import gc
 import threading
 
 from actors.loop import Actor, describe_failure
-from automata.fleet.roster import NAMES, make_actor
+from automata.fleet.roster import NAMES, load, make_actor
 from automata.workspace import Opened
 from events.errors import SetupError
 from events.settings import Settings
+
+LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
+FIRST = tuple(name for name in NAMES if name != LAST)
+
+
+def import_first_actors() -> None:
+    for name in FIRST:
+        load(name)
 
 
 class Hosted:
     def __init__(self, opened: Opened, settings: Settings) -> None:
         self._opened, self._settings = opened, settings
         self._failure = ""
-        self._actors = [self._make(name) for name in NAMES if name != "checker"]
+        self._actors = [self._make(name) for name in FIRST]
         for actor in self._actors:
             actor.start()
 
@@ -21,10 +30,9 @@ class Hosted:
         self._opened.connection.patient = True
         for actor in self._actors:
             self._give_thread(actor)
-        # The slowest to import comes last, while the runner is already starting the agent.
-        self._actors.append(checker := self._make("checker"))
-        checker.start()
-        self._give_thread(checker)
+        self._actors.append(last := self._make(LAST))
+        last.start()
+        self._give_thread(last)
 
     def require_health(self) -> None:
         if self._failure:
@@ -38,6 +46,7 @@ class Hosted:
             actor.stop()
 
     def _make(self, name: str) -> Actor:
+        gc.freeze()  # What has been imported stays, so a collection would only cost time.
         return make_actor(name, self._opened.site, self._settings, standing=False)
 
     def _give_thread(self, actor: Actor) -> None:

@@ -17,6 +17,8 @@ from events.errors import SetupError
 
 SOCKET_BYTES_MAX = 100
 START_SECONDS = 30.0
+POLL_SECONDS = 0.002
+LOG_BYTES_MAX = 1 << 20
 FROZEN_SECONDS = 3.0  # On top of the timeout of the call that failed.
 OPTIONS = {
     "port": "0",
@@ -86,10 +88,10 @@ class EmbeddedServer:
             while not lock.take():  # It is running, or on its way in or out.
                 if self._ping(FROZEN_SECONDS) not in (b"", b"-LOAD"):
                     return True
-                time.sleep(0.005)
+                time.sleep(POLL_SECONDS)
             server = self._spawn_server(lock)
         while server.poll() is None and self._ping(START_SECONDS) != b"+PONG":
-            time.sleep(0.002)
+            time.sleep(POLL_SECONDS)
         # One that was killed from outside is started again by the next call that fails.
         return (server.returncode or 0) <= 0
 
@@ -119,7 +121,7 @@ class EmbeddedServer:
     def _spawn(self, argv: list[str], lock: Lock) -> subprocess.Popen[bytes]:
         """The child holds the lock for as long as it lives."""
         with (self.folder / "server.log").open("ab") as log:
-            if log.tell() > 1 << 20:
+            if log.tell() > LOG_BYTES_MAX:
                 log.truncate(0)
             process = subprocess.Popen(
                 argv,

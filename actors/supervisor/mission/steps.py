@@ -12,7 +12,6 @@ from events.turns import USES_A_ROUND, Role, TurnEnded, TurnRequested
 from events.values import Judgement
 from projections.barriers import Stop, Wait, barrier
 from projections.mission import Mission
-from projections.queue import takes_a_worker
 from projections.state import State
 
 AGENT_TIMEOUT = 1800.0
@@ -65,7 +64,7 @@ def _unless_barred(
     state: State, mission: Mission, now: float, request: TurnRequested
 ) -> list[Event]:
     match barrier(state, mission, now):
-        case Stop("over_budget", reason) if takes_a_worker(mission):
+        case Stop("over_budget", reason) if mission.takes_a_worker:
             text = f"{reason}. Allow {mission.id} as much again?"
             asking = RequestOpened(state.next_id("R"), "budget", text, mission.id)
             return [*give_up(mission, "over_budget", reason), asking]

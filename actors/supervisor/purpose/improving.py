@@ -12,7 +12,6 @@ from projections.briefing import line, listing
 from projections.improvements import target_of
 from projections.mission import Mission
 from projections.purpose import IMPROVE
-from projections.queue import takes_a_worker
 from projections.state import State
 
 FRICTIONS_MIN = 3
@@ -39,7 +38,7 @@ def consider(state: State) -> list[Event]:
 
 def _counts(mission: Mission) -> bool:
     """Once it has stopped, so that a trial has its result to compare with."""
-    return bool(mission.ended) and takes_a_worker(mission)
+    return bool(mission.ended) and mission.takes_a_worker
 
 
 def _is_given_up(state: State, key: str) -> bool:

@@ -9,7 +9,7 @@ from events.purpose import PlannerIdled
 from projections.briefing import for_planner
 from projections.proposals import ANSWERS
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
-from projections.queue import is_ready, takes_a_worker
+from projections.queue import is_ready
 from projections.state import State
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
@@ -36,7 +36,7 @@ def refill(state: State) -> list[Event]:
 
 
 def _needs_missions(state: State) -> bool:
-    missions = [mission for mission in state.live_missions() if takes_a_worker(mission)]
+    missions = [mission for mission in state.live_missions() if mission.takes_a_worker]
     busy = sum(mission.slot is not None for mission in missions)
     waiting = [mission for mission in missions if mission.slot is None and not mission.ended]
     parked = [mission for mission in missions if mission.ended and mission.queued.source != "owner"]
