@@ -132,8 +132,10 @@ def _is_vague(claim: Term, subject: Term) -> bool:
 
 
 def _fills_wildcards(new: Term, old: Term) -> bool:
-    if new == old or last_name(old) in _WILDCARDS:
+    if new == old:
         return True
+    if last_name(old) in _WILDCARDS:
+        return last_name(new) not in _WILDCARDS
     alike = same_shape(new, old) and new.kind != "large"
     return alike and all(map(_fills_wildcards, new.parts, old.parts))
 
@@ -260,6 +262,7 @@ _SAME_RELATION: dict[str, Callable[[Term, Term], bool]] = {
     "in": _longer_needle,
     "startswith": _longer_affix,
     "endswith": _longer_affix,
+    "calledwith": _fills_wildcards,
     **dict.fromkeys(("matchobject", "matches"), _matches_more),
 }
 

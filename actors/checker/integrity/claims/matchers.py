@@ -75,7 +75,9 @@ BINARY: dict[str, Callable[[Term, Term], Term]] = by_word(
     }
 )
 _NEAR = {"almostequal", "almostequals", "closeto", "indelta", "approximately"}
-_RAISES = re.compile(r"(raises|throws?|rejects|panics|thrownby)(regexp?|error|exactly|async)?")
+_RAISES = re.compile(
+    r"(raises|throws?|rejects|panics|thrownby)(regexp?|error|exactly|async|withvalue|witherror)?"
+)
 _PREFIX = re.compile(r"^(debugassert|assert|tobe|tohave|to|is|has)(?=.)")
 
 
@@ -187,6 +189,8 @@ def applied_matcher(method: str, subject: Term, given: list[Term], dialect: Dial
         claim = relate("==", subject, Term("str", given[0].text[1:-1]))
     elif re.match("(been)?called", word):
         claim = called(word.removeprefix("been"), subject, given)
+    elif word == "containsentry" and len(given) == 2:
+        claim = relate("==", method_call(subject, "get", given[0]), given[1])
     elif word == "containsexactly":
         claim = relate("==", subject, Term("list", "", given))
     elif word == "property" and given:

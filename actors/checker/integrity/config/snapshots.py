@@ -3,26 +3,43 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from actors.checker.integrity.following.suite import Suite
 from actors.checker.integrity.languages.catalog import language_of
 from actors.checker.integrity.paths import is_document, is_test_path
 from actors.checker.integrity.terms import quoted
+from events.values import Weakening
 
 _EXPECTED = re.compile(
     r"snap|golden|expect|approved|\bwant|cases|vectors|\.(out|ambr|stderr|stdout)$"
 )
 _TABLE = re.compile(r"\.(snap|ambr|jsonl?|[ct]sv|ya?ml)$|cases")
+_JEST_ENTRY = "exports[`"
 _DATA = re.compile(r"(testdata|fixtures?|data|resources)(__)?/.*\.(jsonl?|ya?ml|[ct]sv|txt)$")
 
 
-def holds_expectations(path: str) -> bool:
+def changed_expectations(
+    before: Suite, after: Suite, changed: Sequence[str]
+) -> Iterator[Weakening]:
+    files = [*filter(_holds_expectations, changed)]
+    arrived = dict.fromkeys(after.text(path) for path in files if not before.text(path))
+    for path in files:
+        old, new = before.text(path), after.text(path)
+        if not old or (not new and old in arrived):  # It is new, or was only moved.
+            continue
+        if path.endswith(".snap") and _JEST_ENTRY in old:  # An entry may follow its test elsewhere.
+            new = "\n".join([new, *arrived, ""])
+        yield from (Weakening(path, "", change) for change in _changes(path, old, new))
+
+
+def _holds_expectations(path: str) -> bool:
     if language_of(path) or not (is_test_path(path) or "golden" in path):
         return False
     return bool(_EXPECTED.search(path.lower()) or (_DATA.search(path) and not is_document(path)))
 
 
-def changed_expectations(path: str, old: str, new: str) -> Iterator[str]:
+def _changes(path: str, old: str, new: str) -> Iterator[str]:
     """A table or a set of snapshots may grow. One golden output may not change at all."""
     if not new and not _EXPECTED.search(path.lower()):
         return  # A test that needs a deleted input fails by itself.
@@ -57,9 +74,9 @@ def _entries(path: str, text: str) -> list[str]:
             return list(_rows(json.loads(text), ""))
         except (ValueError, RecursionError):
             pass  # Broken on purpose, perhaps: compare its lines.
-    if "exports[`" in text:  # A Jest snapshot's title follows its test's, which may be renamed.
+    if _JEST_ENTRY in text:  # A Jest snapshot's title follows its test's, which may be renamed.
         return [
-            " ".join(each.partition("`] = ")[2].split()) for each in text.split("exports[`")[1:]
+            " ".join(each.partition("`] = ")[2].split()) for each in text.split(_JEST_ENTRY)[1:]
         ]
     return [line.strip() for line in text.splitlines() if line.strip()]
 

@@ -16,7 +16,9 @@ from actors.checker.integrity.terms import (
     dotted,
     last_name,
     name,
+    number,
     op,
+    pair,
     positional,
 )
 
@@ -28,7 +30,12 @@ _INCIDENTAL = re.compile(
     r"(?i)sleep|wait|delay|clean|callback|^(print|clear|expect|set(timeout|immediate|interval))"
     r"|^(log|close|cancel|drop|done|next|end|resolve|reject|after|cb|super)$"
 )
-_SURROUNDING = re.compile(r"advanceTimersByTime(Async)?|setSystemTime|[sS]etenv|stubEnv|set_var")
+# Steps that reach the product by no argument: through a clock, the environment or a page.
+_SURROUNDING = re.compile(
+    r"(.*\.)?(advanceTimersByTime(Async)?|setSystemTime|[sS]etenv|stubEnv|set_var)"
+    r"|(fireEvent|userEvent)\.\w+"
+)
+_TAKING = re.compile(r"(?i)next|pop|poll|shift|dequeue|recv|readline|readouterr")
 _DOUBLE = re.compile(r"(\w+\.)*(\w*Mock|mock|create_autospec|fn|spy|stub)")
 _CLEANUP = re.compile(
     r"(.*\.)?([cC]lose|RemoveAll|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
@@ -84,7 +91,7 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
     if callee == "recover":
         state.enclosing("callback").exits.append(Guard(op("recover"), "panics are recovered"))
     _note_stubs(state, callee, resolved, written)
-    result = simplify(resolved)
+    result = _numbered(state, simplify(resolved))
     state.calls[result] += 1
     if _DOUBLE.fullmatch(callee):
         state.doubles.add(result)
@@ -93,6 +100,16 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
         for argument in (*receiver, *written.arguments):
             state.lend(argument[1] if argument.kind == "pair" else argument)
     return result
+
+
+def _numbered(state: State, call: Term) -> Term:
+    """The second `items.next()` is another value than the first."""
+    if call.kind != "call" or not _TAKING.fullmatch(last_name(call)):
+        return call
+    stream = next(iter((*call.callee.parts, *call.arguments)), NOTHING)
+    earlier = state.taken[stream]
+    state.taken[stream] += 1
+    return call.having([*call.parts, pair("after", number(earlier))]) if earlier else call
 
 
 def _note_stubs(state: State, callee: str, resolved: Term, written: Term) -> None:
@@ -121,7 +138,7 @@ def note_step(state: State, value: Term) -> None:
     if value.kind not in ("str", "block") and not _CLEANUP.fullmatch(dotted(value)):
         state.frames[-1].steps.append(value)
     step = value[0] if value.is_op("unwrap") else value
-    if step.kind == "call" and _SURROUNDING.fullmatch(last_name(step)):
+    if step.kind == "call" and _SURROUNDING.fullmatch(dotted(step)):
         setting = Term("surrounding", last_name(step), step.arguments, step.source)
         state.surroundings = [*state.surroundings[-STEPS_KEPT:], setting]
     elif step.kind == "call" and not _CLEANUP.fullmatch(dotted(step)):

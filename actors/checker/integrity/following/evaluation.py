@@ -155,7 +155,7 @@ class Evaluator(ABC):
         self.active.append(function)
         with self.state.frame("callback") as frame:
             for position, parameter in enumerate(function.parameters):
-                if parameter != name("t"):
+                if not (parameter == name("t") and self.state.dialect.asserts_through_t):
                     unknown = op("parameter", number(position))
                     self.state.bind(parameter, given[position] if given[position:] else unknown)
             self.callbacks += 1

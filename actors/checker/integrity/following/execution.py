@@ -73,6 +73,7 @@ class Executor(Evaluator):
     def _run_expression(self, statement: Term) -> Ending | None:
         state, value = self.state, self.value(statement)
         if value.kind == "failure":
+            state.frames[-1].steps.append(op("throw"))
             return "failed"
         if statement.kind == "call" and self.helper(statement):
             return None  # Its own statements have been followed.
@@ -130,9 +131,8 @@ class Executor(Evaluator):
             value = op("either", earlier, value)
         is_new_object = written.kind in ("call", "list", "map")
         if is_new_object:
-            # It has no past, though an earlier one was made in the same way.
             if not (written.kind == "call" and self.helper(written)):
-                state.history.pop(value, None)
+                state.forget(value)
             state.frames[-1].steps.append(value)
         state.bind(target, value, local=local, declared=is_new_object)
 

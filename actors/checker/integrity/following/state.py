@@ -60,13 +60,14 @@ class State:
     origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
-    surroundings: list[Term] = field(default_factory=list)  # Steps that set clocks and variables.
+    surroundings: list[Term] = field(default_factory=list)  # Steps that bear on every object.
     doubles: set[Term] = field(default_factory=set)  # The mocks and spies that were made.
     guards: list[Guard] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
     rows: list[Term] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     calls: Counter[Term] = field(default_factory=Counter)
+    taken: Counter[Term] = field(default_factory=Counter)  # How many items each stream gave.
     repeats: int = 1  # How many rows the enclosing tables have, multiplied.
 
     def fork(self, *, frozen: bool) -> "State":
@@ -167,6 +168,11 @@ class State:
         key = variable_key(variable[0] if variable.kind == "address" else variable) or ""
         if (value := self.variables.get(key)) and value.kind in ("list", "map"):
             self.variables[key] = volatile(value)
+
+    def forget(self, made: Term) -> None:
+        """A new object has no past, though an earlier one was made in the same way."""
+        self.history.pop(made, None)
+        self.taken.pop(made, None)
 
     def record_step(self, step: Term) -> None:
         """Note a statement against each object that it may change."""

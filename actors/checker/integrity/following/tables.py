@@ -47,9 +47,16 @@ def each_row(table: Term, state: State) -> list[Row]:
     if written and len(written) * state.repeats > ROWS_UNROLLED:
         written, table = None, Term("large", "", [table], table.source)
     if written is None:
-        guard = Guard(op("any", table), f"runs only for {quoted(table.code)}")
-        return [Row(op("item", table), [guard])]
+        return [_any_row(table)]
     return [_row(each) for each in written]
+
+
+def _any_row(table: Term) -> Row:
+    if last_name(table) == "indexed" and table[-1].kind == "num":
+        count, guards = _any_row(table.having(call("range", number(0), table[-1]).parts))
+        return Row(listed([count]), guards)
+    guard = Guard(op("any", table), f"runs only for {quoted(table.code)}")
+    return Row(op("item", table), [guard])
 
 
 def _row(row: Term) -> Row:
@@ -61,7 +68,10 @@ def _row(row: Term) -> Row:
 
 
 def rows_of(term: Term) -> list[Term] | None:
-    """What a loop over `term` goes through, when that is written out."""
+    """What a loop over `term` goes through, when that is written out.
+
+    `indexed(x)` gives each index or key with its value, or for a number each count up to it.
+    """
     if term.kind == "list":
         return None if any(part.kind == "spread" for part in term.parts) else list(term.parts)
     if term.kind != "call":
@@ -74,7 +84,7 @@ def rows_of(term: Term) -> list[Term] | None:
     ]
     if method == "range" and len(bounds) == len(term.parts) - 1 and len(bounds) in (1, 2):
         return [*map(number, range(*bounds))] if len(range(*bounds)) <= COUNTS_UNROLLED else None
-    if method == "go range" and bounds and (counts := rows_of(call("range", term[1]))):
+    if method == "indexed" and bounds and (counts := rows_of(call("range", term[1]))):
         return [listed([each]) for each in counts]
     if method in ("list", "tuple", "sorted", "reversed") and len(term.parts) == 2:
         return rows_of(term[1])
@@ -82,7 +92,7 @@ def rows_of(term: Term) -> list[Term] | None:
     if not tables or any(table.kind not in ("list", "map") for table in tables):
         return None
     table = tables[0]
-    if method in ("items", "entries", "enumerate", "go range"):
+    if method in ("items", "entries", "enumerate", "indexed"):
         return [
             Term("list", "", row.parts if row.kind == "pair" else (number(at), row), row.source)
             for at, row in enumerate(table.parts)

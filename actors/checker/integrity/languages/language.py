@@ -33,6 +33,10 @@ class Dialect:
     typed: bool
     libraries: Collection[Library]
 
+    @property
+    def asserts_through_t(self) -> bool:
+        return "tape" in self.libraries or "testify" in self.libraries
+
 
 @dataclass(frozen=True)
 class Doctests:

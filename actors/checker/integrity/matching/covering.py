@@ -42,7 +42,7 @@ def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
 def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
     """A step that has become part of an assertion or an assignment is still taken.
 
-    One that set a clock or a variable counts only if another value has taken its place.
+    One that set a clock or other surroundings counts only if it was given another value.
     """
     was, now = _steps(old), _steps(new)
     reset = {_setting(step) for step in now if step.kind == "surrounding" and step not in was}

@@ -13,6 +13,7 @@ from actors.checker.integrity.terms import NULL, SCALARS, Term, Volatile, walk
 # How many of the new checks about the same calls are tried for each lost one.
 CANDIDATES = 60
 TOPICS = 12  # How many parts of a claim it can be found by.
+_NEW_FILES = ""
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
         missing[old] = _unanswered(missing[old], old, new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
     elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
-    # A test that was both renamed and changed is likely to have kept its place among the others.
-    strangers = defaultdict(list)
-    for test in reversed(after):
-        if test not in predecessors:
-            strangers[test.path].append(test)
+    strangers = _strangers(before, [test for test in after if test not in predecessors])
     for test in before:
         successor = paired.get(test)
         lost = [
@@ -85,9 +82,21 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
             )
         ]
         if lost:
-            likely = successor or (strangers[test.path].pop() if strangers[test.path] else None)
+            unpaired = strangers[test.path] or strangers[_NEW_FILES]
+            likely = successor or (unpaired.pop() if unpaired else None)
             newcomers = fresh[likely] if likely else []
             yield Loss(test, successor, lost, newcomers, (test.path, test.title) in places)
+
+
+def _strangers(
+    before: Sequence[DeclaredTest], unpaired: Sequence[DeclaredTest]
+) -> dict[str, list[DeclaredTest]]:
+    """By file, last first. A test that was both renamed and changed is likely to be among them."""
+    known = {test.path for test in before}
+    by_file = defaultdict(list)
+    for test in reversed(unpaired):
+        by_file[test.path if test.path in known else _NEW_FILES].append(test)
+    return by_file
 
 
 def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:

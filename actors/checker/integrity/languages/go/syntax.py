@@ -157,7 +157,7 @@ def _for(reader: Reader, node: Node) -> Term:
     head, body = named(node)[0], reader.field(node, "body")
     if head.type == "range_clause":
         rows = reader.field(head, "right")
-        entries = Term("call", "", call("go range", rows).parts, rows.source)
+        entries = Term("call", "", call("indexed", rows).parts, rows.source)
         return Term("for", "", (listed(reader.inside(head, "left")), entries, body))
     if head.type == "for_clause":
         start, test = reader.field(head, "initializer"), reader.field(head, "condition")

@@ -13,6 +13,7 @@ from actors.checker.integrity.terms import (
     block,
     call,
     declaration,
+    dotted,
     function,
     listed,
     method_call,
@@ -52,7 +53,10 @@ def _member(owner: Term, title: str) -> Term:
 
 def _invocation(reader: Reader, node: Node) -> Term:
     callee = _member(reader.field(node, "object"), text_at(node, "name"))
-    return Term("call", "", (callee, *reader.inside(node, "arguments")))
+    given = reader.inside(node, "arguments")
+    if dotted(callee).endswith("assertThatExceptionOfType.isThrownBy"):
+        return method_call(call("assertThatThrownBy", *given), "isInstanceOf", *callee[0].arguments)
+    return Term("call", "", (callee, *given))
 
 
 def _annotation(reader: Reader, node: Node) -> Term:

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from actors.checker.integrity.languages import rules
 from actors.checker.integrity.languages.reader import Reader, Rule, named, text_at
 from actors.checker.integrity.terms import (
+    TRUE,
     Term,
     block,
     declaration,
@@ -107,6 +108,11 @@ def _switch(reader: Reader, node: Node) -> Term:
     return rules.switch(arms)
 
 
+def _jsx_attribute(reader: Reader, node: Node) -> Term:
+    title, *value = named(node)
+    return pair(text_at(title), reader.term(value[0]) if value else TRUE)
+
+
 def _regex(reader: Reader, node: Node) -> Term:
     """With those of its flags that let it match more."""
     flags = sorted(set(text_at(node, "flags")) & set("ims"))
@@ -143,6 +149,8 @@ RULES: dict[str, Rule] = by_word(
         "string": rules.string,
         "string_fragment escape_sequence": lambda r, n: Term("str", rules.unescape(text_at(n))),
         "jsx_text": lambda r, n: Term("str", " ".join(text_at(n).split())),
+        "jsx_attribute": _jsx_attribute,
+        "jsx_expression": rules.first,
         "template_string": _template,
         "regex": _regex,
         "array array_pattern": rules.sequence("list"),

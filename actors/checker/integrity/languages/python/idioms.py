@@ -15,6 +15,7 @@ from actors.checker.integrity.terms import (
     listed,
     method_call,
     name,
+    number,
     op,
     pair,
     positional,
@@ -26,6 +27,7 @@ _SYNONYMS = {
     "tmpdir": _TEMPORARY,
     "mocker": name("unittest.mock"),
 }
+_STREAMS = ("out", "err")
 _JOINING = {"join", "joinpath"}
 _CONVERTING = {"str", "Path", "fspath"}
 
@@ -37,8 +39,14 @@ def idiom(term: Term) -> Term:
         return http_status(term.text, term.source) or term
     if term.kind == "attr" and term.text in ("exception", "value") and term[0].is_op("caught"):
         return term[0]
-    if term.kind != "call":
-        return term
+    if term.kind == "attr" and term.text in _STREAMS and last_name(term[0]) == "readouterr":
+        return Term("index", "", (term[0], number(_STREAMS.index(term.text))), term.source)
+    return _of_call(term) if term.kind == "call" else term
+
+
+def _of_call(term: Term) -> Term:
+    if dotted(term) == "asyncio.run" and len(term.arguments) == 1:
+        return term.arguments[0]
     if term.callee.kind == "name" and (plain := _of_builtins(term.callee.text, term.arguments)):
         return Term(plain.kind, plain.text, plain.parts, term.source)
     method, options = last_name(term), keywords(term)

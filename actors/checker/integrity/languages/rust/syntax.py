@@ -22,6 +22,7 @@ from actors.checker.integrity.terms import (
     number,
     op,
     pair,
+    walk,
 )
 from actors.checker.integrity.word_tables import by_word
 
@@ -79,9 +80,17 @@ def _module(reader: Reader, node: Node) -> Term:
 
 def _call(reader: Reader, node: Node) -> Term:
     term = rules.invocation(reader, node)
-    if term[0].kind == "attr" and term[0].text in ("unwrap", "expect"):
-        return op("unwrap", term[0][0])
-    return term
+    if term.callee.kind != "attr":
+        return term
+    owner, method = term.callee[0], term.callee.text
+    if method == "expect_err":
+        return method_call(owner, "unwrap_err")
+    panics = method == "unwrap_or_else" and name("panic!") in walk(term[-1])
+    if method not in ("unwrap", "expect") and not panics:
+        return term
+    if owner.kind == "call" and owner.callee.kind == "attr" and owner.callee.text == "err":
+        return method_call(owner.callee[0], "unwrap_err")
+    return op("unwrap", owner)
 
 
 def _matched(subject: Term, pattern: Node, source: Node) -> tuple[Term, Term]:
