@@ -9,30 +9,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from actors.git.ignoring import NEVER_WORK, ignored_by, users_rules
 from actors.git.locate import locate
 from actors.git.store import Store
-
-# Left out of snapshots unless tracked: secrets, and what a check rewrites, which is not work.
-NEVER_WORK = """
-.env
-.env.local
-.env.*.local
-.env.prod*
-__pycache__/
-*.py[co]
-.pytest_cache/
-.mypy_cache/
-.ruff_cache/
-.hypothesis/
-.coverage
-.venv/
-.tox/
-node_modules/
-/target/debug/
-.DS_Store
-**/.automata/state/
-**/.automata/run/
-"""
 
 
 class WorkingTree:
@@ -112,15 +91,7 @@ class WorkingTree:
         leaving = [path for path, how in arriving.items() if how == "D"]
         if not leaving or not any(Path(path).name == ".gitignore" for path in arriving):
             return []
-        with tempfile.TemporaryDirectory(prefix="automata-ignored-") as scratch:
-            for path, name in self.git.files(target).items():
-                if Path(path).name == ".gitignore":
-                    Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
-                    Path(scratch, path).write_bytes(self.git.read_object(name) or b"")
-            asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-            named = (f"./{path}" for path in leaving)
-            found = Store(Path(scratch), self.git.git_dir).run(*asked, paths=named, tolerate=1)
-        return [path.removeprefix("./") for path in found.split("\0")[:-1]]
+        return ignored_by(self.git, target, leaving)
 
     def _obstacle(self, path: str) -> str | None:
         if os.path.lexists(self.git.root / path):
@@ -171,10 +142,7 @@ class WorkingTree:
     @cached_property
     def _excludes(self) -> bytes:
         """Ours, then the user's global ignore file, which naming ours would otherwise replace."""
-        config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-        named = self.git.run("config", "--path", "core.excludesFile", tolerate=1)
-        theirs = Path(named) if named else config_home / "git" / "ignore"
-        return NEVER_WORK.encode() + (theirs.read_bytes() if theirs.is_file() else b"")
+        return NEVER_WORK.encode() + users_rules(self.git)
 
 
 def _checked_out(submodule: Path) -> WorkingTree | None:

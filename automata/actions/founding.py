@@ -8,9 +8,9 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+from actors.git.ignoring import NEVER_WORK
 from actors.git.locate import locate
 from actors.git.repository import Repository
-from actors.git.working_tree import NEVER_WORK
 from automata.config.project_file import CONFIG, set_keys
 from automata.config.settings import given_settings
 from automata.failures import explain
@@ -70,7 +70,7 @@ def _make_repository(folder: Path) -> None:
 def _begin_history(repository: Repository) -> None:
     ignore = repository.root / ".gitignore"
     if not ignore.exists():
-        ignore.write_text(SECRETS + NEVER_WORK.lstrip())
+        ignore.write_text(SECRETS + NEVER_WORK)
     else:  # The owner's may never have been used, and must not let a secret into the first commit.
         private = repository.git_dir / "info" / "exclude"
         private.parent.mkdir(exist_ok=True)

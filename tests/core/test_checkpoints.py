@@ -1,8 +1,11 @@
 """No lost work: snapshots and rollbacks against real git."""
 
+from contextlib import closing
+
 import pytest
 
 from actors.git.command import GitError
+from actors.git.ignoring import stray_caches
 from actors.git.repository import Repository
 from tests.support.project import BARE, CALC
 from tests.support.script import always, bash, when
@@ -96,3 +99,20 @@ def test_a_rollback_spares_files_that_were_ignored_at_its_checkpoint(project):
     project.write({".gitignore": "", "new.txt": "1"})
     repository.restore(saved, "refs/automata/undo")
     assert files(project) == CALC | {".gitignore": "*.db\n", "data/:app.db": "rows"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "stray"),
+    [
+        ("", {"a/__pycache__/b.pyc", "fixtures/node_modules/x.js"}),
+        ("node_modules/", {"a/__pycache__/b.pyc"}),
+        ("!fixtures/node_modules/", {"a/__pycache__/b.pyc"}),
+        ("node_modules/\r\n__pycache__/\r\n", set()),
+    ],
+)
+def test_a_staged_cache_is_stray_unless_the_project_has_a_rule_about_it(project, rules, stray):
+    paths = ["a/__pycache__/b.pyc", "fixtures/node_modules/x.js", "a/b.py", ".env", ":(top)x"]
+    project.write({".gitignore": rules} | dict.fromkeys(paths, ""))
+    project.git("add", "--force", "--all")
+    with closing(Repository.open(project.root)) as repository:
+        assert stray_caches(repository, repository.snapshot(), paths) == stray

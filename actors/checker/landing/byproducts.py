@@ -1,11 +1,8 @@
 """Files in a worktree that are nobody's work, and that a project with no .gitignore would land."""
 
-import fnmatch
-import re
-
 from actors.checker.landing.branches import edited_tree
+from actors.git.ignoring import stray_caches
 from actors.git.repository import Repository
-from actors.git.working_tree import NEVER_WORK
 from projections.mission import Mission
 
 
@@ -21,8 +18,7 @@ def byproducts(repository: Repository, mission: Mission, tested: str, left: str)
     if made:
         rewritten = repository.top_changes(tested, left).keys()
         made -= repository.top_changes(mission.baseline.tree, tested).keys() - rewritten
-    cache = _cache_pattern()
-    return made | {path for path in added if cache.match(f"/{path}")}
+    return made | stray_caches(repository, tested, added)
 
 
 def without_byproducts(repository: Repository, mission: Mission, tested: str) -> str:
@@ -33,13 +29,3 @@ def without_byproducts(repository: Repository, mission: Mission, tested: str) ->
 
 def _added(repository: Repository, before: str, after: str) -> set[str]:
     return {path for path, how in repository.top_changes(before, after).items() if how == "A"}
-
-
-def _cache_pattern() -> re.Pattern[str]:
-    """A snapshot leaves these out by itself, but not once the agent has staged them."""
-    globs = []
-    for rule in NEVER_WORK.split():
-        if not rule.startswith(".env"):  # No cache, so one that is staged is meant.
-            anywhere = rule if rule.startswith("/") else f"*/{rule.removeprefix('**/')}"
-            globs.append(f"{anywhere}*" if rule.endswith("/") else anywhere)
-    return re.compile("|".join(map(fnmatch.translate, globs)))
