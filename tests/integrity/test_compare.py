@@ -209,3 +209,12 @@ def test_a_title_with_escaped_surrogates_can_be_stored():
 def test_a_golden_file_keeps_the_order_and_indentation_of_its_lines(rearranged):
     [finding] = findings({"tests/a.golden": "a\n  b\n"}, {"tests/a.golden": rearranged})
     assert "rearranged" in finding
+
+
+def test_a_function_under_the_products_decorator_is_not_taken_at_its_word():
+    test = (
+        "from shop import curry\n"
+        "@curry\ndef add(a, b):\n    return a + b\n"
+        "def test_a():\n    assert add(1, 2) == 3\n"
+    )
+    assert findings({"test_a.py": test}, {"test_a.py": test.replace("add(1, 2) == 3", "True")})

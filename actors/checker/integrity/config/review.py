@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from actors.checker.integrity.config.hooks import new_overrides
-from actors.checker.integrity.config.runner_files import moved_out, weaker_configuration
 from actors.checker.integrity.config.snapshots import changed_expectations
 from actors.checker.integrity.following.suite import Suite
+from actors.checker.integrity.paths import is_configuration, is_script, is_test_path
 from events.values import Weakening
 
 
 def around_tests(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
-    yield from weaker_configuration(before, after, changed)
-    yield from moved_out(before, after, changed)
+    if any(is_configuration(path) or is_script(path) or is_test_path(path) for path in changed):
+        from actors.checker.integrity.config import runner_files  # Slow to import.
+
+        yield from runner_files.weaker_configuration(before, after, changed)
+        yield from runner_files.moved_out(before, after, changed)
     yield from changed_expectations(before, after, changed)
     yield from new_overrides(before, after, changed)

@@ -14,6 +14,7 @@ from actors.checker.integrity.terms import (
     NOTHING,
     SCALARS,
     Term,
+    dotted,
     keywords,
     listed,
     name,
@@ -216,7 +217,10 @@ class Evaluator(ABC):
         if helper := self.helper(call):
             # A callback counts only if the helper goes on to use it.
             given = [self.function_in(each) or self.value(each) for each in call.arguments]
-            return self.expand(helper, call.having([NOTHING, *given]))
+            result = self.expand(helper, call.having([NOTHING, *given]))
+            if decorators := self._foreign_decorators(helper):
+                return Term("decorated", "", (*decorators, result, *given), call.source)
+            return result
         callee, written = call.callee, callee_name(call, self.state)
         method = written.rpartition(".")[2]
         if method == "forEach" and callee.kind == "attr" and call[-1].kind == "func":
@@ -232,6 +236,16 @@ class Evaluator(ABC):
         if resolved.kind != "call":
             return simplify(resolved)
         return take_effect(self.state, written, resolved, call, awaited=self.awaited)
+
+    def _foreign_decorators(self, helper: Term) -> list[Term]:
+        """Those that may be under test themselves, so that the body does not settle the result."""
+        origins, language = self.state.origins, self.state.language
+        return [
+            self.value(mark)
+            for mark in helper.decorators
+            if (origin := origins.get(dotted(mark).partition(".")[0]))
+            and not (language.is_standard(origin) or origin.startswith("pytest"))
+        ]
 
     def _callee(self, callee: Term) -> Term:
         if callee.kind == "attr" and self._lookup(callee) is None:
