@@ -6,6 +6,7 @@ The baseline only reads, decodes and counts them. A second figure has the peer d
 feeding the same projections.
 """
 
+import gc
 import os
 import statistics
 import sys
@@ -70,6 +71,7 @@ def seconds(job):
 
 
 def main(size=200_000):
+    gc.set_threshold(100_000)  # As the command has it, so that the peer is not held back.
     with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
         project.commit(CALC)
         mission = recorded_mission(project)

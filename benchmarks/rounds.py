@@ -115,7 +115,14 @@ def main(arguments=None):
         print(f"{tool.__name__:11}", *figures, sep="   ")
     handoffs = median(ms for run in seen[automata] for ms in run[0][3::4])
     status = median(run[2] for run in seen[automata])
-    print(f"a round with a handoff: {handoffs:.1f} ms; git status: {status:.1f} ms")
+    print(f"a round with a handoff: {handoffs:.1f} ms")
+    if options.files and live_loop in rounds:
+        # A session's first round is slower in the agent itself, and its fourth has the handoff.
+        within = median(ms for run in seen[automata] for ms in run[0][1::4] + run[0][2::4])
+        for name, ms in (("the median round", rounds[automata]), ("one within a session", within)):
+            share = ms - rounds[live_loop]
+            print(f"share of {name}: {share:.1f} ms, {share / status:.1f} x git status")
+        print(f"git status: {status:.1f} ms")
 
 
 if __name__ == "__main__":

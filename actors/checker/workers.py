@@ -5,11 +5,10 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable
-from typing import Any
 
 from redis import RedisError
 from rq import Queue, SimpleWorker
-from rq.timeouts import BaseDeathPenalty
+from rq.job import Job
 
 from events.log import Log
 from events.servers.client import server_errors
@@ -22,21 +21,20 @@ def perform(seq: int) -> None:
     _thread.perform(seq)
 
 
-class NoDeathPenalty(BaseDeathPenalty):
-    """RQ's own timeout needs signals, which only the main thread can have."""
-
-    def setup_death_penalty(self) -> None:
-        pass
-
-    def cancel_death_penalty(self) -> None:
-        pass
-
-
 class ThreadWorker(SimpleWorker):
     """No fork, no signal handlers, no command channel; and no waiting for a dead worker."""
 
-    death_penalty_class = NoDeathPenalty
     max_connection_wait_time = 1.0
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        """The log says how it went. RQ's own record of that would cost five synced writes."""
+        try:
+            job.perform()
+        finally:
+            with self.connection.pipeline() as tidying:
+                tidying.lrem(queue.intermediate_queue_key, 1, job.id)
+                tidying.delete(job.key)
+                tidying.execute()
 
     def _install_signal_handlers(self) -> None:
         pass
@@ -62,9 +60,8 @@ class Workers:
 
     def enqueue(self, seq: int) -> None:
         """At least once. The job does nothing for an event that it has already taken."""
-        options: dict[str, Any] = {"job_timeout": -1, "result_ttl": 0, "failure_ttl": 3600}
         name = f"{self._log.workspace}-{seq}-{uuid.uuid4().hex[:6]}"
-        self._persist(lambda: self._queue.enqueue(perform, seq, job_id=name, **options))
+        self._persist(lambda: self._queue.enqueue(perform, seq, job_id=name, job_timeout=-1))
 
     def _persist(self, attempt: Callable[[], object]) -> None:
         self._log.persist(server_errors()(attempt))

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -58,7 +59,7 @@ class WorkingTree:
             first = self.git.run("write-tree", index=index)
 
             def again() -> str:
-                changed = self.submodules or self._add_all(index, "--dry-run")
+                changed = self.submodules or self._differs_from(index)
                 return self.snapshot() if changed else first
 
             yield first, again
@@ -99,12 +100,20 @@ class WorkingTree:
         files = (str(parent) for parent in Path(path).parents if (self.git.root / parent).is_file())
         return next(files, None)
 
-    def _add_all(self, index: Path, *options: str) -> str:
-        excludes = ("-c", f"core.excludesFile={index.with_name('excludes')}")
+    def _add_all(self, index: Path) -> None:
         # Exit 1 is a nested repository with no commit, or an unreadable file.
-        return self.git.run(
-            *excludes, "add", "--all", "--ignore-errors", *options, index=index, tolerate=1
-        )
+        self._scan(index, "add", "--all", "--ignore-errors", tolerate=1)
+
+    def _differs_from(self, index: Path) -> bool:
+        """The known files are looked at while the folders are searched for new ones."""
+        with ThreadPoolExecutor(1) as meanwhile:
+            new = meanwhile.submit(self._scan, index, "ls-files", "--others", "--exclude-standard")
+            edited = self._scan(index, "diff-files", "--name-only", "--ignore-submodules=none")
+            return bool(edited or new.result())
+
+    def _scan(self, index: Path, *arguments: str, tolerate: int = 0) -> str:
+        excludes = ("-c", f"core.excludesFile={index.with_name('excludes')}")
+        return self.git.run(*excludes, *arguments, index=index, tolerate=tolerate)
 
     def _unhide(self, index: Path) -> None:
         """`assume-unchanged` and `skip-worktree` would hide an edit from the snapshot."""

@@ -1,5 +1,6 @@
 """No lost work: snapshots and rollbacks against real git."""
 
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -116,3 +117,26 @@ def test_a_staged_cache_is_stray_unless_the_project_has_a_rule_about_it(project,
     project.git("add", "--force", "--all")
     with closing(Repository.open(project.root)) as repository:
         assert stray_caches(repository, repository.snapshot(), paths) == stray
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "true",
+        "touch calc.py",
+        "echo 1 >> calc.py",
+        "rm calc.py",
+        "chmod +x calc.py",
+        "touch new",
+        "mkdir -p a/b; touch a/b/new",
+        "touch .env",
+        "rm calc.py; ln -s test_calc.py calc.py",
+    ],
+)
+def test_the_second_look_at_a_watched_tree_sees_what_a_whole_snapshot_sees(project, change):
+    with closing(Repository.open(project.root)) as repository:
+        with repository.working.watched() as (first, again):
+            subprocess.run(change, shell=True, cwd=project.root, check=True)
+            second = again()
+        assert second == repository.snapshot()
+        assert (second == first) == (change in ("true", "touch calc.py", "touch .env"))

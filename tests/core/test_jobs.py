@@ -1,0 +1,32 @@
+"""Checks run as RQ jobs, which leave nothing behind in the server's memory."""
+
+from contextlib import closing
+
+from actors.checker.workers import Workers
+from automata.server.embedded import EmbeddedServer
+from events.log import Log
+from events.servers.local import LocalServer
+from tests.support.project import wait_for
+
+
+def test_jobs_run_in_order_and_are_cleared_away_even_after_one_that_raises(tmp_path):
+    done = []
+
+    def job(seq):
+        done.append(seq)
+        if seq == 2:
+            raise ValueError
+
+    def all_done():
+        workers.keep(1)
+        return len(done) == 3
+
+    with closing(EmbeddedServer(tmp_path)) as server:
+        server.ensure()
+        log = Log(LocalServer(server.socket_path), "w")
+        workers = Workers(log, "here", job)
+        for seq in (1, 2, 3):
+            workers.enqueue(seq)
+        wait_for(all_done)
+        wait_for(lambda: not log.ask("KEYS", "rq:job:*") + log.ask("KEYS", "rq:queue:*"), 10)
+    assert done == [1, 2, 3]
