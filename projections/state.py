@@ -1,5 +1,7 @@
 """The whole state of a workspace. `evolution.py` folds events into it."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct, field
 
 from events.owner import (
@@ -80,8 +82,9 @@ class State(Struct):
     def live_missions(self) -> list[Mission]:
         return [self.missions[name] for name in self.live]
 
-    def listed_missions(self) -> list[Mission]:
-        return [mission for mission in self.missions.values() if not mission.queued.chore]
+    def listed_missions(self) -> Iterator[Mission]:
+        """One at a time, since the old ones are read from a file."""
+        return (mission for mission in self.missions.values() if not mission.queued.chore)
 
     def is_active(self, mission: Mission) -> bool:
         """Whether anything should be running for it."""

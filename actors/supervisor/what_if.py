@@ -85,7 +85,7 @@ def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
     earlier = [change for change in changes if change.instead.outcome]
     return WhatIf(
         rules,
-        missions=len(state.listed_missions()),
+        missions=sum(1 for _ in state.listed_missions()),
         recorded_usd=round(state.cost.total_usd, 6),
         saved_usd=round(sum(change.saved_usd for change in earlier), 6),
         passes_lost=sum(change.pass_lost for change in earlier),

@@ -66,7 +66,7 @@ class Pages:
     def missions(self, at: int | None) -> Json:
         with self._state(at) as state:
             running = self._running(state, at)
-            rows = [mission_row(state, each, running) for each in reversed(state.listed_missions())]
+            rows = [mission_row(state, each, running) for each in state.listed_missions()][::-1]
             return self._frame(state, at) | {"missions": rows}
 
     def mission(self, at: int | None, name: str) -> Json:

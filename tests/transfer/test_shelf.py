@@ -50,7 +50,7 @@ def test_only_the_latest_and_the_live_missions_stay_in_memory(log, tmp_path):
     view = saved(log, tmp_path)
     shown, omitted = recent_missions(view.state, 2)
     assert ([mission.id for mission in shown], omitted) == (["M-001", "M-599", "M-600"], 597)
-    assert len(view.state.listed_missions()) == MISSIONS
+    assert len(list(view.state.listed_missions())) == MISSIONS
     assert next(reversed(view.state.missions.values())).id == "M-600"
     held = [found for found in gc.get_objects() if isinstance(found, Mission)]
     assert sum(mission.queued.goal == "a shelved goal" for mission in held) == AT_HAND + 1
