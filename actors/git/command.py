@@ -21,7 +21,8 @@ UNATTENDED = {"GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL"
 # The user's hooks, signing and file monitors have no business in our bookkeeping.
 PLAIN = ("core.hooksPath=/dev/null", "core.safecrlf=false", "core.fsmonitor=false")
 PLAIN_INDEX = ("core.splitIndex=false", "core.ignoreStat=false", "commit.gpgSign=false")
-GIT = ("git", *(part for setting in PLAIN + PLAIN_INDEX for part in ("-c", setting)))
+# With an index that we name, git sees every file, and every sign that one has changed.
+THOROUGH = ("core.sparseCheckout=false", "core.trustctime=true", "core.checkStat=default")
 
 
 class GitError(SetupError):
@@ -90,9 +91,11 @@ class GitCommand:
         timeout: float | None = None,
     ) -> bytes:
         private = {"GIT_INDEX_FILE": str(index)} if index else {}
+        settings = PLAIN + PLAIN_INDEX + (THOROUGH if index else ())
+        options = [word for setting in settings for word in ("-c", setting)]
         try:
             done = subprocess.run(
-                [*GIT, "-C", self.root, *arguments],
+                ["git", *options, "-C", self.root, *arguments],
                 input=data,
                 env=os.environ | self._environment | private,
                 capture_output=True,

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from actors.git.ignoring import NEVER_WORK, ignored_by, users_rules
@@ -19,7 +19,8 @@ class WorkingTree:
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.git = Store(root, git_dir)
         self._index_version: tuple[int, int] | None = None
-        self._hidden: list[str] = []
+        self._assumed: list[str] = []  # Marked `assume-unchanged` in the user's index.
+        self._skipped: list[str] = []  # Marked `skip-worktree`.
         self._inner: dict[str, WorkingTree] = {}
         self.dirty_submodules: set[str] = set()  # As of the last snapshot.
 
@@ -55,12 +56,14 @@ class WorkingTree:
     @contextmanager
     def watched(self) -> Iterator[tuple[str, Callable[[], str]]]:
         """A snapshot, and a way to take another that is cheap if nothing has changed."""
+        # These decide which files a snapshot takes, so looking at the first one's is not enough.
+        scope = self._hidden(), self._index_version
         with self.indexed() as index:
             first = self.git.run("write-tree", index=index)
 
             def again() -> str:
-                changed = self.submodules or self._differs_from(index)
-                return self.snapshot() if changed else first
+                comparable = scope == (self._hidden(), self._index_version) and not self.submodules
+                return first if comparable and not self._differs_from(index) else self.snapshot()
 
             yield first, again
 
@@ -116,10 +119,20 @@ class WorkingTree:
         return self.git.run(*excludes, *arguments, index=index, tolerate=tolerate)
 
     def _unhide(self, index: Path) -> None:
-        """`assume-unchanged` and `skip-worktree` would hide an edit from the snapshot."""
+        if hidden := self._hidden():
+            for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+                self.git.run("update-index", flag, "-z", "--stdin", index=index, paths=hidden)
+
+    def _hidden(self) -> list[str]:
+        """The files whose marks in the index would hide an edit from a snapshot.
+
+        A skipped file that is not on disk is a sparse checkout, not a deletion.
+        """
         self._read_index()
-        for flag in ("--no-assume-unchanged", "--no-skip-worktree") if self._hidden else ():
-            self.git.run("update-index", flag, "-z", "--stdin", index=index, paths=self._hidden)
+        exists = cache(lambda path: os.path.lexists(self.git.root / path))
+        # Most are in a folder that is not there, which takes one look for them all.
+        present = (p for p in self._skipped if exists(p.rpartition("/")[0]) and exists(p))
+        return [*self._assumed, *present]
 
     def _pin_submodules(self, index: Path) -> None:
         """A submodule with edits is recorded as a commit of them, so the hash covers them too."""
@@ -140,10 +153,10 @@ class WorkingTree:
         if not about or self._index_version == (about.st_mtime_ns, about.st_size):
             return
         self._index_version = (about.st_mtime_ns, about.st_size)
-        listing = "\0" + self.git.run("ls-files", "--stage", "-v", "-z")
-        flagged = re.findall(r"\0([hsS]) [^\t]*\t([^\0]*)", listing)
-        # A skipped file that is not on disk is a sparse checkout, not a deletion.
-        self._hidden = [path for flag, path in flagged if flag == "h" or (root / path).exists()]
+        listing = "\0" + self.git.run("ls-files", "--stage", "-v", "-z", index=index)
+        marked = re.findall(r"\0([hsS]) [^\t]*\t([^\0]*)", listing)
+        self._assumed = [path for mark, path in marked if mark == "h"]
+        self._skipped = [path for mark, path in marked if mark != "h"]
         linked = re.findall(r"\0. 160000 [^\t]*\t([^\0]*)", listing)
         found = {path: self._inner.get(path) or _checked_out(root / path) for path in linked}
         self._inner = {path: inner for path, inner in found.items() if inner}

@@ -17,6 +17,10 @@ def files(project):
     return {str(path.relative_to(project.root)): path.read_text() for path in found}
 
 
+def shell(project, command):
+    subprocess.run(command, shell=True, cwd=project.root, env=project.env, check=True)
+
+
 def checkpoint(repository):
     return repository.keep(repository.snapshot(), "refs/automata/test")
 
@@ -136,7 +140,54 @@ def test_a_staged_cache_is_stray_unless_the_project_has_a_rule_about_it(project,
 def test_the_second_look_at_a_watched_tree_sees_what_a_whole_snapshot_sees(project, change):
     with closing(Repository.open(project.root)) as repository:
         with repository.working.watched() as (first, again):
-            subprocess.run(change, shell=True, cwd=project.root, check=True)
+            shell(project, change)
             second = again()
         assert second == repository.snapshot()
         assert (second == first) == (change in ("true", "touch calc.py", "touch .env"))
+
+
+STAMP = "touch -t 202001010000 calc.py"
+SPARSE = "git config core.sparseCheckout true; echo /calc.py > .git/info/sparse-checkout"
+SPARSE += "; git read-tree -mu HEAD"
+
+
+@pytest.mark.parametrize(
+    ("before", "change", "seen"),
+    [
+        ("touch .env", "git add --force .env", {".env": "A"}),
+        (
+            "git update-index --skip-worktree calc.py; rm calc.py",
+            "echo 1 > calc.py",
+            {"calc.py": "M"},
+        ),
+        (SPARSE, "true", {}),
+        (SPARSE, "touch conftest.py", {"conftest.py": "A"}),
+        (SPARSE, "echo 1 > test_calc.py", {"test_calc.py": "M"}),
+        (
+            "git config core.trustctime false; git config core.checkStat minimal; "
+            f"echo 1 > calc.py; {STAMP}; sleep 1.1",
+            f"echo 2 > calc.py; {STAMP}",
+            {"calc.py": "M"},
+        ),
+    ],
+    ids=["staged", "skipped", "sparse", "sparse and new", "sparse and edited", "no ctime"],
+)
+def test_neither_the_user_s_index_nor_settings_hide_a_change(project, before, change, seen):
+    shell(project, before)
+    repository = Repository.open(project.root)
+    with repository.working.watched() as (first, again):
+        shell(project, change)
+        second = again()
+    assert repository.top_changes(first, second) == seen
+    assert second == Repository.open(project.root).snapshot()
+
+
+def test_a_rollback_in_a_sparse_checkout_keeps_it_sparse_and_covers_what_lies_outside(project):
+    shell(project, SPARSE)
+    project.write({"notes/mine": "1"})
+    repository = Repository.open(project.root)
+    before, saved = files(project), checkpoint(repository)
+    project.write({"notes/mine": "2", "notes/new": "3"})
+    repository.restore(saved, "refs/automata/undo")
+    assert "test_calc.py" not in before
+    assert files(project) == before
