@@ -18,8 +18,8 @@ from actors.site import Site
 PYTHON = (sys.executable, "-E", "-P")
 MARKER = "AUTOMATA_CHILD_"
 # A shell does the keeper's waiting, which costs neither Python's start nor its memory. It passes
-# on the last line that it was sent.
-WAITING = 'trap "" INT HUP; while read -r line; do last=$line; done; exec "$@" "$last"'
+# on the last line that it was sent. Where `sh` is bash, an inherited TMOUT would end the wait.
+WAITING = 'unset TMOUT; trap "" INT HUP; while read -r line; do last=$line; done; exec "$@" "$last"'
 
 
 class Child:

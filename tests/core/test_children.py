@@ -1,5 +1,6 @@
 """Nothing outlives its owner, and nothing else is touched."""
 
+import shutil
 import subprocess
 import sys
 import uuid
@@ -8,6 +9,7 @@ import psutil
 import pytest
 
 from actors.processes import keeper
+from actors.processes.children import WAITING
 from tests.support.project import wait_for
 
 OWNER = """
@@ -41,3 +43,12 @@ def test_a_stranger_that_was_given_a_child_s_old_id_is_left_alone():
         ended = keeper.end_marked("AUTOMATA_CHILD_none", "none/", known=[earlier])
         stranger.kill()
     assert ended == 0
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash, which is `sh` on many systems")
+def test_the_keeper_waits_for_its_owner_even_where_idle_shells_are_timed_out():
+    argv, pipe = [shutil.which("bash"), "--posix", "-c", WAITING, "keeper", "echo"], subprocess.PIPE
+    with subprocess.Popen(argv, env={"TMOUT": "1"}, stdin=pipe, stdout=pipe) as waiting:
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiting.wait(1.5)
+        assert waiting.communicate(b"first\nlast\n")[0] == b"last\n"
