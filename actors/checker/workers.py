@@ -9,6 +9,7 @@ from collections.abc import Callable
 from redis import RedisError
 from rq import Queue, SimpleWorker
 from rq.job import Job
+from rq.worker_registration import clean_worker_registry
 
 from events.log import Log
 from events.servers.client import server_errors
@@ -56,7 +57,15 @@ class Workers:
             logging.getLogger(logger).disabled = True
 
     def reset(self) -> None:
-        self._persist(self._queue.empty)
+        """Clear away what earlier checkers left. The log says what is still wanted."""
+        self._persist(self._clear)
+
+    def _clear(self) -> None:
+        queue, begun = self._queue, self._queue.intermediate_queue
+        queue.empty()
+        if names := begun.get_job_ids():
+            queue.connection.delete(begun.key, *map(Job.key_for, names))
+        clean_worker_registry(queue)
 
     def enqueue(self, seq: int) -> None:
         """At least once. The job does nothing for an event that it has already taken."""
