@@ -72,6 +72,8 @@ def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str
     why = mission.ended or mission.wait
     if doing == "interrupted":
         yield f"       {next_step(state, mission, running)}"
+    elif mission.reverted:
+        yield "       Its change was reverted."
     elif why and not mission.final:
         yield f"       {one_line(why.reason, 120)}"
 

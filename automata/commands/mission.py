@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import convert
 
 from actors.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
@@ -12,6 +13,7 @@ from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
 from events.codec import map_text
 from events.errors import SetupError
+from events.settings import Settings
 from projections.mission import Mission
 from projections.reports import mission_report, status_report
 
@@ -54,6 +56,8 @@ def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
         name = owner.queue(
             goal, order.settings, folder=order.folder, policy=order.policy, **details
         )
+        if not opened.fleet_is_up():
+            click.echo("Queued. `automata start --drain` works through the queue.", err=True)
     if as_json:
         print_json(mission_report(owner.view.state, owner.view.state.missions[name]))
     else:
@@ -155,6 +159,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     Example:
       automata mission retry M-001 --max-loops 15
     """
+    from automata.ordering.fresh_trees import stale_worktree_note
     from automata.ordering.orders import deadline_from, make_order
 
     workspace = used_workspace(cwd)
@@ -167,6 +172,8 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
         earlier = map_text(found.settings, opened.site.reveal)
         order = make_order(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
+        if note := stale_worktree_note(found, convert(earlier, Settings), order.settings):
+            click.echo(note, err=True)
         owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)
     print_text(f"{found.id} is back in the queue.")
 

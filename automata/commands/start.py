@@ -70,6 +70,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
       automata start --workers 4
     """
     from actors.loop import require_not_elsewhere
+    from automata.history.outlook import steps_after_draining
+    from automata.ordering.fresh_trees import doubts_about_worktree
     from automata.ordering.orders import require_agents_of
     from automata.reporting import print_json, print_text, status_json, status_text
     from projections.queue import is_drained
@@ -85,6 +87,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         for note in _reminders(before, settings, drain=drain):
             click.echo(note, err=True)
         if not drain:
+            for doubt in doubts_about_worktree(workspace, settings):
+                click.echo(f"Note: {doubt}", err=True)
             mind(workspace.root, NAMES, flags)
             return
         for mission in before.live_missions():
@@ -104,6 +108,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         print_text(status_text(state))
     missions = [m for m in state.listed_missions() if m.id in queued or m.queued.seq > began]
     worked = [mission for mission in missions if not mission.queued.in_place]
+    for step in steps_after_draining(state, worked):
+        click.echo(step, err=True)
     raise SystemExit(0 if all(mission.final for mission in worked) else 1)
 
 

@@ -4,8 +4,9 @@
 no event.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from events.settings import OWN_BRANCH
 from projections.mission import Mission
 from projections.reports import activity
 from projections.state import State
@@ -36,6 +37,16 @@ def next_step(state: State, mission: Mission, running: bool) -> str:
         return ""  # The answer reopens it.
     advice = ADVICE.get(mission.outcome or "")
     return f"Next: {advice.format(id=mission.id, again=again)}." if advice else ""
+
+
+def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[str]:
+    """Where the work went, since the owner's own files may not show it, and what is left to do."""
+    for branch in sorted({mission.landed.branch for mission in missions if mission.landed}):
+        review = f" Next: review it, then `git merge {branch}`." if branch == OWN_BRANCH else ""
+        yield f"What passed is on the branch {branch}.{review}"
+    for mission in missions:
+        if advice := next_step(state, mission, running=False):
+            yield f"{mission.id} {activity_now(state, mission, running=False)}. {advice}"
 
 
 def hindrances(state: State, mission: Mission, running: bool) -> Iterator[str]:

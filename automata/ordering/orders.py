@@ -21,7 +21,7 @@ from actors.runner.locality import localised
 from automata.config.settings import given_settings
 from automata.ordering.billing import describe_limits
 from automata.ordering.casting import cast, find_program, program_setting
-from automata.ordering.fresh_trees import require_check_in_worktree
+from automata.ordering.fresh_trees import doubts_about_worktree, require_check_in_worktree
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
@@ -95,6 +95,7 @@ def make_order(
             require_startable(command, workspace)
     if not in_place:
         require_check_in_worktree(workspace, settings)
+        notes += [f"Note: {doubt}" for doubt in doubts_about_worktree(workspace, settings)]
     policy = checked_policy(workspace)
     if gap := sandbox_gap(settings):
         notes.append(f"Sandbox: off, because {gap}")

@@ -97,6 +97,11 @@ def test_a_missing_tool_is_told_from_missing_work(tmp_path, command, refused):
     assert bool(could_not_start(command, done.returncode, done.stdout, done.stderr)) == refused
 
 
+def test_a_missing_runner_comes_with_what_to_do():
+    said = could_not_start("pytest -q", 127, "", "/bin/sh: 1: pytest: not found")
+    assert "pytest: not found. Install it or activate its environment" in said
+
+
 def test_npms_missing_script_is_named():
     assert "Missing script" in could_not_start(
         "npm test", 1, "", 'npm error Missing script: "test"'

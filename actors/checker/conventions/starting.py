@@ -25,6 +25,7 @@ _SHELL_REFUSAL = re.compile(
     r"(?P<who>[^:]+): (?:(?:line )?\d+: )?(?P<what>[^:]+): (?:.*not found|No such file"
     r"|Permission denied|[Ii]s a directory|.*bad interpreter|cannot exec)"
 )
+_INSTALL = ". Install it or activate its environment; in a mission's worktree, `prepare` does that."
 _LAUNCHER = re.compile(r"(?:\S*/)?(?:(?:ba|da|z)?sh|g?make(?:\[\d+\])?|env|timeout)")
 _MAKE_LACKS_PROGRAM = re.compile(r"\] Error 12[67]$", re.MULTILINE)
 
@@ -63,5 +64,5 @@ def could_not_start(command: str, exit_code: int, stdout: str, stderr: str) -> s
         for refusal in filter(None, map(_SHELL_REFUSAL.match, lines)):
             # A test script that did start may be calling the program that the agent is to write.
             if _LAUNCHER.fullmatch(refusal["who"]) or runs_tests(f"{refusal['what']} test"):
-                reason = refusal.string
+                reason = refusal.string + (_INSTALL if "not found" in refusal.string else "")
     return reason and f"The test command `{command[:200]}` cannot start: {reason}"

@@ -54,10 +54,27 @@ def _node_command(project: Layout) -> str | None:
     if not script.strip() or "no test specified" in script:
         tests = [name for name in project.files if SCRIPT_TEST.fullmatch(name)]
         return "node --test" if "node:test" in project.read(*tests[:5]) else None
+    manager = _node_manager(project)
+    return "bun run test" if manager == "bun" else f"{manager} test"  # `bun test` is Bun's runner.
+
+
+def node_install_folder(root: Path, folder: Path) -> Path:
+    """The nearest with a lock file: a monorepo's packages are installed from its top."""
+    locks = ("package-lock.json", *_NODE_MANAGERS)
+    above = (each for each in (folder, *folder.parents) if each.is_relative_to(root))
+    return next((each for each in above if any((each / lock).exists() for lock in locks)), folder)
+
+
+def node_install_command(root: Path) -> str:
+    manager = _node_manager(Layout(root))
+    is_locked_by_npm = manager == "npm" and (root / "package-lock.json").exists()
+    return "npm ci" if is_locked_by_npm else f"{manager} install"
+
+
+def _node_manager(project: Layout) -> str:
     locked = next((tool for lock, tool in _NODE_MANAGERS.items() if lock in project.files), "npm")
     declared = project.package_field("packageManager").partition("@")[0]
-    manager = declared if declared in ("npm", *_NODE_MANAGERS.values()) else locked
-    return "bun run test" if manager == "bun" else f"{manager} test"  # `bun test` is Bun's runner.
+    return declared if declared in ("npm", *_NODE_MANAGERS.values()) else locked
 
 
 def _python_command(project: Layout) -> str | None:

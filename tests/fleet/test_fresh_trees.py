@@ -1,0 +1,74 @@
+"""What the owner is told about a worktree, which lacks all that is not committed."""
+
+import pytest
+
+from automata.ordering.fresh_trees import doubts_about_worktree, require_check_in_worktree
+from automata.workspace import Workspace
+from events.errors import SetupError
+from events.settings import Settings
+from tests.support.project import BARE, FIX, UNITTEST
+from tests.support.script import always, bash, when
+
+IGNORES = {".gitignore": ".env*\nnode_modules\n.venv\n", "my web/package.json": "{}"}
+
+
+def in_subfolder(project, files):
+    project.commit(IGNORES)
+    project.write(files)
+    return Workspace(project.root, project.root / ".git", project.root / "my web")
+
+
+@pytest.mark.parametrize(
+    ("files", "test", "prepare"),
+    [
+        (["node_modules/x", "package-lock.json"], "npm test", "npm ci"),
+        (["node_modules/x", "my web/node_modules/x", "pnpm-lock.yaml"], "pnpm t", "pnpm install"),
+        (
+            ["node_modules/x", "yarn.lock", "my web/node_modules/x", "my web/package-lock.json"],
+            "npm test",
+            "cd 'my web' && npm ci",
+        ),
+        (["my web/node_modules/x"], "npm test", "cd 'my web' && npm install"),
+        (
+            ["my web/.venv/bin/python", "my web/requirements.txt"],
+            ".venv/bin/python -m pytest",
+            "cd 'my web' && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+        ),
+    ],
+)
+def test_a_subfolders_check_is_refused_with_the_prepare_that_suits(project, files, test, prepare):
+    workspace = in_subfolder(project, dict.fromkeys(files, ""))
+    with pytest.raises(SetupError) as refusal:
+        require_check_in_worktree(workspace, Settings(test=test))
+    assert f'Set prepare = "{prepare}' in str(refusal.value)
+
+
+def test_env_files_and_submodules_are_pointed_out_until_they_are_provided_for(project):
+    names = (".env", "my web/.env.test", ".env.production", ".gitmodules")
+    workspace = in_subfolder(project, dict.fromkeys(names, ""))
+    files, submodules = doubts_about_worktree(workspace, Settings(copy_files=("data",)))
+    assert 'copy_files = ["data", ".env", "my web/.env.test"]' in files
+    assert "git submodule update" in submodules
+    provided = Settings(copy_files=(".env", "*/.env.*"), prepare="git submodule update --init")
+    assert not list(doubts_about_worktree(workspace, provided))
+
+
+def test_the_queue_says_what_to_do_at_each_step(project):
+    project.commit(IGNORES)
+    project.write({".env": "A=1"})
+    project.model(when("Fix add", bash(FIX)), always(bash("echo >> calc.py")))
+    add = ("mission", "add", "--test", UNITTEST, "--max-loops", "1", *BARE, "--goal")
+    queued = project.automata(*add, "Dither")
+    assert queued.stdout == "M-001\n"
+    assert 'copy_files = [".env"]' in queued.stderr
+    assert "`automata start --drain`" in queued.stderr
+    project.automata(*add, "Fix add")
+
+    drained = project.automata("start", "--drain", code=1).stderr
+    assert "`git merge automata/landed`" in drained
+    assert "M-001 exhausted. Next: `automata mission retry M-001`" in drained
+
+    project.write({".automata/config.toml": 'copy_files = [".env"]'})
+    assert "copy_files does not reach it" in project.automata("mission", "retry", "M-001").stderr
+    project.automata("mission", "revert", "M-002")
+    assert "Its change was reverted." in project.automata("status").stdout
