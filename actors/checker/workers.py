@@ -58,11 +58,11 @@ class Workers:
 
     def reset(self) -> None:
         """Clear away what earlier checkers left. The log says what is still wanted."""
-        self._persist(self._clear)
+        self._persist(self._queue.empty)
+        self._persist(self._clear_remains)
 
-    def _clear(self) -> None:
+    def _clear_remains(self) -> None:
         queue, begun = self._queue, self._queue.intermediate_queue
-        queue.empty()
         if names := begun.get_job_ids():
             queue.connection.delete(begun.key, *map(Job.key_for, names))
         clean_worker_registry(queue)
