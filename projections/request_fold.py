@@ -2,10 +2,8 @@
 
 from msgspec.structs import replace
 
-from events.owner import (
-    RequestAnswered,
-    RequestOpened,
-)
+from events.owner import RequestAnswered, RequestOpened
+from projections.cost import add_usd
 from projections.fold import Fold
 from projections.mission import Approval, Mission, Word
 from projections.state import State
@@ -47,9 +45,10 @@ def _(state: State, event: RequestAnswered) -> None:
 
 def _allow_as_much_again(mission: Mission, tokens: int) -> None:
     now, first = mission.settings, mission.queued.settings
+    spent = mission.cost_usd
     mission.settings = replace(
         now,
-        budget_usd=now.budget_usd and mission.cost_usd + (first.budget_usd or mission.cost_usd),
+        budget_usd=now.budget_usd and add_usd(spent, first.budget_usd or spent),
         budget_tokens=now.budget_tokens and tokens + (first.budget_tokens or tokens),
     )
 

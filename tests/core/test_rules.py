@@ -17,10 +17,11 @@ from automata.ordering.orders import deadline_from
 from automata.workspace import Workspace
 from events.missions import MissionEnded
 from events.opinions import TriggerMeasured
-from events.owner import MissionQueued
+from events.owner import MissionQueued, RequestAnswered, RequestOpened
 from events.settings import Settings
-from events.turns import LoopNoticed, TurnEnded
+from events.turns import LoopNoticed, Spent, TurnEnded
 from events.values import Direction
+from projections.barriers import barrier
 from projections.effectiveness import LENSES, Effectiveness, fold, ranking
 from projections.evolution import replayed
 
@@ -156,3 +157,16 @@ def test_a_new_session_is_told_of_related_friction_a_rising_trend_and_its_own_st
     assert "rising" in stalled
     assert "stalled before: no headway" in stalled
     assert "Related" not in unrelated
+
+
+def test_a_cap_that_the_owner_raised_is_reached_to_the_cent():
+    dime = Spent("M-001", 0.1, "worker")
+    raised = [
+        MissionQueued("M-001", "goal", Settings(budget_usd=0.1)),
+        *[dime] * 2,
+        RequestOpened(request="R-001", mission="M-001", kind="budget", text="More?"),
+        RequestAnswered("R-001", "yes", approved=True),
+    ]
+    before, after = replayed(raised), replayed([*raised, dime])
+    assert barrier(before, before.missions["M-001"], 0) is None
+    assert barrier(after, after.missions["M-001"], 0).outcome == "over_budget"
