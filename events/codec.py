@@ -26,7 +26,8 @@ def _kinds(base: type[Event]) -> Iterator[type[Event]]:
 for _module in sorted(MODULES):
     import_module(f"events.{_module}")
 KINDS: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in _kinds(Event)}
-DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Union[*KINDS.values()])
+# Not from KINDS, so that msgspec sees, and refuses, two events with one tag.
+DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Union[*_kinds(Event)])
 encode = msgspec.json.Encoder().encode
 
 

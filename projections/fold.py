@@ -18,11 +18,15 @@ class Fold(Generic[S]):
         """It begins with the handlers of its parts."""
         self._handlers: dict[type[Event], Callable[[S, Any], None]] = {}
         for part in parts:
-            self._handlers |= part._handlers
+            for handler in part._handlers.values():
+                self.on(handler)
 
     def on(self, handler: Callable[[S, E], None]) -> Callable[[S, E], None]:
         """Register a handler for the type of its `event` parameter."""
-        self._handlers[handler.__annotations__["event"]] = handler
+        kind = handler.__annotations__["event"]
+        if not isinstance(kind, type) or kind in self._handlers:
+            raise TypeError(f"a fold has one handler for each single type of event: {kind}")
+        self._handlers[kind] = handler
         return handler
 
     def handler(self, kind: type[Event]) -> Callable[[S, Any], None] | None:
