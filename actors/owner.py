@@ -158,8 +158,13 @@ def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
 
 
 def carrying_on(state: State) -> list[Event]:
+    return [FleetResumed(), *releasing(state, "carry on")]
+
+
+def releasing(state: State, text: str, by: str = "owner") -> list[RequestAnswered]:
+    """Answers to the requests that only wait for the owner to say that all is well again."""
     held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
-    return [FleetResumed(), *(answer_to(request, "carry on") for request in held)]
+    return [answer_to(request, text, by) for request in held]
 
 
 def unfinished(state: State, name: str) -> Mission:

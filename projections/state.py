@@ -4,11 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
-from events.owner import (
-    FleetPaused,
-    RequestOpened,
-    RolledBack,
-)
+from events.owner import FleetPaused, RequestOpened, RolledBack
 from events.settings import Settings
 from events.system import SupervisorStarted
 from events.turns import TurnEnded

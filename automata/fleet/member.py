@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from automata.fleet.roster import make_actor
+from automata.fleet.tending import REPLACED, SET_UP_WRONGLY
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.log import FencedError
 from events.settings import Settings
-
-SET_UP_WRONGLY, REPLACED = 2, 3
 
 
 def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:

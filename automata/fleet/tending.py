@@ -17,7 +17,8 @@ STUCK_SECONDS = 60
 TICK_SECONDS = 1.0
 STOP_SECONDS = 4.5  # honcho kills after five.
 RESTART_MAX = 10.0
-FATAL = {2: "is not set up properly", 3: "was replaced by another process"}
+SET_UP_WRONGLY, REPLACED = 2, 3  # A member's exit codes.
+FATAL = {SET_UP_WRONGLY: "is not set up properly", REPLACED: "was replaced by another process"}
 
 
 class Member:
@@ -34,7 +35,7 @@ class Member:
         if self.process and (code := self.process.poll()) is not None:
             self.process.communicate()
             self.process = None
-            if code == 3 or (code == 2 and not self._started):
+            if code == REPLACED or (code == SET_UP_WRONGLY and not self._started):
                 print(f"automata: The {self.name} {FATAL[code]}.", file=sys.stderr)
                 raise SystemExit(2)
             print(

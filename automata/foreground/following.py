@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
-from actors.owner import NEEDS_CARRY_ON, Owner, answer_to
+from actors.owner import Owner, releasing
 from automata.fleet.threads import Hosted
 from automata.foreground.interruption import Interruption
 from automata.foreground.prompting import Prompter, is_brief
@@ -27,7 +27,7 @@ DELIVERY_SECONDS = 10.0
 LAST_TURN_SECONDS = 5.0
 
 
-def unfinished(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
+def resumable(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
     asked = (scrub(order.goal), order.folder)
     for mission in reversed(state.missions.values()):
         if mission.queued.in_place and (mission.queued.goal, mission.queued.folder) == asked:
@@ -85,10 +85,11 @@ class Foreground:
 
     def _begin(self) -> Mission:
         order, owner = self._order, self._owner
-        earlier = unfinished(self._view.sync(), order, owner.site.log.scrub)
+        earlier = resumable(self._view.sync(), order, owner.site.log.scrub)
         self._view.on_event = self._tell
         if self._hosted:
-            owner.act(_try_again)
+            # Running again is how the owner says that the login or the credit has been seen to.
+            owner.act(lambda state: releasing(state, "try again", by="run"))
         elif owner.site.is_home(self._view.state):
             say("The fleet is up, so it does the work.")
         else:
@@ -168,9 +169,3 @@ class Foreground:
             if not any(map(busy, chat.lines.values())):
                 return
             self._view.wait(FOLLOW_SECONDS)
-
-
-def _try_again(state: State) -> list[Event]:
-    """Running again is how the owner says that the login or the credit has been seen to."""
-    held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
-    return [answer_to(request, "try again", by="run") for request in held]
