@@ -1,4 +1,4 @@
-"""What Automata costs besides the agent: start-up, replay, memory, an idle fleet and prompts.
+"""What Automata costs besides the agent: start-up, memory, an idle fleet and prompts.
 
 python -m benchmarks.footprint
 """

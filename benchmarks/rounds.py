@@ -116,6 +116,8 @@ def main(arguments=None):
     handoffs = median(ms for run in seen[automata] for ms in run[0][3::4])
     status = median(run[2] for run in seen[automata])
     print(f"a round with a handoff: {handoffs:.1f} ms")
+    means = {tool: statistics.mean(ms for run in seen[tool] for ms in run[0]) for tool in tools}
+    print(f"the mean round: {means[automata]:.1f} ms ({means[automata] / means[shell_loop]:.2f} x)")
     if options.files and live_loop in rounds:
         # A session's first round is slower in the agent itself, and its fourth has the handoff.
         within = median(ms for run in seen[automata] for ms in run[0][1::4] + run[0][2::4])
