@@ -70,7 +70,7 @@ class Actor:
                 alive()
 
     def step(self) -> bool:
-        """React once. The outputs and the position go into the log together, or not at all."""
+        """React once. The outputs go into the log together, each naming the last event read."""
         now = self.site.log.clock()
         with self.view.lock:
             seq = self.view.state.seq
@@ -79,7 +79,7 @@ class Actor:
             # A mission's id is the next free one, which only the whole log can tell.
             head = seq if any(isinstance(event, MissionQueued) for event in outputs) else None
             try:
-                self.writer.commit(outputs, position=seq, cause=seq, expected_head=head, now=now)
+                self.writer.commit(outputs, cause=seq, expected_head=head, now=now)
             except OvertakenError:
                 return True
         return bool(outputs)

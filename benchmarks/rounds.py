@@ -62,7 +62,7 @@ def measure(tool, options):
         files = {f"src/{n // 100}/{n}.py": f"N = {n}\n" for n in range(options.files)}
         project.commit(files | {"progress": ""})
         time.sleep(1.1 if options.files else 0)  # Until git trusts the files' times.
-        status = min(timed(project, ["git", "status"]) for _ in range(5))
+        status = statistics.median(timed(project, ["git", "status"]) for _ in range(5))
         project.model(always(bash("echo x >> progress"), say("Done")))
         argv, launched = tool(project, options), time.time()
         timed(project, argv)

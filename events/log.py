@@ -22,18 +22,17 @@ FENCED, OVERTAKEN = -1, -2  # The refusals of the script below.
 # A script is not rolled back, so every refusal comes before the first write.
 COMMIT = """
 local log, actors, last = KEYS[1], KEYS[2], KEYS[3]
-local actor, writer, serial, position, expected = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+local actor, writer, serial, expected = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local before = redis.call('HMGET', last, 'serial', 'seq')
 if before[1] and tonumber(before[1]) >= tonumber(serial) then return tonumber(before[2]) end
 if actor ~= '' and redis.call('HGET', actors, actor .. ':writer') ~= writer then return -1 end
 local seq = redis.call('XLEN', log)
 if expected ~= '' and tonumber(expected) ~= seq then return -2 end
-for i = 6, #ARGV do
+for i = 5, #ARGV do
     seq = seq + 1
     local number = string.format('%d', seq)
     redis.call('XADD', log, '0-' .. number, 'e', '{"seq":' .. number .. ',' .. ARGV[i]:sub(2))
 end
-if position ~= '' then redis.call('HSET', actors, actor .. ':position', position) end
 redis.call('HSET', last, 'serial', serial, 'seq', string.format('%d', seq))
 redis.call('EXPIRE', last, 86400)
 return seq
@@ -141,9 +140,6 @@ class Log:
         self.ask("HSET", self.key("actors"), f"{actor}:writer", writer.id)
         return writer
 
-    def position(self, actor: str) -> int:
-        return int(self.ask("HGET", self.key("actors"), f"{actor}:position") or 0)
-
     def ask(self, *command: Word) -> Any:
         """The reply to a command that is safe to repeat."""
         return self.persist(lambda: self.server.send(*command)())
@@ -183,28 +179,21 @@ class Writer:
         self,
         events: Sequence[Event],
         *,
-        position: int | None = None,
         cause: int = 0,
         expected_head: int | None = None,
         now: float | None = None,
     ) -> int:
-        """Append the events and move the position in one step. Returns the last one's number."""
+        """Append all of the events or none. Returns the last one's number."""
         log = self.log
         now = log.clock() if now is None else now
         stamped = (replace(e, seq=0, time=now, actor=self.name, cause=cause) for e in events)
         lines = [encode(map_text(event, log.scrub)) for event in stamped]
         keys = [log.stream, log.key("actors"), log.key(f"writer:{self.id}")]
+        fence = self.name if self.fenced else ""
+        expected: Word = "" if expected_head is None else expected_head
         with self._lock:
             self._serial += 1
-            optional: list[Word] = [
-                "" if value is None else value for value in (position, expected_head)
-            ]
-            header: list[Word] = [
-                self.name if self.fenced else "",
-                self.id,
-                self._serial,
-                *optional,
-            ]
+            header: list[Word] = [fence, self.id, self._serial, expected]
             seq = int(log.ask("EVAL", COMMIT, len(keys), *keys, *header, *lines))
         if seq == FENCED:
             raise FencedError(f"another {self.name} has started")

@@ -20,7 +20,7 @@ end
 redis.call('EXPIRE', KEYS[1], ARGV[1])
 return redis.call('XLEN', KEYS[1])
 """
-# The actors' claims and positions were in the old log. The owner has been told of all this one.
+# The actors' claims were to the old log.
 REPLACE = """
 local staged, log, actors, done = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 if redis.call('EXISTS', done) == 1 then return 1 end
@@ -28,8 +28,7 @@ if redis.call('XLEN', log) ~= tonumber(ARGV[1]) then return 0 end
 redis.call('RENAME', staged, log)
 redis.call('PERSIST', log)
 redis.call('DEL', actors)
-redis.call('HSET', actors, 'notifier:position', ARGV[2])
-redis.call('SET', done, 1, 'EX', ARGV[3])
+redis.call('SET', done, 1, 'EX', ARGV[2])
 return 1
 """
 
@@ -45,7 +44,7 @@ class Staged:
 
     def replace_log(self, expected_head: int) -> None:
         keys = [self._key, self._log.stream, self._log.key("actors"), f"{self._key}:done"]
-        if not self._run(REPLACE, keys, expected_head, self.count, ABANDONED_SECONDS):
+        if not self._run(REPLACE, keys, expected_head, ABANDONED_SECONDS):
             raise OvertakenError
 
     def close(self) -> None:

@@ -74,9 +74,9 @@ def test_events_are_numbered_without_gaps_and_stamped_by_the_injected_clock(log)
 def test_a_commit_that_was_stored_but_not_acknowledged_is_stored_once(log):
     writer = log.claim("runner")
     log.server = Forgetful(log.server)
-    assert writer.commit([Announced("a")], position=1) == 2
+    assert writer.commit([Announced("a")]) == 2
     assert log.server.replies == [2, 2]
-    assert (log.head(), log.position("runner")) == (2, 1)
+    assert log.head() == 2
 
 
 def test_a_page_that_was_asked_for_ahead_and_lost_is_asked_for_again(log):
@@ -105,12 +105,12 @@ def test_only_a_refusal_that_may_pass_is_worth_another_try(server):
     assert not isinstance(raised.value, UnavailableError)
 
 
-def test_a_replaced_actor_moves_neither_the_log_nor_its_position(log):
+def test_a_replaced_actor_can_append_nothing(log):
     old = log.claim("supervisor")
     log.claim("supervisor")
     with pytest.raises(FencedError):
-        old.commit([Announced("late")], position=1)
-    assert (log.head(), log.position("supervisor")) == (1, 0)
+        old.commit([Announced("late")])
+    assert log.head() == 1
 
 
 def test_a_decision_that_needed_the_whole_log_is_refused_once_the_log_has_grown(log):

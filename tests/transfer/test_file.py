@@ -157,6 +157,6 @@ def test_a_staged_log_counts_only_once_it_replaces_the_old_one(site):
     for _ in range(2):  # As when the first reply is lost.
         staged.replace_log(expected_head=1)
     assert (log.lines(0), log.server.client().ttl(log.stream)) == (site.log.lines(0), -1)
-    assert (log.history, log.position("notifier")) == ("0123456789ab", 5)
+    assert log.history == "0123456789ab"
     with pytest.raises(FencedError):
         actor.commit([Announced("late")])
