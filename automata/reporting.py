@@ -74,6 +74,8 @@ def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str
         yield f"       {next_step(state, mission, running)}"
     elif mission.reverted:
         yield "       Its change was reverted."
+    elif mission.undos and mission.final:
+        yield "       Its tree was rolled back since. `automata rollback --undo` undoes that."
     elif why and not mission.final:
         yield f"       {one_line(why.reason, 120)}"
 

@@ -32,6 +32,8 @@ def _(mission: Mission, event: CheckFinished) -> None:
     if by_the_owner and mission.check and set(event.weakenings) - set(mission.check.weakenings):
         mission.appeal = Report("test_change", detail="They changed while no agent was at work.")
     mission.check, mission.unchecked, mission.turn_since_check = event, False, False
+    if not event.error:
+        mission.remake = False
     if not event.error or event.kind == "baseline":
         mission.latest = event.checkpoint
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
@@ -56,6 +58,12 @@ def check_result(check: CheckFinished) -> str:
     if check.counts.failed:
         reasons.append(f"{check.counts}: {', '.join(check.failing[:3])}".removesuffix(": "))
     return "red: " + ("; ".join(filter(None, reasons)) or f"exit {check.exit_code}")[:500]
+
+
+def baseline_result(check: CheckFinished) -> str:
+    """It is neither red nor green, since nothing has been asked of it yet."""
+    ending = "timed out" if check.exit_code is None else f"exit {check.exit_code}"
+    return f"{ending}, {check.counts}" if check.counts.runner else ending
 
 
 def _close_round(mission: Mission, result: str, fingerprint: str) -> None:

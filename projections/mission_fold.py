@@ -82,6 +82,8 @@ def _(mission: Mission, event: MissionResumed) -> None:
         mission.plan = mission.plan and replace(mission.plan, results="")
     if mission.ended:
         mission.stall_from, mission.plan_attempts = mission.round, 0
+    old, new = mission.settings, event.settings
+    mission.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy
     mission.deadline, mission.attended = event.deadline, event.attended
     _reopen(mission)

@@ -16,7 +16,7 @@ from actors.checker.landing.missions import land
 from actors.checker.output.digest import digest
 from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.git.repository import Repository
-from actors.git.trees import Trees, is_arriving, is_here, open_root, ready_note
+from actors.git.trees import Trees, is_arriving, is_here, keep_later_edits, open_root, ready_note
 from actors.loop import Actor, describe_failure
 from actors.processes.children import Children
 from events.base import Event
@@ -104,7 +104,10 @@ class Jobs:
 
     def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)
-        if request.kind == "baseline" or not is_here(site, mission):
+        here = request.kind != "baseline" and is_here(site, mission)
+        if here and mission.remake and note.read_text() == mission.onto:
+            keep_later_edits(site, self.trees.of(mission), mission)
+        if mission.remake or not here:
             note.unlink(missing_ok=True)
             return self._make_worktree(mission, request, shell)
         if note.read_text() != mission.onto:

@@ -42,8 +42,14 @@ def open_tree(site: Site, mission: Mission) -> Repository:
 
 
 def later_ref(site: Site, mission: Mission) -> str:
-    """Where an export keeps the edits that were made after the latest checkpoint."""
+    """Where the edits from after the latest checkpoint are kept, for a worktree made anew."""
     return site.ref(mission.id, f"after-{mission.latest[:12]}")
+
+
+def keep_later_edits(site: Site, tree: Repository, mission: Mission) -> None:
+    ref, now = later_ref(site, mission), tree.snapshot()
+    if now != tree.tree_of(tree.tip_of(ref) or mission.latest):
+        tree.keep(now, ref)
 
 
 def ready_note(site: Site, mission: Mission) -> Path:

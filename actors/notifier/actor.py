@@ -71,6 +71,8 @@ class Notifier(Actor):
         super().stop()
         deadline = time.monotonic() + PARTING_SECONDS
         try:
+            if self._standing:
+                self.view.sync()  # The last events are printed too.
             for courier in self._couriers:
                 self.view.sync()
                 courier.wake.set()

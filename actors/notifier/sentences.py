@@ -19,7 +19,7 @@ from events.owner import (
 from events.purpose import ChangeCommitted, PurposeStated
 from events.system import ActorFailed, HostLost
 from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
-from projections.check_fold import check_result
+from projections.check_fold import baseline_result, check_result
 from projections.mission import Mission
 
 # Escape codes and direction overrides would let an agent's text redraw a terminal.
@@ -84,6 +84,8 @@ def _about_work(event: Event) -> str | None:
             return f"turn {event.ending.replace('_', ' ')}: {one_line(event.detail, 300)}"
         case CheckFinished():
             return _about_check(event)
+        case LandingFinished(result="landed"):
+            return f"landed on {event.branch} as {event.commit[:12]}"
         case LandingFinished(result="merged"):
             clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
             return f"merged with the latest on {event.branch}{clash}"
@@ -94,10 +96,11 @@ def _about_check(check: CheckFinished) -> str | None:
     if check.error or check.kind == "hindsight":
         return None
     if check.kind == "baseline":
-        ending = "timed out" if check.exit_code is None else f"exit {check.exit_code}"
-        counts = f", {check.counts}" if check.counts.runner else ""
-        failing = "".join(f"\n  already failing: {name}" for name in check.failing[:10])
-        return f"baseline check: {ending}{counts}{failing}"
+        lines = [f"baseline check: {baseline_result(check)}"]
+        lines += [f"already failing: {name}" for name in check.failing[:10]]
+        if not check.failing and (said := check.digest.strip()):  # It may have crashed.
+            lines.append(f"its last line: {one_line(said.splitlines()[-1], 200)}")
+        return "\n  ".join(lines)
     if check.kind == "plan":
         return None if check.green else f"plan check: {check_result(check)}"
     deleted = ", ".join(path for path, how in check.touched.items() if how == "D")

@@ -15,6 +15,8 @@ from projections.state import State
 if TYPE_CHECKING:
     from rich.status import Status
 
+REPEATED_CHARS = 60
+
 
 def say(text: str) -> None:
     with contextlib.suppress(OSError):  # A closed terminal must not stop the work.
@@ -45,15 +47,22 @@ def headline(state: State, mission: Mission, now: float) -> str:
 class Terminal:
     def __init__(self) -> None:
         self._status: Status | None = None
+        self._last_told = ""
 
     def tell(self, event: Event) -> None:
         if not (text := sentence(event)):
             return
-        line = f"{getattr(event, 'mission', '') or '-':5} {text}"
+        line = f"{getattr(event, 'mission', '') or '-':5} {self._shortened(text)}"
         if not self._status:
             say(line)
         elif not isinstance(event, ToolCalled):  # The live line shows the call.
             self._status.console.out(printable(line), highlight=False)
+
+    def _shortened(self, text: str) -> str:
+        """One trouble ends a turn, opens a request and blocks a mission, all in the same words."""
+        what, _, why = text.partition(": ")
+        earlier, self._last_told = self._last_told, why
+        return f"{what}: as above" if why == earlier and len(why) > REPEATED_CHARS else text
 
     def show(self, text: str) -> None:
         """Put this on the live line."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -122,19 +121,3 @@ class Children:
         assert self._keeper.stdin
         with contextlib.suppress(BrokenPipeError):  # The next keeper is told.
             self._keeper.stdin.write(f"{' '.join(self._running.values())}\n".encode())
-
-
-class StayAwake:
-    """Keeps a Mac from idle sleep while there is work. Elsewhere it does nothing."""
-
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self._program = shutil.which("caffeinate", path=environment.get("PATH"))
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def set(self, *, working: bool) -> None:
-        if working and self._program and not self._process:
-            self._process = subprocess.Popen([self._program, "-i", "-w", str(os.getpid())])
-        elif not working and (process := self._process):
-            self._process = None
-            process.kill()
-            process.wait()

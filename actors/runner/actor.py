@@ -8,8 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from actors.git.trees import is_here
 from actors.loop import LEASE_SECONDS, Actor, describe_failure
-from actors.processes.children import PYTHON, Children, StayAwake
+from actors.processes.children import PYTHON, Children
 from actors.runner.agent import Outcome
+from actors.runner.awake import StayAwake
 from actors.runner.launching import driver_of
 from actors.runner.locality import localised
 from actors.runner.sandbox.mount_points import remove_mount_points

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec import convert
 
 from actors.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
@@ -13,7 +12,6 @@ from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
 from events.codec import map_text
 from events.errors import SetupError
-from events.settings import Settings
 from projections.mission import Mission
 from projections.reports import mission_report, status_report
 
@@ -159,7 +157,6 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     Example:
       automata mission retry M-001 --max-loops 15
     """
-    from automata.ordering.fresh_trees import stale_worktree_note
     from automata.ordering.orders import deadline_from, make_order
 
     workspace = used_workspace(cwd)
@@ -172,8 +169,6 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
         earlier = map_text(found.settings, opened.site.reveal)
         order = make_order(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
-        if note := stale_worktree_note(found, convert(earlier, Settings), order.settings):
-            click.echo(note, err=True)
         owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)
     print_text(f"{found.id} is back in the queue.")
 

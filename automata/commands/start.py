@@ -92,12 +92,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
             mind(workspace.root, NAMES, flags)
             return
         for mission in before.live_missions():
-            if not (
-                mission.queued.in_place
-                or mission.queued.chore
-                or mission.ended
-                or mission.cancelling
-            ):
+            if mission.takes_a_worker and not (mission.ended or mission.cancelling):
                 require_agents_of(mission, workspace)
         began, queued = before.seq, set(before.live)
         mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))

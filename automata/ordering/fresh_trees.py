@@ -13,7 +13,6 @@ from automata.config.project_file import CONFIG
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import OWN_BRANCH, Settings
-from projections.mission import Mission
 from projections.test_commands import simple_commands
 
 ENVIRONMENTS = (".venv", "venv", "env")
@@ -52,26 +51,13 @@ def doubts_about_worktree(workspace: Workspace, settings: Settings) -> Iterator[
         wanted = json.dumps([*settings.copy_files, *lacking], ensure_ascii=False)
         yield (
             f"a mission's worktree will lack {', '.join(lacking)}. If the tests need that, set "
-            f"copy_files = {wanted} in {CONFIG} before the mission starts."
+            f"copy_files = {wanted} in {CONFIG}."
         )
     if (workspace.root / ".gitmodules").exists() and "submodule" not in settings.prepare:
         yield (
             "submodules are empty in a mission's worktree. If the tests need them, have `prepare` "
             f"in {CONFIG} run `git submodule update --init --recursive`."
         )
-
-
-def stale_worktree_note(mission: Mission, earlier: Settings, settings: Settings) -> str:
-    """For a retry, whose worktree and baseline are those of the first attempt."""
-    names = ("prepare", "copy_files")
-    changed = [n for n in names if getattr(settings, n) != getattr(earlier, n)]
-    if not (changed and mission.baseline):
-        return ""
-    return (
-        f"Note: the worktree of {mission.id} is made already, so the change to "
-        f"{' and '.join(changed)} does not reach it. For a new one, use "
-        f"`automata mission cancel {mission.id}` and add the mission again."
-    )
 
 
 def _is_copied(path: Path, settings: Settings) -> bool:

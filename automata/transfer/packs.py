@@ -6,7 +6,7 @@ from actors.checker.landing.branches import fast_forward
 from actors.checker.landing.following import follow_head
 from actors.git.command import GitError
 from actors.git.repository import Repository
-from actors.git.trees import ONTO, later_ref, open_tree
+from actors.git.trees import ONTO, keep_later_edits, open_tree
 from actors.site import Site
 from automata.transfer.lines import FILE_BYTES_MAX, Pack, too_large
 from events.settings import OWN_BRANCH
@@ -38,10 +38,7 @@ def _keep_unchecked_work(site: Site, state: State) -> None:
         if not mission.check or mission.check.checkpoint != mission.latest:
             continue
         with contextlib.suppress(GitError):  # It has no worktree.
-            tree, ref = open_tree(site, mission), later_ref(site, mission)
-            now, kept = tree.snapshot(), tree.tree_of(tree.tip_of(ref) or mission.latest)
-            if now != kept:
-                tree.keep(now, ref)
+            keep_later_edits(site, open_tree(site, mission), mission)
 
 
 def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | None:

@@ -68,7 +68,23 @@ def test_the_queue_says_what_to_do_at_each_step(project):
     assert "`git merge automata/landed`" in drained
     assert "M-001 exhausted. Next: `automata mission retry M-001`" in drained
 
-    project.write({".automata/config.toml": 'copy_files = [".env"]'})
-    assert "copy_files does not reach it" in project.automata("mission", "retry", "M-001").stderr
     project.automata("mission", "revert", "M-002")
     assert "Its change was reverted." in project.automata("status").stdout
+
+
+def test_a_retry_gets_the_files_that_its_worktree_lacked_and_keeps_the_work(project):
+    project.commit(IGNORES)
+    project.write({".env": "A=1"})
+    project.model(always(bash("echo 1 >> work")))
+    check = "test -f .env -a -f prepared -a -f work"
+    project.automata("mission", "add", "--test", check, "--max-loops", "1", *BARE, "--goal", "Go")
+    project.automata("start", "--drain", code=1)
+    (worktree,) = project.scratch.glob("state/workspaces/*/worktrees/M-001")
+    (worktree / "by-the-owner").touch()
+
+    project.write({".automata/config.toml": 'copy_files = [".env"]\nprepare = "touch prepared"'})
+    project.automata("mission", "retry", "M-001", "--max-loops", "2")
+    assert "landed on automata/landed as" in project.automata("start", "--drain").stderr
+    landed = set(project.git("ls-tree", "--name-only", "automata/landed").split())
+    assert {"work", "by-the-owner", ".env"} & landed == {"work", "by-the-owner"}
+    assert len(project.prompts()) == 1

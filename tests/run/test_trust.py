@@ -179,6 +179,15 @@ def test_a_flaky_test_from_before_costs_a_rerun_and_not_a_round(project):
     assert "flaky: test_odd.Odd.test_now_and_then" in project.run(*ONE_ROUND)["gaps"]
 
 
+def test_a_test_that_flaked_during_the_plan_is_not_said_to_be_mended(project):
+    flaky_test(project, "test_now_and_then", (2, 3))
+    project.model(when("for planning", plan()), always(bash(f"{FIX}; {MUL}")))
+    result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
+    (mended,) = (line for line in result["evidence"] if line.startswith("went from red"))
+    assert ("test_multiplies" in mended, "test_now_and_then" in mended) == (True, False)
+    assert any(gap.startswith("flaky: ") for gap in result["gaps"])
+
+
 def test_a_target_that_flakes_is_not_green(project):
     flaky_test(project, "test_target", (1, 3))
     project.model(when("Begin", bash(FIX)), always(say("It passes for me")))

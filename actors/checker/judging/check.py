@@ -98,13 +98,14 @@ class Check:
         left_out = byproducts(work.repository, mission, work.tested, left) if lands else set()
         own_changes = ((path, how) for path, how in changes.items() if path not in left_out)
         failed = set(run.results.failed_names)
+        unmended = {*failed, *flaky, *mission.flaky}
         return replace(
             self._report(runs, run, left, findings=[*problems, *map(str, weakenings)]),
             green=green,
             problems=tuple(problems),
             weakenings=tuple(weakenings),
             excused=tuple(excused[:PATHS_MAX]),
-            fixed=some(self._once_failing() - failed) if passes else (),
+            fixed=some(self._once_failing() - unmended) if passes else (),
             flaky=some(flaky),
             doubts=tuple(doubts_about(work, request.command, run, left_out)) if green else (),
             tolerated=some(failed & expected.tolerated),

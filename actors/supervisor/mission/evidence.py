@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from events.checks import CheckFinished
-from projections.check_fold import check_result
+from projections.check_fold import baseline_result, check_result
 from projections.mission import Mission
 from projections.plurals import counted
 
@@ -37,6 +37,8 @@ def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     last, verdict, opinion = mission.check, mission.verdict, mission.opinion
     if not last:
         return ()
+    if last.kind == "baseline" and not last.error:
+        return (f"only the baseline check ran: {baseline_result(last)}",)
     facts = [f"the last check was {check_result(last)}"]
     if verdict and not verdict.approved:
         facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
