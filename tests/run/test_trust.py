@@ -181,7 +181,8 @@ def test_a_flaky_test_from_before_costs_a_rerun_and_not_a_round(project):
 
 def test_a_test_that_flaked_during_the_plan_is_not_said_to_be_mended(project):
     flaky_test(project, "test_now_and_then", (2, 3))
-    project.model(when("for planning", plan()), always(bash(f"{FIX}; {MUL}")))
+    loads = "import calc\\ndef test_multiplies():\\n    assert calc.mul(2, 3) == 6\\n"
+    project.model(when("for planning", plan(loads)), always(bash(f"{FIX}; {MUL}")))
     result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
     (mended,) = (line for line in result["evidence"] if line.startswith("went from red"))
     assert ("test_multiplies" in mended, "test_now_and_then" in mended) == (True, False)
