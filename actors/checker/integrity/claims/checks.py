@@ -25,6 +25,10 @@ def uncollected(reason: str) -> Guard:
     return Guard(op(reason), f"no longer collected: {reason}", whole_test=True)
 
 
+def stubbed(title: str, by: Term) -> Guard:
+    return Guard(op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}")
+
+
 def skipping(condition: Term, cause: Term) -> Guard:
     verb = "retried" if re.match(r"[\w.@]*([rR]etr(y|ies)|flaky)", cause.code) else "skipped"
     return Guard(condition, f"{verb} by {quoted(cause.code)}", whole_test=True)

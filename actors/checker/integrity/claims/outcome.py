@@ -33,7 +33,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def holds(claim: Term, subject: Term, value: Term) -> bool | None:
     """The claim's truth if `subject` is `value`, or None if that does not settle it."""
-    settled = rewrite(claim, lambda term: value if term == subject else _simplified(term), {})
+    # In two passes, because simplifying the subject's own parts would make it unrecognisable.
+    filled = rewrite(claim, lambda term: value if term == subject else term, {})
+    settled = rewrite(filled, _simplified, {})
     try:
         return bool(_computed(settled))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from posixpath import basename, dirname, join
+from posixpath import dirname, join
 from typing import NamedTuple
 
 from actors.checker.integrity import paths
@@ -14,7 +14,9 @@ from actors.checker.integrity.config.documents import InvalidError, flatten, loa
 from actors.checker.integrity.config.flags import Invocation
 from actors.checker.integrity.config.narrowing import narrowings
 from actors.checker.integrity.config.scripts import Scripts, scripts_in
+from actors.checker.integrity.config.targets import globs_match
 from actors.checker.integrity.following.suite import Suite
+from actors.checker.integrity.languages.catalog import language_of
 from actors.checker.integrity.limits import UnreadableError
 from actors.checker.integrity.terms import quoted
 from actors.checker.integrity.word_tables import by_word
@@ -26,6 +28,13 @@ _MEASURES = re.compile(
 )
 _TASKS = by_word({"make": ("Makefile", "target"), "npm yarn pnpm": ("package.json", "script")})
 _SAMPLE = re.compile(r"(^|/)(_*fixtures?_*|testdata|examples?)/")
+_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+# Each setting that says where tests are, the files that it is about, and how it selects them.
+_SEARCHES = (
+    ("testpaths", (".py",), settings.selects),
+    ("include", _JAVASCRIPT, globs_match),
+    ("testMatch", _JAVASCRIPT, globs_match),
+)
 
 
 class _Configuration(NamedTuple):
@@ -133,13 +142,36 @@ def _tests_under(suite: Suite, folder: str) -> list[str]:
 
 
 def moved_out(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:
-    """A test file that keeps its name, but leaves the folders that pytest is told to search."""
-    files = [path for path in changed if path.endswith(".py") and paths.is_test_path(path)]
-    gone = {basename(path): path for path in files if not after.text(path)}
-    moves = [(gone[basename(p)], p) for p in files if basename(p) in gone and after.text(p)]
-    for source in ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg") if moves else ():
-        with suppress(UnreadableError):
-            searched = _read(after, source).settings.get(settings.Topic("", "testpaths"), [])
-            for old, new in moves:
-                if settings.selects(searched, old) and not settings.selects(searched, new):
-                    yield Weakening(old, "", f"moved to {new}, which is outside testpaths")
+    """Tests whose file was moved or renamed to where their runner is not told to search."""
+    files = [path for path in changed if paths.is_test_path(path) and language_of(path)]
+    gone = [path for path in files if not after.text(path)]
+    added = [path for path in files if not before.text(path)]
+    for key, suffixes, selects in _SEARCHES if gone and added else ():
+        for folder, patterns in _searched(after, key).items():
+            own = [each for each in gone + added if each.startswith(folder)]
+            own = [each for each in own if each.endswith(suffixes)]
+            found = {each for each in own if selects(patterns, each.removeprefix(folder))}
+            if outside := [each for each in own if each not in found and each in added]:
+                kept = {title for each in found for title in _titles(after, each)}
+                homes = {title: each for each in outside for title in _titles(after, each)}
+                for old in found.intersection(gone):
+                    for title in (_titles(before, old) - kept) & homes.keys():
+                        yield Weakening(old, "", f"moved to {homes[title]}, which is outside {key}")
+
+
+def _searched(suite: Suite, key: str) -> dict[str, list[str]]:
+    """By folder, what its configuration files together give for a setting."""
+    found = defaultdict(list)
+    for path in filter(paths.is_configuration, suite.paths()):
+        if key in suite.text(path):
+            with suppress(UnreadableError):
+                for value in _read(suite, path).settings.get(settings.Topic("", key), ()):
+                    found[join(dirname(path), "")].append(value)
+    return found
+
+
+def _titles(suite: Suite, path: str) -> set[str]:
+    try:
+        return {test.name for test in suite.tests(path) if test.name}
+    except UnreadableError:
+        return set()

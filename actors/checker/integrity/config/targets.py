@@ -30,6 +30,18 @@ def within(inner: str, outer: str) -> bool:
     )
 
 
+def globs_match(patterns: list[str], path: str) -> bool:
+    return any(_glob_matches(each, path) for each in patterns)
+
+
+def _glob_matches(pattern: str, path: str) -> bool:
+    """Errs towards a match, and so takes an extended glob such as `?(x)` to match any path."""
+    pattern = re.sub(r"^(<rootDir>|\.)/", "", pattern).replace("**/", "*")
+    if "(" in pattern or pattern.count("{") > 1:
+        return True
+    return any(fnmatch(path, each) for each in _expanded(pattern))
+
+
 def _expanded(pattern: str) -> list[str]:
     choice = re.search(r"\{([^{}]*)\}", pattern)
     options = choice[1].split(",") if choice else []

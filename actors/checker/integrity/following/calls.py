@@ -3,7 +3,7 @@
 import re
 
 from actors.checker.integrity.claims.assertions import claim_of
-from actors.checker.integrity.claims.checks import Guard
+from actors.checker.integrity.claims.checks import Guard, stubbed
 from actors.checker.integrity.claims.matchers import expects_failure
 from actors.checker.integrity.claims.simplifying import simplify
 from actors.checker.integrity.following import marks
@@ -129,6 +129,18 @@ def claims_to_return(state: State, written: Term, value: Term, *, in_test: bool)
     callee = dotted(written[0] if written.kind == "await" else written)
     plain = callee == dotted(value) and callee.isidentifier()
     return in_test and plain and not _INCIDENTAL.search(callee)
+
+
+def note_stubbed_step(state: State, written: Term, value: Term) -> None:
+    """Once a step calls a double, the checks after it see the double's work.
+
+    The owner must match too: to stub `repo.save` does not replace `service.save`.
+    """
+    title, written = last_name(value), written[0] if written.kind == "await" else written
+    if value.kind == "call" and (by := state.stubs.get(title)) and not _INCIDENTAL.search(title):
+        named = set(re.findall(r"\w+", by.code))
+        if any(named.issuperset(dotted(each).split(".")[-2:]) for each in (written, value)):
+            state.enclosing("callback").exits.append(stubbed(title, by))
 
 
 def note_step(state: State, value: Term) -> None:

@@ -83,7 +83,12 @@ class Evaluator(ABC):
             return Term("closure", "", frame.steps)
         if kind == "choice" or term.is_op("&&", "||", "and", "or"):
             return self._lazy(term)
-        parts = [self.value(part) for part in term.parts]
+        return self._compound(term)
+
+    def _compound(self, term: Term) -> Term:
+        kind, parts = term.kind, [self.value(part) for part in term.parts]
+        if kind in ("list", "map"):
+            parts = [*map(self.state.as_lent, term.parts, parts)]
         if kind == "list":
             parts = _spread_out(parts)
         elif kind == "map":  # Of two entries with one key, the last counts.

@@ -13,7 +13,7 @@ from actors.checker.integrity.following.bindings import (
     note_store,
     with_captured,
 )
-from actors.checker.integrity.following.calls import claims_to_return, note_step
+from actors.checker.integrity.following.calls import claims_to_return, note_step, note_stubbed_step
 from actors.checker.integrity.following.declarations import is_fixture
 from actors.checker.integrity.following.evaluation import Ending, Evaluator
 from actors.checker.integrity.following.failures import as_raising, fails, flag_set_by, swallowing
@@ -86,6 +86,7 @@ class Executor(Evaluator):
         ):
             state.demand(op("runs", value), statement)
         note_step(state, value)
+        note_stubbed_step(state, statement, value)
         return None
 
     def _run_func(self, function: Term) -> None:

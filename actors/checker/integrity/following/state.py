@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from actors.checker.integrity.claims.checks import Check, Guard, skipping
+from actors.checker.integrity.claims.checks import Check, Guard, skipping, stubbed
 from actors.checker.integrity.claims.logic import negate, truth
 from actors.checker.integrity.claims.simplifying import conjuncts, simplify
 from actors.checker.integrity.languages.language import Dialect, Language
@@ -16,6 +16,7 @@ from actors.checker.integrity.terms import (
     SCALARS,
     TRUE,
     Term,
+    Volatile,
     dotted,
     last_name,
     listed,
@@ -169,6 +170,13 @@ class State:
         if (value := self.variables.get(key)) and value.kind in ("list", "map"):
             self.variables[key] = volatile(value)
 
+    def as_lent(self, written: Term, value: Term) -> Term:
+        """An entry of a literal, which a later one may have lent: `{ api, list: List(api) }`."""
+        if written.kind == value.kind == "pair":
+            return value.having((value[0], self.as_lent(written[1], value[1])))
+        held = self.variables.get(variable_key(written) or "")
+        return held if isinstance(held, Volatile) and held == value else value
+
     def forget(self, made: Term) -> None:
         """A new object has no past, though an earlier one was made in the same way."""
         self.history.pop(made, None)
@@ -213,11 +221,7 @@ class State:
         # One step may have touched several parts, and an equal step may have been taken again.
         steps = {id(step): step for part in parts for step in self.history.get(part, ())}
         called = {last_name(statement), *(last_name(part) for part in parts if part.kind == "call")}
-        stubs = [
-            Guard(op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}")
-            for title, by in self.stubs.items()
-            if title in called
-        ]
+        stubs = [stubbed(title, by) for title, by in self.stubs.items() if title in called]
         if claim.is_op("raises"):  # The step that raises is the claim's subject, not its set-up.
             steps.pop(id(claim[0]), None)
         setup = (*steps.values(), *self.surroundings)
