@@ -66,8 +66,8 @@ class Site:
 
     def conceal(self, text: str) -> None:
         """The log holds a command with its password redacted. The real one stays on this host."""
-        if REDACTED in self.log.scrub(text):
-            write_whole(self._vault(self.log.scrub(text)), os.fsencode(text))
+        if REDACTED in (logged := self.log.scrub(text)):
+            write_whole(self._vault(logged), os.fsencode(text))
 
     def reveal(self, logged: str) -> str:
         kept = self._vault(logged)

@@ -15,7 +15,7 @@ def pretty(value: Any) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
 
-def exports(state: State) -> dict[str, bytes]:
+def exports(state: State, *, opinions: bool = True) -> dict[str, bytes]:
     """Path below `.automata/` -> content."""
     files = {"state/missions.json": pretty(status_report(state, EXPORTED_MAX))}
     files["state/health.json"] = pretty(health_report(state))
@@ -25,7 +25,7 @@ def exports(state: State) -> dict[str, bytes]:
         files["run/session-analysis.json"] = pretty(analysis.report(latest))
     if (turn := state.last_report) and turn.report:
         files["state/session-summary.md"] = f"# {turn.mission}\n\n{turn.report.summary}\n".encode()
-    if triggers := state.effectiveness.triggers:
+    if opinions and (triggers := state.effectiveness.triggers):
         rows = map(effectiveness.row, triggers)  # One at a time, for there may be thousands.
         files["state/trigger-effectiveness.jsonl"] = msgspec.json.Encoder().encode_lines(rows)
     return files

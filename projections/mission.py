@@ -68,7 +68,6 @@ class Mission(Struct, omit_defaults=True):
 
     # The lease, and the one effect that is under way
     host: str = ""
-    runner: str = ""  # The one actor whose word on its turns counts.
     epoch: int = 0
     slot: int | None = None
     step: int = 0

@@ -53,7 +53,7 @@ def _is_for_another_step(mission: Mission, result: StepEvent) -> bool:
 
 
 def _is_from_another_runner(mission: Mission, event: MissionEvent) -> bool:
-    return event.actor != mission.runner and event.actor.startswith("runner@")
+    return event.actor != f"runner@{mission.host}" and event.actor.startswith("runner@")
 
 
 def doubt(mission: Mission) -> None:
@@ -66,7 +66,6 @@ def _(mission: Mission, event: LeaseGranted) -> None:
     if mission.host != event.host:
         mission.session_id = ""  # The conversation stayed on the other host.
     mission.host, mission.epoch, mission.slot = event.host, event.epoch, event.slot
-    mission.runner = f"runner@{event.host}"
     mission.pending, mission.turn_live = None, False
     doubt(mission)
 

@@ -22,7 +22,7 @@ def loops(state: State) -> list[Event]:
     return [
         LoopNoticed(mission.id, mission.step, analysis.repeated)
         for mission in state.live_missions()
-        if mission.turn and mission.turn.role == "worker" and not mission.loop
+        if mission.being_worked_on and not mission.loop
         if (analysis := state.analyses[mission.id]).repeats >= REPEATS_MAX
     ]
 

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from actors.files import write_export
-from projections.effectiveness import Effectiveness
 from projections.exports import exports
 from projections.state import State
 
@@ -26,10 +23,8 @@ class Exporter:
         if not all((self._root / ".automata" / name).exists() for name in self._hashes):
             self._hashes, self._opinions = {}, 0
         opinions = len(state.effectiveness.triggers)
-        if opinions == self._opinions:
-            # The record of second opinions has no greatest size, and it only ever grows.
-            state = replace(state, effectiveness=Effectiveness())
-        for name, content in exports(state).items():
+        # The record of second opinions has no greatest size, and it only ever grows.
+        for name, content in exports(state, opinions=opinions != self._opinions).items():
             if self._hashes.get(name) != hash(content):
                 write_export(self._root, name, content)
                 self._hashes[name] = hash(content)

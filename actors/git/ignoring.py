@@ -58,7 +58,7 @@ def stray_caches(store: Store, tree: str, paths: Collection[str]) -> set[str]:
         ours = rules.root / ".git"  # The one name that no tree can hold.
         ours.write_text(CACHES)
         with_ours = _ignored(rules, paths, "-c", f"core.excludesFile={ours}")
-        return set(with_ours) - set(_ignored(rules, with_ours))
+        return set(with_ours) - set(_ignored(rules, with_ours)) if with_ours else set()
 
 
 @contextmanager

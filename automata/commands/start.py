@@ -38,7 +38,7 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
 def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
     """What the planner lacks, and what was left in force and would look like a hang."""
     from actors.runner.launching import shortfalls
-    from projections.barriers import HOLDS_EVERYONE
+    from projections.barriers import holding_everyone
     from projections.standing_fold import lowered_cap
 
     if not drain:
@@ -47,9 +47,8 @@ def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator
         yield "With no purpose, only your own missions run. `automata configure` sets one."
     if state.paused:
         yield "The fleet is paused. Nothing starts until `automata resume`."
-    for request in state.requests.values():
-        if request.kind in HOLDS_EVERYONE:
-            yield f"Nothing is spent until you answer {request.request}. See `automata inbox`."
+    for request in holding_everyone(state):
+        yield f"Nothing is spent until you answer {request.request}. See `automata inbox`."
     if cap := lowered_cap(state, settings):
         yield f"The day's cap is ${cap:.2f}, as `automata budget` set it."
 
@@ -94,15 +93,15 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         for mission in before.live_missions():
             if mission.takes_a_worker and not (mission.ended or mission.cancelling):
                 require_agents_of(mission, workspace)
-        began, queued = before.seq, set(before.live)
+        began, earlier = before.seq, set(before.missions) - set(before.live)
         mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
         state = view.sync()
     if as_json:
         print_json(status_json(state))
     else:
         print_text(status_text(state))
-    missions = [m for m in state.listed_missions() if m.id in queued or m.queued.seq > began]
-    worked = [mission for mission in missions if not mission.queued.in_place]
+    missions = (state.missions[name] for name in state.missions if name not in earlier)
+    worked = [mission for mission in missions if mission.takes_a_worker]
     for step in steps_after_draining(state, worked):
         click.echo(step, err=True)
     raise SystemExit(0 if all(mission.final for mission in worked) else 1)

@@ -33,7 +33,7 @@ from events.turns import (
     TurnEnded,
     TurnStarted,
 )
-from projections.barriers import HOLDS_EVERYONE
+from projections.barriers import HOLDS_EVERYONE, holding_everyone
 from projections.evolution import evolve
 from projections.mission import Mission
 from projections.mission_fold import is_stale
@@ -137,7 +137,7 @@ def _behind(state: State, event: Event) -> Iterator[Event]:
         case WaitStarted(kind="paused") if state.paused:
             yield state.paused
         case WaitStarted(kind="owner"):
-            yield from (r for r in state.requests.values() if r.kind in HOLDS_EVERYONE)
+            yield from holding_everyone(state)
 
 
 def _reaches(state: State, mission: Mission, event: Event) -> bool:

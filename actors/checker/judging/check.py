@@ -77,9 +77,7 @@ class Check:
 
     def judge(self) -> CheckFinished:
         work, request, mission = self.work, self.request, self.work.mission
-        with ThreadPoolExecutor(1) as meanwhile:
-            since_the_start = meanwhile.submit(work.since, mission.origin)
-            touched, changes = work.since(work.previous.tree), since_the_start.result()
+        touched, changes = work.since_each(work.previous.tree, mission.origin)
         forget_compiled(work.repository.root, touched | changes)
         expected = self._expectations()
         runs = self._runs(expected)

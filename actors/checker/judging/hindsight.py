@@ -52,11 +52,12 @@ def look_back(
 
 
 def _bring_tests(repository: Repository, before: str, after: str, copy: Path) -> None:
+    files = repository.tree(after)
     for path, how in repository.changes(before, after).items():
         if not is_test_path(path) and (how, Path(path).name) != ("A", "__init__.py"):
             continue
         (copy / path).unlink(missing_ok=True)
-        if (content := repository.tree(after).read(path)) is not None:
+        if (content := files.read(path)) is not None:
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             (copy / path).write_bytes(content)
 

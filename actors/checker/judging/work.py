@@ -1,6 +1,7 @@
 """A mission's tree as one check found it, and how it differs from earlier ones."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import msgspec
@@ -31,6 +32,7 @@ class Work:
         self.site, self.repository, self.mission, self.tested = site, repository, mission, tested
         self.folder = repository.root / mission.queued.folder
         self.changes, self.tree = cache(repository.changes), cache(repository.tree)
+        self._results = cache(self._read_results)
 
     @property
     def baseline(self) -> CheckFinished:
@@ -39,6 +41,12 @@ class Work:
 
     def since(self, tree: str) -> dict[str, str]:
         return self.changes(tree, self.tested)
+
+    def since_each(self, *trees: str) -> list[dict[str, str]]:
+        """Side by side. In a first round the trees are the same, and are compared once."""
+        with ThreadPoolExecutor() as pool:
+            found = {tree: pool.submit(self.since, tree) for tree in set(trees)}
+        return [found[tree].result() for tree in trees]
 
     @property
     def previous(self) -> CheckFinished:
@@ -67,9 +75,10 @@ class Work:
         return [self.results_of(self.baseline), self.results_of(self.mission.plan)]
 
     def results_of(self, check: CheckFinished | None) -> Results:
-        if not check or not check.results:
-            return Results()
-        return msgspec.json.decode(self.site.blob(check.results).read_bytes(), type=Results)
+        return self._results(check.results) if check and check.results else Results()
+
+    def _read_results(self, blob: str) -> Results:
+        return msgspec.json.decode(self.site.blob(blob).read_bytes(), type=Results)
 
 
 def some(names: Iterable[str]) -> tuple[str, ...]:

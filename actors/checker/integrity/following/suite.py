@@ -26,6 +26,7 @@ class Suite:
         self.text = cache(lambda path: text_of(tree, path))
         self.paths = cache(tree.paths)
         self.module = cache(self._parse)
+        self._matching = cache(lambda pattern: list(filter(pattern.search, self.paths())))
 
     def bounded_text(self, path: str) -> str:
         text = self.text(path)
@@ -123,7 +124,7 @@ class Suite:
             for depth in range(len(folders) + 1):
                 yield "/".join([*folders[:depth], language.folder_setup])
         if language.package_helpers:
-            likely = [*self.changed, *filter(language.package_helpers.search, self.paths())]
+            likely = [*self.changed, *self._matching(language.package_helpers)]
             yield from sorted(each for each in likely if dirname(each) == dirname(path))
 
 
