@@ -10,6 +10,7 @@ from actors.files import write_whole
 from actors.parcels import Parcels
 from actors.redaction import REDACTED
 from actors.views.view import View
+from events.errors import SetupError
 from events.log import Log
 from projections.mission import Mission
 from projections.state import State
@@ -72,6 +73,15 @@ class Site:
     def reveal(self, logged: str) -> str:
         kept = self._vault(logged)
         return os.fsdecode(kept.read_bytes()) if kept.exists() else logged
+
+    def whole(self, command: str) -> str:
+        """The command as it was typed. Raises on a host that lacks its secret."""
+        if not self.can_reveal(command):
+            raise SetupError(
+                f"A secret in `{command}` stayed on the machine where it was typed. "
+                "Put it in an environment variable on each host, and give the command again."
+            )
+        return self.reveal(command)
 
     def can_reveal(self, logged: str) -> bool:
         return REDACTED not in logged or self._vault(logged).exists()

@@ -4,8 +4,10 @@ import contextlib
 import threading
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from actors.checker.checkouts.setup import add_local_files, prepare
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
 from actors.checker.judging.hindsight import look_back
@@ -13,7 +15,6 @@ from actors.checker.judging.shell import Shell
 from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip, lag
 from actors.checker.landing.missions import land
-from actors.checker.output.digest import digest
 from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.git.repository import Repository
 from actors.git.trees import Trees, is_arriving, is_here, keep_later_edits, open_root, ready_note
@@ -26,8 +27,6 @@ from events.owner import Announced
 from events.settings import OWN_BRANCH
 from events.system import ActorFailed
 from projections.mission import Mission
-
-PREPARE_DIGEST_BYTES = 1500
 
 
 class Start(NamedTuple):
@@ -90,17 +89,22 @@ class Jobs:
 
     def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
         site = self._site
-        shell = Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
+        shell = self._shell(mission, wanted, site.tree(mission))
         start = Start()
         if not mission.queued.in_place:
             start = self._ready_worktree(mission, request, shell)
         self.sharing.bring_results(mission, wanted)
-        self._require_whole(request.command)
+        command = site.whole(request.command)
         repository = self.trees.of(mission)
         if request.kind == "hindsight":
-            return look_back(shell, repository, mission, request, site.reveal(request.command))
+            return look_back(shell, repository, mission, request, command)
         with checking(site, shell, repository, mission, request) as check:
             return check.baseline(*start) if request.kind == "baseline" else check.judge()
+
+    def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
+        """For the commands that run in the checkout at `root`."""
+        site = self._site
+        return Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
 
     def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)
@@ -133,15 +137,10 @@ class Jobs:
                 self._tell_of_lag(main, mission)
             branch = worktrees.create(main, site.tree(mission), mission, start)
         tree = self.trees.of(mission)
-        worktrees.copy_ignored(main, tree, settings.copy_files)
+        add_local_files(main, tree, mission)
         if work:
             tree.restore(work, site.ref(mission.id, f"{request.step}-before-move"))
-        if settings.prepare:
-            self._require_whole(settings.prepare)
-            run = shell.run(site.reveal(settings.prepare), tree.root, request.timeout)
-            if run.exit_code != 0:
-                said = digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)
-                raise SetupError(f"The `prepare` command failed ({run.exit_code}):\n{said}")
+        prepare(site, tree, mission, shell, request.timeout)
         worktrees.note_ready(site, tree, mission, start)
         return Start(branch, start)
 
@@ -149,13 +148,6 @@ class Jobs:
         told, self._lag_told = self._lag_told, lag(main, mission.settings.land_branch or OWN_BRANCH)
         if self._lag_told not in ("", told):
             self._checker.writer.commit([Announced(self._lag_told)])
-
-    def _require_whole(self, command: str) -> None:
-        if not self._site.can_reveal(command):
-            raise SetupError(
-                f"A secret in `{command}` stayed on the machine where it was typed. "
-                "Put it in an environment variable on each host, and give the command again."
-            )
 
     def _land(self, mission: Mission, request: LandingRequested, wanted: Wanted) -> None:
         def still_wanted() -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.checker.landing.worktrees import copy_ignored
+from actors.checker.checkouts.copied import copy_ignored
 from actors.git.repository import Repository
 from events.errors import SetupError
 
