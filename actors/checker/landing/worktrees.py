@@ -5,6 +5,7 @@ import uuid
 from itertools import count
 from pathlib import Path
 
+from actors.checker.checkouts.creation import add_worktree
 from actors.files import write_whole
 from actors.git.command import GitError
 from actors.git.repository import Repository
@@ -29,7 +30,7 @@ def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
     branch = branch or next(name for name in names if not main.tip_of(f"refs/heads/{name}"))
     # Git may still list a worktree at this path that is no longer there.
     main.run("worktree", "remove", "-f", "-f", str(folder), tolerate=128)
-    main.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(folder), start)
+    add_worktree(main, folder, start, "--no-track", "-b", branch)
     return branch
 
 
