@@ -7,6 +7,9 @@ from events.values import TestCounts, TestName, Weakening
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
+# Why a check or a landing could not be made. Empty: the project's set-up, which the text names.
+# "internal" is Automata's own trouble, such as an exception or a git process that was killed.
+Fault = Literal["", "internal"]
 
 
 class CheckRequested(StepEvent, frozen=True, tag="check_requested"):
@@ -21,6 +24,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     kind: CheckKind
     green: bool = False
     error: str = ""  # The check could not be made at all.
+    fault: Fault = ""
     tested: str = ""  # The tree that the command was started on.
     tree: str = ""  # The tree that it left.
     checkpoint: str = ""  # A commit of `tree`.
@@ -72,3 +76,4 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     conflicts: tuple[str, ...] = ()
     detail: str = ""
     checkpoint: str = ""
+    fault: Fault = ""  # Of an "obstructed" one.

@@ -3,10 +3,11 @@
 import os
 import subprocess
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from actors.git.blob_reader import BlobReader
 from events.errors import SetupError
 
 if TYPE_CHECKING:
@@ -29,11 +30,13 @@ class GitError(SetupError):
     """Git refused. The message holds its words."""
 
 
-def gitpython(folder: Path | None = None) -> "Git":
+def gitpython(folder: Path | None = None, **environment: str) -> "Git":
     """Imported on first use, since it would add a twentieth to the launch of every `run`."""
     from git import Git
 
-    return Git(folder)
+    git = Git(folder)
+    git.update_environment(**environment)
+    return git
 
 
 def git_version() -> tuple[int, ...]:
@@ -47,6 +50,7 @@ class GitCommand:
         self.root, self.git_dir = root, git_dir
         self._environment = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
         self._environment |= IDENTITY | UNATTENDED
+        self._blobs = BlobReader(partial(gitpython, root, **self._environment))
 
     def run(
         self,
@@ -64,22 +68,10 @@ class GitCommand:
         return self._execute(arguments, data, timeout=timeout)
 
     def read_object(self, name: str) -> bytes | None:
-        """A file's bytes, through one long-lived `git cat-file`."""
-        try:
-            _, kind, _, data = self._reader.get_object_data(name)
-        except ValueError:
-            return None
-        return data if os.fsdecode(kind) == "blob" else None
+        return self._blobs.read(name)
 
     def close(self) -> None:
-        if reader := vars(self).get("_reader"):
-            reader.clear_cache()
-
-    @cached_property
-    def _reader(self) -> "Git":
-        reader = gitpython(self.root)
-        reader.update_environment(**self._environment)
-        return reader
+        self._blobs.close()
 
     def _execute(
         self,

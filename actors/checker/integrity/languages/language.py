@@ -109,14 +109,15 @@ class Language:
     standard_modules: Collection[str] = ()  # Their members are told apart from the product's.
 
     @cached_property
-    def _parser(self) -> tree_sitter.Parser:
-        return tree_sitter.Parser(tree_sitter.Language(self.grammar()))
+    def _loaded_grammar(self) -> tree_sitter.Language:
+        return tree_sitter.Language(self.grammar())
 
     def syntax_tree(self, text: str) -> tree_sitter.Node:
-        return self._parser.parse(text.encode()).root_node
+        """Each text has a parser of its own, since threads cannot share one."""
+        return tree_sitter.Parser(self._loaded_grammar).parse(text.encode()).root_node
 
     def parse(self, text: str) -> Term:
-        return Reader(self._parser, self.rules).term(self.syntax_tree(text))
+        return Reader(self.syntax_tree, self.rules).term(self.syntax_tree(text))
 
     def is_standard(self, module: str) -> bool:
         return module.partition(".")[0] in self.standard_modules

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from actors.checker.integrity.terms import FALSE, NOTHING, NULL, TRUE, Term
 
@@ -16,13 +16,10 @@ _PUNCTUATION = frozenset("()[]{},;")
 
 @dataclass
 class Reader:
-    parser: Parser
+    tree: Callable[[str], Node]  # Parses more text, such as the arguments of a macro.
     rules: Mapping[str, Rule]  # By node type. A node that has none keeps its type and children.
     # The types that the file declares, for literals that leave out the names of their fields.
     structs: dict[str, Node] = field(default_factory=dict)
-
-    def tree(self, text: str) -> Node:
-        return self.parser.parse(text.encode()).root_node
 
     def term(self, node: Node | None) -> Term:
         if node is None:
