@@ -14,9 +14,9 @@ from events.errors import SetupError
 class Repository(Store):
     """The store together with one working tree."""
 
-    def __init__(self, root: Path, git_dir: Path) -> None:
+    def __init__(self, root: Path, git_dir: Path, *, bounded: bool = True) -> None:
         super().__init__(root, git_dir)
-        self.working = WorkingTree(root, git_dir)
+        self.working = WorkingTree(root, git_dir, bounded=bounded)
 
     @classmethod
     def open(cls, folder: Path, private_dir: Path | None = None) -> "Repository":
@@ -28,7 +28,7 @@ class Repository(Store):
             raise SetupError(f"{folder} is not in a git repository. Run `git init` and commit.")
         if not (private_dir / "HEAD").exists():
             gitpython().init("--quiet", "--bare", private_dir)
-        return cls(root, private_dir)
+        return cls(root, private_dir, bounded=False)
 
     def worktree(self, root: Path) -> "Repository":
         """A linked worktree, found from this side: its own `.git` file may have been deleted."""
@@ -45,6 +45,17 @@ class Repository(Store):
     def restore(self, target: str, undo_ref: str) -> str:
         """Make the working tree equal `target`, and return the commit that undoes that."""
         return self.working.restore(target, undo_ref)
+
+    def track_all_of(self, target: str) -> None:
+        """After `restore` in a tree of our own: stage what only `git add --force` had put there."""
+        untracked = self.working.untracked
+        if withheld := untracked.withheld.read():  # The project may have committed one since.
+            untracked.withheld.write(withheld - self.files(target).keys())
+        changes = self.top_changes(self.snapshot(), target)
+        lacking = [path for path, how in changes.items() if how == "A"]
+        if lacking:
+            listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self.run("reset", "--quiet", *listed, target, paths=lacking)
 
     def ignored_files(self) -> list[str]:
         """Those that lie among the checkpointed ones, rather than in an ignored folder."""

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -13,16 +13,21 @@ from pathlib import Path
 from actors.git.ignoring import NEVER_WORK, ignored_by, users_rules
 from actors.git.locate import locate
 from actors.git.store import Store
+from actors.git.untracked import Selection, Untracked
 
 
 class WorkingTree:
-    def __init__(self, root: Path, git_dir: Path) -> None:
+    def __init__(self, root: Path, git_dir: Path, *, bounded: bool = True) -> None:
+        """If `bounded`, bulk data is left out of snapshots, to spare the owner's repository."""
         self.git = Store(root, git_dir)
+        self.untracked = Untracked(root, git_dir, bounded=bounded)
         self._index_version: tuple[int, int] | None = None
         self._assumed: list[str] = []  # Marked `assume-unchanged` in the user's index.
         self._skipped: list[str] = []  # Marked `skip-worktree`.
         self._inner: dict[str, WorkingTree] = {}
-        self.dirty_submodules: set[str] = set()  # As of the last snapshot.
+        # As of the last snapshot
+        self.dirty_submodules: set[str] = set()
+        self.selection = Selection()
 
     @property
     def submodules(self) -> dict[str, "WorkingTree"]:
@@ -72,9 +77,7 @@ class WorkingTree:
         with self.indexed() as index:
             arriving = self.git.top_changes(self.git.run("write-tree", index=index), target)
             if spared := self._ignored_in(target, arriving):
-                self.git.run(
-                    "update-index", "--force-remove", "-z", "--stdin", index=index, paths=spared
-                )
+                self._update(index, spared, "--force-remove")
             # Ignored files are in no snapshot, so those about to be overwritten are saved here.
             in_the_way = {self._obstacle(path) for path, how in arriving.items() if how == "A"}
             if saved := sorted(filter(None, in_the_way)):
@@ -104,24 +107,34 @@ class WorkingTree:
         return next(files, None)
 
     def _add_all(self, index: Path) -> None:
-        # Exit 1 is a nested repository with no commit, or an unreadable file.
-        self._scan(index, "add", "--all", "--ignore-errors", tolerate=1)
+        # Exit 1 is an unreadable file.
+        self._scan(index, "add", "--update", "--ignore-errors", tolerate=1)
+        if new := self.selection.taken:
+            self._update(index, new, "--add", "--remove", "--replace")
+        if withheld := self.untracked.withheld.read():  # The agent may have staged them.
+            self._update(index, withheld, "--force-remove")
 
     def _differs_from(self, index: Path) -> bool:
-        """The known files are looked at while the folders are searched for new ones."""
-        with ThreadPoolExecutor(1) as meanwhile:
-            new = meanwhile.submit(self._scan, index, "ls-files", "--others", "--exclude-standard")
-            edited = self._scan(index, "diff-files", "--name-only", "--ignore-submodules=none")
-            return bool(edited or new.result())
+        edited = self._scan(index, "diff-files", "--name-only", "--ignore-submodules=none")
+        return bool(edited or self.selection.taken)
 
     def _scan(self, index: Path, *arguments: str, tolerate: int = 0) -> str:
+        """Run a command on the known files, while the folders are searched for new ones."""
         excludes = ("-c", f"core.excludesFile={index.with_name('excludes')}")
-        return self.git.run(*excludes, *arguments, index=index, tolerate=tolerate)
+        asked = (*excludes, "ls-files", "-z", "--others", "--exclude-standard")
+        with ThreadPoolExecutor(1) as meanwhile:
+            new = meanwhile.submit(self.git.run, *asked, index=index)
+            said = self.git.run(*arguments, index=index, tolerate=tolerate)
+        self.selection = self.untracked.select(new.result().split("\0")[:-1])
+        return said
+
+    def _update(self, index: Path, paths: Iterable[str], *flags: str) -> None:
+        self.git.run("update-index", *flags, "-z", "--stdin", index=index, paths=sorted(paths))
 
     def _unhide(self, index: Path) -> None:
         if hidden := self._hidden():
             for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
-                self.git.run("update-index", flag, "-z", "--stdin", index=index, paths=hidden)
+                self._update(index, hidden, flag)
 
     def _hidden(self) -> list[str]:
         """The files whose marks in the index would hide an edit from a snapshot.

@@ -77,7 +77,8 @@ def _begin_history(repository: Repository) -> None:
         with private.open("a") as file:
             file.write(f"\n{SECRETS}")
     set_keys(repository.root, {"land_branch": repository.run("branch", "--show-current")})
-    repository.run("read-tree", repository.snapshot())
+    whole = Repository(repository.root, repository.git_dir, bounded=False)
+    repository.run("read-tree", whole.snapshot())
     repository.run("commit", "--quiet", "--allow-empty", "-m", "Begin the workspace")
 
 
