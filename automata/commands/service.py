@@ -8,6 +8,7 @@ import click
 
 from actors.files import write_whole
 from automata.commands.options import cwd_option
+from automata.fleet.login_variables import login_variables
 from automata.fleet.services import MANAGERS, service_environment
 from automata.workspace import Workspace
 from events.errors import SetupError
@@ -52,7 +53,8 @@ def install(
 
     workspace = Workspace.at(cwd)
     settings = require_fleet_can_start(workspace, {"workers": workers})
-    environment = service_environment(os.environ, more)
+    named = login_variables(workspace.root, settings, os.environ)
+    environment = service_environment(os.environ, [*more, *named])
     if "AUTOMATA_AGENT_CMD" in environment:  # It may have been relative to this folder.
         environment["AUTOMATA_AGENT_CMD"] = settings.agent_cmd
     unit = MANAGERS[manager](workspace.root, workspace.register())

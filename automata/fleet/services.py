@@ -4,7 +4,7 @@ import getpass
 import os
 import plistlib
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,18 +15,24 @@ from events.errors import SetupError
 # A service gets none of the shell's variables, so what agents and checks need is written down.
 NAMES = (
     *SECRET_NAMES,
-    *("LANG", "SHELL", "TZ", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CLOUD_ML_REGION"),
+    *("LANG", "SHELL", "TZ", "TZDIR"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"),
     *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
 )
 PREFIXES = ("AUTOMATA_", "ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "DISABLE_", "LC_")
-CLOUD_PREFIXES = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_"}
+# Always passed on: a provider can be chosen in any of the agent's settings, or by an administrator.
+CLOUD_PREFIXES = (
+    *("AWS_", "AZURE_", "IDENTITY_ENDPOINT", "IDENTITY_HEADER", "MSI_"),
+    *("GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "GCE_", "VERTEX_"),
+)
 OF_ONE_SESSION = ("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT")
 RESTART_SECONDS, STOP_SECONDS = 10, 15
 
 
-def service_environment(given: Mapping[str, str], more: Iterable[str] = ()) -> dict[str, str]:
-    prefixes = (*PREFIXES, *(prefix for name, prefix in CLOUD_PREFIXES.items() if name in given))
+def service_environment(given: Mapping[str, str], more: Collection[str] = ()) -> dict[str, str]:
+    prefixes = (*PREFIXES, *CLOUD_PREFIXES)
     if missing := [name for name in more if name not in given]:
         raise SetupError(f"--env {missing[0]}: this shell has no such variable. Export it first.")
     kept = {
