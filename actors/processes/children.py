@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -11,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from actors.processes import keeper
+from actors.processes.leader import SessionLeader
 from actors.site import Site
 
 # -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.
@@ -22,27 +22,22 @@ WAITING = 'unset TMOUT; trap "" INT HUP; while read -r line; do last=$line; done
 
 
 class Child:
-    def __init__(self, process: subprocess.Popen[bytes], variable: str, mark: str) -> None:
-        self.process, self._variable, self._mark = process, variable, mark
+    def __init__(self, process: SessionLeader) -> None:
+        self.process = process
 
     def end(self) -> None:
         """End it and all its descendants."""
-        keeper.end_marked(self._variable, self._mark)
-        # Its group's id cannot be reused while a member lives, or while it is itself unreaped.
-        if self.process.returncode is None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.process.end()
 
     def end_strays(self) -> int:
         """End what its tools left running. Its own MCP servers share its session, and stay."""
 
         def in_its_session(pid: int) -> bool:
-            with contextlib.suppress(ProcessLookupError):
+            with contextlib.suppress(OSError):
                 return os.getsid(pid) == self.process.pid
             return True
 
-        return keeper.end_marked(self._variable, self._mark, spare=in_its_session)
+        return keeper.end_marked(self.process.variable, self.process.mark, spare=in_its_session)
 
 
 class Children:
@@ -72,19 +67,11 @@ class Children:
             if self._closed:
                 raise InterruptedError("Automata is stopping")
             self._keep()
-            process = subprocess.Popen(
-                argv,
-                cwd=cwd,
-                env={**environment, "PWD": str(cwd), self._variable: mark},
-                stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
+            process = SessionLeader(argv, cwd, environment, (self._variable, mark), stdin=stdin)
             self._running = {p: known for p, known in self._running.items() if p.returncode is None}
             self._running[process] = keeper.identity(process.pid)
             self._tell_keeper()
-        return Child(process, self._variable, mark)
+        return Child(process)
 
     def watch_keeper(self) -> None:
         with self._lock:

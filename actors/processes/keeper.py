@@ -10,15 +10,22 @@ import os
 import sys
 import time
 from collections.abc import Callable, Collection
+from functools import lru_cache, partial
 
 import psutil
 
 SWEEPS_MAX = 200
+READERS_MAX = 4096
+
+
+def skip_unreadable() -> contextlib.suppress:
+    """For psutil's calls on one process. On macOS they also raise SystemError, and others."""
+    return contextlib.suppress(Exception)
 
 
 def identity(pid: int) -> str:
     """Unlike its id, this is never another process's. Empty for one that has ended."""
-    with contextlib.suppress(psutil.Error):
+    with skip_unreadable():
         if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
             return f"{pid}@{process.create_time()}"
     return ""
@@ -29,51 +36,64 @@ def end_marked(
     prefix: str,
     spare: Callable[[int], bool] = lambda _: False,
     known: Collection[str] = (),
+    sessions: Collection[int] = (),
 ) -> int:
     """Kill until none is left, since one may fork between our look and our signal.
 
-    `known` holds the identities of children, whose marker may be gone or unreadable: macOS hides
-    the environment of its own programs, such as `sh` and `make`.
+    A marker may be gone or unreadable: macOS hides the environment of its own programs, such as
+    `sh` and `make`. So whole sessions are ended too: those whose leaders still have the `known`
+    identities, and `sessions`, whose leaders the caller has not reaped.
     """
     ended: set[int] = set()
     for _ in range(SWEEPS_MAX):
-        found = _marked(variable, prefix) + _still_running(known)
+        found = _processes(partial(_is_ours, variable, prefix, {*sessions, *_still_running(known)}))
         if not (doomed := [process for process in found if not spare(process.pid)]):
             break
         # A descendant that cleared its environment is still known by its parent.
         for process in doomed:
-            with contextlib.suppress(psutil.Error):
+            with skip_unreadable():
                 process.suspend()
         for process in doomed + _descendants({process.pid for process in doomed}):
-            with contextlib.suppress(psutil.Error):  # psutil leaves a reused pid alone.
+            with skip_unreadable():  # psutil leaves a reused pid alone.
                 process.kill()
                 ended.add(process.pid)
         time.sleep(0.002)
     return len(ended)
 
 
-def _marked(variable: str, prefix: str) -> list[psutil.Process]:
+def _processes(wanted: Callable[[int], bool] = lambda _: True) -> list[psutil.Process]:
+    """Not `process_iter`, which gives up at the first process that raises."""
     found = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.environ().get(variable, "").startswith(prefix):
-                found.append(psutil.Process(process.pid))
+    with skip_unreadable():
+        for pid in psutil.pids():
+            with skip_unreadable():
+                if wanted(pid):
+                    found.append(psutil.Process(pid))
     return found
 
 
-def _still_running(identities: Collection[str]) -> list[psutil.Process]:
-    found = []
-    for known in filter(None, identities):
-        with contextlib.suppress(psutil.Error):
-            if identity(pid := int(known.partition("@")[0])) == known:
-                found.append(psutil.Process(pid))
-    return found
+def _is_ours(variable: str, prefix: str, sessions: set[int], pid: int) -> bool:
+    with contextlib.suppress(OSError):
+        if os.getsid(pid) in sessions and identity(pid):
+            return True
+    return _reader(pid).environ().get(variable, "").startswith(prefix)
+
+
+@lru_cache(READERS_MAX)
+def _reader(pid: int) -> psutil.Process:
+    """Reads whichever process has the id now. Making one costs as much as the reading."""
+    return psutil.Process(pid)
+
+
+def _still_running(identities: Collection[str]) -> list[int]:
+    pids = {known: int(known.partition("@")[0]) for known in filter(None, identities)}
+    return [pid for known, pid in pids.items() if identity(pid) == known]
 
 
 def _descendants(roots: set[int]) -> list[psutil.Process]:
     children: dict[int, list[psutil.Process]] = {}
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
+    for process in _processes():
+        with skip_unreadable():
             children.setdefault(process.ppid(), []).append(process)
     found = [child for root in roots for child in children.pop(root, [])]
     for process in found:  # It grows as it is walked.

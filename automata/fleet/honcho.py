@@ -1,11 +1,12 @@
 """Living under honcho, which leaves its children running when it is killed."""
 
-import contextlib
 import os
 import time
 from pathlib import Path
 
 import psutil
+
+from actors.processes.keeper import skip_unreadable
 
 WATCH_SECONDS = 0.5
 
@@ -13,7 +14,7 @@ WATCH_SECONDS = 0.5
 def find_honcho() -> psutil.Process | None:
     """The outermost of honcho's own processes above this one."""
     found = None
-    with contextlib.suppress(psutil.Error):
+    with skip_unreadable():
         for parent in psutil.Process().parents() if "HONCHO_PROCESS_NAME" in os.environ else ():
             if found and not _is_helper_of(found, parent):
                 break
@@ -30,8 +31,14 @@ def _is_helper_of(child: psutil.Process, parent: psutil.Process) -> bool:
 
 def stop_with_honcho(pid: int, stop_file: Path) -> None:
     """Wait for honcho to die, then stop the fleet as `automata stop` does."""
-    with contextlib.suppress(psutil.Error):
-        honcho = psutil.Process(pid)
-        while honcho.is_running() and honcho.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(WATCH_SECONDS)
+    honcho = None
+    while True:
+        with skip_unreadable():  # A look that fails is no sign of its death.
+            try:
+                honcho = honcho or psutil.Process(pid)
+                if not honcho.is_running() or honcho.status() == psutil.STATUS_ZOMBIE:
+                    break
+            except psutil.NoSuchProcess:
+                break
+        time.sleep(WATCH_SECONDS)
     stop_file.touch()

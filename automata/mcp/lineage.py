@@ -1,12 +1,13 @@
 """Telling the owner's editor from an agent that Automata runs."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
 
 from actors.processes.children import MARKER
+from actors.processes.keeper import skip_unreadable
 from automata.workspace import Workspace
 from events.errors import SetupError
 
@@ -25,11 +26,19 @@ def _descends_from_an_agent(workspace: Workspace) -> bool:
     One from another project does not count: Automata's own tests may be running under Automata.
     """
     ours = f"{MARKER}{workspace.known_id()}"
-    for ancestor in psutil.Process().parents():
-        with suppress(psutil.Error, OSError):
+    for ancestor in _ancestors():
+        with skip_unreadable():
             environment = ancestor.environ()
             marked = any(name.startswith(MARKER) for name in environment)
             here = Path(environment.get("PWD", "/")).resolve().is_relative_to(workspace.root)
             if ours in environment or (marked and here):  # A worktree has no id of its own.
                 return True
     return False
+
+
+def _ancestors() -> Iterator[psutil.Process]:
+    """As far up as they can be read."""
+    with skip_unreadable():
+        process = psutil.Process()
+        while parent := process.parent():
+            yield (process := parent)

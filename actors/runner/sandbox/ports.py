@@ -2,12 +2,13 @@
 
 import psutil
 
+from actors.processes.keeper import skip_unreadable
+
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def listening_ports() -> set[int]:
-    try:
+    with skip_unreadable():  # macOS refuses, and there localhost is open anyway.
         connections = psutil.net_connections("tcp")
-    except psutil.AccessDenied:  # macOS, where localhost is open anyway.
-        return set()
-    return {each.laddr[1] for each in connections if each.laddr and each.status == "LISTEN"}
+        return {each.laddr[1] for each in connections if each.laddr and each.status == "LISTEN"}
+    return set()
