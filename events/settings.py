@@ -39,6 +39,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Money and time. A timeout of None stretches with the baseline check.
     budget_usd: Amount | None = 10.0
     daily_budget_usd: Amount | None = 25.0
+    time_zone: str = ""  # Empty keeps the workspace's.
     budget_tokens: Tokens | None = None
     prices: tuple[str, ...] = ()
     billing: Literal["auto", "api", "subscription"] = "auto"

@@ -21,6 +21,20 @@ class SupervisorStarted(Event, frozen=True, tag="supervisor_started"):
     settings: Settings
     utc_offset: int = 0  # Seconds. A day's cap turns over at the owner's midnight.
     drain: bool = False
+    zone: str = ""  # The workspace's time zone, whose offset that is. Older logs name none.
+
+
+class UtcOffsetChanged(Event, frozen=True, tag="utc_offset_changed"):
+    """The workspace's time zone has gone to or from summer time."""
+
+    utc_offset: int
+
+
+class HistoryLost(Event, frozen=True, tag="history_lost"):
+    """The log was found short, and the owner goes on with what is left."""
+
+    last_mission: str = ""  # No id up to this one is given out again.
+    kept: str = ""  # The refs that hold a copy of the checkpoints as they were.
 
 
 class ActorFailed(Event, frozen=True, tag="actor_failed"):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from events.missions import WaitStarted
-from events.system import SupervisorStarted
+from events.system import SupervisorStarted, UtcOffsetChanged
 from events.turns import Spent, UsageObserved
 from events.values import Window
 from projections.fold import Fold
@@ -21,7 +21,11 @@ class Cost(Struct):
     by_role: dict[str, float] = {}
     by_day: dict[int, float] = {}  # Days since 1970, in the owner's time zone.
     tokens: dict[str, int] = {}  # By mission.
+    zone: str = ""
     utc_offset: int = 0
+    # After a move to another zone, the day in progress runs to its end at the earlier offset.
+    earlier_offset: int = 0
+    earlier_until: float = 0.0
     windows: dict[str, Window] = {}  # Claude Code's.
     codex_windows: dict[str, Window] = {}
     overage: bool = False
@@ -29,13 +33,28 @@ class Cost(Struct):
     limit: WaitStarted | None = None
 
     def day(self, time: float) -> int:
-        return int((time + self.utc_offset) // DAY)
+        return int((time + self._offset(time)) // DAY)
 
     def today_usd(self, now: float) -> float:
         return self.by_day.get(self.day(now), 0.0)
 
     def midnight(self, now: float) -> float:
-        return float((self.day(now) + 1) * DAY - self.utc_offset)
+        """When the day ends. After a move to the west, its date lasts into the new zone."""
+        tomorrow = (self.day(now) + 1) * DAY
+        if now < self.earlier_until and self.day(self.earlier_until) != self.day(now):
+            return self.earlier_until
+        return float(tomorrow - self.utc_offset)
+
+    def move(self, zone: str, now: float) -> None:
+        """Call it before the new zone's offset is set."""
+        if self.by_day and zone != self.zone:
+            offset = self._offset(now)
+            self.earlier_until = float((self.day(now) + 1) * DAY - offset)
+            self.earlier_offset = offset
+        self.zone = zone
+
+    def _offset(self, time: float) -> int:
+        return self.earlier_offset if time < self.earlier_until else self.utc_offset
 
 
 fold: Fold[Cost] = Fold()
@@ -43,6 +62,13 @@ fold: Fold[Cost] = Fold()
 
 @fold.on
 def _(cost: Cost, event: SupervisorStarted) -> None:
+    if event.zone:
+        cost.move(event.zone, event.time)
+    cost.utc_offset = event.utc_offset
+
+
+@fold.on
+def _(cost: Cost, event: UtcOffsetChanged) -> None:
     cost.utc_offset = event.utc_offset
 
 

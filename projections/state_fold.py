@@ -14,7 +14,14 @@ from events.owner import (
     MissionSuspended,
     RolledBack,
 )
-from events.system import ActorFailed, ActorStarted, HostLost, SupervisorStarted, Unreadable
+from events.system import (
+    ActorFailed,
+    ActorStarted,
+    HistoryLost,
+    HostLost,
+    SupervisorStarted,
+    Unreadable,
+)
 from events.turns import ToolCalled, TurnEnded, TurnStarted
 from projections import mission_fold, standing_fold
 from projections.analysis import Analysis
@@ -50,6 +57,12 @@ def _(state: State, event: SupervisorStarted) -> None:
 def _(state: State, event: ActorStarted) -> None:
     if event.actor.startswith("runner"):
         state.hosts[event.host] = None
+
+
+@fold.on
+def _(state: State, event: HistoryLost) -> None:
+    if event.last_mission:
+        state.take_id(event.last_mission)
 
 
 @fold.on

@@ -1,4 +1,4 @@
-"""The supervisor's edge: it watches the hosts' heartbeats, and otherwise only decides."""
+"""The supervisor's edge: it watches heartbeats and the time zone, and otherwise only decides."""
 
 import time
 import tomllib
@@ -8,11 +8,13 @@ from actors.loop import BEAT_SECONDS, Actor, beating
 from actors.owner import conceal_order
 from actors.site import Site
 from actors.supervisor.decide import decide
+from actors.time_zones import local_zone, offset_in
 from events.base import Event
 from events.errors import SetupError
 from events.purpose import FleetConfigured
 from events.settings import Settings
-from events.system import HostLost, SupervisorStarted
+from events.system import HostLost, SupervisorStarted, UtcOffsetChanged
+from projections.cost import Cost
 from projections.state import State
 
 
@@ -34,17 +36,27 @@ def _text_of(path: Path) -> str:
         raise SetupError(f"{path} cannot be read as UTF-8 text: {error}") from error
 
 
+def _offset(zone: str, cost: Cost, now: float) -> int:
+    """A zone that this machine does not know keeps its last offset."""
+    offset = offset_in(zone, now)
+    return cost.utc_offset if offset is None else offset
+
+
 class Supervisor(Actor):
     name = "supervisor"
 
     def __init__(self, site: Site, settings: Settings, *, standing: bool, drain: bool = False):
         super().__init__(site)
-        offset = time.localtime(site.log.clock()).tm_gmtoff
-        self.greeting = SupervisorStarted(site.host, standing, settings, offset, drain)
         self._hosts_seen = float("-inf")
-        self._settings, self._standing = settings, standing
+        self._settings, self._standing, self._drain = settings, standing, drain
 
     def start(self) -> None:
+        cost, now = self.view.sync().cost, self.site.log.clock()
+        zone = self._settings.time_zone or cost.zone or local_zone(now)
+        offset = _offset(zone, cost, now)
+        self.greeting = SupervisorStarted(
+            self.site.host, self._standing, self._settings, offset, self._drain, zone
+        )
         super().start()  # First, since it is refused where another host is home.
         if self._standing:
             self._configure()
@@ -58,6 +70,8 @@ class Supervisor(Actor):
         site.log.writer("fleet").commit([found])
 
     def react(self, state: State, now: float) -> list[Event]:
+        if (offset := _offset(state.cost.zone, state.cost, now)) != state.cost.utc_offset:
+            return [UtcOffsetChanged(offset)]
         return self._lost_hosts(state) or decide(state, now)
 
     def _lost_hosts(self, state: State) -> list[Event]:

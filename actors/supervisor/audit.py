@@ -14,12 +14,12 @@ from events.base import Event
 from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled
 from events.owner import CancelRequested
-from events.system import ActorFailed, HostLost, SupervisorStarted, Unreadable
+from events.system import ActorFailed, HostLost, SupervisorStarted, Unreadable, UtcOffsetChanged
 from events.turns import TurnRequested
 from projections.evolution import evolve
 from projections.state import State
 
-NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed)
+NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed, UtcOffsetChanged)
 ONLY_THE_SUPERVISORS = (
     CheckRequested,
     LandingRequested,

@@ -39,6 +39,11 @@ def parse_setting(name: str, value: Any, source: str) -> Any:
     except (msgspec.ValidationError, ValueError) as error:
         expected = PRICES if name == "prices" else _expected(FIELDS[name])
         raise SetupError(f"{source} must be {expected}, not {value!r}.") from error
+    if name == "time_zone" and parsed:
+        from actors.time_zones import offset_in
+
+        if offset_in(parsed, 0) is None:
+            raise SetupError(f"{source} must be a time zone such as Europe/Berlin, not {value!r}.")
     if name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110
         try:
             shlex.split(parsed)

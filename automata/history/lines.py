@@ -10,7 +10,7 @@ from events.checks import CheckFinished, CheckRequested, LandingFinished
 from events.missions import LeaseGranted
 from events.opinions import ReviewBriefed, TriggerMeasured
 from events.owner import BudgetChanged, MissionSuspended, Steered
-from events.system import ActorStarted, LogCreated, SupervisorStarted, Unreadable
+from events.system import ActorStarted, HistoryLost, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
 from projections.check_fold import check_result
 from projections.plurals import counted
@@ -75,6 +75,8 @@ def _bookkeeping(event: Event) -> str | None:
             return f"the {event.actor} started"
         case LogCreated():
             return f"the log of workspace {event.workspace} began"
+        case HistoryLost():
+            return "later events were lost, and the log goes on from here"
         case MissionSuspended():
             return "its run ended"
         case LeaseGranted():
