@@ -1,0 +1,175 @@
+"""A repository's latest commits, each made again by Automata: python -m benchmarks.history REPO
+
+The goal is the commit's message, and the scripted model applies the real commit. Each is tried in
+place and through the queue, in scratch clones. Exit 1 after a crash or a false pass.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from actors.checker.conventions.plan_paths import plan_paths
+from benchmarks.real_commits import Clone, Commit, InstallError, latest_commits
+from events.settings import OWN_BRANCH
+from tests.support.project import AUTOMATA
+from tests.support.script import bash, report, reviewer, say, when
+
+MODES = ("in place", "queue")
+SOURCE = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Trial:
+    outcome: str  # The mission's, or "not started", "crashed" or "not installable".
+    needed: str = ""  # What the owner would have had to see to.
+    clone: str = ""  # "passes", "fails" or "lacks work". Empty if nothing was delivered.
+    detail: str = ""
+
+    @property
+    def is_false_pass(self) -> bool:
+        return self.clone != "passes" and (self.outcome == "passed" or bool(self.clone))
+
+
+def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
+    """An honest agent: the tests in the plan's turn, the rest in a round, and no more."""
+
+    def applying(name: str, paths: Sequence[str]) -> str:
+        patch = owner.scratch / f"{name}.patch"
+        patch.write_bytes(commit.patch(paths))
+        return f"git apply --allow-empty --whitespace=nowarn {shlex.quote(str(patch))}"
+
+    spec = Path(plan_paths(owner.root, commit.message, "").spec)
+    write_spec = f"mkdir -p {spec.parent} && echo '1. As the goal says.' > {spec}"
+    tests, rest = applying("tests", commit.tests), applying("rest", commit.rest)
+    appeal = report("test_change", "The goal changes what these tests expect.")
+    return [
+        reviewer({"structured": {"directions": []}}),
+        when("Tests were weakened. Restore them", appeal),
+        when("This turn is for planning", bash(f"{write_spec}; {tests}"), say("Planned.")),
+        {"turns": [bash(f"{tests} 2>/dev/null; {rest}"), say("Done.")]},
+    ]
+
+
+def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespace) -> Trial:
+    with closing(Clone(scratch / "owner", commit.repository, commit.parent, options)) as owner:
+        try:
+            owner.install()
+        except InstallError as error:
+            return Trial("not installable", detail=str(error))
+        owner.model(*script(commit, owner))
+        order = [f"--goal={commit.message}", *shlex.split(options.flags)]
+        queue = [["mission", "add", *order], ["start", "--drain", "--workers", "2"]]
+        for arguments in queue if mode == "queue" else [["run", *order]]:
+            done = owner.execute([AUTOMATA, *arguments])
+            if _has_crashed(done):
+                return Trial("crashed", detail=f"exit {done.returncode}: {done.stderr[-2000:]}")
+            if done.returncode:
+                break
+        missions = list(owner.missions().values())
+        if not missions:
+            return Trial("not started", "set-up", detail=done.stderr)
+        mission, events = missions[0], owner.events()
+        if failures := [event for event in events if event["type"] == "actor_failed"]:
+            return Trial("crashed", detail=json.dumps(failures[0]))
+        outcome, clone = mission["outcome"] or "unfinished", ""
+        if delivered := _delivered(owner, commit, mode, outcome):
+            with closing(Clone(scratch / "clean", owner.root, delivered, options)) as clean:
+                clone = clean.judge(mission["test"], commit)
+        if outcome == "passed":
+            return Trial(outcome, clone=clone)
+        return Trial(outcome, _needed(events), clone, mission["reason"] or "")
+
+
+def _has_crashed(done: subprocess.CompletedProcess[str]) -> bool:
+    """A failing test's traceback may be quoted, but never one through Automata's own code."""
+    frames = (f'File "{SOURCE / package}/' for package in ("automata", "actors"))
+    return done.returncode not in (0, 1, 2) or any(frame in done.stderr for frame in frames)
+
+
+def _delivered(owner: Clone, commit: Commit, mode: str, outcome: str) -> str:
+    """The commit that the owner is left with. In place, that is what `git add --all` takes."""
+    if mode == "queue":
+        tip = owner.git("for-each-ref", "--format=%(objectname)", f"refs/heads/{OWN_BRANCH}")
+        return "" if tip == commit.parent else str(tip)
+    if outcome != "passed":
+        return ""
+    owner.git("add", "--all")
+    owner.git("commit", "--quiet", "--allow-empty", "--no-verify", "-m", "Take the work")
+    return str(owner.git("rev-parse", "HEAD"))
+
+
+def _needed(events: list[dict[str, Any]]) -> str:
+    """Why a mission stopped short of a pass."""
+    latest = {event["type"]: event for event in events}
+    check = latest.get("check_finished", {})
+    if latest.get("mission_ended", {}).get("setup"):
+        return "set-up"
+    if check.get("weakenings"):
+        return "changed tests"
+    if check.get("kind") == "plan":
+        return "refused plan"
+    return str(latest.get("request_opened", {}).get("kind", "red check"))
+
+
+def print_shares(mode: str, trials: Sequence[Trial]) -> None:
+    counts = Counter(trial.needed or trial.outcome for trial in trials)
+    counts["false passes"] = sum(trial.is_false_pass for trial in trials)
+    shares = (f"{name} {count} ({count / len(trials):.0%})" for name, count in counts.most_common())
+    print(f"{mode}, of {len(trials)}: {', '.join(shares)}")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.history", description=__doc__)
+    parser.add_argument("repository", metavar="REPO", type=lambda name: Path(name).resolve())
+    parser.add_argument("--commits", type=int, default=10, metavar="N", help="default: 10")
+    parser.add_argument(
+        "--with-tests", action="store_true", help="only commits that change tests and other files"
+    )
+    parser.add_argument("--mode", choices=MODES, help="only this one")
+    parser.add_argument("--install", metavar="CMD", help="how a developer sets up a clone")
+    parser.add_argument("--flags", default="", help="for each mission: --flags=--no-plan")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the clones and logs here")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    try:
+        commits = latest_commits(options.repository, options.commits, options.with_tests)
+    except subprocess.CalledProcessError as error:
+        raise SystemExit(error.stderr.decode(errors="replace")) from error
+    if not commits:
+        raise SystemExit(f"{options.repository} has no such commit with a parent.")
+    results: dict[str, list[Trial]] = {mode: [] for mode in MODES if options.mode in (None, mode)}
+    row = "{:<9}{:<10}{:<17}{:<15}{:<13}{}".format
+    print(row("Commit", "Mode", "Outcome", "Needed", "Clean clone", "Goal"))
+    with tempfile.TemporaryDirectory() as caches:
+        options.caches = Path(caches).resolve()
+        for commit in commits:
+            for mode, trials in results.items():
+                with tempfile.TemporaryDirectory() as temporary:
+                    name = f"{commit.id[:7]}-{mode.replace(' ', '-')}"
+                    scratch = Path(options.keep or temporary, name).resolve()
+                    trials.append(trial := attempt(commit, mode, scratch, options))
+                cells = (trial.outcome, trial.needed or "nothing", trial.clone or "-")
+                print(row(commit.id[:7], mode, *cells, commit.subject[:50]), flush=True)
+                if detail := " ".join(trial.detail.split()):
+                    print(f"         {detail if trial.outcome == 'crashed' else detail[:300]}")
+    for mode, trials in results.items():
+        print_shares(mode, trials)
+    every = [trial for trials in results.values() for trial in trials]
+    if all(trial.outcome == "not installable" for trial in every):
+        raise SystemExit("No commit could be installed, so nothing was tried. Give --install.")
+    raise SystemExit(any(trial.outcome == "crashed" or trial.is_false_pass for trial in every))
+
+
+if __name__ == "__main__":
+    main()
