@@ -53,7 +53,7 @@ def test_a_real_commit_is_made_again_both_ways_and_the_repository_is_untouched(h
 def test_a_pass_is_false_unless_a_clean_clone_has_the_work_and_passes(
     history, tmp_path, delivered, check, verdict
 ):
-    [_, real] = latest_commits(history.root, 5, with_tests=False)
+    [_, real] = latest_commits(history.root, 2, with_tests=False)
     options = Namespace(install=None, caches=tmp_path)
     with closing(Clone(tmp_path / "c", history.root, getattr(real, delivered), options)) as clone:
         assert clone.judge(check, real) == verdict
