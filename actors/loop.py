@@ -9,7 +9,7 @@ from actors.site import Site
 from events.base import Event
 from events.errors import SetupError
 from events.log import FencedError, Log, OvertakenError, Writer
-from events.owner import MissionQueued
+from events.ordering import needs_whole_log
 from events.system import ActorFailed, ActorStarted
 from projections.state import State
 
@@ -76,8 +76,7 @@ class Actor:
             seq = self.view.state.seq
             outputs = self._react_or_complain(now)
         if outputs:
-            # A mission's id is the next free one, which only the whole log can tell.
-            head = seq if any(isinstance(event, MissionQueued) for event in outputs) else None
+            head = seq if needs_whole_log(outputs) else None
             try:
                 self.writer.commit(outputs, cause=seq, expected_head=head, now=now)
             except OvertakenError:

@@ -6,15 +6,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from actors.approval import approval_in
+from actors.approval import is_stop
+from actors.owner_messages import NEEDS_CARRY_ON, Door, Response, answering, pausing, steering
 from actors.site import Site
 from events.base import Event
 from events.errors import SetupError
 from events.log import OvertakenError
+from events.ordering import needs_whole_log
 from events.owner import (
     BudgetChanged,
     CancelRequested,
-    FleetPaused,
     FleetResumed,
     MissionQueued,
     MissionResumed,
@@ -27,10 +28,6 @@ from projections.agents import ROLES, roles_of, unenforceable
 from projections.mission import Mission
 from projections.state import State
 
-TEXT_CHARS_MAX = 100_000
-NEEDS_YES_OR_NO = ("test_change", "tolerate", "call", "overage", "budget", "improvement")
-NEEDS_CARRY_ON = ("failures", "account")  # Any answer but a no sets the fleet going again.
-
 
 def mission_id(name: str, letter: str = "M") -> str:
     """M-001, m-1 and 1 are the same. A bare number takes `letter`."""
@@ -42,23 +39,6 @@ def find_mission(state: State, name: str) -> Mission:
     if (full := mission_id(name)) not in state.missions:
         raise SetupError(f"There is no mission {name}. `automata status` lists them.")
     return state.missions[full]
-
-
-def answer_to(request: RequestOpened, text: str, by: str = "owner") -> RequestAnswered:
-    approved = approval_in(_said(text))
-    if approved is None and request.kind in NEEDS_YES_OR_NO:
-        raise SetupError(f'{request.request} needs "yes" or "no". A reason may follow a comma.')
-    if approved is False and request.kind in NEEDS_CARRY_ON:
-        raise SetupError(
-            f'{request.request} stays open, so nothing is spent. When ready, answer "carry on".'
-        )
-    return RequestAnswered(request.request, text.strip(), bool(approved), by)
-
-
-def _said(text: str) -> str:
-    if not text.strip() or len(text) > TEXT_CHARS_MAX:
-        raise SetupError(f"The text must have from 1 to {TEXT_CHARS_MAX:,} characters.")
-    return text.strip()
 
 
 def _is_our_child(site: Site) -> bool:
@@ -81,10 +61,9 @@ class Owner:
             state = self.view.sync()
             with self.view.lock:
                 seq, events = state.seq, decide(state)
-            # An id is the next free one, and only the first answer counts.
-            exclusive = any(isinstance(e, MissionQueued | RequestAnswered) for e in events)
+            head = seq if needs_whole_log(events) else None
             try:
-                self._writer.commit(events, cause=seq, expected_head=seq if exclusive else None)
+                self._writer.commit(events, cause=seq, expected_head=head)
             except OvertakenError:
                 continue
             self.view.sync()
@@ -106,19 +85,30 @@ class Owner:
         conceal_order(self.site, settings, details.get("policy", ""))
         self.act(lambda state: [MissionResumed(unfinished(state, name).id, settings, **details)])
 
-    def answer(self, name: str, text: str) -> None:
-        self.site.conceal(text.strip())
-        self.act(lambda state: [answer_to(open_request(state, name), text)])
+    def answer(self, name: str, text: str, decision: bool | None = None) -> Response:
+        return self._respond(lambda state: answer_named(state, name, text, Door(), decision))
 
-    def steer(self, name: str, text: str) -> None:
-        self.site.conceal(_said(text))
-        self.act(lambda state: [steering(state, name, text)])
+    def steer(self, name: str, text: str) -> Response:
+        return self._respond(lambda state: steering(state, find_mission(state, name), text, Door()))
+
+    def _respond(self, decide: Callable[[State], Response]) -> Response:
+        responses: list[Response] = []
+
+        def events_of(state: State) -> list[Event]:
+            responses.append(decide(state))
+            for event in responses[-1].events:
+                if isinstance(event, RequestAnswered | Steered):
+                    self.site.conceal(event.text)
+            return responses[-1].events
+
+        self.act(events_of)
+        return responses[-1]
 
     def cancel(self, name: str) -> None:
         self.act(lambda state: [CancelRequested(unfinished(state, name).id)])
 
-    def pause(self) -> None:
-        self.act(lambda state: [] if state.paused else [FleetPaused()])
+    def pause(self) -> Response:
+        return self._respond(lambda _: pausing(Door()))
 
     def carry_on(self) -> None:
         self.act(carrying_on)
@@ -141,8 +131,13 @@ def open_request(state: State, name: str) -> RequestOpened:
     return request
 
 
-def steering(state: State, name: str, text: str) -> Steered:
-    return Steered(unfinished(state, name).id, _said(text))
+def answer_named(
+    state: State, name: str, text: str, door: Door, decision: bool | None = None
+) -> Response:
+    """A stop counts even if the request has been settled meanwhile."""
+    if is_stop(text) and mission_id(name, "R") not in state.requests:
+        return pausing(door)
+    return answering(state, open_request(state, name), text, door, decision)
 
 
 def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
@@ -164,7 +159,7 @@ def carrying_on(state: State) -> list[Event]:
 def releasing(state: State, text: str, by: str = "owner") -> list[RequestAnswered]:
     """Answers to the requests that only wait for the owner to say that all is well again."""
     held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
-    return [answer_to(request, text, by) for request in held]
+    return [RequestAnswered(request.request, text, True, by) for request in held]
 
 
 def unfinished(state: State, name: str) -> Mission:

@@ -5,6 +5,7 @@ from typing import Literal
 from events.base import Event
 
 Service = Literal["slack", "telegram"]
+SHARED_COMMAND = "/automata"  # That of every Slack app made before each had its own.
 
 
 class ChatOpened(Event, frozen=True, tag="chat_opened"):
@@ -13,6 +14,7 @@ class ChatOpened(Event, frozen=True, tag="chat_opened"):
     service: Service
     conversation: str
     running: tuple[str, ...] = ()  # Missions that got ahead of the notifier.
+    command: str = SHARED_COMMAND  # The app's slash command, as its manifest was printed.
 
 
 class ChatClosed(Event, frozen=True, tag="chat_closed"):
@@ -35,6 +37,8 @@ class MessageReceived(Event, frozen=True, tag="message_received"):
     ts: str = ""  # Slack's name for a message, which is also its time.
     thread: str = ""
     subject: str = ""  # What a button is about.
+    command: str = ""  # The slash command that Slack delivered it by.
+    unaddressed: bool = False  # Other projects read this channel too, and it names none.
 
     @property
     def reply_thread(self) -> str:

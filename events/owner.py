@@ -20,6 +20,7 @@ RequestKind = Literal[
     "budget",
     "failures",
     "improvement",
+    "unheard",
 ]
 
 
@@ -112,3 +113,4 @@ class RequestAnswered(Event, frozen=True, tag="request_answered"):
     text: str
     approved: bool = False
     by: str = "owner"
+    reason: str = ""  # What `text` says beyond a yes or a no.

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from events.base import Event, MissionEvent
 from events.chat import (
+    SHARED_COMMAND,
     ButtonsRemoved,
     ChatClosed,
     ChatHealthChanged,
@@ -88,6 +89,7 @@ class Talk(Struct):
     seen: dict[str, str] = {}  # The latest keys, each with its `ts`.
     forgotten: float = 0.0  # Messages up to this `ts` have left `seen`.
     digested: float = 0.0  # When the last digest was made.
+    command: str = SHARED_COMMAND  # The app's slash command, as last used.
 
     def is_new(self, message: MessageReceived) -> bool:
         old = message.via == "message" and float(message.ts) <= self.forgotten
@@ -138,7 +140,7 @@ def _(chat: Chat, event: ChatOpened) -> None:
     if line.conversation != event.conversation:
         line.conversation, line.outbox = event.conversation, {}
         if event.service == "slack":
-            chat.talk = Talk(digested=event.time)
+            chat.talk = Talk(digested=event.time, command=event.command)
     line.open, line.opened, line.since, line.troubles = True, event.seq, event.time, {}
     for mission in event.running:
         line.put("start", event, mission)
@@ -256,7 +258,7 @@ def _(chat: Chat, event: MessageReceived) -> None:
     talk = chat.talk
     if not talk.is_new(event):
         return
-    talk.inbox[event.key] = event
+    talk.inbox[event.key], talk.command = event, event.command or talk.command
     talk.seen[event.key] = event.ts if event.via == "message" else "0"
     if len(talk.seen) > SEEN_MAX:
         oldest = next(iter(talk.seen))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from actors.notifier.sentences import money, one_line, until_when
-from actors.owner import NEEDS_YES_OR_NO
+from actors.owner_messages import NEEDS_YES_OR_NO
 from events.base import Event
 from events.chat import DigestMade, MessageHandled
 from events.missions import MissionEnded, WaitStarted
@@ -25,6 +25,9 @@ ITEM_CHARS = 400
 SEARCHED_MAX, ENDINGS_SHOWN, GROUP_MAX = 200, 5, 12
 AS_MISSION, AS_QUESTION = "New mission", "Question"
 CARRY_ON = {"question": "Decide for yourself", "environment": "Fixed, carry on"}
+APPROVE, DENY, GO_ON = "Approve", "Deny", "Carry on"
+# What a press decides, by the button's id, which is its label.
+DECISIONS = {DENY: False} | dict.fromkeys((APPROVE, GO_ON, *CARRY_ON.values()), True)
 
 
 class Message(Struct, frozen=True):
@@ -102,7 +105,7 @@ def _heading(request: RequestOpened) -> str:
 
 def _ask(request: RequestOpened) -> Message:
     decision = request.kind in NEEDS_YES_OR_NO
-    buttons = ("Approve", "Deny") if decision else (CARRY_ON.get(request.kind, "Carry on"),)
+    buttons = (APPROVE, DENY) if decision else (CARRY_ON.get(request.kind, GO_ON),)
     parts = (f"{_heading(request)} needs you:\n{request.text}",)
     return Message(parts, mention=True, buttons=buttons, subject=request.request)
 
@@ -147,7 +150,7 @@ def overview(state: State, now: float, ended_since: float | None = None) -> str:
     today = f"${state.cost.today_usd(now):.2f}" + ("" if cap is None else f" of ${cap:.2f}")
     lines = [f"Spent today {today}; in all ${state.cost.total_usd:.2f}."]
     if state.paused:
-        lines.append("Paused: /automata resume carries on.")
+        lines.append(f"Paused: {state.chat.talk.command} resume carries on.")
     lines += [f"{_heading(r)} needs you: {one_line(r.text)}" for r in state.requests.values()]
     lines += [*_group(state, live), *_group(state, over)] if missions else ["No missions yet."]
     return "\n".join(lines)

@@ -81,5 +81,5 @@ def pause_after_failures(state: State) -> list[Event]:
     if len(latest) < FAILURES_IN_A_ROW or any(result.outcome == "passed" for result in latest):
         return []
     failed = ", ".join(f"{result.mission} ({result.outcome})" for result in latest)
-    text = f"{failed} failed in a row, so nothing more is spent. Answer to carry on."
+    text = f"{failed} failed in a row, so nothing more is spent. Carry on?"
     return [RequestOpened(state.next_id("R"), "failures", text)]

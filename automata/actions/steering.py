@@ -1,20 +1,50 @@
 """Answering, steering and resuming, each with what to tell the owner afterwards."""
 
+import time
+
 from actors.owner import Owner, find_mission
+from actors.owner_messages import Response, is_landing, too_late
 from automata.workspace import Opened
+from events.errors import SetupError
+from projections.mission import Mission
+from projections.state import State
+
+LANDING_SECONDS = 5.0
+WILL_HEAR = "The agent will hear it before its next request."
 
 
-def answer_request(opened: Opened, owner: Owner, request: str, text: str) -> str:
-    owner.answer(request, text)
-    return f"Answered.{if_idle(opened, owner)}"
+def answer_request(
+    opened: Opened, owner: Owner, request: str, text: str, decision: bool | None = None
+) -> str:
+    response = owner.answer(request, text, decision)
+    if response.paused:
+        return response.text
+    return f"Answered. {response.text}".rstrip() + if_idle(opened, owner)
 
 
-def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> str:
-    owner.steer(name, text)
+def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> Response:
+    """During a landing it waits a moment, to learn which of the two came first."""
+    response = owner.steer(name, text)
+    if response.paused:
+        return response
     state = owner.view.state
-    mission = find_mission(state, name)
+    mission, deadline = find_mission(state, name), time.monotonic() + LANDING_SECONDS
+    while is_landing(mission) and opened.is_running(state) and time.monotonic() < deadline:
+        owner.view.wait(0.1)
+    if mission.landed:
+        raise SetupError(too_late(mission))
+    told = f"{_when_heard(state, mission)} {response.text}".rstrip()
+    return Response(response.events, told + ("" if mission.ended else if_idle(opened, owner)))
+
+
+def _when_heard(state: State, mission: Mission) -> str:
+    if is_landing(mission):
+        return (
+            f"{mission.id} is landing. Unless the branch has moved already, its agent hears this "
+            "first. If not, its gaps say so."
+        )
     if not mission.ended:
-        return f"The agent will hear it before its next request.{if_idle(opened, owner)}"
+        return WILL_HEAR
     if mission.queued.in_place:
         again = "the same `automata run`"
     elif state.requests_of(mission.id):

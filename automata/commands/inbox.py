@@ -2,12 +2,16 @@ from pathlib import Path
 
 import click
 
-from actors.owner import NEEDS_YES_OR_NO, Owner
+from actors.owner import Owner
+from actors.owner_messages import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
 from automata.actions.steering import answer_request
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
+from events.errors import SetupError
+
+REPLIES = dict.fromkeys(NEEDS_YES_OR_NO, "--yes|--no") | dict.fromkeys(NEEDS_CARRY_ON, "--yes")
 
 
 @click.command()
@@ -29,7 +33,7 @@ def inbox(cwd: Path, as_json: bool) -> None:
         print_json({"requests": rows})
         return
     for request in requests:
-        reply = "yes|no" if request.kind in NEEDS_YES_OR_NO else '"..."'
+        reply = REPLIES.get(request.kind, '"..."')
         heading = " ".join(filter(None, (request.request, request.mission, f"({request.kind})")))
         print_text(f"{heading}\n{request.text}\n  automata answer {request.request} {reply}\n")
     if not requests:
@@ -38,14 +42,19 @@ def inbox(cwd: Path, as_json: bool) -> None:
 
 @click.command()
 @click.argument("request", metavar="ID")
-@click.argument("text", nargs=-1, required=True)
+@click.argument("text", nargs=-1)
+@click.option("--yes", is_flag=True, help="Approve, or carry on. TEXT is your reason.")
+@click.option("--no", is_flag=True, help="Refuse. TEXT is your reason.")
 @cwd_option
-def answer(cwd: Path, request: str, text: tuple[str, ...]) -> None:
-    """Answer a request. The first answer counts.
+def answer(cwd: Path, request: str, text: tuple[str, ...], yes: bool, no: bool) -> None:
+    """Answer a request. The first answer counts, and your reason goes to the agent.
 
     \b
     Example:
-      automata answer R-001 "no, the old value is right"
+      automata answer R-001 --no "the old value is right"
     """
+    if (yes and no) or not (yes or no or text):
+        raise SetupError("Give --yes, or --no, or your answer in words.")
+    decision = yes if yes or no else None
     with used_workspace(cwd).open() as opened:
-        print_text(answer_request(opened, Owner(opened.site), request, " ".join(text)))
+        print_text(answer_request(opened, Owner(opened.site), request, " ".join(text), decision))

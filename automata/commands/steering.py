@@ -18,12 +18,14 @@ from automata.workspace import Workspace
 def steer(cwd: Path, mission: str, text: tuple[str, ...]) -> None:
     """Tell a mission's agent something. It hears it before its next request.
 
+    Nothing lands until it has. A bare "stop" or "pause" pauses all work instead.
+
     \b
     Example:
       automata steer M-001 "Keep the public interface as it is"
     """
     with used_workspace(cwd).open() as opened:
-        print_text(steer_mission(opened, Owner(opened.site), mission, " ".join(text)))
+        print_text(steer_mission(opened, Owner(opened.site), mission, " ".join(text)).text)
 
 
 @click.command()

@@ -17,7 +17,8 @@ class Action(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_
 
 class Answer(Action, frozen=True):
     request: Name
-    text: str
+    text: str = ""
+    approved: bool | None = None  # A button's decision. The text is then its reason.
 
 
 class Steer(Action, frozen=True):
@@ -55,9 +56,9 @@ def perform(opened: Opened, action: AnyAction) -> str:
     owner = Owner(opened.site, door="dashboard")
     match action:
         case Answer():
-            return answer_request(opened, owner, action.request, action.text)
+            return answer_request(opened, owner, action.request, action.text, action.approved)
         case Steer():
-            return steer_mission(opened, owner, action.mission, action.text)
+            return steer_mission(opened, owner, action.mission, action.text).text
         case Cancel():
             from automata.actions.cancelling import cancel_mission, cancellation_text
 

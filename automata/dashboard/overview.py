@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from actors.notifier.sentences import one_line, sentence
-from actors.owner import NEEDS_YES_OR_NO
+from actors.owner_messages import NEEDS_YES_OR_NO
 from actors.supervisor.queue import rank
 from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step

@@ -3,6 +3,7 @@
 import select
 import sys
 
+from actors.approval import flagged
 from actors.notifier.terminal import say
 from actors.owner import Owner
 from events.errors import SetupError
@@ -35,6 +36,7 @@ class Prompter:
             self.attended = False
             return
         try:
-            self._owner.answer(name, typed.strip() or default)
+            if told := self._owner.answer(name, *flagged(typed.strip() or default)).text:
+                say(told)
         except SetupError as error:
             say(str(error))

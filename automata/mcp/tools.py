@@ -10,6 +10,7 @@ from pydantic import Field
 
 from actors.owner import Owner, find_mission
 from automata.actions.cancelling import cancel_mission
+from automata.actions.steering import WILL_HEAR, steer_mission
 from automata.actions.undoing import VERBS, roll_back
 from automata.locks import is_held
 from automata.mcp.detached import start_detached
@@ -135,11 +136,16 @@ class Tools:
         return {"mission": done.mission, "round": done.round, "changes": told}
 
     def steer(self, text: str, mission: Which = "") -> Json:
-        """Tell an unfinished mission's agent something. It hears it before its next request."""
-        with self._as_owner() as (_, owner):
+        """Tell an unfinished mission's agent something. It hears it before its next request.
+
+        A bare "stop" or "pause" pauses all work instead, until the user runs `automata resume`.
+        Pass any `note` on to the user.
+        """
+        with self._as_owner() as (opened, owner):
             name = _named(owner, mission)
-            owner.steer(name, text)
-        return {"mission": name, "steered": True}
+            response = steer_mission(opened, owner, name, text)
+        note = {} if response.text == WILL_HEAR else {"note": response.text}
+        return {"mission": name, "steered": not response.paused} | note
 
     @contextmanager
     def _as_owner(self) -> Iterator[tuple[Opened, Owner]]:

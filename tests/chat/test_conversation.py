@@ -153,7 +153,7 @@ def test_neither_a_question_nor_a_no_sets_a_held_fleet_going(story, kind, text):
     thread = story.state.chat.talk.asked["R-001"].ts
     story.say(text, thread)
     assert "R-001" in story.state.requests
-    story.say("It is mended", thread)
+    story.say("Yes, it is mended", thread)
     assert "R-001" not in story.state.requests
 
 

@@ -1,4 +1,4 @@
-"""`/automata ...`. None of it needs a model, so it works when the cap is spent."""
+"""The app's slash command. None of it needs a model, so it works when the cap is spent."""
 
 import re
 from collections.abc import Callable
@@ -6,33 +6,38 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
+from actors.approval import flagged, is_stop
 from actors.notifier.conversation.occasion import Occasion
-from actors.notifier.messages import overview, status_message
+from actors.notifier.messages import DECISIONS, overview, status_message
 from actors.notifier.sentences import one_line
-from actors.owner import answer_to, capping, carrying_on, find_mission, open_request, unfinished
+from actors.owner import answer_named, capping, carrying_on, find_mission, unfinished
+from actors.owner_messages import Response, answering, pausing
 from events.base import Event
 from events.chat import MessageHandled
 from events.errors import SetupError
-from events.owner import CancelRequested, FleetPaused, MissionResumed
+from events.owner import CancelRequested, MissionResumed, RequestAnswered, RequestOpened
 from events.settings import Amount
 from projections.mission import Mission
 
 # "R-001 yes" or "R-001: yes". In "R-001 :+1:" the colon is the emoji's.
 NAMED_ANSWER = re.compile(r"(?P<name>[^\s:,]+)(?:\s*[:,]\s|[:,])?\s*(?P<text>.*)", re.DOTALL)
-USAGE = """\
-/automata status [MISSION]
-/automata add GOAL
-/automata pause
-/automata resume [MISSION]
-/automata cancel MISSION
-/automata budget USD|none [MISSION]
-/automata answer REQUEST TEXT"""
+USAGE = (
+    "status [MISSION]",
+    "add GOAL",
+    "pause",
+    "resume [MISSION]",
+    "cancel MISSION",
+    "budget USD|none [MISSION]",
+    "answer REQUEST [--yes|--no] TEXT",
+)
 
 
 def obey(occasion: Occasion, command: str) -> list[Event]:
+    if is_stop(command):
+        return _pause(occasion, "")
     verb, *rest = command.split(maxsplit=1) or [""]
     if verb.lower() not in VERBS:
-        return occasion.reply(USAGE)
+        return occasion.reply("\n".join(f"{occasion.command} {line}" for line in USAGE))
     return VERBS[verb.lower()](occasion, "".join(rest).strip())
 
 
@@ -52,29 +57,45 @@ def add(occasion: Occasion, goal: str) -> list[Event]:
 
 
 def answer(occasion: Occasion, name: str, text: str) -> list[Event]:
-    request = open_request(occasion.state, name)
-    answered = answer_to(request, text, occasion.speaker)
-    return occasion.reply(f"Noted for {request.request}.", answered)
+    reason, decision = flagged(text)
+    response = answer_named(occasion.state, name, reason, occasion.door, decision)
+    first = response.events[0]
+    if not isinstance(first, RequestAnswered):
+        return occasion.reply(response.text, *response.events)
+    reply = f"Noted for {first.request}. {response.text}".rstrip()
+    return occasion.reply(reply, *_in_the_words(text, response))
+
+
+def press(occasion: Occasion, request: RequestOpened, button: str) -> list[Event]:
+    response = answering(occasion.state, request, "", occasion.door, DECISIONS[button])
+    return occasion.reply(response.text, *_in_the_words(button, response))
+
+
+def _in_the_words(text: str, response: Response) -> list[Event]:
+    """The answer keeps the owner's exact text, by which a redacted secret in it is found again."""
+    return [replace(e, text=text) if isinstance(e, RequestAnswered) else e for e in response.events]
 
 
 def answer_by_name(occasion: Occasion, words: str) -> list[Event]:
     if not (found := NAMED_ANSWER.fullmatch(words)):
-        raise SetupError("Name the request: /automata answer R-001 yes")
+        raise SetupError(f"Name the request: {occasion.command} answer R-001 yes")
     return answer(occasion, found["name"], found["text"])
 
 
-def how_to_resume(mission: Mission) -> str:
+def how_to_resume(occasion: Occasion, mission: Mission) -> str:
     """A sentence to append, if it has stopped and no answer will set it going."""
     if not mission.ended or mission.outcome == "blocked":
         return ""
-    how = "the same command" if mission.queued.in_place else f"/automata resume {mission.id}"
+    again = f"{occasion.command} resume {mission.id}"
+    how = "the same command" if mission.queued.in_place else again
     return f" It has stopped; {how} resumes it."
 
 
 def _pause(occasion: Occasion, rest: str) -> list[Event]:
     if rest:
-        raise SetupError("/automata pause stops every mission, so it takes no more words.")
-    return occasion.reply("Paused. Nothing is spent until /automata resume.", FleetPaused())
+        raise SetupError("Nothing was done: pause stops every mission, so it takes no more words.")
+    events, text = pausing(occasion.door)
+    return occasion.reply(text, *events)
 
 
 def _resume(occasion: Occasion, name: str) -> list[Event]:
@@ -96,7 +117,7 @@ def _resume(occasion: Occasion, name: str) -> list[Event]:
 
 def _cancel(occasion: Occasion, name: str) -> list[Event]:
     if not name:
-        raise SetupError("Name the mission: /automata cancel M-001")
+        raise SetupError(f"Name the mission: {occasion.command} cancel M-001")
     mission = unfinished(occasion.state, name)
     return occasion.reply(f"Cancelling {mission.id}.", CancelRequested(mission.id))
 
@@ -113,7 +134,7 @@ def _budget(occasion: Occasion, rest: str) -> list[Event]:
     cap = "lifted" if usd is None else f"${usd:.2f}"
     reply = f"The cap for {changed.mission or 'the day'} is {cap}."
     if changed.mission:
-        reply += how_to_resume(state.missions[changed.mission])
+        reply += how_to_resume(occasion, state.missions[changed.mission])
     return occasion.reply(reply, changed)
 
 
@@ -131,6 +152,7 @@ VERBS: dict[str, Callable[[Occasion, str], list[Event]]] = {
     "status": _status,
     "add": add,
     "pause": _pause,
+    "stop": _pause,
     "resume": _resume,
     "cancel": _cancel,
     "budget": _budget,

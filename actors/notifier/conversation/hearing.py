@@ -2,27 +2,32 @@
 
 import re
 
-from actors.approval import approval_in
+from actors.approval import approval_in, flagged, is_question, is_stop
 from actors.notifier.conversation import commands, understanding
 from actors.notifier.conversation.occasion import Occasion, Orderer
 from actors.notifier.messages import AS_MISSION
-from actors.owner import NEEDS_YES_OR_NO, answer_to, steering
+from actors.owner_messages import NEEDS_YES_OR_NO, is_landing, steering, too_late
 from events.base import Event
-from events.chat import MessageReceived
+from events.chat import SHARED_COMMAND, MessageReceived
 from events.errors import SetupError
 from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.state import State
 
 RECORD_SECONDS = 60  # The longest that a reply waits for the log to record what it replies to.
-BARE_COMMANDS = ("status", "pause", "resume", "help")
+SHOWING_SECONDS = 2  # From an ending to its post.
+BARE_COMMANDS = ("status", "resume", "help")
+SLASH = re.compile(r"(/automata[\w-]*)(.*)", re.DOTALL)
 NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
 
 
 def hear(state: State, now: float, order: Orderer) -> list[Event]:
     """About one message, since the next must see what this one did."""
-    for message in sorted(state.chat.talk.inbox.values(), key=lambda m: float(m.ts or m.time)):
-        if _may_answer_unrecorded_post(state, message) and now < message.time + RECORD_SECONDS:
+    inbox = sorted(state.chat.talk.inbox.values(), key=lambda m: float(m.ts or m.time))
+    urgent = any(is_stop(message.text) for message in inbox)
+    for message in inbox:
+        patient = not urgent and now < message.time + RECORD_SECONDS
+        if patient and _may_answer_unrecorded_post(state, message):
             continue
         occasion = Occasion(state, message, now, order)
         try:
@@ -47,21 +52,48 @@ def _may_answer_unrecorded_post(state: State, message: MessageReceived) -> bool:
 
 def _respond(occasion: Occasion) -> list[Event]:
     state, message = occasion.state, occasion.message
-    text, topic = message.text, occasion.topic
     if chore := state.chat.talk.referred.get(message.key):
         return understanding.conclude(occasion, state.missions[chore])
     if message.via == "button":
         return _pressed(occasion)
-    if message.via == "command" or text.startswith("/automata"):
-        return commands.obey(occasion, text.removeprefix("/automata"))
+    if (command := _command_in(occasion)) is not None:
+        return commands.obey(occasion, command)
+    return _to_words(occasion)
+
+
+def _command_in(occasion: Occasion) -> str | None:
+    """Raises if the message may be meant for another project. A stop is for all that read it."""
+    message, ours = occasion.message, occasion.command
+    text, typed = message.text, SLASH.match(message.text)
+    if message.via == "command":
+        return text
+    if is_stop(text):  # Below a request, the reply also says that it stays open.
+        return None if occasion.topic in occasion.state.requests else text
+    if message.unaddressed and not (typed and typed[1] == ours != SHARED_COMMAND):
+        raise SetupError(
+            "Several projects use this channel, so nothing was done here. Mention this app, "
+            "or write in one of its threads."
+        )
+    if typed and typed[1] not in (ours, SHARED_COMMAND):
+        raise SetupError(f"Nothing was done: this project's command is {ours}.")
+    if occasion.state.paused and text.lower().strip(".!") == "resume":
+        return "resume"
+    return typed[2] if typed else None
+
+
+def _to_words(occasion: Occasion) -> list[Event]:
+    text, topic = occasion.message.text, occasion.topic
     if not text:
         return occasion.reply("Automata reads only text, not files.")
-    if NAMES_A_REQUEST.match(text) and not _is_a_question(text):
+    if NAMES_A_REQUEST.match(text) and not is_question(text):
         return commands.answer_by_name(occasion, text)
     if topic.startswith("R-"):
         return _below_request(occasion, topic)
-    if (mission := state.missions.get(topic)) and not mission.final:
-        return _in_thread(occasion, mission)
+    if mission := occasion.state.missions.get(topic):
+        if not mission.final:
+            return _in_thread(occasion, mission)
+        if _was_written_before_the_end(occasion.message, mission):
+            raise SetupError(too_late(mission))
     if occasion.unclear_words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
         return commands.add(occasion, occasion.unclear_words)
     if text.lower() in BARE_COMMANDS:
@@ -69,14 +101,15 @@ def _respond(occasion: Occasion) -> list[Event]:
     return understanding.refer(occasion)
 
 
-def _is_a_question(text: str) -> bool:
-    return any(mark in text for mark in "?？؟")
+def _was_written_before_the_end(message: MessageReceived, mission: Mission) -> bool:
+    """Then it was meant for the agent, and must not be read as a new mission."""
+    return bool(mission.ended and float(message.ts) <= mission.ended.time + SHOWING_SECONDS)
 
 
 def _below_request(occasion: Occasion, name: str) -> list[Event]:
     """With no mission to pass a question on to, it must not count as "carry on"."""
     request, text = occasion.state.requests.get(name), occasion.message.text
-    if _is_a_question(text) and not (request and request.mission):
+    if is_question(text) and not is_stop(text) and not (request and request.mission):
         return understanding.refer(occasion)
     return commands.answer(occasion, name, text)
 
@@ -86,7 +119,7 @@ def _pressed(occasion: Occasion) -> list[Event]:
     if click.subject:
         if not (request := state.requests.get(click.subject)):
             return occasion.reply(f"{click.subject} was settled already; the first answer counts.")
-        return occasion.reply("", answer_to(request, click.text, occasion.speaker))
+        return commands.press(occasion, request, click.text)
     if not occasion.unclear_words:
         return occasion.reply("That is settled already.")
     if click.text == AS_MISSION:
@@ -98,18 +131,21 @@ def _in_thread(occasion: Occasion, mission: Mission) -> list[Event]:
     """It answers the one request that it can answer, and otherwise steers the mission."""
     state, text = occasion.state, occasion.message.text
     waiting = [r for r in state.requests_of(mission.id) if _was_showing(occasion, r)]
-    decided = approval_in(text) is not None
+    decided = approval_in(text) is not None or flagged(text)[1] is not None
     if len(waiting) == 1 and (decided or waiting[0].kind not in NEEDS_YES_OR_NO):
         return commands.answer(occasion, waiting[0].request, text)
     names = [request.request for request in waiting]
     if waiting and decided:
         return occasion.reply(f'Which one: {" or ".join(names)}? Write "{names[0]} {text[:40]}".')
+    response = steering(state, mission, text, occasion.door)
     reply = f"{mission.id} will hear that."
+    if is_landing(mission):
+        reply = f"{mission.id} is landing. It will hear that first, unless you are told otherwise."
     if waiting:
         reply += f' {", ".join(names)} is still open: press a button, or write "{names[0]} yes".'
     else:
-        reply += commands.how_to_resume(mission)
-    return occasion.reply(reply, steering(state, mission.id, text))
+        reply += commands.how_to_resume(occasion, mission)
+    return occasion.reply(f"{reply} {response.text}".rstrip(), *response.events)
 
 
 def _was_showing(occasion: Occasion, request: RequestOpened) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from actors.owner_messages import Door
 from events.base import Event
 from events.chat import MessageHandled, MessageReceived
 from events.owner import MissionQueued
@@ -20,8 +21,13 @@ class Occasion:
     order: Orderer
 
     @property
-    def speaker(self) -> str:
-        return f"{self.message.user} in Slack"
+    def command(self) -> str:
+        """This app's slash command."""
+        return self.state.chat.talk.command
+
+    @property
+    def door(self) -> Door:
+        return Door(f"{self.message.user} in Slack", self.command)
 
     @property
     def topic(self) -> str:

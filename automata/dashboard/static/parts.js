@@ -23,6 +23,7 @@ const ASKS = {
   budget: "More budget",
   failures: "Several failures in a row",
   improvement: "An improvement",
+  unheard: "Your message has not been heard",
 };
 
 export const tone = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "busy";
@@ -142,20 +143,26 @@ function request({ id, kind, text, time, mission, title, yes_or_no }, now) {
   const toAction = (fields, choice) => ({
     do: "answer",
     request: id,
-    text: [choice, fields.text.trim()].filter(Boolean).join(", "),
+    text: fields.text,
+    approved: choice ? choice === "yes" : null,
   });
   const field = h("input", {
     name: "text",
     autocomplete: "off",
-    required: !yes_or_no,
     "aria-label": `Your answer to ${id}`,
     placeholder: yes_or_no ? "A reason, if you like" : "Your answer",
-    // Enter would press the first button, and only a deliberate yes may approve.
-    onkeydown: (event) => !(yes_or_no && event.key === "Enter"),
   });
+  // Enter presses the first button, which only sends the words: a decision is never a slip.
   const buttons = yes_or_no
-    ? [h("button.primary", { value: "yes" }, "Yes"), h("button", { value: "no" }, "No")]
-    : h("button.primary", "Answer");
+    ? [
+        h("button", { hidden: true }),
+        h("button.primary", { value: "yes" }, "Yes"),
+        h("button", { value: "no" }, "No"),
+      ]
+    : [
+        h("button.primary", "Answer"),
+        kind !== "question" && h("button", { value: "yes" }, "Carry on"),
+      ];
   return h(
     "article.item",
     { "data-key": id },
