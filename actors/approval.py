@@ -44,8 +44,8 @@ STOP = (
 )
 AROUND_STOP = (
     r"please|pls|now|right now|immediately|it|all|everything|work|working|spending|the fleet"
-    r"|for now|ok|okay|no|wait|just|automata|bitte|sofort|por favor|per favore|s il (?:te|vous) plaît|stp"
-    r"|svp|proszę|lütfen|пожалуйста|будь ласка|제발|당장|일단|잠깐"
+    r"|for now|ok|okay|no|wait|just|automata|bitte|sofort|por favor|per favore"
+    r"|s il (?:te|vous) plaît|stp|svp|proszę|lütfen|пожалуйста|будь ласка|제발|당장|일단|잠깐"
 )
 BARE_STOP = re.compile(rf"(?:(?:{AROUND_STOP}) )*(?:{STOP}) (?:(?:{STOP}|{AROUND_STOP}) )*")
 THANKS = ("please", "thanks", "thank you")

@@ -16,6 +16,7 @@ from events.checks import LandingRequested
 from events.errors import SetupError
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, RequestOpened, Steered
 from projections.mission import Mission
+from projections.request_fold import ABOUT_FINISHED_WORK
 from projections.state import State
 
 TEXT_CHARS_MAX = 100_000
@@ -73,6 +74,8 @@ def answering(
     answer = RequestAnswered(name, text.strip(), bool(decision), door.by, reason)
     if request.kind in NEEDS_CARRY_ON:
         return Response([answer, *[FleetResumed()] * bool(state.paused)], "Carrying on.")
+    if decision and reason and request.kind in ABOUT_FINISHED_WORK:
+        return Response([answer], "Your reason is only logged: no agent has a turn after this yes.")
     return Response([answer], _if_paused(state, door))
 
 

@@ -29,7 +29,7 @@ class Word(Struct, frozen=True):
 
     seq: int
     text: str  # Exactly as logged, which is how a redacted secret in it is found again.
-    question: str = ""  # That it answers.
+    question: str = ""  # That it answers. These words are an agent's, or Automata's.
 
 
 class Approval(Struct, frozen=True):
@@ -99,7 +99,13 @@ class Mission(Struct, omit_defaults=True):
     appeal: Report | None = None  # Not yet dealt with.
     summary: str = ""
     words: tuple[Word, ...] = ()
-    heard: int = 0
+    # Places in the log, which mark the words up to them.
+    told: int = 0  # The last that the worker's session was given,
+    heard: int = 0  # the last in a turn that it then completed,
+    waived: int = 0  # and the last that the owner has let it finish without.
+    insisted: bool = False  # The owner will not have it finish without them.
+    helped: bool = False  # The owner has answered in a way that may have mended the environment.
+    refusal: str = ""  # An arbiter's, of the change to the tests that still stands.
     asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
     grants: tuple[str, ...] = ()
     acted: bool = False  # The worker has made a tool call.
@@ -166,6 +172,15 @@ class Mission(Struct, omit_defaults=True):
     @property
     def unheard(self) -> tuple[Word, ...]:
         return tuple(word for word in self.words if word.seq > self.heard)
+
+    @property
+    def untold(self) -> tuple[Word, ...]:
+        return tuple(word for word in self.words if word.seq > self.told)
+
+    @property
+    def owed(self) -> tuple[Word, ...]:
+        """The words that must be heard before it passes."""
+        return tuple(word for word in self.unheard if word.seq > self.waived)
 
     @property
     def stage(self) -> Stage:

@@ -66,7 +66,7 @@ def _(mission: Mission, event: LeaseGranted) -> None:
     if mission.host != event.host:
         mission.session_id = ""  # The conversation stayed on the other host.
     mission.host, mission.epoch, mission.slot = event.host, event.epoch, event.slot
-    mission.pending, mission.turn_live = None, False
+    mission.pending, mission.turn_live, mission.told = None, False, mission.heard
     doubt(mission)
 
 
@@ -84,7 +84,7 @@ def _(mission: Mission, event: MissionResumed) -> None:
     old, new = mission.settings, event.settings
     mission.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy
-    mission.deadline, mission.attended = event.deadline, event.attended
+    mission.deadline, mission.attended, mission.insisted = event.deadline, event.attended, False
     _reopen(mission)
     _drop_check(mission)
 
@@ -126,7 +126,7 @@ def _(mission: Mission, event: MissionEnded) -> None:
         mission.baseline = mission.plan = mission.check = mission.opinion = None
         mission.last_request = mission.last_turn = mission.verdict = None
         mission.history = mission.words = mission.own_tests = mission.approvals = ()
-        mission.policy = ""
+        mission.policy = mission.refusal = ""
     if chore := mission.queued.chore:
         mission.queued = replace(mission.queued, chore=Chore(chore.prompt, {}, {}))
 
@@ -134,6 +134,7 @@ def _(mission: Mission, event: MissionEnded) -> None:
 @fold.on
 def _(mission: Mission, event: WaitStarted) -> None:
     mission.wait, mission.trouble = event, None
+    mission.landing &= not mission.owed  # Others may land while it waits to hear a message.
 
 
 @fold.on

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from events.owner import RequestAnswered, RequestOpened
+from projections.barriers import HOLDS_EVERYONE
 from projections.cost import add_usd
 from projections.fold import Fold
 from projections.mission import Approval, Mission, Word
@@ -10,6 +11,9 @@ from projections.state import State
 from projections.state_fold import bring_forward
 
 fold: Fold[State] = Fold()
+QUESTION_CHARS = 500
+ASKED_BY_THE_AGENT = ("question", "environment", "test_change", "call")
+ABOUT_FINISHED_WORK = ("improvement", "landing", "unheard")  # After a yes, no agent has a turn.
 
 
 @fold.on
@@ -41,6 +45,10 @@ def _(state: State, event: RequestAnswered) -> None:
         bring_forward(state, mission)
     if request.mission:
         _hear_answer(state.missions[request.mission], request, event)
+    elif event.reason and request.kind in HOLDS_EVERYONE:
+        for held in state.live_missions():
+            if not (held.queued.chore or held.landed):
+                _tell(held, request, event)
 
 
 def _allow_as_much_again(mission: Mission, tokens: int) -> None:
@@ -58,7 +66,19 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
         mission.tolerate = answer.approved
     if request.kind == "call" and answer.approved:
         mission.grants += (request.call,)
-    if request.weakenings and answer.approved:
+    if request.kind == "unheard":
+        mission.insisted = not answer.approved
+        mission.waived = request.seq if answer.approved else mission.waived
+    if request.kind in ("question", "environment") or (request.kind == "call" and answer.approved):
+        mission.helped = True
+    excused = bool(request.weakenings) and answer.approved
+    if excused:
         mission.approvals += tuple(Approval(change, "the owner") for change in request.weakenings)
-    elif request.kind in ("question", "environment", "test_change", "call"):
-        mission.words += (Word(answer.seq, answer.text, question=request.text[:500]),)
+    awaited = request.kind in ASKED_BY_THE_AGENT and not excused
+    finishing = request.kind in ABOUT_FINISHED_WORK and answer.approved
+    if awaited or (answer.reason and not finishing):
+        _tell(mission, request, answer)
+
+
+def _tell(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
+    mission.words += (Word(answer.seq, answer.text, request.text[:QUESTION_CHARS] or request.kind),)

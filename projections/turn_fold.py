@@ -19,11 +19,14 @@ from projections.fold import Fold
 from projections.mission import Mission
 
 fold: Fold[Mission] = Fold()
+# The request failed, and its prompt stays in the conversation.
+API_TROUBLE = ("overloaded", "limited", "no_access")
 
 
 @fold.on
 def _(mission: Mission, event: OwnerHeard) -> None:
-    mission.heard = max(mission.heard, event.heard)
+    if mission.being_worked_on:
+        mission.told = max(mission.told, event.heard)
 
 
 @fold.on
@@ -33,7 +36,7 @@ def _(mission: Mission, event: TurnRequested) -> None:
     mission.wait = mission.trouble = None
     if event.role != "worker":
         return
-    mission.appeal, mission.landing = None, False
+    mission.appeal, mission.landing, mission.insisted = None, False, False
     mission.round, mission.round_done = event.round, False
     if event.session != mission.session:
         mission.session, mission.session_id = event.session, ""
@@ -48,7 +51,7 @@ def _(mission: Mission, event: TurnStarted) -> None:
     if mission.being_worked_on:
         mission.session_id, mission.turn_since_check = event.session_id, True
         mission.caveats = tuple(dict.fromkeys(mission.caveats + event.caveats))
-        mission.heard = max(mission.heard, event.heard)
+        mission.told = max(mission.told, event.heard)
         mission.checkpoints.setdefault(mission.round, event.checkpoint)
 
 
@@ -118,6 +121,10 @@ def _(mission: Mission, event: TurnEnded) -> None:
 
 def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded) -> None:
     mission.cut_short = "" if event.ending == "completed" else event.detail or event.ending
+    if event.ending == "completed":
+        mission.heard = mission.told = max(mission.told, request.seq)
+    elif event.ending not in API_TROUBLE:  # The words may not have reached the model: repeat them.
+        mission.told = mission.heard
     if event.ending not in USES_A_ROUND:
         mission.setbacks += event.ending != "stopped"
         mission.unchecked |= event.ending == "lost"  # Its last call may not have reached the log.
@@ -131,5 +138,5 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
         return
     mission.rounds, mission.round_done = mission.round, True
     mission.plan_attempts += request.round == 0
-    if mission.opinion and mission.opinion.stage == "directed":
+    if mission.opinion and mission.opinion.stage == "directed" and mission.opinion.round:
         mission.opinion.stage = "followed"

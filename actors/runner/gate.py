@@ -17,9 +17,12 @@ from actors.runner.wording import owner_words
 from events.base import Event
 from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
 from projections.barriers import Stop, barrier
-from projections.mission import Mission
+from projections.mission import Mission, Word
 
 TRANSCRIPT_CHARS = 64 << 20
+# Claude Code shows the model only the start of a hook's text beyond 10,000 characters. More than
+# this ends the turn instead, and the same round goes on with the words in its prompt.
+NEWS_BYTES = 8000
 ASKED = "The owner has been asked about this call. Go on with other work, or end your turn."
 CONFINED = "This session may only read files inside its working directory."
 GLOB_GOES_UP = re.compile(r"(?<![^/{,\s])\.\.(?![^/},\s])")  # `{..,a}/b`, but not `[...slug]`.
@@ -125,10 +128,18 @@ class TurnGate:
             found = barrier(state, self._mission, self.now())
         if found and (isinstance(found, Stop) or found.kind != "overload"):
             return Outcome("stopped", found.reason)
+        if len(self._untold()[1].encode(errors="replace")) > NEWS_BYTES:
+            return self.halt() or Outcome("stopped", "to pass on a long message from the owner")
         return self.halt()
 
     def news(self) -> str:
-        words = self._mission.unheard if self._request.role == "worker" else ()
-        if words:
-            self.record(OwnerHeard(self._request.mission, words[-1].seq))
-        return owner_words(words, self._site.reveal)
+        words, text = self._untold()
+        if not words or len(text.encode(errors="replace")) > NEWS_BYTES:
+            return ""
+        self.record(OwnerHeard(self._request.mission, words[-1].seq))
+        return text
+
+    def _untold(self) -> tuple[tuple[Word, ...], str]:
+        live = self._request.role == "worker" and self._mission.turn_live
+        words = self._mission.untold if live else ()
+        return words, owner_words(words, self._site.reveal)

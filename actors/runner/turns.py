@@ -25,10 +25,10 @@ from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
 from projections.barriers import unmetered
 from projections.briefing import direction
 from projections.mission import Mission
+from projections.turn_fold import API_TROUBLE
 
 FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
 ANSWER_CHARS = 100_000
-API_TROUBLE = ("overloaded", "limited", "no_access")
 
 
 def _answer_in(outcome: Outcome) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """Prompts from a mission's state. The stable parts come first, so that the provider caches them."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -15,7 +16,6 @@ HANDOFF_ROUNDS = 5
 FAILURE_BYTES = 7400  # With the words around it, a red round's prompt stays under 8 KB.
 FINDINGS_BYTES = 2500
 SPEC_SUMMARY_CHARS = 1500
-WORDS_KEPT = 10
 RELATED_FRICTIONS = 3
 SAME_TASK = "Carry on with the task that you were last given."
 
@@ -29,8 +29,11 @@ def paragraphs(*parts: str) -> str:
 
 
 def owner_words(words: Iterable[Word], reveal: Reveal) -> str:
+    """A question is quoted on one line, since it is not the owner's and must not pass for it."""
+
     def told(word: Word) -> str:
-        asked = f"Asked: {word.question}\nThe owner answered: " if word.question else ""
+        question = json.dumps(word.question, ensure_ascii=False)
+        asked = f"The owner was asked: {question}\nThe owner answered: " if word.question else ""
         return asked + reveal(word.text)
 
     said = bullets(map(told, words))
@@ -73,11 +76,12 @@ def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
 def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
     """What this turn is for."""
     stuck = prompts.text("stuck") if request.stuck else ""
-    return paragraphs(_task(prompts, mission, request, output_path), stuck)
+    refusal = mission.refusal and f"Your test change was refused by an arbiter: {mission.refusal}"
+    return paragraphs(_task(prompts, mission, request, output_path), refusal, stuck)
 
 
 def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:
-    words = mission.words[-WORDS_KEPT:] if fresh else mission.unheard
+    words = mission.words if fresh else mission.untold
     return paragraphs(start, _cut_short(mission), task, owner_words(words, reveal))
 
 
@@ -105,9 +109,10 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
             f"{d.direction} ({d.lens}; {d.fact})" for d in mission.opinion.directions
         )
         return prompts.fill("directions", directions=directions)
-    if request.task == "steer":
+    rejected = verdict and not verdict.approved
+    if request.task == "steer" and check.green and not rejected:
         return "The check is green, and there is a new message for you to act on."
-    if verdict and not verdict.approved and check.green:
+    if verdict and rejected and check.green:
         cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
         return f"The check is green, but a verifier rejected the work.\n{cited}"[:FAILURE_BYTES]
     if check.kind in ("baseline", "plan"):

@@ -104,6 +104,7 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
         expect(answer).to_have_count(0)
         page.get_by_label("Your answer to R-002").fill("too risky")
         page.keyboard.press("Enter")  # It must not mean yes.
+        expect(card(page, "Needs you").get_by_role("alert")).to_contain_text('needs "yes" or "no"')
         press(page, "No")
         expect(card(page, "Needs you")).to_have_count(0)
         press(page, "Pause")

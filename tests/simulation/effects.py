@@ -142,7 +142,8 @@ class SimulatedChecker(Checker):
     def _wants(self, request):
         state = self.view.sync()
         mission = state.missions[request.mission]
-        return mission.pending == request and state.is_active(mission)
+        withdrawn = isinstance(request, LandingRequested) and mission.owed
+        return mission.pending == request and state.is_active(mission) and not withdrawn
 
     def _check(self, mission, request):
         world, name, onto = self.world, mission.id, ""

@@ -1,6 +1,6 @@
 """The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
 
-from actors.supervisor.mission import appeals, stagnation, steps, tolerance, trouble
+from actors.supervisor.mission import appeals, messages, stagnation, steps, tolerance, trouble
 from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
 from events.checks import CheckFinished, CheckKind, LandingRequested
@@ -92,9 +92,13 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
         return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
     limit = mission.settings.stagnation
     failures = [past.fingerprint for past in mission.history if past.number > mission.stall_from]
-    if reason := stagnation.stagnated(failures, limit):
-        return steps.give_up(mission, "stagnated", reason)
-    if mission.round >= mission.settings.max_loops:
+    stalled = stagnation.stagnated(failures, limit)
+    last = mission.round >= mission.settings.max_loops
+    if (stalled or last) and messages.is_due_before_giving_up(mission):
+        return messages.turn(state, mission, now)
+    if stalled:
+        return steps.give_up(mission, "stagnated", stalled)
+    if last:
         return steps.give_up(mission, "exhausted", f"no pass by round {mission.round}")
     stuck = stagnation.about_to_stagnate(failures, limit)
     return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
@@ -103,9 +107,8 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
 def _after_green(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
     next_round = mission.round + 1 if mission.round_done else mission.round
     room = next_round <= mission.settings.max_loops
-    stopped = isinstance(barrier(state, mission, now), Stop)
-    if mission.unheard and room and not stopped:
-        return steps.worker_turn(state, mission, now, "steer", next_round)
+    if mission.owed:
+        return messages.before_passing(state, mission, now)
     if mission.settings.trigger and mission.stage != "closed":
         if not room:
             return [OpinionDropped(mission.id, "no round was left to act on it")]
@@ -161,6 +164,5 @@ def _land(state: State, mission: Mission, check: CheckFinished) -> list[Event]:
 
 
 def finish(mission: Mission) -> list[Event]:
-    return [
-        MissionEnded(mission.id, "passed", "the check passed", evidence(mission), gaps(mission))
-    ]
+    ended = MissionEnded(mission.id, "passed", "the check passed", evidence(mission), gaps(mission))
+    return [*messages.too_late(mission), ended]

@@ -1,0 +1,51 @@
+"""Seeing that the agent hears the owner's messages before its mission ends."""
+
+from actors.supervisor.mission import appeals, steps
+from events.base import Event
+from events.owner import Announced
+from projections.barriers import Stop, barrier
+from projections.mission import Mission
+from projections.state import State
+
+
+def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
+    """For green work that owes the owner a hearing: a turn, or else the owner's leave to finish."""
+    if not mission.insisted and (why := _obstacle(state, mission, now)):
+        text = (
+            f"{mission.id} has passed its check, but its agent has not heard your message: {why}. "
+            "Finish without it?"
+        )
+        return appeals.block(state, mission, "unheard", text)
+    return turn(state, mission, now)
+
+
+def is_due_before_giving_up(mission: Mission) -> bool:
+    """A steering message gets one turn, even where red work would otherwise end."""
+    return any(not word.question for word in mission.owed) and not _turn_broke_off(mission)
+
+
+def turn(state: State, mission: Mission, now: float) -> list[Event]:
+    """With no round left the last one goes on. Only a new message can bring that about again."""
+    advances = mission.round_done and mission.round < mission.settings.max_loops
+    return steps.worker_turn(state, mission, now, "steer", mission.round + advances)
+
+
+def too_late(mission: Mission) -> list[Event]:
+    """For a message that came between the checker's last look at the log and the branch's move."""
+    text = f"Your message to {mission.id} came too late: it had landed, and no agent heard it."
+    return [Announced(text)] if mission.owed else []
+
+
+def _obstacle(state: State, mission: Mission, now: float) -> str:
+    barred = barrier(state, mission, now)
+    if isinstance(barred, Stop) and barred.outcome in ("over_budget", "exhausted"):
+        return barred.reason
+    if _turn_broke_off(mission) and mission.round >= mission.settings.max_loops:
+        return f"the turn that held it broke off ({mission.cut_short[:200]}), and no round is left"
+    return ""
+
+
+def _turn_broke_off(mission: Mission) -> bool:
+    """Whether the agent had a turn for the message, and crashed or timed out in it."""
+    turn, request = steps.finished_turn(mission, "worker"), mission.last_request
+    return bool(turn and request and request.task == "steer" and turn.ending != "completed")
