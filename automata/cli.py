@@ -60,6 +60,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
     "Your data": {
         "export": Entry("transfer", "Write the log and its stored files to one file."),
         "import": Entry("transfer", "Read such a file into this workspace."),
+        "recover": Entry("recover", "Go on from a log that is short or damaged."),
         "gc": Entry("gc", "Remove old worktrees, checkpoints and transcripts."),
     },
     "Tools that need no server": {

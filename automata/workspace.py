@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from automata.locks import Lock, is_held
 from automata.registry import Registration, home, host_name
 from automata.server.embedded import EmbeddedServer
 from events.errors import SetupError
+from events.high_water import HighWater, Mark
 
 if TYPE_CHECKING:
     from actors.site import Site
@@ -45,31 +46,54 @@ class Workspace:
         return Registration(self.root, self.git_dir).register()
 
     @contextmanager
-    def open(self, meanwhile: Callable[[], None] = lambda: None) -> Iterator["Opened"]:
-        """A cold server takes 40 ms, which go to `meanwhile` and to the imports here."""
-        state_dir, url = self.register(), redis_url()
-        server = url or EmbeddedServer(state_dir / "server")
-        if isinstance(server, EmbeddedServer):
-            server.ensure(wait=False)
-        meanwhile()
-        from actors.site import Site
-        from automata.scrubbing import scrubber
-        from automata.server.connection import Connection
-        from events.log import Log
+    def open(
+        self, meanwhile: Callable[[], None] = lambda: None, *, salvage: bool = False
+    ) -> Iterator["Opened"]:
+        """A cold server takes 40 ms, which go to `meanwhile` and to the imports here.
 
-        scrub = scrubber({self.root, self.folder}, url)
-        with closing(Connection(server)) as connection:
-            log = Log(connection.server, state_dir.name, scrub=scrub, recover=connection.recover)
+        A log that has lost events is refused. With `salvage` it is opened as it is, even empty.
+        """
+        state_dir, url = self.register(), redis_url()
+        high_water = HighWater(state_dir / "high-water", outside=bool(url))
+        # A server that ran before there was a mark has at least begun a log.
+        begun = not url and (state_dir / "server" / "appendonlydir").exists()
+        high_water.write(Mark(seq=int(begun)), if_missing=True)
+        server = url or EmbeddedServer(state_dir / "server", high_water.forgive_last_commit)
+        with ExitStack() as stack:
+            if isinstance(server, EmbeddedServer):
+                stack.callback(server.close)
+                server.salvage() if salvage else server.ensure(wait=False)
+            meanwhile()
+            from actors.site import Site
+            from automata.scrubbing import scrubber
+            from automata.server.connection import Connection
+            from automata.server.shortfall import require_no_shortfall
+            from events.log import Log
+
+            scrub = scrubber({self.root, self.folder}, url)
+            connection = Connection(server, state_dir.name)
+            stack.pop_all()
+        with closing(connection):
+            log = Log(
+                connection.server,
+                state_dir.name,
+                scrub=scrub,
+                recover=connection.recover,
+                high_water=None if salvage else high_water,
+            )
             site = Site(
                 self.root,
                 state_dir,
                 host_name(),
-                log.open(),
+                log,
                 dict(os.environ),
                 protected=(home(), user_config_dir()),
                 remote=git_remote(),
             )
-            yield Opened(self, site, connection)
+            if not salvage:
+                require_no_shortfall(site, high_water)
+                log.open()
+            yield Opened(self, site, connection, high_water)
 
     def state(self) -> "State":
         return self.look()[0]
@@ -92,10 +116,25 @@ class Opened:
     workspace: Workspace
     site: "Site"
     connection: "Connection"
+    high_water: HighWater
 
     def lock(self, name: str) -> Lock:
         """Who may change the owner's tree holds "tree"; who hosts actors holds "fleet"."""
         return Lock(self.site.state_dir / f"{name}.lock")
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """For replacing the log: nothing may work in the workspace, on any host."""
+        from actors.loop import beating
+
+        site = self.site
+        with self.lock("fleet") as fleet, self.lock("tree") as tree:
+            others = (f"runner@{host}" for host in site.view().sync().hosts if host != site.host)
+            if not (fleet.take() and tree.take()) or any(beating(site.log, x) for x in others):
+                raise SetupError(
+                    "Automata is at work in this workspace. Stop it on every host first."
+                )
+            yield
 
     def is_running(self, state: "State") -> bool:
         """The log cannot say, since a crash writes nothing."""

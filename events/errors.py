@@ -1,5 +1,20 @@
-"""The one error that front doors turn into a message and exit 2."""
+"""The errors that front doors turn into a message and exit 2."""
 
 
 class SetupError(Exception):
     """Wrong usage or set-up. The message names the cause and says what to do."""
+
+
+class ServerDownError(SetupError):
+    """The log cannot be reached for now. Nothing of it is lost."""
+
+
+class LogLostError(SetupError):
+    """The log holds less than it once did, or its files cannot be loaded."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause}\nGoing on would reuse missions' ids and overwrite their checkpoints. Put "
+            "the log back as it was, or `automata import` an export, or run `automata recover` to "
+            "go on with what is left."
+        )

@@ -11,24 +11,27 @@ from msgspec.structs import replace
 
 from events.base import FORMAT, Clock, Event
 from events.codec import decode, decode_page, encode, map_text
-from events.errors import SetupError
+from events.errors import LogLostError, SetupError
+from events.high_water import HighWater, Mark, number_of
+from events.owner import MissionQueued
 from events.servers.server import Reply, Server, UnavailableError, Word
-from events.system import LogCreated
+from events.system import NO_HISTORY, LogCreated, Unreadable
 
 T = TypeVar("T")
 BATCH = 2000
-FENCED, OVERTAKEN = -1, -2  # The refusals of the script below.
+FENCED, OVERTAKEN, SHORTENED = -1, -2, -3  # The refusals of the script below.
 
 # A script is not rolled back, so every refusal comes before the first write.
 COMMIT = """
 local log, actors, last = KEYS[1], KEYS[2], KEYS[3]
-local actor, writer, serial, expected = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local actor, writer, serial, expected, least = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 local before = redis.call('HMGET', last, 'serial', 'seq')
 if before[1] and tonumber(before[1]) >= tonumber(serial) then return tonumber(before[2]) end
-if actor ~= '' and redis.call('HGET', actors, actor .. ':writer') ~= writer then return -1 end
 local seq = redis.call('XLEN', log)
+if seq < tonumber(least) then return -3 end
+if actor ~= '' and redis.call('HGET', actors, actor .. ':writer') ~= writer then return -1 end
 if expected ~= '' and tonumber(expected) ~= seq then return -2 end
-for i = 5, #ARGV do
+for i = 6, #ARGV do
     seq = seq + 1
     local number = string.format('%d', seq)
     redis.call('XADD', log, '0-' .. number, 'e', '{"seq":' .. number .. ',' .. ARGV[i]:sub(2))
@@ -60,7 +63,8 @@ def give_up(error: UnavailableError, waited: float) -> None:
 class Log:
     """`recover` is called when the server fails. If it returns, the call is made again.
 
-    `scrub` sees every string on its way in, so that no secret is stored.
+    `scrub` sees every string on its way in, so that no secret is stored. With `high_water`,
+    nothing is appended to a log that has become shorter.
     """
 
     def __init__(
@@ -70,9 +74,10 @@ class Log:
         clock: Clock = time.time,
         scrub: Callable[[str], str] = str,
         recover: Callable[[UnavailableError, float], None] = give_up,
+        high_water: HighWater | None = None,
     ) -> None:
         self.server, self.workspace, self.clock = server, workspace, clock
-        self.scrub, self.recover = scrub, recover
+        self.scrub, self.recover, self.high_water = scrub, recover, high_water
         self.stream = self.key("log")
 
     def key(self, name: str) -> str:
@@ -87,6 +92,31 @@ class Log:
                 return self.open()
         require_known_format(self.event(1))
         return self
+
+    def falls_short_of(self, mark: Mark, *, outside: bool) -> str | None:
+        """How this log differs from the one that the mark was made of, if it does."""
+        place = "at AUTOMATA_REDIS_URL" if outside else "in Automata's own server"
+        if (head := self.head()) < mark.seq:
+            now = f"ends at event {head}" if head else "is empty"
+            once = f"had reached event {mark.seq}" if mark.seq > 1 else "had been begun"
+            cause = f"The log {place} {now}, but it {once}."
+        elif (last := mark.time and self.event(mark.seq)) and not (
+            last.time == mark.time or isinstance(last, Unreadable)
+        ):
+            cause = f"The log {place} is another than before: event {mark.seq} differs."
+        else:
+            return None
+        if mark.outside != outside:
+            was = "set" if mark.outside else "unset"
+            return f"{cause} AUTOMATA_REDIS_URL was {was} then: to move a log, export it that way."
+        if outside:
+            return f"{cause} That server has lost data, or the URL names another."
+        return f"{cause} That server's files were cut, deleted or replaced."
+
+    def require_whole(self) -> None:
+        kept = self.high_water
+        if kept and (cause := self.falls_short_of(kept.read(), outside=kept.outside)):
+            raise LogLostError(cause)
 
     @property
     def history(self) -> str:
@@ -191,14 +221,22 @@ class Writer:
         keys = [log.stream, log.key("actors"), log.key(f"writer:{self.id}")]
         fence = self.name if self.fenced else ""
         expected: Word = "" if expected_head is None else expected_head
+        least = log.high_water.read().seq if log.high_water else 0
         with self._lock:
             self._serial += 1
-            header: list[Word] = [fence, self.id, self._serial, expected]
+            header: list[Word] = [fence, self.id, self._serial, expected, least]
             seq = int(log.ask("EVAL", COMMIT, len(keys), *keys, *header, *lines))
+        if seq == SHORTENED:
+            log.require_whole()
+            raise LogLostError(f"The log no longer reached event {least}.")
         if seq == FENCED:
             raise FencedError(f"another {self.name} has started")
         if seq == OVERTAKEN:
             raise OvertakenError
+        matters = least or not all(isinstance(event, NO_HISTORY) for event in events)
+        if log.high_water and events and matters:
+            queued = (number_of(e.mission) for e in events if isinstance(e, MissionQueued))
+            log.high_water.advance(seq - len(events), seq, now, max(queued, default=0))
         return seq
 
 

@@ -53,3 +53,7 @@ class Unreadable(Event, frozen=True, tag="unreadable"):
 
     error: str
     raw: str
+
+
+# A log of only these was opened, and nothing was done in it.
+NO_HISTORY = (LogCreated, ActorStarted, SupervisorStarted, UtcOffsetChanged)

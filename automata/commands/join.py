@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import click
+from redis import RedisError
 
 from actors.git.remote import Remote
 from actors.git.trees import open_root
@@ -52,10 +53,13 @@ def _fleet_to_join(workspace: Workspace, given: str | None) -> str:
     """Before the workspace is opened, which would start a log under a mistyped id."""
     if not (url := redis_url()):
         raise SetupError("Set AUTOMATA_REDIS_URL to the server that the home host uses.")
-    with connect_outside(url) as redis:
-        keys = redis.scan_iter("automata:*:beat:supervisor", count=1000)
+    known = workspace.known_id()
+    with connect_outside(url, given or known or "any") as redis:
+        try:
+            keys = list(redis.scan_iter("automata:*:beat:supervisor", count=1000))
+        except RedisError as error:
+            raise SetupError(f"`join` needs the server's SCAN command: {error}") from error
         running = sorted({found for key in keys for found in ID.findall(key.decode())})
-        known = workspace.known_id()
         if known and Log(ClientServer(redis), known).head() > 1:  # More than having been opened.
             if given not in (None, known):
                 raise SetupError(f"This clone belongs to workspace {known}. Join from another.")

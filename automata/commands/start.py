@@ -94,7 +94,13 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
             if mission.takes_a_worker and not (mission.ended or mission.cancelling):
                 require_agents_of(mission, workspace)
         began, earlier = before.seq, set(before.missions) - set(before.live)
-        mind(workspace.root, NAMES, flags, lambda: is_drained(view.sync(), since=began))
+
+        def drained() -> bool:
+            with opened.connection.unless_down():  # The actors wait for the server, and say why.
+                return is_drained(view.sync(), since=began)
+            return False
+
+        mind(workspace.root, NAMES, flags, drained)
         state = view.sync()
     if as_json:
         print_json(status_json(state))

@@ -1,14 +1,18 @@
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from automata.actions.recovering import after_import, recovering
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_lines, print_text
-from automata.transfer.importing import import_file
+from automata.transfer.importing import Imported, import_file
+from automata.transfer.reading import read_entries
 from automata.transfer.writing import export_lines, write_file
 from automata.workspace import Workspace
-from events.errors import SetupError
+from events.errors import LogLostError, SetupError
 from projections.plurals import counted
 
 
@@ -54,8 +58,7 @@ def import_(cwd: Path, file: Path, as_json: bool) -> None:
     """
     if not file.is_file():
         raise SetupError(f"{file} is read twice, so it cannot be a pipe. Save it to a file first.")
-    with Workspace.at(cwd).open() as opened:
-        result = import_file(opened, file)
+    result = _import_into(Workspace.at(cwd), file)
     if as_json:
         print_json(result)
         return
@@ -65,3 +68,16 @@ def import_(cwd: Path, file: Path, as_json: bool) -> None:
     if result.added:
         done = f"Imported {counted(result.added, 'event')}"
     print_text("\n".join([f"{done}, with {files} and {checkpoints}.", *result.notes]))
+
+
+def _import_into(workspace: Workspace, file: Path) -> Imported:
+    with suppress(LogLostError), workspace.open() as opened:
+        result = import_file(opened, file)
+        result.notes += after_import(opened)
+        return result
+    deque(read_entries(file), maxlen=0)  # A bad file is refused before anything is salvaged.
+    notes: list[str] = []
+    with recovering(workspace, notes) as opened:
+        result = import_file(opened, file)
+    result.notes += notes
+    return result

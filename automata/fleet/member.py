@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from automata.fleet.roster import make_actor
-from automata.fleet.tending import REPLACED, SET_UP_WRONGLY
+from automata.fleet.tending import LOG_LOST, REPLACED, SET_UP_WRONGLY
 from automata.workspace import Workspace
-from events.errors import SetupError
+from events.errors import LogLostError, SetupError
 from events.log import FencedError
 from events.settings import Settings
 
@@ -64,7 +64,7 @@ if __name__ == "__main__":
         serve(sys.argv[1], Path(sys.argv[2]), json.loads(sys.argv[3]))
     except SetupError as error:
         print(f"automata: {error}", file=sys.stderr, flush=True)
-        os._exit(SET_UP_WRONGLY)
+        os._exit(LOG_LOST if isinstance(error, LogLostError) else SET_UP_WRONGLY)
     except Exception:  # noqa: BLE001
         traceback.print_exc()
         os._exit(1)  # Without waiting for its threads: the keeper ends what they started.

@@ -17,8 +17,12 @@ STUCK_SECONDS = 60
 TICK_SECONDS = 1.0
 STOP_SECONDS = 4.5  # honcho kills after five.
 RESTART_MAX = 10.0
-SET_UP_WRONGLY, REPLACED = 2, 3  # A member's exit codes.
-FATAL = {SET_UP_WRONGLY: "is not set up properly", REPLACED: "was replaced by another process"}
+SET_UP_WRONGLY, REPLACED, LOG_LOST = 2, 3, 4  # A member's exit codes.
+FATAL = {
+    SET_UP_WRONGLY: "is not set up properly",
+    REPLACED: "was replaced by another process",
+    LOG_LOST: "has lost the log",
+}
 
 
 class Member:
@@ -35,7 +39,7 @@ class Member:
         if self.process and (code := self.process.poll()) is not None:
             self.process.communicate()
             self.process = None
-            if code == REPLACED or (code == SET_UP_WRONGLY and not self._started):
+            if code in (REPLACED, LOG_LOST) or (code == SET_UP_WRONGLY and not self._started):
                 print(f"automata: The {self.name} {FATAL[code]}.", file=sys.stderr)
                 raise SystemExit(2)
             print(

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -15,29 +16,35 @@ from events.errors import SetupError
 MAJOR_MIN = 7
 
 
-def installed_server() -> Path | None:
-    for name in ("valkey-server", "redis-server"):
-        if (found := shutil.which(name)) and _major(found) >= MAJOR_MIN:
-            return Path(found)
-    return _prefix() / "bin" / "valkey-server" if (_prefix() / "complete").exists() else None
-
-
 def server_binary() -> Path:
-    if found := installed_server():
-        return found
+    return next(server_binaries())
+
+
+def server_binaries() -> Iterator[Path]:
+    """Each that is on PATH, and then Automata's own, which is installed when it is asked for."""
+    for name in ("valkey-server", "redis-server"):
+        for folder in dict.fromkeys(os.get_exec_path()):
+            if (found := shutil.which(name, path=folder)) and _major(found) >= MAJOR_MIN:
+                yield Path(found).absolute()
+    if not (_prefix() / "complete").exists():
+        _install_once()
+    yield _prefix() / "bin" / "valkey-server"
+
+
+def _install_once() -> None:
     with Lock(_prefix().with_suffix(".lock")) as lock:
         lock.take(wait=True)
-        if not installed_server():
-            print("Installing Valkey from conda-forge, once (16 MB).", file=sys.stderr)
-            # In a process of its own, whose threads and memory end with it.
-            argv = [sys.executable, "-E", "-P", "-m", __name__, str(_prefix())]
-            installer = subprocess.run(argv, capture_output=True, errors="replace")
-            if not installed_server():
-                raise SetupError(
-                    f"Valkey could not be installed: {installer.stderr.strip()[-300:]}\n"
-                    "Put valkey-server or redis-server 7+ on PATH, or set AUTOMATA_REDIS_URL."
-                )
-    return _prefix() / "bin" / "valkey-server"
+        if (_prefix() / "complete").exists():
+            return
+        print("Installing Valkey from conda-forge, once (16 MB).", file=sys.stderr)
+        # In a process of its own, whose threads and memory end with it.
+        argv = [sys.executable, "-E", "-P", "-m", __name__, str(_prefix())]
+        installer = subprocess.run(argv, capture_output=True, errors="replace")
+        if not (_prefix() / "complete").exists():
+            raise SetupError(
+                f"Valkey could not be installed: {installer.stderr.strip()[-300:]}\n"
+                "Put valkey-server or redis-server 7+ on PATH, or set AUTOMATA_REDIS_URL."
+            )
 
 
 def _prefix() -> Path:

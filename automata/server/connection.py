@@ -3,11 +3,11 @@
 import contextlib
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from actors.disk import shortage
 from automata.server.embedded import EmbeddedServer
-from events.errors import SetupError
+from events.errors import LogLostError, ServerDownError, SetupError
 from events.servers.local import LocalServer
 from events.servers.server import Server, SilentError, UnavailableError
 
@@ -21,16 +21,16 @@ COMPLAIN_AGAIN_SECONDS = 600.0
 class Connection:
     """While `patient`, it waits for a failed server for ever, as an actor must."""
 
-    def __init__(self, server: str | EmbeddedServer) -> None:
-        self.patient = False
+    def __init__(self, server: str | EmbeddedServer, workspace: str = "") -> None:
+        self.patient, self._patience = False, PATIENCE_SECONDS
         self.on_waiting: Callable[[], None] = lambda: None
         self._closed, self._quiet_until = False, 0.0
         self.embedded = None if isinstance(server, str) else server
-        self.server = _reach(server)
+        self.server = _reach(server, workspace)
 
     def recover(self, error: UnavailableError, waited: float) -> None:
-        if self._closed or (waited > PATIENCE_SECONDS and not self.patient):
-            raise SetupError(f"The log's server is not working: {self._cause(error)}")
+        if self._closed or (waited >= self._patience and not self.patient):
+            raise ServerDownError(f"The log's server is not working: {self._cause(error)}")
         self.on_waiting()
         time.sleep(RETRY_SECONDS if waited < COMPLAIN_SECONDS else SLOW_RETRY_SECONDS)
         try:
@@ -38,14 +38,24 @@ class Connection:
                 if isinstance(error, SilentError):
                     self.embedded.replace_if_frozen()
                 self.embedded.ensure()
-        except (SetupError, OSError):
-            if not self.patient:
+        except (SetupError, OSError) as failure:
+            if isinstance(failure, LogLostError) or not self.patient:
                 raise
         if waited > COMPLAIN_SECONDS and time.monotonic() > self._quiet_until:
             self._quiet_until = time.monotonic() + COMPLAIN_AGAIN_SECONDS
             said = f"The log cannot be used ({self._cause(error)}). Nothing is spent until it can."
             with contextlib.suppress(OSError):
                 print(said, file=sys.stderr, flush=True)
+
+    @contextlib.contextmanager
+    def unless_down(self) -> Iterator[None]:
+        """Leave the block at once if the server fails, for a caller that will look again."""
+        self._patience = 0.0
+        try:
+            with contextlib.suppress(ServerDownError):
+                yield
+        finally:
+            self._patience = PATIENCE_SECONDS
 
     def _cause(self, error: UnavailableError) -> str:
         return (self.embedded and shortage(self.embedded.folder)) or str(error)
@@ -56,11 +66,11 @@ class Connection:
             self.embedded.close()
 
 
-def _reach(server: str | EmbeddedServer) -> Server:
+def _reach(server: str | EmbeddedServer, workspace: str) -> Server:
     if isinstance(server, EmbeddedServer):
         server.ensure()
         return LocalServer(server.socket_path)
     from automata.server.outside import connect_outside
     from events.servers.client import ClientServer
 
-    return ClientServer(connect_outside(server))
+    return ClientServer(connect_outside(server, workspace))

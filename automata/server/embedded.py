@@ -2,22 +2,27 @@
 
 import hashlib
 import os
+import shutil
 import socket
 import stat
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from automata.locks import Lock
 from automata.server import warden
-from automata.server.binary import server_binary
-from automata.server.repair import repair
-from events.errors import SetupError
+from automata.server.binary import server_binaries, server_binary
+from automata.server.files import ServerFiles
+from automata.server.repair import cut_at_damage, is_loadable, repair
+from events.errors import LogLostError, ServerDownError, SetupError
 
 SOCKET_BYTES_MAX = 100
 START_SECONDS = 30.0
 POLL_SECONDS = 0.002
+REWRITE_POLL_SECONDS = 0.05
 LOG_BYTES_MAX = 1 << 20
 FROZEN_SECONDS = 3.0  # On top of the timeout of the call that failed.
 OPTIONS = {
@@ -27,6 +32,7 @@ OPTIONS = {
     "appendonly": "yes",
     "appendfsync": "always",
     "aof-load-truncated": "no",  # A torn end is ours to copy, repair and report.
+    "aof-use-rdb-preamble": "no",  # Plain commands, which every make and version can read.
     "pidfile": warden.PID,
     "save": "",
     "maxmemory-policy": "noeviction",
@@ -35,8 +41,8 @@ OPTIONS = {
 
 
 class EmbeddedServer:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, on_torn_end: Callable[[], None] = lambda: None) -> None:
+        self.folder, self._files, self._on_torn_end = folder, ServerFiles(folder), on_torn_end
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._using = Lock(folder / warden.USERS)
         self._using.take(shared=True, wait=True)
@@ -67,14 +73,34 @@ class EmbeddedServer:
             with Lock(self.folder / warden.WARDEN) as lock:
                 if lock.take():
                     self._spawn([sys.executable, "-I", "-S", warden.__file__, str(lock.fd)], lock)
-            if not wait:
-                with Lock(self.folder / warden.SERVING) as lock:
-                    if lock.take():
-                        self._spawn_server(lock)
-            elif not self._start() and not (repair(self.folder, server_binary()) and self._start()):
-                log = self.folder / "server.log"
-                said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
-                raise SetupError(f"The server did not start. The end of {log}:\n{said}")
+            if wait and self._is_up():
+                return
+            with Lock(self.folder / warden.SERVING) as lock:
+                if not lock.take(wait=wait):
+                    return
+                self._files.require_whole()
+                self._files.empty_unused_base()
+                if not wait:
+                    if not self._files.binary_base():
+                        self._spawn_server(server_binary(), lock)
+                    return
+            self._load()
+
+    def salvage(self) -> None:
+        """Start on as much of damaged files as can be read. A copy of them is kept first."""
+        with suppress(LogLostError):
+            return self.ensure()
+        files = self._files
+        copy = shutil.copytree(files.folder, self.folder / f"damaged-{time.time_ns()}")
+        print(f"The server's files as they were are kept in {copy}.", file=sys.stderr)
+        if not (parts := files.present("base")[-1:] + files.present("incr")):
+            shutil.rmtree(files.folder)
+            return self.ensure()
+        files.write_manifest(parts)
+        with suppress(LogLostError):
+            return self.ensure()
+        cut_at_damage(files, server_binary())
+        return self.ensure()
 
     def replace_if_frozen(self) -> None:
         """Whatever it has acknowledged is on disk, so killing it loses nothing."""
@@ -82,23 +108,69 @@ class EmbeddedServer:
             if starting.take() and self._ping(FROZEN_SECONDS) is None:
                 warden.kill_server(str(self.folder))
 
-    def _start(self) -> bool:
-        """False if it gave up, as it does when it cannot load its file."""
+    def _is_up(self) -> bool:
+        """Waits for one that is on its way in or out."""
         with Lock(self.folder / warden.SERVING) as lock:
-            while not lock.take():  # It is running, or on its way in or out.
+            while not lock.take():
                 if self._ping(FROZEN_SECONDS) not in (b"", b"-LOAD"):
                     return True
                 time.sleep(POLL_SECONDS)
-            server = self._spawn_server(lock)
+        return False
+
+    def _load(self) -> None:
+        """Any server reads files of commands. For a binary base, each in turn is tried."""
+        files, base = self._files, self._files.binary_base()
+        try:
+            for binary in server_binaries() if base else [server_binary()]:
+                if self._start(binary) or (self._repair(binary) and self._start(binary)):
+                    return self._rewrite() if base else None
+        except (LogLostError, ServerDownError):
+            raise
+        except SetupError as error:
+            if not base:
+                raise
+            raise SetupError(f"No server here can read {base}. {error}") from error
+        log = self.folder / "server.log"
+        said = "\n".join(log.read_text(errors="replace").strip().splitlines()[-3:])
+        if is_loadable(files, binary):
+            raise ServerDownError(f"The server did not start. The end of {log}:\n{said}")
+        other = ", or need the server that wrote them on PATH" if base else ""
+        raise LogLostError(f"The files in {files.folder} are damaged{other}:\n{said}")
+
+    def _start(self, binary: Path) -> bool:
+        """False if it gave up, as it does when it cannot load its files."""
+        with Lock(self.folder / warden.SERVING) as lock:
+            lock.take(wait=True)
+            server = self._spawn_server(binary, lock)
         while server.poll() is None and self._ping(START_SECONDS) != b"+PONG":
             time.sleep(POLL_SECONDS)
         # One that was killed from outside is started again by the next call that fails.
         return (server.returncode or 0) <= 0
 
-    def _spawn_server(self, lock: Lock) -> subprocess.Popen[bytes]:
+    def _repair(self, binary: Path) -> bool:
+        from actors.disk import shortage
+
+        if short := shortage(self.folder):
+            raise ServerDownError(f"The log's server cannot start: {short}. Make room.")
+        if repaired := repair(self.folder, binary):
+            self._on_torn_end()
+        return repaired
+
+    def _rewrite(self) -> None:
+        """Have it replace its binary base. If that fails, it is tried at the next start."""
+        from events.servers.local import LocalServer
+        from events.servers.server import UnavailableError
+
+        server = LocalServer(self.socket_path)
+        with suppress(UnavailableError):
+            server.send("BGREWRITEAOF")()
+            while b"aof_rewrite_in_progress:1" in server.send("INFO", "persistence")():
+                time.sleep(REWRITE_POLL_SECONDS)
+
+    def _spawn_server(self, binary: Path, lock: Lock) -> subprocess.Popen[bytes]:
         (self.folder / warden.PID).unlink(missing_ok=True)
         options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
-        return self._spawn([str(server_binary()), *options], lock)
+        return self._spawn([str(binary), *options], lock)
 
     def _ping(self, seconds: float) -> bytes | None:
         """None if it is there and says nothing."""

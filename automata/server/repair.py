@@ -1,4 +1,4 @@
-"""Mending the end of the server's file after a power cut. Damage elsewhere is left to a person."""
+"""Mending the server's files: a torn end unasked, and other damage when the owner says so."""
 
 import os
 import re
@@ -8,7 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from events.errors import SetupError
+from automata.server.files import ServerFiles
+from events.errors import LogLostError
 
 WHOLE_COMMIT = re.compile(rb"\*1\r\n\$4\r\nexec\r\n", re.IGNORECASE)
 EVENT = re.compile(rb'\{"seq":(\d+),"type":"(\w+)"')
@@ -16,8 +17,7 @@ EVENT = re.compile(rb'\{"seq":(\d+),"type":"(\w+)"')
 
 def repair(folder: Path, server: Path) -> bool:
     """Whether there was a torn or zero-filled end to cut off. A copy is kept first."""
-    files = (folder / "appendonlydir").glob("*.incr.aof")
-    path = max(files, key=lambda file: int(file.name.split(".")[-3]), default=None)
+    path = next(reversed(ServerFiles(folder).present("incr")), None)
     good = _readable_bytes(path, server) if path else None
     if not path or good is None or good >= path.stat().st_size:
         return False
@@ -25,10 +25,7 @@ def repair(folder: Path, server: Path) -> bool:
         file.seek(good)
         dropped = file.read()
     if WHOLE_COMMIT.search(dropped):
-        raise SetupError(
-            f"{path} is damaged at byte {good}, with whole events after that, so nothing was "
-            "changed. Restore it from a backup, or `automata import` an export into a new home."
-        )
+        raise LogLostError(f"{path} is damaged at byte {good}, with whole events after that.")
     copy = shutil.copy2(path, folder / f"{path.name}.damaged-{int(time.time())}")
     os.truncate(path, good)
     events = [f"{kind.decode()} ({int(seq)})" for seq, kind in EVENT.findall(dropped)]
@@ -43,8 +40,27 @@ def repair(folder: Path, server: Path) -> bool:
     return True
 
 
+def is_loadable(files: ServerFiles, server: Path) -> bool:
+    return not files.manifest.exists() or not _check(files.manifest, server).returncode
+
+
+def cut_at_damage(files: ServerFiles, server: Path) -> None:
+    """Keep what comes before the first damage. The caller has made a copy."""
+    kept = files.listed()
+    for index, path in enumerate(kept):
+        if _check(path, server).returncode:
+            os.truncate(path, 0 if path.suffix == ".rdb" else _readable_bytes(path, server) or 0)
+            for later in kept[index + 1 :]:
+                os.truncate(later, 0)
+            return
+
+
 def _readable_bytes(path: Path, server: Path) -> int | None:
+    found = re.search(rb"ok_up_to=(\d+)", _check(path, server).stdout)
+    return int(found[1]) if found else None
+
+
+def _check(path: Path, server: Path) -> subprocess.CompletedProcess[bytes]:
     """The server program is its own checker when it is called by that name."""
     name = server.name.replace("-server", "-check-aof")
-    checked = subprocess.run([name, path], executable=server, input=b"", capture_output=True)
-    return int(found[1]) if (found := re.search(rb"ok_up_to=(\d+)", checked.stdout)) else None
+    return subprocess.run([name, path], executable=server, input=b"", capture_output=True)

@@ -10,7 +10,6 @@ from actors.files import write_whole
 from actors.git.command import GitError
 from actors.git.repository import Repository
 from actors.git.trees import open_root
-from actors.loop import beating
 from actors.site import Site
 from automata.config.project_file import CONFIG
 from automata.failures import explain
@@ -22,11 +21,8 @@ from automata.workspace import Opened
 from events.codec import decode
 from events.errors import SetupError
 from events.log import BATCH, Log, OvertakenError
-from events.system import ActorStarted, LogCreated, SupervisorStarted
+from events.system import NO_HISTORY, HistoryLost
 from projections.state import State
-
-# A log of only these was opened, and nothing was done in it.
-NO_HISTORY = (LogCreated, ActorStarted, SupervisorStarted)
 
 
 @dataclass
@@ -40,11 +36,8 @@ class Imported:
 
 def import_file(opened: Opened, path: Path) -> Imported:
     site = opened.site
-    with opened.lock("fleet") as fleet, opened.lock("tree") as tree:
+    with opened.alone():
         before = site.view().sync()
-        others = (f"runner@{host}" for host in before.hosts if host != site.host)
-        if not (fleet.take() and tree.take()) or any(beating(site.log, name) for name in others):
-            raise SetupError("Automata is at work in this workspace. Stop it on every host first.")
         result, last = _examine(site.log, before.seq, path)
         main = open_root(site)
         try:
@@ -72,7 +65,8 @@ def _examine(log: Log, head: int, path: Path) -> tuple[Imported, Luggage]:
         if shared == events - 1 and next(ours, None) == decode(entry.stored, events):
             shared = events
     parted = shared < min(head, events)
-    if parted and not all(isinstance(event, NO_HISTORY) for event in log.events(shared)):
+    replaceable = (*NO_HISTORY, HistoryLost)
+    if parted and not all(isinstance(event, replaceable) for event in log.events(shared)):
         raise SetupError(
             f"{path}, line {shared + 1}: from here on this workspace has another history, and two "
             "are never mixed. Import into a fresh clone or folder."

@@ -9,8 +9,11 @@ if TYPE_CHECKING:
 Word = str | bytes | int
 Reply = Callable[[], Any]
 TIMEOUT_SECONDS = 5
-# The server is there but cannot work now: it is starting, its disk is full, or its memory is.
-PASSING_REFUSALS = ("LOADING", "MISCONF", "OOM", "READONLY", "BUSY", "maxmemory", "read only")
+# The codes of a server that is there but cannot work now: it is starting, its disk or its memory
+# is full, it is failing over, or the user's rights are being changed.
+PASSING_REFUSALS = frozenset(
+    {"LOADING", "BUSY", "MISCONF", "OOM", "READONLY", "MASTERDOWN", "NOREPLICAS", "NOPERM"}
+)
 
 
 class UnavailableError(Exception):
@@ -33,5 +36,5 @@ class Server(Protocol):
 
 def refusal(error: Exception) -> Exception:
     """What to raise for an error reply. Only one that may pass is worth another try."""
-    passing = any(words in str(error) for words in PASSING_REFUSALS)
-    return UnavailableError(str(error)) if passing else error
+    code = getattr(error, "status_code", None) or str(error).partition(" ")[0]
+    return UnavailableError(str(error)) if code in PASSING_REFUSALS else error

@@ -13,7 +13,7 @@ class MemoryServer:
         return lambda: getattr(self, verb.lower())(*arguments)
 
     def eval(self, _script, key_count, *words):
-        actor, writer, serial, expected, *lines = words[key_count:]
+        actor, writer, serial, expected, _least, *lines = words[key_count:]
         if self.last.get(writer, (0,))[0] >= serial:
             return self.last[writer][1]
         if actor and self.fields[f"{actor}:writer"] != writer:
