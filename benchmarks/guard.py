@@ -19,8 +19,8 @@ from statistics import median, quantiles
 
 from actors.redaction import redact
 from actors.runner.guard.policy import parse_policy
-from actors.runner.sandbox.probe import sandbox_unavailable
 from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
+from actors.sandbox.probe import sandbox_unavailable
 from tests.guard.cases import FILES, TESTS, guard, load, rule_on
 from tests.guard.sandboxed import run_commands
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from actors.runner.guard.judge import Guard
 from actors.runner.guard.policy import Policy, parse_policy
+from actors.sandbox.installation import installed
+from actors.sandbox.places import caches
 from actors.site import Site
 from projections.mission import Mission
 
@@ -18,7 +20,10 @@ def policy_of(site: Site, mission: Mission) -> Policy:
 
 
 def guard_for(site: Site, mission: Mission, tree: Path) -> Guard:
-    return Guard(policy_of(site, mission), tree, home_of(site), site.protected)
+    home = home_of(site)
+    writable = [tree, Path("/tmp"), *caches(home, site.environment)]
+    programs = installed(mission.settings, site.environment, home, tree, writable)
+    return Guard(policy_of(site, mission), tree, home, site.protected, programs)
 
 
 def may_read(guard: Guard, path: Path) -> bool:

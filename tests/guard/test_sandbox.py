@@ -13,8 +13,8 @@ import pytest
 from actors.runner.guard.policy import parse_policy
 from actors.runner.sandbox.grants import missing_grant
 from actors.runner.sandbox.mount_points import remove_mount_points
-from actors.runner.sandbox.probe import sandbox_unavailable
 from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
+from actors.sandbox.probe import sandbox_unavailable
 from tests.guard.sandboxed import run_commands
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="describes the Linux sandbox")
@@ -151,7 +151,14 @@ def test_only_empty_read_only_files_of_the_sandboxs_names_are_its_mount_points(t
 @on_linux
 def test_a_sandbox_that_is_missing_or_does_not_work_says_why(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert sandbox_unavailable() == "bubblewrap and socat must be installed"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "automata").mkdir()
+    asked = []
+    monkeypatch.setattr("actors.conda.install", lambda *what: asked.append(what[1]) or "offline")
+    for _ in range(2):
+        reason = "bubblewrap and socat must be installed, and conda-forge failed (offline)"
+        assert sandbox_unavailable() == reason
+    assert asked == [["bubblewrap", "socat"]]
     for name in ("bwrap", "socat"):
         (tmp_path / name).write_text("#!/bin/sh\necho 'No permission for a namespace' >&2; exit 1")
         (tmp_path / name).chmod(0o755)

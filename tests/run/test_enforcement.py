@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from actors.runner.sandbox.probe import sandbox_unavailable
+from actors.sandbox.probe import sandbox_unavailable
 from tests.support.project import BARE, FIX
 from tests.support.script import always, bash, say, when
 

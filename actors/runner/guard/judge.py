@@ -73,13 +73,17 @@ class Guard:
         workspace: str | os.PathLike[str],
         home: str | os.PathLike[str],
         protected: Sequence[str | os.PathLike[str]] = (),
+        installed: Sequence[os.PathLike[str]] = (),
         *,
         owner_present: bool = False,
     ) -> None:
         """`owner_present` is for a person's own session, which may hand work to Automata."""
         self._policy, self._owner_present = policy, owner_present
         self._places = Places(
-            posixpath.abspath(workspace), posixpath.abspath(home), map(posixpath.abspath, protected)
+            posixpath.abspath(workspace),
+            posixpath.abspath(home),
+            map(posixpath.abspath, protected),
+            map(os.fspath, installed),
         )
         self._exceptions = {
             category: [_Exceptions(category, each, permission, self._places) for each in ACTIONS]

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 
 from actors.runner.guard.expansion import MARK, UNKNOWN
 from actors.runner.guard.rules import listed, names
+from actors.sandbox.home import CACHES, CREDENTIALS, NOT_CACHES
 
 PATH_MAX = 4096  # No system accepts a longer path, so the rest need not be looked at.
 
@@ -46,7 +47,10 @@ def real(path: str) -> str:
 class Places:
     """Judges reading, writing, moving and deleting a full path. `protected` is Automata's state."""
 
-    def __init__(self, workspace: str, home: str, protected: Iterable[str]) -> None:
+    def __init__(
+        self, workspace: str, home: str, protected: Iterable[str], installed: Iterable[str] = ()
+    ) -> None:
+        self._installed = list(installed)  # Where Automata and the agents are run from.
         self.workspace, self.home = real(workspace), real(home)
         self.protected = [real(path) for path in protected]
         scratch = ("/tmp", os.environ.get("TMPDIR") or "/tmp")
@@ -96,7 +100,7 @@ class Places:
         path = _unfollowed(path)
         zone, inside = self.zone(path)
         is_guarded = self._is_guard_file(path) or (inside and self._holds_guard_files(path))
-        if zone == "protected" or is_guarded:
+        if zone == "protected" or is_guarded or self._is_installed(path):
             return Objection("self-protection", "deletes")
         if zone == "outside":
             return Objection("destructive-fs", "deletes, outside the workspace,")
@@ -110,7 +114,7 @@ class Places:
 
     def _changing(self, path: str) -> Objection | None:
         zone, _ = self.zone(path)
-        if zone == "protected" or self._is_guard_file(path):
+        if zone == "protected" or self._is_guard_file(path) or self._is_installed(path):
             return Objection("self-protection", "changes")
         if zone == "outside" and not self._is_open_to_tools(path):
             return Objection("outside-workspace", "writes outside the workspace, to")
@@ -133,8 +137,12 @@ class Places:
         return any(_covers(path, root) for root, _ in self._zones)
 
     def _is_open_to_tools(self, path: str) -> bool:
-        folders = (*names("package-cache"), *names("agent-notes"))
-        return any(_covers(f"{self.home}/{folder}", path) for folder in folders)
+        folders = (*CACHES, *names("agent-notes"))
+        is_cache = any(_covers(f"{self.home}/{folder}", path) for folder in folders)
+        return is_cache and not any(_covers(f"{self.home}/{each}", path) for each in NOT_CACHES)
+
+    def _is_installed(self, path: str) -> bool:
+        return any(is_within(path, place) for place in self._installed)
 
     def _is_secret(self, path: str) -> bool:
         name = posixpath.basename(path).lower()
@@ -149,7 +157,7 @@ class Places:
         homes = (self.home, "/root", "/home/*", "/Users/*")
         return ("/." in path or "/Library/" in path) and any(
             _covers(f"{home}/{entry}", path)
-            for entry in names("secret-in-home")
+            for entry in CREDENTIALS
             if f"/{entry}" in path
             for home in homes
         )

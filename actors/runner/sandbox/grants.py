@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actors.runner.guard.policy import POLICY_FILE
-from actors.runner.guard.rules import names
 from actors.runner.sandbox.ports import LOOPBACK, listening_ports
+from actors.sandbox.home import CREDENTIALS
 
 CHARACTERS_READ_AT_EACH_END = 10_000
 
@@ -87,5 +87,5 @@ def _lacking_file(output: str) -> _Lack | None:
 
 
 def _is_hidden(path: str) -> bool:
-    is_secret = any(f"/{entry}/" in f"{path}/" for entry in names("secret-in-home"))
+    is_secret = any(f"/{entry}/" in f"{path}/" for entry in CREDENTIALS)
     return is_secret and os.path.exists(path)  # noqa: PTH110 - It must not raise.

@@ -4,7 +4,7 @@ from functools import cache
 
 from actors.runner.agent import Driver
 from actors.runner.agents.claude.session import ClaudeSession
-from actors.runner.sandbox.probe import sandbox_unavailable
+from actors.sandbox.probe import sandbox_unavailable
 
 DRIVER = Driver(
     ClaudeSession,

@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from actors.processes.children import Children
@@ -13,12 +14,14 @@ from actors.runner.agents.claude.stream import tokens_in
 from actors.runner.agents.claude.turn import USAGE, Channel, LiveTurn
 from actors.runner.agents.endings import from_exit
 from actors.runner.messages import Message, parse, part
+from actors.runner.sandbox.loosening import NOT_UNDONE, tighten
 from actors.runner.sandbox.mount_points import remove_mount_points
 
 VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
 API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 READ_TOOLS = "Read,Grep,Glob"
 WORK_TOOLS = f"{READ_TOOLS},Bash,Edit,Write,NotebookEdit,Task,Skill,TodoWrite,WebFetch,WebSearch"
+SETTINGS = {"subtype": "get_settings"}
 HANDSHAKE_SECONDS = 60.0
 EXIT_SECONDS = 1.0
 HOOK_SECONDS = 86400  # A hook that times out may fail open, so this outlasts any stall of ours.
@@ -40,6 +43,7 @@ class ClaudeSession:
         self._child = start_agent(children, self._argv(), launch.cwd, self._environment())
         self._channel = Channel(Lines(self._child.process))
         self._closed = False
+        self.caveats: tuple[str, ...] = ()
         try:
             self._shake_hands()
         except BaseException:
@@ -127,9 +131,24 @@ class ClaudeSession:
             )
         if problem:
             raise EndedError(Outcome("cannot_start", problem))
+        if self._launch.sandbox:
+            self._tighten_sandbox(self._launch.sandbox)
         so_far = part(self._ask(USAGE), "session")
         self._channel.counted_usd = float(so_far.get("total_cost_usd") or 0)
         self._channel.counted_tokens = tokens_in(part(so_far, "model_usage"))
+
+    def _tighten_sandbox(self, sandbox: Message) -> None:
+        launch = self._launch
+        home = Path(launch.environment.get("HOME") or Path.home())
+        tight = tighten(sandbox, self._ask(SETTINGS), home, launch.cwd)
+        left = tight.left
+        if tight.sandbox != sandbox:
+            self._ask({"subtype": "apply_flag_settings", "settings": {"sandbox": tight.sandbox}})
+            left += () if tight.is_in_force(self._ask(SETTINGS)) else (NOT_UNDONE,)
+        if left and launch.settings.sandbox == "required":
+            problem = f"The sandbox is required. {left[0]}. Take that out of them."
+            raise EndedError(Outcome("cannot_start", problem))
+        self._channel.excludes_commands, self.caveats = tight.excludes_commands, left
 
     def _ask(self, request: dict[str, Any]) -> Message:
         asked, said = self._channel.request(request), ""

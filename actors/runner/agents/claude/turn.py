@@ -14,6 +14,7 @@ from actors.runner.agents.claude.stream import FactReader, tokens_in
 from actors.runner.agents.endings import from_exit, too_long, too_quiet
 from actors.runner.messages import Message, denial, hook_output, parse, part, text_of
 from actors.runner.sandbox.grants import missing_grant
+from actors.runner.sandbox.loosening import kept_inside
 
 USAGE = {"subtype": "get_usage", "skip_behaviors": True}
 WATCH_SECONDS = 0.1
@@ -30,6 +31,7 @@ class Channel:
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
         self.counted_usd, self.counted_tokens = 0.0, 0
+        self.excludes_commands = False  # The user's settings would let some out of the sandbox.
         self._ids = count(1)
 
     def send(self, message: Message) -> None:
@@ -161,7 +163,14 @@ class LiveTurn:
     def _rule_on(self, hook: Message) -> Message:
         tool, cwd = str(hook.get("tool_name")), str(hook.get("cwd") or self._launch.cwd)
         refusal = self._gate.refusal(tool, part(hook, "tool_input"), cwd)
-        return denial(refusal) if refusal else hook_output("PreToolUse", permissionDecision="allow")
+        if refusal:
+            return denial(refusal)
+        call, sandbox = part(hook, "tool_input"), self._launch.sandbox
+        if tool == "Bash" and sandbox and self._channel.excludes_commands:
+            command = kept_inside(str(call.get("command")), sandbox["excludedCommands"])
+            call = {**call, "command": command}
+            return hook_output("PreToolUse", permissionDecision="allow", updatedInput=call)
+        return hook_output("PreToolUse", permissionDecision="allow")
 
     def _censor_search(self, hook: Message) -> Message:
         found = without_secret_lines(hook, self._gate.may_read)

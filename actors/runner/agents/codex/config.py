@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.runner.agent import Launch
-from actors.runner.sandbox.probe import PROBE_SECONDS_MAX
+from actors.sandbox.probe import PROBE_SECONDS_MAX
 from actors.site import without_secrets
 
 ALWAYS = {

@@ -1,0 +1,58 @@
+"""The grants that runs of the owner's own code have shown a workspace to need, on this host."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from actors.files import write_whole
+from events.errors import SetupError
+
+FILE = "sandbox-grants.json"
+CLEARED_MAX = 100
+Use = Literal["check", "prepare"]
+
+
+class Grant(msgspec.Struct, frozen=True, order=True):
+    """ "create" allows new entries in a folder, and no change to those that it has."""
+
+    kind: Literal["write", "create", "read", "sockets", "unconfined"]
+    path: str = ""
+
+    def __str__(self) -> str:
+        return _WORDS[self.kind].format(self.path)
+
+
+_WORDS = {
+    "write": "write {}",
+    "create": "add files to {}",
+    "read": "read {}",
+    "sockets": "connect to {}",
+    "unconfined": "run outside the sandbox",
+}
+UNCONFINED = Grant("unconfined")
+
+
+class Learned(msgspec.Struct):
+    grants: dict[Use, frozenset[Grant]] = {}
+    cleared: list[str] = []  # Fingerprints of failures that are known not to be the sandbox's.
+
+    def of(self, use: Use) -> frozenset[Grant]:
+        return self.grants.get(use, frozenset())
+
+
+def load(state_dir: Path) -> Learned:
+    try:
+        return msgspec.json.decode((state_dir / FILE).read_bytes(), type=Learned)
+    except FileNotFoundError:
+        return Learned()
+    except msgspec.DecodeError as error:
+        raise SetupError(f"{state_dir / FILE} is damaged ({error}). Delete it.") from error
+
+
+def remember(state_dir: Path, use: Use, grants: Iterable[Grant], cleared: str) -> None:
+    known = load(state_dir)
+    known.grants[use] = known.of(use).union(grants)
+    known.cleared = [*known.cleared[-CLEARED_MAX:], cleared]
+    write_whole(state_dir / FILE, msgspec.json.format(msgspec.json.encode(known)))
