@@ -6,7 +6,8 @@ starts with a literal and none backtracks far, so the time is linear.
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 REDACTED = "[redacted]"
@@ -86,11 +87,19 @@ _SECRET_NAME = re.compile(
     r"(?:^|_)(?:TOKEN|SECRET|PASSPHRASE|PASS|PAT|KEY|APIKEY|CREDENTIALS?|WEBHOOK(?:_URL)?)$"
     r"|PASSWORD$|PASSWD$|SECRET_KEY_BASE$"
 )
+_MARK = re.compile(r"\[masked:[\w.-]+\]")  # What stands for a value that is hidden already.
+_COLUMN = re.compile(r"[a-z]++_[a-z]++")  # Such as the `user_id` of `PARTITION_KEY`.
 
 
-def redact(text: str, known: Iterable[str] = ()) -> str:
-    """`known` holds values to remove whatever they look like: see `secret_values`."""
-    spans = [*_known(text, known), *_shaped(text), *_named(text)]
+def redact(text: str, known: Iterable[str] = (), spared: Container[str] = ()) -> str:
+    """`known` holds values to remove whatever they look like, and `spared` those to leave."""
+    marks = {found.end(): found.start() for found in _MARK.finditer(text)}
+    spans = [
+        (start, end)
+        for start, end in (*_known(text, known), *_shaped(text), *_named(text))
+        if text[start:end] not in spared
+        and min(marks.get(end, end), marks.get(end + 1, end)) > start
+    ]
     pieces, position = [], 0
     for start, end in sorted(spans):
         if start >= position:
@@ -110,13 +119,27 @@ def secret_values(environment: Mapping[str, str]) -> list[str]:
             values.add(value.strip())
         for password in re.findall(_URL_PASSWORD, value, re.ASCII):
             values |= {password, unquote(password)}
-    return sorted(filter(_is_distinctive, values), key=lambda value: (-len(value), value))
+    return sorted(filter(is_distinctive, values), key=lambda value: (-len(value), value))
+
+
+def shaped_secrets(text: str) -> list[str]:
+    """Well-known tokens, the passwords in URLs, and the bodies of private keys."""
+    return list(filter(is_distinctive, (text[start:end] for start, end in _shaped(text))))
+
+
+@lru_cache(maxsize=4096)
+def spellings(value: str) -> frozenset[str]:
+    """As it is, in a URL, in JSON, and as Python prints it in a list or a dictionary."""
+    in_json = {json.dumps(value, ensure_ascii=plain)[1:-1] for plain in (True, False)}
+    return frozenset({value, quote(value, safe="", errors="replace"), repr(value)[1:-1], *in_json})
 
 
 def _holds_a_secret(name: str, value: str) -> bool:
     is_path = value.startswith(("/", "~/", "./")) and "." in value
     if is_path or "PUBLIC" in name:
         return False
+    if name.endswith("_KEY") and _COLUMN.fullmatch(value):
+        return bool(_KIND_OF_KEY.search(name.removesuffix("KEY").lower()))
     if _SECRET_NAME.search(name):
         return True
     # Only the value tells `API_KEY_PROD` from `KEY_FORMAT`.
@@ -131,7 +154,7 @@ def _looks_random(value: str) -> bool:
     return is_mixed and _looks_secret(value) and not value.startswith("/")
 
 
-def _is_distinctive(value: str) -> bool:
+def is_distinctive(value: str) -> bool:
     """A password like `postgres` is also an ordinary word of the output."""
     is_word = value.isalpha() and value.islower() and len(value) < TOKEN_LENGTH_MIN
     return len(value) >= KNOWN_LENGTH_MIN and not is_word and not value.isdigit()
@@ -140,8 +163,7 @@ def _is_distinctive(value: str) -> bool:
 def _known(text: str, known: Iterable[str]) -> Iterator[Span]:
     for value in known:
         if len(value) >= KNOWN_LENGTH_MIN:
-            in_json = {json.dumps(value, ensure_ascii=plain)[1:-1] for plain in (True, False)}
-            for spelling in {value, quote(value, safe="", errors="replace"), *in_json}:
+            for spelling in filter(text.__contains__, spellings(value)):
                 yield from (found.span() for found in re.finditer(re.escape(spelling), text))
 
 

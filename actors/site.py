@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from actors.files import write_whole
+from actors.masking import Mask
 from actors.parcels import Parcels
 from actors.redaction import REDACTED
 from actors.views.view import View
@@ -28,6 +29,16 @@ class Site:
     environment: Mapping[str, str]
     protected: tuple[Path, ...] = ()  # Automata's own state and configuration.
     remote: str = ""  # The git remote that the hosts share, if there are several.
+    masker: Callable[["Site", Mission], Mask] = lambda _site, _mission: Mask()
+
+    def mask(self, mission: Mission) -> Mask:
+        """Of the secrets that the mission's commands could come upon, as they are now."""
+        return self.masker(self, mission)
+
+    def scrub_for(self, mission: Mission) -> Callable[[str], str]:
+        """For output that a model will read, and that the log or an export will hold."""
+        mask = self.mask(mission)
+        return lambda text: self.log.scrub(mask.hide(text))
 
     def view(self) -> View:
         return View(self.log, self.state_dir / "snapshots")

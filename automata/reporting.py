@@ -86,12 +86,19 @@ def _fleet_lines(state: State) -> Iterator[str]:
         yield f"Paused{why}: `automata resume` carries on."
     if state.requests:
         yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"
-    for failure in state.health.failures[-FAILURES_SHOWN:]:
+    if state.unreadable:
+        seq, error = next(reversed(state.unreadable.items()))
+        yield (
+            f"{counted(len(state.unreadable), 'unreadable event')} in the log, so what is shown "
+            f"may be incomplete. The latest is event {seq}: {one_line(error, 120)}"
+        )
+    failures = [each for each in state.health.failures if each.about not in state.unreadable]
+    for failure in failures[-FAILURES_SHOWN:]:
         yield f"The {failure.actor} could not handle event {failure.about}: {failure.error}"
 
 
 def status_json(state: State) -> dict[str, Any]:
-    """It has `chat` only while a service is in use."""
+    """It has `chat` only while a service is in use, and `unreadable` only if an event is."""
     chat = {
         service: {
             "ok": not line.troubles,
@@ -101,7 +108,9 @@ def status_json(state: State) -> dict[str, Any]:
         for service, line in state.chat.lines.items()
         if line.open
     }
-    return status_report(state) | ({"chat": chat} if chat else {})
+    unreadable = [{"seq": seq, "error": error} for seq, error in state.unreadable.items()]
+    extras = {"chat": chat, "unreadable": unreadable}
+    return status_report(state) | {name: extra for name, extra in extras.items() if extra}
 
 
 def chat_lines(state: State) -> list[str]:

@@ -1,33 +1,60 @@
 """What is kept out of a workspace's log: the secrets of its environment and its `.env` files."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from actors.redaction import redact, secret_values
+from events.free_text import as_unicode
 
-ASSIGNMENT = re.compile(r"""^(?:export )?(\w+) *= *["']?([^\s"']+)""", re.MULTILINE)
+if TYPE_CHECKING:
+    from actors.masking import Mask
+    from actors.site import Site
+    from projections.mission import Mission
+
 SHARED_DOTENVS = (".example", ".sample", ".template", ".test")
 
 
-def scrubber(folders: Iterable[Path], redis_url: str) -> Callable[[str], str]:
-    known = secret_values({**os.environ, "AUTOMATA_REDIS_URL": redis_url})
-    for folder in folders:
-        known += [secret for values in _dotenvs(folder) for secret in secret_values(values)]
+def scrubber(folders: Collection[Path], redis_url: str) -> Callable[[str], str]:
+    """It reads no file until it is used, and asks git only once a value has turned up."""
+
+    @cache
+    def known() -> frozenset[str]:
+        own = secret_values({**os.environ, "AUTOMATA_REDIS_URL": redis_url})
+        return frozenset([*own, *_in_dotenvs(folders)])
+
+    @cache
+    def public() -> frozenset[str]:
+        """A log gets passed around, so a committed `.env` does not make its values public."""
+        from automata.secrets.files import is_secret_name
+        from automata.secrets.tracked import tracked
+
+        return tracked(min(folders), "HEAD", known(), is_secret_name)
 
     def scrub(text: str) -> str:
-        if not text.isascii():  # File names and output can hold what is not Unicode. JSON cannot.
-            text = text.encode(errors="backslashreplace").decode()
-        return redact(text, known=known)
+        text = as_unicode(text)
+        spared = public() if any(value in text for value in known()) else frozenset()
+        return redact(text, known() - spared, spared)
 
     return scrub
 
 
-def _dotenvs(folder: Path) -> Iterator[dict[str, str]]:
-    """Read only to know what to redact: the project's tests load them, and may print them."""
-    for path in (folder / ".env", *folder.glob(".env.*")):
-        if path.is_file() and path.suffix not in SHARED_DOTENVS:
-            with suppress(OSError):
-                yield dict(ASSIGNMENT.findall(path.read_text("utf-8-sig", "replace")))
+def _in_dotenvs(folders: Iterable[Path]) -> list[str]:
+    """The project's tests load them, and may print them."""
+    paths = [path for folder in folders for path in folder.glob(".env*")]
+    if not (paths := [path for path in paths if path.suffix not in SHARED_DOTENVS]):
+        return []
+    from automata.secrets.files import is_secret_name, text_of
+    from automata.secrets.values import in_secret_file
+
+    secret = (path for path in paths if is_secret_name(path.name))
+    return [value for path in secret for value in in_secret_file(path.name, text_of(path))]
+
+
+def mission_mask(site: "Site", mission: "Mission") -> "Mask":
+    """Imported on first use, since most commands need neither the guard nor a search."""
+    from automata.secrets.missions import mask_of
+
+    return mask_of(site, mission)

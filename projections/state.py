@@ -41,6 +41,7 @@ class State(Struct):
     hosts: dict[str, None] = {}  # Those with a runner.
     paused: FleetPaused | None = None
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.
+    unreadable: dict[int, str] = {}  # Event -> why it cannot be decoded.
     rollback: RolledBack | None = None
 
     analyses: dict[str, Analysis] = {}

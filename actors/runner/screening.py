@@ -9,8 +9,8 @@ from actors.runner.answers import REPORT_FENCE
 from actors.runner.guard.policy import parse_policy
 from actors.runner.guarding import guard_for
 from actors.site import Site
-from events.codec import map_text
 from events.errors import SetupError
+from events.free_text import redacted
 from events.proposals import Change
 from events.purpose import AnswerScreened
 from projections.mission import Mission
@@ -26,7 +26,7 @@ def screen(
     if not chore or chore.prompt not in ANSWERS:
         return []
     # As the log will hold it, since that is what would be run.
-    if not (answer := read_answer(chore.prompt, map_text(said, site.log.scrub))):
+    if not (answer := read_answer(chore.prompt, redacted(said, site.log.scrub))):
         return []
     # The copy holds the scripts that a command would run; a worktree has the real neighbours.
     guards = {tree: guard_for(site, mission, tree) for tree in (copy, site.tree(mission))}

@@ -11,7 +11,7 @@ import msgspec
 from actors.site import blob_name
 from automata.transfer.lines import FILE_BYTES_MAX, KEY, LINE_BYTES_MAX, Luggage, checksum
 from events.base import Event
-from events.codec import DECODER, encode
+from events.codec import DECODER, decode, encode
 from events.errors import SetupError
 from events.log import require_known_format
 from events.system import LogCreated, Unreadable
@@ -100,6 +100,8 @@ class _Reader:
             raise DamageError(f"this is no event that this Automata knows ({error}).") from error
         if isinstance(event, Unreadable):
             stored = event.raw.encode()
+            if not isinstance(recovered := decode(stored, self.seq), Unreadable):
+                event = recovered
         elif "time" not in fields or not 0 <= event.time <= LATEST_TIME:
             raise DamageError("the event has no time, in seconds since 1970.")
         if self.seq == 1:

@@ -21,7 +21,7 @@ from automata.transfer.lines import (
     too_large,
 )
 from automata.transfer.packs import pack_branches, pack_checkpoints
-from events.codec import decode, encode
+from events.codec import decode, encode, repaired
 from events.errors import SetupError
 from events.system import Unreadable
 from projections.state import State
@@ -64,7 +64,9 @@ def blobs_named_in(stored: bytes) -> list[str]:
 
 def _fields(stored: bytes, seq: int) -> dict[str, Any]:
     event = decode(stored, seq)
-    found = msgspec.json.decode(encode(event) if isinstance(event, Unreadable) else stored)
+    found = msgspec.json.decode(
+        encode(event) if isinstance(event, Unreadable) else repaired(stored)
+    )
     return {**found, "seq": seq, "time": event.time}
 
 

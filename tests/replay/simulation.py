@@ -10,7 +10,7 @@ from actors.supervisor.decide import decide
 from actors.trigger import decide as trigger
 from events import checks, owner, system, turns
 from events.base import FORMAT
-from events.codec import decode, encode, map_text
+from events.codec import decode, encode, storable
 from events.settings import Settings
 from events.values import Report, TestCounts, TestName, Weakening
 from projections.barriers import barrier
@@ -57,7 +57,7 @@ class Simulation:
         cause = self.state.seq if cause is None else cause
         for event in events:
             stamped = replace(event, time=self.now, actor=actor, cause=cause)
-            self.events.append(decode(encode(map_text(stamped, self.scrub)), self.state.seq + 1))
+            self.events.append(decode(storable(stamped, self.scrub), self.state.seq + 1))
             evolve(self.state, self.events[-1])
         assert not self.state.unhandled
         return bool(events)

@@ -1,0 +1,1 @@
+"""Finding the secret values that a project and its environment hold."""
