@@ -66,6 +66,7 @@ class Actor:
                 self.view.wait(TICK_SECONDS)
             if time.monotonic() - beaten >= BEAT_SECONDS:
                 beaten = time.monotonic()
+                self.site.log.require_whole()  # An actor that only reads would never notice.
                 beat(self.site.log, self.title, self.site.host)
                 alive()
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from actors.disk import shortage_at
 from actors.git.command import git_version
 from actors.notifier.access import ServiceError
 from actors.runner.agents.claude.session import VERSION_MIN
@@ -19,6 +20,7 @@ from automata.config.settings import given_settings
 from automata.locks import is_held
 from automata.ordering import billing, orders
 from automata.ordering.casting import find_program
+from automata.server.abilities import refused_commands
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
@@ -106,7 +108,12 @@ def _is_apart(settings: Settings, role: Role) -> bool:
 
 def _server(workspace: Workspace, _: Settings) -> str:
     with workspace.open() as opened:
-        info: Any = opened.site.log.server.client().info("server")
+        redis = opened.site.log.server.client()
+        if short := shortage_at(opened.site):
+            raise SetupError(f"Nothing can run, because {short}. Make room.")
+        for error in refused_commands(redis, opened.site.log.workspace).values():
+            raise SetupError(f"The server takes no writes now: {error}")
+        info: Any = redis.info("server")
         name = "Valkey" if "valkey_version" in info else "Redis"
         version = info.get("valkey_version") or info["redis_version"]
         kind = "started on demand" if opened.connection.embedded else "at AUTOMATA_REDIS_URL"
