@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from events.base import FORMAT, Clock, Event
-from events.codec import decode, decode_page, encode, map_text
+from events.codec import decode, decode_page, storable
 from events.errors import LogLostError, SetupError
 from events.high_water import HighWater, Mark, number_of
 from events.owner import MissionQueued
@@ -63,7 +63,7 @@ def give_up(error: UnavailableError, waited: float) -> None:
 class Log:
     """`recover` is called when the server fails. If it returns, the call is made again.
 
-    `scrub` sees every string on its way in, so that no secret is stored. With `high_water`,
+    `scrub` sees all free text on its way in, so that no secret is stored. With `high_water`,
     nothing is appended to a log that has become shorter.
     """
 
@@ -217,7 +217,7 @@ class Writer:
         log = self.log
         now = log.clock() if now is None else now
         stamped = (replace(e, seq=0, time=now, actor=self.name, cause=cause) for e in events)
-        lines = [encode(map_text(event, log.scrub)) for event in stamped]
+        lines = [storable(event, log.scrub) for event in stamped]
         keys = [log.stream, log.key("actors"), log.key(f"writer:{self.id}")]
         fence = self.name if self.fenced else ""
         expected: Word = "" if expected_head is None else expected_head

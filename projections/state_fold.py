@@ -34,7 +34,7 @@ fold: Fold[State] = Fold()
 
 @fold.on
 def _(state: State, event: Unreadable) -> None:
-    state.unhandled[event.seq] = event.error
+    state.unhandled[event.seq] = state.unreadable[event.seq] = event.error
 
 
 @fold.on
