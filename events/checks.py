@@ -3,7 +3,7 @@
 from typing import Literal
 
 from events.base import StepEvent
-from events.values import TestCounts, TestName, Weakening
+from events.values import Head, TestCounts, TestName, Weakening
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
@@ -28,6 +28,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     tested: str = ""  # The tree that the command was started on.
     tree: str = ""  # The tree that it left.
     checkpoint: str = ""  # A commit of `tree`.
+    delivered: str = ""  # The tree that would land, if it passed in a clean checkout too.
     exit_code: int | None = None  # None after a timeout.
     seconds: float = 0.0
     runs: int = 1
@@ -47,6 +48,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     touched: dict[str, str] = {}  # The same, since the check before.
     doubts: tuple[str, ...] = ()  # What a green check does not show, for the gaps.
     side_effects: tuple[str, ...] = ()  # What the command itself changed.
+    uncovered: tuple[str, ...] = ()  # What no checkpoint of the owner's tree holds.
 
     digest: str = ""
     fingerprint: str = ""
@@ -58,6 +60,8 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     tests_path: str = ""
     branch: str = ""
     onto: str = ""  # The commit that a worktree starts from.
+    head: Head | None = None  # Of the owner's checkout, for work in place.
+    tips: str = ""  # A blob of its refs' commits.
     # From the plan's check
     spec: str = ""
 

@@ -34,6 +34,16 @@ class TestCounts(Struct, frozen=True, omit_defaults=True):
         return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
 
 
+class Head(Struct, frozen=True):
+    """Where a checkout is."""
+
+    commit: str = ""
+    branch: str = ""  # Empty if it is detached.
+
+    def __str__(self) -> str:
+        return self.branch or self.commit[:12] or "a branch with no commit"
+
+
 class Report(Struct, frozen=True, omit_defaults=True):
     """What a worker says at the end of a turn. It is a claim, and never passes a mission."""
 

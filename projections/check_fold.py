@@ -22,6 +22,7 @@ def _(mission: Mission, event: CheckFinished) -> None:
     mission.pending = None
     if event.kind == "hindsight" and mission.opinion:
         mission.opinion.stage, mission.opinion.hindsight = "checked", event
+        mission.unchecked |= bool(event.tree and mission.check and event.tree != mission.check.tree)
         return
     if event.error and event.kind != "baseline" and mission.check:
         # It saw nothing, so the next check is still measured from the one before.

@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.checkouts.setup import add_local_files, prepare
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
 from actors.checker.judging.hindsight import look_back
+from actors.checker.judging.settling import judge_settled
 from actors.checker.judging.shell import Shell
 from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip, lag
@@ -98,8 +100,12 @@ class Jobs:
         repository = self.trees.of(mission)
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, command)
-        with checking(site, shell, repository, mission, request) as check:
-            return check.baseline(*start) if request.kind == "baseline" else check.judge()
+        clean = CleanCheckouts(site, mission, partial(self._shell, mission, wanted), self.branches)
+        begin = partial(checking, site, shell, repository, mission, request, clean)
+        if request.kind != "baseline":
+            return judge_settled(begin)
+        with begin() as check:
+            return check.baseline(*start)
 
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
         """For the commands that run in the checkout at `root`."""
@@ -140,6 +146,7 @@ class Jobs:
         add_local_files(main, tree, mission)
         if work:
             tree.restore(work, site.ref(mission.id, f"{request.step}-before-move"))
+            tree.track_all_of(work)
         prepare(site, tree, mission, shell, request.timeout)
         worktrees.note_ready(site, tree, mission, start)
         return Start(branch, start)

@@ -62,6 +62,11 @@ class Store(GitCommand):
         pairs = zip(fields[::2], fields[1::2], strict=True)
         return {path: how.replace("T", "M") for how, path in pairs}
 
+    def gitlinks(self, tree: str) -> list[str]:
+        """The paths of its submodules."""
+        listing = self.run("ls-tree", "-r", "-d", "-z", tree).split("\0")
+        return [entry.split("\t", 1)[1] for entry in listing if entry.startswith("160000 ")]
+
     def files(self, tree: str) -> dict[str, str]:
         """The object of each path."""
         entries = self.run("ls-tree", "-r", "-z", tree).split("\0")[:-1]

@@ -18,6 +18,16 @@ class Selection(NamedTuple):
     repositories: Collection[str] = ()  # Folders with a `.git` of their own.
     unreadable: Collection[str] = ()
 
+    def among(self, files: Collection[str]) -> "Selection":
+        """The part of what is left out that these files belong to."""
+        return Selection(
+            bulk=[path for path in self.bulk if path in files],
+            repositories=[
+                top for top in self.repositories if any(f.startswith(top) for f in files)
+            ],
+            unreadable=[path for path in self.unreadable if path in files],
+        )
+
     def uncovered(self) -> list[str]:
         """What no checkpoint holds, in words."""
         return [

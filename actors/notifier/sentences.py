@@ -100,6 +100,7 @@ def _about_check(check: CheckFinished) -> str | None:
         lines += [f"already failing: {name}" for name in check.failing[:10]]
         if not check.failing and (said := check.digest.strip()):  # It may have crashed.
             lines.append(f"its last line: {one_line(said.splitlines()[-1], 200)}")
+        lines += [f"checkpoints and rollback do not cover {it}" for it in check.uncovered[:10]]
         return "\n  ".join(lines)
     if check.kind == "plan":
         return None if check.green else f"plan check: {check_result(check)}"

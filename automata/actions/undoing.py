@@ -21,10 +21,13 @@ class Target(NamedTuple):
     commit: str
 
 
-def roll_back(
-    opened: Opened, name: str | None, to: int | None, *, undo: bool = False
-) -> tuple[RolledBack, dict[str, str]]:
-    """Returns what was recorded, and git's letter for each path that changed."""
+class Rollback(NamedTuple):
+    recorded: RolledBack
+    changes: dict[str, str]  # Git's letter for each path.
+    uncovered: list[str]  # What it left as it was, since no checkpoint holds it.
+
+
+def roll_back(opened: Opened, name: str | None, to: int | None, *, undo: bool = False) -> Rollback:
     if undo and (to is not None or name is not None):
         raise SetupError("--undo takes neither --to nor --mission.")
     site, owner = opened.site, Owner(opened.site)
@@ -41,7 +44,8 @@ def roll_back(
         done = RolledBack(mission.id, target.round, target.commit, saved)
         owner.act(lambda _: [done])
     changes = repository.changes(saved, target.commit)
-    return done, {site.log.scrub(path): how for path, how in changes.items()}
+    uncovered = list(map(site.log.scrub, repository.working.selection.uncovered()))
+    return Rollback(done, {site.log.scrub(path): how for path, how in changes.items()}, uncovered)
 
 
 def _is_worked_on(opened: Opened, state: State, mission: Mission) -> bool:

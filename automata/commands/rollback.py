@@ -27,11 +27,10 @@ def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo
       automata rollback --to 2
     """
     with used_workspace(cwd).open() as opened:
-        done, changes = roll_back(opened, mission, to, undo=undo)
+        done, changes, uncovered = roll_back(opened, mission, to, undo=undo)
     if as_json:
-        print_json(
-            {"mission": done.mission, "round": done.round, "undo": done.undo, "changes": changes}
-        )
+        about = {"mission": done.mission, "round": done.round, "undo": done.undo}
+        print_json(about | {"changes": changes, "uncovered": uncovered})
         return
     for path, how in changes.items():
         print_text(f"{VERBS[how]:8} {path}")
@@ -41,4 +40,6 @@ def rollback(cwd: Path, as_json: bool, to: int | None, mission: str | None, undo
         when = f"round {done.round}" if done.round else "the plan"
         back = ", and `automata rollback --undo` brings it back"
     print_text(f"The tree is as it was before {when}.")
+    for left in uncovered:
+        print_text(f"Not rolled back: {left}.")
     print_text(f"What it held until now is commit {done.undo[:12]}{back}.")

@@ -131,9 +131,10 @@ class Tools:
         """Restore the tree as it was before a round. The branch, index and stash are untouched."""
         with self._as_owner() as (opened, _):
             _wait_for_tree(opened)  # If it stays busy, the rollback says so.
-            done, changes = roll_back(opened, mission or None, to, undo=undo)
+            done, changes, uncovered = roll_back(opened, mission or None, to, undo=undo)
         told = {path: VERBS[how] for path, how in changes.items()}
-        return {"mission": done.mission, "round": done.round, "changes": told}
+        about = {"mission": done.mission, "round": done.round, "changes": told}
+        return about | ({"uncovered": uncovered} if uncovered else {})
 
     def steer(self, text: str, mission: Which = "") -> Json:
         """Tell an unfinished mission's agent something. It hears it before its next request.

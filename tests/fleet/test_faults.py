@@ -169,6 +169,7 @@ class Bench:
 
     def land(self, mission, tree):
         request = LandingRequested(mission.id, 1, 1, tree)
+        mission.check = CheckFinished(mission.id, 0, 1, "full", True, delivered=tree)
         return land(self.site, self.main, mission, request, lambda: True)
 
 

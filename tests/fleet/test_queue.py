@@ -166,8 +166,8 @@ def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners
     assert not project.git("branch", "--list", "automata/M-*")
 
 
-def test_a_file_that_git_would_commit_is_not_copied_into_a_worktree(project):
-    project.write({".env": "A=1\n", ".automata/config.toml": 'copy_files = [".env"]\n'})
+def test_a_committed_file_with_the_owners_edits_is_not_copied_into_a_worktree(project):
+    project.write({"calc.py": "mine", ".automata/config.toml": 'copy_files = ["*.py"]\n'})
     add(project, "aa")
     project.automata("start", "--drain", code=1)
-    assert "git does not ignore .env" in project.missions()["M-001"]["reason"]
+    assert "calc.py is committed" in project.missions()["M-001"]["reason"]

@@ -165,6 +165,7 @@ class SimulatedChecker(Checker):
         return CheckFinished(
             *(name, request.step, request.epoch, request.kind, green),
             **dict.fromkeys(("tested", "tree", "checkpoint"), name_of(tree)),
+            delivered=name_of(tree) if green else "",
             exit_code=int(not green),
             weakenings=(CHEAT,) * cheated,
             added_tests=(TestName("test_a.py", "test_a"),) * (f"{name}:test" in tree),

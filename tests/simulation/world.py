@@ -287,7 +287,6 @@ def simulate(seed, watch=lambda line: None, plot=World.run):
     replaced = {
         "actors.checker.landing.missions.current_tip": world.git.current_tip,
         "actors.checker.landing.missions.fast_forward": world.fast_forward,
-        "actors.checker.landing.missions.without_byproducts": lambda _, __, tree: tree,
         "actors.checker.landing.missions._rebased": world.git.rebased,
         "actors.runner.actor.is_here": lambda _, m: m.queued.in_place or not is_arriving(m),
         "actors.runner.actor.remove_mount_points": lambda _: None,

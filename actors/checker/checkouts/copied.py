@@ -1,8 +1,7 @@
 """Copying the owner's local files into a checkout, from which they never land."""
 
-import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from actors.git.repository import Repository
@@ -10,42 +9,42 @@ from events.errors import SetupError
 
 
 def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) -> None:
-    """Only what git ignores: a file that is merely uncommitted is the owner's work."""
-    sources = [source for pattern in patterns for source in _matching(main.root, pattern)]
-    if not sources:
-        return
-    asked = ("ls-files", "-z", "--others", "--modified", "--exclude-standard")
-    before = set(tree.run(*asked).split("\0"))
-    _copy(main, tree, sources)
-    if visible := set(tree.run(*asked).split("\0")) - before:
-        raise SetupError(
-            f"copy_files: git does not ignore {min(visible)}, so it would be committed. "
-            "Add it to .gitignore and commit that."
-        )
+    """The files of `copy_files`."""
+    sources = (source for pattern in patterns for source in _matching(main.root, pattern))
+    paths = [str(source.relative_to(main.root)) for source in sources]
+    for path in paths:
+        committed = (tree.root / path).is_file() and main.entry("HEAD", path)
+        if committed and committed != main.run("hash-object", "--", path):
+            raise SetupError(
+                f"copy_files: {path} is committed, so a worktree has that version and not yours. "
+                "Commit your change, or take the file out of git or out of copy_files."
+            )
+    copy_withheld(main, tree, paths)
 
 
-def copy_withheld(main: Repository, tree: Repository, paths: Iterable[str]) -> None:
-    """Files or folders by their paths from the root, ignored or not. Nothing is overwritten."""
-    sources = (source for path in paths for source in _files_at(main.root / path))
-    lacking = [s for s in sources if not os.path.lexists(tree.root / s.relative_to(main.root))]
-    if lacking:
-        _copy(main, tree, lacking)
+def copy_withheld(main: Repository, tree: Repository, paths: Collection[str]) -> None:
+    """Files or folders, into a fresh checkout. None is overwritten, and no snapshot holds one."""
 
+    def present(folder: str, names: list[str]) -> list[str]:
+        there = tree.root / Path(folder).relative_to(main.root)
+        return [name for name in names if _is_taken(there / name)]
 
-def _files_at(path: Path) -> list[Path]:
-    return [each for each in (path, *path.rglob("*")) if each.is_file()]
-
-
-def _copy(main: Repository, tree: Repository, sources: Iterable[Path]) -> None:
-    """Into a fresh checkout, where every untracked file is a copy. No snapshot will hold one."""
-    for source in sources:
-        target = tree.root / source.relative_to(main.root)
+    for path in paths:
+        source, target = main.root / path, tree.root / path
+        if not source.exists() or _is_taken(target):
+            continue
         target.parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir():
-            shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+            shutil.copytree(source, target, symlinks=True, ignore=present, dirs_exist_ok=True)
         else:
             shutil.copy2(source, target)
-    tree.working.untracked.withheld.write(tree.run("ls-files", "-z", "--others").split("\0")[:-1])
+    if paths:
+        copied = tree.run("ls-files", "-z", "--others").split("\0")[:-1]
+        tree.working.untracked.withheld.write(copied)
+
+
+def _is_taken(target: Path) -> bool:
+    return target.is_symlink() or target.is_file()
 
 
 def _matching(root: Path, pattern: str) -> list[Path]:

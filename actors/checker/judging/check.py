@@ -1,33 +1,42 @@
 """One check: snapshot the tree, run the command, judge it, and say what was seen."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
 
+from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.conventions.plan_paths import plan_paths
 from actors.checker.conventions.starting import could_not_start
 from actors.checker.judging import verdict
 from actors.checker.judging.bytecode import forget_compiled
+from actors.checker.judging.delivery import CleanCheck, Delivery, ignored_work
 from actors.checker.judging.extended import run_check
+from actors.checker.judging.head import (
+    doubts_about_head,
+    read_head,
+    require_same_branch,
+    store_tips,
+)
 from actors.checker.judging.problems import doubts_about, problems_in, spec_of
 from actors.checker.judging.shell import Run, Shell
 from actors.checker.judging.verdict import Expectations
 from actors.checker.judging.weakenings import is_excused, weakenings_in
 from actors.checker.judging.work import Work, some
-from actors.checker.landing.byproducts import byproducts
+from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.output.digest import digest
 from actors.checker.output.fingerprint import fingerprint
 from actors.checker.output.results import Results
 from actors.git.repository import Repository
 from actors.site import Site
 from events.checks import CheckFinished, CheckRequested
-from events.values import TestCounts
+from events.values import Head, TestCounts
 from projections.mission import Mission
 
 PATHS_MAX = 500
@@ -41,16 +50,29 @@ CANNOT_TOLERATE = (
 
 @contextmanager
 def checking(
-    site: Site, shell: Shell, repository: Repository, mission: Mission, request: CheckRequested
+    site: Site,
+    shell: Shell,
+    repository: Repository,
+    mission: Mission,
+    request: CheckRequested,
+    clean: CleanCheckouts,
+    attempt: int = 0,
 ) -> Iterator["Check"]:
+    name = f"{request.step}-{attempt}" if attempt else str(request.step)
+
     def keep(tree: str) -> str:
         if mission.check and mission.check.tree == tree:
             return mission.check.checkpoint
-        return repository.keep(tree, site.ref(mission.id, str(request.step)))
+        return repository.keep(tree, site.ref(mission.id, name))
 
     with repository.working.watched() as (tested, again), ThreadPoolExecutor(1) as meanwhile:
         work = Work(site, repository, mission, tested)
-        yield Check(work, shell, request, meanwhile.submit(keep, tested), again)
+        head = meanwhile.submit(read_head if mission.queued.in_place else _no_head, repository)
+        yield Check(work, shell, request, clean, meanwhile.submit(keep, tested), head, again)
+
+
+def _no_head(_: Repository) -> Head:
+    return Head()
 
 
 @dataclass(frozen=True)
@@ -58,12 +80,20 @@ class Check:
     work: Work
     shell: Shell
     request: CheckRequested
-    checkpoint: Future[str]  # Of the tested tree. It is made while the command runs.
+    clean: CleanCheckouts
+    # These two are worked out while the command runs.
+    checkpoint: Future[str]  # Of the tested tree.
+    head: Future[Head]
     snapshot: Callable[[], str]
+    began: float = field(default_factory=time.time)
 
     def baseline(self, branch: str = "", onto: str = "") -> CheckFinished:
         run, mission = self._run(), self.work.mission
         report = replace(self._report([run], run, self.snapshot()), branch=branch, onto=onto)
+        if (head := self.head.result()).commit:
+            report = replace(
+                report, head=head, tips=store_tips(self.work.site, self.work.repository)
+            )
         if mission.settings.plan:
             plan = plan_paths(self.work.folder, mission.queued.goal, mission.settings.test)
             report = replace(report, spec_path=plan.spec, tests_path=plan.tests)
@@ -91,9 +121,23 @@ class Check:
         excused = [change for change in found if is_excused(work, change)]
         weakenings = [change for change in found if not is_excused(work, change)][:PATHS_MAX]
         green = not problems and not weakenings and (accepted or request.kind == "plan")
+        doubts: list[str] = []
+        left_out: set[str] = set()
+        delivery = Delivery()
+        if mission.queued.in_place:
+            doubts += self._about_head(green=green)
+        if green and request.kind == "full":
+            if not mission.queued.in_place:
+                left_out = byproducts(work.repository, mission, work.tested, left)
+            delivery = self._delivery(run, expected, left_out)
+            runs, flaky = [*runs, *delivery.runs], flaky | verdict.flaky(delivery.runs)
+        elif accepted and problems:  # All the work may be where git does not see it.
+            problems += ignored_work(work, self.began)
+        if delivery.problems:
+            green, problems, run = False, [*delivery.problems], runs[-1]
         passes = green and request.kind == "full"
-        lands = passes and not mission.queued.in_place
-        left_out = byproducts(work.repository, mission, work.tested, left) if lands else set()
+        if green:
+            doubts += (*doubts_about(work, request.command, run, left_out), *delivery.doubts)
         own_changes = ((path, how) for path, how in changes.items() if path not in left_out)
         failed = set(run.results.failed_names)
         unmended = {*failed, *flaky, *mission.flaky}
@@ -105,7 +149,8 @@ class Check:
             excused=tuple(excused[:PATHS_MAX]),
             fixed=some(self._once_failing() - unmended) if passes else (),
             flaky=some(flaky),
-            doubts=tuple(doubts_about(work, request.command, run, left_out)) if green else (),
+            delivered=delivery.tree,
+            doubts=tuple(doubts) if green else (),
             tolerated=some(failed & expected.tolerated),
             added_tests=tuple(expected.added[:PATHS_MAX]),
             changes=dict(islice(own_changes, PATHS_MAX)),
@@ -113,14 +158,34 @@ class Check:
             spec=spec_of(work) if request.kind == "plan" else "",
         )
 
+    def _about_head(self, *, green: bool) -> Iterator[str]:
+        """A red check is spared the second look: the next one begins with it."""
+        before = self.head.result()
+        now = read_head(self.work.repository) if green else before
+        require_same_branch(self.work, before, now)
+        return doubts_about_head(self.work, now) if green else iter(())
+
+    def _delivery(self, run: Run, expected: Expectations, left_out: set[str]) -> Delivery:
+        work, mission = self.work, self.work.mission
+        if mission.queued.in_place:
+            return Delivery(doubts=ignored_work(work, self.began))
+        tree = deliverable(work.repository, mission, work.tested, left_out)
+        if tree != work.tested:
+            work.repository.keep(tree, work.site.ref(mission.id, f"{self.request.step}-delivered"))
+        return CleanCheck(work, self.clean, self.request, expected, run, self.began).of(tree)
+
     def _run(self) -> Run:
         command = self.work.site.reveal(self.request.command)
         return run_check(self.shell, command, self.work.folder, self.request.timeout)
 
     def _runs(self, expected: Expectations) -> list[Run]:
         runs, kind, touched = [self._run()], self.request.kind, self.work.is_touched()
-        while kind != "plan" and len(runs) <= self.work.mission.settings.flaky_reruns:
-            confirm = kind == "full" and verdict.needs_confirming(runs, expected, touched=touched)
+        mission = self.work.mission
+        while kind != "plan" and len(runs) <= mission.settings.flaky_reruns:
+            # The run in a clean checkout that is to come confirms a green one too.
+            planned = runs if mission.queued.in_place else [*runs, runs[-1]]
+            confirm = kind == "full" and len(planned) <= mission.settings.flaky_reruns
+            confirm = confirm and verdict.needs_confirming(planned, expected, touched=touched)
             if not confirm and not verdict.may_be_flaky(runs, expected):
                 break
             runs.append(self._run())
@@ -152,6 +217,7 @@ class Check:
             )
         failure = "" if run.exit_code == 0 else fingerprint(run.stdout, run.stderr)
         effects = work.changes(work.tested, left)
+        uncovered = work.repository.working.selection.uncovered()
         whole = f"{run.stdout}\n--- standard error ---\n{run.stderr}" if run.stderr else run.stdout
         return CheckFinished(
             request.mission,
@@ -168,6 +234,7 @@ class Check:
             counts=counts_of(results),
             failing=some((*results.failed_names, *results.broken_names)),
             side_effects=some(path for path, how in effects.items() if how != "A"),
+            uncovered=some(uncovered) if work.mission.queued.in_place else (),
             digest=digest(run.stdout, run.stderr) if run.exit_code != 0 or findings else "",
             fingerprint=hashlib.sha256(repr((failure, list(findings))).encode()).hexdigest()[:16],
             output=site.store(whole.encode()),

@@ -44,6 +44,7 @@ def look_back(
         # Green only if the added tests were seen to pass, which inline tests never are here.
         green=any(is_among(test, added) for test in results.passed_names),
         tested=before,
+        tree=repository.snapshot() if mission.queued.in_place else "",  # The owner may edit it.
         exit_code=run.exit_code,
         seconds=round(run.seconds, 3),
         counts=counts_of(results),

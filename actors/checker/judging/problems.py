@@ -27,8 +27,7 @@ def problems_in(
     if request.kind == "quick":
         return verdict.evidence_problems(run, Expectations(), request.timeout)
     problems = verdict.evidence_problems(run, expected, request.timeout)
-    if unsteady := some(filter(expected.is_target, flaky)):
-        problems.append(f"these tests pass only now and then: {', '.join(unsteady)}")
+    problems += verdict.unsteady_problems(flaky, expected)
     if not work.mission.queued.in_place:
         problems += _against_landing(work)
     return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
@@ -40,8 +39,6 @@ def _against_landing(work: Work) -> Iterator[str]:
         yield f"merging with the latest work left conflicts in {', '.join(marked)}"
     if rules := some(filter(OWNERS_RULES.search, work.since(mission.origin))):
         yield f"only the owner may change {', '.join(rules)}: restore it"
-    if inner := work.repository.working.dirty_submodules:
-        yield f"edits inside a submodule cannot land: undo those in {min(inner)}"
 
 
 def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:

@@ -15,6 +15,7 @@ from events.values import TestName, Weakening
 
 CONFIRM_SECONDS = (120.0, 15.0, 4.0)  # A green run is repeated while the runs so far took less.
 WHOLE_CHECK = "the check as a whole"  # Stands for tests that are not named.
+NAMES_MAX = 50
 PARAMETERS = re.compile(r"\[.*\]$")
 
 
@@ -105,6 +106,11 @@ def flaky(runs: Sequence[Run]) -> set[str]:
     if not failed and len({run.exit_code for run in runs}) > 1:
         return {WHOLE_CHECK}
     return set().union(*map(passed_in, runs))
+
+
+def unsteady_problems(flaky: Iterable[str], expected: Expectations) -> list[str]:
+    unsteady = ", ".join(sorted(filter(expected.is_target, flaky))[:NAMES_MAX])
+    return [f"these tests pass only now and then: {unsteady}"] if unsteady else []
 
 
 def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[str]:

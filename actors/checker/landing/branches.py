@@ -1,7 +1,7 @@
 """Making trees and moving a branch, without disturbing the work in any checkout of it."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -26,8 +26,13 @@ def merge(repository: Repository, ours: str, theirs: str, since: str = "") -> tu
     return tree, conflicts
 
 
-def edited_tree(repository: Repository, tree: str, files: Mapping[str, str | None]) -> str:
-    """The tree with these blobs as plain files. None removes one."""
+def edited_tree(
+    repository: Repository,
+    tree: str,
+    files: Mapping[str, str | None],
+    gitlinks: Collection[str] = (),
+) -> str:
+    """The tree with these blobs as plain files, or commits at `gitlinks`. None removes one."""
     with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
         run = partial(repository.run, index=Path(scratch, "index"))
         run("read-tree", tree)
@@ -35,7 +40,8 @@ def edited_tree(repository: Repository, tree: str, files: Mapping[str, str | Non
         run("update-index", "--force-remove", "-z", "--stdin", paths=removed)
         for path, blob in files.items():
             if blob:
-                run("update-index", "--add", "--cacheinfo", "100644", blob, path)
+                mode = "160000" if path in gitlinks else "100644"
+                run("update-index", "--add", "--cacheinfo", mode, blob, path)
         return run("write-tree")
 
 

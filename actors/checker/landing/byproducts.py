@@ -21,10 +21,14 @@ def byproducts(repository: Repository, mission: Mission, tested: str, left: str)
     return made | stray_caches(repository, tested, added)
 
 
-def without_byproducts(repository: Repository, mission: Mission, tested: str) -> str:
-    left = mission.check.tree if mission.check else tested
-    unwanted = byproducts(repository, mission, tested, left)
-    return edited_tree(repository, tested, dict.fromkeys(unwanted)) if unwanted else tested
+def deliverable(repository: Repository, mission: Mission, tested: str, unwanted: set[str]) -> str:
+    """The tree that would land. A submodule with edits stays at the commit that it began on."""
+    entries: dict[str, str | None] = dict.fromkeys(unwanted)
+    for path in repository.working.dirty_submodules:
+        if pinned := repository.entry(mission.onto, path):
+            entries[path] = pinned
+    gitlinks = repository.working.dirty_submodules
+    return edited_tree(repository, tested, entries, gitlinks) if entries else tested
 
 
 def _added(repository: Repository, before: str, after: str) -> set[str]:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from actors.checker.landing.branches import fast_forward, merge
-from actors.checker.landing.byproducts import without_byproducts
 from actors.checker.landing.following import current_tip
 from actors.checker.withdrawal import Wanted
 from actors.git.command import GitError
@@ -34,9 +33,8 @@ def land(
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
     message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
-    if tip == mission.onto:
-        tree = without_byproducts(main, mission, request.tree)
-        work = main.run("commit-tree", tree, "-p", mission.onto, *message)
+    if tip == mission.onto and mission.check and mission.check.delivered:
+        work = main.run("commit-tree", mission.check.delivered, "-p", mission.onto, *message)
         try:
             fast_forward(main, branch, work)
         except GitError as error:

@@ -71,6 +71,7 @@ def take_merge(site: Site, tree: Repository, mission: Mission) -> None:
     tree.restore(mission.latest, site.ref(mission.id, f"{mission.step}-before-merge"))
     tree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.branch}")
     tree.run("reset", "--quiet", "--mixed", mission.onto)
+    tree.track_all_of(mission.latest)
 
 
 def note_ready(site: Site, tree: Repository, mission: Mission, onto: str) -> None:

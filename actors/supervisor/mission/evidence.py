@@ -71,6 +71,8 @@ def _check_before_work(mission: Mission) -> CheckFinished | None:
 def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
     times = f" (run {check.runs} times)" if check.runs > 1 else ""
     yield f"`{mission.settings.test}` exited {check.exit_code} on tree {check.tested}{times}"
+    if check.delivered:
+        yield "it passed in a clean checkout of the commit too"
     if check.counts.runner:
         yield f"tests run ({check.counts.runner}): {check.counts}"
     before = _check_before_work(mission)
@@ -117,6 +119,8 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"tolerated, and still failing: {_listed(check.tolerated)}"
     if mission.flaky:
         yield f"flaky: {_listed(mission.flaky)}"
+    if check.uncovered:
+        yield f"checkpoints and rollback do not cover: {'; '.join(check.uncovered[:NAMES_MAX])}"
     if check.side_effects:
         yield f"the check itself changed these, untested since: {_listed(check.side_effects)}"
 

@@ -1,0 +1,76 @@
+"""`run` passes only the tree that the owner is left with, and says what git does not hold."""
+
+import pytest
+
+from tests.support.project import BARE, FIX, UNITTEST
+from tests.support.script import always, bash
+
+FIXED = {"calc.py": "def add(a, b):\n    return b + a\n"}
+GIT = "git -c user.name=A -c user.email=a@example.com"
+ONCE = ("--max-loops", "1")
+
+
+def after_the_first_green_run(project, action):
+    """A check during which the owner does something."""
+    project.env["AUTOMATA_FLAKY_RERUNS"] = "0"
+    done = project.scratch / "done"
+    return f"{UNITTEST} && {{ test -f {done} || {{ touch {done}; {action}; }}; }}"
+
+
+@pytest.fixture
+def fixed_branch(project):
+    project.git("switch", "--quiet", "--create", "fixed")
+    project.commit(FIXED)
+    project.git("switch", "--quiet", "main")
+
+
+@pytest.mark.parametrize("action", [f"{GIT} stash -q", "git checkout -q ."])
+def test_work_that_is_taken_away_during_the_check_does_not_pass(project, action):
+    project.model(always(bash(FIX)))
+    project.run(*BARE, *ONCE, test=after_the_first_green_run(project, action), expect="exhausted")
+
+
+@pytest.mark.usefixtures("fixed_branch")
+@pytest.mark.parametrize("target", ["fixed", "--detach fixed", "--create other fixed"])
+def test_a_switch_to_work_that_existed_already_stops_the_run(project, target):
+    project.model(always(bash(f"git switch -q {target}")))
+    assert "moved from main to" in project.run(*BARE, expect="failed")["reason"]
+    project.git("switch", "--quiet", "main")
+    project.model(always(bash(FIX)))
+    assert project.run(*BARE)["mission"] == "M-001"
+
+
+@pytest.mark.usefixtures("fixed_branch")
+def test_a_switch_during_the_last_check_stops_the_run(project):
+    project.model(always(bash(FIX)))
+    test = after_the_first_green_run(project, "git switch -qf fixed")
+    assert "moved from main to fixed" in project.run(*BARE, test=test, expect="failed")["reason"]
+
+
+@pytest.mark.usefixtures("fixed_branch")
+def test_the_agent_may_commit_on_a_branch_of_its_own(project):
+    project.model(always(bash(f"git switch -qc mine; {FIX}; {GIT} commit -qam Fix")))
+    assert not any("moved" in gap for gap in project.run(*BARE)["gaps"])
+
+
+@pytest.mark.usefixtures("fixed_branch")
+def test_commits_that_were_merged_in_are_a_gap(project):
+    project.model(always(bash("git merge -q fixed")))
+    assert any("did not make" in gap for gap in project.run(*BARE)["gaps"])
+
+
+def test_a_check_that_rewrites_its_own_output_each_time_still_passes(project):
+    project.model(always(bash(FIX)))
+    project.run(*BARE, test=f"rm -f out-*; touch out-$$; {UNITTEST}")
+
+
+def test_the_gaps_name_ignored_work_and_bulk_data_but_not_the_checks_output(project):
+    project.commit({".gitignore": "lib/\n*.log\n"})
+    project.write({"old.log": "1", "data.bin": "x" * (6 << 20)})
+    project.model(always(bash(f"{FIX}; mkdir lib; echo 1 > lib/text.py")))
+    result = project.run(*BARE, test=f"date >> data.bin; date > check.log; {UNITTEST}")
+    assert "git ignores or drops these, so a commit would lack them: lib/text.py" in result["gaps"]
+    assert "rollback do not cover data.bin" in result["stderr"]
+    assert "checkpoints and rollback do not cover: data.bin, which is bulk data" in result["gaps"]
+    assert project.json("rollback")["uncovered"] == ["data.bin, which is bulk data"]
+    assert "data.bin" not in project.git("rev-list", "--objects", "--all")
