@@ -2,15 +2,13 @@
 
 import contextlib
 import copy
-import tempfile
 import time
-from pathlib import Path
 
 from actors.checker.hosts.courier import Courier
 from actors.checker.jobs import Jobs
 from actors.checker.landing.amendments import Amender
 from actors.checker.workers import Workers
-from actors.disk import pause_for, shortage
+from actors.disk import pause_for, shortage_at
 from actors.loop import Actor
 from actors.processes.children import Children
 from actors.site import Site
@@ -79,7 +77,7 @@ class Checker(Actor):
         if not self._jobs.sharing.at_home or time.monotonic() - self._disks_seen < DISK_SECONDS:
             return []
         self._disks_seen = time.monotonic()
-        short = shortage(self.site.root, self.site.state_dir, Path(tempfile.gettempdir()))
+        short = shortage_at(self.site)
         return pause_for(short, state.paused, self.title)
 
     def _is_mine(self, state: State, mission: Mission) -> bool:

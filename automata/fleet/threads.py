@@ -6,7 +6,7 @@ import threading
 from actors.loop import Actor, describe_failure
 from automata.fleet.roster import NAMES, load, make_actor
 from automata.workspace import Opened
-from events.errors import SetupError
+from events.errors import LogLostError, SetupError
 from events.settings import Settings
 
 LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
@@ -36,7 +36,7 @@ class Hosted:
 
     def require_health(self) -> None:
         if self._failure:
-            raise SetupError(f"{self._failure}. Run the same command to resume.")
+            raise SetupError(self._failure)
 
     def stop(self) -> None:
         self._opened.connection.patient = False
@@ -55,5 +55,8 @@ class Hosted:
     def _serve(self, actor: Actor) -> None:
         try:
             actor.serve()
+        except LogLostError as error:
+            self._failure = str(error)
         except Exception as error:  # noqa: BLE001 - the main thread reports it
-            self._failure = f"The {actor.name} stopped: {describe_failure(error)}"
+            stopped = f"The {actor.name} stopped: {describe_failure(error)}"
+            self._failure = f"{stopped}. Run the same command to resume."

@@ -7,6 +7,7 @@ import subprocess
 import psutil
 import pytest
 
+from automata.server.binary import server_binary
 from tests.support.project import BARE, FIX, wait_for
 from tests.support.script import always, bash, report, when
 
@@ -104,3 +105,18 @@ def test_a_password_in_an_answer_reaches_the_agent_and_stays_out_of_the_log(proj
     project.run(*BARE)
     assert "The owner answered: postgres://app:Zx81kkqPw07@db/app" in project.prompts()[-1]
     assert "Zx81kkqPw07" not in project.automata("log", "--json").stdout
+
+
+def test_the_agent_is_ended_at_once_when_the_log_is_emptied_under_it(project):
+    go = project.scratch / "go"
+    project.model(always(bash(GO.format(go)), bash(FIX)))
+    process = project.spawn(*project.run_arguments(*BARE))
+    wait_for(lambda: project.process(str(go)))
+    (socket,) = (project.scratch / "state").rglob("server.sock")
+    cli = server_binary().with_name(server_binary().name.replace("-server", "-cli"))
+    subprocess.run([cli, "-s", socket.name, "flushall"], cwd=socket.parent, check=True)
+    go.touch()
+    assert process.wait(60) == 2
+    assert "`automata recover`" in process.log.read_text()
+    assert "Traceback" not in process.log.read_text()
+    assert len(project.requests()) == 1

@@ -55,7 +55,11 @@ class ClaudeSession:
         return not self._closed and self._child.process.poll() is None
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
-        outcome = LiveTurn(self._channel, self._launch, gate).run(prompt, timeout, idle_timeout)
+        try:
+            outcome = LiveTurn(self._channel, self._launch, gate).run(prompt, timeout, idle_timeout)
+        except BaseException:
+            self._end()  # At the end of its input it would go on, with no gate and no guard.
+            raise
         if outcome.killed:
             self._end()
         elif outcome.ending in ("stopped", "no_access", "limited"):
