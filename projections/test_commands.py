@@ -134,10 +134,10 @@ def steps_in(command: str) -> Iterator[Step]:
 
 def simple_commands(command: str) -> Iterator[list[str]]:
     """The words of each command in the line, without quotes, redirections or heredoc text."""
-    return (words for words, _ in _separated(command))
+    return (words for words, _ in separated_commands(command))
 
 
-def _separated(command: str) -> Iterator[tuple[list[str], str]]:
+def separated_commands(command: str) -> Iterator[tuple[list[str], str]]:
     """Each simple command, and the separator that ends it."""
     words: list[str] = []
     heredocs: list[str] = []
@@ -147,7 +147,7 @@ def _separated(command: str) -> Iterator[tuple[list[str], str]]:
         if match["word"] and not redirected:
             if not match["word"].startswith("'"):  # A substitution between double quotes runs too.
                 for inner in _SUBSTITUTION.findall(match["word"]):
-                    yield from _separated(inner)
+                    yield from separated_commands(inner)
             if word := _QUOTED.sub(lambda part: part[1] or part[2] or part[3] or "", match["word"]):
                 words.append(word)
         elif match["heredoc"]:
@@ -165,7 +165,7 @@ def _separated(command: str) -> Iterator[tuple[list[str], str]]:
 
 def _parts(command: str, depth: int) -> Iterator[Invocation | str]:
     """The invocations in order, with the separators between them."""
-    for words, separator in _separated(command):
+    for words, separator in separated_commands(command):
         yield from _unwrapped(words, depth)
         yield separator
 

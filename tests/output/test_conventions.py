@@ -1,14 +1,13 @@
-import os
-import subprocess
-import sys
+import shlex
 
 import pytest
 
 from actors.checker.conventions.plan_paths import plan_paths
-from actors.checker.conventions.starting import could_not_start, why_command_cannot_start
 from actors.checker.conventions.usual_command import usual_test_command
+from events.errors import SetupError
 
 JEST = '{"scripts": {"test": "jest"}}'
+DEV_PYTEST = '[dependency-groups]\ntests = ["pytest"]\ndev = [{include-group = "tests"}]'
 UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n"
 
 
@@ -19,6 +18,13 @@ def project(root, files):
     return root
 
 
+@pytest.fixture
+def only_uv(tmp_path, monkeypatch):
+    tools = project(tmp_path / "bin", {"uv": ""})
+    (tools / "uv").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tools))
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
@@ -26,7 +32,27 @@ def project(root, files):
         ({"notes.py": ""}, None),
         ({"pyproject.toml": ""}, "python3 -m pytest"),
         ({"test_a.py": "", ".venv/bin/python": ""}, ".venv/bin/python -m pytest"),
-        ({"pyproject.toml": "", "uv.lock": ""}, "uv run python -m pytest"),
+        ({"pyproject.toml": DEV_PYTEST, "uv.lock": ""}, "uv run python -m pytest"),
+        ({"pyproject.toml": "", "uv.lock": ""}, "uv run --with pytest python -m pytest"),
+        (
+            {"pyproject.toml": '[project.optional-dependencies]\nci = ["pytest>8"]', "uv.lock": ""},
+            "uv run --extra ci python -m pytest",
+        ),
+        (
+            {
+                "src/manage.py": "",
+                "src/a/tests.py": "",
+                "requirements.txt": "",
+                "env/bin/python": "",
+            },
+            "cd src && ../env/bin/python manage.py test",
+        ),
+        ({"manage.py": "", "requirements.txt": "pytest"}, "python3 manage.py test"),
+        ({"pnpm-workspace.yaml": "", "pnpm-lock.yaml": "", "a/package.json": JEST}, "pnpm -r test"),
+        ({"package.json": JEST, "packages/a/package.json": JEST, "setup.cfg": ""}, "npm test"),
+        ({"package.json": '{"scripts": {"test": "pytest"}}', "test_a.py": ""}, "npm test"),
+        ({"go.mod": "", "docs/package.json": JEST, "scripts/test_a.py": ""}, "go test ./..."),
+        ({"Cargo.toml": "[package]\n[workspace]"}, "cargo test --no-fail-fast --workspace"),
         ({"manage.py": ""}, "python3 manage.py test"),
         ({"manage.py": "", "requirements.txt": "pytest-django"}, "python3 -m pytest"),
         ({"test_a.py": UNITTEST}, "python3 -m unittest"),
@@ -45,67 +71,32 @@ def project(root, files):
         ({"Makefile": ".PHONY: test\ntest := 1\ntest-data:\n", "go.mod": ""}, "go test ./..."),
     ],
 )
-def test_the_usual_command_is_found(tmp_path, monkeypatch, files, expected):
-    tools = project(tmp_path / "bin", {"uv": ""})
-    (tools / "uv").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tools))
+def test_the_usual_command_is_found(tmp_path, only_uv, files, expected):
     assert usual_test_command(project(tmp_path / "project", files)) == expected
 
 
-@pytest.mark.parametrize("command", [" ", "# later", "pytest -k 'a", "pytest &&", "a\0b"])
-def test_a_command_that_no_shell_could_run_is_refused(tmp_path, command):
-    assert why_command_cannot_start(command, tmp_path, os.environ)
-
-
-def test_a_valid_command_is_accepted_without_being_run(tmp_path):
-    assert why_command_cannot_start("touch ran", tmp_path, os.environ) is None
-    assert not (tmp_path / "ran").exists()
-
-
 @pytest.mark.parametrize(
-    ("command", "refused"),
+    ("files", "expected"),
     [
-        ("no-such-runner -q", True),
-        ("./unexecutable.sh", True),
-        ("cd nowhere && pytest", True),
-        ("make absent", True),
-        ("make lacks-runner", True),
-        (f"{sys.executable} -S -m pytest", True),
-        ("sh calls-runner.sh", True),
-        ("sh calls-project.sh", False),
-        ("make lacks-source", False),
-        (f"{sys.executable} -S -m shop", False),
-        (f"{sys.executable} -S -c 'import shop'", False),
-        ("false", False),
+        (
+            {"package.json": JEST, "bun.lock": "", "uv.lock": "", "pyproject.toml": ""}
+            | {"backend/pyproject.toml": DEV_PYTEST, "backend/tests/test_a.py": ""},
+            ["bun run test", "cd backend && uv run python -m pytest"],
+        ),
+        (
+            {"manage.py": "", "shop/tests.py": "", "web/package.json": JEST, "web/yarn.lock": ""},
+            ["cd web && yarn test", "python3 manage.py test"],
+        ),
+        ({"package.json": JEST, "tests/test_a.py": ""}, ["npm test", "python3 -m pytest"]),
+        ({"package.json": JEST, "go.mod": ""}, ["npm test", "go test ./..."]),
+        ({"a/go.mod": "", "b/go.mod": ""}, ["cd a && go test ./...", "cd b && go test ./..."]),
     ],
 )
-def test_a_missing_tool_is_told_from_missing_work(tmp_path, command, refused):
-    files = {
-        "Makefile": "lacks-runner:\n\tno-such-runner\nlacks-source: shop.c\n\ttrue\n",
-        "unexecutable.sh": "",
-        "calls-runner.sh": "./venv/bin/pytest",
-        "calls-project.sh": "./shop --help",
-    }
-    done = subprocess.run(
-        command,
-        shell=True,
-        cwd=project(tmp_path, files),
-        env={"PATH": os.environ["PATH"]},
-        capture_output=True,
-        text=True,
-    )
-    assert bool(could_not_start(command, done.returncode, done.stdout, done.stderr)) == refused
-
-
-def test_a_missing_runner_comes_with_what_to_do():
-    said = could_not_start("pytest -q", 127, "", "/bin/sh: 1: pytest: not found")
-    assert "pytest: not found. Install it or activate its environment" in said
-
-
-def test_npms_missing_script_is_named():
-    assert "Missing script" in could_not_start(
-        "npm test", 1, "", 'npm error Missing script: "test"'
-    )
+def test_several_suites_are_listed_and_none_is_chosen(tmp_path, only_uv, files, expected):
+    with pytest.raises(SetupError, match="ambiguous") as refusal:
+        usual_test_command(project(tmp_path / "project", files))
+    offered = [shlex.split(line) for line in str(refusal.value).splitlines()[1:]]
+    assert offered == [["--test", command] for command in expected]
 
 
 @pytest.mark.parametrize(

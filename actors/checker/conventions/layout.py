@@ -70,8 +70,11 @@ class Layout:
                     texts.append(file.read_text("utf-8-sig", errors="replace"))
         return "\n".join(texts)
 
+    def makefile(self) -> str:
+        return self.read("GNUmakefile") or self.read("makefile") or self.read("Makefile")
+
     def make_rules(self) -> dict[str, Rule]:
-        return rules_in(self.read("GNUmakefile") or self.read("makefile") or self.read("Makefile"))
+        return rules_in(self.makefile())
 
     def package_field(self, *keys: str) -> str:
         try:

@@ -4,30 +4,30 @@ The command is followed into the Makefile, package script or shell script that i
 """
 
 import re
-from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
 from actors.checker.conventions.layout import Layout
 from actors.checker.conventions.makefile import Rule
+from actors.checker.conventions.tracing import (
+    as_shell_command,
+    make_goals,
+    shell_script,
+    tool_folder,
+)
 from actors.checker.output.text import line
 from projections.test_commands import PACKAGE_MANAGERS, Invocation, Step, runs_tests, steps_in
 
 _DEPTH_MAX = 8  # Scripts that call scripts.
-_SCRIPT_BYTES_MAX = 100_000
 _CHECKS_NOTHING = frozenset({"cd", "export", "set", "source", ".", "echo", "printf", "fi", "}"})
 _GIVES_UP = re.compile(
     r"\s--?(?:fail-?fast|bail)\b|(?:unittest|manage\.py test) -f\b"
     r"|\b(?:run-s|npm-run-all) |\bpnpm (?:-r|--recursive) (?!.{0,200}--no-bail)"
 )
 _EXITS_ON_ERROR = re.compile(r"(?:\bset|sh) -[a-z]{0,5}e|-o errexit")
-_SHEBANG = re.compile(r"#!.*sh\b")
-_FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
-# An old make names no line.
+# An old make names no line. The word after the bracket is translated.
 _MAKE_ERROR = line(
-    r"g?make(?:\[\d+\])?: \*\*\* \[(?:[^\]\n]*:(?P<line>\d{1,9}): )?(?P<target>[^\]\n]+)\] Error"
+    r"g?make(?:\[\d+\])?: \*\*\* \[(?:[^\]\n]*:(?P<line>\d{1,9}): )?(?P<target>[^\]\n]+)\] "
 )
-_MAKE_VARIABLE = re.compile(r"\$[({](\w+)[)}]")
 
 
 def stops_early(commands: list[str], text: str, folder: Path | None) -> bool:
@@ -77,15 +77,15 @@ class _Trail:
 
     def _stops_in(self, invocation: Invocation, folder: Path, depth: int, strict: bool) -> bool:
         if invocation.program == "make":
-            return self._make_stops(invocation, _moved(folder, invocation), depth)
+            return self._make_stops(invocation, tool_folder(folder, invocation), depth)
         if invocation.program in PACKAGE_MANAGERS:
-            package, name = Layout(_moved(folder, invocation)), invocation.package_script
+            package, name = Layout(tool_folder(folder, invocation)), invocation.package_script
             before, script, after = (
                 package.package_field("scripts", f"{when}{name}") for when in ("pre", "", "post")
             )
             whole = " && ".join(filter(None, (before, script, after)))
             return self.stops(whole, package.root, depth + 1)
-        script = _shell_script(folder / invocation.path)
+        script = shell_script(folder / invocation.path)
         return self.stops(script, folder, depth + 1, strict=strict)
 
     def _make_stops(self, make: Invocation, folder: Path, depth: int) -> bool:
@@ -93,13 +93,11 @@ class _Trail:
         if not self.make_errors or "-f" in make.arguments:
             return True
         error, rules = self.make_errors.pop(), Layout(folder).make_rules()
-        goals = [task for task in make.tasks if "=" not in task and not task.isdigit()]
-        first_rule = [target for target in rules if not target.startswith(".")][:1]
-        if error["target"] != _last_to_run(rules, goals or first_rule):
+        if error["target"] != _last_to_run(rules, make_goals(make, rules)):
             return True
         recipe = rules[error["target"]].recipe
         last_failed = int(error["line"]) == max(recipe) if error["line"] else len(recipe) == 1
-        command = _MAKE_VARIABLE.sub(r"$\1", recipe[max(recipe)]).replace("$MAKE ", "make ")
+        command = as_shell_command(recipe[max(recipe)])
         return not last_failed or self.stops(command, folder, depth + 1)
 
 
@@ -113,21 +111,6 @@ def _runs_tests(step: Step) -> bool:
 
 def _guards_the_rest(step: Step) -> bool:
     return step.separator == "&&" or any(each.program == "exit" for each in step.invocations)
-
-
-def _moved(folder: Path, invocation: Invocation) -> Path:
-    """Where the tool is told to work."""
-    words = [part for word in invocation.arguments for part in word.split("=", 1)]
-    return folder.joinpath(*(word for before, word in pairwise(words) if before in _FOLDER_OPTIONS))
-
-
-def _shell_script(path: Path) -> str:
-    """Nothing, for any other kind of program."""
-    with suppress(OSError):
-        if path.is_file() and path.stat().st_size <= _SCRIPT_BYTES_MAX:
-            text = path.read_text("utf-8-sig", "replace")
-            return text if path.suffix == ".sh" or _SHEBANG.match(text) else ""
-    return ""
 
 
 def _last_to_run(rules: dict[str, Rule], goals: list[str]) -> str | None:
