@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     quick_test: str = ""
     flaky_reruns: CountOrOff = 2
     tolerate_failing: bool = False
+    expect_hang: bool = False
     allow_test_changes: tuple[str, ...] = ()
     refactor: bool = False
 

@@ -60,6 +60,12 @@ MISSION_OPTIONS = (
         help="Tests that fail already may stay red.",
     ),
     click.option(
+        "--expect-hang",
+        is_flag=True,
+        default=None,
+        help="The check hangs now, and the goal is to fix that.",
+    ),
+    click.option(
         "--allow-test-changes",
         metavar="PATH",
         multiple=True,

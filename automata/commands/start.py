@@ -110,6 +110,9 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     worked = [mission for mission in missions if mission.takes_a_worker]
     for step in steps_after_draining(state, worked):
         click.echo(step, err=True)
+    baselines = (mission.baseline for mission in worked if not mission.final)
+    if any(baseline and baseline.tested and baseline.error for baseline in baselines):
+        raise SystemExit(2)  # The check was run, and cannot work.
     raise SystemExit(0 if all(mission.final for mission in worked) else 1)
 
 

@@ -52,12 +52,12 @@ _UNSTEADY = re.compile(
 
 
 def reporting_environment(environment: Mapping[str, str], scratch: Path) -> dict[str, str]:
-    """Variables that make runners name each test, and change nothing about what passes.
+    """Variables that make runners run once, as in CI, and name each test.
 
     Colour is turned off runner by runner, because the code under test may obey NO_COLOR too.
     """
     (scratch / _STARTED).touch()
-    return {
+    return {"CI": environment.get("CI") or "true"} | {
         name: value
         for runner in RUNNERS.values()
         for name, value in runner.variables(environment).items()
