@@ -15,7 +15,7 @@ from actors.notifier.courier import Courier
 from actors.notifier.terminal import Terminal
 from actors.site import Site
 from events.base import Event
-from events.chat import ChatClosed, ChatOpened, Service
+from events.chat import SHARED_COMMAND, ChatClosed, ChatOpened, Service
 from events.log import FencedError
 from projections.state import State
 
@@ -34,11 +34,12 @@ class Notifier(Actor):
         slack: SlackAccess | None = None,
         telegram: TelegramAccess | None = None,
         order: Orderer | None = None,
+        command: str = SHARED_COMMAND,
     ) -> None:
         """It `prints` for a standing fleet. `run` draws its own mission, whoever does the work."""
         super().__init__(site)
         self._slack, self._telegram, self._order = slack, telegram, order
-        self._standing = prints
+        self._standing, self._command = prints, command
         self._couriers: list[Courier] = []
         if prints:
             self.view.sync()
@@ -94,7 +95,7 @@ class Notifier(Actor):
         if not line.open or line.conversation != conversation:
             served = state.live_missions() if self._standing else []
             running = tuple(m.id for m in served if m.slot is not None and m.takes_a_worker)
-            self.writer.commit([ChatOpened(service, conversation, running)])
+            self.writer.commit([ChatOpened(service, conversation, running, self._command)])
 
     def _origin(self) -> bytes:
         """Kept beside the log, not in it: an imported log must not carry on the conversation."""

@@ -124,6 +124,13 @@ def settled(request: RequestOpened, answer: RequestAnswered | None) -> Message:
     return Message((f"{_heading(request)}:\n{request.text}", ending))
 
 
+def refused(message: Message, why: str) -> Message:
+    """What stands in for a message that a service will never take."""
+    about = f" about {message.subject}" if message.subject else ""
+    text = f"A message{about} was refused ({why}). See `automata inbox` and `automata status`."
+    return Message((text,), mention=message.mention)
+
+
 def status_message(state: State, mission: Mission) -> Message:
     """The first message of a mission's thread, which is edited as the work goes on."""
     lines = [

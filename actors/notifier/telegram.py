@@ -15,12 +15,16 @@ from actors.notifier.access import (
     ThrottledError,
 )
 from actors.notifier.courier import Courier
-from actors.notifier.messages import Message, cut, size_of
+from actors.notifier.messages import Message, cut, refused, size_of
 from actors.notifier.sentences import printable
 from events.chat import NoteSent
 
 TEXT_MAX = 4096
 BETWEEN_PARTS = "\n\n"
+
+
+class BadRequestError(ServiceError):
+    """The same call would be refused again."""
 
 
 class TelegramPoster(Courier):
@@ -35,10 +39,16 @@ class TelegramPoster(Courier):
             return False
         note, message = waiting
         if message:
-            previews = {"is_disabled": True}
-            call(self._access, "sendMessage", text=text_of(message), link_preview_options=previews)
+            try:
+                self._send(message)
+            except BadRequestError:  # If this is refused too, the trouble is not the message's.
+                self._send(refused(message, "a bad request"))
         self.record(NoteSent(self.service, note.id, skipped="" if message else "overtaken"))
         return True
+
+    def _send(self, message: Message) -> None:
+        previews = {"is_disabled": True}
+        call(self._access, "sendMessage", text=text_of(message), link_preview_options=previews)
 
     def is_done(self) -> bool:
         return not self.line.outbox
@@ -85,4 +95,5 @@ def _refusal(error: HTTPError) -> ServiceError:
     if error.code == 429:
         seconds = said.get("parameters", {}).get("retry_after", THROTTLE_SECONDS)
         return ThrottledError(float(seconds))
-    return ServiceError(f"Telegram answered {error.code}: {said.get('description', error.reason)}")
+    kind = BadRequestError if error.code == 400 else ServiceError
+    return kind(f"Telegram answered {error.code}: {said.get('description', error.reason)}")

@@ -19,42 +19,20 @@ from automata.chat.access import (
     slack_values,
     store_slack,
 )
+from automata.chat.manifest import app_name, manifest
 from automata.commands.options import Command
 from automata.config.user_file import user_config_dir
 from automata.locks import is_held
 from automata.workspace import Workspace
 from events.errors import SetupError
 
-MANIFEST = """\
-display_information:
-  name: Automata
-features:
-  bot_user:
-    display_name: automata
-  app_home:
-    messages_tab_enabled: true
-    messages_tab_read_only_enabled: false
-  slash_commands:
-    - command: /automata
-      description: See and steer the work
-      usage_hint: status | add | pause | resume | cancel | budget
-oauth_config:
-  scopes:
-    bot: [chat:write, commands, im:history, im:write, channels:history, groups:history]
-settings:
-  socket_mode_enabled: true
-  interactivity:
-    is_enabled: true
-  event_subscriptions:
-    bot_events: [message.im, message.channels, message.groups]
-"""
-STEPS = f"""\
+STEPS = """\
 1. At https://api.slack.com/apps choose Create New App, From a manifest, and paste:
 
-{MANIFEST}
+{manifest}
 2. Under Basic Information, generate an app-level token with the scope connections:write.
 3. Under Install App, install it and copy the bot token.
-4. To use a channel rather than a direct message, type `/invite @automata` in it.
+4. To use a channel rather than a direct message, type `/invite @{name}` in it.
 """
 QUESTIONS = {
     "app_token": "App-level token (xapp-...)",
@@ -64,21 +42,10 @@ QUESTIONS = {
 }
 
 
-def _print_manifest(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
-        click.echo(MANIFEST, nl=False)
-        context.exit()
-
-
 OPTIONS = (
     click.option("--slack/--no-slack", default=None, help="Set up Slack, or forget it."),
     click.option(
-        "--slack-manifest",
-        is_flag=True,
-        is_eager=True,
-        expose_value=False,
-        callback=_print_manifest,
-        help="Print the Slack app's manifest and exit.",
+        "--slack-manifest", is_flag=True, help="Print the manifest of this project's app, and exit."
     ),
     click.option("--slack-bot-token", metavar="TOKEN", help="The bot's, xoxb-..."),
     click.option("--slack-app-token", metavar="TOKEN", help="The app's, xapp-..."),
@@ -94,7 +61,7 @@ OPTIONS = (
 
 
 def chat_options(command: Command) -> Command:
-    """Adds `slack`, `slack_bot_token`, `slack_app_token`, `slack_owners` and `slack_channel`."""
+    """Adds `slack`, and a `slack_NAME` for the manifest, each token, the owners and the channel."""
     for option in reversed(OPTIONS):
         command = option(command)
     return command
@@ -130,10 +97,10 @@ def _set_up(workspace: Workspace, given: dict[str, str], *, interactive: bool) -
     if user_config_dir().resolve().is_relative_to(workspace.root):
         raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")
     state_dir = workspace.register()
-    name = state_dir.name
+    name, root = state_dir.name, workspace.root
     values = slack_values(name, os.environ) | given
     if not all(needed in values for needed in NEEDED):
-        click.echo(STEPS, err=True)
+        click.echo(STEPS.format(manifest=manifest(root), name=app_name(root)), err=True)
     if interactive:
         values |= {key: _ask(key, values.get(key)) for key in QUESTIONS if key not in given}
     access = access_from(values)

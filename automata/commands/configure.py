@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from actors.checker.conventions.usual_command import usual_test_command
+from actors.git.locate import locate
 from actors.owner import Owner
 from automata.actions.founding import commit_config, require_branch_names
 from automata.actions.stating import checked_words, state_purpose
+from automata.chat.manifest import manifest
 from automata.chat.setup import chat_options, configure_chat
 from automata.commands.options import cwd_option
 from automata.config.project_file import CONFIG, set_keys
@@ -46,6 +48,9 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
     Example:
       automata configure --purpose "Keep the importers fast and right" --test "pytest -q"
     """
+    if flags.pop("slack_manifest"):
+        click.echo(manifest(locate(cwd)[0]), nl=False)
+        return
     workspace = Workspace.at(Workspace.at(cwd).root)
     require_repository(workspace)
     known = given_settings(workspace, {})

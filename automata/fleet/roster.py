@@ -39,8 +39,12 @@ def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Ac
     telegram = telegram_access(site.environment)
     if not (slack := slack_access(site.log.workspace, site.environment)):
         return Notifier(site, prints=standing, telegram=telegram)
+    from automata.chat.manifest import app_name
     from automata.chat.orders import order_from_chat
 
     claim_app(slack, site.log.workspace, site.root)
     order = partial(order_from_chat, site, settings.test)
-    return Notifier(site, prints=standing, slack=slack, telegram=telegram, order=order)
+    command = f"/{app_name(site.root)}"
+    return Notifier(
+        site, prints=standing, slack=slack, telegram=telegram, order=order, command=command
+    )

@@ -39,6 +39,7 @@ class Services(ThreadingHTTPServer):
         self.on_step = lambda _: None
         self.down, self.keeps_metadata, self.throttled = False, True, 0
         self.telegram_throttles = 0
+        self.refusal = lambda _: None  # An error code for a post, an edit or an alert.
         self.lock, self._closed = threading.RLock(), threading.Event()
         self._rate, self._burst, self._tokens = posts_a_second, burst, burst
         self._filled, self._not_before, self._last_ts = time.monotonic(), 0, 0
@@ -81,8 +82,8 @@ class Services(ThreadingHTTPServer):
         payload = {"type": "event_callback", "team_id": "T0", "event": dict(message)}
         return self._deliver("events_api", payload | {"event_id": uuid.uuid4().hex}, retries)
 
-    def command(self, text, user=OWNER):
-        payload = {"command": "/automata", "text": text, "user_id": user, "channel_id": CHANNEL}
+    def command(self, text, user=OWNER, name="/automata", channel=CHANNEL):
+        payload = {"command": name, "text": text, "user_id": user, "channel_id": channel}
         return self._deliver("slash_commands", payload | {"trigger_id": uuid.uuid4().hex}, ())
 
     def press(self, message, label, user=OWNER):
@@ -133,6 +134,8 @@ class Services(ThreadingHTTPServer):
         with self.lock:
             message |= {"type": "message", "ts": self._next_ts()}
             message |= {"thread_ts": thread} if thread else {}
+            if parent := next((m for m in self.messages if m["ts"] == thread), None):
+                message["parent_user_id"] = parent["user"]
             self.messages.append(message)
         return message
 
@@ -192,6 +195,8 @@ class Services(ThreadingHTTPServer):
             raise RefusalError("not_in_channel")
         if asked.get("unfurl_links") is not False or asked.get("unfurl_media") is not False:
             self.violations.append("a link could unfurl")
+        if code := self.refusal(asked):
+            raise RefusalError(code)
         if code := why_too_big(asked):
             self.violations.append(code)
             raise RefusalError(code)
@@ -228,7 +233,7 @@ def buttons_of(message):
 def why_too_big(content):
     blocks = content.get("blocks", [])
     sections = [block["text"]["text"] for block in blocks if block["type"] == "section"]
-    if len(content["text"]) > 4000:
+    if len(content["text"].encode()) > 4000:
         return "msg_too_long"
     if len(blocks) > 50 or not all(0 < len(text) <= 3000 for text in sections):
         return "invalid_blocks"
@@ -285,6 +290,8 @@ class Handler(BaseHTTPRequestHandler):
             self._respond(401, {"ok": False, "description": "Unauthorized"})
         elif len(asked.get("text", "").encode("utf-16-le")) > 2 * 4096:
             self._respond(400, {"ok": False, "description": "Bad Request: message is too long"})
+        elif why := self.server.refusal(asked):
+            self._respond(400, {"ok": False, "description": f"Bad Request: {why}"})
         elif self.server.telegram_throttles:
             self.server.telegram_throttles -= 1
             self._respond(429, {"ok": False, "parameters": {"retry_after": 1}})

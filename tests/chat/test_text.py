@@ -9,7 +9,18 @@ from actors.notifier.slack.markup import content_of, typed
 from actors.notifier.telegram import text_of
 from tests.chat.loopback import why_too_big
 
-PIECES = ["<!channel>", "<@U1>", "<https://a.example|b>", "@here", "&", "&lt;", "😀", "\x1b", "x\n"]
+PIECES = [
+    "<!channel>",
+    "<@U1>",
+    "<https://a.example|b>",
+    "@here",
+    "&",
+    "&lt;",
+    "😀",
+    "멈",
+    "\x1b",
+    "x\n",
+]
 RUNS = st.tuples(st.sampled_from(PIECES), st.sampled_from([1, 7, 599, 3000, 50_000]))
 TEXTS = st.lists(RUNS, max_size=4).map(lambda runs: "".join(piece * n for piece, n in runs))
 

@@ -47,7 +47,7 @@ def refer(occasion: Occasion) -> list[Event]:
     else:
         words = f"{occasion.unclear_words}\n\n{message.text}".strip()
     work = _facts(state, occasion.now, f"{words} {occasion.topic}")
-    values = {"message": words, "context": context, "work": work}
+    values = {"message": words, "context": context, "work": work, "command": occasion.command}
     name = state.next_id("Q")
     cap = BUDGET_USD if reports_dollars(state.settings, "planner") else None
     settings = replace(state.settings, budget_usd=cap, agent_timeout=TIMEOUT_SECONDS)

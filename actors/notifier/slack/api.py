@@ -33,10 +33,28 @@ REMEDIES = {
     "token_revoked": "make a new token",
     "account_inactive": "install the app again",
     "missing_scope": "apply the manifest and install the app again",
-    "not_in_channel": "type `/invite @automata` in the channel",
+    "not_in_channel": "type `/invite` in the channel, and choose the app",
     "channel_not_found": "check the channel's id, and invite the app to it",
     "user_not_found": "check the owner's member id",
 }
+# Errors that say nothing about the message: the same call may work later.
+PASSING = (
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+    "ratelimited",
+    "rate_limited",
+    "message_limit_exceeded",
+    "team_added_to_org",
+    "org_login_required",
+    "token_expired",
+    "not_authed",
+    "is_archived",
+    *REMEDIES,
+)
+NOTE_TYPE = "automata_note"
+PAGE_SIZE = 999
 SHARED_APP = (
     "something else is connected with this app, and Slack gives each message to only one "
     "connection. Stop it, or make an app for this workspace"
@@ -50,6 +68,11 @@ class RefusedError(ServiceError):
         remedy = f" ({REMEDIES[code]})" if code in REMEDIES else ""
         super().__init__(f"{method} answered {code}{remedy}")
         self.code = code
+
+    @property
+    def is_final(self) -> bool:
+        """Whether this very call would be refused again. An unknown error is taken to be so."""
+        return self.code not in PASSING and not self.code.startswith("HTTP ")
 
 
 class SlackApi:
@@ -99,7 +122,7 @@ class SlackApi:
             "chat.postMessage",
             channel=self.channel,
             thread_ts=thread or None,
-            metadata={"event_type": "automata_note", "event_payload": {"id": name}},
+            metadata={"event_type": NOTE_TYPE, "event_payload": {"id": name}},
             **INERT,
             **content,
         )
@@ -119,7 +142,7 @@ class SlackApi:
     def messages(self, thread: str, oldest: str) -> Iterator[Json]:
         """Those of a thread, or else of the channel itself."""
         method = "conversations.replies" if thread else "conversations.history"
-        arguments: Json = {"channel": self.channel, "oldest": oldest, "limit": 999}
+        arguments: Json = {"channel": self.channel, "oldest": oldest, "limit": PAGE_SIZE}
         if thread:
             arguments["ts"] = thread
         while True:

@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
+from actors.approval import is_stop
 from actors.loop import Actor
 from actors.notifier.slack.api import Json, SlackApi
 from actors.notifier.slack.markup import typed
+from actors.notifier.slack.neighbours import Neighbours, mentions
 from actors.redaction import REDACTED
 from events.chat import MessageReceived
 
@@ -15,10 +17,26 @@ LEADING_WORDS_MAX = 3
 class Intake:
     def __init__(self, notifier: Actor, api: SlackApi) -> None:
         self._notifier, self._api = notifier, api
+        self.neighbours = Neighbours(api)
 
     def take(self, *posts: Json) -> None:
         """Of messages as Slack gives them, store those that an owner wrote."""
-        self.store(*(_received(post) for post in posts if self._is_an_owners(post)))
+        for post in posts:
+            self.neighbours.notice(post)
+        self.store(*filter(None, (self._if_ours(p) for p in posts if self._is_an_owners(p))))
+
+    def _if_ours(self, post: Json) -> MessageReceived | None:
+        """In a channel that projects share, a mention or a thread says which one is meant."""
+        message, bot = _received(post), self._api.identity["user_id"]
+        if not self.neighbours.bots or mentions(post, bot):
+            return message
+        if self.neighbours.are_addressed(post):
+            return None
+        talk, thread = self._notifier.view.state.chat.talk, message.thread
+        if thread in talk.subjects or thread in talk.unclear or post.get("parent_user_id") == bot:
+            return message
+        elsewhere = thread and thread not in talk.recent and not is_stop(message.text)
+        return None if elsewhere else replace(message, unaddressed=True)
 
     def store(self, *messages: MessageReceived) -> None:
         """It takes no lock, since Slack waits only three seconds. The fold has the last word."""

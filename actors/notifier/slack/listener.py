@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 
 from slack_bolt import Ack, App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
@@ -11,13 +12,18 @@ from actors.loop import Actor
 from actors.notifier.access import ServiceError
 from actors.notifier.courier import Courier
 from actors.notifier.slack.api import QUIET, SHARED_APP, Json, SlackApi
-from actors.notifier.slack.intake import Intake
 from actors.notifier.slack.sweeper import SlackSweeper
-from events.chat import ChatHealthChanged, MessageReceived
+from events.chat import SHARED_COMMAND, ChatHealthChanged, MessageReceived
 
 PING_SECONDS = 2
 RECOUNT_SECONDS = 300
 ANY_NAME = re.compile("")
+AMBIGUOUS = (
+    f"Nothing was done. Slack gives {SHARED_COMMAND} to the newest app that has it, so it counts "
+    "only in that project's own conversation, and this one's is <#{channel}>. To stop a project, "
+    'write "pause" in its conversation. `automata configure --slack-manifest` prints a manifest '
+    "that gives a project its own command."
+)
 
 
 class SlackListener(Courier):
@@ -30,7 +36,7 @@ class SlackListener(Courier):
     ) -> None:
         super().__init__(notifier)
         self._api, self._sweeper, self._poster = api, sweeper, poster
-        self._intake = Intake(notifier, api)
+        self._intake = sweeper.intake
         self._handler: SocketModeHandler | None = None
         self._crowded = False  # Something else is connected with this app.
         self._renewing = False  # Slack may still count our own old socket.
@@ -49,6 +55,8 @@ class SlackListener(Courier):
             self._report_crowding()
             return False
         self._sweeper.socket_hears_all = False
+        with suppress(ServiceError):  # The sweeper tries again, and reports it.
+            self._intake.neighbours.look()
         with socket.connect_operation_lock:  # It reconnects by itself when Slack asks it to.
             if socket.current_session is session:
                 socket.disconnect()  # It spins on a dead socket.
@@ -114,8 +122,13 @@ class SlackListener(Courier):
         if self._crowded and command.get("channel_id") != channel:
             ack(f"Two workspaces share this app, so nothing was done. This one is in <#{channel}>.")
             return
+        name, text = command["command"], command.get("text", "")
+        surely_ours = command.get("channel_id") == channel and not self._intake.neighbours.bots
+        if name == SHARED_COMMAND and not surely_ours:
+            ack(AMBIGUOUS.format(channel=channel))
+            return
         key = f"command:{command['trigger_id']}"
-        self._intake.store(MessageReceived(key, "command", user, command.get("text", "")))
+        self._intake.store(MessageReceived(key, "command", user, text, command=name))
         ack("" if command.get("channel_id") == channel else f"The answer is in <#{channel}>.")
 
     def _on_click(self, ack: Ack, body: Json, action: Json) -> None:

@@ -1,20 +1,26 @@
 """Between plain text and Slack's markup. Nothing that goes out can ping, link or overflow."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from actors.notifier.messages import CUT, Message, cut
 from actors.notifier.sentences import printable
 
 SECTION_MAX = 3000
-TEXT_MAX = 4000
+TEXT_BYTES = 4000  # chat.update counts UTF-8 bytes, though its reference says characters.
 MENTIONED_MAX = 10
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 
-def _escaped(text: str, size: int) -> str:
-    safe = cut(printable(text[: size + 1]).translate(str.maketrans(ENTITIES)), size)
+def _cut_bytes(text: str, size: int) -> str:
+    if len(data := text.encode(errors="replace")) <= size:
+        return text
+    return data[: size - len(CUT.encode())].decode(errors="ignore") + CUT
+
+
+def _escaped(text: str, size: int, shorten: Callable[[str, int], str] = cut) -> str:
+    safe = shorten(printable(text[: size + 1]).translate(str.maketrans(ENTITIES)), size)
     return re.sub(rf"&[a-z]{{0,3}}(?={re.escape(CUT)}\Z)", "", safe)  # Half an entity.
 
 
@@ -30,7 +36,7 @@ def content_of(message: Message, owners: Sequence[str], conversation: str) -> di
     if message.subject:
         hint = {"type": "plain_text", "text": "Or type your answer in this thread."}
         blocks.append({"type": "context", "elements": [hint]})
-    whole = _escaped("\n\n".join(message.parts), TEXT_MAX - len(mention))
+    whole = _escaped("\n\n".join(message.parts), TEXT_BYTES - len(mention), _cut_bytes)
     return {"text": mention + whole, "blocks": blocks}
 
 

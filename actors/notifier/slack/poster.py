@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
 from actors.loop import Actor
 from actors.notifier.access import ThrottledError
 from actors.notifier.courier import Courier
-from actors.notifier.messages import Message, settled, status_message
+from actors.notifier.messages import Message, refused, settled, status_message
 from actors.notifier.slack.api import Json, RefusedError, SlackApi
 from actors.notifier.slack.markup import content_of
 from events.chat import ButtonsRemoved, NoteSent, ThreadOpened
@@ -18,11 +19,9 @@ SETTLE_SECONDS = 1.0  # For a post that was on its way when its sender died.
 CLOCK_SKEW_SECONDS = 3600
 UNKNOWN = Message(())  # Equal to no status, so that the next edit is made.
 
-# Slack's error codes
-BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long")
+T = TypeVar("T")
 NO_THREAD = ("thread_not_found", "cannot_reply_to_message", "restricted_action_thread_locked")
-NEVER_POSTABLE = ("msg_too_long", "no_text")
-NEVER_EDITABLE = ("message_not_found", "cant_update_message", "edit_window_closed", *BAD_BLOCKS)
+NO_MESSAGE = ("message_not_found", "cant_update_message", "edit_window_closed")
 
 
 class SlackPoster(Courier):
@@ -69,13 +68,8 @@ class SlackPoster(Courier):
             sent = NoteSent(self.service, note.id)
         else:
             asks = request.seq if request and note.kind == "request" else 0
-            try:
-                ts, thread = self._post_in_or_beside(note, message, thread)
-                sent = NoteSent(self.service, note.id, ts, thread, asks)
-            except RefusedError as error:
-                if error.code not in NEVER_POSTABLE:
-                    raise
-                sent = NoteSent(self.service, note.id, asks=asks, skipped=error.code)
+            ts, thread = self._post_in_or_beside(note, message, thread)
+            sent = NoteSent(self.service, note.id, ts, thread, asks)
         self.record(sent)
         if note.id in self._doubtful:
             self._doubtful.remove(note.id)
@@ -97,7 +91,7 @@ class SlackPoster(Courier):
         try:
             return self._post(note, note.id, message, thread), thread
         except RefusedError as error:
-            if error.code not in NO_THREAD:
+            if not (thread and error.is_final):
                 raise
             return self._post(note, note.id, message, ""), ""
 
@@ -110,28 +104,39 @@ class SlackPoster(Courier):
 
     def _post(self, note: Note, name: str, message: Message, thread: str) -> str:
         """Returns its `ts`: that of the earlier post, if an attempt in doubt went through."""
-        name, content = f"{self.line.conversation}-{name}", self._content(message)
+        name = f"{self.line.conversation}-{name}"
         if note.id in self._doubtful:
             time.sleep(SETTLE_SECONDS)
             if found := self._api.find(name, thread, note.time - CLOCK_SKEW_SECONDS):
                 return found
-        try:
-            return self._api.post(name, content, thread)
-        except RefusedError as error:
-            if error.code not in BAD_BLOCKS:
-                raise
-            return self._api.post(name, {"text": content["text"]}, thread)
+        return self._send(message, lambda content: self._api.post(name, content, thread))
+
+    def _send(self, message: Message, call: Callable[[Json], T]) -> T:
+        """What Slack refuses goes as plain text, and failing that as a line that says so.
+
+        If that is refused too, the trouble is not the message's, and the error is raised.
+        """
+        whole = self._content(message)
+        for content in (whole, {"text": whole["text"], "blocks": []}):
+            try:
+                return call(content)
+            except RefusedError as error:
+                if not error.is_final or error.code in (*NO_THREAD, *NO_MESSAGE):
+                    raise
+                code = error.code
+        return call({"text": self._content(refused(message, code))["text"], "blocks": []})
 
     def _content(self, message: Message) -> Json:
         return content_of(message, self._api.access.owners, self.line.conversation)
 
     def _edit(self, ts: str, message: Message) -> None:
+        """An edit that can never be made is given up, so that it holds up no other."""
         try:
-            self._api.edit(ts, self._content(message))
-            self._edited = time.monotonic()
+            self._send(message, lambda content: self._api.edit(ts, content))
         except RefusedError as error:
-            if error.code not in NEVER_EDITABLE:
+            if not error.is_final:
                 raise
+        self._edited = time.monotonic()
 
     def _closed_requests(self) -> list[str]:
         with self.view.lock:

@@ -17,7 +17,7 @@ class SlackSweeper(Courier):
 
     def __init__(self, notifier: Actor, api: SlackApi) -> None:
         super().__init__(notifier)
-        self._api, self._intake = api, Intake(notifier, api)
+        self._api, self.intake = api, Intake(notifier, api)
         self._swept_at = -math.inf
         self._to_sweep: list[str] = []  # Threads. An empty name is the channel itself.
         self.socket_hears_all = False
@@ -27,6 +27,7 @@ class SlackSweeper(Courier):
         self.retry_now()
 
     def step(self) -> bool:
+        self.intake.neighbours.look()
         pause = SWEEP_SECONDS if self.socket_hears_all else SWEEP_SECONDS_WITHOUT_SOCKET
         if not self._to_sweep and time.monotonic() > self._swept_at + pause:
             self._swept_at, self._to_sweep = time.monotonic(), self._watched()
@@ -52,6 +53,6 @@ class SlackSweeper(Courier):
         oldest = max(float(kept or 0), since)
         messages = self._api.messages(thread, f"{oldest:.6f}")
         newer = sorted((m for m in messages if float(m["ts"]) > oldest), key=lambda m: m["ts"])
-        self._intake.take(*newer)
+        self.intake.take(*newer)
         if newer:
             log.ask("HSET", cursors, thread, newer[-1]["ts"])
