@@ -11,7 +11,7 @@ from actors.git.locate import locate
 from automata.config.user_file import git_remote, redis_url, user_config_dir
 from automata.locks import Lock, is_held
 from automata.registry import Registration, home, host_name
-from automata.server.embedded import EmbeddedServer
+from automata.server.embedded import EmbeddedServer, links_folder
 from events.errors import SetupError
 from events.high_water import HighWater, Mark
 
@@ -87,7 +87,7 @@ class Workspace:
                 host_name(),
                 log,
                 dict(os.environ),
-                protected=(home(), user_config_dir()),
+                protected=(home(), user_config_dir(), *_ways_to_server(url)),
                 remote=git_remote(),
             )
             if not salvage:
@@ -146,6 +146,13 @@ class Opened:
 
     def fleet_is_up(self) -> bool:
         return is_held(self.site.state_dir / "fleet.lock")
+
+
+def _ways_to_server(url: str | None) -> list[Path]:
+    """The short links to embedded servers, and an outside server's socket."""
+    scheme, _, rest = (url or "").partition("://")
+    path = "/" + rest.partition("?")[0].partition("/")[2]
+    return [links_folder(), *([Path(path)] if scheme == "unix" else [])]
 
 
 def _has_been_worked_in(folder: Path) -> bool:

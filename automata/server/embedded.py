@@ -40,6 +40,10 @@ OPTIONS = {
 }
 
 
+def links_folder() -> Path:
+    return Path(f"/tmp/automata-{os.getuid()}")
+
+
 class EmbeddedServer:
     def __init__(self, folder: Path, on_torn_end: Callable[[], None] = lambda: None) -> None:
         self.folder, self._files, self._on_torn_end = folder, ServerFiles(folder), on_torn_end
@@ -53,7 +57,7 @@ class EmbeddedServer:
         """Through a short link in a private folder, where the real path is too long."""
         if len(os.fsencode(self.folder / warden.SOCKET)) <= SOCKET_BYTES_MAX:
             return str(self.folder / warden.SOCKET)
-        links = Path(f"/tmp/automata-{os.getuid()}")
+        links = links_folder()
         links.mkdir(mode=0o700, exist_ok=True)
         about = links.lstat()
         if about.st_uid != os.getuid() or about.st_mode != stat.S_IFDIR | 0o700:

@@ -39,7 +39,8 @@ def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tight
     """`reported` is the CLI's answer to `get_settings`."""
     files, network = dict(sandbox["filesystem"]), dict(sandbox["network"])
     writable = [Path(name).resolve() for name in files["allowWrite"]]
-    frozen, hidden, closed, excludes, left = list[Path](), list[Path](), list[str](), False, []
+    frozen, hidden, closed, left = list[Path](), list[Path](), list[str](), list[str]()
+    excludes = False
     for source in reported.get("sources") or ():
         if (name := source.get("source")) == "flagSettings":
             continue
