@@ -6,7 +6,7 @@ from events.checks import CheckFinished, CheckRequested, LandingFinished, Landin
 from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
 from events.values import Report
 from projections.fold import Fold
-from projections.mission import Approval, Mission, Round, Word
+from projections.mission import Approval, Mission, Round
 
 fold: Fold[Mission] = Fold()
 HISTORY_MAX = 200
@@ -37,6 +37,8 @@ def _(mission: Mission, event: CheckFinished) -> None:
         mission.remake = False
     if not event.error or event.kind == "baseline":
         mission.latest = event.checkpoint
+    if not (event.weakenings or event.error):
+        mission.refusal = ""
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
     if event.kind == "baseline":
         mission.baseline, mission.base = event, event.tree
@@ -86,7 +88,7 @@ def _(mission: Mission, event: TestChangeRuled) -> None:
         mission.approvals += tuple(Approval(change, "an arbiter") for change in event.weakenings)
         mission.unchecked = True
     else:
-        mission.words += (Word(event.seq, f"Your test change was refused: {event.reason}"),)
+        mission.refusal = event.reason or "It gave no reason."
 
 
 @fold.on

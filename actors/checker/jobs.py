@@ -76,6 +76,8 @@ class Jobs:
         state = self._checker.view.state
         mission = state.missions[request.mission]
         current = mission.pending is not None and mission.pending.seq == request.seq
+        if isinstance(request, LandingRequested) and mission.owed:
+            return False  # The agent hears the owner first.
         return current and state.is_active(mission) and not self._checker.stopping.is_set()
 
     @contextlib.contextmanager

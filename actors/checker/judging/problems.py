@@ -52,7 +52,7 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
     if work.is_touched() and work.tested != mission.base:
         return []
     start = mission.plan or work.baseline
-    return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=bool(mission.words))
+    return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=mission.helped)
 
 
 def _may_report_otherwise(work: Work) -> bool:

@@ -42,6 +42,8 @@ def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     facts = [f"the last check was {check_result(last)}"]
     if verdict and not verdict.approved:
         facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
+    if mission.unheard:
+        facts.append("your last message has not reached the agent, which hears it on resuming")
     if deleted := _deleted(last):
         facts.append(f"files deleted: {', '.join(deleted[:DELETED_MAX])}")
     if not last.green and opinion and opinion.green and opinion.round:
