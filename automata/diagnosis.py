@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from actors.checker.conventions.starting import what_checkout_lacks
+from actors.checker.conventions.watching import without_watching
 from actors.disk import shortage_at
 from actors.git.command import git_version
 from actors.notifier.access import ServiceError
@@ -134,7 +136,9 @@ def _git(workspace: Workspace, _: Settings) -> str:
 def _test(workspace: Workspace, settings: Settings) -> str:
     command = settings.test or orders.usual_test(workspace)
     orders.require_startable(command, workspace)
-    return command
+    if lack := what_checkout_lacks(command, workspace.folder, without_secrets(os.environ)):
+        raise SetupError(f"`{command}` cannot start here: {lack}")
+    return without_watching(command, workspace.folder)
 
 
 def _files(workspace: Workspace, _: Settings) -> str:

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.conventions.plan_paths import plan_paths
-from actors.checker.conventions.starting import could_not_start
 from actors.checker.judging import verdict
 from actors.checker.judging.bytecode import forget_compiled
 from actors.checker.judging.delivery import CleanCheck, Delivery, ignored_work
@@ -26,6 +25,7 @@ from actors.checker.judging.head import (
 )
 from actors.checker.judging.problems import doubts_about, problems_in, spec_of
 from actors.checker.judging.shell import Run, Shell
+from actors.checker.judging.unusable import why_unusable
 from actors.checker.judging.verdict import Expectations
 from actors.checker.judging.weakenings import is_excused, weakenings_in
 from actors.checker.judging.work import Work, some
@@ -101,7 +101,8 @@ class Check:
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""
             report = replace(report, doubts=(PARTIAL,), error=error)
-        if why := could_not_start(self.request.command, run.exit_code or 0, run.stdout, run.stderr):
+        folder, environment = self.work.folder, self.shell.environment
+        if why := why_unusable(self.request, mission.settings, run, folder, environment):
             report = replace(report, error=why)
         return report
 
