@@ -65,7 +65,10 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
     if asking:
         words = words or _ask_purpose(workspace)
         if not has_check:  # Offered as the default.
-            known["test"] = usual_test_command(workspace.root) or ""
+            try:
+                known["test"] = usual_test_command(workspace.root) or ""
+            except SetupError as ambiguous:
+                click.echo(ambiguous, err=True)
         chosen |= _ask_settings(workspace, known, chosen)
     elif words is not None and not has_check:
         chosen["test"] = usual_test_command(workspace.root) or ""
