@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from actors.site import Site
 from events.base import Event
+from events.codec import UnstorableError
 from events.errors import SetupError
 from events.log import FencedError, Log, OvertakenError, Writer
 from events.ordering import needs_whole_log
@@ -82,6 +83,9 @@ class Actor:
                 self.writer.commit(outputs, cause=seq, expected_head=head, now=now)
             except OvertakenError:
                 return True
+            except UnstorableError as error:
+                outputs = self._complain(error)
+                self.writer.commit(outputs, cause=seq, now=now)
         return bool(outputs)
 
     def _react_or_complain(self, now: float) -> list[Event]:
@@ -90,10 +94,13 @@ class Actor:
         except FencedError:
             raise
         except Exception as error:  # noqa: BLE001 - recorded once, and tried again on each event
-            complaint, self._complaint = self._complaint, describe_failure(error)
-            repeated = complaint == self._complaint or self.stopping.is_set()
-            return [] if repeated else [ActorFailed(self.view.state.seq, self._complaint)]
+            return self._complain(error)
         return outputs
+
+    def _complain(self, error: Exception) -> list[Event]:
+        complaint, self._complaint = self._complaint, describe_failure(error)
+        repeated = complaint == self._complaint or self.stopping.is_set()
+        return [] if repeated else [ActorFailed(self.view.state.seq, self._complaint)]
 
 
 def describe_failure(error: BaseException) -> str:

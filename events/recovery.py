@@ -13,6 +13,22 @@ from msgspec import inspect
 
 MARK = "[redacted]"
 STOOD_FOR = r"\w{8,}"  # No shorter value was redacted.
+# The fields of that release that are long enough. No later one can have been damaged.
+RELEASED = frozenset(
+    """
+    added_tests agent_args agent_cmd agent_timeout allow_overage allow_test_changes approved
+    assessment attended budget_tokens budget_usd category checkpoint claude_md conflicts
+    conversation copy_files cost_usd criteria criterion daily_budget_usd deadline defect_found
+    depends_on description direction directions effectiveness estimate evidence exit_code findings
+    fingerprint flaky_reruns handoff_rounds idle_timeout improvement in_place land_branch max_loops
+    missions new_areas new_calls new_files objections on_limit own_checkout permission_mode
+    planner_agent planner_cmd planner_model priority problems quick_test refactor reserve_percent
+    resets_at review_agent review_cmd review_model review_timeout runs_tests serial_checks
+    session_id settings side_effects spec_path stagnation standing strategy test_timeout tests_added
+    tests_path tolerate_failing tolerated transcript utc_offset utilization verify_agent verify_cmd
+    verify_model verify_spec weakenings workspace
+    """.split()  # noqa: SIM905 - a list of strings would take a line for each
+)
 
 
 def recovered(line: bytes, kinds: Mapping[str, type]) -> bytes:
@@ -66,7 +82,7 @@ def _name(damaged: str, stored: dict[str, Any], info: inspect.StructType) -> str
     start = names.index(keys[at - 1]) + 1 if at else 0
     end = names.index(keys[at + 1]) if keys[at + 1 :] else len(names)
     found = []
-    for name in _matching(damaged, names[start:end]):
+    for name in _matching(damaged, RELEASED.intersection(names[start:end])):
         with suppress(msgspec.ValidationError):
             msgspec.convert(stored[damaged], fields[name].type)
             found.append(name)
