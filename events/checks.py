@@ -47,6 +47,7 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
     touched: dict[str, str] = {}  # The same, since the check before.
     doubts: tuple[str, ...] = ()  # What a green check does not show, for the gaps.
+    refused: tuple[str, ...] = ()  # What the sandbox refused, as the lines that would grant it.
     side_effects: tuple[str, ...] = ()  # What the command itself changed.
     uncovered: tuple[str, ...] = ()  # What no checkpoint of the owner's tree holds.
 

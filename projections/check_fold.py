@@ -32,6 +32,7 @@ def _(mission: Mission, event: CheckFinished) -> None:
     by_the_owner = event.touched and not (mission.turn_since_check or mission.landing)
     if by_the_owner and mission.check and set(event.weakenings) - set(mission.check.weakenings):
         mission.appeal = Report("test_change", detail="They changed while no agent was at work.")
+    _note_refusals(mission, event)
     mission.check, mission.unchecked, mission.turn_since_check = event, False, False
     if not event.error:
         mission.remake = False
@@ -51,6 +52,14 @@ def _(mission: Mission, event: CheckFinished) -> None:
             _close_rejected(mission, mission.verdict)  # The same tree, so the same verdict.
         elif mission.round_done and mission.round:
             _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
+
+
+def _note_refusals(mission: Mission, event: CheckFinished) -> None:
+    before = mission.check
+    is_refused = bool(event.refused) and event.kind in ("quick", "full")
+    is_same = before is not None and before.fingerprint == event.fingerprint
+    mission.refused_checks += is_refused
+    mission.refused_again = is_refused and is_same and mission.turn_since_check
 
 
 def check_result(check: CheckFinished) -> str:

@@ -1,5 +1,6 @@
 """The grants that runs of the owner's own code have shown a workspace to need, on this host."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -15,13 +16,18 @@ Use = Literal["check", "prepare"]
 
 
 class Grant(msgspec.Struct, frozen=True, order=True):
-    """ "create" allows new entries in a folder, and no change to those that it has."""
+    """Leave for one thing. "create" allows new entries in a folder, but no change to others."""
 
     kind: Literal["write", "create", "read", "sockets", "unconfined"]
     path: str = ""
 
     def __str__(self) -> str:
         return _WORDS[self.kind].format(self.path)
+
+    @property
+    def line(self) -> str:
+        """For a policy's [sandbox] table."""
+        return f"{self.kind.replace('create', 'write')} = {json.dumps([self.path], ensure_ascii=False)}"
 
 
 _WORDS = {
@@ -32,6 +38,11 @@ _WORDS = {
     "unconfined": "run outside the sandbox",
 }
 UNCONFINED = Grant("unconfined")
+FAILS_INSIDE = "the project's own code fails inside one, whatever it is granted"
+
+
+def listed(grants: Iterable[Grant]) -> str:
+    return ", ".join(map(str, sorted(grants)))
 
 
 class Learned(msgspec.Struct):

@@ -1,6 +1,14 @@
 """The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
 
-from actors.supervisor.mission import appeals, messages, stagnation, steps, tolerance, trouble
+from actors.supervisor.mission import (
+    appeals,
+    messages,
+    refusals,
+    stagnation,
+    steps,
+    tolerance,
+    trouble,
+)
 from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
 from events.checks import CheckFinished, CheckKind, LandingRequested
@@ -63,7 +71,8 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     rejected = mission.verdict and not mission.verdict.approved
     if check.kind == "full" and check.green and not rejected:
         return _after_green(state, mission, check, now)
-    return appeals.hear(state, mission, now) or _next_round(state, mission, now)
+    asked = refusals.ask_for_grant(state, mission) or appeals.hear(state, mission, now)
+    return asked or _next_round(state, mission, now)
 
 
 def _after_error(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
@@ -88,7 +97,7 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
 
 
 def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
-    if not mission.round_done:  # Its turn was cut short, so the same round goes on.
+    if not mission.round_done or refusals.repeats_round(mission):  # It has not had its chance.
         return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
     limit = mission.settings.stagnation
     failures = [past.fingerprint for past in mission.history if past.number > mission.stall_from]
