@@ -21,7 +21,8 @@ _DEPTH_MAX = 8  # Scripts that call scripts.
 _CHECKS_NOTHING = frozenset({"cd", "export", "set", "source", ".", "echo", "printf", "fi", "}"})
 _GIVES_UP = re.compile(
     r"\s--?(?:fail-?fast|bail)\b|(?:unittest|manage\.py test) -f\b"
-    r"|\b(?:run-s|npm-run-all) |\bpnpm (?:-r|--recursive) (?!.{0,200}--no-bail)"
+    r"|\b(?:run-s|npm-run-all) "
+    r"|\bpnpm(?!.{0,200}--no-bail) (?:.{0,200} )?(?:-r|--recursive|-F|--filter)\b"
 )
 _EXITS_ON_ERROR = re.compile(r"(?:\bset|sh) -[a-z]{0,5}e|-o errexit")
 # An old make names no line. The word after the bracket is translated.

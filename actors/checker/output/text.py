@@ -8,6 +8,7 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _WIDE_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _GO_EVENT = re.compile(r'^\{"(?:Time|ImportPath|Action)":.*\n?', re.MULTILINE)
+_PNPM_START = re.compile(r"^(\S+ [\w:.-]+)\$ ", re.MULTILINE)
 
 
 def plain(output: str) -> str:
@@ -16,7 +17,23 @@ def plain(output: str) -> str:
         output = _GO_EVENT.sub(_go_output, output)
     lines = _ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
     data = lines.encode(errors="replace").translate(None, _CONTROLS)
-    return _WIDE_CONTROL.sub(b"", data).decode()
+    text = _WIDE_CONTROL.sub(b"", data).decode()
+    return _by_package(text) if "\nScope: " in text or text.startswith("Scope: ") else text
+
+
+def _by_package(text: str) -> str:
+    """pnpm interleaves the lines of a workspace's packages, and labels each. This undoes both."""
+    blocks: dict[str, list[str]] = {}
+    in_order: list[list[str]] = []
+    for printed in text.split("\n"):
+        label, _, rest = printed.partition(": ")
+        if label in blocks:
+            blocks[label].append(rest)
+            continue
+        in_order.append([printed])
+        if start := _PNPM_START.match(printed):
+            blocks[start[1]] = in_order[-1]
+    return "\n".join(printed for block in in_order for printed in block)
 
 
 def _go_output(event: re.Match[str]) -> str:
