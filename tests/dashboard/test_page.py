@@ -142,6 +142,35 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
     assert (done[-1].goal, done[-1].settings.budget_usd) == ("Add a --csv flag", 3)
 
 
+def test_a_button_decides_and_typed_words_never_restart_a_held_fleet(project, page):
+    fleet = Simulation()
+    fleet.queue(Script("Raise the threshold"))
+    fleet.add("supervisor", RequestOpened("R-001", "call", "May it?", "M-001"))
+    fleet.add("supervisor", RequestOpened("R-002", "failures", "Carry on?"))
+    with opened_with(project, fleet.events) as opened:
+        page.goto(serve(project))
+        reason, held = (page.get_by_label(f"Your answer to R-00{n}") for n in (1, 2))
+        held.fill("wait, do not continue yet")
+        press(page, "Answer")
+        expect(card(page, "Needs you").get_by_role("alert")).to_contain_text("R-002 stays open")
+        reason.fill("멈춰")
+        reason.press("Enter")
+        expect(page.locator(".notice")).to_contain_text("Paused.")
+        reason.fill("the old one is not valid, but only here")
+        press(page, "Yes")
+        expect(reason).to_have_count(0)
+        held.fill("")
+        press(page, "Carry on")
+        expect(held).to_have_count(0)
+        done = [event for event in opened.site.log.events() if event.actor == "dashboard"]
+    assert [(event.type, getattr(event, "approved", None)) for event in done] == [
+        ("fleet_paused", None),
+        *[("request_answered", True)] * 2,
+        ("fleet_resumed", None),
+    ]
+    assert done[1].reason == "the old one is not valid, but only here"
+
+
 def test_an_agents_text_stays_text_and_inside_a_narrow_screen(empty, page):
     fleet, question = Simulation(), Report("question", MARKUP, MARKUP)
     target = MARKUP + REVERSING

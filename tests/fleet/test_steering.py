@@ -1,8 +1,12 @@
 """A message from the owner is heard before its mission passes, whenever it comes."""
 
+import threading
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
+from actors.checker.jobs import Jobs
 from actors.owner import answer_named
 from actors.owner_messages import Door, steering
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
@@ -42,10 +46,14 @@ class Steps(Paper):
         (name,) = self.state.requests
         self.tell(*answer_named(self.state, name, "", Door(), decision).events)
 
+    def checker_wants(self, request):
+        checker = SimpleNamespace(view=self, stopping=threading.Event())
+        return Jobs._wanted(SimpleNamespace(_checker=checker), request)
+
     def advance(self, *, green=True, ending="completed", meanwhile=()):
         mission, step, doing = self.mission, self.step, self.doing
         if doing == "landing":
-            result = "withdrawn" if mission.owed else "landed"
+            result = "landed" if self.checker_wants(mission.pending) else "withdrawn"
             self.tell(LandingFinished(*step, result, "main", "c0ffee"))
         elif isinstance(mission.pending, CheckRequested):
             green &= doing == "full"

@@ -77,7 +77,10 @@ def test_a_mission_outlives_its_client_and_is_steered_followed_undone_and_reset(
 
             for name in ("M-002", "M-003"):
                 assert (await call("run", **ORDER | {"goal": "Linger"}))["mission"] == name
+                stopped = await call("steer", text="Stop!")
+                assert (stopped["steered"], stopped["note"][:7]) == (False, "Paused.")
                 assert (await call("reset"))["outcome"] == "cancelled"
+                project.automata("resume")
 
             early = await call("run", goal="x", test="no-such-runner")
             # On a busy machine the first check may outlast the call.

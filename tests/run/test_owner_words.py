@@ -3,8 +3,9 @@
 import json
 import os
 
-from tests.support.project import BARE, CALC, FIX, UNITTEST, wait_for
-from tests.support.script import always, bash, report, say, when
+from tests.run.test_loop import plan
+from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST, wait_for
+from tests.support.script import always, bash, judgement, report, say, when
 
 
 def gate(project, name):
@@ -47,6 +48,24 @@ def test_a_yes_is_a_flag_and_its_reason_reaches_the_agent(project):
     project.automata("answer", "R-001", "--yes", "5 is not right, but only here")
     project.run(*BARE, "--max-loops", "1")
     assert "yes, 5 is not right, but only here" in project.prompts()[-1]
+
+
+def test_an_arbiters_refusal_is_not_the_owners_and_lets_no_unchanged_tree_pass(project):
+    project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    luck = project.scratch / "luck"
+    flaky = f'import os\\n\\n\\ndef test_mul():\\n    assert os.path.exists("{luck}")\\n'
+    weaken = "cp test_add_mul.py ../kept; printf 'def test_mul():\\n    pass\\n' > test_add_mul.py"
+    project.model(
+        when("wants to correct them", judgement(False, "1. mul multiplies", "It drops the spec")),
+        when("for planning", plan(flaky)),
+        when("It drops the spec", bash(f"cp ../kept test_add_mul.py; touch {luck}")),
+        always(bash(weaken), report("test_change", "It is wrong")),
+    )
+    flags = ("--no-trigger", "--max-loops", "2")
+    result = project.run(*flags, goal="Add mul", test=PYTEST, expect="exhausted")
+    assert "nothing has changed" in result["evidence"][0]
+    assert "refused by an arbiter: It drops the spec" in project.prompts()[-1]
+    assert "From the owner" not in json.dumps(project.requests())
 
 
 def test_a_stop_at_the_terminal_pauses_and_spends_nothing(project):

@@ -43,7 +43,7 @@ def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     if verdict and not verdict.approved:
         facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
     if mission.unheard:
-        facts.append("your last message has not reached the agent, which hears it on resuming")
+        facts.append("the agent has yet to finish a turn with your last message")
     if deleted := _deleted(last):
         facts.append(f"files deleted: {', '.join(deleted[:DELETED_MAX])}")
     if not last.green and opinion and opinion.green and opinion.round:
@@ -132,7 +132,9 @@ def _gaps_in_review(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
     if rules := sorted(changed_rules(check)):
         yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
-    if mission.unheard:
+    if mission.unheard and mission.cut_short:
+        yield "the agent's last turn was cut short, so it may not have acted on your last message"
+    elif mission.unheard:
         yield "your last message did not reach the agent"
     if not mission.opinion:
         yield "no second opinion was asked for"

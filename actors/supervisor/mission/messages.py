@@ -12,8 +12,8 @@ def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
     """For green work that owes the owner a hearing: a turn, or else the owner's leave to finish."""
     if not mission.insisted and (why := _obstacle(state, mission, now)):
         text = (
-            f"{mission.id} has passed its check, but its agent has not heard your message: {why}. "
-            "Finish without it?"
+            f"{mission.id} has passed its check, but its agent has not finished a turn with your "
+            f"last message: {why}. Finish without it?"
         )
         return appeals.block(state, mission, "unheard", text)
     return turn(state, mission, now)
