@@ -16,6 +16,8 @@ from actors.git.command import git_version
 from actors.notifier.access import ServiceError
 from actors.runner.agents.claude.session import VERSION_MIN
 from actors.runner.launching import command_of, sandbox_gap
+from actors.sandbox import learned
+from actors.sandbox.probe import why_unconfined
 from actors.site import without_secrets
 from automata.chat.access import require_free_app, slack_access, telegram_access
 from automata.config.settings import given_settings
@@ -146,10 +148,17 @@ def _files(workspace: Workspace, _: Settings) -> str:
     return f"the guard has {'your' if policy else 'the default'} policy"
 
 
-def _sandbox(_: Workspace, settings: Settings) -> str:
-    if gap := sandbox_gap(settings):
-        raise CautionError(f"off, because {gap}")
-    return "available"
+def _sandbox(workspace: Workspace, settings: Settings) -> str:
+    gaps = {"the agent": sandbox_gap(settings), "the check": why_unconfined(settings)}
+    found = [f"off for {whom}, because {gap}" for whom, gap in gaps.items() if gap]
+    if len(set(gaps.values())) == 1:
+        found = [f"off, because {gaps['the check']}" if found else "available"]
+    state_dir = workspace.register()
+    if grants := str(learned.load(state_dir)):
+        found.append(f"{grants} (to drop that, delete {state_dir / learned.FILE})")
+    if any(gaps.values()):
+        raise CautionError("; ".join(found))
+    return "; ".join(found)
 
 
 def _slack(workspace: Workspace, _: Settings) -> str:

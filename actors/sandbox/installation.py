@@ -30,11 +30,12 @@ def installed(
     home: Path,
     tree: Path,
     writable: Collection[Path],
+    granted: Collection[Path] = (),
 ) -> list[Path]:
-    """Those places that lie in what is `writable`. Work on Automata's own source stays possible."""
+    """Those that meet what is `writable` by default or `granted`, less the tree's own source."""
     with suppress(OSError):  # A sandbox can protect only what exists.
         own_cache().mkdir(parents=True, exist_ok=True)
-    tree, given = tree.resolve(), {path.resolve() for path in writable}
+    tree, given = tree.resolve(), {path.resolve() for path in (*writable, *granted)}
     search = environment.get("PATH", os.defpath)
     active = environment.get("VIRTUAL_ENV")
     projects = [tree, *([Path(active).resolve()] if active else [])]
@@ -47,8 +48,10 @@ def installed(
     for program in _programs(settings, search):
         found += _places_of(program, search, tree)
     real = {path.resolve() for path in found if os.path.exists(path)}  # noqa: PTH110
-    roots = given - {Path(sys.prefix).resolve()}  # It may be the active environment.
+    # Automata's own environment may be the active one.
+    roots = {path.resolve() for path in writable} - {Path(sys.prefix).resolve()}
     inside = {path for path in real if path in given or not given.isdisjoint(path.parents)}
+    inside |= real.intersection(folder for path in given for folder in path.parents)
     # A folder such as /tmp may hold a program, which is listed too, and much else.
     narrow = {path for path in inside if not any(root.is_relative_to(path) for root in roots)}
     return sorted(path for path in narrow if narrow.isdisjoint(path.parents))

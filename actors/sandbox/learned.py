@@ -13,6 +13,7 @@ from events.errors import SetupError
 FILE = "sandbox-grants.json"
 CLEARED_MAX = 100
 Use = Literal["check", "prepare"]
+SUBJECTS: dict[Use, str] = {"check": "the check", "prepare": "`prepare`"}
 
 
 class Grant(msgspec.Struct, frozen=True, order=True):
@@ -27,7 +28,8 @@ class Grant(msgspec.Struct, frozen=True, order=True):
     @property
     def line(self) -> str:
         """For a policy's [sandbox] table."""
-        return f"{self.kind.replace('create', 'write')} = {json.dumps([self.path], ensure_ascii=False)}"
+        key = "write" if self.kind == "create" else self.kind
+        return f"{key} = {json.dumps([self.path], ensure_ascii=False)}"
 
 
 _WORDS = {
@@ -51,6 +53,16 @@ class Learned(msgspec.Struct):
 
     def of(self, use: Use) -> frozenset[Grant]:
         return self.grants.get(use, frozenset())
+
+    @property
+    def writes(self) -> list[str]:
+        """For the agent, which runs the suite too. Not the last resorts, such as all of home."""
+        narrow = (grant.path for grant in self.of("check") if grant.kind == "write")
+        return sorted(path for path in narrow if path.startswith(("~/", "/")) and path != "/")
+
+    def __str__(self) -> str:
+        uses = self.grants.items()
+        return "; ".join(f"{SUBJECTS[use]} may {listed(grants)}" for use, grants in uses if grants)
 
 
 def load(state_dir: Path) -> Learned:

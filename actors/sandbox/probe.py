@@ -10,6 +10,8 @@ from pathlib import Path
 from actors.sandbox import bubblewrap, seatbelt, tools
 from actors.sandbox.rules import Rules
 from actors.sandbox.stand_ins import StandIns
+from events.errors import SetupError
+from events.settings import Settings
 
 PROBE_SECONDS_MAX = 10
 
@@ -33,9 +35,13 @@ def sandbox_unavailable() -> str | None:
     return _failure(probe)
 
 
-def confinement_unavailable() -> str | None:
-    """Why the check and `prepare` cannot be confined here."""
-    return _launcher()[1]
+def why_unconfined(settings: Settings) -> str | None:
+    """Why the check and `prepare` get no sandbox. Raises where that is not allowed."""
+    if settings.sandbox == "off":
+        return "it is switched off"
+    if (reason := _launcher()[1]) and settings.sandbox == "required":
+        raise SetupError(f"The sandbox is required for the check, but {reason}")
+    return reason
 
 
 def confining(rules: Rules, stand_ins: StandIns) -> list[str]:

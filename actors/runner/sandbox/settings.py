@@ -27,6 +27,7 @@ def sandbox_settings(
     protected: Sequence[Path],
     extra_writable: Sequence[Path] = (),
     settings: Settings = Settings(),  # noqa: B008 - it is frozen
+    learned_writes: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The value of "sandbox" in `--settings`. Call `prepare_sandbox` too."""
 
@@ -35,16 +36,20 @@ def sandbox_settings(
 
     grants = policy.sandbox
     sockets = resolved(grants.sockets)
-    working = [workspace, *extra_writable, *resolved(grants.write)]
+    granted = resolved([*grants.write, *learned_writes])
+    granted = [path for path in granted if not any(map(path.is_relative_to, protected))]
+    working = [workspace, *extra_writable, *granted]
     opened = [*resolved(grants.read), *sockets]
     hidden = [*places.credentials(home, CREDENTIALS), *places.powerful_sockets(os.environ)]
     hidden += map(Path, filter(None, [os.environ.get("XDG_RUNTIME_DIR")]))
     hidden = [path for path in hidden if path.resolve() not in map(Path.resolve, opened)]
     hidden += protected
+    opened = [path for path in opened if not any(map(path.is_relative_to, protected))]
     opened += [path for path in working if any(map(path.is_relative_to, hidden))]
-    writable = [*working, Path("/tmp"), *places.caches(home, os.environ)]
+    writable = [workspace, *extra_writable, Path("/tmp"), *places.caches(home, os.environ)]
     writable += map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))
-    frozen = installed(settings, os.environ, home, workspace, writable)
+    frozen = installed(settings, os.environ, home, workspace, writable, granted)
+    writable += granted
     writable = [path for path in writable if not any(map(path.resolve().is_relative_to, frozen))]
     frozen += [workspace / ".automata", *_git_settings([workspace / ".git", *extra_writable])]
     ports = [f"127.0.0.1:{port}" for port in (*DATABASE_PORTS, *grants.ports)]
