@@ -14,7 +14,7 @@ from events.errors import SetupError
 from events.opinions import DirectionsGiven, ReviewBriefed
 from events.ordering import needs_whole_log
 from events.owner import MissionResumed, Steered
-from events.turns import OwnerHeard, Spent, TurnEnded, TurnStarted
+from events.turns import OwnerHeard, Spent, ToolCalled, TurnEnded, TurnStarted
 from events.values import Direction
 from tests.fleet.paper import Paper
 
@@ -144,6 +144,17 @@ def test_with_the_cap_spent_the_work_lands_unheard_only_if_the_owner_says_so(spe
     spent.decide(True)
     assert spent.until().mission.outcome == "passed"
     assert "your last message did not reach the agent" in spent.mission.ended.gaps
+
+
+@pytest.mark.parametrize(("during", "gap"), [("act", "may not have acted"), ("full", "not reach")])
+def test_the_gaps_say_whether_a_turn_that_the_cap_cut_short_could_have_held_it(during, gap):
+    fleet, message = Steps(budget_usd=1.0).until("act"), Steered("M-001", "Keep the name")
+    early = [message] * (during == "act")
+    work = (ToolCalled("M-001", "1", "Bash", "k"), Spent("M-001", 1.0, "worker"), *early)
+    fleet.advance(ending="stopped", meanwhile=work)
+    fleet.tell(*[message] * (not early))
+    fleet.until().decide(True)
+    assert any(gap in line for line in fleet.until().mission.ended.gaps)
 
 
 def test_an_owner_who_insists_is_asked_for_money_and_then_heard(spent):

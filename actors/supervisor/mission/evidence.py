@@ -132,7 +132,8 @@ def _gaps_in_review(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
     if rules := sorted(changed_rules(check)):
         yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
-    if mission.unheard and mission.cut_short:
+    turn_ended = mission.last_turn.seq if mission.last_turn else 0
+    if mission.cut_short and mission.unheard and mission.unheard[-1].seq < turn_ended:
         yield "the agent's last turn was cut short, so it may not have acted on your last message"
     elif mission.unheard:
         yield "your last message did not reach the agent"
