@@ -23,6 +23,8 @@ __pycache__/
 .hypothesis/
 .coverage
 .venv/
+.automata-env/
+*.egg-info/
 .tox/
 node_modules/
 /target/debug/

@@ -9,6 +9,7 @@ from typing import Any
 
 from actors.git.repository import Repository
 from actors.processes.children import Children
+from actors.relocation import Relocation
 from actors.runner.agent import Driver, Launch, Session
 from actors.runner.guarding import home_of, policy_of
 from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
@@ -90,7 +91,9 @@ def open_session(
     """A read-only role works in `copy`, a worker in the repository's own tree."""
     settings, root = mission.settings, copy or repository.root
     who, working = player(settings, role), role == "worker"
-    environment, sandbox, notes = site.environment_for(mission), None, site.state_dir / "sessions"
+    relocation = Relocation.of(site.root, repository.root)
+    environment = relocation.environment(site.environment_for(mission))
+    sandbox, notes = None, site.state_dir / "sessions"
     if _runs_commands(settings, role) and not sandbox_gap(settings, role):
         policy, home = policy_of(site, mission), home_of(site)
         in_worktree = working and not mission.queued.in_place

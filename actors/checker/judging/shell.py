@@ -10,6 +10,7 @@ from actors.checker.output.results import Results, read_results, reporting_envir
 from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.processes.children import Children
 from actors.processes.pipes import Pipes
+from actors.relocation import Relocate, Relocation
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
 EXIT_POLL_SECONDS = 0.001  # Once both pipes have closed, the exit is at hand.
@@ -53,11 +54,13 @@ class Shell:
     environment: Mapping[str, str]
     wanted: Wanted
     scrub: Callable[[str], str]
+    relocate: Relocate = Relocation().apply  # From the owner's checkout to the one that it runs in.
 
     def run(self, command: str, cwd: Path, timeout: float) -> Run:
+        command, given = self.relocate(command, self.environment)
         with tempfile.TemporaryDirectory(prefix="automata-check-") as name:
             scratch, began = Path(name), time.monotonic()
-            environment = {**self.environment, **reporting_environment(self.environment, scratch)}
+            environment = {**given, **reporting_environment(given, scratch)}
             code, streams = self._supervise(command, cwd, environment, began + timeout)
             seconds = time.monotonic() - began
             stdout, stderr = (self.scrub(capture.text()) for capture in streams.values())
