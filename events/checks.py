@@ -9,7 +9,8 @@ from events.values import Head, TestCounts, TestName, Weakening
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
 # Why a check or a landing could not be made. Empty: the project's set-up, which the text names.
 # "internal" is Automata's own trouble, such as an exception or a git process that was killed.
-Fault = Literal["", "internal"]
+# "disk_full" is measured when the job has failed. The next job waits for room.
+Fault = Literal["", "internal", "disk_full"]
 
 
 class CheckRequested(StepEvent, frozen=True, tag="check_requested"):

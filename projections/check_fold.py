@@ -123,7 +123,7 @@ def _(mission: Mission, event: LandingFinished) -> None:
     mission.pending = None
     if event.result == "landed":
         mission.landed = event
-    elif event.result == "obstructed":
+    elif event.result == "obstructed" and event.fault != "disk_full":  # That is asked for again.
         mission.obstacle, mission.landing = event.detail, False
     elif event.result == "merged":
         mission.onto = mission.origin = event.commit

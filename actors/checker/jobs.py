@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.checkouts.setup import add_local_files, prepare
+from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
 from actors.checker.judging.hindsight import look_back
@@ -51,6 +52,7 @@ class Jobs:
         """False for a check that was given up, and has to be made anew if it is wanted again."""
         wanted = partial(self._wanted, request)
         outputs: list[Event]
+        await_room(self._site, wanted)
         try:
             if isinstance(request, LandingRequested):
                 self._land(mission, request, wanted)
@@ -69,7 +71,7 @@ class Jobs:
             failure = describe_failure(error)
             outputs = [ActorFailed(request.seq, failure), _failed(request, failure)]
         if not self._checker.stopping.is_set():
-            self._checker.writer.commit(outputs, cause=request.seq)
+            self._checker.writer.commit(blame_full_disk(self._site, outputs), cause=request.seq)
         return True
 
     def _wanted(self, request: CheckRequested | LandingRequested) -> bool:
@@ -175,7 +177,7 @@ class Jobs:
                 worktrees.remove(site, main, mission)
         if result.result == "merged" and site.remote:
             self.sharing.push([mission.id], wanted)
-        self._checker.writer.commit([result], cause=request.seq)
+        self._checker.writer.commit(blame_full_disk(site, [result]), cause=request.seq)
 
 
 def _failed(request: CheckRequested | LandingRequested, error: str) -> Event:

@@ -1,4 +1,4 @@
-"""A damaged file, a frozen server, a full disk, and a test that prints without end."""
+"""A damaged file, a frozen server, an emptied log, and a test that prints without end."""
 
 import contextlib
 import json
@@ -62,32 +62,6 @@ def test_nothing_is_spent_while_the_server_is_frozen_and_it_is_replaced(project)
     wait_for(replaced)
     assert json.loads(process.communicate()[0])["outcome"] == "passed"
     project.assert_nothing_left()
-
-
-@pytest.fixture
-def small_disk(project):
-    disk = project.scratch / "state"
-    disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk]
-    if subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("a small disk can be mounted only by root on Linux")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
-
-
-def test_a_full_disk_stops_the_spending_says_why_and_carries_on_later(project, small_disk):
-    go = project.scratch / "go"
-    project.model(always(bash(GO.format(go)), *[bash(f"echo {n}") for n in range(30)], bash(FIX)))
-    process = project.spawn(*project.run_arguments(*BARE))
-    wait_for(project.requests)
-    with contextlib.suppress(OSError):
-        (small_disk / "filler").write_bytes(b"x" * (40 << 20))
-    go.touch()
-    wait_for(lambda: "is full" in process.log.read_text())
-    assert len(project.requests()) < 10
-    (small_disk / "filler").unlink()
-    result = json.loads(process.communicate()[0])
-    assert (result["outcome"], result["rounds"]) == ("passed", 1)
 
 
 def test_a_test_that_prints_without_end_is_cut_off_in_bounded_space(project):

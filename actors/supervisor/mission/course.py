@@ -76,10 +76,10 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
 
 
 def _after_error(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
-    if trouble.DISK_FULL not in check.error:
-        return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
-    ready = not state.paused and now >= check.time + trouble.DISK_RETRY_SECONDS
-    return steps.check(mission, check.kind) if ready else []
+    restarted = state.supervisor is not None and state.supervisor.seq > check.seq
+    if check.fault == "disk_full" or restarted:  # Older logs do not say which errors would pass.
+        return steps.check(mission, check.kind)
+    return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
 
 
 def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
