@@ -65,7 +65,7 @@ class Workspace:
                 server.salvage() if salvage else server.ensure(wait=False)
             meanwhile()
             from actors.site import Site
-            from automata.scrubbing import scrubber
+            from automata.scrubbing import mission_mask, scrubber
             from automata.server.connection import Connection
             from automata.server.shortfall import require_no_shortfall
             from events.log import Log
@@ -89,6 +89,7 @@ class Workspace:
                 dict(os.environ),
                 protected=(home(), user_config_dir(), *_ways_to_server(url)),
                 remote=git_remote(),
+                masker=mission_mask,
             )
             if not salvage:
                 require_no_shortfall(site, high_water)

@@ -114,7 +114,7 @@ class Jobs:
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
         """For the commands that run in the checkout at `root`."""
         site = self._site
-        return Shell(self._children, site.environment_for(mission), wanted, site.log.scrub)
+        return Shell(self._children, site.environment_for(mission), wanted, site.scrub_for(mission))
 
     def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)
