@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from actors.checker.conventions.starting import why_command_cannot_start
+from actors.checker.conventions.starting import missing_tool, why_command_cannot_start
 from actors.checker.conventions.usual_command import usual_test_command
+from actors.checker.conventions.watching import without_watching
 from actors.git.command import git_version
 from actors.git.repository import Repository
 from actors.prompts.library import Prompts
@@ -48,6 +49,8 @@ def effective_settings(
 ) -> tuple[Settings, str]:
     """The settings with every "auto" decided, and the line that names the billing source."""
     given = given_settings(workspace, flags)
+    for name in given.keys() & {"test", "quick_test"} if not given.get("expect_hang") else ():
+        given[name] = without_watching(given[name], workspace.folder)
     roles = roles_in(Settings(**given), planner=not in_place)
     try:
         settings, source = cast(given, roles, workspace.folder, in_place=in_place)
@@ -81,15 +84,23 @@ def make_order(
         raise SetupError(
             f"The goal is over {GOAL_CHARS_MAX:,} characters. Refer to a file instead."
         )
-    test, notes = given_settings(workspace, flags).get("test"), []
+    given = given_settings(workspace, flags)
+    test, notes = given.get("test"), []
     if test is None:
         test = usual_test(workspace)
+        if not given.get("prepare") and (tool := missing_tool(test, workspace.folder, os.environ)):
+            raise SetupError(
+                f"The project's usual test command, `{test}`, cannot start: {tool} was not found. "
+                "Install it, or give --test."
+            )
         notes.append(f"Check: {test} (the project's usual command; --test overrides it)")
     if not test.strip():
         raise SetupError(
             "The test command is empty. Give --test a command that exits 0 on success."
         )
     settings, billing = effective_settings(workspace, {**flags, "test": test}, in_place=in_place)
+    if settings.test != test:
+        notes.append(f"Note: the check runs as `{settings.test}`, or it would watch for changes")
     for command in filter(None, (settings.test, settings.quick_test)):
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import time
@@ -35,6 +36,20 @@ def test_the_queue_exits_2_for_a_baseline_that_never_ends(project):
 def test_a_check_is_run_as_in_ci(project):
     project.model(always(bash(FIX)))
     project.run(*BARE, test=f'test "$CI" = true && {UNITTEST}')
+
+
+def test_a_script_that_watches_is_run_once(project):
+    project.write({"package.json": '{"scripts": {"test": "jest --watchAll"}}'})
+    queued = project.json("mission", "add", "--goal", "Fix", "--test", "npm test")
+    assert queued["test"] == "npm test -- --watchAll=false"
+
+
+def test_a_usual_command_whose_tool_is_missing_is_not_queued(project):
+    project.git("rm", "test_calc.py")
+    project.commit({"mix.exs": ""})
+    if shutil.which("mix"):
+        pytest.skip("Elixir is installed")
+    assert "mix was not found" in project.automata("mission", "add", "--goal", "Go", code=2).stderr
 
 
 def test_doctor_fails_for_a_check_that_cannot_start(project):

@@ -75,6 +75,14 @@ def why_command_cannot_start(
     return None
 
 
+def missing_tool(command: str, root: Path, environment: Mapping[str, str]) -> str | None:
+    """The command's first program, if that is to be found on PATH and is not there."""
+    first = next((call for call in trace(command, root) if call.words[0] != "cd"), None)
+    if first and "/" not in first.words[0] and _unusable(first.words[0], first, environment):
+        return first.words[0]
+    return None
+
+
 def what_checkout_lacks(command: str, root: Path, environment: Mapping[str, str]) -> str | None:
     """What the command is certain to miss in this checkout, found without running a test."""
     certain = [call for call in trace(command, root) if call.certain]

@@ -1,5 +1,6 @@
 """One check: snapshot the tree, run the command, judge it, and say what was seen."""
 
+import dataclasses
 import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -88,7 +89,9 @@ class Check:
     began: float = field(default_factory=time.time)
 
     def baseline(self, branch: str = "", onto: str = "") -> CheckFinished:
-        run, mission = self._run(), self.work.mission
+        mission = self.work.mission
+        shell = dataclasses.replace(self.shell, ends_lingering=not mission.settings.test_timeout)
+        run = self._run(shell)
         report = replace(self._report([run], run, self.snapshot()), branch=branch, onto=onto)
         if (head := self.head.result()).commit:
             report = replace(
@@ -101,8 +104,7 @@ class Check:
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""
             report = replace(report, doubts=(PARTIAL,), error=error)
-        folder, environment = self.work.folder, self.shell.environment
-        if why := why_unusable(self.request, mission.settings, run, folder, environment):
+        if why := why_unusable(self.request, mission.settings, run, self.work.folder, shell):
             report = replace(report, error=why)
         return report
 
@@ -175,9 +177,9 @@ class Check:
             work.repository.keep(tree, work.site.ref(mission.id, f"{self.request.step}-delivered"))
         return CleanCheck(work, self.clean, self.request, expected, run, self.began).of(tree)
 
-    def _run(self) -> Run:
+    def _run(self, shell: Shell | None = None) -> Run:
         command = self.work.site.reveal(self.request.command)
-        return run_check(self.shell, command, self.work.folder, self.request.timeout)
+        return run_check(shell or self.shell, command, self.work.folder, self.request.timeout)
 
     def _runs(self, expected: Expectations) -> list[Run]:
         runs, kind, touched = [self._run()], self.request.kind, self.work.is_touched()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from actors.checker.judging.lingering import Lingering
 from actors.checker.output.results import Results, read_results, reporting_environment
 from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.processes.children import Children
@@ -41,6 +42,10 @@ class Capture:
             del self._tail[:excess]
             self._dropped += excess
 
+    @property
+    def size(self) -> int:
+        return len(self._head) + len(self._tail) + self._dropped
+
     def text(self) -> str:
         gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
         return (self._head + gap + self._tail).decode(errors="replace")
@@ -55,6 +60,7 @@ class Shell:
     wanted: Wanted
     scrub: Callable[[str], str]
     relocate: Relocate = Relocation().apply  # From the owner's checkout to the one that it runs in.
+    ends_lingering: bool = False  # A runner that has reported and does not exit times out early.
 
     def run(self, command: str, cwd: Path, timeout: float) -> Run:
         command, given = self.relocate(command, self.environment)
@@ -73,10 +79,13 @@ class Shell:
     ) -> tuple[int | None, dict[str, Capture]]:
         child = self.children.start(["/bin/sh", "-c", command], cwd, environment)
         pipes, streams = Pipes(child.process), {"stdout": Capture(), "stderr": Capture()}
+        out, err = streams.values()
+        lingering = Lingering(child.process.pid, lambda: (out.text(), err.text()))
         try:
             try:
                 while (code := child.process.poll()) is None and time.monotonic() < deadline:
-                    if not self.wanted():
+                    lingers = self.ends_lingering and lingering.is_certain(out.size + err.size)
+                    if lingers or not self.wanted():
                         break
                     for name, chunk in pipes.chunks(
                         POLL_SECONDS if pipes.open else EXIT_POLL_SECONDS

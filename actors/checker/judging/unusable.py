@@ -1,10 +1,9 @@
 """Why a baseline shows that no work could pass the check, so that none is paid for."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from actors.checker.conventions.starting import could_not_start
-from actors.checker.judging.shell import Run
+from actors.checker.judging.shell import Run, Shell
 from actors.checker.output.text import framed
 from events.checks import CheckRequested
 from events.settings import Settings
@@ -20,14 +19,13 @@ def why_unusable(
     settings: Settings,
     run: Run,
     folder: Path,
-    environment: Mapping[str, str],
+    shell: Shell,
 ) -> str | None:
     results, output = run.results, framed(run.stdout, run.stderr)
     if run.exit_code is not None:
         ran = bool(results.ran or results.skipped)
-        return could_not_start(
-            request.command, folder, environment, run.exit_code, output, tests_ran=ran
-        )
+        command, environment = shell.relocate(request.command, shell.environment)
+        return could_not_start(command, folder, environment, run.exit_code, output, tests_ran=ran)
     if settings.expect_hang:
         return None
     check = f"The test command `{request.command[:200]}`"
