@@ -13,6 +13,8 @@ from actors.relocation import Relocation
 from actors.runner.agent import Driver, Launch, Session
 from actors.runner.guarding import home_of, policy_of
 from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
+from actors.sandbox import learned
+from actors.sandbox.tools import with_tools
 from actors.site import Site
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
@@ -100,7 +102,9 @@ def open_session(
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
         preamble = notes / f"{mission.id}.sh"
         environment |= prepare_sandbox(policy, root, home, preamble, site.log.server.address)
-        sandbox = sandbox_settings(policy, root, home, site.protected, shared)
+        environment["PATH"] = with_tools(environment.get("PATH", os.defpath))
+        writes = learned.load(site.state_dir).writes
+        sandbox = sandbox_settings(policy, root, home, site.protected, shared, settings, writes)
     cwd = root / mission.queued.folder
     launch = Launch(
         mission=mission.id,

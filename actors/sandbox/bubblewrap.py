@@ -28,7 +28,9 @@ def arguments(launcher: Sequence[str], rules: Rules, stand_ins: StandIns) -> lis
     root = Path("/")
     mounts = dict.fromkeys(pinned(rules), "write") | dict(in_order(rules))
     argv = [*launcher, "--bind" if mounts.pop(root, "") == "write" else "--ro-bind", "/", "/"]
-    argv += ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--dev", "/dev"]
+    argv += ["--proc", "/proc", "--dev", "/dev"]
+    if os.getuid() == 0:  # Only root could write there, and the cover keeps sandboxes from nesting.
+        argv += ["--ro-bind", "/proc/sys", "/proc/sys"]
     for device in (path for pattern in DEVICES for path in Path("/dev").glob(pattern)):
         argv += ["--dev-bind-try", str(device), str(device)]
     for path in sorted(mounts):

@@ -19,7 +19,7 @@ SUBJECTS: dict[Use, str] = {"check": "the check", "prepare": "`prepare`"}
 class Grant(msgspec.Struct, frozen=True, order=True):
     """Leave for one thing. "create" allows new entries in a folder, but no change to others."""
 
-    kind: Literal["write", "create", "read", "sockets", "unconfined"]
+    kind: Literal["write", "create", "read", "sockets", "temporary", "unconfined"]
     path: str = ""
 
     def __str__(self) -> str:
@@ -37,8 +37,10 @@ _WORDS = {
     "create": "add files to {}",
     "read": "read {}",
     "sockets": "connect to {}",
+    "temporary": "keep its temporary files in the tree",
     "unconfined": "run outside the sandbox",
 }
+TEMPORARY = Grant("temporary")
 UNCONFINED = Grant("unconfined")
 FAILS_INSIDE = "the project's own code fails inside one, whatever it is granted"
 
@@ -74,8 +76,8 @@ def load(state_dir: Path) -> Learned:
         raise SetupError(f"{state_dir / FILE} is damaged ({error}). Delete it.") from error
 
 
-def remember(state_dir: Path, use: Use, grants: Iterable[Grant], cleared: str) -> None:
+def remember(state_dir: Path, use: Use, grants: Iterable[Grant], *cleared: str) -> None:
     known = load(state_dir)
     known.grants[use] = known.of(use).union(grants)
-    known.cleared = [*known.cleared[-CLEARED_MAX:], cleared]
+    known.cleared = [*known.cleared[-CLEARED_MAX:], *cleared]
     write_whole(state_dir / FILE, msgspec.json.format(msgspec.json.encode(known)))

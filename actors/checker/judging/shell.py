@@ -2,8 +2,9 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from actors.checker.judging.lingering import Lingering
@@ -12,6 +13,7 @@ from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
 from actors.processes.children import Children
 from actors.processes.pipes import Pipes
 from actors.relocation import Relocate, Relocation
+from actors.sandbox.learned import Grant, Use
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
 EXIT_POLL_SECONDS = 0.001  # Once both pipes have closed, the exit is at hand.
@@ -28,6 +30,16 @@ class Run:
     # For a check that a planner has added to
     owners_part: "Run | None" = None
     addition_failed: bool = False
+    # In a sandbox
+    refused: frozenset[Grant] = frozenset()  # What may be why it failed.
+    secrets: frozenset[Grant] = frozenset()  # Every hidden file that it tried to read.
+
+    @property
+    def output(self) -> str:
+        return f"{self.stdout}\n{self.stderr}"
+
+
+Attempt = Callable[[Sequence[str]], Run]  # Runs a command once, behind the words that it is given.
 
 
 class Capture:
@@ -61,13 +73,19 @@ class Shell:
     scrub: Callable[[str], str]
     relocate: Relocate = Relocation().apply  # From the owner's checkout to the one that it runs in.
     ends_lingering: bool = False  # A runner that has reported and does not exit times out early.
+    confinement: Callable[[str, Use, Attempt], Run] | None = None
 
-    def run(self, command: str, cwd: Path, timeout: float) -> Run:
+    def run(self, command: str, cwd: Path, timeout: float, use: Use = "check") -> Run:
+        attempt = partial(self._attempt, command, cwd, timeout)
+        return self.confinement(command, use, attempt) if self.confinement else attempt(())
+
+    def _attempt(self, command: str, cwd: Path, timeout: float, sandbox: Sequence[str]) -> Run:
         command, given = self.relocate(command, self.environment)
         with tempfile.TemporaryDirectory(prefix="automata-check-") as name:
             scratch, began = Path(name), time.monotonic()
             environment = {**given, **reporting_environment(given, scratch)}
-            code, streams = self._supervise(command, cwd, environment, began + timeout)
+            argv = [*sandbox, "/bin/sh", "-c", command]
+            code, streams = self._supervise(argv, cwd, environment, began + timeout)
             seconds = time.monotonic() - began
             stdout, stderr = (self.scrub(capture.text()) for capture in streams.values())
             status = -1 if code is None else code
@@ -75,9 +93,9 @@ class Shell:
         return Run(code, results, stdout + self.scrub(results.unprinted), stderr, seconds)
 
     def _supervise(
-        self, command: str, cwd: Path, environment: Mapping[str, str], deadline: float
+        self, argv: Sequence[str], cwd: Path, environment: Mapping[str, str], deadline: float
     ) -> tuple[int | None, dict[str, Capture]]:
-        child = self.children.start(["/bin/sh", "-c", command], cwd, environment)
+        child = self.children.start(argv, cwd, environment)
         pipes, streams = Pipes(child.process), {"stdout": Capture(), "stderr": Capture()}
         out, err = streams.values()
         lingering = Lingering(child.process.pid, lambda: (out.text(), err.text()))

@@ -1,0 +1,228 @@
+"""The sandbox of one checkout: each run gets its grants, and the owner's code can earn more."""
+
+import hashlib
+import os
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from actors.checker.confinement import refusals, search
+from actors.checker.confinement.install_files import decides_install
+from actors.checker.confinement.layout import Layout
+from actors.checker.confinement.ownership import agents_paths
+from actors.checker.confinement.search import Grants, is_worse
+from actors.checker.judging.shell import Attempt, Run
+from actors.checker.output.fingerprint import fingerprint
+from actors.git.repository import Repository
+from actors.git.trees import open_root
+from actors.sandbox import learned, places
+from actors.sandbox.home import REGISTRY_LOGINS
+from actors.sandbox.learned import TEMPORARY, UNCONFINED, Grant, Use
+from actors.sandbox.probe import confining, why_unconfined
+from actors.sandbox.stand_ins import StandIns
+from actors.site import Site
+from events.errors import SetupError
+from projections.mission import Mission
+from projections.proposals import parts_of
+
+CLOCK_MARGIN = 0.02  # A file's time comes from a coarser clock.
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a sandbox needs of the checker."""
+
+    site: Site
+    missions: Callable[[], Iterable[Mission]]
+    announce: Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Confinement:
+    host: Host
+    mission: Mission
+    root: Path
+    runs: dict[tuple[Path, str], Run]  # Takes the last run of each command.
+    try_owners_commit: Callable[[], None]
+
+    def __call__(self, command: str, use: Use, attempt: Attempt) -> Run:
+        if why_unconfined(self.mission.settings):
+            return attempt(())
+        self._require_sandbox(grants := self._grants(command, use))
+        run = self._run(attempt, use, grants)
+        if run.exit_code and TEMPORARY not in grants and refusals.crosses_mounts(run.output):
+            # It opens nothing, so any code may earn it.
+            beside = self._run(attempt, use, grants | {TEMPORARY})
+            if beside.exit_code == 0 or not refusals.crosses_mounts(beside.output):
+                learned.remember(self.site.state_dir, use, [TEMPORARY])
+                run = beside
+        added = parts_of(self.site.reveal(self.mission.settings.test))[1]  # A planner wrote it.
+        if not self.mission.checkpoints and command != added and UNCONFINED not in grants:
+            run = self._cleared(run, command, use, attempt) if self._is_in_doubt(run) else run
+        self.runs[self.root, command] = run
+        return run
+
+    def _cleared(self, run: Run, command: str, use: Use, attempt: Attempt) -> Run:
+        """A run that no longer lacks anything that the owner's own code can show it to need."""
+        state_dir, grants = self.site.state_dir, self._grants(command, use)
+        if _key(command, run) in learned.load(state_dir).cleared:
+            return run
+        if self._agents_paths:
+            self.try_owners_commit()
+            now = self._grants(command, use)
+            return run if now == grants else self._run(attempt, use, now)
+        more, run = self._learn(run, lambda more: self._run(attempt, use, grants | more))
+        self._require_sandbox(more)
+        learned.remember(state_dir, use, more, _key(command, run))
+        if more:
+            news = learned.Learned({use: more})
+            self.host.announce(f"From now on {news}, as your own code needs to.")
+        return run
+
+    def _require_sandbox(self, grants: Grants) -> None:
+        if UNCONFINED in grants and self.mission.settings.sandbox == "required":
+            raise SetupError(f"The sandbox is required, but {learned.FAILS_INSIDE}.")
+
+    @property
+    def site(self) -> Site:
+        return self.host.site
+
+    def _grants(self, command: str, use: Use) -> Grants:
+        """`prepare` has its logins, and any other secret, only for an install of the owner's."""
+        table = tomllib.loads(self.site.reveal(self.mission.policy)).get("sandbox", {})
+        given = {Grant(k, path) for k in ("read", "write", "sockets") for path in table.get(k, ())}
+        known = learned.load(self.site.state_dir).of(use)
+        if use == "prepare" and decides_install(command, self.root, self._agents_paths):
+            known = frozenset(grant for grant in known if grant.kind in _NO_SECRETS)
+        elif use == "prepare":
+            given |= {_SUBMODULES, *(Grant("read", f"~/{entry}") for entry in REGISTRY_LOGINS)}
+        return known | given
+
+    def _run(self, attempt: Attempt, use: Use, grants: Grants) -> Run:
+        if UNCONFINED in grants:
+            return attempt(())
+        layout = self._layout
+        places.make_caches(layout.home)
+        with ExitStack() as stack:
+            stack.enter_context(self._mount_points())
+            stand_ins = stack.enter_context(self._stand_ins())
+            rules = layout.rules(grants - {_SUBMODULES}, submodules=_SUBMODULES in grants)
+            words = confining(rules, stand_ins)
+            if TEMPORARY in grants:
+                words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]
+            run = attempt(words)
+            read = {Grant("read", layout.named(path)) for path in stand_ins.opened()}
+        refused = {grant for grant in read if grant.path[2:] not in REGISTRY_LOGINS}
+        if run.exit_code != 0:
+            refused.update(refusals.named_in(run.output, layout, rules))
+            refused.update(read if use == "prepare" or refusals.lacks_login(run.output) else ())
+        return replace(run, refused=frozenset(refused), secrets=frozenset(read))
+
+    def _is_in_doubt(self, run: Run) -> bool:
+        """Whether the sandbox may be why a test failed, or was skipped."""
+        if run.exit_code == 0:
+            docker = any("docker" in path.name for path in self._layout.sockets())
+            return bool(run.results.skipped and (run.refused or docker))
+        return run.exit_code is not None or bool(run.refused)
+
+    def _learn(self, first: Run, attempt: Callable[[Grants], Run]) -> tuple[Grants, Run]:
+        layout, began = self._layout, time.time() - CLOCK_MARGIN
+        rules, widest = layout.rules(()), layout.widest()
+        reference = attempt(widest)
+        closed = refusals.never_granted(reference.output, layout)
+        if reference.exit_code and (closed or refusals.needs_no_sandbox(reference.output)):
+            free = attempt(frozenset([UNCONFINED]))
+            is_better = is_worse(replace(reference, refused=frozenset()), free)
+            if is_better and closed:
+                raise SetupError(
+                    f"The project's own code needs {closed}, which the sandbox never opens: it "
+                    "is Automata's, or is run outside later. Do without it, or set sandbox to off."
+                )
+            if is_better:
+                return frozenset([UNCONFINED]), free
+        if not is_worse(first, reference):
+            return frozenset(), first
+        written = set(refusals.written_since(began, layout, rules))
+        # What the first run could not make is there by now, so it can be granted by its name.
+        named = set(refusals.named_in(first.output, layout, rules))
+        first = replace(first, refused=frozenset(named) | (first.refused & first.secrets))
+        suspects: list[Callable[[Run], Iterable[Grant]]] = [
+            lambda run: run.refused,
+            lambda run: run.secrets,
+            lambda _: (grant for grant in written if grant.kind == "write"),
+            lambda _: written,
+            lambda _: (grant for grant in widest if grant.kind != "read"),
+            lambda _: widest,
+        ]
+        return search.fewest(reference, first, attempt, suspects)
+
+    @cached_property
+    def _repositories(self) -> tuple[Repository, Repository]:
+        """The owner's, and this checkout's."""
+        main = open_root(self.site)
+        return main, main if self.root == self.site.root else main.worktree(self.root)
+
+    @property
+    def _agents_paths(self) -> set[str]:
+        main, tree = self._repositories
+        try:
+            return agents_paths(main, tree, self.mission, self.host.missions())
+        finally:
+            tree.close()
+
+    @cached_property
+    def _layout(self) -> Layout:
+        site, (main, tree) = self.site, self._repositories
+        private = [*site.protected, site.state_dir]
+        git = dict.fromkeys([main.common_dir, tree.git_dir.resolve()])
+        return Layout(
+            self.root.resolve(),
+            site.root.resolve(),
+            tuple(folder for folder in git if not folder.is_relative_to(site.state_dir)),
+            Path(site.environment.get("HOME") or Path.home()).resolve(),
+            tuple(path.resolve() for path in private),
+            self.mission.settings,
+            site.environment,
+        )
+
+    @contextmanager
+    def _stand_ins(self) -> Iterator[StandIns]:
+        """In the state folder, where no other confined command can swap them."""
+        (folder := self.site.state_dir / "stand-ins").mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as name:
+            yield StandIns(Path(name))
+
+    @contextmanager
+    def _temporary(self) -> Iterator[Path]:
+        """The tree is a mount of its own, into which no file of /tmp can be renamed."""
+        with tempfile.TemporaryDirectory(prefix=".automata-tmp-", dir=self.root) as name:
+            Path(name, ".gitignore").write_text("*\n")
+            yield Path(name)
+
+    @contextmanager
+    def _mount_points(self) -> Iterator[None]:
+        """Only what exists can be kept read-only. Git does not see an empty folder."""
+        made = [self.root / name for name in (".automata", ".claude")]
+        made = [folder for folder in made if not os.path.lexists(folder)]
+        for folder in made:
+            folder.mkdir(exist_ok=True)
+        try:
+            yield
+        finally:
+            for folder in made:
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+_NO_SECRETS = ("write", "create", "temporary")
+_SUBMODULES = Grant("write", ".git/modules")
+
+
+def _key(command: str, run: Run) -> str:
+    failure = fingerprint(run.stdout, run.stderr) if run.exit_code != 0 else run.results.skipped
+    return hashlib.sha256(repr((command, failure)).encode()).hexdigest()[:16]

@@ -1,0 +1,72 @@
+"""The sandboxes of one check's checkouts, and what they add to its report."""
+
+import dataclasses
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from actors.checker.checkouts.clean import CleanCheckouts
+from actors.checker.confinement.confined import Confinement, Host
+from actors.checker.confinement.owners_trial import try_owners_commit
+from actors.checker.judging.shell import Run, Shell
+from actors.sandbox import learned
+from actors.sandbox.learned import SUBJECTS, UNCONFINED
+from actors.sandbox.probe import why_unconfined
+from events.checks import CheckFinished
+from projections.mission import Mission
+
+REFUSALS_MAX = 5
+
+
+@dataclass(frozen=True)
+class Sandboxes:
+    host: Host
+    mission: Mission
+    plain_shell_in: Callable[[Path], Shell]
+    branches: threading.Lock
+    timeout: float
+    runs: dict[tuple[Path, str], Run] = field(default_factory=dict)  # The last of each command.
+
+    @property
+    def clean(self) -> CleanCheckouts:
+        return CleanCheckouts(self.host.site, self.mission, self.shell_in, self.branches)
+
+    def shell_in(self, root: Path) -> Shell:
+        def try_owners() -> None:
+            if root == self.host.site.tree(self.mission):
+                try_owners_commit(self.clean, self.host.missions(), self.timeout)
+
+        confinement = Confinement(self.host, self.mission, root, self.runs, try_owners)
+        return dataclasses.replace(self.plain_shell_in(root), confinement=confinement)
+
+    def described(self, report: CheckFinished) -> CheckFinished:
+        """A refusal that the baseline met as well is no news: the owner's code did no better."""
+        baseline = self.mission.baseline
+        runs = [run for run in self.runs.values() if run.exit_code != 0 or not baseline]
+        lines = {grant.line for run in runs for grant in run.refused}
+        if report.kind == "baseline":
+            return replace(report, refused=tuple(sorted(lines)))
+        if report.green:
+            return replace(report, doubts=(*report.doubts, *self._gaps()))
+        refused = tuple(sorted(lines.difference(baseline.refused if baseline else ())))
+        if not refused or report.kind == "hindsight":
+            return report
+        problem = (
+            "the sandbox refused the check something outside its tree. If the work can do "
+            "without, use the tree or a temporary folder. If not, report `environment`, for the "
+            f"owner to grant {', '.join(refused[:REFUSALS_MAX])}"
+        )
+        return replace(report, refused=refused[:REFUSALS_MAX], problems=(problem, *report.problems))
+
+    def _gaps(self) -> Iterator[str]:
+        if reason := why_unconfined(self.mission.settings):
+            yield f"the check ran without a sandbox: {reason}"
+            return
+        for use, grants in learned.load(self.host.site.state_dir).grants.items():
+            if UNCONFINED in grants:
+                yield f"{SUBJECTS[use]} ran without a sandbox: {learned.FAILS_INSIDE}"
+            elif grants:
+                yield f"the sandbox let {SUBJECTS[use]} {learned.listed(grants)}, as it needs to"
