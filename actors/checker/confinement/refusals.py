@@ -46,7 +46,7 @@ def never_granted(output: str, layout: Layout) -> str:
             path = Path(os.path.realpath(name.replace("\0", "")))
             is_frozen = _READ_ONLY.search(line) and not _is_source(name, line)
             if is_frozen or not layout.can_grant(path):
-                return name
+                return str(name)
     return ""
 
 

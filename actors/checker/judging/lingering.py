@@ -21,7 +21,8 @@ BUSY_CPU_SECONDS = 0.5  # Within that time. File watchers and timers use a littl
 _ENDING_CHARS = 4000
 # These report once, at the end. Go and Cargo report each package as it finishes.
 _REPORT_LAST = ("jest", "vitest", "mocha", "pytest", "unittest")
-_SHELLS = ("sh", "bash", "dash", "zsh")  # Their arguments name every step, past and to come.
+# Their arguments name every step, past and to come.
+_SHELLS = ("sh", "bash", "dash", "zsh", "bwrap")
 
 
 @dataclass
