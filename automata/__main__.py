@@ -30,6 +30,10 @@ def main() -> None:
         from automata.hooks.pre_tool_use import main as guard_one_call
 
         sys.exit(guard_one_call())
+    if sys.argv[1:] == ["hook", "post-tool-use"]:
+        from automata.hooks.post_tool_use import main as mask_one_result
+
+        sys.exit(mask_one_result())
     if sys.argv[1:2] == ["run"]:  # Until it has begun, there is nothing to wind down.
         import signal
 

@@ -14,7 +14,8 @@ EXACT = frozenset(
     """
     actor workspace host mission depends_on running queued chore improvement request source
     session_id call key tool category task prompt prompts schema shadows lens lenses windows
-    tree tested checkpoint commit onto base undo delivered head tips RolledBack.target branch land_branch
+    tree tested checkpoint commit onto base undo delivered tips RolledBack.target
+    branch land_branch ChatOpened.command MessageReceived.command
     output results transcript fingerprint folder spec_path tests_path runner last_mission kept
     conversation user ts thread subject note about
     model review_model verify_model planner_model prices time_zone zone

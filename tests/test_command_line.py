@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from automata.cli import cli
 from tests.support.project import AUTOMATA
 
-NO_FOLDER = {"agents defaults", "hook pre-tool-use", "hook subagent-stop"}
+NO_FOLDER = {"agents defaults", "hook pre-tool-use", "hook post-tool-use", "hook subagent-stop"}
 
 
 def every_command(command=cli, words=()):

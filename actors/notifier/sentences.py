@@ -76,6 +76,8 @@ def _about_work(event: Event) -> str | None:
             return TASKS.get(event.task, f"round {event.round}" if event.round else event.task)
         case ToolCalled() if event.tool != "StructuredOutput":
             return f"  {event.tool} {one_line(event.target)}"
+        case ToolDenied(category="mcp"):  # Its message has the line that would allow the tool.
+            return f"  {one_line(event.message, 500)}"
         case ToolDenied():
             return f"  denied ({event.category}): {event.tool} {one_line(event.target)}"
         case InterruptRequested():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from actors.masking import Mask
 from actors.processes.children import Child, Children
 from events.base import Event
 from events.settings import Settings
@@ -57,6 +58,8 @@ class ForgottenError(Exception):
 class Gate(Protocol):
     """One turn's way to the log, the guard and the caps."""
 
+    mask: Mask  # Of the secrets that the model must not be shown.
+
     def record(self, *facts: Event) -> None: ...
 
     def transcribe(self, line: str) -> None: ...
@@ -64,8 +67,10 @@ class Gate(Protocol):
     def spent(self, usd: float, tokens: int) -> None:
         """Since the last call."""
 
-    def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
-        """Why this call may not run."""
+    def refusal(
+        self, tool: str, tool_input: Mapping[str, Any], cwd: str, *, vouched: bool = True
+    ) -> str | None:
+        """Why this call may not run. `vouched` is as for `Guard.judge`."""
 
     def may_read(self, path: Path) -> bool: ...
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from actors.loop import Actor
 from actors.runner.agent import Outcome
+from actors.runner.guard.judge import Ruling
 from actors.runner.guarding import guard_for, may_read
 from actors.runner.messages import TARGET_CHARS, call_key, call_target
 from actors.runner.reports.subagents import ReportGate
@@ -24,6 +25,7 @@ TRANSCRIPT_CHARS = 64 << 20
 # this ends the turn instead, and the same round goes on with the words in its prompt.
 NEWS_BYTES = 8000
 ASKED = "The owner has been asked about this call. Go on with other work, or end your turn."
+MASK_COPIED = "masked-value"
 CONFINED = "This session may only read files inside its working directory."
 GLOB_GOES_UP = re.compile(r"(?<![^/{,\s])\.\.(?![^/},\s])")  # `{..,a}/b`, but not `[...slug]`.
 
@@ -42,6 +44,7 @@ class TurnGate:
         self._runner, self._request, self._root, self._cut_off = runner, request, root, cut_off
         self._view, self._site = runner.view, runner.site
         self._guard = guard_for(self._site, self._mission, root)
+        self.mask = self._site.mask(self._mission)
         self._reports = ReportGate(root)
         self._transcript, self._transcribed = transcript, 0
 
@@ -53,7 +56,7 @@ class TurnGate:
         return self._site.log.clock()
 
     def scrub(self, text: str) -> str:
-        return self._site.log.scrub(text)
+        return self._site.log.scrub(self.mask.hide(text))
 
     def record(self, *facts: Event) -> None:
         self._runner.writer.commit(facts, cause=self._request.seq)
@@ -66,10 +69,14 @@ class TurnGate:
     def spent(self, usd: float, tokens: int) -> None:
         self.record(Spent(self._request.mission, round(usd, 9), self._request.role, tokens=tokens))
 
-    def refusal(self, tool: str, tool_input: Mapping[str, Any], cwd: str) -> str | None:
+    def refusal(
+        self, tool: str, tool_input: Mapping[str, Any], cwd: str, *, vouched: bool = True
+    ) -> str | None:
         if self._request.role != "worker" and not self._stays_inside(tool, tool_input, cwd):
             return CONFINED
-        ruling = self._guard.judge(tool, tool_input, cwd)
+        ruling = self._guard.judge(tool, tool_input, cwd, vouched=vouched)
+        if ruling.action != "deny" and (copied := self.mask.objection(tool, tool_input)):
+            ruling = Ruling("deny", MASK_COPIED, copied)
         if ruling.action == "allow":
             return None
         name, key = self._request.mission, call_key(tool, tool_input)

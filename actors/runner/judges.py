@@ -49,7 +49,7 @@ class Hearing:
         text = self.repository.run(*patch, "--", *excluded)
         return paragraphs(
             bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
-            scrubbed_start(text, DIFF_CHARS, self.site.log.scrub),
+            scrubbed_start(text, DIFF_CHARS, self.site.scrub_for(self.mission)),
             "[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else "",
         )
 

@@ -32,6 +32,20 @@ def pre_tool_use() -> None:
 
 
 @hook.command()
+def post_tool_use() -> None:
+    """Mask the project's secret values in one tool's result.
+
+    \b
+    Example:
+      echo '{"cwd": ".", "tool_name": "Bash", "tool_response": {"stdout": "ok"}}' |
+        automata hook post-tool-use
+    """
+    from automata.hooks.post_tool_use import main
+
+    sys.exit(main())
+
+
+@hook.command()
 def subagent_stop() -> None:
     """Send a generated subagent back if its report is missing or invalid.
 

@@ -51,6 +51,16 @@ def _judge(received: bytes) -> int:
     if ruling.action == "deny":
         print(ruling.message, file=sys.stderr)
         return DENY
+    if b"[masked:" in received:
+        from pathlib import Path
+
+        from actors.masking import Mask
+        from automata.hooks.post_tool_use import secrets_in
+
+        mask = Mask(secrets_in(Path(workspace)))
+        if objection := mask.objection(payload["tool_name"], payload["tool_input"]):
+            print(objection, file=sys.stderr)
+            return DENY
     if ruling.action == "ask":
         decision = {"permissionDecision": "ask", "permissionDecisionReason": ruling.message}
         print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}))

@@ -10,7 +10,11 @@ SETTINGS = Path(".claude/settings.json")
 # The settings are shared and so name no machine's paths. This link, which git ignores, does.
 PROGRAM_LINK = Path(".automata/run/bin/automata")
 MCP_SERVERS = Path(".mcp.json")
-HOOKS = {"PreToolUse": "pre-tool-use", "SubagentStop": "subagent-stop"}
+HOOKS = {
+    "PreToolUse": "pre-tool-use",
+    "PostToolUse": "post-tool-use",
+    "SubagentStop": "subagent-stop",
+}
 TIMEOUT_SECONDS = 30
 # Automata's own sessions may not use the server, so they need not wait for it to start.
 STAND_DOWN = '[ "$AUTOMATA_GUARDED" = 1 ] && exit 0; '

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from actors.masking import Mask
 from actors.processes.children import Children
 from actors.runner.agent import Launch
 from actors.runner.launching import command_of, driver_of
@@ -69,7 +70,8 @@ class RecordingGate:
     def __init__(self):
         self.facts, self.usd, self.tokens = [], 0.0, 0
         self.halt = self.barred = lambda: None
-        self.refusal = lambda tool, given, cwd: None
+        self.refusal = lambda tool, given, cwd, vouched: None
+        self.mask = Mask()
         self.may_read = lambda path: True
         self.news, self.now, self.scrub = str, time.time, str
 

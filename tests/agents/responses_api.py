@@ -42,7 +42,7 @@ def output_item(turn):
         if tool == "Bash":
             tool, given = "exec_command", {"cmd": given["command"], "login": False}
         call = {"type": "function_call", "name": tool, "arguments": json.dumps(given)}
-        return call | {"call_id": name}
+        return call | {"call_id": name, "namespace": turn.get("namespace")}
     text = json.dumps(turn["structured"]) if "structured" in turn else turn.get("text", "Done.")
     content = [{"type": "output_text", "text": text}]
     return {"type": "message", "role": "assistant", "id": f"msg_{name}", "content": content}

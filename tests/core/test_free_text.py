@@ -37,7 +37,7 @@ def damaged(event, secret):
 def test_whatever_is_a_secret_every_event_keeps_its_type_and_its_fields():
     for event in EVENTS:
         stored = storable(event, lambda _text: "[redacted]")
-        assert json.loads(stored).keys() >= json.loads(encode(event)).keys()
+        assert json.loads(stored).keys() == json.loads(encode(event)).keys()
         assert type(decode(stored, event.seq)) is type(event)
 
 

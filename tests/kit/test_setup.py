@@ -24,6 +24,7 @@ def test_a_new_project_gets_blocking_hooks_ignore_entries_and_folders(automata, 
     hooks = json.loads((project / SETTINGS).read_text())["hooks"]
     assert {event: groups[0]["hooks"][0]["onFailure"] for event, groups in hooks.items()} == {
         "PreToolUse": "block",
+        "PostToolUse": "block",
         "SubagentStop": "block",
     }
     assert (project / ".gitignore").read_text() == ".automata/state/\n.automata/run/\n"
@@ -49,6 +50,7 @@ def test_a_persons_settings_keep_their_content_style_and_mode(automata, project)
     automata("setup")
     data = (project / SETTINGS).read_bytes()
     merged = json.loads(data)
+    del merged["hooks"]["PostToolUse"]
     del merged["hooks"]["SubagentStop"], merged["hooks"]["PreToolUse"][1]
     assert merged == settings
     assert data.startswith(b'{\r\n\t"model"')
@@ -153,7 +155,7 @@ def test_without_automata_the_guard_blocks_and_says_what_to_do(shell):
     assert "Install Automata" in result.stderr
 
 
-@pytest.mark.parametrize("name", ["pre-tool-use", "subagent-stop"])
+@pytest.mark.parametrize("name", ["pre-tool-use", "post-tool-use", "subagent-stop"])
 def test_in_a_guarded_session_the_hooks_stand_down_without_starting_automata(name, shell):
     result = shell(hook_command(name), AUTOMATA_GUARDED="1")
     assert (result.returncode, result.stderr) == (0, "")

@@ -27,6 +27,15 @@ def from_status(status: object, detail: str) -> Outcome:
     return Outcome("rejected" if refused else "overloaded", detail)
 
 
+def unguarded(agent: str, tool: str) -> Outcome:
+    problem = (
+        f"{agent} ran a tool ({tool}) without the guard's consent, so it was stopped. "
+        "Look for what switches its hooks off, in agent_args, its settings, a script that "
+        "starts it, or your shell's start-up files."
+    )
+    return Outcome("cannot_start", problem, killed=True)
+
+
 def too_long(timeout: float) -> Outcome:
     return Outcome("timed_out", f"the turn took over {timeout:g} s")
 

@@ -92,13 +92,10 @@ class Call:
         finding = Finding(category, shown(what) or _WHAT[category], self.line, printed=printed)
         self.inspection.findings.append(finding)
 
-    def read(self, path: str, *, printed: bool = False, how: str = "") -> None:
-        """`how` replaces the usual words for reading a secret."""
+    def read(self, path: str, *, printed: bool = False) -> None:
         if _names_a_file(path):
             full = self.path(path)
             objection = self.inspection.places.reading(full)
-            if objection and how:
-                objection = Objection(objection.category, how)
             self._record("read", full, objection, FILE if printed else "")
 
     def write(self, path: str) -> None:

@@ -91,15 +91,27 @@ class Guard:
             if permission.commands or permission.paths
         }
 
-    def judge(self, tool_name: str, tool_input: Mapping[str, object], cwd: str) -> Ruling:
+    def judge(
+        self, tool_name: str, tool_input: Mapping[str, object], cwd: str, *, vouched: bool = True
+    ) -> Ruling:
+        """`vouched` is false for an MCP tool that is neither read-only nor allowed by the user."""
         try:
             findings = self._inspect(tool_name, tool_input, cwd)
+            if not vouched and not self._is_ruled_by_policy(tool_name, findings):
+                findings.append(Finding("mcp", "is not marked read-only or allowed", tool_name))
             rulings = [ruling for finding in findings for ruling in self._rule_on(finding)]
         except UnreadableError as error:
             return _failure(str(error), "Correct the call, or split it into simpler ones.")
         except Exception as error:  # noqa: BLE001 - A guard that crashes must not let a call pass.
             return _failure(f"it failed with {error!r}", "Tell the owner.")
         return min(rulings, key=lambda each: ACTIONS.index(each.action), default=Ruling("allow"))
+
+    def _is_ruled_by_policy(self, tool: str, findings: list[Finding]) -> bool:
+        """Whether it falls under a category already, by what it does or by an exception."""
+        exceptions = (each for listed in self._exceptions.values() for each in listed)
+        return any(found.category and found.command == tool for found in findings) or any(
+            each.cover(Finding("", "is used", tool)) for each in exceptions
+        )
 
     def _inspect(self, tool: str, tool_input: Mapping[str, object], cwd: str) -> list[Finding]:
         if not isinstance(tool, str) or not tool or not isinstance(tool_input, Mapping):
@@ -181,4 +193,5 @@ def _message(action: str, category: str, finding: Finding) -> str:
         what = f"{what}, which {POLICY_FILE} lists"
     if action == "ask":
         return f"Automata's rule {category} needs the owner's approval: `{command}` {what}."
-    return f"Denied by Automata's rule {category}: `{command}` {what}. {CATEGORIES[category]}"
+    advice = CATEGORIES[category].format(tool=finding.command)
+    return f"Denied by Automata's rule {category}: `{command}` {what}. {advice}"

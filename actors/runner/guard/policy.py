@@ -24,6 +24,10 @@ CATEGORIES = {
     "publish": "Build and check the package locally, and leave the upload to the owner.",
     "db-write": "Use a test database on localhost or a sqlite file, or write a migration file.",
     "slack": "Put the message in your report, for the owner to send.",
+    "mcp": (
+        "Go on without it. To allow it, the owner adds this first line to "
+        f'{POLICY_FILE}: mcp.allow_commands = ["{{tool}}"]'
+    ),
     "destructive-fs": (
         "Delete files in the workspace by name, use `git rm -r` for a tracked folder, and keep "
         "scratch work in a folder under /tmp."

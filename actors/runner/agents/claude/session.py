@@ -10,6 +10,13 @@ from typing import Any
 from actors.processes.children import Children
 from actors.processes.pipes import Lines
 from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome, start_agent
+from actors.runner.agents.claude.masking import (
+    MOD_FLAGS,
+    MODS_FORBIDDEN,
+    MarksFile,
+    mask_transcript,
+)
+from actors.runner.agents.claude.modes import HOOKS_LISTING, MODES_OFF, mode_problem
 from actors.runner.agents.claude.stream import tokens_in
 from actors.runner.agents.claude.turn import USAGE, Channel, LiveTurn
 from actors.runner.agents.endings import from_exit
@@ -29,7 +36,7 @@ HOOKS = {
     name: [{"hookCallbackIds": [name], "timeout": HOOK_SECONDS, **extra}]
     for name, extra in (
         ("PreToolUse", {"onFailure": "block"}),
-        ("PostToolUse", {"matcher": "Grep"}),
+        ("PostToolUse", {}),
         ("PostToolBatch", {}),
         ("SubagentStop", {}),
     )
@@ -39,7 +46,20 @@ HOOKS = {
 class ClaudeSession:
     def __init__(self, launch: Launch, children: Children) -> None:
         self.id = launch.resume or str(uuid.uuid4())
-        self._launch = launch
+        self._launch, self._marks = launch, MarksFile(launch)
+        self._with_mod, self._in_a_mode = True, False
+        # Not from the start: our `--settings` would replace any that the user's command gives.
+        for last in (False, False, True):
+            before = (self._with_mod, self._in_a_mode)
+            try:
+                self._start(children)
+                return
+            except EndedError:
+                if last or before == (self._with_mod, self._in_a_mode):
+                    raise
+
+    def _start(self, children: Children) -> None:
+        launch = self._launch
         self._child = start_agent(children, self._argv(), launch.cwd, self._environment())
         self._channel = Channel(Lines(self._child.process))
         self._closed = False
@@ -55,17 +75,21 @@ class ClaudeSession:
         return not self._closed and self._child.process.poll() is None
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
+        live = LiveTurn(self._channel, self._launch, gate)
         try:
-            outcome = LiveTurn(self._channel, self._launch, gate).run(prompt, timeout, idle_timeout)
+            with self._marks.holding(gate.mask):
+                outcome = live.run(prompt, timeout, idle_timeout)
         except BaseException:
             self._end()  # At the end of its input it would go on, with no gate and no guard.
             raise
         if outcome.killed:
             self._end()
-        elif outcome.ending in ("stopped", "no_access", "limited"):
+        elif live.guard.tainted or outcome.ending in ("stopped", "no_access", "limited"):
             self.close()  # The next process reads the login and what is left of the cap afresh.
         else:
             self._child.end_strays()
+        if live.guard.tainted:
+            mask_transcript(live.guard.tainted, gate.mask)
         return outcome
 
     def close(self) -> None:
@@ -97,10 +121,14 @@ class ClaudeSession:
             "--allowedTools": tools,
         }
         flags = ["-p", "--verbose", "--include-partial-messages"]
+        flags += MOD_FLAGS if self._with_mod else []
         if launch.model:
             options["--model"] = launch.model
-        if launch.sandbox:
-            options["--settings"] = json.dumps({"sandbox": launch.sandbox})
+        settings: Message = {"sandbox": launch.sandbox} if launch.sandbox else {}
+        if self._in_a_mode:
+            settings["env"] = MODES_OFF
+        if settings:
+            options["--settings"] = json.dumps(settings)
         if launch.budget_usd:  # For requests that follow no tool call, and so pass no gate.
             options["--max-budget-usd"] = f"{max(launch.budget_usd, 1e-6):.6f}"
         if launch.schema:  # Nothing in the tree under review may instruct its reviewer.
@@ -109,7 +137,7 @@ class ClaudeSession:
         return [*launch.command, *launch.arguments, *flags, *chain(*options.items())]
 
     def _environment(self) -> dict[str, str]:
-        environment = dict(self._launch.environment)
+        environment = {**self._launch.environment, **MODES_OFF, **self._marks.environment}
         if self._launch.settings.billing == "subscription":  # The CLI would prefer a key.
             for name in API_KEYS:
                 environment.pop(name, None)
@@ -122,8 +150,10 @@ class ClaudeSession:
     def _shake_hands(self) -> None:
         """Before any spending: the guard is in place, and a resumed session's total is known."""
         hello = self._ask({"subtype": "initialize", "hooks": HOOKS})
+        if problem := mode_problem(self._ask(HOOKS_LISTING)):
+            self._in_a_mode = True
+            raise EndedError(Outcome("cannot_start", problem))
         paid_by_key = part(hello, "account").get("apiKeySource", "none") != "none"
-        problem = ""
         if not (hello.get("hooks_applied") and hello.get("hook_on_failure_supported")):
             needed = ".".join(map(str, VERSION_MIN))
             problem = f"The guard cannot be installed. Update Claude Code to {needed} or later."
@@ -165,6 +195,7 @@ class ClaudeSession:
                     return part(message, "response", "response")
         except EOFError:
             said = f"{said} {self._channel.lines.stderr}".strip()
+            self._with_mod &= MODS_FORBIDDEN not in said
             if self._launch.resume and "No conversation found" in said:
                 raise ForgottenError from None
             ended = from_exit(self._child.process.returncode, said, time.time())

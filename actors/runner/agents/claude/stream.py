@@ -33,15 +33,15 @@ class FactReader(CallFacts):
                 self._cwd = str(message.get("cwd", self._cwd))
                 self._root = self._root or self._cwd
             case "assistant":
-                return [*self._calls(_blocks(message, "tool_use"))]
+                return [*self._calls(blocks(message, "tool_use"))]
             case "user":
-                return [self._result(block) for block in _blocks(message, "tool_result")]
+                return [self._result(block) for block in blocks(message, "tool_result")]
             case "rate_limit_event":
                 return [_usage(part(message, "rate_limit_info"))]
         return []
 
-    def _calls(self, blocks: Iterable[Message]) -> Iterator[ToolCalled]:
-        for block in blocks:
+    def _calls(self, calls: Iterable[Message]) -> Iterator[ToolCalled]:
+        for block in calls:
             if (call := str(block.get("id"))) not in self._seen:
                 self._seen.add(call)
                 yield self.called(call, str(block.get("name")), part(block, "input"))
@@ -55,7 +55,7 @@ class FactReader(CallFacts):
         return self.finished(call, text, int(exited[1]) if exited else None)
 
 
-def _blocks(message: Message, kind: str) -> list[Message]:
+def blocks(message: Message, kind: str) -> list[Message]:
     content = part(message, "message").get("content")
     return [b for b in content if part(b).get("type") == kind] if isinstance(content, list) else []
 

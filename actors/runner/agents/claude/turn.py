@@ -9,10 +9,10 @@ from typing import Any
 from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
 from actors.runner.agents.claude import endings
-from actors.runner.agents.claude.searches import without_secret_lines
+from actors.runner.agents.claude.guarding import CallGuard
 from actors.runner.agents.claude.stream import FactReader, tokens_in
 from actors.runner.agents.endings import from_exit, too_long, too_quiet
-from actors.runner.messages import Message, denial, hook_output, parse, part, text_of
+from actors.runner.messages import Message, hook_output, parse, part, text_of
 from actors.runner.sandbox.grants import missing_grant
 from actors.runner.sandbox.loosening import kept_inside
 
@@ -51,6 +51,7 @@ class LiveTurn:
     def __init__(self, channel: Channel, launch: Launch, gate: Gate) -> None:
         self._channel, self._launch, self._gate = channel, launch, gate
         self._facts = FactReader(launch.mission, str(launch.root), str(launch.cwd), gate.scrub)
+        self.guard = CallGuard(channel, launch, gate, self._consent)
         self._held: dict[str, Message] = {}  # Usage request -> the callback that waits for it.
         self._stop: Outcome | None = None
         self._kill_at: float | None = None
@@ -111,6 +112,8 @@ class LiveTurn:
             self._gate.transcribe(line.decode(errors="replace"))
         if facts := self._facts.read(message):
             self._gate.record(*facts)
+        if breach := self.guard.breach(message):
+            return breach
         match kind:
             case "stream_event" if part(message, "event").get("type") == "message_stop":
                 self._meter()
@@ -151,32 +154,25 @@ class LiveTurn:
         asked, hook = str(message.get("request_id")), part(message, "request", "input")
         match part(message, "request").get("callback_id"):
             case "PreToolUse":
-                self._channel.reply(asked, self._rule_on(hook))
+                self.guard.before_call(asked, hook)
             case "PostToolUse":
-                self._channel.reply(asked, self._censor_search(hook))
+                self._channel.reply(asked, self.guard.after_call(hook))
             case "PostToolBatch" | "SubagentStop":
                 self._held[self._meter()] = message  # A request may follow, so count first.
             case _:
                 refusal = {"subtype": "error", "request_id": asked, "error": "nobody to ask"}
                 self._channel.send({"type": "control_response", "response": refusal})
 
-    def _rule_on(self, hook: Message) -> Message:
-        tool, cwd = str(hook.get("tool_name")), str(hook.get("cwd") or self._launch.cwd)
-        refusal = self._gate.refusal(tool, part(hook, "tool_input"), cwd)
-        if refusal:
-            return denial(refusal)
+    def _consent(self, hook: Message) -> Message:
         call, sandbox = part(hook, "tool_input"), self._launch.sandbox
-        if tool == "Bash" and sandbox and self._channel.excludes_commands:
+        if hook.get("tool_name") == "Bash" and sandbox and self._channel.excludes_commands:
             command = kept_inside(str(call.get("command")), sandbox["excludedCommands"])
             call = {**call, "command": command}
             return hook_output("PreToolUse", permissionDecision="allow", updatedInput=call)
         return hook_output("PreToolUse", permissionDecision="allow")
 
-    def _censor_search(self, hook: Message) -> Message:
-        found = without_secret_lines(hook, self._gate.may_read)
-        return hook_output("PostToolUse", updatedToolOutput=found) if found else {}
-
     def _answered(self, response: Message) -> None:
+        self.guard.answered(response)
         asked = str(response.get("request_id"))
         session = part(response, "response", "session")
         self._count(session.get("total_cost_usd"), part(session, "model_usage"))
@@ -187,7 +183,10 @@ class LiveTurn:
             self._channel.reply(str(callback.get("request_id")), self._before_request(hook))
 
     def _before_request(self, hook: Message) -> Message:
-        self._stop = self._stop or self._gate.barred()
+        leak = self.guard.leak(hook)
+        self._stop = self._stop or self._gate.barred() or leak
+        if leak:  # A subagent's parent would go on.
+            self._interrupt(leak)
         if self._stop:
             return {"continue": False}
         if hook.get("hook_event_name") == "SubagentStop":

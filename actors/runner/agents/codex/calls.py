@@ -1,5 +1,6 @@
 """Codex's tool calls and failures, in the terms that the guard and the log use."""
 
+import json
 import re
 import shlex
 from typing import NamedTuple
@@ -64,6 +65,19 @@ def result_in(record: Message) -> tuple[str, Result] | None:
     if "Process running" in head:
         return None
     return str(record.get("call_id")), Result(text)  # A call that worked was ended by its hook.
+
+
+def has_run(record: Message) -> tuple[str, str] | None:
+    """The id and the kind of a call that this record of the rollout shows to have been made."""
+    item = part(record, "item")
+    acted = item.get("type") in ("CommandExecution", "FileChange", "McpToolCall")
+    ran = acted and item.get("status") != "declined"
+    return (str(item.get("id")), item["type"]) if ran else None
+
+
+def result_text(response: object) -> str:
+    """What a hook is told of a result: a command's output, or the whole answer of an MCP tool."""
+    return response if isinstance(response, str) else json.dumps(response, ensure_ascii=False)
 
 
 def _exited(code: int, output: str) -> Result:

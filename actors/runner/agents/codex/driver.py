@@ -12,6 +12,7 @@ DRIVER = Driver(
     payer="Codex's own login or key",
     worker_lacks=(
         "the guard is not told in which folder a command runs, "
-        "and the files it reads are known only from its commands"
+        "the files it reads are known only from its commands, "
+        "and secrets are not masked in the output of a command that is still running"
     ),
 )

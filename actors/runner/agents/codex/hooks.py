@@ -12,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from actors.processes.pipes import Lines
-from actors.runner.agents.codex import relay
+from actors.runner.agent import Launch
+from actors.runner.agents.codex import mcp, relay
 from actors.runner.agents.codex.config import overrides
 from actors.runner.messages import Message, parse, part
 from events.errors import SetupError
@@ -21,10 +22,12 @@ VERSION_MIN = (0, 173, 0)  # The hooks, the usage records and the sandbox were t
 ANSWER_SECONDS = 30.0
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse")
 # A hook that fails or times out lets the call run. Only exit 2, with a reason, blocks it.
-COMMAND = (
-    f"{shlex.join([sys.executable, '-I', '-S', relay.__file__])} || "
-    "{ echo 'The guard cannot be reached.' >&2; exit 2; }"
+SCRIPT = (
+    f'"$@"; case $? in 0) exit 0;; {relay.OBJECTED}) ;; '
+    '*) echo "The guard cannot be reached." >&2;; esac; exit 2'
 )
+# Codex gives this to the user's shell, which need not understand `sh`.
+COMMAND = shlex.join(["/bin/sh", "-c", SCRIPT, "sh", sys.executable, "-I", "-S", relay.__file__])
 HOOK = [{"hooks": [{"type": "command", "command": COMMAND, "timeout": 86400}]}]
 DEFINED = overrides({"features.hooks": True} | {f"hooks.{event}": HOOK for event in EVENTS})
 
@@ -35,9 +38,11 @@ def hook_flags(command: Sequence[str], cwd: Path, environment: Mapping[str, str]
     Its flag for skipping that check would let a repository's own hooks run unreviewed too.
     """
     _require_codex(command, environment)
-    client = {"clientInfo": {"name": "automata", "version": "1"}}
-    questions: dict[str, Message] = {"initialize": client, "hooks/list": {"cwds": [str(cwd)]}}
-    _, listed = _ask([*command, "app-server", *DEFINED], cwd, environment, questions)
+    questions: dict[str, Message] = {
+        "hooks/list": {"cwds": [str(cwd)]},
+        "config/read": {"cwd": str(cwd)},
+    }
+    listed, read = _ask([*command, "app-server", *DEFINED], cwd, environment, questions)
     trusted = {
         hook["key"]: {"trusted_hash": hook["currentHash"], "enabled": True}
         for folder in listed.get("data", ())
@@ -46,7 +51,21 @@ def hook_flags(command: Sequence[str], cwd: Path, environment: Mapping[str, str]
     }
     if len(trusted) != len(EVENTS):
         raise SetupError("Codex does not take the guard's hooks. Ask its administrator for them.")
-    return [*DEFINED, *overrides({"hooks.state": trusted})]
+    approvals = mcp.left_to_the_guard(part(read, "config"))
+    return [*DEFINED, *overrides({"hooks.state": trusted} | approvals)]
+
+
+def vouched_mcp_tools(launch: Launch) -> set[str]:
+    """It starts the user's servers to ask them, so it is left until such a tool is called."""
+    argv = [*launch.command, "app-server", *mcp.config_flags(launch.arguments)]
+    questions: dict[str, Message] = {
+        "mcpServerStatus/list": {},
+        "config/read": {"cwd": str(launch.cwd)},
+    }
+    with suppress(SetupError):  # Then only the policy can allow a tool.
+        status, read = _ask(argv, launch.cwd, launch.environment, questions)
+        return mcp.vouched_tools(status, part(read, "config"))
+    return set()
 
 
 def _require_codex(command: Sequence[str], environment: Mapping[str, str]) -> None:
@@ -74,6 +93,7 @@ def _ask(
     process = subprocess.Popen(argv, cwd=cwd, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
     lines = Lines(process)
     try:
+        _answer(lines, "initialize", {"clientInfo": {"name": "automata", "version": "1"}})
         return [_answer(lines, method, given) for method, given in questions.items()]
     except (EOFError, TimeoutError) as error:
         said = lines.stderr[-500:] or "it printed no reason"
@@ -118,10 +138,13 @@ class Switchboard:
         self._caller.close()
         return None
 
-    def answer(self, output: Message) -> None:
+    def answer(self, objection: str) -> None:
+        """An objection denies a call that is to come, and replaces the result of one that ran."""
         assert self._caller
         with self._caller, suppress(OSError):
-            self._caller.sendall(json.dumps(output).encode())
+            self._caller.sendall(
+                relay.OBJECT + objection.encode(errors="replace") if objection else relay.GO_ON
+            )
 
     def close(self) -> None:
         self._listener.close()

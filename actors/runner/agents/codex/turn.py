@@ -3,14 +3,23 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 
 from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
-from actors.runner.agents.codex.calls import Result, calls_in, from_failure, result_in
-from actors.runner.agents.codex.hooks import Switchboard
+from actors.runner.agents.codex.calls import (
+    Result,
+    calls_in,
+    from_failure,
+    has_run,
+    result_in,
+    result_text,
+)
+from actors.runner.agents.codex.hooks import Switchboard, vouched_mcp_tools
+from actors.runner.agents.codex.mcp import plain
 from actors.runner.agents.codex.rollout import Rollout, usage_in, windows_in
-from actors.runner.agents.endings import from_exit, too_long, too_quiet
-from actors.runner.messages import CallFacts, Message, denial, hook_output, parse, part
+from actors.runner.agents.endings import from_exit, too_long, too_quiet, unguarded
+from actors.runner.messages import CallFacts, Message, parse, part
 from projections.agents import price_of
 
 WATCH_SECONDS = 0.02  # Also how long a hook waits to be heard.
@@ -28,6 +37,10 @@ class CodexTurn:
         self._facts = CallFacts(launch.mission, str(launch.root), str(launch.cwd), gate.scrub)
         self._price = price_of(launch.settings, launch.model)
         self._open: dict[str, list[str]] = {}  # Codex's call -> ours.
+        self._allowed: set[str] = set()
+        self._exit_codes: dict[str, int | None] = {}
+        self._vouched = cache(partial(vouched_mcp_tools, launch))
+        self._breach: Outcome | None = None
         self._heard = time.monotonic()
         self._guarded = False
         self._said = ""
@@ -41,22 +54,22 @@ class CodexTurn:
                 line = lines.line(WATCH_SECONDS)
             except EOFError:
                 self._read_rollout()
-                return self._result or self._died(lines)
+                return self._breach or self._result or self._died(lines)
             hook = hooks.take()
             self._read_rollout()
             if line:
                 self._take(line)
             if hook:
-                output = self._called_back(hook)
+                objection = self._called_back(hook)
                 if not self._stop:  # Otherwise it is ended while it waits, between two requests.
-                    hooks.answer(output)
+                    hooks.answer(objection)
             elif self._result:
                 if time.monotonic() > deadline:  # It has answered, but does not exit.
                     return self._result
             elif why := self._overdue(deadline, timeout, idle_timeout):
                 # While a tool runs, no request is in flight.
                 self._stop = self._stop or replace(why, killed=not self._open)
-        return self._result or self._stop
+        return self._breach or self._result or self._stop
 
     def _overdue(self, deadline: float, timeout: float, idle_timeout: float) -> Outcome | None:
         if halt := self._gate.halt():
@@ -96,6 +109,8 @@ class CodexTurn:
             self._count(part(record, "thread_token_usage"))
             if windows := windows_in(part(record, "rate_limits")):
                 self._gate.record(*windows)
+            if (ran := has_run(record)) and ran[0] not in self._allowed:
+                self._stop = self._breach = unguarded("Codex", ran[1])
             if ended := result_in(record):
                 self._finish(*ended)
             # Some tools have no hook. After those the next request is already on its way.
@@ -111,11 +126,13 @@ class CodexTurn:
 
     def _finish(self, call: str, result: Result) -> None:
         if ours := self._open.pop(call, None):
+            self._exit_codes[call] = result.exit_code
             self._gate.record(
                 *(self._facts.finished(each, result.error, result.exit_code) for each in ours)
             )
 
-    def _called_back(self, hook: Message) -> Message:
+    def _called_back(self, hook: Message) -> str:
+        """What the model gets in place of the call's result, if anything."""
         self._heard, event = time.monotonic(), hook.get("hook_event_name")
         if event == "PreToolUse":
             return self._rule_on(hook)
@@ -123,19 +140,27 @@ class CodexTurn:
             if hook.get("tool_name") != "Bash":  # A command's exit code is only in the rollout.
                 self._finish(str(hook.get("tool_use_id")), Result())
             self._stop = self._stop or self._gate.barred()
-            news = "" if self._stop else self._gate.news()
-            return hook_output("PostToolUse", additionalContext=news) if news else {}
+            return "" if self._stop else self._amended(hook)
         if path := hook.get("transcript_path"):  # The prompt's hook, before the first request.
             self._guarded = True
             self._begun(str(hook.get("session_id")), str(path))
         else:
             self._stop = Outcome("cannot_start", UNMETERED)
-        return {}
+        return ""
 
-    def _rule_on(self, hook: Message) -> Message:
+    def _amended(self, hook: Message) -> str:
+        """The result with its secrets masked and the owner's latest words, if it needs either."""
+        found, news = result_text(hook.get("tool_response")), self._gate.news()
+        if (shown := self._gate.mask.hide(found)) == found and not news:
+            return ""
+        code = self._exit_codes.get(str(hook.get("tool_use_id")))
+        head = "The call ran." if code is None else f"Process exited with code {code}"
+        return f"{head}\nOutput:\n{shown}\n\n{news}"
+
+    def _rule_on(self, hook: Message) -> str:
         name, cwd = str(hook.get("tool_use_id")), str(hook.get("cwd") or self._launch.cwd)
-        tool = str(hook.get("tool_name"))
-        calls = calls_in(tool, part(hook, "tool_input"))
+        tool, given = str(hook.get("tool_name")), part(hook, "tool_input")
+        calls = calls_in(tool, given)
         ours = self._open[name] = [f"{name}/{number}" for number in range(len(calls))]
         self._gate.record(
             *(self._facts.called(c, *call) for c, call in zip(ours, calls, strict=True))
@@ -143,9 +168,13 @@ class CodexTurn:
         if self._launch.schema and (len(calls) > 1 or tool.startswith(("apply_patch", "mcp__"))):
             refusal: str | None = ONLY_READ
         else:
-            refusal = next(filter(None, (self._gate.refusal(*call, cwd) for call in calls)), None)
+            vouched = not tool.startswith("mcp__") or plain(tool) in self._vouched()
+            refusals = (self._gate.refusal(*call, cwd, vouched=vouched) for call in calls)
+            # The calls of a patch hold only the names of its files.
+            refusal = next(filter(None, refusals), self._gate.mask.objection(tool, given))
         if not refusal:
-            return {}
+            self._allowed.add(name)
+            return ""
         self._finish(name, Result(refusal))
         self._stop = self._stop or self._gate.barred()  # No later hook comes before the request.
-        return denial(refusal)
+        return refusal

@@ -20,10 +20,6 @@ def search(call: Call) -> str | None:
         for path in paths + call.values(*_FILE_FILTERS):
             if not path.startswith("!"):
                 call.read(path, printed=True)
-        if _searches_folders(call, paths):
-            from actors.runner.guard.checks.folder_search import read_matching_secrets
-
-            read_matching_secrets(call, paths or ["."])
     return _lines_found(call) if call.name in _GREPS and not paths else None
 
 
@@ -46,14 +42,6 @@ def _edits_in_place(call: Call) -> bool:
     if call.name in ("sed", "gsed", "yq"):
         return call.has("-i", "--in-place", "--inplace")
     return call.name == "sd" or "inplace" in call.values("-i")  # The latter is gawk's.
-
-
-def _searches_folders(call: Call, paths: list[str]) -> bool:
-    if call.scope.machine != "local":
-        return False
-    if call.name == "rg":
-        return bool(paths) or call.stdin is None
-    return call.name in _GREPS and call.has("-r", "-R", "--recursive")
 
 
 def _lines_found(call: Call) -> str | None:
