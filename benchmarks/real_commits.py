@@ -29,6 +29,7 @@ PYTHON_INSTALLS = {
     "uv.lock": "uv sync --frozen",
     "poetry.lock": "poetry install",
     "requirements-dev.txt": f"{_PIP} pytest -r requirements-dev.txt",
+    "requirements/tests.txt": f"{_PIP} pytest -r requirements/tests.txt -e .",
     "requirements.txt": f"{_PIP} pytest -r requirements.txt",
     "setup.py": f"{_PIP} pytest -e '.[test,tests,testing]'",
     "pyproject.toml": f"{_PIP} pytest -e '.[test,tests,testing]'",

@@ -11,7 +11,8 @@ from pathlib import Path
 from actors.git.repository import Repository
 
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"}
-SCRATCH = frozenset({*CACHES, ".coverage", ".eslintcache", ".DS_Store", ".automata", ".git"})
+TOOLS_OWN = {".automata", ".git", ".cc-writes"}  # The last is made by Claude Code's sandbox.
+SCRATCH = frozenset({*CACHES, *TOOLS_OWN, ".coverage", ".eslintcache", ".DS_Store"})
 # Installed packages and build caches, known by a folder's name or by a file in it.
 INSTALLED = frozenset({"node_modules", ".tox", ".nox", ".gradle", ".yarn", ".next", ".turbo"})
 INSTALLED_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "maven-status"})
