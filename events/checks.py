@@ -64,6 +64,8 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     onto: str = ""  # The commit that a worktree starts from.
     head: Head | None = None  # Of the owner's checkout, for work in place.
     tips: str = ""  # A blob of its refs' commits.
+    prepared: tuple[str, ...] = ()  # The commands that set its worktree up.
+    unprepared: tuple[str, ...] = ()  # Those of them that failed.
     # From the plan's check
     spec: str = ""
 

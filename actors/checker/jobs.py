@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actors.checker.checkouts.clean import CleanCheckouts
-from actors.checker.checkouts.setup import add_local_files, prepare
+from actors.checker.checkouts.setup import add_local_files, prepare, refresh, with_preparation
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
@@ -23,6 +23,7 @@ from actors.git.repository import Repository
 from actors.git.trees import Trees, is_arriving, is_here, keep_later_edits, open_root, ready_note
 from actors.loop import Actor, describe_failure
 from actors.processes.children import Children
+from actors.relocation import relocator
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.errors import SetupError
@@ -106,15 +107,17 @@ class Jobs:
             return look_back(shell, repository, mission, request, command)
         clean = CleanCheckouts(site, mission, partial(self._shell, mission, wanted), self.branches)
         begin = partial(checking, site, shell, repository, mission, request, clean)
+        prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":
-            return judge_settled(begin)
+            return with_preparation(judge_settled(begin), prepared, mission)
         with begin() as check:
-            return check.baseline(*start)
+            return with_preparation(check.baseline(*start), prepared, mission)
 
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
         """For the commands that run in the checkout at `root`."""
         site = self._site
-        return Shell(self._children, site.environment_for(mission), wanted, site.scrub_for(mission))
+        environment, relocate = site.environment_for(mission), relocator(site.root, root)
+        return Shell(self._children, environment, wanted, site.scrub_for(mission), relocate)
 
     def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)

@@ -1,51 +1,69 @@
-"""A worktree holds only what is committed, so a check that works here may not start there."""
+"""What the owner is told, before anything is spent, about the worktree that a mission will get."""
 
 import json
 import os
-import shlex
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-from actors.checker.conventions.usual_command import node_install_command, node_install_folder
+from actors.checker.checkouts import node
+from actors.checker.checkouts.plan import Plan, missing_tool, shown
+from actors.checker.checkouts.survey import Survey, manifests_in, words_of
 from actors.git.repository import Repository
+from actors.relocation import Relocation
+from actors.site import without_secrets
 from automata.config.project_file import CONFIG
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import OWN_BRANCH, Settings
 from projections.test_commands import simple_commands
 
-ENVIRONMENTS = (".venv", "venv", "env")
 DOTENVS = (".env", ".env.local", ".env.test", ".env.test.local")
-NODE_MANAGERS = ("npm", "pnpm", "yarn")
 RUN_A_FILE = (".", "source", "sh", "bash")
+OF_THE_SHELL = ("PWD", "OLDPWD", "DIRENV_DIR", "DIRENV_FILE")
 
 
 def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
     if settings.prepare:
         return  # It may make anything. The first check tells, still before any spending.
-    repository = Repository.open(workspace.root)
-    for path in _needed(workspace, f"{settings.test}\n{settings.quick_test}"):
-        copied = _is_copied(path, settings)
-        tips = filter(None, map(repository.tip_of, ("HEAD", settings.land_branch or OWN_BRANCH)))
-        if not copied and not any(repository.run("ls-tree", t, "--", str(path)) for t in tips):
+    plan = _plan(workspace, settings)
+    survey, named = plan.survey, [Path(word).name for word in words_of(plan.survey.command)]
+    runs_node = any(re.fullmatch(node.PROGRAMS, name) for name in named)
+    for install in plan.installs:
+        # A project that the owner has not installed either may well run without.
+        needed = install.makes and runs_node and node.is_installed(survey, install.folder)
+        if install.tool and not survey.which(install.tool) and (needed or install.tool in named):
+            raise SetupError(f"{missing_tool(install)} Install it, or set `prepare` in {CONFIG}.")
+    for path in _programs(workspace, survey.command):
+        if not _is_provided(path, workspace, plan):
             raise SetupError(
                 f"The check needs {path}, which is not committed, so a mission's worktree would "
-                f"lack it. {_remedy(workspace.root, path)}"
+                f"lack it. Commit it, or set `prepare` or `copy_files` in {CONFIG}."
             )
+
+
+def preparation(workspace: Workspace, settings: Settings) -> str:
+    """What a worktree is set up with. Empty if it needs nothing."""
+    plan = _plan(workspace, settings)
+    venvs = (venv for venv in plan.python.venvs.values() if venv.borrows)
+    steps = [f"a venv of its own with the packages of {venv.origin.prefix}" for venv in venvs]
+    steps += ["its submodules"] if (workspace.root / ".gitmodules").exists() else []
+    steps += map(shown, plan.installs)
+    chosen = steps and not settings.prepare
+    return "; ".join(steps) + (" (from the project's files; `prepare` overrides it)" * bool(chosen))
 
 
 def doubts_about_worktree(workspace: Workspace, settings: Settings) -> Iterator[str]:
     """What the tests may need, though the command does not show it."""
-    folders = {Path(), workspace.folder.relative_to(workspace.root)}
+    plan = _plan(workspace, settings)
+    folders = {Path(), plan.survey.folder}
     ignored = map(Path, Repository.open(workspace.root).ignored_files())
+    dotenvs = [path for path in ignored if path.parent in folders and path.name in DOTENVS]
     lacking = [
         str(path)
-        for path in ignored
-        if path.parent in folders
-        and path.name in DOTENVS
-        and path.name not in settings.prepare
-        and not _is_copied(path, settings)
+        for path in dict.fromkeys([*dotenvs, *_named_by_variables(workspace)])
+        if path.name not in settings.prepare and not _is_provided(path, workspace, plan)
     ]
     if lacking:
         wanted = json.dumps([*settings.copy_files, *lacking], ensure_ascii=False)
@@ -53,11 +71,26 @@ def doubts_about_worktree(workspace: Workspace, settings: Settings) -> Iterator[
             f"a mission's worktree will lack {', '.join(lacking)}. If the tests need that, set "
             f"copy_files = {wanted} in {CONFIG}."
         )
-    if (workspace.root / ".gitmodules").exists() and "submodule" not in settings.prepare:
-        yield (
-            "submodules are empty in a mission's worktree. If the tests need them, have `prepare` "
-            f"in {CONFIG} run `git submodule update --init --recursive`."
-        )
+    for install in plan.installs:
+        if install.tool and not plan.survey.which(install.tool):
+            yield f"{install.tool} is not on PATH, so `{shown(install)}` will not run."
+
+
+def _plan(workspace: Workspace, settings: Settings) -> Plan:
+    root, folder = workspace.root, workspace.folder.relative_to(workspace.root)
+    manifests = manifests_in(Repository.open(root))
+    return Plan.of(Survey(root, root, folder, manifests, settings, without_secrets(os.environ)))
+
+
+def _is_provided(path: Path, workspace: Workspace, plan: Plan) -> bool:
+    settings, repository = plan.survey.settings, Repository.open(workspace.root)
+    made = [*plan.python.venvs, *filter(None, (install.makes for install in plan.installs))]
+    if any(path.is_relative_to(folder) for folder in made) or _is_copied(path, settings):
+        return True
+    if "node_modules" in path.parts and any(each.name == "node_modules" for each in made):
+        return True  # A workspace's install fills its packages' folders too.
+    tips = filter(None, map(repository.tip_of, ("HEAD", settings.land_branch or OWN_BRANCH)))
+    return any(repository.run("ls-tree", tip, "--", str(path)) for tip in tips)
 
 
 def _is_copied(path: Path, settings: Settings) -> bool:
@@ -68,16 +101,13 @@ def _is_copied(path: Path, settings: Settings) -> bool:
     )
 
 
-def _needed(workspace: Workspace, command: str) -> list[Path]:
-    """The programs in the project that the command starts."""
+def _programs(workspace: Workspace, command: str) -> list[Path]:
+    """Those in the project that the command starts."""
     programs = []
-    installed = node_install_folder(workspace.root, workspace.folder)
-    packages = [os.path.relpath(installed / "node_modules", workspace.folder), "node_modules"]
     for words in simple_commands(command):
         first, second, *_ = [*(word for word in words if "=" not in word), "", ""]
         if first == "cd":
             break
-        programs += packages if first in NODE_MANAGERS else []
         programs += [second] if first in RUN_A_FILE else [first] if "/" in first else []
     relative = (name for name in programs if name and not name.startswith("/"))
     paths = (Path(os.path.normpath(workspace.folder / name)) for name in relative)
@@ -85,17 +115,10 @@ def _needed(workspace: Workspace, command: str) -> list[Path]:
     return [path.relative_to(workspace.root) for path in inside]
 
 
-def _remedy(root: Path, path: Path) -> str:
-    made = (part for part in (path, *path.parents) if part.name in ("node_modules", *ENVIRONMENTS))
-    if not (top := min(made, default=None)):
-        return f"Commit it, or set `prepare` or `copy_files` in {CONFIG}."
-    folder, name = root / top.parent, top.name
-    if name == "node_modules":
-        prepare = node_install_command(folder)
-    else:
-        # A copied or shared environment would import the owner's tree rather than the mission's.
-        packages = "-r requirements.txt" if (folder / "requirements.txt").exists() else "-e ."
-        prepare = f"python3 -m venv {name} && {name}/bin/pip install {packages} pytest"
-    if folder != root:  # `prepare` runs at the top of the worktree.
-        prepare = f"cd {shlex.quote(str(top.parent))} && {prepare}"
-    return f"Set prepare = {json.dumps(prepare, ensure_ascii=False)}, or the like, in {CONFIG}."
+def _named_by_variables(workspace: Workspace) -> Iterator[Path]:
+    """The files in the owner's checkout that a worktree's variables will look for in its own."""
+    given = {name: value for name, value in os.environ.items() if name not in OF_THE_SHELL}
+    for value in Relocation({str(workspace.root): "\0"}).environment(given).values():
+        for path in re.findall("\0/([^:\0]+)", value):
+            if os.path.lexists(workspace.root / path):
+                yield Path(path)

@@ -18,38 +18,19 @@ def in_subfolder(project, files):
     return Workspace(project.root, project.root / ".git", project.root / "my web")
 
 
-@pytest.mark.parametrize(
-    ("files", "test", "prepare"),
-    [
-        (["node_modules/x", "package-lock.json"], "npm test", "npm ci"),
-        (["node_modules/x", "my web/node_modules/x", "pnpm-lock.yaml"], "pnpm t", "pnpm install"),
-        (
-            ["node_modules/x", "yarn.lock", "my web/node_modules/x", "my web/package-lock.json"],
-            "npm test",
-            "cd 'my web' && npm ci",
-        ),
-        (["my web/node_modules/x"], "npm test", "cd 'my web' && npm install"),
-        (
-            ["my web/.venv/bin/python", "my web/requirements.txt"],
-            ".venv/bin/python -m pytest",
-            "cd 'my web' && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
-        ),
-    ],
-)
-def test_a_subfolders_check_is_refused_with_the_prepare_that_suits(project, files, test, prepare):
-    workspace = in_subfolder(project, dict.fromkeys(files, ""))
-    with pytest.raises(SetupError) as refusal:
-        require_check_in_worktree(workspace, Settings(test=test))
-    assert f'Set prepare = "{prepare}' in str(refusal.value)
+def test_a_check_that_runs_an_uncommitted_script_is_refused(project):
+    workspace = in_subfolder(project, {"my web/check.sh": ""})
+    with pytest.raises(SetupError, match=r"needs my web/check\.sh, which is not committed"):
+        require_check_in_worktree(workspace, Settings(test="sh check.sh"))
 
 
-def test_env_files_and_submodules_are_pointed_out_until_they_are_provided_for(project):
-    names = (".env", "my web/.env.test", ".env.production", ".gitmodules")
+def test_env_files_and_what_variables_name_are_pointed_out_until_copied(project, monkeypatch):
+    names = (".env", "my web/.env.test", ".env.production", "rates.db")
     workspace = in_subfolder(project, dict.fromkeys(names, ""))
-    files, submodules = doubts_about_worktree(workspace, Settings(copy_files=("data",)))
-    assert 'copy_files = ["data", ".env", "my web/.env.test"]' in files
-    assert "git submodule update" in submodules
-    provided = Settings(copy_files=(".env", "*/.env.*"), prepare="git submodule update --init")
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{project.root}/rates.db")
+    (files,) = doubts_about_worktree(workspace, Settings(copy_files=("data",)))
+    assert 'copy_files = ["data", ".env", "my web/.env.test", "rates.db"]' in files
+    provided = Settings(copy_files=(".env", "*/.env.*", "*.db"))
     assert not list(doubts_about_worktree(workspace, provided))
 
 

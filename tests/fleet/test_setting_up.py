@@ -59,7 +59,7 @@ def test_an_adopted_repository_is_undisturbed_and_honcho_is_found_after_a_tool_i
     check = ["honcho", "-f", ".automata/Procfile", "check"]
     subprocess.run(check, cwd=project.root, env=project.env, check=True)
     refused = project.automata("configure", "--purpose", "Anything", code=2).stderr
-    assert 'Set prepare = "python3 -m venv .venv' in refused
+    assert "needs .venv/bin/python, which is not committed" in refused
     assert "test" not in tomllib.loads(project.read(".automata/config.toml"))
 
 

@@ -2,9 +2,13 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from actors.checker.checkouts.python.interpreters import is_environment
+from actors.checker.checkouts.survey import manifests_in
 from actors.checker.integrity.paths import is_test_path
 from actors.checker.judging.check import counts_of
 from actors.checker.judging.extended import run_check
@@ -12,8 +16,11 @@ from actors.checker.judging.shell import Shell
 from actors.checker.judging.verdict import is_among
 from actors.checker.judging.work import some
 from actors.git.repository import Repository
+from actors.relocation import PRIVATE_FOLDER, Relocate, Relocation
 from events.checks import CheckFinished, CheckRequested
 from projections.mission import Mission
+
+BORROWED = ("node_modules", ".pnp.cjs", "vendor", ".env", PRIVATE_FOLDER)
 
 
 def look_back(
@@ -29,11 +36,12 @@ def look_back(
         repository.unpack(before, copy)
         _bring_tests(repository, before, after, copy)
         folder = copy / mission.queued.folder
-        _borrow_dependencies(repository.root / mission.queued.folder, folder)
-        # An editable install would otherwise import today's code.
-        search = [str(folder / "src"), str(folder), shell.environment.get("PYTHONPATH", "")]
-        environment = {"PYTHONPATH": os.pathsep.join(filter(None, search)), "UV_NO_SYNC": "1"}
-        shell = replace(shell, environment={**shell.environment, **environment})
+        projects = {Path(), Path(mission.queued.folder)}
+        projects.update(path.parent for path in manifests_in(repository))
+        borrowed = _borrow_dependencies(repository.root, copy, projects)
+        relocation = _relocation(repository.root, copy, borrowed)
+        sources = [folder / "src", folder, *sorted(copy / each / "src" for each in projects)]
+        shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))
         run = run_check(shell, command, folder, request.timeout)
     results = run.results
     return CheckFinished(
@@ -63,7 +71,32 @@ def _bring_tests(repository: Repository, before: str, after: str, copy: Path) ->
             (copy / path).write_bytes(content)
 
 
-def _borrow_dependencies(real: Path, copy: Path) -> None:
-    for name in ("node_modules", ".venv", "venv", "vendor", ".env"):
-        if (real / name).exists() and copy.is_dir() and not os.path.lexists(copy / name):
-            (copy / name).symlink_to(real / name)
+def _borrow_dependencies(real: Path, copy: Path, projects: set[Path]) -> list[Path]:
+    """Links what is installed in the projects' folders, and returns it."""
+    shared = (each for each in projects if (real / each).is_dir() and (copy / each).is_dir())
+    entries = (path for project in shared for path in (real / project).iterdir())
+    installed = [path for path in entries if path.name in BORROWED or is_environment(path)]
+    lacking = [path for path in installed if not os.path.lexists(copy / path.relative_to(real))]
+    for path in lacking:
+        (copy / path.relative_to(real)).symlink_to(path)
+    return lacking
+
+
+def _relocation(real: Path, copy: Path, borrowed: list[Path]) -> Relocation:
+    """Nothing is installed into what is borrowed, and the older code is built apart."""
+    moves = {str(real.resolve()): str(copy)} | {str(path.resolve()): str(path) for path in borrowed}
+    builds = dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(copy / "target"))
+    return Relocation(moves, {"UV_NO_SYNC": "1", **builds})
+
+
+def _in_copy(
+    in_tree: Relocate,
+    relocation: Relocation,
+    sources: list[Path],
+    command: str,
+    given: Mapping[str, str],
+) -> tuple[str, dict[str, str]]:
+    command, environment = relocation.apply(*in_tree(command, given))
+    # An editable install would otherwise import today's code.
+    search = [*map(str, filter(Path.is_dir, sources)), environment.get("PYTHONPATH", "")]
+    return command, environment | {"PYTHONPATH": os.pathsep.join(filter(None, search))}

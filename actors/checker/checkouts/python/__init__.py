@@ -1,0 +1,1 @@
+"""A checkout's own Python environments, and what is installed into them."""
