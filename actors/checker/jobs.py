@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.checkouts.setup import add_local_files, prepare, refresh, with_preparation
+from actors.checker.confinement.confined import Host
+from actors.checker.confinement.step import Sandboxes
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
@@ -95,8 +96,20 @@ class Jobs:
             lock.release()
 
     def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
-        site = self._site
-        shell = self._shell(mission, wanted, site.tree(mission))
+        checker, plain_shell_in = self._checker, partial(self._shell, mission, wanted)
+        host = Host(
+            self._site,
+            lambda: list(checker.view.state.missions.values()),
+            lambda text: checker.writer.commit([Announced(text)]),
+        )
+        sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)
+        return sandboxes.described(self._check_in(sandboxes, request, wanted))
+
+    def _check_in(
+        self, sandboxes: Sandboxes, request: CheckRequested, wanted: Wanted
+    ) -> CheckFinished:
+        site, mission = self._site, sandboxes.mission
+        shell = sandboxes.shell_in(site.tree(mission))
         start = Start()
         if not mission.queued.in_place:
             start = self._ready_worktree(mission, request, shell)
@@ -105,7 +118,7 @@ class Jobs:
         repository = self.trees.of(mission)
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, command)
-        clean = CleanCheckouts(site, mission, partial(self._shell, mission, wanted), self.branches)
+        clean = sandboxes.clean
         begin = partial(checking, site, shell, repository, mission, request, clean)
         prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":

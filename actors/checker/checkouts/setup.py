@@ -127,7 +127,7 @@ def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> str:
         return missing_tool(install) if install.counts else ""
     if install.makes and (survey.root / install.makes).is_symlink():
         (survey.root / install.makes).unlink()
-    run = shell.run(install.command, survey.root / install.folder, timeout)
+    run = shell.run(install.command, survey.root / install.folder, timeout, "prepare")
     if run.exit_code == 0 or not install.counts:
         return ""
     what = "The `prepare` command" if survey.settings.prepare else f"`{shown(install)}`"
