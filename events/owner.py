@@ -17,6 +17,7 @@ RequestKind = Literal[
     "account",
     "overage",
     "landing",
+    "fault",
     "budget",
     "failures",
     "improvement",

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from events.base import Event, MissionEvent, StepEvent
+from events.checks import Fault
 from events.settings import AgentKind
 from events.values import Report, Window
 
@@ -108,3 +109,4 @@ class TurnEnded(StepEvent, frozen=True, tag="turn_ended"):
     resets_at: float | None = None
     tree: str = ""  # The working tree after a read-only turn, which the owner may have edited.
     transcript: str = ""
+    fault: Fault = ""  # Of a "lost" one whose runner lives.

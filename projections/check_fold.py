@@ -24,6 +24,9 @@ def _(mission: Mission, event: CheckFinished) -> None:
         mission.opinion.stage, mission.opinion.hindsight = "checked", event
         mission.unchecked |= bool(event.tree and mission.check and event.tree != mission.check.tree)
         return
+    if event.fault == "internal":
+        _note_fault(mission, event)
+        return
     if event.error and event.kind != "baseline" and mission.check:
         # It saw nothing, so the next check is still measured from the one before.
         event = replace(event, tree=mission.check.tree, checkpoint=mission.check.checkpoint)
@@ -52,6 +55,11 @@ def _(mission: Mission, event: CheckFinished) -> None:
             _close_rejected(mission, mission.verdict)  # The same tree, so the same verdict.
         elif mission.round_done and mission.round:
             _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
+
+
+def _note_fault(mission: Mission, event: CheckFinished | LandingFinished) -> None:
+    """Nothing else changes, so the same step is the next one again."""
+    mission.fault, mission.faults = event, mission.faults + 1
 
 
 def _note_refusals(mission: Mission, event: CheckFinished) -> None:
@@ -123,6 +131,8 @@ def _(mission: Mission, event: LandingFinished) -> None:
     mission.pending = None
     if event.result == "landed":
         mission.landed = event
+    elif event.fault == "internal":
+        _note_fault(mission, event)
     elif event.result == "obstructed" and event.fault != "disk_full":  # That is asked for again.
         mission.obstacle, mission.landing = event.detail, False
     elif event.result == "merged":

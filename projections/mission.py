@@ -75,6 +75,8 @@ class Mission(Struct, omit_defaults=True):
     turn_live: bool = False
     interrupt: str = ""
     loop: str = ""
+    fault: CheckFinished | LandingFinished | None = None  # The last step met our own trouble.
+    faults: int = 0  # Such steps in a row.
 
     # Money
     cost_usd: float = 0.0
@@ -204,3 +206,4 @@ class Mission(Struct, omit_defaults=True):
     def begin(self, intent: TurnRequested | CheckRequested | LandingRequested) -> None:
         self.pending, self.step = intent, intent.step
         self.interrupt = self.loop = ""
+        self.faults, self.fault = self.faults if self.fault else 0, None

@@ -95,7 +95,7 @@ def _(mission: Mission, event: MissionReopened) -> None:
 
 
 def _reopen(mission: Mission) -> None:
-    mission.ended = mission.wait = mission.trouble = None
+    mission.ended = mission.wait = mission.trouble = mission.fault = None
     mission.setbacks, mission.obstacle = 0, ""
     if mission.baseline and mission.baseline.error:
         mission.baseline = mission.check = None

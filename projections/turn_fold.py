@@ -103,7 +103,7 @@ def _(mission: Mission, event: TurnEnded) -> None:
     request, had_its_chance = mission.turn, event.ending in USES_A_ROUND
     assert request
     mission.pending, mission.turn_live, mission.last_turn = None, False, event
-    if not had_its_chance and event.ending not in ("stopped", "lost"):
+    if event.fault or (not had_its_chance and event.ending not in ("stopped", "lost")):
         mission.trouble = event
     if request.role == "worker":
         _worker_finished(mission, request, event)

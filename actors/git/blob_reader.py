@@ -43,7 +43,7 @@ class BlobReader:
         return data[:-1] if size and about[-1] == b"blob" else None
 
     def _start(self) -> Any:
-        return self._git().execute(  # type: ignore[call-overload]
+        return self._git().execute(
             ["git", "cat-file", "--batch"],
             istream=subprocess.PIPE,
             as_process=True,

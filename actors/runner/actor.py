@@ -128,10 +128,12 @@ class Runner(Actor):
         except FencedError:
             desk.close()
         except Exception as error:  # noqa: BLE001 - the turn must end, whatever went wrong
-            desk.close()
+            failure = describe_failure(error)
+            with contextlib.suppress(Exception):
+                desk.close()
             with contextlib.suppress(FencedError):
-                self.writer.commit([ActorFailed(request.seq, describe_failure(error))])
-                desk.conclude(request, Outcome("lost", describe_failure(error), killed=True))
+                self.writer.commit([ActorFailed(request.seq, failure)])
+                desk.conclude(request, Outcome("lost", failure, killed=True), fault="internal")
 
     def _watch_lease(self) -> None:
         """Out of touch with the log, this host must stop before another takes its missions."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.files import write_export
+from actors.git.command import GitError
 from actors.git.repository import Repository
 from actors.git.trees import open_tree
 from actors.loop import Actor
@@ -19,6 +20,7 @@ from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
 from actors.runner.launching import caveats_of, open_session
 from actors.runner.screening import screen
+from events.checks import Fault
 from events.errors import SetupError
 from events.settings import Settings
 from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
@@ -71,6 +73,8 @@ class Desk:
                 tree = "" if mission.queued.chore else repository.snapshot()
         except EndedError as error:
             outcome = error.outcome
+        except GitError:
+            raise  # Such as a git process that was killed: the runner has the turn tried again.
         except SetupError as error:
             outcome = Outcome("cannot_start", str(error))
         self.conclude(request, outcome, tree, transcript)
@@ -81,6 +85,7 @@ class Desk:
         outcome: Outcome,
         tree: str = "",
         lines: list[str] | None = None,
+        fault: Fault = "",
     ) -> None:
         worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
         ended = TurnEnded(
@@ -94,6 +99,7 @@ class Desk:
             resets_at=outcome.resets_at,
             tree=tree,
             transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
+            fault=fault,
         )
         estimate = self._unreported_cost(request) if outcome.killed else []
         self._runner.writer.commit([*estimate, ended], cause=request.seq)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from actors.supervisor import queue
-from actors.supervisor.mission import consent, course
+from actors.supervisor.mission import consent, course, faults
 from actors.supervisor.purpose import steward
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
@@ -42,11 +42,18 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
         try:
             yield _about(state, mission, now)
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
-            failure = f"the supervisor could not go on: {error!r}"
-            yield [ActorFailed(state.seq, failure), MissionEnded(mission.id, "failed", failure)]
+            yield _after_error(state, mission, error)
     yield queue.pause_after_failures(state)
     yield steward.next_step(state, now)
     yield queue.start_next(state)
+
+
+def _after_error(state: State, mission: Mission, error: Exception) -> list[Event]:
+    """The same state would raise again, so the owner is asked at once."""
+    failed = ActorFailed(state.seq, f"The supervisor could not go on: {error!r}")
+    if mission.cancelling:
+        return [failed, MissionEnded(mission.id, "cancelled", "cancelled by the owner")]
+    return [] if mission.ended else [failed, *faults.ask(state, mission, failed.error)]
 
 
 def _about(state: State, mission: Mission, now: float) -> list[Event]:

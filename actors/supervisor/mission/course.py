@@ -2,6 +2,7 @@
 
 from actors.supervisor.mission import (
     appeals,
+    faults,
     messages,
     refusals,
     stagnation,
@@ -35,6 +36,8 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
             reason = f"the same call kept failing: {mission.loop}"
             return [InterruptRequested(mission.id, mission.step, mission.epoch, reason)]
         return []
+    if (held := faults.hold(state, mission, now)) is not None:
+        return held
     if mission.landed:
         return finish(mission)
     if mission.queued.chore:

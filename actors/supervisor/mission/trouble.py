@@ -1,5 +1,6 @@
 """Turns that came to nothing through no fault of the agent's. None of them uses up a round."""
 
+from actors.supervisor.mission import faults
 from events.base import Event
 from events.missions import MissionEnded, WaitStarted
 from events.owner import RequestKind, RequestOpened
@@ -34,11 +35,13 @@ def respond(state: State, mission: Mission, now: float) -> list[Event]:
     if mission.trouble:
         return _after(state, mission, mission.trouble, now)
     if mission.setbacks >= LOSSES_MAX and mission.last_turn and mission.last_turn.ending == "lost":
-        return [MissionEnded(mission.id, "failed", f"{LOSSES_MAX} turns in a row were lost")]
+        return faults.ask(state, mission, f"{LOSSES_MAX} turns in a row were lost.")
     return []
 
 
 def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
+    if turn.fault == "internal":
+        return faults.after_turn(state, mission, turn, now)
     if turn.ending == "limited":
         if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
             until = turn.resets_at + RESET_MARGIN

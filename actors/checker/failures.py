@@ -1,0 +1,25 @@
+"""The events that end a check or a landing that raised."""
+
+from actors.git.command import GitError
+from actors.loop import describe_failure
+from events.base import Event
+from events.checks import CheckFinished, CheckRequested, Fault, LandingFinished, LandingRequested
+from events.errors import SetupError
+from events.system import ActorFailed
+
+
+def failure_events(request: CheckRequested | LandingRequested, error: Exception) -> list[Event]:
+    """Only a known set-up error is the project's. Anything else may go well on another try."""
+    if isinstance(error, GitError | OSError):
+        return [_failed(request, str(error), "internal")]
+    if isinstance(error, SetupError):
+        return [_failed(request, str(error), "")]
+    failure = describe_failure(error)
+    return [ActorFailed(request.seq, failure), _failed(request, failure, "internal")]
+
+
+def _failed(request: CheckRequested | LandingRequested, error: str, fault: Fault) -> Event:
+    step = (request.mission, request.step, request.epoch)
+    if isinstance(request, LandingRequested):
+        return LandingFinished(*step, "obstructed", detail=error, fault=fault)
+    return CheckFinished(*step, request.kind, error=error, fault=fault)
