@@ -19,6 +19,7 @@ from actors.prompts.library import Prompts
 from actors.runner.guard.policy import parse_policy, read_policy_text
 from actors.runner.launching import sandbox_gap, shortfalls
 from actors.runner.locality import localised
+from actors.sandbox.probe import why_unconfined
 from automata.config.settings import given_settings
 from automata.ordering.billing import describe_limits
 from automata.ordering.casting import cast, find_program, program_setting
@@ -108,8 +109,10 @@ def make_order(
         require_check_in_worktree(workspace, settings)
         notes += [f"Note: {doubt}" for doubt in doubts_about_worktree(workspace, settings)]
     policy = checked_policy(workspace)
-    if gap := sandbox_gap(settings):
-        notes.append(f"Sandbox: off, because {gap}")
+    gap, unconfined = sandbox_gap(settings), why_unconfined(settings)
+    if gap or unconfined:
+        whom = "" if gap and unconfined else " for the agent" if gap else " for the check"
+        notes.append(f"Sandbox: off{whom}, because {gap or unconfined}")
     roles = roles_in(settings, planner=False)
     for role in roles:
         sandbox_gap(settings, role)  # Raises if one is required, and this role's agent has none.
