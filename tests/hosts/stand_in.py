@@ -18,6 +18,10 @@ def send(**message):
 def call(command):
     use = {"type": "tool_use", "id": os.urandom(8).hex(), "name": "Bash"}
     send(type="assistant", message={"content": [use | {"input": {"command": " ".join(command)}}]})
+    # The runner stops an agent that does not ask the guard.
+    hook = {"tool_name": "Bash", "tool_input": {"command": "true"}, "tool_use_id": use["id"]}
+    asked = {"subtype": "hook_callback", "callback_id": "PreToolUse", "input": hook}
+    send(type="control_request", request_id=use["id"], request=asked)
     subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
     result = {"type": "tool_result", "tool_use_id": use["id"], "content": ""}
     send(type="user", message={"content": [result]})
