@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from actors.disk import shortage_at
 from actors.files import write_export
 from actors.git.command import GitError
 from actors.git.repository import Repository
@@ -31,6 +32,7 @@ from projections.turn_fold import API_TROUBLE
 
 FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
 ANSWER_CHARS = 100_000
+BREAKDOWNS = ("incomplete", "lost", "cannot_start")  # What a full disk can cause.
 
 
 def _answer_in(outcome: Outcome) -> dict[str, Any] | None:
@@ -87,6 +89,10 @@ class Desk:
         lines: list[str] | None = None,
         fault: Fault = "",
     ) -> None:
+        if short := shortage_at(self._site):
+            lines = None  # The turn's result matters more than its transcript.
+            if outcome.ending in BREAKDOWNS:
+                outcome, fault = Outcome("lost", short, killed=outcome.killed), "disk_full"
         worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
         ended = TurnEnded(
             request.mission,

@@ -76,3 +76,15 @@ def test_a_full_disk_stops_the_spending_says_why_and_carries_on_later(project, f
     filler.unlink()
     result = json.loads(process.communicate()[0])
     assert (result["outcome"], result["rounds"]) == ("passed", 1)
+
+
+def test_an_agent_that_crashes_on_a_full_disk_uses_no_round(project, filler):
+    agent, once = project.scratch / "agent.sh", project.scratch / "once"
+    crash = f"touch {once}; head -c 30000000 /dev/zero > {filler}; kill -BUS $$"
+    agent.write_text(f"test -f {once} || {{ {crash}; }}\n{FIX}")
+    project.env |= {"AUTOMATA_AGENT": "command", "AUTOMATA_AGENT_CMD": f"sh {agent}"}
+    process = project.spawn(*project.run_arguments(*BARE, "--budget-usd", "none"))
+    wait_for(lambda: "turn lost: the disk" in process.log.read_text(), 30)
+    filler.unlink()
+    result = json.loads(process.communicate()[0])
+    assert (result["outcome"], result["rounds"]) == ("passed", 1)

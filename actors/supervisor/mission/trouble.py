@@ -20,8 +20,6 @@ OVERLOADS_MAX = 40  # About three hours.
 REJECTIONS_MAX = 3
 LOSSES_MAX = 12
 
-DISK_FULL = "No space left on device"
-
 
 def respond(state: State, mission: Mission, now: float) -> list[Event]:
     """A wait, a request or an ending. Empty if nothing is the matter."""
@@ -42,6 +40,8 @@ def respond(state: State, mission: Mission, now: float) -> list[Event]:
 def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
     if turn.fault == "internal":
         return faults.after_turn(state, mission, turn, now)
+    if turn.fault == "disk_full":
+        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_RETRY_SECONDS)]
     if turn.ending == "limited":
         if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
             until = turn.resets_at + RESET_MARGIN
@@ -51,8 +51,6 @@ def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[
     if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
         waiting = WaitStarted(mission.id, "owner", turn.detail)
         return [*_ask_once(state, "account", turn.detail), waiting]
-    if DISK_FULL in turn.detail:
-        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_RETRY_SECONDS)]
     if turn.ending == "cannot_start":
         return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
     if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:
