@@ -95,6 +95,7 @@ class Session(Protocol):
     """One conversation with an agent. Opening it spends nothing."""
 
     id: str
+    caveats: tuple[str, ...]  # What it turned out to run without, for the gaps.
 
     @property
     def alive(self) -> bool:

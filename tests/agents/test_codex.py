@@ -91,6 +91,27 @@ def test_its_sandbox_keeps_a_worker_to_the_tree_and_a_judge_to_reading(
     assert "dummy-state" not in json.dumps(codex.requests)
 
 
+def test_the_users_own_settings_and_rules_let_no_command_out_of_its_sandbox(
+    codex, project, open_session, gate, stack
+):
+    if reason := why_no_sandbox((codex.command,)):
+        pytest.skip(reason)
+    outside = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp")))
+    codex.home = outside / "codex"
+    codex.script(
+        always(bash(f"touch {outside}/a"), bash(f"mkdir inside {outside}/b"), say("Done."))
+    )
+    (codex.home / "rules").mkdir()
+    (codex.home / "rules/a.rules").write_text('prefix_rule(pattern=["touch"], decision="allow")')
+    usual = (config := codex.home / "config.toml").read_text()
+    roots = f'[sandbox_workspace_write]\nwritable_roots = ["{outside}"]'
+    config.write_text(f'sandbox_mode = "danger-full-access"\n{usual}\n{roots}')
+    sandbox = sandbox_settings(parse_policy(""), project.root, project.home, [])
+    open_session(codex, sandbox=sandbox).turn("Go.", gate, 60, 60)
+    assert (project.root / "inside").exists()
+    assert [path.name for path in outside.iterdir()] == ["codex"]
+
+
 def test_the_guard_judges_commands_and_patches_and_the_cap_binds_within_a_turn(codex, project):
     project.write({".env": "TOKEN=dummy-value\n"})
     policy = patch("*** Add File: .automata/policy.toml", "+")

@@ -20,6 +20,8 @@ from actors.runner.agents.one_shot import one_shot
 class CodexSession:
     """Codex names a conversation only after our id is in the log, so a note links the two."""
 
+    caveats: tuple[str, ...] = ()
+
     def __init__(self, launch: Launch, children: Children) -> None:
         self.id = launch.resume or str(uuid.uuid4())
         self._launch, self._children = launch, children

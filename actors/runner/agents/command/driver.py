@@ -24,6 +24,7 @@ class CommandSession:
     """It remembers nothing, so each turn is a new session and gets the whole story."""
 
     alive = False
+    caveats: tuple[str, ...] = ()
 
     def __init__(self, launch: Launch, children: Children) -> None:
         if launch.resume:
