@@ -4,10 +4,12 @@ import os
 import re
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from actors.checker.conventions.starting import what_checkout_lacks
 from actors.checker.conventions.watching import without_watching
@@ -24,6 +26,7 @@ from automata.config.settings import given_settings
 from automata.locks import is_held
 from automata.ordering import billing, orders
 from automata.ordering.casting import find_program
+from automata.ordering.fresh_trees import worktree_notes
 from automata.server.abilities import refused_commands
 from automata.workspace import Workspace
 from events.errors import SetupError
@@ -143,6 +146,19 @@ def _test(workspace: Workspace, settings: Settings) -> str:
     return without_watching(command, workspace.folder)
 
 
+def _worktrees(workspace: Workspace, settings: Settings) -> str:
+    """What `mission add` would say. `run` needs none of it."""
+    if not workspace.git_dir:
+        return "none outside git"
+    with suppress(SetupError):  # The probe before has reported that.
+        settings = replace(settings, test=settings.test or orders.usual_test(workspace))
+    try:
+        notes = worktree_notes(workspace, settings)
+    except SetupError as error:
+        raise CautionError(f"`run` works here, but `start` does not: {error}") from error
+    return ". ".join(note.partition(": ")[2] for note in notes) or "a worktree needs no set-up"
+
+
 def _files(workspace: Workspace, _: Settings) -> str:
     policy = orders.checked_policy(workspace)
     return f"the guard has {'your' if policy else 'the default'} policy"
@@ -196,6 +212,7 @@ PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "server": _server,
     "git": _git,
     "test": _test,
+    "prepare": _worktrees,
     "policy": _files,
     "sandbox": _sandbox,
     "slack": _slack,

@@ -16,9 +16,31 @@ ID = re.compile(r"[0-9a-f]{12}")
 
 
 def home() -> Path:
-    given = os.environ.get("AUTOMATA_HOME")
-    folder = Path(given).expanduser() if given else platformdirs.user_state_path("automata")
-    return folder.resolve()
+    """The same on every system: macOS's own place has a space, which breaks many a Makefile."""
+    states = os.environ.get("XDG_STATE_HOME", "").strip() or Path.home() / ".local/state"
+    default, former = Path(states, "automata"), platformdirs.user_state_path("automata")
+    given = Path(os.environ.get("AUTOMATA_HOME") or default).expanduser().resolve()
+    if given == default.resolve() or given == former.resolve():  # A service's file names it.
+        return _moved(former, default).resolve()
+    return given
+
+
+def _moved(former: Path, new: Path) -> Path:
+    """Where the workspaces are, once moved. A link keeps the old paths in worktrees working."""
+    old, moved = former / "workspaces", new / "workspaces"
+    if former == new or old.is_symlink() or not old.is_dir():
+        return new
+    with Lock(former / "workspaces.lock") as lock:
+        lock.take(wait=True)
+        try:
+            if not old.is_symlink():
+                new.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _keep(new / "host", _text(new / "host") or _text(former / "host"))
+                old.rename(moved)
+                old.symlink_to(moved)
+        except OSError:  # It is on another disk, or both hold workspaces.
+            return former if old.exists() else new
+    return new
 
 
 def host_name() -> str:

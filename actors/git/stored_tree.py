@@ -7,6 +7,9 @@ from functools import cached_property
 from actors.git.command import GitError
 from actors.git.working_tree import WorkingTree
 
+# How a blob of git-crypt, transcrypt and git-agecrypt begins.
+ENCRYPTED = (b"\0GITCRYPT\0", b"U2FsdGVk", b"age-encryption.org/")
+
 
 class StoredTree:
     """The files of one snapshot, with those of the submodules that are checked out."""
@@ -40,9 +43,18 @@ class StoredTree:
         return [*self._objects, *inside]
 
     def read(self, path: str) -> bytes | None:
+        """As a checkout shows it, if git stores it encrypted."""
         for top, tree in self._inner.items():
             if path.startswith(f"{top}/"):
                 return tree.read(path.removeprefix(f"{top}/"))
+        if (stored := self._stored(path)) and stored.startswith(ENCRYPTED):
+            return self._git.pipe("cat-file", "--filters", f"--path={path}", self._objects[path])
+        return stored
+
+    def is_encrypted(self, path: str) -> bool:
+        return (self._stored(path) or b"").startswith(ENCRYPTED)
+
+    def _stored(self, path: str) -> bytes | None:
         # `cat-file` takes one name a line and echoes a missing one, so odd names go by hash.
         plain = path.isascii() and path.isprintable() and " " not in path and path[:1] != "."
         name = f"{self._tree}:{path}" if plain else self._objects.get(path)

@@ -70,7 +70,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     """
     from actors.loop import require_not_elsewhere
     from automata.history.outlook import steps_after_draining
-    from automata.ordering.fresh_trees import doubts_about_worktree
+    from automata.ordering.fresh_trees import worktree_notes
     from automata.ordering.orders import require_agents_of
     from automata.reporting import print_json, print_text, status_json, status_text
     from projections.queue import is_drained
@@ -86,8 +86,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         for note in _reminders(before, settings, drain=drain):
             click.echo(note, err=True)
         if not drain:
-            for doubt in doubts_about_worktree(workspace, settings):
-                click.echo(f"Note: {doubt}", err=True)
+            for note in worktree_notes(Workspace.at(workspace.root), settings):
+                click.echo(note, err=True)
             mind(workspace.root, NAMES, flags)
             return
         for mission in before.live_missions():

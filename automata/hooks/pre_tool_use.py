@@ -68,11 +68,11 @@ def _judge(received: bytes) -> int:
 
 
 def own_folders(home: str) -> tuple[str, str]:
-    """Automata's state and user config where platformdirs has them, without its slow import."""
+    """Automata's state and user config, without the slow imports of the modules that own them."""
 
-    def folder(variable: str, on_linux: str) -> str:
-        default = "Library/Application Support" if sys.platform == "darwin" else on_linux
+    def folder(variable: str, default: str) -> str:
         return f"{os.environ.get(variable, '').strip() or posixpath.join(home, default)}/automata"
 
     state = os.environ.get("AUTOMATA_HOME") or folder("XDG_STATE_HOME", ".local/state")
-    return posixpath.expanduser(state), folder("XDG_CONFIG_HOME", ".config")
+    config = "Library/Application Support" if sys.platform == "darwin" else ".config"
+    return posixpath.expanduser(state), folder("XDG_CONFIG_HOME", config)

@@ -24,10 +24,21 @@ RUN_A_FILE = (".", "source", "sh", "bash")
 OF_THE_SHELL = ("PWD", "OLDPWD", "DIRENV_DIR", "DIRENV_FILE")
 
 
-def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
-    if settings.prepare:
-        return  # It may make anything. The first check tells, still before any spending.
+def worktree_notes(workspace: Workspace, settings: Settings) -> list[str]:
+    """How it will be set up, and what it may lack. Raises if the check cannot work in one."""
     plan = _plan(workspace, settings)
+    _require_check(workspace, plan)
+    chosen = [f"Prepare: {steps}"] if (steps := _preparation(plan)) else []
+    return [*chosen, *(f"Note: {doubt}" for doubt in _doubts(workspace, plan))]
+
+
+def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
+    _require_check(workspace, _plan(workspace, settings))
+
+
+def _require_check(workspace: Workspace, plan: Plan) -> None:
+    if plan.survey.settings.prepare:
+        return  # It may make anything. The first check tells, still before any spending.
     survey, named = plan.survey, [Path(word).name for word in words_of(plan.survey.command)]
     runs_node = any(re.fullmatch(node.PROGRAMS, name) for name in named)
     for install in plan.installs:
@@ -43,21 +54,19 @@ def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
             )
 
 
-def preparation(workspace: Workspace, settings: Settings) -> str:
-    """What a worktree is set up with. Empty if it needs nothing."""
-    plan = _plan(workspace, settings)
+def _preparation(plan: Plan) -> str:
+    """Empty if a worktree needs nothing."""
     venvs = (venv for venv in plan.python.venvs.values() if venv.borrows)
     steps = [f"a venv of its own with the packages of {venv.origin.prefix}" for venv in venvs]
-    steps += ["its submodules"] if (workspace.root / ".gitmodules").exists() else []
+    steps += ["its submodules"] if (plan.survey.root / ".gitmodules").exists() else []
     steps += map(shown, plan.installs)
-    chosen = steps and not settings.prepare
+    chosen = steps and not plan.survey.settings.prepare
     return "; ".join(steps) + (" (from the project's files; `prepare` overrides it)" * bool(chosen))
 
 
-def doubts_about_worktree(workspace: Workspace, settings: Settings) -> Iterator[str]:
+def _doubts(workspace: Workspace, plan: Plan) -> Iterator[str]:
     """What the tests may need, though the command does not show it."""
-    plan = _plan(workspace, settings)
-    folders = {Path(), plan.survey.folder}
+    settings, folders = plan.survey.settings, {Path(), plan.survey.folder}
     ignored = map(Path, Repository.open(workspace.root).ignored_files())
     dotenvs = [path for path in ignored if path.parent in folders and path.name in DOTENVS]
     lacking = [

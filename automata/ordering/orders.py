@@ -23,7 +23,7 @@ from actors.sandbox.probe import why_unconfined
 from automata.config.settings import given_settings
 from automata.ordering.billing import describe_limits
 from automata.ordering.casting import cast, find_program, program_setting
-from automata.ordering.fresh_trees import doubts_about_worktree, require_check_in_worktree
+from automata.ordering.fresh_trees import worktree_notes
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
@@ -106,8 +106,7 @@ def make_order(
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)
     if not in_place:
-        require_check_in_worktree(workspace, settings)
-        notes += [f"Note: {doubt}" for doubt in doubts_about_worktree(workspace, settings)]
+        notes += worktree_notes(workspace, settings)
     policy = checked_policy(workspace)
     gap, unconfined = sandbox_gap(settings), why_unconfined(settings)
     if gap or unconfined:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from automata.ordering.fresh_trees import doubts_about_worktree, require_check_in_worktree
+from automata.ordering.fresh_trees import require_check_in_worktree, worktree_notes
 from automata.workspace import Workspace
 from events.errors import SetupError
 from events.settings import Settings
@@ -28,10 +28,10 @@ def test_env_files_and_what_variables_name_are_pointed_out_until_copied(project,
     names = (".env", "my web/.env.test", ".env.production", "rates.db")
     workspace = in_subfolder(project, dict.fromkeys(names, ""))
     monkeypatch.setenv("DATABASE_URL", f"sqlite:///{project.root}/rates.db")
-    (files,) = doubts_about_worktree(workspace, Settings(copy_files=("data",)))
+    (files,) = worktree_notes(workspace, Settings(copy_files=("data",)))
     assert 'copy_files = ["data", ".env", "my web/.env.test", "rates.db"]' in files
     provided = Settings(copy_files=(".env", "*/.env.*", "*.db"))
-    assert not list(doubts_about_worktree(workspace, provided))
+    assert not worktree_notes(workspace, provided)
 
 
 def test_the_queue_says_what_to_do_at_each_step(project):

@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
+from automata import registry
 from automata.hooks.pre_tool_use import own_folders
 from tests.guard.cases import TESTS
 
@@ -88,11 +89,11 @@ def test_the_state_folder_is_protected_even_under_tmp():
 
 
 @pytest.mark.parametrize("moved", [(), ("XDG_STATE_HOME", "XDG_CONFIG_HOME")])
-def test_its_own_folders_are_where_platformdirs_puts_them(monkeypatch, moved):
+def test_its_own_folders_are_where_the_commands_keep_them(monkeypatch, moved):
     for name in ("AUTOMATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, f"/elsewhere/{name}" if name in moved else "")
     assert own_folders(str(Path.home())) == (
-        platformdirs.user_state_dir("automata"),
+        str(registry.home()),
         platformdirs.user_config_dir("automata"),
     )
 

@@ -39,6 +39,11 @@ def _against_landing(work: Work) -> Iterator[str]:
         yield f"merging with the latest work left conflicts in {', '.join(marked)}"
     if rules := some(filter(OWNERS_RULES.search, work.since(mission.origin))):
         yield f"only the owner may change {', '.join(rules)}: restore it"
+    changes, before = work.since(mission.origin), work.tree(mission.origin)
+    if any(path.endswith(".gitattributes") for path in changes):
+        secret = (path for path, how in changes.items() if how == "M" and before.is_encrypted(path))
+        if exposed := some(path for path in secret if not files.is_encrypted(path)):
+            yield f"{', '.join(exposed)} would land unencrypted: restore .gitattributes"
 
 
 def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
