@@ -137,8 +137,9 @@ class Desk:
         prompt = wording.worker_prompt(start, told, mission, reveal, fresh=fresh)
         heard = mission.words[-1].seq if mission.words else 0
         step = (mission.id, request.step, request.epoch)
+        caveats = (*caveats_of(mission), *session.caveats)
         started = TurnStarted(
-            *step, session.id, fresh, checkpoint, prompts.versions, heard, caveats_of(mission)
+            *step, session.id, fresh, checkpoint, prompts.versions, heard, caveats
         )
         outcome = self._converse(session, prompt, started, request, repository.root, transcript)
         self._unanswered = (session.id, task) if outcome.ending in API_TROUBLE else None

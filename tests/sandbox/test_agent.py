@@ -47,6 +47,19 @@ def test_neither_the_users_settings_nor_a_cache_lets_a_command_out(sandboxed):
     assert not any("sandbox" in gap for gap in result["gaps"])
 
 
+def test_what_cannot_be_undone_is_a_gap_and_stops_a_mission_that_requires_the_sandbox(sandboxed):
+    loose = {"sandbox": {"filesystem": {"allowWrite": ["~"]}}}
+    make(sandboxed.home / ".claude/settings.json", json.dumps(loose))
+    kept = make(sandboxed.home / "notes/a", "mine")
+    sandboxed.commit({"stray.sh": "echo > ~/notes/a"})
+    sandboxed.model(always(bash("sh stray.sh"), bash(FIX)))
+    said = f"they let commands add files to {sandboxed.home}"
+    required = sandboxed.run_arguments(*BARE, "--sandbox", "required")
+    assert said in sandboxed.automata(*required, code=2).stderr
+    assert any(gap.endswith(said) for gap in sandboxed.run(*BARE, "--sandbox", "auto")["gaps"])
+    assert kept.read_text() == "mine"
+
+
 def test_leave_to_write_around_the_tree_is_cut_down_and_what_is_left_is_named(scratch):
     for name in ("work/tree", "work/other"):
         (scratch / name).mkdir(parents=True)
