@@ -11,7 +11,7 @@ ASSIGNMENT = re.compile(
     r"""(?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>[^']*+)'|(?P<bare>[^\s{\[].*))""",
     re.ASCII,
 )
-COMMENT = re.compile(r"\s+#.*")
+COMMENT = re.compile(r"\s#.*")
 LINE_END = re.compile(r"\r?\n|\\n")
 ESCAPE = re.compile(r"""\\(["\\/$])""")
 KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{16,}")
