@@ -104,7 +104,7 @@ def _commands_by_kind(project: Layout, root: Path | None = None) -> dict[str, st
 
 
 def _node_command(project: Layout, root: Path) -> str | None:
-    manager = _node_manager(Layout(node_install_folder(root, project.root)))
+    manager = _node_manager(Layout(_install_folder(root, project.root)))
     if _has_test_script(project):
         # `bun test` is Bun's own runner.
         return "bun run test" if manager == "bun" else f"{manager} test"
@@ -122,17 +122,11 @@ def _has_test_script(package: Layout) -> bool:
     return bool(script.strip()) and "no test specified" not in script
 
 
-def node_install_folder(root: Path, folder: Path) -> Path:
+def _install_folder(root: Path, folder: Path) -> Path:
     """The nearest with a lock file: a monorepo's packages are installed from its top."""
     locks = ("package-lock.json", *_NODE_MANAGERS)
     above = (each for each in (folder, *folder.parents) if each.is_relative_to(root))
     return next((each for each in above if any((each / lock).exists() for lock in locks)), folder)
-
-
-def node_install_command(root: Path) -> str:
-    manager = _node_manager(Layout(root))
-    is_locked_by_npm = manager == "npm" and (root / "package-lock.json").exists()
-    return "npm ci" if is_locked_by_npm else f"{manager} install"
 
 
 def _node_manager(project: Layout) -> str:
