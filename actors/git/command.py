@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from actors.git.blob_reader import BlobReader
+from actors.git.stale_locks import recorded
 from events.errors import SetupError
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class GitCommand:
         self.root, self.git_dir = root, git_dir
         self._environment = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(root)}
         self._environment |= IDENTITY | UNATTENDED
+        self._inherited: tuple[int, ...] = ()  # Descriptors that git keeps open while it lives.
         self._blobs = BlobReader(partial(gitpython, root, **self._environment))
 
     def run(
@@ -85,18 +87,22 @@ class GitCommand:
         private = {"GIT_INDEX_FILE": str(index)} if index else {}
         settings = PLAIN + PLAIN_INDEX + (THOROUGH if index else ())
         options = [word for setting in settings for word in ("-c", setting)]
-        try:
-            done = subprocess.run(
-                ["git", *options, "-C", self.root, *arguments],
-                input=data,
-                env=os.environ | self._environment | private,
-                capture_output=True,
-                timeout=timeout,
-                start_new_session=True,  # No terminal: for a password, or for a Ctrl-C.
-            )
-        except subprocess.TimeoutExpired as error:
-            raise GitError(f"git {arguments[0]} took over {timeout:g} s.") from error
-        if not 0 <= done.returncode <= tolerate:
+        with recorded(self.git_dir, arguments) as record:
+            try:
+                done = subprocess.run(
+                    ["git", *options, "-C", self.root, *arguments],
+                    input=data,
+                    env=os.environ | self._environment | private,
+                    capture_output=True,
+                    timeout=timeout,
+                    pass_fds=(*self._inherited, *record),
+                    start_new_session=True,  # No terminal: for a password, or for a Ctrl-C.
+                )
+            except subprocess.TimeoutExpired as error:
+                raise GitError(f"git {arguments[0]} took over {timeout:g} s.") from error
+            if done.returncode < 0:
+                raise GitError(f"git {arguments[0]} was ended by signal {-done.returncode}.")
+        if done.returncode > tolerate:
             complaint = done.stderr.decode(errors="replace").strip()
             raise GitError(f"git failed in {self.root}: {complaint or ' '.join(arguments)}")
         return done.stdout

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
+from actors.git.checked_out import move_checked_out
 from actors.git.command import GitError
 from actors.git.repository import Repository
 
@@ -48,8 +49,7 @@ def edited_tree(
 def fast_forward(repository: Repository, branch: str, commit: str) -> None:
     """Raises if the branch has moved elsewhere, or if uncommitted work is in the way."""
     if folder := _checkout_of(repository, branch):
-        careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-        Repository.open(folder).run("merge", "--quiet", *careful, commit)
+        move_checked_out(Repository.open(folder), branch, commit)
     else:  # Unlike `update-ref`, this refuses a branch that is being rebased.
         quiet = ("--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
         repository.run("fetch", *quiet, "--no-tags", ".", f"{commit}:refs/heads/{branch}")

@@ -5,6 +5,7 @@ from functools import partial
 from actors.checker.landing.branches import fast_forward, merge
 from actors.checker.landing.following import current_tip
 from actors.checker.withdrawal import Wanted
+from actors.git.checked_out import InTheWayError
 from actors.git.command import GitError
 from actors.git.repository import Repository
 from actors.git.trees import ONTO
@@ -37,10 +38,13 @@ def land(
         work = main.run("commit-tree", mission.check.delivered, "-p", mission.onto, *message)
         try:
             fast_forward(main, branch, work)
-        except GitError as error:
-            if (tip := main.tip_of(f"refs/heads/{branch}")) == mission.onto:
-                advice = "Commit or move what is in the way, then answer."
-                return finished("obstructed", detail=f"{branch} cannot move. {advice}\n{error}")
+        except InTheWayError as error:
+            advice = "Commit or move what is in the way, then answer."
+            return finished("obstructed", detail=f"{branch} cannot move. {advice}\n{error}")
+        except GitError:
+            if main.tip_of(f"refs/heads/{branch}") in (tip, work):
+                raise  # The next try finds the commit, or lands it.
+            tip = main.tip_of(f"refs/heads/{branch}")
         else:
             return finished("landed", commit=work)
     merged, conflicts = _rebased(main, request.tree, mission.onto, tip)

@@ -42,7 +42,9 @@ def _discard_if_unused(main: Repository, folder: Path, start: str) -> bool:
         ours = branch.startswith(f"refs/heads/automata/{folder.name}")
         if not ours or tree.run("rev-list", "-1", f"{start}..HEAD"):
             return False
-        if tree.snapshot() != tree.tree_of("HEAD"):
+        # Git locks a worktree while it adds it, and writes the index when the files are there.
+        half_made = (tree.git_dir / "locked").exists() and not (tree.git_dir / "index").exists()
+        if not half_made and tree.snapshot() != tree.tree_of("HEAD"):
             return False
         _delete(main, tree, branch)
     except (GitError, OSError):

@@ -1,0 +1,130 @@
+"""Removes the lock files that a killed git command of ours left, and no others.
+
+Git's locks name no owner. So a command that takes any keeps a record beside them for as long as
+it runs. A record that outlives its command says which locks that one took, and when it was alive.
+"""
+
+import contextlib
+import fcntl
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+RECORD = "automata-command-"
+BEAT_SECONDS = 0.02  # How often the record of a running command is touched.
+MARGIN_SECONDS = 0.15  # It may have lived this much longer than its record shows.
+HELD_SECONDS = 1.0  # A living git lets go of the lock of a ref sooner.
+
+OUR_REFS = ("refs/automata/", "refs/heads/automata/")
+ANY_REF = ("packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock")
+# The locks that each command takes beside those of refs: (shared ones, its own checkout's).
+LOCKS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "update-ref": (ANY_REF, ("HEAD.lock",)),
+    "fetch": (ANY_REF, ()),
+    "worktree": (ANY_REF, ()),
+    "branch": ((*ANY_REF, "config.lock"), ()),
+    "config": (("config.lock",), ()),
+    "symbolic-ref": (ANY_REF, ("HEAD.lock",)),
+    "reset": (ANY_REF, ("HEAD.lock", "ORIG_HEAD.lock", "index.lock")),
+}
+
+
+class Record(msgspec.Struct, frozen=True):
+    began: float  # By the clock of the file system, as the locks' times are.
+    checkout: str  # Its git directory, below the common one.
+    words: list[str]
+
+
+def common_dir_of(git_dir: Path) -> Path:
+    """The part of a repository that its worktrees share."""
+    link = git_dir / "commondir"
+    return (git_dir / link.read_text().strip()).resolve() if link.exists() else git_dir
+
+
+@contextlib.contextmanager
+def recorded(git_dir: Path, arguments: Sequence[str]) -> Iterator[tuple[int, ...]]:
+    """Gives the descriptors for the command to inherit, which keep its record locked.
+
+    After an exception the record stays, so that the next command clears what this one left.
+    """
+    if not _takes_locks(arguments):
+        yield ()
+        return
+    common, over = common_dir_of(git_dir), threading.Event()
+    clear_stale_locks(common)
+    descriptor, name = tempfile.mkstemp(prefix=RECORD, dir=common)
+    beating = threading.Thread(target=_beat, args=(descriptor, over), daemon=True)
+    with open(descriptor, "wb", buffering=0) as file:  # noqa: PTH123
+        fcntl.flock(file, fcntl.LOCK_EX)
+        words = [word.encode(errors="replace").decode() for word in arguments]
+        record = Record(os.fstat(descriptor).st_mtime, os.path.relpath(git_dir, common), words)
+        file.write(msgspec.json.encode(record))
+        beating.start()
+        try:
+            yield (descriptor,)
+        finally:
+            over.set()
+            beating.join()
+            os.utime(descriptor)
+        Path(name).unlink(missing_ok=True)
+
+
+def _takes_locks(arguments: Sequence[str]) -> bool:
+    """`config` and `symbolic-ref` only read when they are given a name and no value."""
+    command, *rest = arguments
+    operands = [word for word in rest if not word.startswith("-")]
+    if command in ("config", "symbolic-ref"):
+        return len(operands) > 1
+    return command in LOCKS and (command, *operands) != ("worktree", "list")
+
+
+def _beat(descriptor: int, over: threading.Event) -> None:
+    while not over.wait(BEAT_SECONDS):
+        os.utime(descriptor)
+
+
+def clear_stale_locks(common: Path) -> None:
+    for path in common.glob(f"{RECORD}*"):
+        with contextlib.suppress(FileNotFoundError, BlockingIOError), path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with contextlib.suppress(msgspec.MsgspecError):  # It died before its command began.
+                record = msgspec.json.decode(file.read(), type=Record)
+                _clear(common, record, os.fstat(file.fileno()).st_mtime + MARGIN_SECONDS)
+            path.unlink()
+
+
+def _clear(common: Path, record: Record, ended: float) -> None:
+    for lock in _locks_of(common, record):
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if record.began <= (made := lock.stat().st_mtime) <= ended:
+                time.sleep(min(max(made + HELD_SECONDS - time.time(), 0), HELD_SECONDS))
+                if lock.stat().st_mtime == made:
+                    lock.unlink()
+
+
+def _locks_of(common: Path, record: Record) -> Iterator[Path]:
+    shared, own = LOCKS.get(record.words[0], ((), ()))
+    if record.checkout == ".":  # The owner's index is never left for git to lock.
+        own = tuple(name for name in own if name != "index.lock")
+    yield from (common / name for name in shared)
+    for checkout in (common, *common.glob("worktrees/*")):
+        if checkout == common / record.checkout:
+            yield from (checkout / name for name in own)
+        elif record.words[:2] == ["worktree", "add"] and _is_among(checkout, record.words):
+            yield from checkout.glob("*.lock")
+    named = {word.rpartition(":")[2] for word in record.words}
+    for lock in common.glob("refs/**/*.lock"):
+        ref = lock.relative_to(common).as_posix().removesuffix(".lock")
+        if ref.startswith(OUR_REFS) or {ref, ref.removeprefix("refs/heads/")} & named:
+            yield lock
+
+
+def _is_among(checkout: Path, folders: Sequence[str]) -> bool:
+    link = checkout / "gitdir"
+    root = (checkout / link.read_text().strip()).parent.resolve() if link.exists() else None
+    return any(Path(folder).resolve() == root for folder in folders)
