@@ -86,6 +86,8 @@ def _fleet_lines(state: State) -> Iterator[str]:
         yield f"Paused{why}: `automata resume` carries on."
     if state.requests:
         yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"
+    for lag in state.lags.values():
+        yield f"Missions go on, but {lag}. Each mission's start and landing looks again."
     if state.unreadable:
         seq, error = next(reversed(state.unreadable.items()))
         yield (
@@ -98,7 +100,7 @@ def _fleet_lines(state: State) -> Iterator[str]:
 
 
 def status_json(state: State) -> dict[str, Any]:
-    """It has `chat` only while a service is in use, and `unreadable` only if an event is."""
+    """It has `chat` only while a service is in use, and the other extras only if there are any."""
     chat = {
         service: {
             "ok": not line.troubles,
@@ -109,7 +111,7 @@ def status_json(state: State) -> dict[str, Any]:
         if line.open
     }
     unreadable = [{"seq": seq, "error": error} for seq, error in state.unreadable.items()]
-    extras = {"chat": chat, "unreadable": unreadable}
+    extras = {"chat": chat, "unreadable": unreadable, "stale_bases": list(state.lags.values())}
     return status_report(state) | {name: extra for name, extra in extras.items() if extra}
 
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from events.base import StepEvent
-from events.values import Head, TestCounts, TestName, Weakening
+from events.base import Event, StepEvent
+from events.values import Head, Lag, TestCounts, TestName, Weakening
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
@@ -85,3 +85,11 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     detail: str = ""
     checkpoint: str = ""
     fault: Fault = ""  # Of an "obstructed" one.
+    lag: Lag | None = None  # The work was checked without those commits.
+
+
+class LagChanged(Event, frozen=True, tag="lag_changed"):
+    """A land branch has fallen behind its base, or with no `lag` has caught up."""
+
+    branch: str
+    lag: Lag | None = None

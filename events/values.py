@@ -44,6 +44,23 @@ class Head(Struct, frozen=True):
         return self.branch or self.commit[:12] or "a branch with no commit"
 
 
+class Lag(Struct, frozen=True):
+    """A land branch lacks commits of its base, the owner's branch that it follows."""
+
+    branch: str
+    base: str
+    conflicts: tuple[str, ...] = ()  # With none, a checkout of the land branch is in the way.
+
+    def __str__(self) -> str:
+        lacks = f"the base is stale: {self.branch} lacks the latest commits of {self.base}"
+        if not self.conflicts:
+            return f"{lacks}. Finish or commit what is under way where it is checked out"
+        return (
+            f"{lacks}, which conflict with landed work in {', '.join(self.conflicts)}. "
+            f"Run `git merge {self.branch}` on {self.base} and settle that"
+        )
+
+
 class Report(Struct, frozen=True, omit_defaults=True):
     """What a worker says at the end of a turn. It is a claim, and never passes a mission."""
 

@@ -8,6 +8,7 @@ from events.owner import FleetPaused, RequestOpened, RolledBack
 from events.settings import Settings
 from events.system import SupervisorStarted
 from events.turns import TurnEnded
+from events.values import Lag
 from projections.analysis import Analysis
 from projections.chat import Chat
 from projections.cost import Cost
@@ -42,6 +43,7 @@ class State(Struct):
     paused: FleetPaused | None = None
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.
     unreadable: dict[int, str] = {}  # Event -> why it cannot be decoded.
+    lags: dict[str, Lag] = {}  # By land branch, as a mission last found it.
     rollback: RolledBack | None = None
 
     analyses: dict[str, Analysis] = {}

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from events.checks import LagChanged
 from events.missions import MissionEnded, MissionReopened
 from events.opinions import DirectionsGiven
 from events.owner import (
@@ -156,6 +157,13 @@ def _(state: State, event: DirectionsGiven) -> None:
     if opinion := state.missions[event.mission].opinion:
         before = state.analyses[event.mission]
         opinion.files, opinion.calls = before.files, before.call_count
+
+
+@fold.on
+def _(state: State, event: LagChanged) -> None:
+    state.lags.pop(event.branch, None)
+    if event.lag:
+        state.lags[event.branch] = event.lag
 
 
 @fold.on

@@ -7,9 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from actors.checker.checkouts.setup import add_local_files, prepare, refresh, with_preparation
 from actors.checker.confinement.confined import Host
 from actors.checker.confinement.step import Sandboxes
+from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
@@ -20,17 +23,23 @@ from actors.checker.landing import worktrees
 from actors.checker.landing.following import current_tip, lag
 from actors.checker.landing.missions import land
 from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
+from actors.git.checked_out import recover
 from actors.git.repository import Repository
 from actors.git.trees import Trees, is_arriving, is_here, keep_later_edits, open_root, ready_note
-from actors.loop import Actor, describe_failure
+from actors.loop import Actor
 from actors.processes.children import Children
 from actors.relocation import relocator
 from events.base import Event
-from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
-from events.errors import SetupError
+from events.checks import (
+    CheckFinished,
+    CheckRequested,
+    LagChanged,
+    LandingFinished,
+    LandingRequested,
+)
 from events.owner import Announced
 from events.settings import OWN_BRANCH
-from events.system import ActorFailed
+from events.values import Lag
 from projections.mission import Mission
 
 
@@ -48,7 +57,6 @@ class Jobs:
         self._suite = threading.Lock()  # For suites that cannot run side by side.
         self.branches = threading.Lock()  # Held to make, move or delete one.
         self.sharing = Sharing(checker)
-        self._lag_told = ""
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> bool:
         """False for a check that was given up, and has to be made anew if it is wanted again."""
@@ -67,11 +75,8 @@ class Jobs:
             if not isinstance(request, LandingRequested):
                 return False
             outputs = [LandingFinished(request.mission, request.step, request.epoch, "withdrawn")]
-        except (SetupError, OSError) as error:
-            outputs = [_failed(request, str(error))]
         except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
-            failure = describe_failure(error)
-            outputs = [ActorFailed(request.seq, failure), _failed(request, failure)]
+            outputs = failure_events(request, error)
         if not self._checker.stopping.is_set():
             self._checker.writer.commit(blame_full_disk(self._site, outputs), cause=request.seq)
         return True
@@ -116,6 +121,7 @@ class Jobs:
         self.sharing.bring_results(mission, wanted)
         command = site.whole(request.command)
         repository = self.trees.of(mission)
+        recover(repository)  # A killed landing may have left the owner's checkout half updated.
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, command)
         clean = sandboxes.clean
@@ -171,10 +177,13 @@ class Jobs:
         worktrees.note_ready(site, tree, mission, start)
         return Start(branch, start)
 
-    def _tell_of_lag(self, main: Repository, mission: Mission) -> None:
-        told, self._lag_told = self._lag_told, lag(main, mission.settings.land_branch or OWN_BRANCH)
-        if self._lag_told not in ("", told):
-            self._checker.writer.commit([Announced(self._lag_told)])
+    def _tell_of_lag(self, main: Repository, mission: Mission) -> Lag | None:
+        branch = mission.settings.land_branch or OWN_BRANCH
+        found = lag(main, branch)
+        if found != self._checker.view.sync().lags.get(branch):
+            told = [Announced(f"Missions go on, but {found}.")] if found else []
+            self._checker.writer.commit([LagChanged(branch, found), *told])
+        return found
 
     def _land(self, mission: Mission, request: LandingRequested, wanted: Wanted) -> None:
         def still_wanted() -> bool:
@@ -187,17 +196,10 @@ class Jobs:
                 self.sharing.fetch([mission.id], wanted)
         with self.branches:
             result = land(site, main, mission, request, still_wanted)
-            self._tell_of_lag(main, mission)
+            result = replace(result, lag=self._tell_of_lag(main, mission))
             if result.result == "landed" and is_here(site, mission):
                 self.trees.close(mission.id)
                 worktrees.remove(site, main, mission)
         if result.result == "merged" and site.remote:
             self.sharing.push([mission.id], wanted)
         self._checker.writer.commit(blame_full_disk(site, [result]), cause=request.seq)
-
-
-def _failed(request: CheckRequested | LandingRequested, error: str) -> Event:
-    step = (request.mission, request.step, request.epoch)
-    if isinstance(request, LandingRequested):
-        return LandingFinished(*step, "obstructed", detail=error)
-    return CheckFinished(*step, request.kind, error=error)

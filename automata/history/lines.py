@@ -6,7 +6,7 @@ import msgspec
 
 from actors.notifier.sentences import one_line, sentence
 from events.base import Event
-from events.checks import CheckFinished, CheckRequested, LandingFinished
+from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
 from events.missions import LeaseGranted
 from events.opinions import ReviewBriefed, TriggerMeasured
 from events.owner import BudgetChanged, MissionSuspended, Steered
@@ -56,6 +56,8 @@ def _about_work(event: Event) -> str | None:
         case TurnEnded(ending="completed", report=report):
             said = report and (report.detail or report.summary)
             return f"the agent says ({report.status}): {said}" if report and said else "completed"
+        case LagChanged():
+            return str(event.lag or f"{event.branch} has caught up with its base")
         case CheckRequested():
             return f"{event.kind}: {event.command}"
         case CheckFinished() if event.error:

@@ -106,7 +106,10 @@ def make_order(
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)
     if not in_place:
+        from actors.checker.landing.following import describe_base  # `run` has no use for it.
+
         notes += worktree_notes(workspace, settings)
+        notes.append(describe_base(Repository.open(workspace.root), settings.land_branch))
     policy = checked_policy(workspace)
     gap, unconfined = sandbox_gap(settings), why_unconfined(settings)
     if gap or unconfined:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from actors.checker.landing.branches import edited_tree, fast_forward
 from actors.checker.landing.following import current_tip, lag
 from actors.git.repository import Repository
 from automata.actions.founding import require_branch_names
@@ -17,15 +18,20 @@ def files(project):
     return {name: project.git("show", f"{tip}:{name}") for name in names if "calc" not in name}
 
 
-def land(project, content):
-    files(project)
-    project.git("switch", "--quiet", OWN_BRANCH)
-    project.commit(content, "Work\n\nAutomata-Mission: id/M-001;")
-    project.git("switch", "--quiet", "-")
+def land(project, content, number=1):
+    main = Repository.open(project.root)
+    tip = current_tip(main, OWN_BRANCH)
+    blobs = {
+        path: main.pipe("hash-object", "-w", "--stdin", data=text.encode()).decode().strip()
+        for path, text in content.items()
+    }
+    message = f"Work\n\nAutomata-Mission: id/M-{number:03};"
+    work = main.run("commit-tree", edited_tree(main, tip, blobs), "-p", tip, "-m", message)
+    fast_forward(main, OWN_BRANCH, work)
 
 
 def complaint(project):
-    return lag(Repository.open(project.root), OWN_BRANCH)
+    return str(lag(Repository.open(project.root), OWN_BRANCH) or "")
 
 
 @pytest.mark.parametrize("landed", [{}, {"work": "done"}])

@@ -27,6 +27,7 @@ def gaps(mission: Mission) -> tuple[str, ...]:
     return (
         *_gaps_in_tests(mission, mission.check),
         *_gaps_in_review(mission, mission.check),
+        *([str(mission.landed.lag)] if mission.landed and mission.landed.lag else []),
         *mission.caveats,
         "runtime behaviour, speed and security were not observed",
     )
