@@ -1,5 +1,6 @@
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_lines, print_text
 from automata.transfer.importing import Imported, import_file
+from automata.transfer.overwriting import require_nothing_lost
 from automata.transfer.reading import read_entries
 from automata.transfer.writing import export_lines, write_file
 from automata.workspace import Workspace
@@ -19,12 +21,14 @@ from projections.plurals import counted
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--no-files", is_flag=True, help="Leave out transcripts, outputs and checkpoints.")
+@click.option("--force", is_flag=True, help="Replace FILE, whatever it holds.")
 @cwd_option
 @json_option
-def export(cwd: Path, file: Path, no_files: bool, as_json: bool) -> None:
+def export(cwd: Path, file: Path, no_files: bool, force: bool, as_json: bool) -> None:
     """Write the log, one event a line, with its transcripts, outputs and checkpoints.
 
     FILE may be - for standard output. Checkpoints hold the project's files as they were.
+    FILE is replaced only if it is empty, or an earlier export that holds no more than this one.
 
     \b
     Example:
@@ -36,7 +40,10 @@ def export(cwd: Path, file: Path, no_files: bool, as_json: bool) -> None:
         if str(file) == "-":
             print_lines(lines)
             return
-        write_file(file, lines)
+        if force:
+            write_file(file, lines)
+        else:
+            write_file(file, lines, partial(require_nothing_lost, opened.site))
     if as_json:
         print_json({"events": state.seq, "bytes": file.stat().st_size})
     else:

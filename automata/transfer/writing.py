@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from events.errors import SetupError
 from events.system import Unreadable
 from projections.state import State
 
+Vet = Callable[[Path, Path], None]
 BLOB_NAME = re.compile(rb'"([0-9a-f]{32})"')
 
 
@@ -70,21 +71,24 @@ def _fields(stored: bytes, seq: int) -> dict[str, Any]:
     return {**found, "seq": seq, "time": event.time}
 
 
-def write_file(path: Path, lines: Iterator[bytes]) -> None:
-    """An earlier export stays until this one is whole and on disk. Only the user can read it."""
+def write_file(path: Path, lines: Iterator[bytes], vet: Vet = lambda *_: None) -> None:
+    """An earlier export stays until this one is whole and on disk. Only the user can read it.
+
+    `vet` is given the path and the new file before one replaces the other, and may raise.
+    """
     try:
         if path.exists() and not path.is_file():  # A pipe or a device.
             with path.open("wb") as stream:
                 stream.writelines(lines)
         else:
-            _replace(path.resolve(), lines)
+            _replace(path.resolve(), lines, vet)
     except OSError as error:
         raise SetupError(
             f"{path} cannot be written: {error.strerror}. Fix that, or name another file."
         ) from error
 
 
-def _replace(path: Path, lines: Iterator[bytes]) -> None:
+def _replace(path: Path, lines: Iterator[bytes], vet: Vet) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".automata-") as scratch:
         partial = Path(scratch, "export")
         partial.touch(0o600)
@@ -92,4 +96,5 @@ def _replace(path: Path, lines: Iterator[bytes]) -> None:
             file.writelines(lines)
             file.flush()
             os.fsync(file.fileno())
+        vet(path, partial)
         partial.replace(path)
