@@ -3,7 +3,7 @@
 from typing import Literal
 
 from events.base import Event, StepEvent
-from events.values import Head, Lag, TestCounts, TestName, Weakening
+from events.values import Head, Inherited, Lag, TestCounts, TestName, Weakening
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
@@ -66,6 +66,8 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     tips: str = ""  # A blob of its refs' commits.
     prepared: tuple[str, ...] = ()  # The commands that set its worktree up.
     unprepared: tuple[str, ...] = ()  # Those of them that failed.
+    inherited: tuple[Inherited, ...] = ()
+    base: str = ""  # `tree` with those tests as they were, if that differs.
     # From the plan's check
     spec: str = ""
 

@@ -17,7 +17,7 @@ EXACT = frozenset(
     tree tested checkpoint commit onto base undo delivered tips RolledBack.target
     branch land_branch ChatOpened.command MessageReceived.command
     output results transcript fingerprint folder spec_path tests_path runner last_mission kept
-    conversation user ts thread subject note about
+    goal_file conversation user ts thread subject note about
     model review_model verify_model planner_model prices time_zone zone
     """.split()  # noqa: SIM905 - a list of strings would take a line for each
 )

@@ -47,6 +47,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     deadline: float | None = None
     attended: bool = False  # Someone is at a terminal.
     chore: Chore | None = None
+    goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
 
 
 class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):

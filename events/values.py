@@ -61,6 +61,17 @@ class Lag(Struct, frozen=True):
         )
 
 
+class Inherited(Struct, frozen=True):
+    """A weakening that an earlier mission left in the owner's tree without passing."""
+
+    mission: str
+    weakening: Weakening
+    committed: bool = False  # By the owner, since. Then it is the owner's, and only reported.
+
+    def __str__(self) -> str:
+        return f"{self.mission} did not pass, and left a test weakened: {self.weakening}"
+
+
 class Report(Struct, frozen=True, omit_defaults=True):
     """What a worker says at the end of a turn. It is a claim, and never passes a mission."""
 

@@ -45,7 +45,7 @@ def _(mission: Mission, event: CheckFinished) -> None:
         mission.refusal = ""
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
     if event.kind == "baseline":
-        mission.baseline, mission.base = event, event.tree
+        mission.baseline, mission.base = event, event.base or event.tree
         mission.branch, mission.onto = event.branch, event.onto
         mission.origin = event.onto or event.tree
     elif event.kind != "plan" and not event.error:

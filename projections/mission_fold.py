@@ -125,7 +125,9 @@ def _(mission: Mission, event: MissionEnded) -> None:
     if mission.final:  # Only what a listing needs is kept for ever; the log has the rest.
         mission.baseline = mission.plan = mission.check = mission.opinion = None
         mission.last_request = mission.last_turn = mission.verdict = None
-        mission.history = mission.words = mission.own_tests = mission.approvals = ()
+        mission.history = mission.words = mission.own_tests = ()
+        if event.outcome == "passed" or not mission.queued.in_place:
+            mission.approvals = ()  # The next `run` asks what a cancelled one was allowed.
         mission.policy = mission.refusal = ""
     if chore := mission.queued.chore:
         mission.queued = replace(mission.queued, chore=Chore(chore.prompt, {}, {}))
@@ -147,7 +149,8 @@ def _(mission: Mission, event: RolledBack) -> None:
     mission.session_id = ""  # The agent remembers files that are gone.
     mission.undos = mission.undos[:-1] if event.round is None else (*mission.undos, event.undo)
     if event.round == 0 and mission.baseline:
-        mission.plan, mission.own_tests, mission.base = None, (), mission.baseline.tree
+        mission.plan, mission.own_tests = None, ()
+        mission.base = mission.baseline.base or mission.baseline.tree
     doubt(mission)
 
 

@@ -27,6 +27,7 @@ class State(Struct):
     live: dict[str, None] = {}  # The missions that a decision may concern, in order.
     foreground: str = ""  # The one mission that may work in the owner's tree.
     last_in_place: str = ""  # The latest one that had a turn there.
+    since_pass: list[str] = []  # Those that have had one since the last pass there, latest first.
     counts: dict[str, int] = {}  # Ids given out, by their letter.
     requests: dict[str, RequestOpened] = {}  # Those that are open.
     answered: int = 0  # The latest answer.
@@ -80,6 +81,10 @@ class State(Struct):
 
     def live_missions(self) -> list[Mission]:
         return [self.missions[name] for name in self.live]
+
+    def unfinished_runs(self) -> list[Mission]:
+        """Those whose work may lie in the owner's tree without a pass. The latest first."""
+        return [self.missions[name] for name in self.since_pass]
 
     def listed_missions(self) -> Iterator[Mission]:
         """One at a time, since the old ones are read from a file."""

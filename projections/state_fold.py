@@ -31,6 +31,7 @@ from projections.mission import Mission
 from projections.state import State
 
 fold: Fold[State] = Fold()
+RUNS_MAX = 10  # Each hands what it inherited on to the next, so more would add little.
 
 
 @fold.on
@@ -122,6 +123,8 @@ def _(state: State, event: MissionEnded) -> None:
         state.health.conclude(event, mission)
     if event.outcome == "blocked":
         return
+    if event.outcome == "passed" and mission.queued.in_place:
+        state.since_pass = []
     state.live.pop(mission.id, None)
     for request in state.requests_of(mission.id):
         del state.requests[request.request]
@@ -144,6 +147,8 @@ def _(state: State, event: ToolCalled) -> None:
 def _(state: State, event: TurnStarted) -> None:
     if state.missions[event.mission].queued.in_place:
         state.last_in_place = event.mission
+        others = (name for name in state.since_pass if name != event.mission)
+        state.since_pass = [event.mission, *others][:RUNS_MAX]
 
 
 @fold.on

@@ -17,6 +17,7 @@ from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.judging.check import checking
 from actors.checker.judging.hindsight import look_back
+from actors.checker.judging.inherited import with_inherited
 from actors.checker.judging.settling import judge_settled
 from actors.checker.judging.shell import Shell
 from actors.checker.landing import worktrees
@@ -130,7 +131,12 @@ class Jobs:
         if request.kind != "baseline":
             return with_preparation(judge_settled(begin), prepared, mission)
         with begin() as check:
-            return with_preparation(check.baseline(*start), prepared, mission)
+            report = check.baseline(*start)
+            if mission.queued.in_place:
+                with self._checker.view.lock:
+                    runs = self._checker.view.state.unfinished_runs()
+                report = with_inherited(report, check.work, [m for m in runs if m.id != mission.id])
+            return with_preparation(report, prepared, mission)
 
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
         """For the commands that run in the checkout at `root`."""

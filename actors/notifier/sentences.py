@@ -102,6 +102,8 @@ def _about_check(check: CheckFinished) -> str | None:
         lines += [f"already failing: {name}" for name in check.failing[:10]]
         if not check.failing and (said := check.digest.strip()):  # It may have crashed.
             lines.append(f"its last line: {one_line(said.splitlines()[-1], 200)}")
+        held = [each for each in check.inherited if not each.committed][:10]
+        lines += [f"{each}. A pass needs it restored or allowed" for each in held]
         lines += [f"checkpoints and rollback do not cover {it}" for it in check.uncovered[:10]]
         return "\n  ".join(lines)
     if check.kind == "plan":

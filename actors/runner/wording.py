@@ -77,7 +77,18 @@ def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, outpu
     """What this turn is for."""
     stuck = prompts.text("stuck") if request.stuck else ""
     refusal = mission.refusal and f"Your test change was refused by an arbiter: {mission.refusal}"
-    return paragraphs(_task(prompts, mission, request, output_path), refusal, stuck)
+    task = _task(prompts, mission, request, output_path)
+    return paragraphs(task, _inherited(mission), refusal, stuck)
+
+
+def _inherited(mission: Mission) -> str:
+    """After the first turn, each check lists those that remain."""
+    found = mission.check.inherited if mission.check else ()
+    listed = bullets(str(each.weakening) for each in found if not each.committed)
+    return listed and (
+        "An earlier session weakened these tests, and the check is red until they ask what they "
+        f"did before. Restore them, or report `test_change` if the goal needs the change.\n{listed}"
+    )
 
 
 def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:

@@ -2,6 +2,7 @@
 
 import time
 
+from actors.git.unchecked_work import keep_killed_run, keep_unchecked_work
 from actors.owner import Owner, find_mission
 from actors.supervisor.decide import cancellation
 from automata.workspace import Opened
@@ -13,6 +14,10 @@ WAIT_SECONDS = 5.0
 
 def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     """Waits a little for it to end. It may turn out to have passed, if it was landing."""
+    with opened.lock("tree") as tree:
+        state = owner.view.sync()
+        if find_mission(state, name).id == state.last_in_place and tree.take():
+            keep_killed_run(opened.site, state)
     owner.cancel(name)
     mission = find_mission(owner.view.state, name)
     with opened.lock("fleet") as fleet:
@@ -23,6 +28,8 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     deadline = time.monotonic() + WAIT_SECONDS
     while not mission.final and time.monotonic() < deadline:
         owner.view.wait(0.1)
+    if mission.final:
+        keep_unchecked_work(opened.site, owner.view.state, mission)
     return mission
 
 

@@ -106,23 +106,26 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
 @click.argument("name", metavar="ID")
 @cwd_option
 def diff(cwd: Path, name: str) -> None:
-    """Print one mission's change, as of its latest check.
+    """Print one mission's change, with what a turn that was cut short has left.
 
     \b
     Example:
       automata mission diff M-001 | less
     """
     from actors.git.trees import open_root
+    from actors.git.unchecked_work import keep_unchecked_work, work_so_far
     from automata.history.diffs import patch_between
 
     with used_workspace(cwd).open() as opened:
-        found = find_mission(opened.site.view().sync(), name)
+        state, main = opened.site.view().sync(), open_root(opened.site)
+        found = find_mission(state, name)
+        keep_unchecked_work(opened.site, state, found)
         # A landed commit can go with its branch, and the last checkpoint with `gc`.
-        landed = found.landed and open_root(opened.site).tip_of(found.landed.commit)
-        after = landed or found.latest
+        landed = found.landed and main.tip_of(found.landed.commit)
+        after = landed or work_so_far(opened.site, main, found)
         patch = patch_between(opened.site, found.origin, after) if after else ""
     if not patch:
-        click.echo(f"{found.id} had changed nothing by its latest check.", err=True)
+        click.echo(f"{found.id} has changed nothing.", err=True)
     elif sys.stdout.isatty():  # What an agent wrote must not redraw the terminal.
         print_text(patch)
     else:

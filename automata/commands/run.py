@@ -1,6 +1,7 @@
 import time
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -13,7 +14,7 @@ from events.errors import SetupError
 @cwd_option
 @json_option
 def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
-    """Take one goal to passing tests, in this tree. The same goal again resumes.
+    """Take one goal to passing tests, in this tree. The same goal or goal file resumes.
 
     \b
     Example:
@@ -30,6 +31,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
     order = make_order(workspace, goal, flags, in_place=True)
+    order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)
     with workspace.open(meanwhile=import_first_actors) as opened:
@@ -43,3 +45,10 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
         print_text(mission_text(state, mission))
     interrupted = foreground.interrupted or not mission.ended
     raise SystemExit(130 if interrupted else int(mission.outcome != "passed"))
+
+
+def _place_of(goal_file: TextIO | None, root: Path) -> str:
+    """Empty for a pipe, which is another file each time."""
+    if not goal_file or not (path := Path(goal_file.name).resolve()).is_file():
+        return ""
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)

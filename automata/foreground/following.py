@@ -4,10 +4,12 @@ import contextlib
 import time
 from collections.abc import Callable
 
+from actors.git.unchecked_work import keep_killed_run, keep_stopped_tree
 from actors.loop import GATHER_SECONDS
 from actors.notifier.terminal import Terminal, headline, say
 from actors.owner import Owner, releasing
 from automata.fleet.threads import Hosted
+from automata.foreground import resuming
 from automata.foreground.interruption import Interruption
 from automata.foreground.prompting import Prompter, is_brief
 from automata.ordering.orders import Order
@@ -25,14 +27,6 @@ from projections.state import State
 FOLLOW_SECONDS = 0.25
 DELIVERY_SECONDS = 10.0
 LAST_TURN_SECONDS = 5.0
-
-
-def resumable(state: State, order: Order, scrub: Callable[[str], str]) -> Mission | None:
-    asked = (scrub(order.goal), order.folder)
-    for mission in reversed(state.missions.values()):
-        if mission.queued.in_place and (mission.queued.goal, mission.queued.folder) == asked:
-            return None if mission.final or mission.cancelling else mission
-    return None
 
 
 class Foreground:
@@ -72,6 +66,7 @@ class Foreground:
                 self._terminal.clear()
                 if self._hosted:
                     self._hosted.stop()
+            keep_stopped_tree(self._opened.site, self._view.sync(), mission)
             if self.interrupted and mission.ended and mission.ended.setup:
                 raise KeyboardInterrupt  # The signal reached a child too; the set-up is sound.
             for line in chat_lines(self._view.sync()) if self._hosted else ():
@@ -84,8 +79,8 @@ class Foreground:
         return self._hosted
 
     def _begin(self) -> Mission:
-        order, owner = self._order, self._owner
-        earlier = resumable(self._view.sync(), order, owner.site.log.scrub)
+        order, owner, site, state = self._order, self._owner, self._owner.site, self._view.sync()
+        earlier = resuming.resumable(site, state, order)
         self._view.on_event = self._tell
         if self._hosted:
             # Running again is how the owner says that the login or the credit has been seen to.
@@ -100,11 +95,18 @@ class Foreground:
             "attended": self._prompter.attended,
         }
         if earlier:
+            edit = resuming.owners_edit(site, earlier, order)
+            for note in resuming.notes_on_resuming(site, earlier, order):
+                say(note)
             owner.resume(earlier.id, order.settings, **details)
+            if edit:
+                owner.steer(earlier.id, edit)
             return earlier
-        name = owner.queue(
-            order.goal, order.settings, in_place=True, folder=order.folder, **details
-        )
+        for note in resuming.notes_on_beginning(state):
+            say(note)
+        keep_killed_run(site, state)
+        place = {"folder": order.folder, "goal_file": order.goal_file}
+        name = owner.queue(order.goal, order.settings, in_place=True, **place, **details)
         return self._view.state.missions[name]
 
     def _tell(self, event: Event) -> None:

@@ -43,6 +43,7 @@ class Order:
     folder: str
     policy: str
     notes: tuple[str, ...]  # For the owner. The first names who pays.
+    goal_file: str = ""  # As `MissionQueued` has it.
 
 
 def effective_settings(

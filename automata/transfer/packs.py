@@ -6,7 +6,8 @@ from actors.checker.landing.branches import fast_forward
 from actors.checker.landing.following import follow_head
 from actors.git.command import GitError
 from actors.git.repository import Repository
-from actors.git.trees import ONTO, keep_later_edits, open_tree
+from actors.git.trees import ONTO
+from actors.git.unchecked_work import keep_unchecked_work
 from actors.site import Site
 from automata.transfer.lines import FILE_BYTES_MAX, Pack, too_large
 from events.settings import OWN_BRANCH
@@ -18,7 +19,8 @@ PACKING = ("pack-objects", "--stdout", "--quiet", "--revs", "--threads=1", "--no
 
 def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
     """Checkpoints have no parents, so they bring none of the project's history."""
-    _keep_unchecked_work(site, state)
+    for mission in state.listed_missions():
+        keep_unchecked_work(site, state, mission)
     refs = {name: to for name, to in main.refs(site.refs).items() if not name.endswith(ONTO)}
     return _pack(main, refs)
 
@@ -28,17 +30,6 @@ def pack_branches(main: Repository, state: State) -> Pack | None:
     names = {m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.onto}
     tips = {name: tip for name in sorted(names) if (tip := main.tip_of(f"refs/heads/{name}"))}
     return _pack(main, tips, main.tip_of("HEAD"))
-
-
-def _keep_unchecked_work(site: Site, state: State) -> None:
-    """A turn that was stopped leaves edits that no checkpoint holds yet."""
-    for mission in state.missions.values():
-        if mission.final or mission.queued.in_place or mission.host != site.host:
-            continue
-        if not mission.check or mission.check.checkpoint != mission.latest:
-            continue
-        with contextlib.suppress(GitError):  # It has no worktree.
-            keep_later_edits(site, open_tree(site, mission), mission)
 
 
 def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | None:

@@ -36,7 +36,7 @@ def test_a_diff_is_exact_in_a_pipe_and_cannot_redraw_a_terminal(worked):
 
 def test_an_empty_diff_is_explained_beside_the_output(worked):
     done = worked.automata("mission", "diff", "M-002")
-    assert (done.stdout, "had changed nothing" in done.stderr) == ("", True)
+    assert (done.stdout, "has changed nothing" in done.stderr) == ("", True)
 
 
 def test_steering_a_stopped_mission_says_what_it_takes_to_be_heard(worked):

@@ -108,6 +108,9 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if own := dict.fromkeys(test.name for test in (*mission.own_tests, *check.added_tests)):
         yield f"these tests are the agent's own: {_listed(own)}"
     yield from check.doubts
+    for each in mission.baseline.inherited if mission.baseline else ():
+        if each.committed:
+            yield f"{each}. It was committed since, so it was taken as yours"
     if not (before := _check_before_work(mission)):
         yield "the command changed since the baseline, so no test is known to have turned green"
     elif before.exit_code == 0:
