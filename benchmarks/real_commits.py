@@ -30,6 +30,7 @@ PYTHON_INSTALLS = {
     "poetry.lock": "poetry install",
     "requirements-dev.txt": f"{_PIP} pytest -r requirements-dev.txt",
     "requirements/tests.txt": f"{_PIP} pytest -r requirements/tests.txt -e .",
+    "requirements/test.txt": f"{_PIP} pytest -r requirements/test.txt -e .",
     "requirements.txt": f"{_PIP} pytest -r requirements.txt",
     "setup.py": f"{_PIP} pytest -e '.[test,tests,testing]'",
     "pyproject.toml": f"{_PIP} pytest -e '.[test,tests,testing]'",

@@ -33,7 +33,7 @@ _RUNNERS = frozenset(
 _ALIASES = {"py.test": "pytest", "_mocha": "mocha", "gmake": "make"}
 _WITH_TEST_VERB = frozenset(
     "go cargo deno dotnet swift mix dart flutter zig bazel sbt stack cabal lein rails playwright"  # noqa: SIM905
-    " ng react-scripts hatch meson manage.py django-admin artisan".split()
+    " ng react-scripts hatch meson manage.py django-admin django artisan".split()
 )
 _TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "composer", "turbo", "nx"})
 PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
@@ -231,7 +231,8 @@ def _runner(invocation: Invocation) -> str | None:
     if program in _WITH_TEST_VERB and verb == "test":
         if program == "go" and "-c" in arguments:
             return None
-        return "unittest" if program in ("manage.py", "django-admin") else f"{program} test"
+        is_django = program in ("manage.py", "django-admin", "django")
+        return "unittest" if is_django else f"{program} test"
     if program in PACKAGE_MANAGERS:
         return program if _TEST_TASK.fullmatch(invocation.package_script) else None
     return "script" if _TEST_SCRIPT.fullmatch(program) else _build_tool(invocation)

@@ -47,6 +47,11 @@ def only_uv(tmp_path, monkeypatch):
             },
             "cd src && ../env/bin/python manage.py test",
         ),
+        (
+            {"tests/settings.py": "INSTALLED_APPS = []", "tests/test_a.py": ""},
+            "python3 -m django test --settings=tests.settings",
+        ),
+        ({"runtests.py": "import django", "tests/test_a.py": ""}, "python3 runtests.py"),
         ({"manage.py": "", "requirements.txt": "pytest"}, "python3 manage.py test"),
         ({"pnpm-workspace.yaml": "", "pnpm-lock.yaml": "", "a/package.json": JEST}, "pnpm -r test"),
         ({"package.json": JEST, "packages/a/package.json": JEST, "setup.cfg": ""}, "npm test"),

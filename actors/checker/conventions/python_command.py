@@ -15,6 +15,7 @@ _NOT_A_SUITE = re.compile(
     r"(?:^|/)(?:fixtures|testdata|examples?|docs?|scripts|tools|third_party)/"
 )
 _PYTEST = re.compile(r"pytest\b", re.IGNORECASE)
+_DJANGO_TEST_SETTINGS = re.compile(r"(?:\w+/)?test\w*[/_](?:test_)?settings\.py")
 _UV_DEFAULT_GROUPS = ("dev",)
 
 
@@ -62,9 +63,10 @@ def _unittest_arguments(project: Layout) -> str | None:
     files, tests = project.files, _tests(project)
     has_pytest_file = any(name.endswith(("conftest.py", "pytest.ini")) for name in files)
     settings = project.read(*_settings(project))
-    if "manage.py" in files:  # Without its plugin or a conftest, pytest cannot set Django up.
-        has_plugin = re.search(r"pytest[-_]django|DJANGO_SETTINGS_MODULE", settings)
-        return None if has_pytest_file or has_plugin else "manage.py test"
+    if django := _django_arguments(project):
+        # Without its plugin or a conftest, pytest cannot set Django up.
+        has_plugin = re.search(r"pytest[-_]django|\[\S*pytest[^[]*DJANGO_SETTINGS_MODULE", settings)
+        return None if has_pytest_file or has_plugin else django
     if has_pytest_file or "pytest" in settings:
         return None
     if tests and all(_is_plain_unittest(project.read(name)) for name in tests[:20]):
@@ -74,6 +76,18 @@ def _unittest_arguments(project: Layout) -> str | None:
             return "-m unittest"
         if str(folder) in ("test", "tests"):
             return f"-m unittest discover -s {folder}"
+    return None
+
+
+def _django_arguments(project: Layout) -> str | None:
+    """A site has a manage.py. A reusable app has settings or a script just for its tests."""
+    if "manage.py" in project.files:
+        return "manage.py test"
+    if "django" in project.read("runtests.py"):
+        return "runtests.py"
+    for name in filter(_DJANGO_TEST_SETTINGS.fullmatch, project.files):
+        if "INSTALLED_APPS" in project.read(name):
+            return f"-m django test --settings={name.removesuffix('.py').replace('/', '.')}"
     return None
 
 

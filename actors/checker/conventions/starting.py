@@ -38,7 +38,7 @@ _MANIFESTS = {
     "maven": ("pom.xml",),
 }
 _OTHER_MANIFEST = re.compile(r"-f|--file.*|--manifest-path.*|.*\.go")
-_PYTHON_RUNNERS = ("pytest", "nose", "nose2", "tox", "nox", "coverage")
+_PYTHON_RUNNERS = ("pytest", "nose", "nose2", "tox", "nox", "coverage", "django")
 # What only the tool itself can know. None of these tools translates its errors, and a line counts
 # only if the command starts that tool and no test was reported.
 _REFUSALS = {
@@ -196,7 +196,7 @@ def _missing_module(call: Call, environment: Mapping[str, str]) -> str | None:
     python, *arguments = call.words
     module = "django" if call.inner.program == "manage.py" else call.inner.path
     is_python = re.fullmatch(r"(?:.*/)?(?:python|pypy)[\d.]*", python)
-    if not is_python or module not in (*_PYTHON_RUNNERS, "django"):
+    if not is_python or module not in _PYTHON_RUNNERS:
         return None
     options = arguments[: arguments.index("-m")] if "-m" in arguments else []
     code = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec({module!r}))"
