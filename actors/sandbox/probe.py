@@ -51,6 +51,13 @@ def confining(rules: Rules, stand_ins: StandIns) -> list[str]:
     return bubblewrap.arguments(_launcher()[0], rules, stand_ins)
 
 
+def require_started(words: Sequence[str], stderr: str) -> None:
+    """Raises if a command failed because its sandbox could not be set up."""
+    is_own_error = stderr.startswith(f"{Path(words[0]).name}: ")
+    if is_own_error and (failure := _failure([*words, "true"])):
+        raise SetupError(f"The check's sandbox could not be set up: {failure}")
+
+
 @cache
 def _launcher() -> tuple[list[str], str | None]:
     if sys.platform == "darwin":

@@ -56,6 +56,8 @@ class StandIns:
             with suppress(OSError):  # Git may be at work in it.
                 if entry.name in COPIED_FROM_GIT:
                     shutil.copytree(entry, made / entry.name, ignore=_not_needed)
+                elif entry.is_symlink() and entry.is_dir():
+                    (made / entry.name).symlink_to(entry.resolve())
                 elif entry.is_file() and entry.suffix != ".lock":
                     shutil.copy2(entry, made)
         return made

@@ -141,6 +141,16 @@ def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sand
     assert ".aws" not in project.automata("doctor", code=None).stdout
 
 
+def test_a_mission_begun_without_the_sandbox_learns_from_the_owners_commit_later(sandboxed):
+    sandboxed.commit(suite("(Path.home() / '.own').write_text('')"))
+    sandboxed.model(always(bash(FIX)))
+    test = f"test -e ~/go && {UNITTEST}"
+    sandboxed.run(*BARE, "--sandbox", "off", "--max-loops", "1", test=test, expect="exhausted")
+    (sandboxed.home / "go").touch()
+    result = sandboxed.run(*BARE, "--sandbox", "auto", test=test)
+    assert (result["rounds"], "write ~/.own" in sandbox_gaps(result)[0]) == (1, True)
+
+
 def test_a_refusal_that_only_new_work_meets_costs_no_round_and_goes_to_the_owner(sandboxed):
     code = f"def add(a, b):\n    open('{sandboxed.home}/data/a', 'w')\n    return a + b\n"
     (sandboxed.home / "data").mkdir()

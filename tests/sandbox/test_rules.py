@@ -7,7 +7,7 @@ import pytest
 from actors.checker.confinement.install_files import decides_install
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.refusals import named_in
-from actors.checker.confinement.search import fewest
+from actors.checker.confinement.search import fewest, learn
 from actors.checker.judging.shell import Run
 from actors.checker.output.results import Results
 from actors.sandbox import seatbelt
@@ -98,6 +98,13 @@ def test_the_search_ends_with_exactly_what_the_suite_needs(seed):
     suspects = [lambda _: guesses, lambda _: every]
     granted, run = fewest(attempt(needed), attempt(frozenset()), attempt, suspects)
     assert (granted, run.exit_code) == (needed, 0)
+
+
+@pytest.mark.parametrize("codes", [[0, 0], [1, 0, 0], [0, 1, 0, 1, 0]])
+def test_a_flaky_suite_earns_nothing(layout, codes):
+    runs = (Run(code, Results(), stderr="Operation not permitted") for code in [*codes, *[0] * 30])
+    failed = Run(1, Results(), stderr="Operation not permitted")
+    assert learn(layout, failed, lambda _: next(runs))[0] == frozenset()
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
-import time
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,7 +15,7 @@ from actors.checker.confinement import refusals, search
 from actors.checker.confinement.install_files import decides_install
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.ownership import agents_paths
-from actors.checker.confinement.search import Grants, is_worse
+from actors.checker.confinement.search import Grants
 from actors.checker.judging.shell import Attempt, Run
 from actors.checker.output.fingerprint import fingerprint
 from actors.git.repository import Repository
@@ -23,14 +23,12 @@ from actors.git.trees import open_root
 from actors.sandbox import learned, places
 from actors.sandbox.home import REGISTRY_LOGINS
 from actors.sandbox.learned import TEMPORARY, UNCONFINED, Grant, Use
-from actors.sandbox.probe import confining, why_unconfined
+from actors.sandbox.probe import confining, require_started, why_unconfined
 from actors.sandbox.stand_ins import StandIns
 from actors.site import Site
 from events.errors import SetupError
 from projections.mission import Mission
 from projections.proposals import parts_of
-
-CLOCK_MARGIN = 0.02  # A file's time comes from a coarser clock.
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,8 @@ class Confinement:
                 learned.remember(self.site.state_dir, use, [TEMPORARY])
                 run = beside
         added = parts_of(self.site.reveal(self.mission.settings.test))[1]  # A planner wrote it.
-        if not self.mission.checkpoints and command != added and UNCONFINED not in grants:
-            run = self._cleared(run, command, use, attempt) if self._is_in_doubt(run) else run
+        if command != added and UNCONFINED not in grants and self._is_in_doubt(run):
+            run = self._cleared(run, command, use, attempt)
         self.runs[self.root, command] = run
         return run
 
@@ -72,11 +70,11 @@ class Confinement:
         state_dir, grants = self.site.state_dir, self._grants(command, use)
         if _key(command, run) in learned.load(state_dir).cleared:
             return run
-        if self._agents_paths:
+        if self.mission.checkpoints or self._agents_paths:
             self.try_owners_commit()
             now = self._grants(command, use)
             return run if now == grants else self._run(attempt, use, now)
-        more, run = self._learn(run, lambda more: self._run(attempt, use, grants | more))
+        more, run = search.learn(self._layout, run, lambda g: self._run(attempt, use, grants | g))
         self._require_sandbox(more)
         learned.remember(state_dir, use, more, _key(command, run))
         if more:
@@ -116,6 +114,8 @@ class Confinement:
             if TEMPORARY in grants:
                 words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]
             run = attempt(words)
+            if self.mission.checkpoints and run.exit_code:  # A baseline can still do without.
+                require_started(words, run.stderr)
             read = {Grant("read", layout.named(path)) for path in stand_ins.opened()}
         refused = {grant for grant in read if grant.path[2:] not in REGISTRY_LOGINS}
         if run.exit_code != 0:
@@ -125,41 +125,14 @@ class Confinement:
 
     def _is_in_doubt(self, run: Run) -> bool:
         """Whether the sandbox may be why a test failed, or was skipped."""
+        if baseline := self.mission.checkpoints and self.mission.baseline:
+            # It may have been taken on another host, or before a merge brought new needs.
+            is_news = any(grant.line not in baseline.refused for grant in run.refused)
+            return run.exit_code != 0 and is_news
         if run.exit_code == 0:
             docker = any("docker" in path.name for path in self._layout.sockets())
             return bool(run.results.skipped and (run.refused or docker))
         return run.exit_code is not None or bool(run.refused)
-
-    def _learn(self, first: Run, attempt: Callable[[Grants], Run]) -> tuple[Grants, Run]:
-        layout, began = self._layout, time.time() - CLOCK_MARGIN
-        rules, widest = layout.rules(()), layout.widest()
-        reference = attempt(widest)
-        closed = refusals.never_granted(reference.output, layout)
-        if reference.exit_code and (closed or refusals.needs_no_sandbox(reference.output)):
-            free = attempt(frozenset([UNCONFINED]))
-            is_better = is_worse(replace(reference, refused=frozenset()), free)
-            if is_better and closed:
-                raise SetupError(
-                    f"The project's own code needs {closed}, which the sandbox never opens: it "
-                    "is Automata's, or is run outside later. Do without it, or set sandbox to off."
-                )
-            if is_better:
-                return frozenset([UNCONFINED]), free
-        if not is_worse(first, reference):
-            return frozenset(), first
-        written = set(refusals.written_since(began, layout, rules))
-        # What the first run could not make is there by now, so it can be granted by its name.
-        named = set(refusals.named_in(first.output, layout, rules))
-        first = replace(first, refused=frozenset(named) | (first.refused & first.secrets))
-        suspects: list[Callable[[Run], Iterable[Grant]]] = [
-            lambda run: run.refused,
-            lambda run: run.secrets,
-            lambda _: (grant for grant in written if grant.kind == "write"),
-            lambda _: written,
-            lambda _: (grant for grant in widest if grant.kind != "read"),
-            lambda _: widest,
-        ]
-        return search.fewest(reference, first, attempt, suspects)
 
     @cached_property
     def _repositories(self) -> tuple[Repository, Repository]:
@@ -193,9 +166,13 @@ class Confinement:
     @contextmanager
     def _stand_ins(self) -> Iterator[StandIns]:
         """In the state folder, where no other confined command can swap them."""
-        (folder := self.site.state_dir / "stand-ins").mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as name:
-            yield StandIns(Path(name))
+        folder = self.site.state_dir / "stand-ins" / self.mission.id
+        shutil.rmtree(folder, ignore_errors=True)  # What a kill left.
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            yield StandIns(Path(tempfile.mkdtemp(dir=folder)))
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def _temporary(self) -> Iterator[Path]:
@@ -207,16 +184,17 @@ class Confinement:
     @contextmanager
     def _mount_points(self) -> Iterator[None]:
         """Only what exists can be kept read-only. Git does not see an empty folder."""
-        made = [self.root / name for name in (".automata", ".claude")]
-        made = [folder for folder in made if not os.path.lexists(folder)]
-        for folder in made:
-            folder.mkdir(exist_ok=True)
+        missing = [
+            name for name in (".automata", ".claude") if not os.path.lexists(self.root / name)
+        ]
+        for name in missing:
+            (self.root / name).mkdir(exist_ok=True)
         try:
             yield
         finally:
-            for folder in made:
+            if ".claude" in missing:
                 with suppress(OSError):
-                    folder.rmdir()
+                    (self.root / ".claude").rmdir()
 
 
 _NO_SECRETS = ("write", "create", "temporary")

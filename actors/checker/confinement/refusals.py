@@ -29,7 +29,8 @@ _PATH = re.compile(r"""(?<=['"‘`])/[^'"’`\n]+(?=['"’`])|(?:(?<![\w./])|(?<
 # What no grant allows: a rename between mounts, another user, a sandbox within this one, and so on.
 _NEEDS_NO_SANDBOX = re.compile(
     r"cross-device|no new privileges|\bsudo: |\bsu: |\bchown\b|\bset[gu]id\b|\bbwrap: |\bunshare\b"
-    r"|namespace|snap-confine|not permitted|\beperm\b|no such process|nosuchprocess|resource busy"
+    r"|(?:user|new|create) namespace|snap-confine"
+    r"|not permitted|\beperm\b|no such process|nosuchprocess|resource busy"
     r"|read-only file ?system|\berofs\b|/dev/(?!null|std|tty|u?random)"
 )
 

@@ -1,14 +1,64 @@
 """Finding the fewest grants with which the owner's own code does as well as with all of them."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
+from actors.checker.confinement import refusals
+from actors.checker.confinement.layout import Layout
 from actors.checker.judging.shell import Run
 from actors.checker.output.fingerprint import fingerprint
-from actors.sandbox.learned import Grant
+from actors.sandbox.learned import UNCONFINED, Grant
+from events.errors import SetupError
 
 RUNS_MAX = 16
 SECONDS_MAX = 600.0  # Once trials have taken this long, no more go to dropping grants.
+TRIES = 3  # A failure that names no cause must repeat this often, since a test may be flaky.
+CLOCK_MARGIN = 0.02  # A file's time comes from a coarser clock.
 Grants = frozenset[Grant]
+
+
+def learn(layout: Layout, first: Run, attempt: Callable[[Grants], Run]) -> tuple[Grants, Run]:
+    """What the command needs beyond what its `first` run had, and a run that has it."""
+    began, rules, widest = time.time() - CLOCK_MARGIN, layout.rules(()), layout.widest()
+    reference = attempt(widest)
+    if free := _better_outside(layout, reference, attempt):
+        return frozenset([UNCONFINED]), free
+    if not is_worse(first, reference):
+        return frozenset(), first
+    written = set(refusals.written_since(began, layout, rules))
+    # What the first run could not make is there by now, so it can be granted by its name.
+    named = frozenset(refusals.named_in(first.output, layout, rules))
+    first = replace(first, refused=named | (first.refused & first.secrets))
+    if not first.refused and not is_worse(again := attempt(frozenset()), reference):
+        return frozenset(), again
+    suspects: list[Callable[[Run], Iterable[Grant]]] = [
+        lambda run: run.refused,
+        lambda run: run.secrets,
+        lambda _: (grant for grant in written if grant.kind == "write"),
+        lambda _: written,
+        lambda _: (grant for grant in widest if grant.kind != "read"),
+        lambda _: widest,
+    ]
+    return fewest(reference, first, attempt, suspects)
+
+
+def _better_outside(layout: Layout, widest: Run, attempt: Callable[[Grants], Run]) -> Run | None:
+    """A run with no sandbox, if that does better than every grant does."""
+    closed = widest.exit_code and refusals.never_granted(widest.output, layout)
+    if not (closed or (widest.exit_code and refusals.needs_no_sandbox(widest.output))):
+        return None
+    free = attempt(frozenset([UNCONFINED]))
+    for number in range(TRIES):
+        inside = attempt(layout.widest()) if number else widest
+        if not is_worse(replace(inside, refused=frozenset()), free):
+            return None
+    if closed:
+        raise SetupError(
+            f"The project's own code needs {closed}, which the sandbox never opens: it is "
+            "Automata's, or is run outside later. Do without it, or set sandbox to off."
+        )
+    return free
 
 
 def is_worse(run: Run, reference: Run) -> bool:
@@ -49,8 +99,11 @@ def fewest(
         named = granted == {grant} and grant in first.refused
         if named or len(spent) >= 2 * RUNS_MAX or sum(spent) > SECONDS_MAX:
             break
-        if not is_worse(without := trial(granted - {grant}), reference):
-            granted, run = granted - {grant}, without
+        for _ in range(TRIES):
+            if not is_worse(without := trial(granted - {grant}), reference):
+                granted, run = granted - {grant}, without
+            if grant not in granted or grant in without.refused:
+                break
     return granted, run
 
 

@@ -35,9 +35,13 @@ class Sandboxes:
         return CleanCheckouts(self.host.site, self.mission, self.shell_in, self.branches)
 
     def shell_in(self, root: Path) -> Shell:
+        def checkouts(unbegun: Mission) -> CleanCheckouts:
+            return dataclasses.replace(self, mission=unbegun, runs={}).clean
+
         def try_owners() -> None:
-            if root == self.host.site.tree(self.mission):
-                try_owners_commit(self.clean, self.host.missions(), self.timeout)
+            site, missions = self.host.site, self.host.missions()
+            if root == site.tree(self.mission):
+                try_owners_commit(site, self.mission, missions, checkouts, self.timeout)
 
         confinement = Confinement(self.host, self.mission, root, self.runs, try_owners)
         return dataclasses.replace(self.plain_shell_in(root), confinement=confinement)
