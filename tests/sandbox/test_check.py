@@ -5,6 +5,7 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -142,13 +143,15 @@ def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sand
 
 
 def test_a_mission_begun_without_the_sandbox_learns_from_the_owners_commit_later(sandboxed):
-    sandboxed.commit(suite("(Path.home() / '.own').write_text('')"))
+    sandboxed.commit(suite("open(Path.home() / '.own', 'a').write(os.getcwd() + ' ')"))
     sandboxed.model(always(bash(FIX)))
     test = f"test -e ~/go && {UNITTEST}"
     sandboxed.run(*BARE, "--sandbox", "off", "--max-loops", "1", test=test, expect="exhausted")
     (sandboxed.home / "go").touch()
     result = sandboxed.run(*BARE, "--sandbox", "auto", test=test)
     assert (result["rounds"], "write ~/.own" in sandbox_gaps(result)[0]) == (1, True)
+    places = set(map(Path, (sandboxed.home / ".own").read_text().split())) - {sandboxed.root}
+    assert {place.parent.name for place in places} == {"worktrees"}
 
 
 def test_a_refusal_that_only_new_work_meets_costs_no_round_and_goes_to_the_owner(sandboxed):

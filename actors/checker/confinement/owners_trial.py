@@ -35,7 +35,8 @@ def try_owners_commit(
     key = hashlib.sha256(repr((commit, command)).encode()).hexdigest()[:16]
     if key in learned.load(site.state_dir).cleared:
         return
-    clean = checkouts(replace(mission, onto=commit, checkpoints={}, baseline=None))
+    queued = replace(mission.queued, in_place=False)  # So it is made and prepared as a worktree.
+    clean = checkouts(replace(mission, queued=queued, onto=commit, checkpoints={}, baseline=None))
     with suppress(PrepareError), clean.of(main.tree_of(commit)) as owners:
         clean.run(owners, command, timeout)
     learned.remember(site.state_dir, "check", (), key)
