@@ -55,6 +55,10 @@ class Relocation(Struct, frozen=True):
             noted.path_first,
         )
 
+    @staticmethod
+    def is_moved(variable: str) -> bool:
+        return not _NOT_THE_PROJECTS.fullmatch(variable)
+
     def save(self, root: Path) -> None:
         write_export(root, NOTE, msgspec.json.encode(self))
 
@@ -70,7 +74,7 @@ class Relocation(Struct, frozen=True):
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
         home = given.get("HOME", "")
         moved = {
-            name: value if _NOT_THE_PROJECTS.fullmatch(name) else self._rewrite(value, home, _plain)
+            name: self._rewrite(value, home, _plain) if self.is_moved(name) else value
             for name, value in given.items()
         }
         if self.path_first:

@@ -15,6 +15,7 @@ from actors.git.trees import open_tree
 from actors.loop import Actor
 from actors.processes.children import Children
 from actors.prompts.library import Prompts
+from actors.relocation import Relocation
 from actors.runner import judges, wording
 from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
 from actors.runner.answers import last_object, report_in
@@ -135,6 +136,7 @@ class Desk:
         task = wording.assignment(prompts, mission, request, output)
         told = wording.SAME_TASK if self._unanswered == (session.id, task) else task
         prompt = wording.worker_prompt(start, told, mission, reveal, fresh=fresh)
+        prompt = Relocation.of(self._site.root, repository.root).text(prompt)
         heard = mission.words[-1].seq if mission.words else 0
         step = (mission.id, request.step, request.epoch)
         caveats = (*caveats_of(mission), *session.caveats)

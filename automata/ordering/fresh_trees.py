@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
 from actors.checker.checkouts import node
 from actors.checker.checkouts.plan import Plan, missing_tool, shown
 from actors.checker.checkouts.survey import Survey, manifests_in, words_of
+from actors.checker.conventions.tracing import trace
 from actors.git.repository import Repository
 from actors.relocation import Relocation
 from actors.site import without_secrets
@@ -37,6 +38,7 @@ def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
 
 
 def _require_check(workspace: Workspace, plan: Plan) -> None:
+    _require_no_way_back(workspace, plan)
     if plan.survey.settings.prepare:
         return  # It may make anything. The first check tells, still before any spending.
     survey, named = plan.survey, [Path(word).name for word in words_of(plan.survey.command)]
@@ -54,10 +56,23 @@ def _require_check(workspace: Workspace, plan: Plan) -> None:
             )
 
 
+def _require_no_way_back(workspace: Workspace, plan: Plan) -> None:
+    """Paths in the check are rewritten for a worktree. Those in its scripts are not."""
+    words = (word for call in trace(plan.survey.command, workspace.folder) for word in call.words)
+    for path in _inside(workspace, words):
+        if _is_committed(path, workspace, plan) or any(map(path.is_relative_to, plan.python.venvs)):
+            raise SetupError(
+                f"A script that the check runs names {workspace.root / path}, so a mission's "
+                "worktree would test your checkout and not its own work. Make that path relative."
+            )
+
+
 def _preparation(plan: Plan) -> str:
     """Empty if a worktree needs nothing."""
-    venvs = (venv for venv in plan.python.venvs.values() if venv.borrows)
-    steps = [f"a venv of its own with the packages of {venv.origin.prefix}" for venv in venvs]
+    python = plan.python
+    venvs = (python.venvs.get(place) for place in python.used or filter(None, [python.active]))
+    origins = dict.fromkeys(venv.origin.prefix for venv in venvs if venv and venv.borrows)
+    steps = [f"a venv of its own that also imports the packages in {each}" for each in origins]
     steps += ["its submodules"] if (plan.survey.root / ".gitmodules").exists() else []
     steps += map(shown, plan.installs)
     chosen = steps and not plan.survey.settings.prepare
@@ -92,12 +107,18 @@ def _plan(workspace: Workspace, settings: Settings) -> Plan:
 
 
 def _is_provided(path: Path, workspace: Workspace, plan: Plan) -> bool:
-    settings, repository = plan.survey.settings, Repository.open(workspace.root)
-    made = [*plan.python.venvs, *filter(None, (install.makes for install in plan.installs))]
+    settings = plan.survey.settings
+    made = [*plan.python.venvs, *plan.python.moves.values()]
+    made += [*filter(None, (install.makes for install in plan.installs))]
     if any(path.is_relative_to(folder) for folder in made) or _is_copied(path, settings):
         return True
     if "node_modules" in path.parts and any(each.name == "node_modules" for each in made):
         return True  # A workspace's install fills its packages' folders too.
+    return _is_committed(path, workspace, plan)
+
+
+def _is_committed(path: Path, workspace: Workspace, plan: Plan) -> bool:
+    settings, repository = plan.survey.settings, Repository.open(workspace.root)
     tips = filter(None, map(repository.tip_of, ("HEAD", settings.land_branch or OWN_BRANCH)))
     return any(repository.run("ls-tree", tip, "--", str(path)) for tip in tips)
 
@@ -127,7 +148,12 @@ def _programs(workspace: Workspace, command: str) -> list[Path]:
 def _named_by_variables(workspace: Workspace) -> Iterator[Path]:
     """The files in the owner's checkout that a worktree's variables will look for in its own."""
     given = {name: value for name, value in os.environ.items() if name not in OF_THE_SHELL}
-    for value in Relocation({str(workspace.root): "\0"}).environment(given).values():
-        for path in re.findall("\0/([^:\0]+)", value):
-            if os.path.lexists(workspace.root / path):
-                yield Path(path)
+    values = (given[name] for name in given if Relocation.is_moved(name))
+    return (path for path in _inside(workspace, values) if os.path.lexists(workspace.root / path))
+
+
+def _inside(workspace: Workspace, texts: Iterable[str]) -> Iterator[Path]:
+    """The paths in the owner's checkout that they name in full, from its root."""
+    marking = Relocation({str(workspace.root): "\0"})
+    for text in texts:
+        yield from map(Path, re.findall("\0/*([^:\0]*)", marking.text(text)))

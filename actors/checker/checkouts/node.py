@@ -1,11 +1,13 @@
 """The installs of a checkout's JavaScript projects."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from actors.checker.checkouts.python.overlays import remove
 from actors.checker.checkouts.survey import Install, Survey, nearest, table
 
 PROGRAMS = r"node|npm|npx|pnpm|pnpx|yarn|bunx?|corepack|jest|vitest|mocha|ava|turbo|nx|tsc|tsx"
@@ -45,6 +47,17 @@ def node_installs(survey: Survey) -> Iterator[Install]:
 def is_installed(survey: Survey, folder: Path) -> bool:
     """In the owner's checkout."""
     return any((survey.owners / folder / name).exists() for name in ("node_modules", ".pnp.cjs"))
+
+
+def copy_modules(survey: Survey, top: Path) -> bool:
+    """The owner's, for a project and its packages. Links to those packages are relative."""
+    packages = survey.folders_with("package.json")
+    inside = {top, *(each for each in packages if _top(survey, packages, each) == top)}
+    owned = [each for each in inside if (survey.owners / each / "node_modules").is_dir()]
+    for modules in (each / "node_modules" for each in owned):
+        remove(survey.root / modules)
+        shutil.copytree(survey.owners / modules, survey.root / modules, symlinks=True)
+    return bool(owned)
 
 
 def _top(survey: Survey, packages: list[Path], folder: Path) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.checker.checkouts.compiled import compiled_installs, own_build_folders
-from actors.checker.checkouts.node import node_installs
+from actors.checker.checkouts.node import copy_modules, node_installs
 from actors.checker.checkouts.python.environments import Environments, PythonPlan
 from actors.checker.checkouts.python.overlays import INSTALLERS, borrow, forward, make_venv
 from actors.checker.checkouts.survey import Install, Survey
@@ -42,14 +42,28 @@ class Plan:
         survey, made = self.survey, {}
         for place, venv in self.python.venvs.items():
             folder = survey.root / place
+            is_committed = place / "pyvenv.cfg" in survey.manifests
+            if is_committed or not folder.parent.resolve().is_relative_to(survey.root.resolve()):
+                continue
             made[str(place)] = f"{venv.origin.prefix} {venv.borrows}"
             if kept.get(str(place)) != made[str(place)] or not is_own_folder(survey.root, place):
                 make_venv(venv.origin, folder)
                 if venv.borrows:
                     borrow(venv.origin, folder, survey.owners, survey.root)
-        for program in self._installers():
+        for program in self._programs():
             forward(program, survey.root / PRIVATE_FOLDER / "bin")
         return made
+
+    def fall_back(self, install: Install) -> bool:
+        """After a failed install, takes what the owner has installed. False if that is nothing."""
+        survey, place = self.survey, install.makes
+        if not place or not (venv := self.python.venvs.get(place)):
+            return bool(place) and copy_modules(survey, install.folder)
+        if venv.borrows or not venv.origin.is_venv:
+            return False
+        make_venv(venv.origin, survey.root / place)
+        borrow(venv.origin, survey.root / place, survey.owners, survey.root)
+        return True
 
     def relocation(self) -> Relocation:
         survey, python, root = self.survey, self.python, self.survey.root
@@ -61,7 +75,7 @@ class Plan:
                 moves[str(prefix)] = str(root / place)
                 continue
             # A system's folders hold much else, so only its Python programs move.
-            for program in (root / place / "bin").iterdir():
+            for program in (root / place).glob("bin/*"):
                 moves |= {
                     str(folder / program.name): str(program) for folder in venv.origin.scripts
                 }
@@ -70,14 +84,15 @@ class Plan:
             variables |= dict.fromkeys(_OTHER_TARGETS) | {"VIRTUAL_ENV": str(root / python.active)}
         if python.active and survey.folders_with("pyproject.toml", "Pipfile"):
             variables |= _IN_PROJECT
-        if self._installers():
+        if self._programs():
             first.append(str(root / PRIVATE_FOLDER / "bin"))
         return Relocation(moves, variables, tuple(first))
 
-    def _installers(self) -> list[Path]:
-        """Those that the owner keeps in a venv, which leaves the checkout's PATH."""
+    def _programs(self) -> list[Path]:
+        """With the installers that the owner keeps in a venv, since that leaves PATH."""
         found = map(Path, filter(None, map(self.survey.which, INSTALLERS)))
-        return [path for path in found if path.parent.parent.resolve() in self.python.moves]
+        installers = [path for path in found if path.parent.parent.resolve() in self.python.moves]
+        return [*installers, *(self.survey.root / path for path in self.python.programs)]
 
 
 def shown(install: Install) -> str:

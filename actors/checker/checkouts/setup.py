@@ -41,6 +41,7 @@ class Prepared(Struct, frozen=True):
     folders: tuple[str, ...] = ()  # Those that it made.
     commands: tuple[str, ...] = ()
     failures: dict[str, str] = {}  # What to say of each command that failed.
+    replaced: tuple[str, ...] = ()  # The failed ones for which the owner's packages stand in.
 
 
 def add_local_files(main: Repository, tree: Repository, mission: Mission) -> None:
@@ -75,22 +76,30 @@ def refresh(
     commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
     settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
     plan = Plan.of(Survey(site.root, root, folder, manifests, settings, shell.environment))
+    if (root / PRIVATE_FOLDER).is_symlink():
+        (root / PRIVATE_FOLDER).unlink()
     venvs, relocation = plan.make_venvs(last.venvs), plan.relocation()
     relocation.save(root)
     if any(PRIVATE_FOLDER in text for text in (*venvs, repr(relocation))):
         write_whole(root / PRIVATE_FOLDER / ".gitignore", b"*\n")
     installs = [*([] if settings.prepare else submodule_installs(tree)), *plan.installs]
-    outcomes = {
-        site.log.scrub(shown(install)): _run(install, plan.survey, shell, timeout)
-        for install in installs
-    }
+    failures, replaced = {}, []
+    for install in installs:
+        if failure := _run(install, plan.survey, shell, timeout):
+            failures[name := site.log.scrub(shown(install))] = failure
+            # Only for what never worked, so that a failure that the agent caused shows.
+            if (not mission.baseline or name in mission.baseline.unprepared) and plan.fall_back(
+                install
+            ):
+                replaced.append(name)
     made = {*venvs, *(str(install.makes) for install in installs if install.makes)}
     prepared = Prepared(
         _inputs(root, manifests_in(tree), mission),  # An install may write a lock file.
         venvs,
         tuple(sorted(folder for folder in made if is_own_folder(root, Path(folder)))),
-        tuple(outcomes),
-        {command: failure for command, failure in outcomes.items() if failure},
+        tuple(site.log.scrub(shown(install)) for install in installs),
+        failures,
+        tuple(replaced),
     )
     write_export(root, NOTE, msgspec.json.encode(prepared))
     return prepared
@@ -100,16 +109,18 @@ def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission
     """A failed install matters where the check shows a lack. The tests may not need it."""
     if report.kind == "baseline":
         report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
-        ran = report.exit_code == 0 or (
-            report.counts.passed + report.counts.failed and not report.broke
-        )
-        if prepared.failures and (report.error or not ran):
-            failure = next(iter(prepared.failures.values()))
+        counted = report.counts.passed + report.counts.failed
+        ran = report.exit_code == 0 or (counted and not report.broke)
+        lacking = [
+            text for name, text in prepared.failures.items() if name not in prepared.replaced
+        ]
+        if lacking and not report.fault and (report.error or not ran):
             advice = "The check ran no tests without it. Mend that, or set `prepare`."
-            return replace(report, error=f"{failure}\n{advice}")
+            return replace(report, error=f"{lacking[0]}\n{advice}")
         return report
     if report.green:
-        doubts = (f"`{command}` failed in its worktree" for command in prepared.failures)
+        instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
+        doubts = (f"`{name}` failed{instead.get(name, '')}" for name in prepared.failures)
         return replace(report, doubts=(*report.doubts, *doubts))
     return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
 

@@ -20,7 +20,7 @@ SCRIPT_BYTES_MAX = 200_000
 
 _MANIFEST = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm)\.lock|Pipfile(?:\.lock)?"
-    r"|[^/]*(?:requirements|constraints)[^/]*\.txt|requirements/[^/]+\.txt|\.python-version"
+    r"|[^/]*(?:requirements|constraints)[^/]*\.txt|requirements/[^/]+\.txt|\.python-version|pyvenv\.cfg"
     r"|package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock"
     r"|bun\.lockb?|\.yarnrc\.yml|go\.(?:mod|sum)|Cargo\.(?:toml|lock)|Gemfile(?:\.lock)?"
     r"|composer\.(?:json|lock)|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|\.gitmodules)$"
@@ -107,11 +107,6 @@ class Survey:
         with suppress(OSError):
             return (self.root / path).read_text("utf-8-sig", "replace")
         return ""
-
-    def mentions(self, folder: Path, text: str) -> bool:
-        """In the check, or in a project's settings for its tests."""
-        names = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini")
-        return text in "".join([self.command, *(self.read(folder / n) for n in names)]).lower()
 
     def toml(self, path: Path) -> dict[str, Any]:
         """Empty for a broken file, which its own tool will report."""

@@ -5,6 +5,7 @@ import uuid
 from itertools import count
 from pathlib import Path
 
+from actors.checker.checkouts.agent_files import add_agent_files
 from actors.checker.checkouts.creation import add_worktree
 from actors.files import write_whole
 from actors.git.command import GitError
@@ -31,6 +32,7 @@ def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
     # Git may still list a worktree at this path that is no longer there.
     main.run("worktree", "remove", "-f", "-f", str(folder), tolerate=128)
     add_worktree(main, folder, start, "--no-track", "-b", branch)
+    add_agent_files(main, main.worktree(folder))
     return branch
 
 

@@ -1,6 +1,7 @@
 """Installing a Python project from its lock file."""
 
 import json
+import os
 import re
 import shlex
 from contextlib import suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.checker.checkouts.python.interpreters import normalized
-from actors.checker.checkouts.python.requirements import is_wanted, names_of
+from actors.checker.checkouts.python.requirements import is_wanted, names_of, project_folders
 from actors.checker.checkouts.survey import Survey, table
 
 LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
@@ -25,6 +26,10 @@ class Lock:
     def of(cls, survey: Survey, folder: Path) -> "Lock | None":
         """The project's, if its tool is at hand. Among several, the one that the check runs."""
         found = [cls(survey, folder / name) for name in LOCKS if folder / name in survey.manifests]
+        if not found and folder in survey.folders_with("pyproject.toml", "Pipfile"):
+            # The project does not commit it, and the tool will make one.
+            run = (name for name, tool in LOCKS.items() if f"{tool} run " in survey.command)
+            found = [cls(survey, folder / name) for name in run if name != "uv.lock"]
         usable = [lock for lock in found if survey.which(lock.tool)]
         return max(usable, key=lambda lock: survey.runs(lock.tool), default=None)
 
@@ -51,12 +56,18 @@ class Lock:
         elif self.tool == "poetry":
             words, variable = ["poetry", "install", "-n", *self._poetry(installed)], "VIRTUAL_ENV"
         else:
-            words = ["pdm", "sync"] if self.tool == "pdm" else ["pipenv", "sync", "--dev"]
+            verb = "sync" if self.path in self.survey.manifests else "install"
+            words = ["pdm", verb] if self.tool == "pdm" else ["pipenv", verb, "--dev"]
             variable = "VIRTUAL_ENV"
         command = shlex.join(words)
-        if self.tool == "uv" and venv == folder / ".venv":
+        if venv == folder / ".venv" and (self.tool == "uv" or self._is_only_project):
             return command
-        return f'{variable}="$PWD"/{shlex.quote(relative(venv, folder))} {command}'
+        return f'{variable}="$PWD"/{shlex.quote(os.path.relpath(venv, folder))} {command}'
+
+    @property
+    def _is_only_project(self) -> bool:
+        """Its venv is then the active one."""
+        return project_folders(self.survey) == [self.path.parent]
 
     def _uv(self, installed: set[str]) -> list[str]:
         lock = self.survey.toml(self.path)
@@ -91,13 +102,6 @@ class Lock:
             if table(group).get("optional") and is_wanted(name, needs, installed):
                 options.append(f"--with={name}")
         return options
-
-
-def relative(path: Path, folder: Path) -> str:
-    """Both are from the root."""
-    if path.is_relative_to(folder):
-        return str(path.relative_to(folder))
-    return "../" * len(folder.parts) + str(path)
 
 
 def _unconditional(needs: list[dict[str, Any]]) -> set[str]:

@@ -18,6 +18,7 @@ from actors.relocation import Relocation
 from events.errors import SetupError
 
 SHEBANG_BYTES_MAX = 127
+LAST = "zz-borrowed"  # `.pth` files are read by name, and the venv's own come first.
 INSTALLERS = ("uv", "uvx", "poetry", "pdm", "pipenv")
 _MADE_BY_VENV = re.compile(r"(?:python|pypy)[\d.]*|[aA]ctivate.*|deactivate.*|pydoc.*")
 
@@ -42,26 +43,22 @@ def remove(folder: Path) -> None:
 def borrow(origin: Interpreter, venv: Path, owners: Path, root: Path) -> None:
     """Makes `venv` an overlay of `origin`, for the checkout at `root`."""
     site = next(venv.glob("lib/*/site-packages"))
-    stay = {str(folder): str(folder) for folder in origin.sites}
-    relocation = Relocation({str(owners): str(root), **stay})
-    early, late = [], []
+    kept = (*origin.sites, origin.prefix) if origin.prefix != owners else origin.sites
+    relocation = Relocation({str(owners): str(root)} | {str(each): str(each) for each in kept})
+    sources = []
     for file in origin.path_files():
         text = relocation.text(file.read_text(errors="surrogateescape"))
         if file.suffix == ".py":
-            (site / file.name).write_text(text, errors="surrogateescape")
+            _write(site / file.name, text)
             continue
-        for line in filter(str.strip, text.splitlines()):
-            runs = line.startswith(("import ", "import\t", "#"))
-            if not runs and (file.parent / line).is_relative_to(root):
-                early.append(line)
-            else:
-                late.append(line if runs else str(file.parent / line))
+        lines = [_anchored(line, file.parent) for line in text.splitlines() if line.strip()]
+        sources += [line for line in lines if Path(line).is_relative_to(root)]
+        _write(site / f"{LAST}-{file.name}", "\n".join(lines))
     for metadata, source in origin.installed_from(owners).items():
-        early += map(str, _import_roots(metadata, root / source))
+        sources += map(str, _import_roots(metadata, root / source))
         _copy_metadata(metadata, site, relocation)
     # A folder that is named in a `.pth` file is searched, but its own `.pth` files are not read.
-    lines = [*early, *map(str, origin.sites), *late]
-    (site / "zz_borrowed.pth").write_text("\n".join(lines) + "\n", errors="surrogateescape")
+    _write(site / f"{LAST}+.pth", "\n".join([*sources, *map(str, origin.sites)]))
     _mirror_programs(origin, venv)
 
 
@@ -70,6 +67,17 @@ def forward(program: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     script = f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n'
     _write_program(folder / program.name, os.fsencode(script))
+
+
+def _anchored(line: str, site: Path) -> str:
+    """A line of a `.pth` file in `site`, such that it means the same in another folder."""
+    if line.startswith(("import ", "import\t", "#")):
+        return line.replace("sys._getframe(1).f_locals['sitedir']", repr(str(site)))
+    return str(site / line)
+
+
+def _write(file: Path, text: str) -> None:
+    file.write_text(f"{text}\n", errors="surrogateescape")
 
 
 def _import_roots(metadata: Path, project: Path) -> Iterator[Path]:

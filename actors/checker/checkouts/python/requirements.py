@@ -135,6 +135,16 @@ class Requirements:
         return any((self.survey.root / self.folder / "src").glob("**/*.py"))
 
     @property
+    def is_unimportable(self) -> bool:
+        """Whether its tests find its code only once it is installed."""
+        names = ("pyproject.toml", "setup.cfg", "pytest.ini", "conftest.py", "tests/conftest.py")
+        texts = [self.survey.command, *(self.survey.read(self.folder / name) for name in names)]
+        on_path = re.search(r"(?i)pythonpath|sys\.path", "\n".join(texts))
+        return (
+            self.has_source_folder and not on_path and "PYTHONPATH" not in self.survey.environment
+        )
+
+    @property
     def generates_files(self) -> bool:
         texts = (self.survey.read(self.folder / name) for name in ("pyproject.toml", "setup.py"))
         return any(map(_GENERATES.search, texts))
