@@ -51,7 +51,8 @@ def recover(repository: Store) -> None:
     clear_stale_locks(common)
     for note in [*common.glob(NOTE), *common.glob(f"worktrees/*/{NOTE}")]:
         with _turn(note.parent) as turn:
-            root = Path(os.fsdecode(move.root)) if (move := _read(note)) else repository.root
+            move = _read(note) if note.parent != repository.git_dir else None
+            root = Path(os.fsdecode(move.root)) if move else repository.root
             if root.is_dir():
                 _Mover(root, note.parent, turn).undo()
 
