@@ -55,7 +55,7 @@ def require_started(words: Sequence[str], stderr: str) -> None:
     """Raises if a command failed because its sandbox could not be set up."""
     is_own_error = stderr.startswith(f"{Path(words[0]).name}: ")
     if is_own_error and (failure := _failure([*words, "true"])):
-        raise SetupError(f"The check's sandbox could not be set up: {failure}")
+        raise OSError(f"The check's sandbox could not be set up: {failure}")
 
 
 @cache

@@ -9,6 +9,7 @@ import click
 
 from actors.checker.conventions.plan_paths import plan_paths
 from actors.processes.children import PYTHON
+from actors.sandbox import tools
 from automata.commands.options import json_option
 from automata.demo import example
 from automata.demo.isolation import bundled_claude, isolated_environment, scripted_model
@@ -53,6 +54,8 @@ def demo(cwd: str | None, as_json: bool) -> None:
     with scripted_model(example.script(root, paths.spec, paths.tests)) as model:
         environment = isolated_environment(home, model.url)
         environment["PATH"] += f":{server_binary().parent}"
+        tools.provide()  # In the user's own cache, or each demo would install them anew.
+        environment["PATH"] = tools.with_tools(environment["PATH"])
         environment |= {
             "AUTOMATA_HOME": str(state),
             "AUTOMATA_AGENT_CMD": str(claude),

@@ -132,7 +132,7 @@ def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sand
     )
     project.git("add", "later", "test_own.py")
     project.git("commit", "-qm", "More")
-    flags = ("--max-loops", "1")
+    flags = ("--max-loops", "1")  # The second mission deletes the test, which is not accepted.
     if in_place:
         project.run(*BARE, *flags, goal="Second", expect="exhausted")
     else:

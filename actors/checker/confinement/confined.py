@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,7 +36,7 @@ class Host:
     """What a sandbox needs of the checker."""
 
     site: Site
-    missions: Callable[[], Iterable[Mission]]
+    missions: Callable[[], Sequence[Mission]]
     announce: Callable[[str], object]
 
 
@@ -73,7 +73,9 @@ class Confinement:
         if self.mission.checkpoints or self._agents_paths:
             self.try_owners_commit()
             now = self._grants(command, use)
-            return run if now == grants else self._run(attempt, use, now)
+            run = run if now == grants else self._run(attempt, use, now)
+            # What a baseline records as refused counts as harmless, which is not known here.
+            return run if self.mission.checkpoints else replace(run, refused=frozenset())
         more, run = search.learn(self._layout, run, lambda g: self._run(attempt, use, grants | g))
         self._require_sandbox(more)
         learned.remember(state_dir, use, more, _key(command, run))

@@ -1,7 +1,7 @@
 """Learning from the owner's own commit, when a mission starts from a tree with agents' work."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from actors.checker.confinement.ownership import has_committed, owners_commit
 from actors.git.trees import open_root
 from actors.sandbox import learned
 from actors.site import Site
+from events.settings import Settings
 from projections.mission import Mission
 from projections.proposals import parts_of
 
@@ -19,7 +20,7 @@ from projections.proposals import parts_of
 def try_owners_commit(
     site: Site,
     mission: Mission,
-    missions: Iterable[Mission],
+    missions: Sequence[Mission],
     checkouts: Callable[[Mission], CleanCheckouts],
     timeout: float,
 ) -> None:
@@ -33,10 +34,17 @@ def try_owners_commit(
         return
     command = parts_of(site.whole(mission.settings.test))[0]
     key = hashlib.sha256(repr((commit, command)).encode()).hexdigest()[:16]
-    if key in learned.load(site.state_dir).cleared:
+    starts = (commit, main.tree_of(commit))
+    earlier = (each for each in missions if each.id != mission.id and each.origin in starts)
+    was_baseline = any(_same_check(each.settings, mission.settings) for each in earlier)
+    if key in learned.load(site.state_dir).cleared or (was_baseline and not mission.checkpoints):
         return
     queued = replace(mission.queued, in_place=False)  # So it is made and prepared as a worktree.
     clean = checkouts(replace(mission, queued=queued, onto=commit, checkpoints={}, baseline=None))
     with suppress(PrepareError), clean.of(main.tree_of(commit)) as owners:
         clean.run(owners, command, timeout)
     learned.remember(site.state_dir, "check", (), key)
+
+
+def _same_check(one: Settings, other: Settings) -> bool:
+    return (one.test, one.sandbox) == (other.test, other.sandbox)
