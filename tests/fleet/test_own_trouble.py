@@ -13,6 +13,9 @@ from events.owner import CancelRequested, RequestAnswered
 from events.turns import TurnEnded, TurnStarted
 from events.values import Weakening
 from tests.fleet.paper import Paper
+from tests.fleet.test_killed_git import wrap_git
+from tests.fleet.test_queue import add
+from tests.support.script import always, bash
 
 STEPS = ("baseline", "turn", "check", "landing")
 
@@ -107,3 +110,18 @@ def test_an_error_in_a_decision_parks_the_mission_once_and_it_can_be_cancelled(m
     fleet.add(CancelRequested(mission.id))
     fleet.add(*decide(fleet.state, 0))
     assert mission.outcome == "cancelled"
+
+
+def test_a_git_that_is_killed_in_a_check_and_in_a_landing_costs_no_round(project):
+    once = 'case "$*" in *"{0}"*) mkdir "$HOME/{1}" 2>&- && kill -9 $$;; esac'
+    places = {"write-tree": "check", "Checked by:": "landing"}
+    project.model(always(bash("touch aa")))
+    add(project, "aa")
+    project.env |= wrap_git(project, "\n".join(once.format(*each) for each in places.items()))
+    project.automata("start", "--drain")
+    assert [event["type"] for event in project.events() if event.get("fault")] == [
+        "check_finished",
+        "landing_finished",
+    ]
+    assert project.missions()["M-001"]["rounds"] == 1
+    project.automata("replay", "--verify")
