@@ -16,11 +16,15 @@ from actors.checker.conventions.watching import without_watching
 from actors.disk import shortage_at
 from actors.git.command import git_version
 from actors.notifier.access import ServiceError
+from actors.runner.agents.claude.account import NOBODY, UNKNOWN
+from actors.runner.agents.claude.inquiry import inquire
 from actors.runner.agents.claude.session import VERSION_MIN
 from actors.runner.launching import command_of, sandbox_gap
+from actors.runner.messages import part
 from actors.sandbox import learned
 from actors.sandbox.probe import why_unconfined
 from actors.site import without_secrets
+from automata.agent_setup import obstacles
 from automata.chat.access import require_free_app, slack_access, telegram_access
 from automata.config.settings import given_settings
 from automata.locks import is_held
@@ -93,10 +97,25 @@ def _login(workspace: Workspace, settings: Settings) -> str:
         command = _agent_command(workspace, settings)
     except SetupError:
         command = ["false"]  # The probe before has reported that. Keys can be found without it.
-    source = billing.choose_billing(settings.billing, command)[1]
-    if source == billing.OWN_LOGIN and not billing.login_of(command).get("loggedIn"):
+    source = billing.choose_billing(settings, command, workspace.folder)[1]
+    if source in (NOBODY.name, UNKNOWN.name):
         raise SetupError("Not logged in. Run `claude` and /login, or set ANTHROPIC_API_KEY.")
     return f"{source} (present; not tried, since that would spend)"
+
+
+def _permissions(workspace: Workspace, settings: Settings) -> str:
+    """The user's own hooks and rules, as Claude Code has loaded them."""
+    if settings.agent != "claude":
+        return "looked at only for Claude Code"
+    try:
+        command = _agent_command(workspace, settings)
+    except SetupError:
+        return "not looked at, for want of the agent"
+    environment, questions = without_secrets(os.environ), ("initialize", "get_settings")
+    answer = inquire(command, workspace.folder, environment, {}, questions)["get_settings"]
+    if found := list(obstacles(part(answer, "effective"), workspace.folder)):
+        raise CautionError(f"in Claude Code's settings, {'; '.join(found)}")
+    return "no rule that asks, and no hook whose script is missing"
 
 
 def _other_roles(workspace: Workspace, settings: Settings) -> str:
@@ -208,6 +227,7 @@ def _telegram(_: Workspace, __: Settings) -> str:
 PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "agent": _agent,
     "login": _login,
+    "hooks": _permissions,
     "roles": _other_roles,
     "server": _server,
     "git": _git,

@@ -20,6 +20,7 @@ Ending = Literal[
     "no_access",  # A dead login, no credit or a monthly limit.
     "rejected",  # The API refused the request itself.
     "cannot_start",
+    "hook_stopped",  # By one of the user's own hooks.
 ]
 # The agent had its chance. After any other ending the same round goes on.
 USES_A_ROUND: frozenset[Ending] = frozenset({"completed", "incomplete", "timed_out", "interrupted"})
@@ -42,6 +43,7 @@ class TurnStarted(StepEvent, frozen=True, tag="turn_started"):
     prompts: dict[str, str]  # Name -> version.
     heard: int = 0  # The last of the owner's words that the prompt holds.
     caveats: tuple[str, ...] = ()  # What this session runs without, for the gaps.
+    billed_to: str = ""  # Who pays, if Claude Code has the turn and shows no subscription.
 
 
 class ToolCalled(MissionEvent, frozen=True, tag="tool_called"):
@@ -84,6 +86,7 @@ class Spent(MissionEvent, frozen=True, tag="spent"):
     role: Role
     estimate: bool = False
     tokens: int = 0  # Sent and received, cached ones included.
+    included: bool = False  # In a subscription, so the dollars are an equivalent.
 
 
 class UsageObserved(Event, frozen=True, tag="usage_observed"):

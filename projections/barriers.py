@@ -8,13 +8,18 @@ from msgspec.structs import replace
 
 from events.missions import Outcome, WaitKind
 from events.owner import RequestOpened
+from events.settings import Settings
 from events.turns import Spent
-from projections.agents import agents_of, roles_of, unenforceable
+from projections.agents import AGENTS, Price, agents_of, player, price_of, roles_of, unenforceable
 from projections.mission import Mission
 from projections.state import State
 
 # While one of these is open, nobody spends.
 HOLDS_EVERYONE = ("account", "overage", "failures")
+# What a request is taken to be when none has been reported yet: an agent's own prompt and tools,
+# and a short reply. The price is for Claude Code, which has reported none by then either.
+FIRST_INPUT_TOKENS, FIRST_OUTPUT_TOKENS = 20_000, 2_000
+FIRST_PRICE = Price(5, 0.5, 25)
 
 
 class Stop(Struct, frozen=True):
@@ -64,8 +69,8 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
         return Wait("owner", holding[0].text)
     if state.paused:
         return Wait("paused", state.paused.reason or "paused until `automata resume`")
-    cap = state.settings.daily_budget_usd
-    if cap is not None and state.cost.today_usd(now) >= cap:
+    cap, spent = _daily_cap(state, mission, now)
+    if cap is not None and spent >= cap:
         return Wait("daily_cap", f"today's cap of ${cap:.2f} is spent", state.cost.midnight(now))
     limit = state.cost.limit
     if limit and not _share_an_account(state.missions[limit.mission], mission):
@@ -74,6 +79,16 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
         if started and started.kind in ("limit", "overload") and now < (started.until or 0):
             return Wait(started.kind, started.reason, started.until)
     return _subscription_wait(state, mission, now)
+
+
+def _daily_cap(state: State, mission: Mission, now: float) -> tuple[float | None, float]:
+    """And what counts against it. A subscription lifts it only for the work that it pays for."""
+    fleet = state.settings
+    lifted = fleet.daily_budget_usd is None and fleet.billing == "subscription"
+    billed = lifted and mission.settings.billing == "api" and "claude" in agents_of(mission)
+    if billed and not mission.queued.in_place:
+        return Settings().daily_budget_usd, state.cost.billed_today_usd(now)
+    return fleet.daily_budget_usd, state.cost.today_usd(now)
 
 
 def _share_an_account(one: Mission, other: Mission) -> bool:
@@ -105,8 +120,17 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
 
 
 def unmetered(mission: Mission) -> list[Spent]:
-    """A killed turn's last request is billed though never reported: take it to be like the last."""
+    """A request that is cut off is billed though never reported: take it to be like the last."""
     if not mission.turn or not mission.turn_live:
         return []
-    usd = 0.0 if mission.metered else mission.last_request_usd
-    return [Spent(mission.id, usd, mission.turn.role, estimate=True)]
+    role, settings = mission.turn.role, mission.settings
+    who = player(settings, role)
+    reports = AGENTS[who.agent].reports
+    usd, tokens = 0.0, 0
+    if reports != "nothing" and not (mission.metered and mission.running_calls):
+        tokens = mission.last_request_tokens or FIRST_INPUT_TOKENS + FIRST_OUTPUT_TOKENS
+        if price := FIRST_PRICE if reports == "dollars" else price_of(settings, who.model):
+            first = (FIRST_INPUT_TOKENS * price.input + FIRST_OUTPUT_TOKENS * price.output) / 1e6
+            usd = mission.last_request_usd or first
+    included = settings.billing == "subscription"
+    return [Spent(mission.id, usd, role, estimate=True, tokens=tokens, included=included)]

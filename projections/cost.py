@@ -20,6 +20,7 @@ class Cost(Struct):
     total_usd: float = 0.0
     by_role: dict[str, float] = {}
     by_day: dict[int, float] = {}  # Days since 1970, in the owner's time zone.
+    included_by_day: dict[int, float] = {}  # The part that a subscription covered.
     tokens: dict[str, int] = {}  # By mission.
     zone: str = ""
     utc_offset: int = 0
@@ -37,6 +38,9 @@ class Cost(Struct):
 
     def today_usd(self, now: float) -> float:
         return self.by_day.get(self.day(now), 0.0)
+
+    def billed_today_usd(self, now: float) -> float:
+        return add_usd(self.today_usd(now), -self.included_by_day.get(self.day(now), 0.0))
 
     def midnight(self, now: float) -> float:
         """When the day ends. After a move to the west, its date lasts into the new zone."""
@@ -77,6 +81,8 @@ def _(cost: Cost, event: Spent) -> None:
     day, usd = cost.day(event.time), event.usd
     cost.total_usd = add_usd(cost.total_usd, usd)
     cost.by_day[day] = add_usd(cost.by_day.get(day, 0.0), usd)
+    if event.included:
+        cost.included_by_day[day] = add_usd(cost.included_by_day.get(day, 0.0), usd)
     cost.by_role[event.role] = add_usd(cost.by_role.get(event.role, 0.0), usd)
     cost.tokens[event.mission] = cost.tokens.get(event.mission, 0) + event.tokens
 

@@ -82,7 +82,10 @@ class Mission(Struct, omit_defaults=True):
     cost_usd: float = 0.0
     estimated: bool = False
     last_request_usd: float = 0.0
+    last_request_tokens: int = 0
     metered: bool = True  # No request has been sent since the last figure.
+    running_calls: tuple[str, ...] = ()  # Of tools that make no requests themselves.
+    left_subscription: bool = False  # It was ordered on one, and a session was billed otherwise.
 
     # Turns
     rounds: int = 0

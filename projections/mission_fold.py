@@ -85,6 +85,7 @@ def _(mission: Mission, event: MissionResumed) -> None:
     mission.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy
     mission.deadline, mission.attended, mission.insisted = event.deadline, event.attended, False
+    mission.left_subscription = False
     _reopen(mission)
     _drop_check(mission)
 

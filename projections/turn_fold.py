@@ -1,5 +1,8 @@
 """How the events of an agent's turn change a mission."""
 
+from msgspec.structs import replace
+
+from events.settings import Settings
 from events.turns import (
     USES_A_ROUND,
     GrantUsed,
@@ -19,6 +22,7 @@ from projections.fold import Fold
 from projections.mission import Mission
 
 fold: Fold[Mission] = Fold()
+SUBAGENT_TOOLS = ("Agent", "Task")
 # The request failed, and its prompt stays in the conversation.
 API_TROUBLE = ("overloaded", "limited", "no_access")
 
@@ -47,7 +51,9 @@ def _(mission: Mission, event: TurnRequested) -> None:
 
 @fold.on
 def _(mission: Mission, event: TurnStarted) -> None:
-    mission.turn_live, mission.metered = True, False
+    mission.turn_live, mission.metered, mission.running_calls = True, False, ()
+    if event.billed_to and mission.settings.billing == "subscription":
+        _leave_subscription(mission, event.billed_to)
     if mission.being_worked_on:
         mission.session_id, mission.turn_since_check = event.session_id, True
         mission.caveats = tuple(dict.fromkeys(mission.caveats + event.caveats))
@@ -55,14 +61,25 @@ def _(mission: Mission, event: TurnStarted) -> None:
         mission.checkpoints.setdefault(mission.round, event.checkpoint)
 
 
+def _leave_subscription(mission: Mission, payer: str) -> None:
+    """The default cap applies to what is spent from here on, unless the owner gave one."""
+    cap = mission.settings.budget_usd or add_usd(mission.cost_usd, Settings().budget_usd or 0)
+    mission.settings = replace(mission.settings, billing="api", budget_usd=cap)
+    mission.left_subscription = True
+    mission.caveats += (f"it was ordered on a subscription, but billed to {payer}, under a cap",)
+
+
 @fold.on
 def _(mission: Mission, event: ToolCalled) -> None:
+    if event.tool not in SUBAGENT_TOOLS:
+        mission.running_calls += (event.call,)
     if mission.being_worked_on:
         mission.rounds, mission.unchecked, mission.acted = mission.round, True, True
 
 
 @fold.on
 def _(mission: Mission, event: ToolFinished) -> None:
+    mission.running_calls = tuple(call for call in mission.running_calls if call != event.call)
     mission.metered = False
 
 
@@ -84,7 +101,7 @@ def _(mission: Mission, event: Spent) -> None:
     mission.estimated |= event.estimate
     mission.metered = True
     if not event.estimate:
-        mission.last_request_usd = event.usd
+        mission.last_request_usd, mission.last_request_tokens = event.usd, event.tokens
 
 
 @fold.on
@@ -103,6 +120,7 @@ def _(mission: Mission, event: TurnEnded) -> None:
     request, had_its_chance = mission.turn, event.ending in USES_A_ROUND
     assert request
     mission.pending, mission.turn_live, mission.last_turn = None, False, event
+    mission.running_calls = ()
     if event.fault or (not had_its_chance and event.ending not in ("stopped", "lost")):
         mission.trouble = event
     if request.role == "worker":
@@ -127,16 +145,18 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
         mission.told = mission.heard
     if event.ending not in USES_A_ROUND:
         mission.setbacks += event.ending != "stopped"
+        if event.ending == "hook_stopped":
+            mission.rounds = max(mission.round - 1, 0)
         mission.unchecked |= event.ending == "lost"  # Its last call may not have reached the log.
         return
     mission.setbacks, mission.unchecked = 0, True
     if report := event.report:
         mission.summary = report.summary or mission.summary
         mission.appeal = report if report.status != "done" else None
+    if mission.opinion and mission.opinion.stage == "directed" and mission.opinion.round:
+        mission.opinion.stage = "followed"
     if report and report.status == "environment":
         mission.rounds = max(mission.round - 1, 0)
         return
     mission.rounds, mission.round_done = mission.round, True
     mission.plan_attempts += request.round == 0
-    if mission.opinion and mission.opinion.stage == "directed" and mission.opinion.round:
-        mission.opinion.stage = "followed"

@@ -78,6 +78,9 @@ def _about_work(event: Event) -> str | None:
             return f"  {event.tool} {one_line(event.target)}"
         case ToolDenied(category="mcp"):  # Its message has the line that would allow the tool.
             return f"  {one_line(event.message, 500)}"
+        case ToolDenied(category="permissions" | "hook"):
+            call = f"{event.tool} {one_line(event.target)}"
+            return f"  denied ({event.category}): {call}: {one_line(event.message, 300)}"
         case ToolDenied():
             return f"  denied ({event.category}): {event.tool} {one_line(event.target)}"
         case InterruptRequested():

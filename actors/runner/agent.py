@@ -1,7 +1,7 @@
 """All that the runner asks of an agent, and all that an agent may ask of the runner."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,6 +10,7 @@ from actors.processes.children import Child, Children
 from events.base import Event
 from events.settings import Settings
 from events.turns import Ending, Role
+from events.values import Report
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class Launch:
     budget_usd: float | None
     sandbox: dict[str, Any] | None  # As `sandbox_settings` gives it.
     notes: Path  # A folder on this host, for what a session needs in order to be resumed.
+    account: Mapping[str, Any] = field(default_factory=dict)  # As `Driver.account` gives it.
+    prefers_subscription: bool = False  # To a key in the environment.
+
+
+@dataclass(frozen=True)
+class Payer:
+    """Who pays for a session, as the agent itself says."""
+
+    name: str
+    subscription: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,8 @@ class Outcome:
     answer: dict[str, Any] | None = None
     resets_at: float | None = None
     killed: bool = False  # So its last request went unreported.
+    abandoned: bool = False  # It was interrupted during a request, which it does not report.
+    report: Report | None = None  # In place of the one in `text`.
 
 
 class EndedError(Exception):
@@ -63,6 +76,9 @@ class Gate(Protocol):
     def record(self, *facts: Event) -> None: ...
 
     def transcribe(self, line: str) -> None: ...
+
+    def denied(self, tool: str, tool_input: Mapping[str, Any], category: str, cause: str) -> None:
+        """The agent's own settings kept this call from running."""
 
     def spent(self, usd: float, tokens: int) -> None:
         """Since the last call."""
@@ -96,6 +112,7 @@ class Session(Protocol):
 
     id: str
     caveats: tuple[str, ...]  # What it turned out to run without, for the gaps.
+    payer: Payer | None  # None for an agent that `billing` does not concern.
 
     @property
     def alive(self) -> bool:
@@ -115,6 +132,10 @@ class Driver:
     why_no_sandbox: Callable[[tuple[str, ...]], str | None]  # Is given the command line.
     # Raises SetupError for a command line that cannot serve in that folder and environment.
     try_out: Callable[[Sequence[str], Path, Mapping[str, str]], object] | None = None
+    # The settings that every role gets, from the owner's root, folder and the worker's arguments.
+    account: Callable[[Path, Path, Sequence[str]], Mapping[str, Any]] = lambda *_: {}
+    # Which of the worker's arguments the other roles get.
+    account_arguments: Callable[[Sequence[str]], list[str]] = lambda _: []
     reads_without_commands: bool = False  # So a read-only role needs no sandbox.
     starts_early: bool = False  # Its process outlasts a turn, so it can start during the baseline.
     payer: str = ""  # In words. Empty where the `billing` setting decides.

@@ -67,7 +67,16 @@ class TurnGate:
             self._transcript.append(self.scrub(line))
 
     def spent(self, usd: float, tokens: int) -> None:
-        self.record(Spent(self._request.mission, round(usd, 9), self._request.role, tokens=tokens))
+        name, role = self._request.mission, self._request.role
+        included = self._view.sync().missions[name].settings.billing == "subscription"
+        self.record(Spent(name, round(usd, 9), role, tokens=tokens, included=included))
+
+    def denied(self, tool: str, tool_input: Mapping[str, Any], category: str, cause: str) -> None:
+        target = call_target(tool, tool_input, str(self._root), str(self._root))
+        target, key = self.scrub(target)[:TARGET_CHARS], call_key(tool, tool_input)
+        self.record(
+            ToolDenied(self._request.mission, tool, key, target, category, self.scrub(cause))
+        )
 
     def refusal(
         self, tool: str, tool_input: Mapping[str, Any], cwd: str, *, vouched: bool = True

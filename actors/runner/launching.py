@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,10 @@ from actors.site import Site
 from events.errors import SetupError
 from events.settings import AgentKind, Settings
 from events.turns import Role
-from projections.agents import AGENTS, player, reports_dollars, roles_of
+from projections.agents import AGENTS, agents_of, player, reports_dollars, roles_of
 from projections.mission import Mission
+
+Accounts = Mapping[AgentKind, Mapping[str, Any]]
 
 
 def driver_of(agent: AgentKind) -> Driver:
@@ -79,12 +81,26 @@ def caveats_of(mission: Mission) -> tuple[str, ...]:
     return tuple(lacking)
 
 
+def _worker_arguments(site: Site, settings: Settings, agent: AgentKind) -> list[str]:
+    return shlex.split(site.reveal(settings.agent_args)) if agent == settings.agent else []
+
+
+def accounts_of(site: Site, mission: Mission) -> Accounts:
+    """What the owner's checkout says, now, of each agent's account and endpoint."""
+    folder, settings = site.root / mission.queued.folder, mission.settings
+    return {
+        agent: driver_of(agent).account(site.root, folder, _worker_arguments(site, settings, agent))
+        for agent in agents_of(mission)
+    }
+
+
 def open_session(
     site: Site,
     children: Children,
     mission: Mission,
     role: Role,
     repository: Repository,
+    accounts: Accounts,
     *,
     copy: Path | None = None,
     schema: dict[str, Any] | None = None,
@@ -106,12 +122,13 @@ def open_session(
         writes = learned.load(site.state_dir).writes
         sandbox = sandbox_settings(policy, root, home, site.protected, shared, settings, writes)
     cwd = root / mission.queued.folder
+    driver, arguments = driver_of(who.agent), _worker_arguments(site, settings, who.agent)
     launch = Launch(
         mission=mission.id,
         role=role,
         command=command_of(site.reveal(who.command), AGENTS[who.agent].program),
         # They may grant tools or folders, which a read-only role must not get.
-        arguments=shlex.split(site.reveal(settings.agent_args)) if working else [],
+        arguments=arguments if working else driver.account_arguments(arguments),
         root=root,
         cwd=cwd if cwd.is_dir() else root,
         environment=environment,
@@ -122,5 +139,7 @@ def open_session(
         budget_usd=settings.budget_usd and settings.budget_usd - mission.cost_usd,
         sandbox=sandbox,
         notes=notes,
+        account=accounts.get(who.agent, {}),
+        prefers_subscription=settings.billing == "subscription" or mission.left_subscription,
     )
-    return driver_of(who.agent).open(launch, children)
+    return driver.open(launch, children)

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from actors.disk import shortage_at
 from actors.files import write_export
 from actors.git.command import GitError
@@ -20,7 +22,7 @@ from actors.runner import judges, wording
 from actors.runner.agent import EndedError, ForgottenError, Outcome, Session
 from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
-from actors.runner.launching import caveats_of, open_session
+from actors.runner.launching import Accounts, accounts_of, caveats_of, open_session
 from actors.runner.screening import screen
 from events.checks import Fault
 from events.errors import SetupError
@@ -48,6 +50,7 @@ class Desk:
         self._site = runner.site
         self._repository: Repository | None = None
         self._worker: Session | None = None
+        self._accounts: Accounts | None = None
         self._opened_with: tuple[Settings, str] | None = None  # The worker's, and its policy.
         # A session, and a task that the API failed on. That stays in the conversation, so saying it
         # again at each retry would be paid for in every later request.
@@ -95,20 +98,21 @@ class Desk:
             if outcome.ending in BREAKDOWNS:
                 outcome, fault = Outcome("lost", short, killed=outcome.killed), "disk_full"
         worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
+        reported = report_in(self._site.log.scrub(said)) if worker and said else None
         ended = TurnEnded(
             request.mission,
             request.step,
             request.epoch,
             outcome.ending,
             outcome.detail,
-            report=report_in(self._site.log.scrub(said)) if worker and said else None,
+            report=outcome.report or reported,
             answer=None if worker else _answer_in(outcome),
             resets_at=outcome.resets_at,
             tree=tree,
             transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
             fault=fault,
         )
-        estimate = self._unreported_cost(request) if outcome.killed else []
+        estimate = self._unreported_cost(request) if outcome.killed or outcome.abandoned else []
         self._runner.writer.commit([*estimate, ended], cause=request.seq)
 
     def _unreported_cost(self, request: TurnRequested) -> list[Spent]:
@@ -169,6 +173,7 @@ class Desk:
                 mission,
                 request.role,
                 repository,
+                self._accounts_for(mission),
                 copy=copy,
                 schema=schema,
             )
@@ -181,6 +186,12 @@ class Desk:
             if screened := screen(site, mission, _answer_in(outcome), copy):
                 self._runner.writer.commit(screened, cause=request.seq)
             return outcome
+
+    def _accounts_for(self, mission: Mission) -> Accounts:
+        """Read only once where the agent works in the owner's checkout, and could edit them."""
+        if self._accounts is None or not mission.queued.in_place:
+            self._accounts = accounts_of(self._site, mission)
+        return self._accounts
 
     def _prompts(self, mission: Mission) -> Prompts:
         improvements = self._runner.view.state.improvements
@@ -200,6 +211,8 @@ class Desk:
             if started.fresh:
                 session.close()
             return barred
+        if session.payer and not session.payer.subscription:
+            started = replace(started, billed_to=session.payer.name)
         gate.record(started)
         prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         return session.turn(prompt, gate, request.timeout, request.idle_timeout)
@@ -218,7 +231,10 @@ class Desk:
             if only_warmed_up or live.id == mission.session_id:
                 return live
         self._dismiss_worker()
-        start = partial(open_session, self._site, self._children, mission, "worker", repository)
+        accounts = self._accounts_for(mission)
+        start = partial(
+            open_session, self._site, self._children, mission, "worker", repository, accounts
+        )
         try:
             self._worker = start(resume=mission.session_id)
         except ForgottenError:

@@ -25,7 +25,7 @@ def cast(
     given = _with_programs_found(given, roles, folder)
     asked = Settings(**given)
     players = [player(asked, role) for role in roles]
-    given["billing"], payers = _billing(asked, players)
+    given["billing"], payers = _billing(asked, players, folder)
     # A cap that nobody set gives way where another limit takes its place.
     flat_rate = given["billing"] == "subscription" and len(payers) == 1
     only_tokens = asked.budget_tokens and not any(reports_dollars(asked, role) for role in roles)
@@ -42,13 +42,13 @@ def cast(
     return settings, " and ".join(payers)
 
 
-def _billing(asked: Settings, players: Sequence[Player]) -> tuple[Billing, list[str]]:
+def _billing(asked: Settings, players: Sequence[Player], folder: Path) -> tuple[Billing, list[str]]:
     """How Claude Code is billed, and who pays for each agent, in words."""
     payers = list(dict.fromkeys(filter(None, (driver_of(who.agent).payer for who in players))))
     claude = next((who for who in players if who.agent == "claude"), None)
     if not claude:
         return "api", payers
-    billing, payer = choose_billing(asked.billing, command_of(claude.command))
+    billing, payer = choose_billing(asked, command_of(claude.command), folder)
     return billing, [payer, *payers]
 
 

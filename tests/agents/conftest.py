@@ -81,6 +81,9 @@ class RecordingGate:
     def transcribe(self, line):
         pass
 
+    def denied(self, tool, tool_input, category, cause):
+        self.facts.append((tool, category, cause))
+
     def spent(self, usd, tokens):
         self.usd, self.tokens = self.usd + usd, self.tokens + tokens
 

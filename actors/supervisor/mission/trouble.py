@@ -51,6 +51,8 @@ def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[
     if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
         waiting = WaitStarted(mission.id, "owner", turn.detail)
         return [*_ask_once(state, "account", turn.detail), waiting]
+    if turn.ending == "hook_stopped":
+        return faults.ask(state, mission, turn.detail)
     if turn.ending == "cannot_start":
         return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
     if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:

@@ -27,6 +27,7 @@ class CallGuard:
         self._channel, self._launch, self._gate, self._consent = channel, launch, gate, consent
         self._open: dict[str, str] = {}  # Call -> its tool.
         self._allowed: set[str] = set()
+        self.refused: set[str] = set()
         self._waiting: dict[str, Callable[[Message], None]] = {}  # Our request -> what follows.
         self.tainted: Path | None = None  # A transcript that holds a secret.
 
@@ -56,8 +57,7 @@ class CallGuard:
     def _rule_on(self, asked: str, hook: Message, consent: Message, *, vouched: bool) -> None:
         tool, cwd = str(hook.get("tool_name")), str(hook.get("cwd") or self._launch.cwd)
         refusal = self._gate.refusal(tool, part(hook, "tool_input"), cwd, vouched=vouched)
-        if not refusal:
-            self._allowed.add(str(hook.get("tool_use_id")))
+        (self.refused if refusal else self._allowed).add(str(hook.get("tool_use_id")))
         self._channel.reply(asked, denial(refusal) if refusal else consent)
 
     def after_call(self, hook: Message) -> Message:

@@ -9,7 +9,16 @@ from typing import Any
 
 from actors.processes.children import Children
 from actors.processes.pipes import Lines
-from actors.runner.agent import EndedError, ForgottenError, Gate, Launch, Outcome, start_agent
+from actors.runner.agent import (
+    EndedError,
+    ForgottenError,
+    Gate,
+    Launch,
+    Outcome,
+    Payer,
+    start_agent,
+)
+from actors.runner.agents.claude import account
 from actors.runner.agents.claude.masking import (
     MOD_FLAGS,
     MODS_FORBIDDEN,
@@ -18,20 +27,19 @@ from actors.runner.agents.claude.masking import (
 )
 from actors.runner.agents.claude.modes import HOOKS_LISTING, MODES_OFF, mode_problem
 from actors.runner.agents.claude.stream import tokens_in
-from actors.runner.agents.claude.turn import USAGE, Channel, LiveTurn
+from actors.runner.agents.claude.turn import ACCOUNT_CHANGED, SETTINGS, USAGE, Channel, LiveTurn
 from actors.runner.agents.endings import from_exit
 from actors.runner.messages import Message, parse, part
 from actors.runner.sandbox.loosening import NOT_UNDONE, tighten
 from actors.runner.sandbox.mount_points import remove_mount_points
 
 VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
-API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 READ_TOOLS = "Read,Grep,Glob"
 WORK_TOOLS = f"{READ_TOOLS},Bash,Edit,Write,NotebookEdit,Task,Skill,TodoWrite,WebFetch,WebSearch"
-SETTINGS = {"subtype": "get_settings"}
 HANDSHAKE_SECONDS = 60.0
 EXIT_SECONDS = 1.0
 HOOK_SECONDS = 86400  # A hook that times out may fail open, so this outlasts any stall of ours.
+REOPENS = ("stopped", "no_access", "limited", "hook_stopped")
 HOOKS = {
     name: [{"hookCallbackIds": [name], "timeout": HOOK_SECONDS, **extra}]
     for name, extra in (
@@ -47,15 +55,17 @@ class ClaudeSession:
     def __init__(self, launch: Launch, children: Children) -> None:
         self.id = launch.resume or str(uuid.uuid4())
         self._launch, self._marks = launch, MarksFile(launch)
-        self._with_mod, self._in_a_mode = True, False
+        self._settings_file = launch.notes / f"{launch.mission}-{launch.role}-settings.json"
+        self.payer: Payer | None = None
+        self._with_mod, self._in_a_mode, self._keyless = True, False, launch.prefers_subscription
         # Not from the start: our `--settings` would replace any that the user's command gives.
-        for last in (False, False, True):
-            before = (self._with_mod, self._in_a_mode)
+        for last in (False, False, False, True):
+            before = (self._with_mod, self._in_a_mode, self._keyless)
             try:
                 self._start(children)
                 return
             except EndedError:
-                if last or before == (self._with_mod, self._in_a_mode):
+                if last or before == (self._with_mod, self._in_a_mode, self._keyless):
                     raise
 
     def _start(self, children: Children) -> None:
@@ -75,6 +85,10 @@ class ClaudeSession:
         return not self._closed and self._child.process.poll() is None
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> Outcome:
+        subscribed = self._channel.subscribed
+        if subscribed and account.account_marks(self._ask(SETTINGS)) != subscribed:
+            self.close()
+            return ACCOUNT_CHANGED
         live = LiveTurn(self._channel, self._launch, gate)
         try:
             with self._marks.holding(gate.mask):
@@ -84,7 +98,7 @@ class ClaudeSession:
             raise
         if outcome.killed:
             self._end()
-        elif live.guard.tainted or outcome.ending in ("stopped", "no_access", "limited"):
+        elif live.guard.tainted or outcome.ending in REOPENS:
             self.close()  # The next process reads the login and what is left of the cap afresh.
         else:
             self._child.end_strays()
@@ -106,6 +120,7 @@ class ClaudeSession:
             self._closed = True
             self._child.end()
             self._channel.lines.close()
+            self._settings_file.unlink(missing_ok=True)
             if self._launch.sandbox:
                 remove_mount_points(self._launch.root)
 
@@ -120,15 +135,18 @@ class ClaudeSession:
             "--tools": tools,
             "--allowedTools": tools,
         }
-        flags = ["-p", "--verbose", "--include-partial-messages"]
+        flags = ["-p", "--verbose", "--include-partial-messages", "--include-hook-events"]
         flags += MOD_FLAGS if self._with_mod else []
         if launch.model:
             options["--model"] = launch.model
-        settings: Message = {"sandbox": launch.sandbox} if launch.sandbox else {}
+        ours: Message = {"sandbox": launch.sandbox} if launch.sandbox else {}
         if self._in_a_mode:
-            settings["env"] = MODES_OFF
-        if settings:
-            options["--settings"] = json.dumps(settings)
+            ours["env"] = MODES_OFF
+        if ours or launch.account:
+            theirs = account.flag_settings(launch.arguments, launch.cwd)  # Ours replaces them.
+            settings = account.merged(theirs, dict(launch.account), ours)
+            account.write_private(self._settings_file, settings)
+            options["--settings"] = str(self._settings_file)
         if launch.budget_usd:  # For requests that follow no tool call, and so pass no gate.
             options["--max-budget-usd"] = f"{max(launch.budget_usd, 1e-6):.6f}"
         if launch.schema:  # Nothing in the tree under review may instruct its reviewer.
@@ -138,9 +156,8 @@ class ClaudeSession:
 
     def _environment(self) -> dict[str, str]:
         environment = {**self._launch.environment, **MODES_OFF, **self._marks.environment}
-        if self._launch.settings.billing == "subscription":  # The CLI would prefer a key.
-            for name in API_KEYS:
-                environment.pop(name, None)
+        if self._keyless:
+            environment = account.without_keys(environment)
         if self._launch.schema:
             # The system prompt would name a memory folder after the throwaway copy, and so could
             # never be read from the provider's cache. The folder would be left behind, too.
@@ -150,23 +167,25 @@ class ClaudeSession:
     def _shake_hands(self) -> None:
         """Before any spending: the guard is in place, and a resumed session's total is known."""
         hello = self._ask({"subtype": "initialize", "hooks": HOOKS})
-        if problem := mode_problem(self._ask(HOOKS_LISTING)):
+        self._channel.hooks = self._ask(HOOKS_LISTING)
+        if problem := mode_problem(self._channel.hooks):
             self._in_a_mode = True
             raise EndedError(Outcome("cannot_start", problem))
-        paid_by_key = part(hello, "account").get("apiKeySource", "none") != "none"
+        self.payer = account.payer_in(hello)
         if not (hello.get("hooks_applied") and hello.get("hook_on_failure_supported")):
             needed = ".".join(map(str, VERSION_MIN))
             problem = f"The guard cannot be installed. Update Claude Code to {needed} or later."
         elif self._launch.sandbox and not hello.get("sandbox_enabled"):
             problem = "Claude Code did not switch its sandbox on. Update it, or set sandbox to off."
-        elif paid_by_key and self._launch.settings.billing == "subscription":
-            problem = (
-                "Billing is 'subscription', but Claude Code's own settings give it an API key."
-            )
+        elif self._keyless and self.payer == account.NOBODY:
+            self._keyless = False  # This host may have a key instead, which is then capped.
+            problem = "No subscription is logged in."
         if problem:
             raise EndedError(Outcome("cannot_start", problem))
         if self._launch.sandbox:
             self._tighten_sandbox(self._launch.sandbox)
+        if self.payer.subscription:
+            self._channel.subscribed = account.account_marks(self._ask(SETTINGS))
         so_far = part(self._ask(USAGE), "session")
         self._channel.counted_usd = float(so_far.get("total_cost_usd") or 0)
         self._channel.counted_tokens = tokens_in(part(so_far, "model_usage"))

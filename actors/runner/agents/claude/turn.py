@@ -9,19 +9,23 @@ from typing import Any
 from actors.processes.pipes import Lines
 from actors.runner.agent import Gate, Launch, Outcome
 from actors.runner.agents.claude import endings
+from actors.runner.agents.claude.account import account_marks
 from actors.runner.agents.claude.guarding import CallGuard
+from actors.runner.agents.claude.interference import Interference
 from actors.runner.agents.claude.stream import FactReader, tokens_in
 from actors.runner.agents.endings import from_exit, too_long, too_quiet
 from actors.runner.messages import Message, hook_output, parse, part, text_of
 from actors.runner.sandbox.grants import missing_grant
 from actors.runner.sandbox.loosening import kept_inside
+from projections.turn_fold import SUBAGENT_TOOLS
 
 USAGE = {"subtype": "get_usage", "skip_behaviors": True}
+SETTINGS = {"subtype": "get_settings"}
+ACCOUNT_CHANGED = Outcome("stopped", "Claude Code's account has changed")
 WATCH_SECONDS = 0.1
 METER_SECONDS = 1.0  # A subagent's requests do not announce their end.
 INTERRUPT_SECONDS = 3.0
 LOGIN_RETRIES = 2  # The CLI would try ten times, for three minutes.
-SUBAGENT_TOOLS = ("Agent", "Task")
 UNRECORDED = ("stream_event", "control_request", "control_response", "tool_progress")
 
 
@@ -32,6 +36,8 @@ class Channel:
         self.lines = lines
         self.counted_usd, self.counted_tokens = 0.0, 0
         self.excludes_commands = False  # The user's settings would let some out of the sandbox.
+        self.hooks: Message = {}  # The listing of the user's own.
+        self.subscribed: Message | None = None  # The `account_marks` that showed a subscription.
         self._ids = count(1)
 
     def send(self, message: Message) -> None:
@@ -52,11 +58,16 @@ class LiveTurn:
         self._channel, self._launch, self._gate = channel, launch, gate
         self._facts = FactReader(launch.mission, str(launch.root), str(launch.cwd), gate.scrub)
         self.guard = CallGuard(channel, launch, gate, self._consent)
+        self._interference = Interference(channel.hooks, working=not launch.schema)
+        self._requesting = False  # The main agent awaits a response.
+        self._abandoned = False  # A subagent did when it was interrupted.
         self._held: dict[str, Message] = {}  # Usage request -> the callback that waits for it.
+        self._counted: list[Message] = []  # Callbacks that have their figure.
         self._stop: Outcome | None = None
         self._kill_at: float | None = None
         self._heard = self._metered = self._watched = time.monotonic()  # When each last happened.
         self._metering = ""  # The usage request that is under way.
+        self._accounting: set[str] = set()  # The requests for settings that are under way.
         self._api_error = ""
         self._rate_limit: Message = {}
 
@@ -95,6 +106,8 @@ class LiveTurn:
     def _interrupt(self, why: Outcome) -> None:
         if not self._kill_at:
             self._stop, self._kill_at = self._stop or why, time.monotonic() + INTERRUPT_SECONDS
+            tools = set(self._facts.open_calls.values())
+            self._abandoned = bool(tools) and tools <= set(SUBAGENT_TOOLS) and not self._held
             self._channel.request({"subtype": "interrupt"})
 
     def _meter(self) -> str:
@@ -110,13 +123,18 @@ class LiveTurn:
             self._heard = max(self._heard, time.monotonic())
         if kind not in UNRECORDED:
             self._gate.transcribe(line.decode(errors="replace"))
+        for denial in self._interference.read(message, self.guard.refused):
+            self._gate.denied(*denial)
         if facts := self._facts.read(message):
             self._gate.record(*facts)
         if breach := self.guard.breach(message):
             return breach
         match kind:
             case "stream_event" if part(message, "event").get("type") == "message_stop":
+                self._requesting = False
                 self._meter()
+            case "system" if message.get("status") == "requesting":
+                self._requesting = True
             case "control_request":
                 self._called_back(message)
             case "control_response":
@@ -132,6 +150,7 @@ class LiveTurn:
         return None
 
     def _retrying(self, retry: Message) -> None:
+        self._requesting = retry.get("error_status") is None  # A refused request is not billed.
         self._heard = time.monotonic() + float(retry.get("retry_delay_ms") or 0) / 1000
         if retry.get("error") == "authentication_failed" and retry.get("attempt") == LOGIN_RETRIES:
             detail = endings.LOG_IN.format(f"HTTP {retry.get('error_status')}")
@@ -147,8 +166,12 @@ class LiveTurn:
     def _conclude(self, result: Message) -> Outcome:
         self._count(result.get("total_cost_usd"), part(result, "modelUsage"))
         if self._stop and (result.get("terminal_reason") != "completed" or result.get("is_error")):
-            return self._stop
-        return endings.from_result(result, self._api_error, self._rate_limit, self._gate.now())
+            return replace(self._stop, abandoned=self._requesting or self._abandoned)
+        outcome = endings.from_result(result, self._api_error, self._rate_limit, self._gate.now())
+        if outcome.ending != "completed":
+            return outcome
+        outcome = self._interference.amend(outcome, result)
+        return replace(outcome, detail=self._gate.scrub(outcome.detail))
 
     def _called_back(self, message: Message) -> None:
         asked, hook = str(message.get("request_id")), part(message, "request", "input")
@@ -158,6 +181,8 @@ class LiveTurn:
             case "PostToolUse":
                 self._channel.reply(asked, self.guard.after_call(hook))
             case "PostToolBatch" | "SubagentStop":
+                if self._channel.subscribed:
+                    self._accounting.add(self._channel.request(SETTINGS))
                 self._held[self._meter()] = message  # A request may follow, so count first.
             case _:
                 refusal = {"subtype": "error", "request_id": asked, "error": "nobody to ask"}
@@ -178,7 +203,14 @@ class LiveTurn:
         self._count(session.get("total_cost_usd"), part(session, "model_usage"))
         if asked == self._metering:
             self._metering = ""
+        if asked in self._accounting:
+            self._accounting.remove(asked)
+            if account_marks(part(response, "response")) != self._channel.subscribed:
+                self._stop = self._stop or ACCOUNT_CHANGED  # A new process says who pays.
         if callback := self._held.pop(asked, None):
+            self._counted.append(callback)
+        while self._counted and not self._accounting:
+            callback = self._counted.pop(0)
             hook = part(callback, "request", "input")
             self._channel.reply(str(callback.get("request_id")), self._before_request(hook))
 

@@ -1,6 +1,7 @@
 """What the runner needs to know of Codex."""
 
 from actors.runner.agent import Driver
+from actors.runner.agents.codex.account import account_arguments
 from actors.runner.agents.codex.config import why_no_sandbox
 from actors.runner.agents.codex.hooks import hook_flags
 from actors.runner.agents.codex.session import CodexSession
@@ -9,6 +10,7 @@ DRIVER = Driver(
     CodexSession,
     why_no_sandbox,
     try_out=hook_flags,
+    account_arguments=account_arguments,
     payer="Codex's own login or key",
     worker_lacks=(
         "the guard is not told in which folder a command runs, "

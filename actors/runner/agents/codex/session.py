@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actors.files import write_whole
 from actors.processes.children import Children
-from actors.runner.agent import ForgottenError, Gate, Launch, Outcome
+from actors.runner.agent import ForgottenError, Gate, Launch, Outcome, Payer
 from actors.runner.agents.codex import relay
 from actors.runner.agents.codex.config import session_flags
 from actors.runner.agents.codex.hooks import Switchboard, hook_flags
@@ -21,6 +21,7 @@ class CodexSession:
     """Codex names a conversation only after our id is in the log, so a note links the two."""
 
     caveats: tuple[str, ...] = ()
+    payer: Payer | None = None
 
     def __init__(self, launch: Launch, children: Children) -> None:
         self.id = launch.resume or str(uuid.uuid4())

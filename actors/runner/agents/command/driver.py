@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from actors.processes.children import Children
 from actors.processes.pipes import Lines
-from actors.runner.agent import Driver, ForgottenError, Gate, Launch, Outcome
+from actors.runner.agent import Driver, ForgottenError, Gate, Launch, Outcome, Payer
 from actors.runner.agents.endings import from_exit, too_long
 from actors.runner.agents.one_shot import one_shot
 
@@ -25,6 +25,7 @@ class CommandSession:
 
     alive = False
     caveats: tuple[str, ...] = ()
+    payer: Payer | None = None
 
     def __init__(self, launch: Launch, children: Children) -> None:
         if launch.resume:
