@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.checker.checkouts.compiled import compiled_installs, own_build_folders
+from actors.checker.checkouts.node import LOCKS as NODE_LOCKS
 from actors.checker.checkouts.node import copy_modules, node_installs
 from actors.checker.checkouts.python.environments import Environments, PythonPlan
-from actors.checker.checkouts.python.overlays import INSTALLERS, borrow, forward, make_venv
+from actors.checker.checkouts.python.overlays import INSTALLERS, borrow, forward, make_venv, remove
 from actors.checker.checkouts.survey import Install, Survey
 from actors.relocation import PRIVATE_FOLDER, Relocation
 
 # They would send an installer to an environment other than the checkout's own.
 _OTHER_TARGETS = (
     *("PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PYTHONHOME", "UV_SYSTEM_PYTHON"),
-    *("UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX"),
+    "CONDA_PREFIX",
 )
 _IN_PROJECT = {
+    "UV_PROJECT_ENVIRONMENT": None,
     "POETRY_VIRTUALENVS_CREATE": "true",
     "POETRY_VIRTUALENVS_IN_PROJECT": "true",
     "PIPENV_VENV_IN_PROJECT": "1",
@@ -50,6 +52,9 @@ class Plan:
                 make_venv(venv.origin, folder)
                 if venv.borrows:
                     borrow(venv.origin, folder, survey.owners, survey.root)
+        for place in self.python.made_by_prepare:  # `uv venv` wants none there.
+            if is_own_folder(survey.root, place) and place / "pyvenv.cfg" not in survey.manifests:
+                remove(survey.root / place)
         for program in self._programs():
             forward(program, survey.root / PRIVATE_FOLDER / "bin")
         return made
@@ -58,7 +63,7 @@ class Plan:
         """After a failed install, takes what the owner has installed. False if that is nothing."""
         survey, place = self.survey, install.makes
         if not place or not (venv := self.python.venvs.get(place)):
-            return bool(place) and copy_modules(survey, install.folder)
+            return install.tool in NODE_LOCKS.values() and copy_modules(survey, install.folder)
         if venv.borrows or not venv.origin.is_venv:
             return False
         make_venv(venv.origin, survey.root / place)
@@ -82,7 +87,7 @@ class Plan:
         if python.active:
             first.append(str(root / python.active / "bin"))
             variables |= dict.fromkeys(_OTHER_TARGETS) | {"VIRTUAL_ENV": str(root / python.active)}
-        if python.active and survey.folders_with("pyproject.toml", "Pipfile"):
+        if survey.folders_with("pyproject.toml", "Pipfile"):
             variables |= _IN_PROJECT
         if self._programs():
             first.append(str(root / PRIVATE_FOLDER / "bin"))

@@ -120,7 +120,9 @@ def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission
         return report
     if report.green:
         instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
-        doubts = (f"`{name}` failed{instead.get(name, '')}" for name in prepared.failures)
+        # Any other failure is for the clean checkout to show.
+        known = mission.baseline.unprepared if mission.baseline else ()
+        doubts = (f"`{n}` failed{instead.get(n, '')}" for n in prepared.failures if n in known)
         return replace(report, doubts=(*report.doubts, *doubts))
     return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
 

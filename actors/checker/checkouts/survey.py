@@ -142,7 +142,7 @@ class Survey:
         text = self.read(file)
         if file.name == "package.json":
             return "\n".join(re.findall(r'"(?:pre|post)?test[^"]*"\s*:\s*"(.*)"', text))
-        return re.sub(r"(?m)^\s*#.*", "", text)
+        return re.sub(r"(?m)^\s*#(?!!).*", "", text)
 
 
 def words_of(text: str) -> list[str]:

@@ -39,6 +39,8 @@ def look_back(
         projects = {Path(), Path(mission.queued.folder)}
         projects.update(path.parent for path in manifests_in(repository))
         borrowed = _borrow_dependencies(repository.root, copy, projects)
+        if active := shell.relocate("", shell.environment)[1].get("VIRTUAL_ENV"):
+            borrowed.append(Path(active))
         relocation = _relocation(repository.root, copy, borrowed)
         sources = [folder / "src", folder, *sorted(copy / each / "src" for each in projects)]
         shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))

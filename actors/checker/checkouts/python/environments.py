@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from actors.checker.checkouts.python.interpreters import Interpreter
+from actors.checker.checkouts.python.interpreters import Interpreter, is_environment
 from actors.checker.checkouts.python.locked import LOCKS, Lock
-from actors.checker.checkouts.python.origins import PROGRAMS, Origins
+from actors.checker.checkouts.python.origins import Origins
 from actors.checker.checkouts.python.pip_install import pip_command
 from actors.checker.checkouts.python.requirements import Requirements
 from actors.checker.checkouts.survey import Install, Survey, nearest, words_of
@@ -34,6 +34,7 @@ class PythonPlan:
     used: list[Path] = field(default_factory=list)  # The places of the check's projects' venvs.
     active: Path | None = None  # The place of the venv that comes first on PATH.
     programs: list[Path] = field(default_factory=list)  # From other venvs, to be on PATH too.
+    made_by_prepare: list[Path] = field(default_factory=list)  # By an earlier run of it.
 
 
 class Environments:
@@ -58,7 +59,9 @@ class Environments:
             plan.programs.append(self._stand_in(runner) / "bin/pytest")
         if "venv" in prepare or "virtualenv" in prepare:  # It would trip over one that is there.
             plan.venvs = {p: venv for p, venv in plan.venvs.items() if _is_private(p)}
-        elif not prepare and survey.runs(PROGRAMS):
+            named = (Path(word) for word in (*prepare, ".venv") if re.fullmatch(r"[\w.-]+", word))
+            plan.made_by_prepare = [p for p in named if is_environment(survey.root / p)]
+        elif not prepare and origins.are_used:
             reached = survey.reached(origins.projects) or [survey.folder]
             for folder in dict.fromkeys(map(self._top, reached)):
                 self._install(folder)
@@ -90,10 +93,13 @@ class Environments:
     def _install(self, folder: Path) -> None:
         survey, plan, lock = self._survey, self._plan, Lock.of(self._survey, folder)
         if not (venv := self._named_venv(folder) or self._found_venv(folder, lock)):
+            if lock and lock.tool == "uv":  # It brings a Python of its own.
+                plan.active = place = folder / ".venv"
+                plan.installs.append(Install(folder, lock.command(place, set()), "uv", place))
             return
         installed = set(venv.origin.distributions)
         if lock:
-            venv = venv._replace(borrows=self._has_unlocked_tools(installed - lock.packages))
+            venv = venv._replace(borrows=self._has_unlocked_tools(venv.origin, lock))
             command = lock.command(venv.place, installed)
             plan.installs.append(Install(folder, command, lock.tool, venv.place))
         elif command := pip_command(survey, folder, venv.place, venv.origin):
@@ -144,10 +150,13 @@ class Environments:
             plan.moves[origin.prefix] = folder / ".venv"
         return Venv(folder / ".venv", origin)
 
-    def _has_unlocked_tools(self, unlocked: set[str]) -> bool:
+    def _has_unlocked_tools(self, origin: Interpreter, lock: Lock) -> bool:
         """Whether the owner installed the runner, or one of its plugins, by hand."""
-        survey = self._survey
-        plugins = survey.runs(_PYTEST) and any(name.startswith("pytest") for name in unlocked)
+        survey, unlocked = self._survey, origin.distributions.keys() - lock.packages
+        # A system's plugins are for other projects too, and the tool's own venv would lack them.
+        is_tested_with = origin.is_venv or not survey.runs(lock.tool)
+        has_plugins = is_tested_with and any(name.startswith("pytest") for name in unlocked)
+        plugins = has_plugins and survey.runs(_PYTEST)
         tools = unlocked - {"pip", "setuptools", "wheel", *LOCKS.values()}
         return plugins or any(survey.runs(re.escape(name)) for name in tools)
 

@@ -14,6 +14,12 @@ from urllib.parse import unquote, urlsplit
 from actors.relocation import Relocation
 
 PROBE_SECONDS = 30
+# As installers write it: a plain one, or a shell's `exec` for a path that is long or has spaces.
+SHEBANG = re.compile(
+    rb"""#!(?:(?P<short>/[^\n]*/(?:python|pypy)[\d.]*)(?: -\w+)*\n"""
+    rb"""|/bin/sh\n'''exec' ["']?(?P<long>[^\n]*/(?:python|pypy)[\d.]*)["']? "\$0" "\$@".*\n"""
+    rb"""(?:' '''\n)?)"""
+)
 _PROBE = """\
 import sys
 del sys.path[0]
@@ -89,19 +95,20 @@ def python_of(program: Path) -> Path | None:
     """The Python that runs a program: itself, the one in its first lines, or one beside it."""
     if re.fullmatch(r"(?:python|pypy)[\d.]*", program.name):
         return program
-    with suppress(OSError), program.open("rb") as file:
+    beside = program.with_name("python")
+    return _python_in(program) or (beside if beside.exists() else None)
+
+
+def is_script(program: Path) -> bool:
+    """Whether a Python package installed it."""
+    return _python_in(program) is not None
+
+
+def _python_in(script: Path) -> Path | None:
+    with suppress(OSError), script.open("rb") as file:
         if found := SHEBANG.match(file.read(1024)):
             return Path(os.fsdecode(found["short"] or found["long"]))
-    beside = program.with_name("python")
-    return beside if beside.exists() else None
-
-
-# As installers write it: a plain one, or a shell's `exec` for a path that is long or has spaces.
-SHEBANG = re.compile(
-    rb"""#!(?:(?P<short>/[^\n]*/(?:python|pypy)[\d.]*)(?: -\w+)*\n"""
-    rb"""|/bin/sh\n'''exec' ["']?(?P<long>[^\n]*/(?:python|pypy)[\d.]*)["']? "\$0" "\$@".*\n"""
-    rb"""(?:' '''\n)?)"""
-)
+    return None
 
 
 def is_environment(folder: Path) -> bool:

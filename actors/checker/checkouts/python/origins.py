@@ -12,6 +12,7 @@ from actors.checker.checkouts.python.interpreters import (
     PROBE_SECONDS,
     Interpreter,
     is_environment,
+    is_script,
     probe,
     python_of,
 )
@@ -21,7 +22,7 @@ from actors.relocation import PRIVATE_FOLDER
 from projections.proposals import parts_of
 
 PROGRAMS = (
-    r"(?:python|pypy)[\d.]*|py\.?test|tox|nox|nose2|coverage|django-admin|manage\.py"
+    r"(?:python|pypy)[\d.]*|py\.?test|tox|nox|nose2|coverage|django-admin|.*\.py"
     r"|uv|poetry|pdm|pipenv|hatch|mypy|ruff"
 )
 # These keep a project's venv in a folder of their own, and say where.
@@ -53,10 +54,17 @@ class Origins:
     def usual(self) -> Interpreter | None:
         """The one that a bare `python` is."""
         survey = self._survey
-        if not (self.projects or self.is_activated or survey.runs(PROGRAMS)):
+        if not (self.projects or self.is_activated or self.are_used):
             return None
         names = ("python", "python3") if survey.runs("python") else ("python3", "python")
         return next(iter(self._behind(map(survey.which, names), most=1)), None)
+
+    @cached_property
+    def are_used(self) -> bool:
+        """Whether the check runs Python, or a program that was installed for it."""
+        survey = self._survey
+        programs = filter(None, map(survey.which, words_of(survey.command)))
+        return survey.runs(PROGRAMS) or any(map(is_script, map(Path, programs)))
 
     @property
     def is_activated(self) -> bool:

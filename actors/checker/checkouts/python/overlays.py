@@ -20,7 +20,7 @@ from events.errors import SetupError
 SHEBANG_BYTES_MAX = 127
 LAST = "zz-borrowed"  # `.pth` files are read by name, and the venv's own come first.
 INSTALLERS = ("uv", "uvx", "poetry", "pdm", "pipenv")
-_MADE_BY_VENV = re.compile(r"(?:python|pypy)[\d.]*|[aA]ctivate.*|deactivate.*|pydoc.*")
+_NOT_MIRRORED = re.compile(r"(?:python|pypy)[\d.]*|[aA]ctivate.*|deactivate.*|pydoc.*|conda|mamba")
 
 
 def make_venv(origin: Interpreter, folder: Path) -> None:
@@ -101,7 +101,7 @@ def _mirror_programs(origin: Interpreter, venv: Path) -> None:
     """Its Python scripts get the venv's Python. A venv's other programs are passed on to."""
     for program in (path for folder in origin.scripts for path in folder.iterdir()):
         target = venv / "bin" / program.name
-        if _MADE_BY_VENV.fullmatch(program.name) or os.path.lexists(target):
+        if _NOT_MIRRORED.fullmatch(program.name) or os.path.lexists(target):
             continue
         with suppress(OSError), program.open("rb") as file:
             found = SHEBANG.match(head := file.read(1024))

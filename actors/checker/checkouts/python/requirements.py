@@ -1,6 +1,7 @@
 """What pip would install for a Python project that has no lock file."""
 
 import configparser
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from actors.checker.checkouts.survey import Survey, table
 
 _FOR_TESTS = re.compile(r"tests?|testing|dev|develop|development")
 _NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~@#\\]|--)")
+_INCLUDE = re.compile(r"(?m)^\s*(?:-r|--requirement)[ =]*([\w./-]+)")
 _TEST_FILE = re.compile(r"(?:.*[-_./])?(?:tests?|testing|dev|development|local)(?:[-_.].*)?\.txt")
 # A build that writes files which no commit holds: a version module, or compiled code.
 _GENERATES = re.compile(
@@ -76,8 +78,13 @@ class Requirements:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Those of the requirements files."""
-        return [n for f in self.files for n in self.survey.read(self.folder / f).splitlines()]
+        """Those of the requirements files, and of the files that they include."""
+        files, lines = [self.folder / name for name in self.files], []
+        for file in files:
+            lines += (text := self.survey.read(file)).splitlines()
+            included = (os.path.normpath(file.parent / name) for name in _INCLUDE.findall(text))
+            files += sorted(set(map(Path, included)) - set(files))
+        return lines
 
     @cached_property
     def extras(self) -> dict[str, list[str]]:
