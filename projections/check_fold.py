@@ -46,7 +46,7 @@ def _(mission: Mission, event: CheckFinished) -> None:
     mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
     if event.kind == "baseline":
         mission.baseline, mission.base = event, event.base or event.tree
-        mission.branch, mission.onto = event.branch, event.onto
+        mission.branch, mission.onto, mission.prepared = event.branch, event.onto, event.prepared
         mission.origin = event.onto or event.tree
     elif event.kind != "plan" and not event.error:
         mission.touched |= bool(event.touched)

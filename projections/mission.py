@@ -142,6 +142,7 @@ class Mission(Struct, omit_defaults=True):
     # Landing
     branch: str = ""
     onto: str = ""
+    prepared: tuple[str, ...] = ()  # The commands that set its worktree up.
     remake: bool = False  # Its worktree was made with another `prepare` or `copy_files`.
     landing: bool = False  # It holds the head of the landing queue.
     landed: LandingFinished | None = None

@@ -96,8 +96,7 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
         print_json(mission_report(state, found))
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
-    commands = found.baseline.prepared if found.baseline else ()
-    prepared = "".join(f"Prepare: {command}\n" for command in commands)
+    prepared = "".join(f"Prepare: {command}\n" for command in found.prepared)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.settings.test}\n{prepared}")
     print_text(mission_text(state, found, running=running))
 
