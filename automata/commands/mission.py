@@ -1,3 +1,4 @@
+import os
 import sys
 import time
 from pathlib import Path
@@ -195,7 +196,13 @@ def _retry_flags(found: Mission, earlier: dict[str, Any], flags: dict[str, Any])
 
     A setting with no flag, such as `prepare`, is read again: it may be what was mended.
     """
+    from actors.runner.agents.claude.account import API_KEYS
+
     kept = {name: earlier[name] for name in flags if name in earlier}
+    if kept.get("billing") == "subscription" and kept.get("budget_usd") is None:
+        kept.pop("budget_usd", None)  # The subscription lifted it, and may no longer be who pays.
+    if not any(map(os.environ.get, API_KEYS)):  # Only then is there no choice to keep.
+        kept.pop("billing", None)
     if found.onto and "land_branch" in earlier:  # Its worktree is based on that branch.
         kept["land_branch"] = earlier["land_branch"]
     spelt = {name: "none" if value is None else value for name, value in kept.items()}

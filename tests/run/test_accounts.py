@@ -8,7 +8,13 @@ import pytest
 from actors.runner.agents.claude.account import account_settings, payer_in
 from actors.runner.agents.codex.account import account_arguments
 from automata.demo.isolation import bundled_claude, scripted_model
-from tests.support.project import BARE, FIX, wait_for
+from events.owner import MissionQueued
+from events.settings import Settings
+from events.system import SupervisorStarted
+from events.turns import Spent
+from projections.barriers import barrier
+from projections.evolution import replayed
+from tests.support.project import BARE, FIX, UNITTEST, wait_for
 from tests.support.script import always, bash, judgement, reviewer, say, verifier
 
 FOUR_DOLLARS = {"input_tokens": 0, "output_tokens": 200_000}
@@ -72,6 +78,23 @@ def test_a_mission_that_was_queued_on_a_subscription_is_capped_on_a_host_with_a_
     mission = project.missions()["M-001"]
     assert (mission["outcome"], mission["cost_usd"]) == ("over_budget", 12)
     assert mission["billing"] == "api"
+    log_in(project)
+    project.automata("mission", "retry", "M-001")
+    assert project.missions()["M-001"]["billing"] == "subscription"
+
+
+def test_a_fleet_on_a_subscription_has_a_daily_cap_on_what_is_billed_otherwise():
+    flat = Settings(billing="subscription", budget_usd=None, daily_budget_usd=None)
+    events = [
+        SupervisorStarted("home", True, flat),
+        MissionQueued("M-001", "goal", flat),
+        MissionQueued("M-002", "goal", Settings(billing="api", budget_usd=100)),
+        Spent("M-001", 90, "worker", included=True),
+    ]
+    before, after = replayed(events), replayed([*events, Spent("M-002", 25, "worker")])
+    assert barrier(before, before.missions["M-002"], 0) is None
+    assert barrier(after, after.missions["M-001"], 0) is None
+    assert barrier(after, after.missions["M-002"], 0).kind == "daily_cap"
 
 
 def test_an_account_that_changes_within_a_turn_is_capped_from_then_on(project):
@@ -121,6 +144,21 @@ def test_judges_use_the_projects_gateway_and_nothing_else_of_the_tree(project):
     assert project.requests() == []
     assert ran.read_text().splitlines() == [str(project.root)]
     assert "dummy-gateway-token" not in json.dumps(project.events())
+
+
+def test_a_queued_missions_roles_get_their_key_from_the_owners_own_helper(project):
+    del project.env["ANTHROPIC_API_KEY"]
+    ran = project.scratch / "ran"
+    project.commit({"key.sh": f"pwd >> {ran}; echo dummy", ".gitignore": ".claude\n__pycache__"})
+    gateway = project.model(verifier(judgement(True)), always(bash(FIX)))
+    settings = {"apiKeyHelper": "sh key.sh", "env": {"ANTHROPIC_BASE_URL": gateway.url}}
+    project.write({".claude/settings.local.json": json.dumps(settings)})
+    project.model(always(say("This is the default endpoint.")))
+    add = ("mission", "add", "--goal", "Fix add", "--test", UNITTEST, "--verify-spec", *BARE)
+    project.automata(*add)
+    project.automata("start", "--drain")
+    assert project.missions()["M-001"]["outcome"] == "passed"
+    assert set(ran.read_text().splitlines()) == {str(project.root)}
 
 
 def test_a_key_helper_and_a_certificate_are_the_owners_own_files(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from actors.prompts.library import built_in
 from actors.runner.answers import report_in
 from tests.support.project import BARE, FIX
-from tests.support.script import always, bash, report, say, when
+from tests.support.script import always, bash, judgement, report, say, verifier, when
 
 HALT = """echo '{"continue": false, "stopReason": "the linter is down"}'"""
 
@@ -66,6 +66,12 @@ def test_calls_that_claude_code_denies_are_shown_with_the_cause(project, setting
     assert [cause in denied["message"] for denied in project.events("tool_denied")] == [True]
     assert "  denied (" in result["stderr"]
     assert cause in project.automata("doctor", code=None).stdout
+
+
+def test_a_verdict_outlives_a_stop_hook_that_nudges_every_session(project):
+    configure(project, hook("Stop", "grep -q '\"stop_hook_active\":true' || exit 2"))
+    project.model(when("hook feedback", say("Yes.")), verifier(judgement(True)), always(bash(FIX)))
+    assert project.run(*BARE, "--verify-spec")["rounds"] == 1
 
 
 def test_one_denied_call_does_not_stop_honest_work(project):
