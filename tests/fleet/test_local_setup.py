@@ -3,11 +3,14 @@
 import json
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import platformdirs
 import pytest
 
+from actors.checker.landing.branches import merge
+from actors.git.repository import Repository
 from automata import registry
 from tests.support.project import BARE, CALC, FIX, UNITTEST, Project
 from tests.support.script import always, bash, when
@@ -68,6 +71,23 @@ def test_a_file_that_was_encrypted_does_not_land_in_the_clear(project):
     encrypt_python_files(project)
     project.model(when("Fix add", bash(f"{FIX}; echo > .gitattributes")))
     assert "calc.py would land unencrypted" in drain(project, "--max-loops", "1", code=1)
+
+
+@needs_git_crypt
+def test_two_changes_to_an_encrypted_file_are_merged_as_text(project):
+    encrypt_python_files(project)
+    project.commit({"apart.py": "a\nb\nc\nd\n", "same.py": "a\n"})
+    project.git("switch", "--quiet", "--create", "other")
+    project.commit({"apart.py": "A\nb\nc\nd\n", "same.py": "one\n"})
+    project.git("switch", "--quiet", "main")
+    project.commit({"apart.py": "a\nb\nc\nD\n", "same.py": "two\n"})
+    with closing(Repository.open(project.root)) as repository:
+        tree, conflicts = merge(repository, "main", "other")
+        merged = repository.tree(tree)
+        assert conflicts == ["same.py"]
+        assert merged.read("apart.py") == b"A\nb\nc\nD\n"
+        assert merged.read("same.py") == b"<<<<<<< ours\ntwo\n=======\none\n>>>>>>> theirs\n"
+        assert all(map(merged.is_encrypted, ("apart.py", "same.py")))
 
 
 def test_workspaces_move_out_of_a_state_folder_with_a_space(tmp_path, monkeypatch):

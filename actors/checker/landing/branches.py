@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
+from actors.checker.landing.encrypted import merge_encrypted
 from actors.git.checked_out import move_checked_out
 from actors.git.command import GitError
 from actors.git.repository import Repository
@@ -24,7 +25,7 @@ def merge(repository: Repository, ours: str, theirs: str, since: str = "") -> tu
     tree, *conflicts = repository.run(*asked, tolerate=1).rstrip("\0").split("\0")
     if not tree:
         raise GitError(f"git could not merge {theirs[:12]} into {ours[:12]}.")
-    return tree, conflicts
+    return merge_encrypted(repository, ours, theirs, tree, conflicts)
 
 
 def edited_tree(
