@@ -46,7 +46,8 @@ class Hearing:
         secrets = [name for name in changed if name and not may_read(guard, root / name)]
         excluded = (f":(top,literal,exclude){name}" for name in secrets)
         patch = ("--no-literal-pathspecs", "diff-tree", "-r", "-p", "-M", *trees)
-        text = self.repository.run(*patch, "--", *excluded)
+        encrypted = any(map(self.repository.tree(trees[1]).is_encrypted, filter(None, changed)))
+        text = self.repository.run(*patch, *["--textconv"] * encrypted, "--", *excluded)
         return paragraphs(
             bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
             scrubbed_start(text, DIFF_CHARS, self.site.scrub_for(self.mission)),

@@ -58,9 +58,10 @@ def test_an_adopted_repository_is_undisturbed_and_honcho_is_found_after_a_tool_i
     assert project.read(".automata/Procfile") == ours
     check = ["honcho", "-f", ".automata/Procfile", "check"]
     subprocess.run(check, cwd=project.root, env=project.env, check=True)
-    refused = project.automata("configure", "--purpose", "Anything", code=2).stderr
-    assert "needs .venv/bin/python, which is not committed" in refused
-    assert "test" not in tomllib.loads(project.read(".automata/config.toml"))
+    project.automata("configure", "--purpose", "Anything")
+    config = tomllib.loads(project.read(".automata/config.toml"))
+    assert config["test"].startswith(".venv/bin/python")
+    assert "prepare" not in config
 
 
 def test_setting_a_key_keeps_comments_and_whatever_only_looks_like_it():
