@@ -77,6 +77,11 @@ CASES = [
         "./runtests.py",
         [f"{PIP} -r requirements.txt"],
     ),
+    (
+        {"pyproject.toml": "", "poetry.lock": "", ".venv": "/elsewhere"},
+        "poetry run pytest",
+        ['VIRTUAL_ENV="$PWD"/.automata-env/python poetry install -n'],
+    ),
     ({"requirements.txt": "pip"}, "python3 -m unittest", []),
     ({"go.mod": "", "go.sum": "a v1 h1:x"}, "go test ./...", ["go mod download"]),
     ({"go.mod": "", "go.sum": "a v1 h1:x", "vendor/modules.txt": ""}, "go test ./...", []),

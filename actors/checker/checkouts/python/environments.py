@@ -143,6 +143,8 @@ class Environments:
     def _for_lock(self, origin: Interpreter, folder: Path) -> Venv:
         """At `.venv`, where the tools look, unless the owner has it elsewhere in the checkout."""
         plan, place = self._plan, self._plan.moves.get(origin.prefix)
+        if (self._survey.root / folder / ".venv").is_file():  # It says where the owner's is.
+            return Venv(self._stand_in(origin), origin)
         if place and not _is_private(place) and not self._survey.runs("|".join(LOCKS.values())):
             return Venv(place, origin)
         if place and _is_private(place) and place not in plan.used:
