@@ -86,6 +86,7 @@ class Mission(Struct, omit_defaults=True):
     metered: bool = True  # No request has been sent since the last figure.
     running_calls: tuple[str, ...] = ()  # Of tools that make no requests themselves.
     left_subscription: bool = False  # It was ordered on one, and a session was billed otherwise.
+    billed_from_usd: float | None = None  # Its cost when that first happened.
 
     # Turns
     rounds: int = 0

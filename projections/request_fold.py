@@ -54,9 +54,10 @@ def _(state: State, event: RequestAnswered) -> None:
 def _allow_as_much_again(mission: Mission, tokens: int) -> None:
     now, first = mission.settings, mission.queued.settings
     spent = mission.cost_usd
+    billed = spent - (mission.billed_from_usd or 0)
     mission.settings = replace(
         now,
-        budget_usd=now.budget_usd and add_usd(spent, first.budget_usd or spent),
+        budget_usd=now.budget_usd and add_usd(spent, first.budget_usd or billed),
         budget_tokens=now.budget_tokens and tokens + (first.budget_tokens or tokens),
     )
 

@@ -63,7 +63,10 @@ def _(mission: Mission, event: TurnStarted) -> None:
 
 def _leave_subscription(mission: Mission, payer: str) -> None:
     """The default cap applies to what is spent from here on, unless the owner gave one."""
-    cap = mission.settings.budget_usd or add_usd(mission.cost_usd, Settings().budget_usd or 0)
+    if mission.billed_from_usd is None:  # A resumed mission does not get that afresh.
+        mission.billed_from_usd = mission.cost_usd
+    usual = add_usd(mission.billed_from_usd, Settings().budget_usd or 0)
+    cap = mission.settings.budget_usd or usual
     mission.settings = replace(mission.settings, billing="api", budget_usd=cap)
     mission.left_subscription = True
     mission.caveats += (f"it was ordered on a subscription, but billed to {payer}, under a cap",)

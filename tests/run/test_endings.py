@@ -141,6 +141,8 @@ for line in sys.stdin:
     answer = {"hooks_applied": %s, "hook_on_failure_supported": True}
     response = {"request_id": message["request_id"], "response": answer}
     print(json.dumps({"type": "control_response", "response": response}), flush=True)
+else:
+    sys.exit()  # It was only asked who pays.
 open("calc.py", "w").write("def add(a, b): return a + b")
 result = json.dumps({"type": "result", "subtype": "success", "is_error": False})
 """
