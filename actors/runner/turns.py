@@ -214,6 +214,10 @@ class Desk:
         if session.payer and not session.payer.subscription:
             started = replace(started, billed_to=session.payer.name)
         gate.record(started)
+        if started.billed_to and (barred := gate.barred()):  # That may have brought a cap.
+            if started.fresh:
+                session.close()
+            return barred
         prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         return session.turn(prompt, gate, request.timeout, request.idle_timeout)
 

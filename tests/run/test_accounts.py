@@ -116,7 +116,7 @@ def test_a_judge_that_is_billed_otherwise_brings_the_cap(project):
     project.model(verifier(looks, repeat=True), always(bash(FIX)))
     project.env["AUTOMATA_VERIFY_CMD"] = f"env ANTHROPIC_API_KEY=dummy {bundled_claude()}"
     assert project.run(*BARE, "--verify-spec", expect="over_budget")["cost_usd"] < 12.1
-    assert project.run(*BARE, "--verify-spec", expect="over_budget")["cost_usd"] < 16.1
+    assert project.run(*BARE, "--verify-spec", expect="over_budget")["cost_usd"] < 12.1
 
 
 def test_judges_use_the_projects_gateway_and_nothing_else_of_the_tree(project):
