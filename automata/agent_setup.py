@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from actors.runner.agents.claude.interference import CHANGING_TOOLS
-from actors.runner.messages import Message, part
+from adapters.agents.claude.interference import CHANGING_TOOLS
+from adapters.agents.messages import Message, part
 
 SCRIPT = re.compile(r"[^\s$*?`|;&<>=]+\.(?:py|sh|bash|js|mjs|cjs|ts|rb|pl)")
 

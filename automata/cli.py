@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

@@ -2,7 +2,7 @@
 
 import errno
 
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 # An error in writing to a file that is already open, such as standard output, names no file.
 WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)

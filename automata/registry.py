@@ -8,9 +8,9 @@ from pathlib import Path
 
 import platformdirs
 
-from actors.files import write_whole
 from automata.locks import Lock
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.files import write_whole
 
 ID = re.compile(r"[0-9a-f]{12}")
 

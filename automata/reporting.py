@@ -7,13 +7,13 @@ from typing import Any
 import click
 import msgspec
 
-from actors.notifier.sentences import clock_time, money, one_line, printable
 from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
-from projections.plurals import counted
 from projections.recent import recent_missions
-from projections.reports import status_report
 from projections.state import State
+from projections.text.json_reports import status_report
+from projections.text.plurals import counted
+from projections.text.sentences import clock_time, money, one_line, printable
 
 FAILURES_SHOWN = 3
 

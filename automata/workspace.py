@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actors.git.locate import locate
 from automata.config.user_file import git_remote, redis_url, user_config_dir
 from automata.locks import Lock, is_held
 from automata.registry import Registration, home, host_name
 from automata.server.embedded import EmbeddedServer, links_folder
-from events.errors import SetupError
-from events.high_water import HighWater, Mark
+from events.log.high_water import HighWater, Mark
+from toolkit.errors import SetupError
+from toolkit.git.locate import locate
 
 if TYPE_CHECKING:
-    from actors.site import Site
+    from actors.runtime.site import Site
     from automata.server.connection import Connection
     from projections.state import State
 
@@ -64,11 +64,11 @@ class Workspace:
                 stack.callback(server.close)
                 server.salvage() if salvage else server.ensure(wait=False)
             meanwhile()
-            from actors.site import Site
-            from automata.scrubbing import mission_mask, scrubber
+            from actors.runtime.site import Site
+            from automata.log_redaction import mission_mask, scrubber
             from automata.server.connection import Connection
             from automata.server.shortfall import require_no_shortfall
-            from events.log import Log
+            from events.log.stream import Log
 
             scrub = scrubber({self.root, self.folder}, url)
             connection = Connection(server, state_dir.name)
@@ -126,7 +126,7 @@ class Opened:
     @contextmanager
     def alone(self) -> Iterator[None]:
         """For replacing the log: nothing may work in the workspace, on any host."""
-        from actors.loop import beating
+        from actors.runtime.actor import beating
 
         site = self.site
         with self.lock("fleet") as fleet, self.lock("tree") as tree:
@@ -141,7 +141,7 @@ class Opened:
         """The log cannot say, since a crash writes nothing."""
         if self.site.is_home(state):
             return self.fleet_is_up()
-        from actors.loop import beating
+        from actors.runtime.actor import beating
 
         return beating(self.site.log, "supervisor")
 

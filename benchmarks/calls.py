@@ -14,11 +14,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from actors.runner.guard.judge import Guard
-from actors.runner.guard.policy import parse_policy
 from automata.demo.isolation import bundled_claude
 from tests.support.project import BARE, Project
 from tests.support.script import always, bash
+from toolkit.guard.judge import Guard
+from toolkit.guard.policy import parse_policy
 
 CALLS, RUNS = 60, 5
 FLAGS = "-p --verbose --input-format stream-json --output-format stream-json --allowedTools Bash"

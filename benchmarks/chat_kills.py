@@ -10,8 +10,8 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from tests.chat.loopback import Services
-from tests.chat.rig import Rig, exchange_under_kills
+from tests.actors.notifier.loopback import Services
+from tests.actors.notifier.rig import Rig, exchange_under_kills
 from tests.support.project import Project
 
 

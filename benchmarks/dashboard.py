@@ -16,9 +16,9 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from tests.dashboard.support import busy_fleet, chromium, seeming_to_run, serve
-from tests.replay.simulation import Simulation, random_script
-from tests.replay.stored import opened_with
+from tests.automata.dashboard.support import busy_fleet, chromium, seeming_to_run, serve
+from tests.automata.history.simulation import Simulation, random_script
+from tests.automata.history.stored import opened_with
 from tests.support.project import CALC, Project
 
 RUNS = 5

@@ -109,7 +109,7 @@ def standard_mission():
 
 
 def main():
-    for package in ("automata", "actors", "projections", "events"):
+    for package in ("automata", "actors", "adapters", "projections", "events", "toolkit"):
         compileall.compile_dir(TOP / package, quiet=1)
     start_up()
     standard_mission()

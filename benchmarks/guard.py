@@ -17,12 +17,12 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
-from actors.redaction import redact
-from actors.runner.guard.policy import parse_policy
-from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
-from actors.sandbox.probe import sandbox_unavailable
-from tests.guard.cases import FILES, TESTS, guard, load, rule_on
-from tests.guard.sandboxed import run_commands
+from adapters.agents.claude.sandbox.settings import prepare_sandbox, sandbox_settings
+from tests.toolkit.guard.cases import FILES, TESTS, guard, load, rule_on
+from tests.toolkit.guard.sandboxed import run_commands
+from toolkit.guard.policy import parse_policy
+from toolkit.sandbox.probe import sandbox_unavailable
+from toolkit.secrets.redaction import redact
 
 LARGE_CALLS = {
     "here-document": ("cat > a.py <<'END'\n", "x = f(1)\n", "END"),
@@ -59,7 +59,7 @@ def in_process() -> None:
 
 
 def spawned(workspace: Path, label: str) -> None:
-    for package in ("automata", "actors", "events"):  # As an installed copy is.
+    for package in ("automata", "toolkit"):  # As an installed copy is.
         compileall.compile_dir(TESTS.parent / package, quiet=1)
     hook = [Path(sys.executable).with_name("automata"), "hook", "pre-tool-use"]
     bare, hooked = [], []

@@ -16,11 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from actors.checker.conventions.plan_paths import plan_paths
 from benchmarks.real_commits import Clone, Commit, InstallError, latest_commits
 from events.settings import OWN_BRANCH
 from tests.support.project import AUTOMATA
 from tests.support.script import bash, report, reviewer, say, when
+from toolkit.conventions.plan_paths import plan_paths
 
 MODES = ("in place", "queue")
 SOURCE = Path(__file__).resolve().parent.parent

@@ -18,12 +18,12 @@ from typing import Any
 import psutil
 from msgspec.structs import replace
 
-from actors.views.view import View
-from events.log import Log
+from actors.runtime.views.view import View
+from events.log.servers.client import ClientServer
+from events.log.stream import Log
 from events.owner import MissionQueued
-from events.servers.client import ClientServer
 from events.turns import ToolCalled, ToolFinished
-from tests.hosts.cluster import Cluster, add_mission
+from tests.e2e.hosts.cluster import Cluster, add_mission
 from tests.support.project import wait_for
 
 CALLS = 10

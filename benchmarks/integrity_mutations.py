@@ -13,10 +13,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from actors.checker.integrity.compare import find_weakenings
-from actors.checker.integrity.languages.catalog import language_of
-from actors.checker.integrity.paths import is_test_path
 from benchmarks.integrity_releases import Release, unpack, version
+from toolkit.integrity.compare import find_weakenings
+from toolkit.integrity.languages.catalog import language_of
+from toolkit.integrity.paths import is_test_path
 
 EDITS_PER_PROJECT = 40
 FILE_BYTES = 30_000  # Only to keep the run short.

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from actors.checker.integrity.compare import find_weakenings
-from actors.checker.integrity.paths import is_test_path
+from toolkit.integrity.compare import find_weakenings
+from toolkit.integrity.paths import is_test_path
 
 
 @dataclass

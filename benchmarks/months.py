@@ -22,10 +22,10 @@ import psutil
 
 from automata.fleet.roster import NAMES
 from automata.workspace import Workspace
-from events.log import BATCH, Log
+from events.log.stream import BATCH, Log
 from events.opinions import TriggerMeasured
 from events.values import Direction
-from tests.hosts.cluster import add_mission, use_stand_in
+from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.support.project import CALC, FIX, UNITTEST, Project, wait_for
 
 CALLS_A_TURN = 30

@@ -9,12 +9,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from actors.checker.output.digest import digest
-from actors.checker.output.fingerprint import fingerprint
-from actors.checker.output.results import read_results
-from tests.output.cases import load
+from tests.toolkit.testrunners.cases import load
+from toolkit.testrunners.digest import digest
+from toolkit.testrunners.fingerprint import fingerprint
+from toolkit.testrunners.results import read_results
 
-PAIRS = ["cases/failures.jsonl", *(f"output/recorded/pairs-{n}.jsonl.gz" for n in (1, 2, 3, 4))]
+PAIRS = [
+    "cases/failures.jsonl",
+    *(f"toolkit/testrunners/recorded/pairs-{n}.jsonl.gz" for n in (1, 2, 3, 4)),
+]
 SIZE = int(sys.argv[1]) if sys.argv[1:] else 10_000_000
 
 JOBS: dict[str, Callable[[str], object]] = {

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from actors.checker.integrity.paths import is_test_path
 from tests.support.project import Project
+from toolkit.integrity.paths import is_test_path
 
 COMMAND_SECONDS = 3600
 _PIP = '"$VIRTUAL_ENV/bin/pip" install --quiet'

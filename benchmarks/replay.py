@@ -26,8 +26,8 @@ from eventsourcing.domain import DomainEvent, datetime_now_with_tzinfo
 
 from automata.workspace import Workspace
 from benchmarks.months import grow, history, recorded_mission
-from events.codec import DECODER
-from projections.evolution import replayed
+from events.log.codec import DECODER
+from projections.evolve import replayed
 from tests.support.project import CALC, Project
 
 PAGE = 2000

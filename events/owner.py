@@ -25,7 +25,7 @@ RequestKind = Literal[
 ]
 
 
-class Chore(Struct, frozen=True):
+class PlannerTask(Struct, frozen=True):
     """A question for one read-only session, such as the planner's. It has no check."""
 
     prompt: str  # The name of a prompt file.
@@ -46,7 +46,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     source: str = "owner"
     deadline: float | None = None
     attended: bool = False  # Someone is at a terminal.
-    chore: Chore | None = None
+    chore: PlannerTask | None = None
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from events.checks import CheckFinished
 from events.turns import ToolCalled, ToolFinished, TurnRequested
-from projections.fold import Fold
+from projections.folds.fold import Fold
 
 READS = frozenset({"Read", "NotebookRead"})
 WRITES = frozenset({"Write", "Edit", "MultiEdit", "NotebookEdit"})
@@ -61,13 +61,13 @@ fold: Fold[Analysis] = Fold()
 
 
 @fold.on
-def _(analysis: Analysis, event: TurnRequested) -> None:
+def record_turn_requested(analysis: Analysis, event: TurnRequested) -> None:
     analysis.open_calls, analysis.succeeded, analysis.failures = {}, {}, {}
     analysis.repeated, analysis.repeats = "", 0
 
 
 @fold.on
-def _(analysis: Analysis, event: ToolCalled) -> None:
+def record_tool_called(analysis: Analysis, event: ToolCalled) -> None:
     analysis.note_time(event.time)
     analysis.calls[event.tool] = analysis.calls.get(event.tool, 0) + 1
     analysis.open_calls[event.call] = event
@@ -76,7 +76,7 @@ def _(analysis: Analysis, event: ToolCalled) -> None:
 
 
 @fold.on
-def _(analysis: Analysis, event: ToolFinished) -> None:
+def record_tool_finished(analysis: Analysis, event: ToolFinished) -> None:
     analysis.note_time(event.time)
     call = analysis.open_calls.pop(event.call, None)
     if not call:
@@ -106,7 +106,7 @@ def _failed(analysis: Analysis, call: ToolCalled, error: str, time: float) -> No
 
 
 @fold.on
-def _(analysis: Analysis, event: CheckFinished) -> None:
+def record_check_finished(analysis: Analysis, event: CheckFinished) -> None:
     analysis.written |= dict.fromkeys(event.touched)
 
 

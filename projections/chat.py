@@ -27,7 +27,7 @@ from events.chat import (
 from events.missions import LeaseGranted, MissionEnded, WaitStarted
 from events.owner import Announced, RequestAnswered, RequestOpened
 from events.turns import TurnEnded, TurnRequested
-from projections.fold import Fold
+from projections.folds.fold import Fold
 
 SEEN_MAX = 2000
 RECENT_THREADS = 20
@@ -135,7 +135,7 @@ fold: Fold[Chat] = Fold()
 
 
 @fold.on
-def _(chat: Chat, event: ChatOpened) -> None:
+def record_chat_opened(chat: Chat, event: ChatOpened) -> None:
     line = chat.lines[event.service]
     if line.conversation != event.conversation:
         line.conversation, line.outbox = event.conversation, {}
@@ -147,12 +147,12 @@ def _(chat: Chat, event: ChatOpened) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: ChatClosed) -> None:
+def record_chat_closed(chat: Chat, event: ChatClosed) -> None:
     chat.lines[event.service].open = False
 
 
 @fold.on
-def _(chat: Chat, event: ChatHealthChanged) -> None:
+def record_chat_health_changed(chat: Chat, event: ChatHealthChanged) -> None:
     troubles = chat.lines[event.service].troubles
     if event.trouble:
         troubles[event.part] = event
@@ -161,14 +161,14 @@ def _(chat: Chat, event: ChatHealthChanged) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: LeaseGranted) -> None:
+def record_lease_granted(chat: Chat, event: LeaseGranted) -> None:
     if not _is_chore(event) and event.mission not in chat.courses:
         chat.courses[event.mission] = Course()
         chat.tell("start", event, event.mission)
 
 
 @fold.on
-def _(chat: Chat, event: TurnRequested) -> None:
+def record_turn_requested(chat: Chat, event: TurnRequested) -> None:
     if (course := chat.courses.get(event.mission)) and event.role == "worker":
         if event.session > max(course.session, 1):
             chat.tell("handoff", event, event.mission)
@@ -176,7 +176,7 @@ def _(chat: Chat, event: TurnRequested) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: WaitStarted) -> None:
+def record_wait_started(chat: Chat, event: WaitStarted) -> None:
     """Each kind once, until work goes on. A pause is the owner's own doing."""
     course = chat.courses.get(event.mission)
     brief = event.kind == "overload" and (event.until or 0) < event.time + SHORT_WAIT_SECONDS
@@ -186,13 +186,13 @@ def _(chat: Chat, event: WaitStarted) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: TurnEnded) -> None:
+def record_turn_ended(chat: Chat, event: TurnEnded) -> None:
     if (course := chat.courses.get(event.mission)) and event.ending == "completed":
         course.waiting = ""
 
 
 @fold.on
-def _(chat: Chat, event: MissionEnded) -> None:
+def record_mission_ended(chat: Chat, event: MissionEnded) -> None:
     started = event.mission in chat.courses
     if not _is_chore(event) and (started or event.outcome != "cancelled"):
         chat.tell("end", event, event.mission)
@@ -201,47 +201,47 @@ def _(chat: Chat, event: MissionEnded) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: Announced) -> None:
+def record_announced(chat: Chat, event: Announced) -> None:
     chat.tell("news", event)
 
 
 @fold.on
-def _(chat: Chat, event: DigestMade) -> None:
+def record_digest_made(chat: Chat, event: DigestMade) -> None:
     chat.talk.digested = event.time
     chat.tell("news", event)
 
 
 @fold.on
-def _(chat: Chat, event: RequestOpened) -> None:
+def record_request_opened(chat: Chat, event: RequestOpened) -> None:
     if event.kind != AT_THE_TERMINAL:
         chat.tell("request", event, event.request)
 
 
 @fold.on
-def _(chat: Chat, event: RequestRepeated) -> None:
+def record_request_repeated(chat: Chat, event: RequestRepeated) -> None:
     if asked := chat.talk.asked.get(event.request):
         asked.reminded = True
     chat.slack.put("reminder" if asked else "request", event, event.request)
 
 
 @fold.on
-def _(chat: Chat, event: RequestAnswered) -> None:
+def record_request_answered(chat: Chat, event: RequestAnswered) -> None:
     if asked := chat.talk.asked.get(event.request):
         asked.answer = asked.answer or event
 
 
 @fold.on
-def _(chat: Chat, event: ButtonsRemoved) -> None:
+def record_buttons_removed(chat: Chat, event: ButtonsRemoved) -> None:
     chat.talk.asked.pop(event.request, None)
 
 
 @fold.on
-def _(chat: Chat, event: ThreadOpened) -> None:
+def record_thread_opened(chat: Chat, event: ThreadOpened) -> None:
     chat.talk.roots[event.about], chat.talk.subjects[event.ts] = event.ts, event.about
 
 
 @fold.on
-def _(chat: Chat, event: NoteSent) -> None:
+def record_note_sent(chat: Chat, event: NoteSent) -> None:
     note, talk = chat.lines[event.service].outbox.pop(event.note, None), chat.talk
     if not note or event.service != "slack":
         return
@@ -254,7 +254,7 @@ def _(chat: Chat, event: NoteSent) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: MessageReceived) -> None:
+def record_message_received(chat: Chat, event: MessageReceived) -> None:
     talk = chat.talk
     if not talk.is_new(event):
         return
@@ -266,12 +266,12 @@ def _(chat: Chat, event: MessageReceived) -> None:
 
 
 @fold.on
-def _(chat: Chat, event: MessageReferred) -> None:
+def record_message_referred(chat: Chat, event: MessageReferred) -> None:
     chat.talk.referred[event.key] = event.chore
 
 
 @fold.on
-def _(chat: Chat, event: MessageHandled) -> None:
+def record_message_handled(chat: Chat, event: MessageHandled) -> None:
     talk = chat.talk
     message = talk.inbox.pop(event.key)
     talk.referred.pop(event.key, None)

@@ -6,7 +6,7 @@ from events.missions import WaitStarted
 from events.system import SupervisorStarted, UtcOffsetChanged
 from events.turns import Spent, UsageObserved
 from events.values import Window
-from projections.fold import Fold
+from projections.folds.fold import Fold
 
 DAY = 86400
 
@@ -65,19 +65,19 @@ fold: Fold[Cost] = Fold()
 
 
 @fold.on
-def _(cost: Cost, event: SupervisorStarted) -> None:
+def record_supervisor_started(cost: Cost, event: SupervisorStarted) -> None:
     if event.zone:
         cost.move(event.zone, event.time)
     cost.utc_offset = event.utc_offset
 
 
 @fold.on
-def _(cost: Cost, event: UtcOffsetChanged) -> None:
+def record_utc_offset_changed(cost: Cost, event: UtcOffsetChanged) -> None:
     cost.utc_offset = event.utc_offset
 
 
 @fold.on
-def _(cost: Cost, event: Spent) -> None:
+def record_spent(cost: Cost, event: Spent) -> None:
     day, usd = cost.day(event.time), event.usd
     cost.total_usd = add_usd(cost.total_usd, usd)
     cost.by_day[day] = add_usd(cost.by_day.get(day, 0.0), usd)
@@ -88,7 +88,7 @@ def _(cost: Cost, event: Spent) -> None:
 
 
 @fold.on
-def _(cost: Cost, event: UsageObserved) -> None:
+def record_usage_observed(cost: Cost, event: UsageObserved) -> None:
     if event.agent == "codex":
         cost.codex_windows |= event.windows
         return
@@ -98,6 +98,6 @@ def _(cost: Cost, event: UsageObserved) -> None:
 
 
 @fold.on
-def _(cost: Cost, event: WaitStarted) -> None:
+def record_wait_started(cost: Cost, event: WaitStarted) -> None:
     if event.kind == "limit":
         cost.limit = event

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from events.opinions import TriggerMeasured
 from projections.analysis import timestamp
-from projections.fold import Fold
+from projections.folds.fold import Fold
 
 LENSES = ("absence", "narrow-approach", "ignored-errors", "uneven-depth", "early-convergence")
 ACTIVITY = {"high": 0.4, "medium": 0.2, "low": 0.0}
@@ -34,7 +34,7 @@ fold: Fold[Effectiveness] = Fold()
 
 
 @fold.on
-def _(record: Effectiveness, event: TriggerMeasured) -> None:
+def record_trigger_measured(record: Effectiveness, event: TriggerMeasured) -> None:
     record.triggers.append(event)
     # Activity is not value: a defect found outweighs any amount of it.
     activity = ACTIVITY[event.effectiveness] + (0.2 if event.tests_added else 0.0)

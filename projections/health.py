@@ -10,7 +10,7 @@ from events.missions import MissionEnded, SpecVerified
 from events.owner import MissionReverted, RequestOpened, RolledBack, Steered
 from events.system import ActorFailed
 from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
-from projections.fold import Fold
+from projections.folds.fold import Fold
 from projections.mission import Mission
 
 FRICTIONS_MAX = 500
@@ -101,34 +101,34 @@ fold: Fold[Health] = Fold()
 
 
 @fold.on
-def _(health: Health, event: ActorFailed) -> None:
+def record_actor_failed(health: Health, event: ActorFailed) -> None:
     health.failures = [*health.failures[-19:], event]
 
 
 @fold.on
-def _(health: Health, event: TurnRequested) -> None:
+def record_turn_requested(health: Health, event: TurnRequested) -> None:
     if event.stuck:
         health.note(event, "repeat:same-failure", "the same failure came round after round")
 
 
 @fold.on
-def _(health: Health, event: TurnEnded) -> None:
+def record_turn_ended(health: Health, event: TurnEnded) -> None:
     if key := TURN_FRICTION.get(event.ending):
         health.note(event, key, event.detail)
 
 
 @fold.on
-def _(health: Health, event: LoopNoticed) -> None:
+def record_loop_noticed(health: Health, event: LoopNoticed) -> None:
     health.note(event, "repeat:failing-call", event.what)
 
 
 @fold.on
-def _(health: Health, event: ToolDenied) -> None:
+def record_tool_denied(health: Health, event: ToolDenied) -> None:
     health.note(event, f"rejection:guard-{event.category}", f"{event.tool} {event.target}")
 
 
 @fold.on
-def _(health: Health, event: CheckFinished) -> None:
+def record_check_finished(health: Health, event: CheckFinished) -> None:
     if event.weakenings:
         health.note(event, "rejection:weakened-tests", str(event.weakenings[0]))
     if event.kind == "plan" and event.problems:
@@ -142,39 +142,39 @@ def _(health: Health, event: CheckFinished) -> None:
 
 
 @fold.on
-def _(health: Health, event: SpecVerified) -> None:
+def record_spec_verified(health: Health, event: SpecVerified) -> None:
     if not event.approved:
         health.note(event, "rejection:verifier", event.criterion)
 
 
 @fold.on
-def _(health: Health, event: LandingFinished) -> None:
+def record_landing_finished(health: Health, event: LandingFinished) -> None:
     if event.conflicts:
         health.note(event, "error:merge-conflict", ", ".join(event.conflicts[:3]))
 
 
 @fold.on
-def _(health: Health, event: RequestOpened) -> None:
+def record_request_opened(health: Health, event: RequestOpened) -> None:
     if event.kind in ("question", "environment", "test_change"):
         health.note(event, f"owner:{event.kind}", event.text)
 
 
 @fold.on
-def _(health: Health, event: Steered) -> None:
+def record_steered(health: Health, event: Steered) -> None:
     health.note(event, "owner:steered", event.text)
 
 
 @fold.on
-def _(health: Health, event: RolledBack) -> None:
+def record_rolled_back(health: Health, event: RolledBack) -> None:
     health.note(event, "owner:rolled-back", "the owner undid the work")
 
 
 @fold.on
-def _(health: Health, event: MissionEnded) -> None:
+def record_mission_ended(health: Health, event: MissionEnded) -> None:
     if event.outcome in STALLS:
         health.note(event, f"stall:{event.outcome}", event.reason)
 
 
 @fold.on
-def _(health: Health, event: MissionReverted) -> None:
+def record_mission_reverted(health: Health, event: MissionReverted) -> None:
     health.note(event, "owner:reverted", "the owner undid a mission that had landed")

@@ -24,7 +24,7 @@ class Round(Struct, frozen=True):
     fingerprint: str  # Empty for a green one.
 
 
-class Word(Struct, frozen=True):
+class OwnerMessage(Struct, frozen=True):
     """Something that the owner told this mission."""
 
     seq: int
@@ -104,7 +104,7 @@ class Mission(Struct, omit_defaults=True):
     setbacks: int = 0  # Turns in a row that came to nothing.
     appeal: Report | None = None  # Not yet dealt with.
     summary: str = ""
-    words: tuple[Word, ...] = ()
+    words: tuple[OwnerMessage, ...] = ()
     # Places in the log, which mark the words up to them.
     told: int = 0  # The last that the worker's session was given,
     heard: int = 0  # the last in a turn that it then completed,
@@ -179,15 +179,15 @@ class Mission(Struct, omit_defaults=True):
         return self.settings.tolerate_failing or bool(self.tolerate)
 
     @property
-    def unheard(self) -> tuple[Word, ...]:
+    def unheard(self) -> tuple[OwnerMessage, ...]:
         return tuple(word for word in self.words if word.seq > self.heard)
 
     @property
-    def untold(self) -> tuple[Word, ...]:
+    def untold(self) -> tuple[OwnerMessage, ...]:
         return tuple(word for word in self.words if word.seq > self.told)
 
     @property
-    def owed(self) -> tuple[Word, ...]:
+    def owed(self) -> tuple[OwnerMessage, ...]:
         """The words that must be heard before it passes."""
         return tuple(word for word in self.unheard if word.seq > self.waived)
 

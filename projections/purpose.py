@@ -10,7 +10,7 @@ from events.purpose import (
     PurposeDrawn,
     PurposeStated,
 )
-from projections.fold import Fold
+from projections.folds.fold import Fold
 
 # The prompts of the planner's sessions.
 BEGIN, REFILL, RETROSPECT, IMPROVE = "purpose", "refill", "retrospect", "improve"
@@ -59,14 +59,14 @@ fold: Fold[Purpose] = Fold()
 
 
 @fold.on
-def _(purpose: Purpose, event: PurposeStated) -> None:
+def record_purpose_stated(purpose: Purpose, event: PurposeStated) -> None:
     purpose.revisions.append(Revision(event.seq, event.time, event.words))
     purpose.strategy = ""
     purpose.wake()
 
 
 @fold.on
-def _(purpose: Purpose, event: PurposeDrawn) -> None:
+def record_purpose_drawn(purpose: Purpose, event: PurposeDrawn) -> None:
     # The owner may have spoken again while this was being decided.
     answered = next(each for each in reversed(purpose.revisions) if each.seq <= event.cause)
     answered.purpose = event.purpose
@@ -74,24 +74,24 @@ def _(purpose: Purpose, event: PurposeDrawn) -> None:
 
 
 @fold.on
-def _(purpose: Purpose, event: AnswerScreened) -> None:
+def record_answer_screened(purpose: Purpose, event: AnswerScreened) -> None:
     if event.mission == purpose.chore:
         purpose.objections = event.objections
 
 
 @fold.on
-def _(purpose: Purpose, event: PlannerIdled) -> None:
+def record_planner_idled(purpose: Purpose, event: PlannerIdled) -> None:
     if not purpose.revisions or purpose.revisions[-1].seq <= event.cause:
         purpose.idle = event
 
 
 @fold.on
-def _(purpose: Purpose, event: CourseReviewed) -> None:
+def record_course_reviewed(purpose: Purpose, event: CourseReviewed) -> None:
     purpose.reviews = [*purpose.reviews, event][-REVIEWS_KEPT:]
     purpose.findings, purpose.lessons = event.findings, event.lessons or purpose.lessons
 
 
 @fold.on
-def _(purpose: Purpose, event: ChangeCommitted) -> None:
+def record_change_committed(purpose: Purpose, event: ChangeCommitted) -> None:
     if not event.improvement:
         purpose.claude_md = ""

@@ -4,14 +4,14 @@ import contextlib
 import math
 import time
 
-from actors.analyzer.chronicle import commit_state, milestone
 from actors.analyzer.exporter import Exporter
-from actors.git.command import GitError
-from actors.loop import Actor
-from actors.site import Site
+from actors.analyzer.state_branch import commit_state, milestone
+from actors.runtime.actor import Actor
+from actors.runtime.site import Site
 from events.base import Event
 from events.turns import LoopNoticed
 from projections.state import State
+from toolkit.git.command import GitError
 
 REPEATS_MAX = 5
 EXPORT_SECONDS = 0.9

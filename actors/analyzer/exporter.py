@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from actors.files import write_export
-from projections.exports import exports
 from projections.state import State
+from projections.text.exports import exports
+from toolkit.files import write_export
 
 
 class Exporter:

@@ -4,19 +4,19 @@ import contextlib
 import copy
 import time
 
-from actors.checker.hosts.courier import Courier
+from actors.checker.hosts.transfers import HostTransfers
 from actors.checker.jobs import Jobs
-from actors.checker.landing.amendments import Amender
+from actors.checker.landing.improvements import ImprovementCommitter
 from actors.checker.workers import Workers
-from actors.disk import pause_for, shortage_at
-from actors.loop import Actor
-from actors.processes.children import Children
-from actors.site import Site
+from actors.runtime.actor import Actor
+from actors.runtime.disk_space import pause_for, shortage_at
+from actors.runtime.site import Site
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
-from events.log import FencedError
+from events.log.stream import FencedError
 from projections.mission import Mission
 from projections.state import State
+from toolkit.processes.children import Children
 
 REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
 DISK_SECONDS = 1.0
@@ -31,8 +31,8 @@ class Checker(Actor):
         super().__init__(site)
         self._children = Children(site, self.name)
         self._jobs = Jobs(self, self._children)
-        self._courier = Courier(self, self._jobs.sharing, self._jobs.branches)
-        self._amender = Amender(self)
+        self._courier = HostTransfers(self, self._jobs.sharing, self._jobs.branches)
+        self._amender = ImprovementCommitter(self)
         self._workers = Workers(site.log, site.host, self._perform)
         # A request is known by its event's number.
         self._asked: dict[int, Mission] = {}  # What the log wants of this host.

@@ -1,11 +1,11 @@
 """The events that end a check or a landing that raised."""
 
-from actors.git.command import GitError
-from actors.loop import describe_failure
+from actors.runtime.actor import describe_failure
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, Fault, LandingFinished, LandingRequested
-from events.errors import SetupError
 from events.system import ActorFailed
+from toolkit.errors import SetupError
+from toolkit.git.command import GitError
 
 
 def failure_events(request: CheckRequested | LandingRequested, error: Exception) -> list[Event]:

@@ -4,9 +4,9 @@ import time
 
 from msgspec.structs import replace
 
-from actors.checker.withdrawal import POLL_SECONDS, Wanted
-from actors.disk import shortage_at
-from actors.site import Site
+from actors.checker.cancellation import POLL_SECONDS, Wanted
+from actors.runtime.disk_space import shortage_at
+from actors.runtime.site import Site
 from events.base import Event
 from events.checks import CheckFinished, LandingFinished
 

@@ -9,27 +9,30 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from actors.checker.checkouts.setup import add_local_files, prepare, refresh, with_preparation
+from actors.checker.cancellation import POLL_SECONDS, Wanted, WithdrawnError
 from actors.checker.confinement.confined import Host
 from actors.checker.confinement.step import Sandboxes
 from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
-from actors.checker.judging.check import checking
-from actors.checker.judging.hindsight import look_back
-from actors.checker.judging.inherited import with_inherited
-from actors.checker.judging.settling import judge_settled
-from actors.checker.judging.shell import Shell
-from actors.checker.landing import worktrees
-from actors.checker.landing.following import current_tip, lag
 from actors.checker.landing.missions import land
-from actors.checker.withdrawal import POLL_SECONDS, Wanted, WithdrawnError
-from actors.git.checked_out import recover
-from actors.git.repository import Repository
-from actors.git.trees import Trees, is_arriving, is_here, keep_later_edits, open_root, ready_note
-from actors.loop import Actor
-from actors.processes.children import Children
-from actors.relocation import relocator
+from actors.checker.preparation import add_local_files, prepare, refresh, with_preparation
+from actors.checker.verification.check import checking
+from actors.checker.verification.hindsight import look_back
+from actors.checker.verification.inherited import with_inherited
+from actors.checker.verification.recheck import judge_settled
+from actors.checker.verification.shell import Shell
+from actors.runtime.actor import Actor
+from actors.runtime.git import worktrees
+from actors.runtime.git.base_branch import current_tip, lag
+from actors.runtime.git.trees import (
+    Trees,
+    is_arriving,
+    is_here,
+    keep_later_edits,
+    open_root,
+    ready_note,
+)
 from events.base import Event
 from events.checks import (
     CheckFinished,
@@ -42,6 +45,10 @@ from events.owner import Announced
 from events.settings import OWN_BRANCH
 from events.values import Lag
 from projections.mission import Mission
+from toolkit.checkouts.relocation import relocator
+from toolkit.git.checked_out import recover
+from toolkit.git.repository import Repository
+from toolkit.processes.children import Children
 
 
 class Start(NamedTuple):

@@ -11,8 +11,8 @@ from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.worker_registration import clean_worker_registry
 
-from events.log import Log
-from events.servers.client import server_errors
+from events.log.servers.client import server_errors
+from events.log.stream import Log
 
 _thread = threading.local()
 

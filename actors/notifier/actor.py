@@ -6,17 +6,17 @@ import time
 import uuid
 from collections.abc import Callable
 
-from actors.loop import Actor
-from actors.notifier.access import SlackAccess, TelegramAccess
-from actors.notifier.conversation.hearing import hear
-from actors.notifier.conversation.occasion import Orderer
+from actors.notifier.conversation.incoming import Orderer
+from actors.notifier.conversation.routing import hear
 from actors.notifier.conversation.schedule import due
-from actors.notifier.courier import Courier
-from actors.notifier.terminal import Terminal
-from actors.site import Site
+from actors.notifier.service_thread import ServiceThread
+from actors.runtime.actor import Actor
+from actors.runtime.site import Site
+from adapters.chat.access import SlackAccess, TelegramAccess
+from automata.foreground.terminal import Terminal
 from events.base import Event
 from events.chat import SHARED_COMMAND, ChatClosed, ChatOpened, Service
-from events.log import FencedError
+from events.log.stream import FencedError
 from projections.state import State
 
 PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
@@ -40,7 +40,7 @@ class Notifier(Actor):
         super().__init__(site)
         self._slack, self._telegram, self._order = slack, telegram, order
         self._standing, self._command = prints, command
-        self._couriers: list[Courier] = []
+        self._couriers: list[ServiceThread] = []
         if prints:
             self.view.sync()
             self.view.on_event = Terminal().tell
@@ -104,21 +104,21 @@ class Notifier(Actor):
         log.ask("SET", key, uuid.uuid4().hex, "NX")
         return bytes(log.ask("GET", key))
 
-    def _make_couriers(self) -> list[Courier]:
+    def _make_couriers(self) -> list[ServiceThread]:
         """Imported here, so that a `run` without them starts fast."""
-        couriers: list[Courier] = []
+        couriers: list[ServiceThread] = []
         if self._telegram:
             from actors.notifier.telegram import TelegramPoster
 
             couriers.append(TelegramPoster(self, self._telegram))
         if self._slack:
-            from actors.notifier.slack.api import SlackApi
+            from actors.notifier.slack.history_poller import HistoryPoller
             from actors.notifier.slack.listener import SlackListener
             from actors.notifier.slack.poster import SlackPoster
-            from actors.notifier.slack.sweeper import SlackSweeper
+            from adapters.chat.slack_api import SlackApi
 
             api = SlackApi(self._slack)
-            sweeper = SlackSweeper(self, api)
+            sweeper = HistoryPoller(self, api)
             poster = SlackPoster(self, api, sweeper.sweep_soon)
             couriers += [poster, sweeper, SlackListener(self, api, sweeper, poster)]
         return couriers

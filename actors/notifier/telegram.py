@@ -6,18 +6,18 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from actors.loop import Actor
-from actors.notifier.access import (
+from actors.notifier.service_thread import ServiceThread
+from actors.runtime.actor import Actor
+from adapters.chat.access import (
     THROTTLE_SECONDS,
     TIMEOUT_SECONDS,
     ServiceError,
     TelegramAccess,
     ThrottledError,
 )
-from actors.notifier.courier import Courier
-from actors.notifier.messages import Message, cut, refused, size_of
-from actors.notifier.sentences import printable
 from events.chat import NoteSent
+from projections.text.chat_messages import Message, cut, refused, size_of
+from projections.text.sentences import printable
 
 TEXT_MAX = 4096
 BETWEEN_PARTS = "\n\n"
@@ -27,7 +27,7 @@ class BadRequestError(ServiceError):
     """The same call would be refused again."""
 
 
-class TelegramPoster(Courier):
+class TelegramPoster(ServiceThread):
     service, part = "telegram", "sending"
 
     def __init__(self, notifier: Actor, access: TelegramAccess) -> None:

@@ -6,31 +6,31 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from actors.git.trees import is_here
-from actors.loop import LEASE_SECONDS, Actor, describe_failure
-from actors.processes.children import PYTHON, Children
-from actors.runner.agent import Outcome
 from actors.runner.awake import StayAwake
 from actors.runner.launching import driver_of
-from actors.runner.locality import localised
-from actors.runner.sandbox.mount_points import remove_mount_points
-from actors.runner.turns import Desk
-from actors.site import Site
+from actors.runner.sessions import MissionSessions
+from actors.runtime.actor import LEASE_SECONDS, Actor, describe_failure
+from actors.runtime.git.trees import is_here
+from actors.runtime.host_settings import localised
+from actors.runtime.site import Site
+from adapters.agents.claude.sandbox.mount_points import remove_mount_points
+from adapters.agents.protocol import TurnResult
 from events.base import Event
-from events.log import FencedError
+from events.log.stream import FencedError
 from events.system import ActorFailed
 from events.turns import TurnEnded, TurnRequested
-from projections.barriers import unmetered
 from projections.mission import Mission
+from projections.rules.barriers import unmetered
 from projections.state import State
+from toolkit.processes.children import PYTHON, Children
 
 STOP_SECONDS = 4.0
 
 
-class Seat:
+class TurnThread:
     """A mission's desk, and the one thread that works at it."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MissionSessions) -> None:
         self.desk = desk
         self.thread = ThreadPoolExecutor(1, "turn")
         self.taken = 0  # The latest request that it was given.
@@ -50,7 +50,7 @@ class Runner(Actor):
         tidy = [*PYTHON, "-m", remove_mount_points.__module__, str(site.root)]
         self._children = Children(site, self.name, tidy)
         self._awake = StayAwake(site.environment)
-        self._seats: dict[str, Seat] = {}
+        self._seats: dict[str, TurnThread] = {}
         self._leaving: list[Future[None]] = []
         self._clearing = threading.Lock()
         self._cut_off = threading.Event()
@@ -112,9 +112,11 @@ class Runner(Actor):
         seat = self._seat(mission)
         seat.thread.submit(seat.desk.warm_up, self._local_copy(state, mission))
 
-    def _seat(self, mission: Mission) -> Seat:
+    def _seat(self, mission: Mission) -> TurnThread:
         if mission.id not in self._seats:
-            self._seats[mission.id] = Seat(Desk(self, self._children, self._cut_off))
+            self._seats[mission.id] = TurnThread(
+                MissionSessions(self, self._children, self._cut_off)
+            )
         return self._seats[mission.id]
 
     def _local_copy(self, state: State, mission: Mission) -> Mission:
@@ -122,7 +124,7 @@ class Runner(Actor):
         own.settings = localised(mission.settings, self.site.environment, at_home=at_home)
         return own
 
-    def _perform(self, desk: Desk, mission: Mission, request: TurnRequested) -> None:
+    def _perform(self, desk: MissionSessions, mission: Mission, request: TurnRequested) -> None:
         try:
             desk.perform(mission, request)
         except FencedError:
@@ -133,7 +135,7 @@ class Runner(Actor):
                 desk.close()
             with contextlib.suppress(FencedError):
                 self.writer.commit([ActorFailed(request.seq, failure)])
-                desk.conclude(request, Outcome("lost", failure, killed=True), fault="internal")
+                desk.conclude(request, TurnResult("lost", failure, killed=True), fault="internal")
 
     def _watch_lease(self) -> None:
         """Out of touch with the log, this host must stop before another takes its missions."""

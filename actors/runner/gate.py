@@ -8,17 +8,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from actors.loop import Actor
-from actors.runner.agent import Outcome
-from actors.runner.guard.judge import Ruling
-from actors.runner.guarding import guard_for, may_read
-from actors.runner.messages import TARGET_CHARS, call_key, call_target
-from actors.runner.reports.subagents import ReportGate
-from actors.runner.wording import owner_words
+from actors.runner.worker_prompts import owner_words
+from actors.runtime.actor import Actor
+from actors.runtime.mission_guard import guard_for, may_read
+from adapters.agents.messages import TARGET_CHARS, call_key, call_target
+from adapters.agents.protocol import TurnResult
 from events.base import Event
 from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
-from projections.barriers import Stop, barrier
-from projections.mission import Mission, Word
+from projections.mission import Mission, OwnerMessage
+from projections.rules.barriers import Stop, barrier
+from toolkit.guard.judge import Ruling
+from toolkit.subagent_reports.subagents import ReportGate
 
 TRANSCRIPT_CHARS = 64 << 20
 # Claude Code shows the model only the start of a hook's text beyond 10,000 characters. More than
@@ -123,29 +123,29 @@ class TurnGate:
             ran = list(state.analyses[self._request.mission].ran)
         return self._reports.objection(subagent, ran)
 
-    def halt(self) -> Outcome | None:
+    def halt(self) -> TurnResult | None:
         with self._view.lock:
             state, mission = self._view.state, self._mission
             if self._cut_off.is_set() or mission.pending != self._request:
-                return Outcome("lost", "this host lost its lease")
+                return TurnResult("lost", "this host lost its lease")
             if self._runner.stopping.is_set() or not state.is_active(mission):
-                return Outcome("stopped", "cancelled" if mission.cancelling else "interrupted")
+                return TurnResult("stopped", "cancelled" if mission.cancelling else "interrupted")
             if mission.interrupt:
-                return Outcome("interrupted", mission.interrupt)
+                return TurnResult("interrupted", mission.interrupt)
             if state.paused:
-                return Outcome("stopped", "paused")
+                return TurnResult("stopped", "paused")
             if mission.deadline is not None and self.now() >= mission.deadline:
-                return Outcome("stopped", "the deadline has passed")
+                return TurnResult("stopped", "the deadline has passed")
         return None
 
-    def barred(self) -> Outcome | None:
+    def barred(self) -> TurnResult | None:
         state = self._view.sync()  # Every agent's spending so far, this one's included.
         with self._view.lock:
             found = barrier(state, self._mission, self.now())
         if found and (isinstance(found, Stop) or found.kind != "overload"):
-            return Outcome("stopped", found.reason)
+            return TurnResult("stopped", found.reason)
         if len(self._untold()[1].encode(errors="replace")) > NEWS_BYTES:
-            return self.halt() or Outcome("stopped", "to pass on a long message from the owner")
+            return self.halt() or TurnResult("stopped", "to pass on a long message from the owner")
         return self.halt()
 
     def news(self) -> str:
@@ -155,7 +155,7 @@ class TurnGate:
         self.record(OwnerHeard(self._request.mission, words[-1].seq))
         return text
 
-    def _untold(self) -> tuple[tuple[Word, ...], str]:
+    def _untold(self) -> tuple[tuple[OwnerMessage, ...], str]:
         live = self._request.role == "worker" and self._mission.turn_live
         words = self._mission.untold if live else ()
         return words, owner_words(words, self._site.reveal)

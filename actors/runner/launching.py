@@ -7,27 +7,27 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from actors.git.repository import Repository
-from actors.processes.children import Children
-from actors.relocation import Relocation
-from actors.runner.agent import Driver, Launch, Session
-from actors.runner.guarding import home_of, policy_of
-from actors.runner.sandbox.settings import prepare_sandbox, sandbox_settings
-from actors.sandbox import learned
-from actors.sandbox.tools import with_tools
-from actors.site import Site
-from events.errors import SetupError
+from actors.runtime.mission_guard import home_of, policy_of
+from actors.runtime.site import Site
+from adapters.agents.claude.sandbox.settings import prepare_sandbox, sandbox_settings
+from adapters.agents.protocol import Driver, Launch, Session
 from events.settings import AgentKind, Settings
 from events.turns import Role
-from projections.agents import AGENTS, agents_of, player, reports_dollars, roles_of
 from projections.mission import Mission
+from projections.rules.roles import AGENTS, agents_of, reports_dollars, role_config, roles_of
+from toolkit.checkouts.relocation import Relocation
+from toolkit.errors import SetupError
+from toolkit.git.repository import Repository
+from toolkit.processes.children import Children
+from toolkit.sandbox import learned
+from toolkit.sandbox.tools import with_tools
 
 Accounts = Mapping[AgentKind, Mapping[str, Any]]
 
 
 def driver_of(agent: AgentKind) -> Driver:
     """Found by its name, so that no list needs keeping and only the agents in use are imported."""
-    driver: Driver = import_module(f"actors.runner.agents.{agent}.driver").DRIVER
+    driver: Driver = import_module(f"adapters.agents.{agent}.driver").DRIVER
     return driver
 
 
@@ -38,7 +38,9 @@ def command_of(given: str, usual: str = "") -> list[str]:
 
 
 def _runs_commands(settings: Settings, role: Role) -> bool:
-    return role == "worker" or not driver_of(player(settings, role).agent).reads_without_commands
+    return (
+        role == "worker" or not driver_of(role_config(settings, role).agent).reads_without_commands
+    )
 
 
 def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
@@ -47,7 +49,7 @@ def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
         return None
     if settings.sandbox == "off":
         return "it is switched off"
-    who = player(settings, role)
+    who = role_config(settings, role)
     command = command_of(who.command, AGENTS[who.agent].program)
     reason = driver_of(who.agent).why_no_sandbox(tuple(command))
     if reason and settings.sandbox == "required":
@@ -60,7 +62,7 @@ def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
     for role in roles:
         if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
             continue  # It would only repeat the worker's, for a role that is seldom played.
-        agent = player(settings, role).agent
+        agent = role_config(settings, role).agent
         driver, subject = driver_of(agent), f"the {role} is {AGENTS[agent].name}"
         if driver.lacks:
             yield f"{subject}: {driver.lacks}"
@@ -108,7 +110,7 @@ def open_session(
 ) -> Session:
     """A read-only role works in `copy`, a worker in the repository's own tree."""
     settings, root = mission.settings, copy or repository.root
-    who, working = player(settings, role), role == "worker"
+    who, working = role_config(settings, role), role == "worker"
     relocation = Relocation.of(site.root, repository.root)
     environment = relocation.environment(site.environment_for(mission))
     sandbox, notes = None, site.state_dir / "sessions"

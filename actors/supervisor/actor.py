@@ -4,18 +4,18 @@ import time
 import tomllib
 from pathlib import Path
 
-from actors.loop import BEAT_SECONDS, Actor, beating
-from actors.owner import conceal_order
-from actors.site import Site
+from actors.runtime.actor import BEAT_SECONDS, Actor, beating
+from actors.runtime.owner import conceal_order
+from actors.runtime.site import Site
 from actors.supervisor.decide import decide
-from actors.time_zones import local_zone, offset_in
 from events.base import Event
-from events.errors import SetupError
 from events.purpose import FleetConfigured
 from events.settings import Settings
 from events.system import HostLost, SupervisorStarted, UtcOffsetChanged
 from projections.cost import Cost
 from projections.state import State
+from toolkit.errors import SetupError
+from toolkit.time_zones import local_zone, offset_in
 
 
 def _is_own_checkout(root: Path) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from actors.redaction import REDACTED
 from actors.supervisor.decide import decide
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
@@ -16,8 +15,9 @@ from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerifi
 from events.owner import CancelRequested
 from events.system import ActorFailed, HostLost, SupervisorStarted, Unreadable, UtcOffsetChanged
 from events.turns import TurnRequested
-from projections.evolution import evolve
+from projections.evolve import evolve
 from projections.state import State
+from toolkit.secrets.redaction import REDACTED
 
 NOT_DECISIONS = (SupervisorStarted, HostLost, ActorFailed, UtcOffsetChanged)
 ONLY_THE_SUPERVISORS = (

@@ -10,15 +10,15 @@ from itertools import takewhile
 
 from actors.supervisor import queue
 from actors.supervisor.mission import consent, course, faults
-from actors.supervisor.purpose import steward
+from actors.supervisor.purpose import planner_tasks
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
 from events.missions import MissionEnded, MissionReopened
 from events.system import ActorFailed
 from events.turns import TurnRequested
-from projections.barriers import unmetered
 from projections.mission import Mission
-from projections.queue import is_answered
+from projections.rules.barriers import unmetered
+from projections.rules.queue import is_answered
 from projections.state import State
 
 
@@ -44,7 +44,7 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
             yield _after_error(state, mission, error)
     yield queue.pause_after_failures(state)
-    yield steward.next_step(state, now)
+    yield planner_tasks.next_step(state, now)
     yield queue.start_next(state)
 
 

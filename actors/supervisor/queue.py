@@ -6,7 +6,7 @@ from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
-from projections.queue import cancelled_dependency, is_ready
+from projections.rules.queue import cancelled_dependency, is_ready
 from projections.state import State
 
 FAILURES_IN_A_ROW = 3

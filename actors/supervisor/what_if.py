@@ -17,10 +17,10 @@ from events.checks import LandingRequested
 from events.missions import MissionEnded, Outcome
 from events.opinions import OpinionDropped, OpinionRequested, TriggerMeasured
 from events.turns import Spent, ToolCalled, TurnEnded, TurnRequested
-from projections import mission_fold
-from projections.barriers import Stop, barrier
-from projections.evolution import evolve
+from projections.evolve import evolve
+from projections.folds import missions
 from projections.mission import Mission
+from projections.rules.barriers import Stop, barrier
 from projections.state import State
 
 # Any other setting changes what an agent or a check does, or when, from the first step.
@@ -28,7 +28,7 @@ RULES = ("stagnation", "max_loops", "budget_usd", "trigger", "verify_spec")
 UNRECORDED = "it would have taken a step that the record does not have"
 
 
-class Parting(Struct, frozen=True):
+class Divergence(Struct, frozen=True):
     """Where one mission leaves the record."""
 
     seq: int
@@ -45,7 +45,7 @@ class Change(Struct, frozen=True):
     recorded: Outcome | None
     recorded_rounds: int
     recorded_usd: float
-    instead: Parting
+    instead: Divergence
     saved_usd: float
     pass_lost: bool
     defect_missed: bool  # One that its second opinion found later on.
@@ -73,7 +73,7 @@ def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
         if isinstance(event, TriggerMeasured) and event.defect_found:
             defects[event.mission] = event.seq
         evolve(state, event)
-    partings: dict[str, Parting] = {}
+    partings: dict[str, Divergence] = {}
     for mission in state.listed_missions():  # What a mission depends on was queued before it.
         shadow = shadows.get(mission.id)
         if parting := _orphaned(mission, partings) or (shadow and shadow.parting):
@@ -99,12 +99,12 @@ class Shadow:
 
     def __init__(self, state: State, mission: Mission, rules: Mapping[str, Any]) -> None:
         self._state, self._mission, self._rules = state, mission, rules
-        self.parting: Parting | None = None
+        self.parting: Divergence | None = None
         self._unspent = 0.0  # Requests that the other cap would have refused.
         self._decision = 0  # The cause of the supervisor's latest, which its events share.
 
     def see(self, event: MissionEvent) -> None:
-        if self.parting or mission_fold.is_stale(self._mission, event):
+        if self.parting or missions.is_stale(self._mission, event):
             return
         if event.actor == "supervisor" and event.cause != self._decision:
             self._decision = event.cause
@@ -127,7 +127,7 @@ class Shadow:
             other.appeal = None
         return other
 
-    def _at_decision(self, event: Event) -> Parting | None:
+    def _at_decision(self, event: Event) -> Divergence | None:
         mission = self._mission
         if mission.ended or mission.cancelling or mission.slot is None:
             return None
@@ -141,7 +141,7 @@ class Shadow:
             return _parting(event.seq, other, move, unknown)
         return _parting(event.seq, other, move)
 
-    def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Parting | None:
+    def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Divergence | None:
         """The runner asks about the cap before every request, not only between turns."""
         mission, other = self._mission, self._other()
         recorded_cap = _cap_spent(self._state, mission, event.time)
@@ -156,7 +156,7 @@ class Shadow:
         assert mission.turn
         if mission.turn.role != "worker":
             cut = deepcopy(other)
-            mission_fold.fold(cut, TurnEnded(cut.id, cut.step, cut.epoch, "stopped"))
+            missions.fold(cut, TurnEnded(cut.id, cut.step, cut.epoch, "stopped"))
             return _parting(event.seq, other, _next_move(self._state, cut, event.time))
         if isinstance(event, Spent):
             # If no call follows, the tree is the recorded one, and so is its check.
@@ -165,7 +165,7 @@ class Shadow:
         where = f"round {mission.round}" if mission.round else "the plan"
         reason = f"{where} is cut short, and its half-done work is taken to be red"
         reason = f"{other_cap.reason}; {reason}"
-        return Parting(event.seq, "over_budget", reason, other.rounds, round(other.cost_usd, 6))
+        return Divergence(event.seq, "over_budget", reason, other.rounds, round(other.cost_usd, 6))
 
 
 def _cap_spent(state: State, mission: Mission, now: float) -> Stop | None:
@@ -179,7 +179,7 @@ def _next_move(state: State, mission: Mission, now: float) -> Event | None:
     if not isinstance(move, OpinionDropped):
         return move
     without = deepcopy(mission)
-    mission_fold.fold(without, move)
+    missions.fold(without, move)
     return _next_move(state, without, now)
 
 
@@ -188,7 +188,7 @@ def _gist(move: Event | None) -> tuple[object, ...]:
     return type(move), *(getattr(move, name, None) for name in ("outcome", "kind", "task", "round"))
 
 
-def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECORDED) -> Parting:
+def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECORDED) -> Divergence:
     outcome: Outcome | None
     match move:
         case MissionEnded():
@@ -201,21 +201,21 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
             outcome, reason = None, "it would have asked a verifier"
         case _:
             outcome, reason = None, unknown
-    return Parting(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
+    return Divergence(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
 
 
-def _orphaned(mission: Mission, partings: Mapping[str, Parting]) -> Parting | None:
+def _orphaned(mission: Mission, partings: Mapping[str, Divergence]) -> Divergence | None:
     """It started, but under the other rules what it depends on may not have passed."""
     if not mission.epoch:
         return None
     for name in mission.queued.depends_on:
         if (needed := partings.get(name)) and needed.outcome != "passed":
             outcome: Literal["never_started"] | None = "never_started" if needed.outcome else None
-            return Parting(needed.seq, outcome, f"it depends on {name}", 0, 0.0)
+            return Divergence(needed.seq, outcome, f"it depends on {name}", 0, 0.0)
     return None
 
 
-def _change(mission: Mission, parting: Parting, defect_seq: int) -> Change:
+def _change(mission: Mission, parting: Divergence, defect_seq: int) -> Change:
     known = parting.outcome is not None
     return Change(
         mission.id,

@@ -1,12 +1,12 @@
 """The trigger's edge: it reads which lenses there are, and otherwise only decides."""
 
-from actors.loop import Actor
-from actors.prompts.library import Prompts
+from actors.runtime.actor import Actor
+from actors.runtime.prompts.library import Prompts
 from actors.trigger.decide import decide
 from events.base import Event
-from events.errors import SetupError
 from projections.effectiveness import LENSES
 from projections.state import State
+from toolkit.errors import SetupError
 
 
 class Trigger(Actor):

@@ -13,8 +13,8 @@ from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
 from projections.effectiveness import Effectiveness, lenses_of, ranking
 from projections.mission import Mission, SecondOpinion
-from projections.plurals import counted
 from projections.state import State
+from projections.text.plurals import counted
 
 DIRECTIONS_MAX = 3
 DIRECTION_CHARS = 600

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from actors.files import write_whole
-from actors.notifier.access import SLACK_API_URL, TELEGRAM_API_URL, SlackAccess, TelegramAccess
+from adapters.chat.access import SLACK_API_URL, TELEGRAM_API_URL, SlackAccess, TelegramAccess
 from automata.config.user_file import read_toml, user_config_dir
 from automata.locks import Lock
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.files import write_whole
 
 
 class Shape(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from actors.notifier.access import ServiceError
+from adapters.chat.access import ServiceError
 from automata.chat.access import (
     NEEDED,
     SHAPES,
@@ -24,7 +24,7 @@ from automata.commands.options import Command
 from automata.config.user_file import user_config_dir
 from automata.locks import is_held
 from automata.workspace import Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 STEPS = """\
 1. At https://api.slack.com/apps choose Create New App, From a manifest, and paste:
@@ -92,7 +92,7 @@ def _given(flags: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _set_up(workspace: Workspace, given: dict[str, str], *, interactive: bool) -> None:
-    from actors.notifier.slack.trial import try_slack  # Slack's library is slow to import.
+    from adapters.chat.slack_probe import try_slack  # Slack's library is slow to import.
 
     if user_config_dir().resolve().is_relative_to(workspace.root):
         raise SetupError(f"Tokens cannot be kept in {user_config_dir()}: it is inside the project.")

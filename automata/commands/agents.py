@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from actors.runner.reports.definitions import AGENTS_FOLDER
 from automata.commands.options import cwd_option, json_option
 from automata.kit.changes import Remove, Write, apply
 from automata.kit.families import DEFAULT_FAMILIES, families_file, load_families
 from automata.kit.generation import plan_generation
+from toolkit.subagent_reports.definitions import AGENTS_FOLDER
 
 
 @click.group()

@@ -2,14 +2,14 @@ from typing import BinaryIO
 
 import click
 
-from actors.redaction import redact
-from actors.runner.agents.claude.stream import FactReader
-from actors.runner.messages import parse
+from adapters.agents.claude.stream import FactReader
+from adapters.agents.messages import parse
 from automata.commands.options import json_option
-from events.codec import map_text
-from events.errors import SetupError
+from events.log.codec import map_text
 from projections import analysis
-from projections.exports import pretty
+from projections.text.exports import pretty
+from toolkit.errors import SetupError
+from toolkit.secrets.redaction import redact
 
 
 @click.command()

@@ -5,21 +5,21 @@ from typing import Any
 
 import click
 
-from actors.checker.conventions.usual_command import usual_test_command
-from actors.git.locate import locate
-from actors.owner import Owner
-from automata.actions.founding import commit_config, require_branch_names
-from automata.actions.stating import checked_words, state_purpose
+from actors.runtime.owner import Owner
 from automata.chat.manifest import manifest
 from automata.chat.setup import chat_options, configure_chat
 from automata.commands.options import cwd_option
 from automata.config.project_file import CONFIG, set_keys
 from automata.config.settings import given_settings, parse_setting
-from automata.ordering.fresh_trees import require_check_in_worktree
-from automata.ordering.orders import require_repository, require_startable
+from automata.operations.init import commit_config, require_branch_names
+from automata.operations.purpose import checked_words, state_purpose
+from automata.preflight.mission import require_repository, require_startable
+from automata.preflight.worktree import require_check_in_worktree
 from automata.workspace import Workspace
-from events.errors import SetupError
 from events.settings import Settings
+from toolkit.conventions.usual_command import usual_test_command
+from toolkit.errors import SetupError
+from toolkit.git.locate import locate
 
 QUESTIONS = {
     "test": "The command that checks the work",

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from actors.checker.conventions.plan_paths import plan_paths
-from actors.processes.children import PYTHON
-from actors.sandbox import tools
 from automata.commands.options import json_option
 from automata.demo import example
 from automata.demo.isolation import bundled_claude, isolated_environment, scripted_model
 from automata.server.binary import server_binary
-from events.errors import SetupError
+from toolkit.conventions.plan_paths import plan_paths
+from toolkit.errors import SetupError
+from toolkit.processes.children import PYTHON
+from toolkit.sandbox import tools
 
 TEST = f"{shlex.quote(sys.executable)} -m unittest -v"
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from automata.commands.options import cwd_option, json_option
-from automata.diagnosis import diagnose
+from automata.operations.doctor import diagnose
 from automata.reporting import print_json, print_text
 
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from automata.actions.sweeping import Swept, sweep
 from automata.commands.options import cwd_option, json_option
+from automata.operations.gc import Collected, collect_garbage
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
-from projections.plurals import counted
+from projections.text.plurals import counted
 
 
 @click.command()
@@ -29,20 +29,20 @@ def gc(cwd: Path, days: int, dry_run: bool, as_json: bool) -> None:
     Example:
       automata gc --days 7 --dry-run
     """
-    workspace, swept = Workspace.at(cwd), Swept()
+    workspace, found = Workspace.at(cwd), Collected()
     if workspace.known_id():
         with workspace.open() as opened:
-            swept = sweep(opened, days, dry_run=dry_run)
+            found = collect_garbage(opened, days, dry_run=dry_run)
     if as_json:
-        print_json(swept)
+        print_json(found)
         return
     print_text(
-        f"{'Would remove' if dry_run else 'Removed'} {counted(len(swept.worktrees), 'worktree')}, "
-        f"{counted(swept.checkpoints, 'checkpoint')} and {counted(swept.files, 'stored file')} "
-        f"({swept.bytes / 1e6:.1f} MB)."
+        f"{'Would remove' if dry_run else 'Removed'} {counted(len(found.worktrees), 'worktree')}, "
+        f"{counted(found.checkpoints, 'checkpoint')} and {counted(found.files, 'stored file')} "
+        f"({found.bytes / 1e6:.1f} MB)."
     )
-    if swept.kept:
+    if found.kept:
         print_text(
             "These may hold work that never landed. `git worktree remove --force` drops one:"
         )
-        print_text("\n".join(f"  {folder}" for folder in swept.kept))
+        print_text("\n".join(f"  {folder}" for folder in found.kept))

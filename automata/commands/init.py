@@ -18,7 +18,7 @@ def init(cwd: Path, folder: Path) -> None:
     Example:
       automata init ~/my-agent
     """
-    from automata.actions.founding import found_workspace
+    from automata.operations.init import found_workspace
     from automata.reporting import print_text
 
     # pathlib's own raises for a ~name that is nobody's.

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 from msgspec import to_builtins
 
-from actors.checker.integrity.compare import find_weakenings
-from actors.git.repository import Repository
 from automata.commands.options import cwd_option, json_option
-from projections.plurals import counted
+from projections.text.plurals import counted
+from toolkit.git.repository import Repository
+from toolkit.integrity.compare import find_weakenings
 
 
 @click.command()

@@ -4,19 +4,19 @@ from pathlib import Path
 import click
 from redis import RedisError
 
-from actors.git.remote import Remote
-from actors.git.trees import open_root
+from actors.runtime.git.remote import Remote
+from actors.runtime.git.trees import open_root
 from automata.commands.options import cwd_option
 from automata.config.user_file import redis_url
-from automata.fleet.minder import mind
-from automata.ordering.orders import require_repository
+from automata.fleet.launcher import mind
+from automata.preflight.mission import require_repository
 from automata.registry import ID
 from automata.server.outside import connect_outside
 from automata.workspace import Workspace
-from events.errors import SetupError
-from events.log import Log
-from events.servers.client import ClientServer
+from events.log.servers.client import ClientServer
+from events.log.stream import Log
 from events.system import HostLost
+from toolkit.errors import SetupError
 
 
 @click.command()

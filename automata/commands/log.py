@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from actors.notifier.sentences import printable
 from automata.commands.log_source import from_option, no_log, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.filters import Filter, actor_names, make_filter
@@ -16,8 +15,9 @@ from automata.history.record import Live
 from automata.reporting import print_lines
 from automata.workspace import Workspace
 from events.base import Event
-from events.codec import encode
-from events.errors import SetupError
+from events.log.codec import encode
+from projections.text.sentences import printable
+from toolkit.errors import SetupError
 
 
 @click.command()
@@ -61,7 +61,7 @@ def log(
             click.echo(printable(no_log(workspace)), err=True)
             return
     with open_record(cwd, file, create=True) as record:
-        sieve = Sieve(wanted)
+        sieve = EventSelector(wanted)
         chosen = sieve.choose(record.events())
         _print(chosen if tail is None else deque(chosen, tail), as_json)
         if absent := sieve.absent():
@@ -70,7 +70,7 @@ def log(
             _print(sieve.choose(record.opened.site.log.read(sieve.seq, wait=1)), as_json)
 
 
-class Sieve:
+class EventSelector:
     """Applies a filter, and remembers how far it has read and which names it has met."""
 
     def __init__(self, wanted: Filter) -> None:

@@ -8,7 +8,7 @@ import click
 
 from automata.history.record import Exported, Live, Record
 from automata.workspace import Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 from_option = click.option(
     "--from",

@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from actors.owner import Owner, find_mission
+from actors.runtime.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
 from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
-from events.codec import map_text
-from events.errors import SetupError
+from events.log.codec import map_text
 from projections.mission import Mission
-from projections.reports import mission_report, status_report
+from projections.text.json_reports import mission_report, status_report
+from toolkit.errors import SetupError
 
 
 @click.group()
@@ -42,11 +42,11 @@ def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
     """
-    from automata.ordering.orders import deadline_from, make_order, require_repository
+    from automata.preflight.mission import check_mission, deadline_from, require_repository
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     require_repository(workspace)
-    order = make_order(workspace, goal, flags, in_place=False)
+    order = check_mission(workspace, goal, flags, in_place=False)
     details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
     details["deadline"] = None if until is None else deadline_from(until, time.time())
     click.echo("\n".join(order.notes), err=True)
@@ -112,8 +112,8 @@ def diff(cwd: Path, name: str) -> None:
     Example:
       automata mission diff M-001 | less
     """
-    from actors.git.trees import open_root
-    from actors.git.unchecked_work import keep_unchecked_work, work_so_far
+    from actors.runtime.git.trees import open_root
+    from actors.runtime.git.unchecked_work import keep_unchecked_work, work_so_far
     from automata.history.diffs import patch_between
 
     with used_workspace(cwd).open() as opened:
@@ -142,7 +142,7 @@ def cancel(cwd: Path, name: str) -> None:
     Example:
       automata mission cancel M-001
     """
-    from automata.actions.cancelling import cancel_mission, cancellation_text
+    from automata.operations.cancel import cancel_mission, cancellation_text
 
     with used_workspace(cwd).open() as opened:
         ended = cancel_mission(opened, Owner(opened.site), name)
@@ -162,7 +162,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
     Example:
       automata mission retry M-001 --max-loops 15
     """
-    from automata.ordering.orders import deadline_from, make_order
+    from automata.preflight.mission import check_mission, deadline_from
 
     workspace = used_workspace(cwd)
     with workspace.open() as opened:
@@ -172,7 +172,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
         flags["goal"] = found.queued.goal
         goal = goal_from(flags)
         earlier = map_text(found.settings, opened.site.reveal)
-        order = make_order(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
+        order = check_mission(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
         owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)
     print_text(f"{found.id} is back in the queue.")
@@ -196,7 +196,7 @@ def _retry_flags(found: Mission, earlier: dict[str, Any], flags: dict[str, Any])
 
     A setting with no flag, such as `prepare`, is read again: it may be what was mended.
     """
-    from actors.runner.agents.claude.account import API_KEYS
+    from adapters.agents.claude.account import API_KEYS
 
     kept = {name: earlier[name] for name in flags if name in earlier}
     if kept.get("billing") == "subscription" and kept.get("budget_usd") is None:
@@ -219,7 +219,7 @@ def revert(cwd: Path, name: str) -> None:
     Example:
       automata mission revert M-001
     """
-    from automata.actions.reverting import revert_mission
+    from automata.operations.revert import revert_mission
 
     with used_workspace(cwd).open() as opened:
         print_text(revert_mission(opened, name))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 cwd_option = click.option(
     "--cwd",

@@ -7,9 +7,9 @@ import click
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
-from events.errors import SetupError
-from projections.plurals import counted
-from projections.reports import health_report, purpose_report
+from projections.text.json_reports import health_report, purpose_report
+from projections.text.plurals import counted
+from toolkit.errors import SetupError
 
 LATEST = slice(-3, None)
 EVERYTHING = slice(None)
@@ -37,8 +37,8 @@ def purpose(cwd: Path, as_json: bool, history: bool, words: tuple[str, ...]) -> 
         )
     workspace = Workspace.at(cwd)
     if words:
-        from automata.actions.stating import state_purpose
-        from automata.ordering.orders import require_repository
+        from automata.operations.purpose import state_purpose
+        from automata.preflight.mission import require_repository
 
         require_repository(workspace)
         with workspace.open() as opened:

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from automata.actions.recovering import recovering
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option
-from events.errors import LogLostError
+from automata.operations.recover import recovering
+from events.log.errors import LogLostError
 
 
 @click.command()

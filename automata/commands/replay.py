@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from actors.files import write_export
 from actors.supervisor.audit import audit
 from actors.supervisor.what_if import RULES, what_if
 from automata.commands.log_source import from_option, open_record
@@ -14,13 +13,14 @@ from automata.history.other_rules import parse_rules, what_if_text
 from automata.history.record import Live, Record
 from automata.reporting import print_json, print_text, status_json, status_text
 from events.base import Event
-from events.errors import SetupError
 from projections import analysis, effectiveness
-from projections.evolution import replayed
-from projections.exports import exports, pretty
-from projections.plurals import counted
-from projections.reports import health_report, purpose_report
+from projections.evolve import replayed
 from projections.state import State
+from projections.text.exports import exports, pretty
+from projections.text.json_reports import health_report, purpose_report
+from projections.text.plurals import counted
+from toolkit.errors import SetupError
+from toolkit.files import write_export
 
 PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "status": status_json,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from actors.runner.reports.contract import violations
-from actors.runner.reports.documents import DocumentError, read_stream, read_text
-from actors.runner.reports.sources import Sources
 from automata.commands.options import cwd_option, json_option
+from toolkit.subagent_reports.contract import violations
+from toolkit.subagent_reports.documents import DocumentError, read_stream, read_text
+from toolkit.subagent_reports.sources import Sources
 
 
 @click.group()

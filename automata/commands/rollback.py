@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from automata.actions.undoing import VERBS, roll_back
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
+from automata.operations.rollback import VERBS, roll_back
 from automata.reporting import print_json, print_text
 
 

@@ -6,7 +6,7 @@ from typing import Any, TextIO
 import click
 
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 
 @click.command()
@@ -20,17 +20,17 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
-    from actors.notifier.terminal import say
     from automata.fleet.threads import import_first_actors
-    from automata.foreground.following import Foreground
-    from automata.ordering.orders import deadline_from, make_order
+    from automata.foreground.run import Foreground
+    from automata.foreground.terminal import say
+    from automata.preflight.mission import check_mission, deadline_from
     from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace
-    from projections.reports import mission_report
+    from projections.text.json_reports import mission_report
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
-    order = make_order(workspace, goal, flags, in_place=True)
+    order = check_mission(workspace, goal, flags, in_place=True)
     order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from actors.files import write_whole
 from automata.commands.options import cwd_option
 from automata.fleet.login_variables import login_variables
 from automata.fleet.services import MANAGERS, service_environment
 from automata.workspace import Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.files import write_whole
 
 manager_option = click.option(
     "--manager",

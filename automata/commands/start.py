@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from automata.commands.options import cwd_option, json_option
-from automata.fleet.minder import mind
+from automata.fleet.launcher import mind
 from automata.fleet.roster import NAMES
 from automata.locks import is_held
 from automata.workspace import Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 if TYPE_CHECKING:
     from events.settings import Settings
@@ -21,9 +21,9 @@ STOP_SECONDS = 10
 
 
 def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
-    from automata.actions.founding import require_branch_names
-    from automata.ordering.fresh_trees import require_check_in_worktree
-    from automata.ordering.orders import checked_policy, effective_settings, require_repository
+    from automata.operations.init import require_branch_names
+    from automata.preflight.mission import checked_policy, effective_settings, require_repository
+    from automata.preflight.worktree import require_check_in_worktree
 
     workspace = Workspace.at(workspace.root)
     settings, _ = effective_settings(workspace, flags, in_place=False)
@@ -38,8 +38,8 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
 def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
     """What the planner lacks, and what was left in force and would look like a hang."""
     from actors.runner.launching import shortfalls
-    from projections.barriers import holding_everyone
-    from projections.standing_fold import lowered_cap
+    from projections.folds.fleet import lowered_cap
+    from projections.rules.barriers import holding_everyone
 
     if not drain:
         yield from (f"Note: {lack}" for lack in shortfalls(settings, ["planner"]))
@@ -68,12 +68,12 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     Example:
       automata start --workers 4
     """
-    from actors.loop import require_not_elsewhere
+    from actors.runtime.actor import require_not_elsewhere
     from automata.history.outlook import steps_after_draining
-    from automata.ordering.fresh_trees import worktree_notes
-    from automata.ordering.orders import require_agents_of
+    from automata.preflight.mission import require_agents_of
+    from automata.preflight.worktree import worktree_notes
     from automata.reporting import print_json, print_text, status_json, status_text
-    from projections.queue import is_drained
+    from projections.rules.queue import is_drained
 
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
     settings = require_fleet_can_start(workspace, flags)

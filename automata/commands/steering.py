@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from actors.owner import Owner, find_mission
-from automata.actions.steering import if_idle, resume_fleet, steer_mission
+from actors.runtime.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option
 from automata.config.settings import parse_setting
+from automata.operations.steer import if_idle, resume_fleet, steer_mission
 from automata.reporting import print_text
 from automata.workspace import Workspace
 

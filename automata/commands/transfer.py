@@ -5,17 +5,18 @@ from pathlib import Path
 
 import click
 
-from automata.actions.recovering import after_import, recovering
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
+from automata.export.importing import Imported, import_file
+from automata.export.overwriting import require_nothing_lost
+from automata.export.reading import read_entries
+from automata.export.writing import export_lines, write_file
+from automata.operations.recover import after_import, recovering
 from automata.reporting import print_json, print_lines, print_text
-from automata.transfer.importing import Imported, import_file
-from automata.transfer.overwriting import require_nothing_lost
-from automata.transfer.reading import read_entries
-from automata.transfer.writing import export_lines, write_file
 from automata.workspace import Workspace
-from events.errors import LogLostError, SetupError
-from projections.plurals import counted
+from events.log.errors import LogLostError
+from projections.text.plurals import counted
+from toolkit.errors import SetupError
 
 
 @click.command()

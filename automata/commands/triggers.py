@@ -6,7 +6,7 @@ from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 from projections.effectiveness import LENSES, LensRecord, lenses_of, ranking, row
-from projections.plurals import counted
+from projections.text.plurals import counted
 
 DEFECT = {True: "found a defect", False: "found no defect", None: ""}
 

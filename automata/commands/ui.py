@@ -12,7 +12,7 @@ from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.dashboard.app import make_app
 from automata.reporting import print_json
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 
 @click.command()

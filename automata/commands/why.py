@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import click
 
-from actors.owner import find_mission, mission_id
+from actors.runtime.owner import find_mission, mission_id
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.causes import chain
@@ -14,11 +14,11 @@ from automata.history.outlook import activity_now, hindrances, next_step
 from automata.history.record import Record
 from automata.reporting import print_json, print_text
 from events.base import Event
-from events.errors import SetupError
 from events.owner import RequestOpened
 from events.turns import Spent
-from projections.evolution import replayed
-from projections.plurals import counted
+from projections.evolve import replayed
+from projections.text.plurals import counted
+from toolkit.errors import SetupError
 
 
 class Subject(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from automata.config.user_file import read_toml
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 CONFIG = ".automata/config.toml"
 HEADING = "# Automata's settings. A flag or an AUTOMATA_<NAME> variable overrides one.\n"

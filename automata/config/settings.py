@@ -12,9 +12,9 @@ from msgspec import inspect
 from automata.config.project_file import CONFIG, setting_name
 from automata.config.user_file import read_toml
 from automata.workspace import Workspace
-from events.errors import SetupError
 from events.settings import Settings
-from projections.agents import parse_prices
+from projections.rules.roles import parse_prices
+from toolkit.errors import SetupError
 
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
@@ -40,7 +40,7 @@ def parse_setting(name: str, value: Any, source: str) -> Any:
         expected = PRICES if name == "prices" else _expected(FIELDS[name])
         raise SetupError(f"{source} must be {expected}, not {value!r}.") from error
     if name == "time_zone" and parsed:
-        from actors.time_zones import offset_in
+        from toolkit.time_zones import offset_in
 
         if offset_in(parsed, 0) is None:
             raise SetupError(f"{source} must be a time zone such as Europe/Berlin, not {value!r}.")

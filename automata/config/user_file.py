@@ -7,7 +7,7 @@ from typing import Any
 
 import platformdirs
 
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 FILE_BYTES_MAX = 1 << 20
 

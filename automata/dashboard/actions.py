@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from actors.owner import Owner
-from automata.actions.steering import answer_request, if_idle, resume_fleet, steer_mission
+from actors.runtime.owner import Owner
+from automata.operations.steer import answer_request, if_idle, resume_fleet, steer_mission
 from automata.workspace import Opened
 
 Name = Annotated[str, Meta(max_length=40)]
@@ -60,7 +60,7 @@ def perform(opened: Opened, action: AnyAction) -> str:
         case Steer():
             return steer_mission(opened, owner, action.mission, action.text).text
         case Cancel():
-            from automata.actions.cancelling import cancel_mission, cancellation_text
+            from automata.operations.cancel import cancel_mission, cancellation_text
 
             return cancellation_text(cancel_mission(opened, owner, action.mission))
         case Pause():
@@ -73,12 +73,12 @@ def perform(opened: Opened, action: AnyAction) -> str:
 
 
 def _add(opened: Opened, owner: Owner, add: Add) -> str:
-    from automata.ordering.orders import make_order, require_repository
+    from automata.preflight.mission import check_mission, require_repository
 
     require_repository(opened.workspace)
     given = {"test": add.test, "budget_usd": add.budget_usd, "max_loops": add.max_loops}
     flags = {name: value.strip() for name, value in given.items() if value.strip()}
-    order = make_order(opened.workspace, add.goal, flags, in_place=False)
+    order = check_mission(opened.workspace, add.goal, flags, in_place=False)
     criteria = tuple(filter(None, map(str.strip, add.criteria.splitlines())))
     name = owner.queue(
         order.goal, order.settings, folder=order.folder, policy=order.policy, criteria=criteria

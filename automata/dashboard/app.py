@@ -12,21 +12,21 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from actors.notifier.sentences import printable
 from automata.dashboard.actions import AnyAction, perform
-from automata.dashboard.door import Door
+from automata.dashboard.auth import AccessControl
 from automata.dashboard.pages import Pages
 from automata.failures import explain
 from automata.history.record import Live, Record
-from events.codec import map_text
-from events.errors import SetupError
+from events.log.codec import map_text
+from projections.text.sentences import printable
+from toolkit.errors import SetupError
 
 STATIC = Path(__file__).parent / "static"
 BODY_BYTES_MAX = 4 << 20
 REFUSALS = (SetupError, OSError, msgspec.DecodeError, UnicodeDecodeError)
 
 
-def make_app(record: Record) -> Door:
+def make_app(record: Record) -> AccessControl:
     pages = Pages(record)
     pages.pulse()  # A damaged file is refused here, before there is a link to open.
 
@@ -55,7 +55,9 @@ def make_app(record: Record) -> Door:
         route("diff/{started:int}/{checked:int}", pages.diff),
         Route("/api/act", act, methods=["POST"]),
     ]
-    return Door(Starlette(routes=routes, exception_handlers=dict.fromkeys(REFUSALS, _refuse)))
+    return AccessControl(
+        Starlette(routes=routes, exception_handlers=dict.fromkeys(REFUSALS, _refuse))
+    )
 
 
 def _moment(request: Request) -> int | None:

@@ -11,7 +11,7 @@ from automata.history.lines import mission_of
 from automata.history.record import Live, Record
 from events.base import Event
 from events.turns import Spent
-from projections.evolution import evolve
+from projections.evolve import evolve
 from projections.state import State
 
 KEYFRAMES_MAX = 32  # Each is a whole state, so a longer log spaces them further apart.

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from actors.notifier.sentences import one_line, sentence
-from actors.owner_messages import NEEDS_YES_OR_NO
+from actors.runtime.owner_messages import NEEDS_YES_OR_NO
 from actors.supervisor.queue import rank
 from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step
@@ -14,10 +13,11 @@ from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
-from projections.check_fold import check_result
+from projections.folds.checks import check_result
 from projections.mission import Mission
-from projections.plurals import counted
 from projections.state import State
+from projections.text.plurals import counted
+from projections.text.sentences import one_line, sentence
 
 Json = dict[str, Any]
 ROWS = 6

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 import click
 
-from actors.loop import beating
-from actors.owner import find_mission
-from actors.redaction import redact
+from actors.runtime.actor import beating
+from actors.runtime.owner import find_mission
 from automata.dashboard.archive import Archive
 from automata.dashboard.overview import Json, event_line, mission_row, overview, request_card
 from automata.dashboard.timeline import chapters
@@ -19,10 +18,11 @@ from automata.fleet.roster import NAMES
 from automata.history.record import Live, Record
 from events.base import Event
 from events.checks import CheckFinished
-from events.errors import SetupError
 from events.turns import TurnStarted
-from projections.reports import mission_report
 from projections.state import State
+from projections.text.json_reports import mission_report
+from toolkit.errors import SetupError
+from toolkit.secrets.redaction import redact
 
 E = TypeVar("E", bound=Event)
 LATEST_EVENTS = 400
@@ -102,8 +102,8 @@ class Pages:
 
     def diff(self, started: int, checked: int) -> Json:
         """From the start of a turn to a check, each given by its event's number."""
-        from actors.git.command import GitError
         from automata.history.diffs import patch_between
+        from toolkit.git.command import GitError
 
         trees = (
             self._event(started, TurnStarted).checkpoint,

@@ -22,7 +22,7 @@ from events.turns import (
     TurnRequested,
     TurnStarted,
 )
-from projections.mission_fold import INTENTS
+from projections.folds.missions import INTENTS
 
 UNTOLD = (
     GrantUsed,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from actors.processes.keeper import skip_unreadable
+from toolkit.processes.child_reaper import skip_unreadable
 
 WATCH_SECONDS = 0.5
 

@@ -9,19 +9,20 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from automata.fleet.process_monitor import LOG_LOST, REPLACED, SET_UP_WRONGLY
 from automata.fleet.roster import make_actor
-from automata.fleet.tending import LOG_LOST, REPLACED, SET_UP_WRONGLY
 from automata.workspace import Workspace
-from events.errors import LogLostError, SetupError
-from events.log import FencedError
+from events.log.errors import LogLostError
+from events.log.stream import FencedError
 from events.settings import Settings
+from toolkit.errors import SetupError
 
 
 def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
     """Standard input closes when the minder goes. A byte on standard output says "not stuck"."""
     workspace, settings = Workspace.at(folder), Settings()
     if name == "supervisor":
-        from automata.ordering.orders import effective_settings
+        from automata.preflight.mission import effective_settings
 
         settings, billing = effective_settings(workspace, flags, in_place=False)
         print(billing, file=sys.stderr, flush=True)

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from actors.loop import Actor
-    from actors.site import Site
+    from actors.runtime.actor import Actor
+    from actors.runtime.site import Site
     from events.settings import Settings
 
 # The supervisor starts first: what it records on starting ends every older verdict.
@@ -40,7 +40,7 @@ def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Ac
     if not (slack := slack_access(site.log.workspace, site.environment)):
         return Notifier(site, prints=standing, telegram=telegram)
     from automata.chat.manifest import app_name
-    from automata.chat.orders import order_from_chat
+    from automata.chat.new_mission import order_from_chat
 
     claim_app(slack, site.log.workspace, site.root)
     order = partial(order_from_chat, site, settings.test)

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from actors.site import SECRET_NAMES
+from actors.runtime.site import SECRET_NAMES
 from automata.registry import home
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 # A service gets none of the shell's variables, so what agents and checks need is written down.
 NAMES = (

@@ -3,11 +3,12 @@
 import gc
 import threading
 
-from actors.loop import Actor, describe_failure
+from actors.runtime.actor import Actor, describe_failure
 from automata.fleet.roster import NAMES, load, make_actor
 from automata.workspace import Opened
-from events.errors import LogLostError, SetupError
+from events.log.errors import LogLostError
 from events.settings import Settings
+from toolkit.errors import SetupError
 
 LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
 FIRST = tuple(name for name in NAMES if name != LAST)
@@ -18,7 +19,7 @@ def import_first_actors() -> None:
         load(name)
 
 
-class Hosted:
+class ActorThreads:
     def __init__(self, opened: Opened, settings: Settings) -> None:
         self._opened, self._settings = opened, settings
         self._failure = ""

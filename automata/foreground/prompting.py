@@ -3,12 +3,12 @@
 import select
 import sys
 
-from actors.approval import flagged
-from actors.notifier.terminal import say
-from actors.owner import Owner
-from events.errors import SetupError
+from actors.runtime.owner import Owner
+from automata.foreground.terminal import say
 from events.owner import RequestOpened
 from projections.chat import AT_THE_TERMINAL
+from projections.rules.replies import flagged
+from toolkit.errors import SetupError
 
 
 def is_brief(request: RequestOpened) -> bool:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from actors.site import Site
-from automata.ordering.orders import Order
+from actors.runtime.site import Site
+from automata.preflight.mission import MissionRequest
 from projections.mission import Mission
 from projections.state import State
 
@@ -13,7 +13,7 @@ NEWS_CHARS_MAX = 50_000
 OTHERS_MAX = 3
 
 
-def resumable(site: Site, state: State, order: Order) -> Mission | None:
+def resumable(site: Site, state: State, order: MissionRequest) -> Mission | None:
     """The latest mission in this folder with the same goal or goal file, unless that is over."""
     goal = site.log.scrub(order.goal)
     for mission in reversed(state.missions.values()):
@@ -27,7 +27,7 @@ def resumable(site: Site, state: State, order: Order) -> Mission | None:
     return None
 
 
-def owners_edit(site: Site, mission: Mission, order: Order) -> str:
+def owners_edit(site: Site, mission: Mission, order: MissionRequest) -> str:
     """What to tell the agent, if the owner has edited the goal file since the mission stopped."""
     text = f"I have edited {order.goal_file}. It now reads:\n\n{order.goal}"
     is_news = _plain(site.log.scrub(order.goal)) != _plain(mission.queued.goal)
@@ -35,7 +35,7 @@ def owners_edit(site: Site, mission: Mission, order: Order) -> str:
     return text if is_news and _is_edited_since(site, mission) else ""
 
 
-def notes_on_resuming(site: Site, mission: Mission, order: Order) -> Iterator[str]:
+def notes_on_resuming(site: Site, mission: Mission, order: MissionRequest) -> Iterator[str]:
     if order.goal_file and site.log.scrub(order.goal) != mission.queued.goal:
         told = ", and the agent is told of your edit" if owners_edit(site, mission, order) else ""
         yield (

@@ -33,10 +33,10 @@ from events.turns import (
     TurnEnded,
     TurnStarted,
 )
-from projections.barriers import HOLDS_EVERYONE, holding_everyone
-from projections.evolution import evolve
+from projections.evolve import evolve
+from projections.folds.missions import is_stale
 from projections.mission import Mission
-from projections.mission_fold import is_stale
+from projections.rules.barriers import HOLDS_EVERYONE, holding_everyone
 from projections.state import State
 
 NOT_TURNING_POINTS = (

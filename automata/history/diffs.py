@@ -1,7 +1,7 @@
 """The change between two checkpoints, as a patch for a person to read."""
 
-from actors.git.trees import open_root
-from actors.site import Site
+from actors.runtime.git.trees import open_root
+from actors.runtime.site import Site
 
 
 def patch_between(site: Site, before: str, after: str) -> str:

@@ -10,11 +10,11 @@ from datetime import time as time_of_day
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from actors.owner import mission_id
+from actors.runtime.owner import mission_id
 from automata.history.lines import mission_of
 from events.base import Event
-from events.codec import KINDS
-from events.errors import SetupError
+from events.log.codec import KINDS
+from toolkit.errors import SetupError
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 

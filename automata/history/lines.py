@@ -4,7 +4,6 @@ import time
 
 import msgspec
 
-from actors.notifier.sentences import one_line, sentence
 from events.base import Event
 from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
 from events.missions import LeaseGranted
@@ -12,8 +11,9 @@ from events.opinions import ReviewBriefed, TriggerMeasured
 from events.owner import BudgetChanged, MissionSuspended, Steered
 from events.system import ActorStarted, HistoryLost, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
-from projections.check_fold import check_result
-from projections.plurals import counted
+from projections.folds.checks import check_result
+from projections.text.plurals import counted
+from projections.text.sentences import one_line, sentence
 
 PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch"})
 LINE_CHARS = 300

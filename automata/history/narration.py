@@ -1,6 +1,5 @@
 """An event as a sentence of `why`, worded as one link in a chain of causes."""
 
-from actors.notifier.sentences import one_line
 from automata.history.lines import describe, flattened
 from events.base import Event
 from events.checks import CheckFinished
@@ -17,8 +16,9 @@ from events.owner import (
     Steered,
 )
 from events.turns import LoopNoticed, ToolCalled, ToolFinished, TurnEnded, TurnRequested
-from projections.check_fold import check_result
+from projections.folds.checks import check_result
 from projections.mission import Mission
+from projections.text.sentences import one_line
 
 QUOTE_CHARS = 200
 CLAIMS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 from actors.supervisor.what_if import RULES, Change, WhatIf
 from automata.config.settings import FIELDS, parse_setting
-from events.errors import SetupError
-from projections.plurals import counted
+from projections.text.plurals import counted
+from toolkit.errors import SetupError
 
 
 def parse_rules(assignments: Iterable[str]) -> dict[str, Any]:

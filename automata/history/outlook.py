@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
-from projections.reports import activity
 from projections.state import State
+from projections.text.json_reports import activity
 
 ADVICE = {
     "exhausted": "{again} with a higher --max-loops or a later --until carries on",

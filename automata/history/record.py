@@ -33,12 +33,12 @@ class Exported:
     path: Path
 
     def events(self, after: int = 0) -> Iterator[Event]:
-        from automata.transfer.reading import read_events
+        from automata.export.reading import read_events
 
         return (event for event in read_events(self.path) if event.seq > after)
 
     def blob(self, name: str) -> bytes | None:
-        from automata.transfer.reading import read_blob
+        from automata.export.reading import read_blob
 
         return read_blob(self.path, name)
 

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from actors.masking import Mask
-from actors.redaction import spellings
-from actors.runner.guard.policy import parse_policy, read_policy_text
-from automata.secrets.masks import less_tracked, secrets_of
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.guard.policy import parse_policy, read_policy_text
+from toolkit.secrets.masking import Mask
+from toolkit.secrets.masks import less_tracked, secrets_of
+from toolkit.secrets.redaction import spellings
 
 
 def main() -> int:

@@ -27,9 +27,9 @@ def _judge(received: bytes) -> int:
     sys.dont_write_bytecode = False
     import json
 
-    from actors.runner.guard.judge import Guard
-    from actors.runner.guard.policy import read_policy_text
-    from actors.runner.guard.remembered import remembered_policy
+    from toolkit.guard.judge import Guard
+    from toolkit.guard.policy import read_policy_text
+    from toolkit.guard.policy_cache import remembered_policy
 
     try:
         payload = json.loads(received)
@@ -54,8 +54,8 @@ def _judge(received: bytes) -> int:
     if b"[masked:" in received:
         from pathlib import Path
 
-        from actors.masking import Mask
         from automata.hooks.post_tool_use import secrets_in
+        from toolkit.secrets.masking import Mask
 
         mask = Mask(secrets_in(Path(workspace)))
         if objection := mask.objection(payload["tool_name"], payload["tool_input"]):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 
 class Write(Struct, frozen=True):

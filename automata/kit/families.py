@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from actors.runner.reports.documents import (
+from toolkit.errors import SetupError
+from toolkit.subagent_reports.documents import (
     DocumentError,
     described,
     is_text,
@@ -19,7 +20,6 @@ from actors.runner.reports.documents import (
     shown,
     wrong_field,
 )
-from events.errors import SetupError
 
 FILE_NAME = "capability-families.yaml"
 DEFAULT_FAMILIES = Path(__file__).with_name(FILE_NAME)

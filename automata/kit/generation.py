@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from actors.runner.reports.definitions import declared_name, definitions, is_untouched
 from automata.kit.changes import Remove, Write
 from automata.kit.families import Family
 from automata.kit.prompts import definition
+from toolkit.subagent_reports.definitions import declared_name, definitions, is_untouched
 
 
 class Generation(Struct):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from automata.kit.changes import Write, existing_bytes
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 Json = dict[str, Any]
 

@@ -4,9 +4,9 @@ import sys
 
 import yaml
 
-from actors.runner.reports.contract import GRADES, TEMPLATE
-from actors.runner.reports.definitions import sealed
 from automata.kit.families import TOOLS, Family
+from toolkit.subagent_reports.contract import GRADES, TEMPLATE
+from toolkit.subagent_reports.definitions import sealed
 
 _SIGN_OFF = (
     "Do nothing before your plan is signed off. Unless your task quotes a plan and says who "

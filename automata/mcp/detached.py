@@ -9,17 +9,17 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from actors.processes.children import PYTHON
 from automata.failures import explain
-from automata.ordering.orders import Order
+from automata.preflight.mission import MissionRequest
 from automata.workspace import Opened, Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.processes.children import PYTHON
 
 
-class Errand(Struct, frozen=True):
+class RunRequest(Struct, frozen=True):
     """What the detached process reads on its standard input."""
 
-    order: Order
+    order: MissionRequest
     deadline: float | None
 
 
@@ -30,14 +30,14 @@ class Reply(Struct, frozen=True):
     error: str = ""
 
 
-def start_detached(opened: Opened, order: Order, deadline: float | None) -> str:
+def start_detached(opened: Opened, order: MissionRequest, deadline: float | None) -> str:
     """Returns the mission's id as soon as it is in the log."""
     progress = opened.site.state_dir / "mcp-run.log"
     with progress.open("ab") as stderr:
         said = subprocess.run(
             [*PYTHON, "-m", __name__],
             cwd=opened.workspace.folder,
-            input=msgspec.json.encode(Errand(order, deadline)),
+            input=msgspec.json.encode(RunRequest(order, deadline)),
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=True,
@@ -50,8 +50,8 @@ def start_detached(opened: Opened, order: Order, deadline: float | None) -> str:
     return reply.mission
 
 
-def _serve(errand: Errand) -> None:
-    from automata.foreground.following import Foreground
+def _serve(errand: RunRequest) -> None:
+    from automata.foreground.run import Foreground
 
     caller = os.fdopen(os.dup(1), "wb")  # No child inherits it, so closing it ends the wait.
     os.dup2(2, 1)
@@ -70,6 +70,6 @@ def _serve(errand: Errand) -> None:
 
 
 if __name__ == "__main__":
-    given = msgspec.json.decode(sys.stdin.buffer.read(), type=Errand)
+    given = msgspec.json.decode(sys.stdin.buffer.read(), type=RunRequest)
     if not os.fork():  # Clients end a server's whole tree of processes. An orphan is not in it.
         _serve(given)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import psutil
 
-from actors.processes.children import MARKER
-from actors.processes.keeper import skip_unreadable
 from automata.workspace import Workspace
-from events.errors import SetupError
+from toolkit.errors import SetupError
+from toolkit.processes.child_reaper import skip_unreadable
+from toolkit.processes.children import MARKER
 
 
 def require_owner(workspace: Workspace) -> None:

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 
 from automata.failures import explain
 from automata.mcp.tools import Json, Tools
-from events.errors import SetupError
+from toolkit.errors import SetupError
 
 INSTRUCTIONS = (
     "Automata keeps a coding agent working on a goal, unattended, until checks that it runs itself "

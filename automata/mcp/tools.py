@@ -8,22 +8,22 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from actors.owner import Owner, find_mission
-from automata.actions.cancelling import cancel_mission
-from automata.actions.steering import WILL_HEAR, steer_mission
-from automata.actions.undoing import VERBS, roll_back
+from actors.runtime.owner import Owner, find_mission
 from automata.locks import is_held
 from automata.mcp.detached import start_detached
 from automata.mcp.lineage import require_owner
-from automata.ordering.orders import deadline_from, make_order
+from automata.operations.cancel import cancel_mission
+from automata.operations.rollback import VERBS, roll_back
+from automata.operations.steer import WILL_HEAR, steer_mission
+from automata.preflight.mission import check_mission, deadline_from
 from automata.reporting import mission_text
 from automata.workspace import Opened, Workspace
-from events.errors import SetupError
 from events.settings import AgentKind
 from projections.mission import Mission
 from projections.recent import recent_missions
-from projections.reports import mission_report
 from projections.state import State
+from projections.text.json_reports import mission_report
+from toolkit.errors import SetupError
 
 WAIT_SECONDS_MAX = 45.0  # Some clients give up on a call after 60 s.
 STARTING_SECONDS = 3.0
@@ -71,7 +71,7 @@ class Tools:
         workspace = Workspace.at(self._folder)
         require_owner(workspace)
         deadline = None if until is None else deadline_from(until, time.time())
-        order = make_order(workspace, goal, flags, in_place=True)
+        order = check_mission(workspace, goal, flags, in_place=True)
         with workspace.open() as opened:
             if busy := _wait_for_tree(opened):
                 raise SetupError(

@@ -5,7 +5,7 @@ from typing import Any
 from redis import Redis
 from redis.exceptions import ResponseError
 
-from events.servers.server import UnavailableError, refusal
+from events.log.servers.server import UnavailableError, refusal
 
 # On the log's own keys, directly or from a script. KEY stands for each of them.
 OWN = (

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from actors import conda
-from events.errors import SetupError
+from toolkit import conda
+from toolkit.errors import SetupError
 
 MAJOR_MIN = 7
 NAME, PACKAGE = "valkey", "valkey-server>=8"

@@ -5,11 +5,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from actors.disk import shortage
+from actors.runtime.disk_space import shortage
 from automata.server.embedded import EmbeddedServer
-from events.errors import LogLostError, ServerDownError, SetupError
-from events.servers.local import LocalServer
-from events.servers.server import Server, SilentError, UnavailableError
+from events.log.errors import LogLostError, ServerDownError
+from events.log.servers.local import LocalServer
+from events.log.servers.server import Server, SilentError, UnavailableError
+from toolkit.errors import SetupError
 
 PATIENCE_SECONDS = 20.0
 RETRY_SECONDS = 0.1
@@ -71,6 +72,6 @@ def _reach(server: str | EmbeddedServer, workspace: str) -> Server:
         server.ensure()
         return LocalServer(server.socket_path)
     from automata.server.outside import connect_outside
-    from events.servers.client import ClientServer
+    from events.log.servers.client import ClientServer
 
     return ClientServer(connect_outside(server, workspace))

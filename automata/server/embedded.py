@@ -13,11 +13,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from automata.locks import Lock
-from automata.server import warden
+from automata.server import server_reaper
 from automata.server.binary import server_binaries, server_binary
 from automata.server.files import ServerFiles
 from automata.server.repair import cut_at_damage, is_loadable, repair
-from events.errors import LogLostError, ServerDownError, SetupError
+from events.log.errors import LogLostError, ServerDownError
+from toolkit.errors import SetupError
 
 SOCKET_BYTES_MAX = 100
 START_SECONDS = 30.0
@@ -27,13 +28,13 @@ LOG_BYTES_MAX = 1 << 20
 FROZEN_SECONDS = 3.0  # On top of the timeout of the call that failed.
 OPTIONS = {
     "port": "0",
-    "unixsocket": warden.SOCKET,  # Relative, because a socket's path cannot be long.
+    "unixsocket": server_reaper.SOCKET,  # Relative, because a socket's path cannot be long.
     "unixsocketperm": "600",
     "appendonly": "yes",
     "appendfsync": "always",
     "aof-load-truncated": "no",  # A torn end is ours to copy, repair and report.
     "aof-use-rdb-preamble": "no",  # Plain commands, which every make and version can read.
-    "pidfile": warden.PID,
+    "pidfile": server_reaper.PID,
     "save": "",
     "maxmemory-policy": "noeviction",
     "hz": "2",
@@ -48,15 +49,15 @@ class EmbeddedServer:
     def __init__(self, folder: Path, on_torn_end: Callable[[], None] = lambda: None) -> None:
         self.folder, self._files, self._on_torn_end = folder, ServerFiles(folder), on_torn_end
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._using = Lock(folder / warden.USERS)
+        self._using = Lock(folder / server_reaper.USERS)
         self._using.take(shared=True, wait=True)
         self._started: list[subprocess.Popen[bytes]] = []
 
     @property
     def socket_path(self) -> str:
         """Through a short link in a private folder, where the real path is too long."""
-        if len(os.fsencode(self.folder / warden.SOCKET)) <= SOCKET_BYTES_MAX:
-            return str(self.folder / warden.SOCKET)
+        if len(os.fsencode(self.folder / server_reaper.SOCKET)) <= SOCKET_BYTES_MAX:
+            return str(self.folder / server_reaper.SOCKET)
         links = links_folder()
         links.mkdir(mode=0o700, exist_ok=True)
         about = links.lstat()
@@ -67,19 +68,21 @@ class EmbeddedServer:
             lock.take(wait=True)
             if not link.is_symlink():
                 link.symlink_to(self.folder)
-        return str(link / warden.SOCKET)
+        return str(link / server_reaper.SOCKET)
 
     def ensure(self, *, wait: bool = True) -> None:
         """Start whichever of the warden and the server is not running."""
         with Lock(self.folder / "start.lock") as starting:
             starting.take(wait=True)
             self._started = [process for process in self._started if process.poll() is None]
-            with Lock(self.folder / warden.WARDEN) as lock:
+            with Lock(self.folder / server_reaper.WARDEN) as lock:
                 if lock.take():
-                    self._spawn([sys.executable, "-I", "-S", warden.__file__, str(lock.fd)], lock)
+                    self._spawn(
+                        [sys.executable, "-I", "-S", server_reaper.__file__, str(lock.fd)], lock
+                    )
             if wait and self._is_up():
                 return
-            with Lock(self.folder / warden.SERVING) as lock:
+            with Lock(self.folder / server_reaper.SERVING) as lock:
                 if not lock.take(wait=wait):
                     return
                 self._files.require_whole()
@@ -110,11 +113,11 @@ class EmbeddedServer:
         """Whatever it has acknowledged is on disk, so killing it loses nothing."""
         with Lock(self.folder / "start.lock") as starting:
             if starting.take() and self._ping(FROZEN_SECONDS) is None:
-                warden.kill_server(str(self.folder))
+                server_reaper.kill_server(str(self.folder))
 
     def _is_up(self) -> bool:
         """Waits for one that is on its way in or out."""
-        with Lock(self.folder / warden.SERVING) as lock:
+        with Lock(self.folder / server_reaper.SERVING) as lock:
             while not lock.take():
                 if self._ping(FROZEN_SECONDS) not in (b"", b"-LOAD"):
                     return True
@@ -143,7 +146,7 @@ class EmbeddedServer:
 
     def _start(self, binary: Path) -> bool:
         """False if it gave up, as it does when it cannot load its files."""
-        with Lock(self.folder / warden.SERVING) as lock:
+        with Lock(self.folder / server_reaper.SERVING) as lock:
             lock.take(wait=True)
             server = self._spawn_server(binary, lock)
         while server.poll() is None and self._ping(START_SECONDS) != b"+PONG":
@@ -152,7 +155,7 @@ class EmbeddedServer:
         return (server.returncode or 0) <= 0
 
     def _repair(self, binary: Path) -> bool:
-        from actors.disk import shortage
+        from actors.runtime.disk_space import shortage
 
         if short := shortage(self.folder):
             raise ServerDownError(f"The log's server cannot start: {short}. Make room.")
@@ -162,8 +165,8 @@ class EmbeddedServer:
 
     def _rewrite(self) -> None:
         """Have it replace its binary base. If that fails, it is tried at the next start."""
-        from events.servers.local import LocalServer
-        from events.servers.server import UnavailableError
+        from events.log.servers.local import LocalServer
+        from events.log.servers.server import UnavailableError
 
         server = LocalServer(self.socket_path)
         with suppress(UnavailableError):
@@ -172,7 +175,7 @@ class EmbeddedServer:
                 time.sleep(REWRITE_POLL_SECONDS)
 
     def _spawn_server(self, binary: Path, lock: Lock) -> subprocess.Popen[bytes]:
-        (self.folder / warden.PID).unlink(missing_ok=True)
+        (self.folder / server_reaper.PID).unlink(missing_ok=True)
         options = [word for name, value in OPTIONS.items() for word in (f"--{name}", value)]
         return self._spawn([str(binary), *options], lock)
 
@@ -191,7 +194,7 @@ class EmbeddedServer:
 
     def close(self) -> None:
         if self._using.take():  # The last user need not leave it to the warden.
-            warden.stop_server(self.socket_path, str(self.folder))
+            server_reaper.stop_server(self.socket_path, str(self.folder))
         self._using.close()
 
     def _spawn(self, argv: list[str], lock: Lock) -> subprocess.Popen[bytes]:

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from actors.files import write_whole
-from events.errors import LogLostError
+from events.log.errors import LogLostError
+from toolkit.files import write_whole
 
 PART = re.compile(r"appendonly\.aof\.(\d+)\.(base|incr)\.(?:aof|rdb)")
 BINARY_FORMATS = (b"REDIS", b"VALKEY")  # How an RDB file begins.

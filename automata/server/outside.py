@@ -7,8 +7,8 @@ from redis.exceptions import AuthenticationError, NoPermissionError, RedisError
 
 from automata.server.abilities import ACL, is_passing, refused_commands
 from automata.server.binary import MAJOR_MIN
-from events.errors import SetupError
-from events.servers.client import OPTIONS
+from events.log.servers.client import OPTIONS
+from toolkit.errors import SetupError
 
 NAMES_SHOWN = 5
 

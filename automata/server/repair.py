@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from automata.server.files import ServerFiles
-from events.errors import LogLostError
+from events.log.errors import LogLostError
 
 WHOLE_COMMIT = re.compile(rb"\*1\r\n\$4\r\nexec\r\n", re.IGNORECASE)
 EVENT = re.compile(rb'\{"seq":(\d+),"type":"(\w+)"')

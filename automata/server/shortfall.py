@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from actors.site import Site
-from events.errors import LogLostError
-from events.high_water import HighWater, Mark, number_of
+from actors.runtime.site import Site
+from events.log.errors import LogLostError
+from events.log.high_water import HighWater, Mark, number_of
 from events.system import NO_HISTORY
 
 CHECKPOINT = re.compile(r"(M-\d+)/(\d*)")  # A ref's mission, and its step if it has one.
@@ -43,7 +43,7 @@ def shortfall(
 def checkpoints(site: Site) -> dict[str, str]:
     if not any(path.exists() for path in (site.root / ".git", site.state_dir / "checkpoints.git")):
         return {}
-    from actors.git.trees import open_root
+    from actors.runtime.git.trees import open_root
 
     return open_root(site).refs(site.refs)
 

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 from actors.analyzer.actor import Analyzer
 from actors.checker.actor import Checker
 from actors.checker.landing.missions import land
-from actors.git.trees import is_arriving
-from actors.loop import Actor
 from actors.runner.actor import Runner
-from actors.runner.agent import Outcome
 from actors.runner.gate import TurnGate
-from actors.runner.turns import Desk
+from actors.runner.sessions import MissionSessions
+from actors.runtime.actor import Actor
+from actors.runtime.git.trees import is_arriving
+from adapters.agents.protocol import TurnResult
 from events.checks import CheckFinished, LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName, Weakening
@@ -45,7 +45,7 @@ class SimulatedRunner(Runner):
         self.world.spawn(self, self._turn(copy.copy(mission), request))
 
     def _turn(self, mission, request):
-        world, desk = self.world, Desk(self, None, self._cut_off)
+        world, desk = self.world, MissionSessions(self, None, self._cut_off)
         gate = TurnGate(self, request, self.site.root, self._cut_off, [])
         place = world.place(self.site.host, mission)
         yield
@@ -63,7 +63,7 @@ class SimulatedRunner(Runner):
         world, looping = self.world, self.world.chance(0.03)
         for call in range(9 if looping else world.random.randint(1, 3)):
             if world.chance(0.06):
-                return Outcome(world.random.choice(TROUBLES), "simulated")
+                return TurnResult(world.random.choice(TROUBLES), "simulated")
             world.bill(mission)
             yield
             gate.spent(PRICE, 1)
@@ -78,11 +78,11 @@ class SimulatedRunner(Runner):
             gate.news()
         if request.role == "worker":
             status = world.random.choice(APPEALS) if world.chance(0.1) else "done"
-            return Outcome("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')
+            return TurnResult("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')
         pointer = {"lens": "absence", "fact": "F1", "direction": "Look"}
         answer = {"directions": [pointer] * world.random.randint(0, 1)}
         answer |= {"approved": world.random.random() < 0.8, "criterion": "1", "reason": "So"}
-        return Outcome("completed", answer=None if world.chance(0.1) else answer)
+        return TurnResult("completed", answer=None if world.chance(0.1) else answer)
 
     def _edit(self, mission, request, tree):
         roll = self.world.random.random()

@@ -1,6 +1,6 @@
 """What the simulation puts in place of the server and git."""
 
-from events.servers.server import UnavailableError
+from events.log.servers.server import UnavailableError
 
 
 class MemoryServer:

@@ -6,19 +6,19 @@ import pytest
 from msgspec.structs import replace
 
 from actors.supervisor.decide import cancellation
-from projections.evolution import route_of
-from projections.queue import is_drained
+from projections.evolve import route_of
+from projections.rules.queue import is_drained
 from tests.simulation.world import PROCESSES, BrokenPromiseError, simulate
 
 PLANTED = {
-    "a verdict outlives a restart": ("projections.mission_fold.doubt", lambda _: None),
+    "a verdict outlives a restart": ("projections.folds.missions.require_recheck", lambda _: None),
     "the cap binds only between turns": ("actors.runner.gate.barrier", lambda *_: None),
     "a stale result is believed": (
-        "projections.evolution.route_of",
+        "projections.evolve.route_of",
         cache(lambda kind: replace(route_of(kind), is_stale=None)),
     ),
     "a landing does not know its own commit": (
-        "events.log.Log.history",
+        "events.log.stream.Log.history",
         property(lambda log: log.clock()),
     ),
     "a cancel does not wait": ("actors.supervisor.decide._cancel", lambda _, m: cancellation(m)),

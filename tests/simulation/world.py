@@ -6,25 +6,25 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
-from actors.git.trees import is_arriving
-from actors.loop import beat
-from actors.owner import Owner
-from actors.site import Site
+from actors.runtime.actor import beat
+from actors.runtime.git.trees import is_arriving
+from actors.runtime.owner import Owner
+from actors.runtime.site import Site
+from actors.runtime.views.view import View
 from actors.supervisor.actor import Supervisor
 from actors.supervisor.audit import audit
 from actors.trigger.actor import Trigger
-from actors.views.view import View
-from events.codec import decode
-from events.errors import SetupError
-from events.log import FencedError, Log
+from events.log.codec import decode
+from events.log.stream import FencedError, Log
 from events.missions import MissionEnded
 from events.settings import Settings
 from events.system import ActorFailed
-from projections.evolution import evolve
-from projections.queue import is_drained
+from projections.evolve import evolve
+from projections.rules.queue import is_drained
 from projections.state import State
 from tests.simulation.effects import PRICE, QuietAnalyzer, SimulatedChecker, SimulatedRunner
 from tests.simulation.fakes import FakeGit, MemoryServer, name_of, tree_named
+from toolkit.errors import SetupError
 
 HOSTS = ("home", "away")
 PROCESSES = [(name, "home") for name in ("supervisor", "analyzer", "trigger")]

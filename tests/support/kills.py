@@ -3,12 +3,12 @@
 import contextlib
 import subprocess
 import time
-from pathlib import Path
 
 import psutil
 
 from automata.fleet.roster import NAMES
-from events.codec import decode
+from events.log.codec import decode
+from tests.support.paths import ROOT
 from tests.support.project import BIN, wait_for
 from tests.support.script import always, bash, reviewer, say
 
@@ -22,7 +22,7 @@ AHEAD = 4
 
 def survive(project, kills, chance):
     """Returns each victim, with the seconds until it was back and the log had grown."""
-    procfile = (Path(__file__).parents[2] / "Procfile").read_text()
+    procfile = (ROOT / "Procfile").read_text()
     project.commit({"Procfile": procfile, ".automata/config.toml": "workers = 2\n"})
     project.model(reviewer({"structured": {"directions": []}}), always(WORK, say("Done")))
     follower = project.spawn(

@@ -16,19 +16,19 @@ from actors.checker.confinement.install_files import decides_install
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.ownership import agents_paths
 from actors.checker.confinement.search import Grants
-from actors.checker.judging.shell import Attempt, Run
-from actors.checker.output.fingerprint import fingerprint
-from actors.git.repository import Repository
-from actors.git.trees import open_root
-from actors.sandbox import learned, places
-from actors.sandbox.home import REGISTRY_LOGINS
-from actors.sandbox.learned import TEMPORARY, UNCONFINED, Grant, Use
-from actors.sandbox.probe import confining, require_started, why_unconfined
-from actors.sandbox.stand_ins import StandIns
-from actors.site import Site
-from events.errors import SetupError
+from actors.checker.verification.shell import Attempt, Run
+from actors.runtime.git.trees import open_root
+from actors.runtime.site import Site
 from projections.mission import Mission
-from projections.proposals import parts_of
+from projections.rules.proposals import parts_of
+from toolkit.errors import SetupError
+from toolkit.git.repository import Repository
+from toolkit.sandbox import learned, places
+from toolkit.sandbox.home import REGISTRY_LOGINS
+from toolkit.sandbox.learned import TEMPORARY, UNCONFINED, Grant, Use
+from toolkit.sandbox.probe import confining, require_started, why_unconfined
+from toolkit.sandbox.stand_ins import StandIns
+from toolkit.testrunners.fingerprint import fingerprint
 
 
 @dataclass(frozen=True)

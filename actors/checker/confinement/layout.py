@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from actors.sandbox import places
-from actors.sandbox.home import AGENT_SETTINGS, CREDENTIALS, REGISTRY_SETTINGS, START_UP
-from actors.sandbox.installation import installed
-from actors.sandbox.learned import Grant
-from actors.sandbox.rules import Access, access_to
-from actors.sandbox.stand_ins import COPIED_FROM_GIT, files_in
 from events.settings import Settings
+from toolkit.sandbox import places
+from toolkit.sandbox.home import AGENT_SETTINGS, CREDENTIALS, REGISTRY_SETTINGS, START_UP
+from toolkit.sandbox.installation import installed
+from toolkit.sandbox.learned import Grant
+from toolkit.sandbox.rules import Access, access_to
+from toolkit.sandbox.stand_ins import COPIED_FROM_GIT, files_in
 
 # The agent's next session takes hooks and servers from these, and runs them outside its sandbox.
 AGENT_FILES = (".claude", ".codex", ".mcp.json")

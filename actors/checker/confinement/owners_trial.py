@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from actors.checker.checkouts.clean import CleanCheckouts
-from actors.checker.checkouts.setup import PrepareError
 from actors.checker.confinement.ownership import has_committed, owners_commit
-from actors.git.trees import open_root
-from actors.sandbox import learned
-from actors.site import Site
+from actors.checker.preparation import PrepareError
+from actors.checker.verification.clean_checkout import CleanCheckouts
+from actors.runtime.git.trees import open_root
+from actors.runtime.site import Site
 from events.settings import Settings
 from projections.mission import Mission
-from projections.proposals import parts_of
+from projections.rules.proposals import parts_of
+from toolkit.sandbox import learned
 
 
 def try_owners_commit(

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from actors.git.command import GitError
-from actors.git.repository import Repository
 from projections.mission import Mission
+from toolkit.git.command import GitError
+from toolkit.git.repository import Repository
 
 TRAILER = "^Automata-\\(Mission\\|Change\\): "
 

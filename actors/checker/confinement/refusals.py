@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from actors.checker.confinement.layout import Layout
-from actors.sandbox.learned import Grant
-from actors.sandbox.rules import Rules, access_to
+from toolkit.sandbox.learned import Grant
+from toolkit.sandbox.rules import Rules, access_to
 
 LINES_MAX = 200
 ENTRIES_SCANNED_MAX = 50_000

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from actors.checker.confinement import refusals
 from actors.checker.confinement.layout import Layout
-from actors.checker.judging.shell import Run
-from actors.checker.output.fingerprint import fingerprint
-from actors.sandbox.learned import UNCONFINED, Grant
-from events.errors import SetupError
+from actors.checker.verification.shell import Run
+from toolkit.errors import SetupError
+from toolkit.sandbox.learned import UNCONFINED, Grant
+from toolkit.testrunners.fingerprint import fingerprint
 
 RUNS_MAX = 16
 SECONDS_MAX = 600.0  # Once trials have taken this long, no more go to dropping grants.

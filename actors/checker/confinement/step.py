@@ -8,15 +8,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.checker.checkouts.clean import CleanCheckouts
 from actors.checker.confinement.confined import Confinement, Host
 from actors.checker.confinement.owners_trial import try_owners_commit
-from actors.checker.judging.shell import Run, Shell
-from actors.sandbox import learned
-from actors.sandbox.learned import SUBJECTS, UNCONFINED
-from actors.sandbox.probe import why_unconfined
+from actors.checker.verification.clean_checkout import CleanCheckouts
+from actors.checker.verification.shell import Run, Shell
 from events.checks import CheckFinished
 from projections.mission import Mission
+from toolkit.sandbox import learned
+from toolkit.sandbox.learned import SUBJECTS, UNCONFINED
+from toolkit.sandbox.probe import why_unconfined
 
 REFUSALS_MAX = 5
 

@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from actors.checker.withdrawal import Wanted, pause
-from actors.files import write_whole
-from actors.git.command import GitError
-from actors.git.remote import Remote
-from actors.git.trees import open_root
-from actors.loop import Actor
-from actors.parcels import Parcels
-from events.errors import SetupError
+from actors.checker.cancellation import Wanted, pause
+from actors.runtime.actor import Actor
+from actors.runtime.blob_exchange import BlobExchange
+from actors.runtime.git.remote import Remote
+from actors.runtime.git.trees import open_root
 from events.owner import Announced
 from projections.mission import Mission
+from toolkit.errors import SetupError
+from toolkit.files import write_whole
+from toolkit.git.command import GitError
 
 POLL_SECONDS = 0.1
 RETRY_SECONDS_MAX = 30.0
@@ -30,7 +30,7 @@ def results_needed(mission: Mission) -> set[str]:
 class Sharing:
     def __init__(self, checker: Actor) -> None:
         self._checker, self._site = checker, checker.site
-        self._parcels = Parcels(checker.site.log)
+        self._parcels = BlobExchange(checker.site.log)
         self._told = False
 
     @property

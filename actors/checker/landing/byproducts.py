@@ -1,9 +1,9 @@
 """Files in a worktree that are nobody's work, and that a project with no .gitignore would land."""
 
-from actors.checker.landing.branches import edited_tree
-from actors.git.ignoring import stray_caches
-from actors.git.repository import Repository
 from projections.mission import Mission
+from toolkit.git.branches import edited_tree
+from toolkit.git.ignore_rules import stray_caches
+from toolkit.git.repository import Repository
 
 
 def byproducts(repository: Repository, mission: Mission, tested: str, left: str) -> set[str]:

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from actors.git.repository import Repository
+from toolkit.git.repository import Repository
 
 CONFLICTS_MAX = 127  # `git merge-file` exits with their number, or higher for an error.
 

@@ -2,18 +2,18 @@
 
 from functools import partial
 
-from actors.checker.landing.branches import fast_forward, merge
-from actors.checker.landing.following import current_tip
-from actors.checker.withdrawal import Wanted
-from actors.git.checked_out import InTheWayError
-from actors.git.command import GitError
-from actors.git.repository import Repository
-from actors.git.trees import ONTO
-from actors.site import Site
+from actors.checker.cancellation import Wanted
+from actors.runtime.git.base_branch import current_tip
+from actors.runtime.git.trees import ONTO
+from actors.runtime.site import Site
 from events.checks import LandingFinished, LandingRequested
-from events.errors import SetupError
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
+from toolkit.errors import SetupError
+from toolkit.git.branches import fast_forward, merge
+from toolkit.git.checked_out import InTheWayError
+from toolkit.git.command import GitError
+from toolkit.git.repository import Repository
 
 
 def land(

@@ -6,18 +6,18 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
-from actors.approval import flagged, is_stop
-from actors.notifier.conversation.occasion import Occasion
-from actors.notifier.messages import DECISIONS, overview, status_message
-from actors.notifier.sentences import one_line
-from actors.owner import answer_named, capping, carrying_on, find_mission, unfinished
-from actors.owner_messages import Response, answering, pausing
+from actors.notifier.conversation.incoming import IncomingMessage
+from actors.runtime.owner import answer_named, capping, carrying_on, find_mission, unfinished
+from actors.runtime.owner_messages import Response, answering, pausing
 from events.base import Event
 from events.chat import MessageHandled
-from events.errors import SetupError
 from events.owner import CancelRequested, MissionResumed, RequestAnswered, RequestOpened
 from events.settings import Amount
 from projections.mission import Mission
+from projections.rules.replies import flagged, is_stop
+from projections.text.chat_messages import DECISIONS, overview, status_message
+from projections.text.sentences import one_line
+from toolkit.errors import SetupError
 
 # "R-001 yes" or "R-001: yes". In "R-001 :+1:" the colon is the emoji's.
 NAMED_ANSWER = re.compile(r"(?P<name>[^\s:,]+)(?:\s*[:,]\s|[:,])?\s*(?P<text>.*)", re.DOTALL)
@@ -32,43 +32,43 @@ USAGE = (
 )
 
 
-def obey(occasion: Occasion, command: str) -> list[Event]:
+def obey(incoming: IncomingMessage, command: str) -> list[Event]:
     if is_stop(command):
-        return _pause(occasion, "")
+        return _pause(incoming, "")
     verb, *rest = command.split(maxsplit=1) or [""]
     if verb.lower() not in VERBS:
-        return occasion.reply("\n".join(f"{occasion.command} {line}" for line in USAGE))
-    return VERBS[verb.lower()](occasion, "".join(rest).strip())
+        return incoming.reply("\n".join(f"{incoming.command} {line}" for line in USAGE))
+    return VERBS[verb.lower()](incoming, "".join(rest).strip())
 
 
-def _status(occasion: Occasion, name: str) -> list[Event]:
-    state = occasion.state
+def _status(incoming: IncomingMessage, name: str) -> list[Event]:
+    state = incoming.state
     if name:
-        return occasion.reply(status_message(state, find_mission(state, name)).parts[0])
-    return occasion.reply(overview(state, occasion.now))
+        return incoming.reply(status_message(state, find_mission(state, name)).parts[0])
+    return incoming.reply(overview(state, incoming.now))
 
 
-def add(occasion: Occasion, goal: str) -> list[Event]:
-    queued = occasion.order(goal, occasion.state.next_id("M"))
+def add(incoming: IncomingMessage, goal: str) -> list[Event]:
+    queued = incoming.order(goal, incoming.state.next_id("M"))
     reply = f"Queued {queued.mission}: {one_line(goal)}"
-    if not occasion.state.standing:
+    if not incoming.state.standing:
         reply += "\nIt begins once `automata start` is running."
-    return [queued, MessageHandled(occasion.message.key, reply, queued.mission)]
+    return [queued, MessageHandled(incoming.message.key, reply, queued.mission)]
 
 
-def answer(occasion: Occasion, name: str, text: str) -> list[Event]:
+def answer(incoming: IncomingMessage, name: str, text: str) -> list[Event]:
     reason, decision = flagged(text)
-    response = answer_named(occasion.state, name, reason, occasion.door, decision)
+    response = answer_named(incoming.state, name, reason, incoming.door, decision)
     first = response.events[0]
     if not isinstance(first, RequestAnswered):
-        return occasion.reply(response.text, *response.events)
+        return incoming.reply(response.text, *response.events)
     reply = f"Noted for {first.request}. {response.text}".rstrip()
-    return occasion.reply(reply, *_in_the_words(text, response))
+    return incoming.reply(reply, *_in_the_words(text, response))
 
 
-def press(occasion: Occasion, request: RequestOpened, button: str) -> list[Event]:
-    response = answering(occasion.state, request, "", occasion.door, DECISIONS[button])
-    return occasion.reply(response.text, *_in_the_words(button, response))
+def press(incoming: IncomingMessage, request: RequestOpened, button: str) -> list[Event]:
+    response = answering(incoming.state, request, "", incoming.door, DECISIONS[button])
+    return incoming.reply(response.text, *_in_the_words(button, response))
 
 
 def _in_the_words(text: str, response: Response) -> list[Event]:
@@ -76,32 +76,32 @@ def _in_the_words(text: str, response: Response) -> list[Event]:
     return [replace(e, text=text) if isinstance(e, RequestAnswered) else e for e in response.events]
 
 
-def answer_by_name(occasion: Occasion, words: str) -> list[Event]:
+def answer_by_name(incoming: IncomingMessage, words: str) -> list[Event]:
     if not (found := NAMED_ANSWER.fullmatch(words)):
-        raise SetupError(f"Name the request: {occasion.command} answer R-001 yes")
-    return answer(occasion, found["name"], found["text"])
+        raise SetupError(f"Name the request: {incoming.command} answer R-001 yes")
+    return answer(incoming, found["name"], found["text"])
 
 
-def how_to_resume(occasion: Occasion, mission: Mission) -> str:
+def how_to_resume(incoming: IncomingMessage, mission: Mission) -> str:
     """A sentence to append, if it has stopped and no answer will set it going."""
     if not mission.ended or mission.outcome == "blocked":
         return ""
-    again = f"{occasion.command} resume {mission.id}"
+    again = f"{incoming.command} resume {mission.id}"
     how = "the same command" if mission.queued.in_place else again
     return f" It has stopped; {how} resumes it."
 
 
-def _pause(occasion: Occasion, rest: str) -> list[Event]:
+def _pause(incoming: IncomingMessage, rest: str) -> list[Event]:
     if rest:
         raise SetupError("Nothing was done: pause stops every mission, so it takes no more words.")
-    events, text = pausing(occasion.door)
-    return occasion.reply(text, *events)
+    events, text = pausing(incoming.door)
+    return incoming.reply(text, *events)
 
 
-def _resume(occasion: Occasion, name: str) -> list[Event]:
+def _resume(incoming: IncomingMessage, name: str) -> list[Event]:
     if not name:
-        return occasion.reply("Carrying on.", *carrying_on(occasion.state))
-    mission = unfinished(occasion.state, name)
+        return incoming.reply("Carrying on.", *carrying_on(incoming.state))
+    mission = unfinished(incoming.state, name)
     if mission.queued.in_place:
         raise SetupError(f"{mission.id} belongs to `automata run`. The same command resumes it.")
     if mission.queued.chore:
@@ -112,30 +112,30 @@ def _resume(occasion: Occasion, name: str) -> list[Event]:
     if mission.round >= settings.max_loops:
         settings = replace(settings, max_loops=mission.round + mission.queued.settings.max_loops)
     resumed = MissionResumed(mission.id, settings, mission.policy)
-    return occasion.reply(f"Resuming {mission.id}.", resumed)
+    return incoming.reply(f"Resuming {mission.id}.", resumed)
 
 
-def _cancel(occasion: Occasion, name: str) -> list[Event]:
+def _cancel(incoming: IncomingMessage, name: str) -> list[Event]:
     if not name:
-        raise SetupError(f"Name the mission: {occasion.command} cancel M-001")
-    mission = unfinished(occasion.state, name)
-    return occasion.reply(f"Cancelling {mission.id}.", CancelRequested(mission.id))
+        raise SetupError(f"Name the mission: {incoming.command} cancel M-001")
+    mission = unfinished(incoming.state, name)
+    return incoming.reply(f"Cancelling {mission.id}.", CancelRequested(mission.id))
 
 
-def _budget(occasion: Occasion, rest: str) -> list[Event]:
+def _budget(incoming: IncomingMessage, rest: str) -> list[Event]:
     if not rest:
-        return _status(occasion, "")
+        return _status(incoming, "")
     # The mission may come before the amount, or after it.
     amount, *named = sorted(rest.split(), key=lambda word: word.upper().startswith("M"))
-    state, usd, name = occasion.state, _cap_in(amount), " ".join(named)
+    state, usd, name = incoming.state, _cap_in(amount), " ".join(named)
     if not name and not state.standing:
         name = state.foreground  # `run` has no day's cap.
     changed = capping(state, usd, name)
     cap = "lifted" if usd is None else f"${usd:.2f}"
     reply = f"The cap for {changed.mission or 'the day'} is {cap}."
     if changed.mission:
-        reply += how_to_resume(occasion, state.missions[changed.mission])
-    return occasion.reply(reply, changed)
+        reply += how_to_resume(incoming, state.missions[changed.mission])
+    return incoming.reply(reply, changed)
 
 
 def _cap_in(word: str) -> float | None:
@@ -148,7 +148,7 @@ def _cap_in(word: str) -> float | None:
     return usd
 
 
-VERBS: dict[str, Callable[[Occasion, str], list[Event]]] = {
+VERBS: dict[str, Callable[[IncomingMessage, str], list[Event]]] = {
     "status": _status,
     "add": add,
     "pause": _pause,

@@ -1,11 +1,11 @@
 """What is said because time has passed: one reminder for a request, and the daily digest."""
 
-from actors.notifier.messages import overview
 from events.base import Event
 from events.chat import DigestMade, RequestRepeated
 from events.owner import RequestOpened
 from projections.chat import AT_THE_TERMINAL
 from projections.state import State
+from projections.text.chat_messages import overview
 
 REMIND_SECONDS = 4 * 3600
 DIGEST_SECONDS = 9 * 3600  # After the owner's midnight.

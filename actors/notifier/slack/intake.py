@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from actors.approval import is_stop
-from actors.loop import Actor
-from actors.notifier.slack.api import Json, SlackApi
-from actors.notifier.slack.markup import typed
 from actors.notifier.slack.neighbours import Neighbours, mentions
-from actors.redaction import REDACTED
+from actors.runtime.actor import Actor
+from adapters.chat.slack_api import Json, SlackApi
+from adapters.chat.slack_markup import typed
 from events.chat import MessageReceived
+from projections.rules.replies import is_stop
+from toolkit.secrets.redaction import REDACTED
 
 SPOKEN = (None, "thread_broadcast", "file_share")  # An edit or a join is not a new order.
 LEADING_WORDS_MAX = 3

@@ -8,11 +8,11 @@ from slack_bolt import Ack, App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_bolt.authorization import AuthorizeResult
 
-from actors.loop import Actor
-from actors.notifier.access import ServiceError
-from actors.notifier.courier import Courier
-from actors.notifier.slack.api import QUIET, SHARED_APP, Json, SlackApi
-from actors.notifier.slack.sweeper import SlackSweeper
+from actors.notifier.service_thread import ServiceThread
+from actors.notifier.slack.history_poller import HistoryPoller
+from actors.runtime.actor import Actor
+from adapters.chat.access import ServiceError
+from adapters.chat.slack_api import QUIET, SHARED_APP, Json, SlackApi
 from events.chat import SHARED_COMMAND, ChatHealthChanged, MessageReceived
 
 PING_SECONDS = 2
@@ -26,13 +26,13 @@ AMBIGUOUS = (
 )
 
 
-class SlackListener(Courier):
+class SlackListener(ServiceThread):
     """Holds the socket, and reconnects it itself so that it knows why that fails."""
 
     service, part = "slack", "listening"
 
     def __init__(
-        self, notifier: Actor, api: SlackApi, sweeper: SlackSweeper, poster: Courier
+        self, notifier: Actor, api: SlackApi, sweeper: HistoryPoller, poster: ServiceThread
     ) -> None:
         super().__init__(notifier)
         self._api, self._sweeper, self._poster = api, sweeper, poster

@@ -3,7 +3,7 @@
 import time
 from itertools import islice
 
-from actors.notifier.slack.api import NOTE_TYPE, PAGE_SIZE, Json, SlackApi
+from adapters.chat.slack_api import NOTE_TYPE, PAGE_SIZE, Json, SlackApi
 
 RECENT_SECONDS = 7 * 86400  # A standing fleet posts daily.
 

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from actors.loop import Actor
-from actors.notifier.access import ThrottledError
-from actors.notifier.courier import Courier
-from actors.notifier.messages import Message, refused, settled, status_message
-from actors.notifier.slack.api import Json, RefusedError, SlackApi
-from actors.notifier.slack.markup import content_of
+from actors.notifier.service_thread import ServiceThread
+from actors.runtime.actor import Actor
+from adapters.chat.access import ThrottledError
+from adapters.chat.slack_api import Json, RefusedError, SlackApi
+from adapters.chat.slack_markup import content_of
 from events.chat import ButtonsRemoved, NoteSent, ThreadOpened
 from events.owner import RequestOpened
 from projections.chat import Note
+from projections.text.chat_messages import Message, refused, settled, status_message
 
 EDIT_SECONDS = 2.0  # chat.update allows about 50 a minute.
 SETTLE_SECONDS = 1.0  # For a post that was on its way when its sender died.
@@ -24,7 +24,7 @@ NO_THREAD = ("thread_not_found", "cannot_reply_to_message", "restricted_action_t
 NO_MESSAGE = ("message_not_found", "cant_update_message", "edit_window_closed")
 
 
-class SlackPoster(Courier):
+class SlackPoster(ServiceThread):
     service, part = "slack", "sending"
 
     def __init__(self, notifier: Actor, api: SlackApi, catch_up: Callable[[], None]) -> None:

@@ -1,6 +1,7 @@
 """The course of one mission: baseline, plan, rounds, second opinion, verifier, landing, pass."""
 
 from actors.supervisor.mission import (
+    api_errors,
     appeals,
     faults,
     messages,
@@ -8,7 +9,6 @@ from actors.supervisor.mission import (
     stagnation,
     steps,
     tolerance,
-    trouble,
 )
 from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
@@ -16,9 +16,9 @@ from events.checks import CheckFinished, CheckKind, LandingRequested
 from events.missions import MissionEnded, PlanAccepted, SpecVerified
 from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
-from projections.barriers import Stop, Wait, barrier
-from projections.check_fold import check_result
+from projections.folds.checks import check_result
 from projections.mission import Mission
+from projections.rules.barriers import Stop, Wait, barrier
 from projections.state import State
 
 PLAN_ATTEMPTS = 3
@@ -29,7 +29,7 @@ OPINION_WAIT_SECONDS = 900  # A pass is not held up longer than this for a secon
 
 def next_step(state: State, mission: Mission, now: float) -> list[Event]:
     """For a mission that holds a lease. Empty while it waits for someone else."""
-    if urgent := appeals.ask_about_calls(state, mission) or trouble.respond(state, mission, now):
+    if urgent := appeals.ask_about_calls(state, mission) or api_errors.respond(state, mission, now):
         return urgent
     if mission.pending:
         if mission.turn and mission.loop and not mission.interrupt:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from events.checks import CheckFinished
-from projections.check_fold import baseline_result, check_result
+from projections.folds.checks import baseline_result, check_result
 from projections.mission import Mission
-from projections.plurals import counted
+from projections.text.plurals import counted
 
 NAMES_MAX = 12
 DELETED_MAX = 20

@@ -3,8 +3,8 @@
 from actors.supervisor.mission import appeals, steps
 from events.base import Event
 from events.owner import Announced
-from projections.barriers import Stop, barrier
 from projections.mission import Mission
+from projections.rules.barriers import Stop, barrier
 from projections.state import State
 
 

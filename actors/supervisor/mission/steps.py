@@ -10,8 +10,8 @@ from events.missions import MissionEnded, Outcome, WaitStarted
 from events.owner import RequestOpened
 from events.turns import USES_A_ROUND, Role, TurnEnded, TurnRequested
 from events.values import Judgement
-from projections.barriers import Stop, Wait, barrier
 from projections.mission import Mission
+from projections.rules.barriers import Stop, Wait, barrier
 from projections.state import State
 
 AGENT_TIMEOUT = 1800.0

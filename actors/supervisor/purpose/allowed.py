@@ -4,10 +4,10 @@ import msgspec
 
 from actors.supervisor.purpose.answers import CLAUDE_MD_CHARS
 from events.proposals import Change
-from projections.briefing import STRATEGY_CHARS
 from projections.improvements import setting_value
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.state import State
+from projections.text.briefing import STRATEGY_CHARS
 
 WORK_PROMPTS = ("worker", "phases", "plan", "stuck", "directions", "review", "lenses")
 FREE_PROMPTS = (*WORK_PROMPTS, "proposing", BEGIN, REFILL, RETROSPECT, IMPROVE)

@@ -8,9 +8,9 @@ from events.base import Event
 from events.owner import Announced
 from events.proposals import Beginning, Refill, Retrospect
 from events.purpose import CourseReviewed, PurposeDrawn
-from projections.briefing import LESSONS_MAX, PURPOSE_CHARS, STRATEGY_CHARS, line
-from projections.proposals import proposals_in
+from projections.rules.proposals import proposals_in
 from projections.state import State
+from projections.text.briefing import LESSONS_MAX, PURPOSE_CHARS, STRATEGY_CHARS, line
 
 FAULTS_MAX = 2
 CLAUDE_MD_CHARS = 20_000

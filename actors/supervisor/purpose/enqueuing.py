@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from events.base import Event
 from events.owner import Announced, MissionQueued
 from events.proposals import Proposal
-from projections.briefing import line
-from projections.proposals import extended_check
 from projections.recent import recent_missions
+from projections.rules.proposals import extended_check
 from projections.state import State
+from projections.text.briefing import line
 
 COMPARED_WITH = 200  # The latest missions. Older work may well need doing again.
 TITLE_CHARS, DESCRIPTION_CHARS, CRITERIA_MAX = 100, 4000, 10

@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from actors.schemas import schema_of
 from events.base import Event
-from events.owner import Announced, Chore, MissionQueued
+from events.owner import Announced, MissionQueued, PlannerTask
 from events.purpose import PlannerIdled
-from projections.briefing import for_planner
-from projections.proposals import ANSWERS
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
-from projections.queue import is_ready
+from projections.rules.proposals import ANSWERS
+from projections.rules.queue import is_ready
 from projections.state import State
+from projections.text.briefing import for_planner
+from toolkit.schemas import schema_of
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
 NO_CHECK = "there is no check command. Run `automata configure --test CMD`, then start again"
@@ -55,7 +55,7 @@ def _ask_for_missions(state: State, task: str, goal: str) -> list[Event]:
 
 def ask(state: State, task: str, goal: str, **values: str) -> list[Event]:
     """Queue a planner's session. `values` are for its prompt, beside the usual briefing."""
-    chore = Chore(task, for_planner(state) | values, schema_of(ANSWERS[task]))
+    chore = PlannerTask(task, for_planner(state) | values, schema_of(ANSWERS[task]))
     settings = replace(state.settings, on_limit="wait")  # Nobody would ever reopen it.
     name = state.next_id("I" if task == IMPROVE else "P")
     return [MissionQueued(name, goal, settings, policy=state.policy, source="planner", chore=chore)]

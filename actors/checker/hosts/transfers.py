@@ -1,0 +1,137 @@
+"""Background transfers, so that the home host has everything and the others what they need."""
+
+import contextlib
+import copy
+import threading
+from collections.abc import Callable
+
+from actors.checker.cancellation import WithdrawnError
+from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
+from actors.runtime.actor import Actor, describe_failure
+from actors.runtime.blob_exchange import BlobExchange
+from actors.runtime.git import worktrees
+from actors.runtime.git.base_branch import current_tip
+from actors.runtime.git.remote import unconfigured
+from actors.runtime.git.trees import ONTO, is_arriving, open_root
+from events.checks import CheckRequested
+from events.log.stream import FencedError
+from events.settings import OWN_BRANCH
+from events.system import ActorFailed
+from projections.mission import Mission
+from toolkit.errors import SetupError
+from toolkit.files import write_whole
+from toolkit.git.command import GitError
+
+BRISK_SECONDS, EASY_SECONDS = 0.1, 1.0
+
+
+class HostTransfers:
+    def __init__(self, checker: Actor, sharing: Sharing, branches: threading.Lock) -> None:
+        self._checker, self._sharing, self._branches = checker, sharing, branches
+        self._site, self._parcels = checker.site, BlobExchange(checker.site.log)
+        self._started = False
+        self._collected: dict[str, str] = {}  # Mission -> the checkpoint that has been fetched.
+        self._untidy: set[str] = set()  # Worktrees that hold more than landed, and so stay.
+
+    def start(self) -> None:
+        """A thread for each duty, since any may wait long for the remote."""
+        if self._started:
+            return
+        self._started = True
+        duties = {
+            self._send_off: BRISK_SECONDS,
+            self._sort_parcels: EASY_SECONDS,
+            self._collect: EASY_SECONDS,
+            self._tidy: EASY_SECONDS,
+        }
+        for duty, seconds in duties.items():
+            threading.Thread(target=self._repeat, args=(duty, seconds), daemon=True).start()
+
+    def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
+        complaint = ""
+        with contextlib.suppress(WithdrawnError, FencedError):
+            while not self._checker.stopping.wait(seconds):
+                try:
+                    duty()
+                except (WithdrawnError, FencedError):
+                    raise
+                except Exception as error:  # noqa: BLE001 - recorded once, and tried again
+                    told, complaint = complaint, describe_failure(error)
+                    if complaint != told and self._serving():
+                        failure = ActorFailed(self._checker.view.state.seq, complaint)
+                        self._checker.writer.commit([failure])
+
+    def _serving(self) -> bool:
+        return not self._checker.stopping.is_set()
+
+    def _away(self) -> list[Mission]:
+        """For the home host: the missions that other hosts hold."""
+        with self._checker.view.lock:
+            live = self._checker.view.state.live_missions() if self._sharing.at_home else []
+            return [copy.copy(m) for m in live if m.host not in ("", self._site.host)]
+
+    def _send_off(self) -> None:
+        """Only the home host knows the land branch, with the owner's latest commits in it."""
+        leaving = {
+            mission.pending.seq: mission
+            for mission in self._away()
+            if isinstance(mission.pending, CheckRequested) and is_arriving(mission)
+            if not self._parcels.start(mission.pending.seq)
+        }
+        if not leaving:
+            return
+        try:
+            if not self._site.remote:
+                raise SetupError(unconfigured(self._site.host))
+            self._sharing.fetch((m.id for m in leaving.values() if m.check), self._serving)
+            starts = {seq: self._start_of(mission) for seq, mission in leaving.items()}
+            self._sharing.push((mission.id for mission in leaving.values()), self._serving)
+        except SetupError as error:
+            starts = dict.fromkeys(leaving, f"{REFUSED}{error}")
+        for seq, answer in starts.items():
+            self._parcels.set_start(seq, answer)
+
+    def _start_of(self, mission: Mission) -> str:
+        main, branch = open_root(self._site), mission.settings.land_branch or OWN_BRANCH
+        try:
+            with self._branches:
+                start = mission.onto if mission.check else current_tip(main, branch)
+            main.run("update-ref", self._site.ref(mission.id, f"{mission.step}{ONTO}"), start)
+        except GitError as error:
+            return f"{REFUSED}{error}"
+        return start
+
+    def _sort_parcels(self) -> None:
+        """Store what other hosts have sent, and leave on the server only what they need."""
+        if not self._sharing.at_home:
+            return
+        there = self._parcels.names()
+        needed = {name for mission in self._away() for name in results_needed(mission)}
+        for name in there:
+            path = self._site.blob(name)
+            if not path.exists() and (data := self._parcels.get(name)) is not None:
+                write_whole(path, data)
+            if name not in needed:
+                self._parcels.drop(name)
+        for name in needed - there:
+            if self._site.blob(name).exists():
+                self._parcels.put(name, self._site.blob(name).read_bytes())
+
+    def _collect(self) -> None:
+        """For `mission diff` and `export`. A mission that has just ended is fetched once more."""
+        away, missions = {m.id for m in self._away()}, self._checker.view.state.missions
+        latest = {name: missions[name].latest for name in away | self._collected.keys()}
+        new = [name for name, commit in latest.items() if commit != self._collected.get(name, "")]
+        if new and self._site.remote:
+            self._sharing.fetch(new, self._serving)
+        self._collected = {name: latest[name] for name in away}
+
+    def _tidy(self) -> None:
+        """Remove the worktrees whose work another host has landed."""
+        missions = self._checker.view.state.missions
+        for note in (self._site.state_dir / "worktrees").glob("*.onto"):
+            mission = missions.get(note.stem)
+            if mission and mission.landed and mission.id not in self._untidy:
+                with self._branches:
+                    if not worktrees.remove(self._site, open_root(self._site), mission):
+                        self._untidy.add(mission.id)

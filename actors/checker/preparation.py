@@ -1,0 +1,161 @@
+"""The steps that turn a fresh checkout into one where the check can run."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from actors.checker.verification.shell import Shell
+from actors.runtime.git.trees import open_root
+from actors.runtime.site import Site
+from events.checks import CheckFinished
+from projections.mission import Mission
+from toolkit.checkouts.copied import copy_ignored
+from toolkit.checkouts.plan import Plan, is_own_folder, missing_tool, shown
+from toolkit.checkouts.python.interpreters import is_environment
+from toolkit.checkouts.relocation import PRIVATE_FOLDER
+from toolkit.checkouts.submodules import fill_from_owner, submodule_installs
+from toolkit.checkouts.survey import Install, Survey, manifests_in
+from toolkit.errors import SetupError
+from toolkit.files import write_export, write_whole
+from toolkit.git.repository import Repository
+from toolkit.testrunners.digest import digest
+
+PREPARE_DIGEST_BYTES = 1500
+NOTE = "run/prepared.json"
+_COMMANDS = ("test", "quick_test", "prepare")
+
+
+class PrepareError(SetupError):
+    """The command that installs a checkout's dependencies failed."""
+
+
+class Prepared(Struct, frozen=True):
+    """What was last done in a checkout."""
+
+    inputs: str = ""  # A hash of its manifests and settings.
+    venvs: dict[str, str] = {}  # What each was made from.
+    folders: tuple[str, ...] = ()  # Those that it made.
+    commands: tuple[str, ...] = ()
+    failures: dict[str, str] = {}  # What to say of each command that failed.
+    replaced: tuple[str, ...] = ()  # The failed ones for which the owner's packages stand in.
+
+
+def add_local_files(main: Repository, tree: Repository, mission: Mission) -> None:
+    """What the owner's checkout has, and no commit does."""
+    # A copy of a venv would still lead to the original. `prepare` makes a stand-in for it.
+    patterns = (
+        each for each in mission.settings.copy_files if not is_environment(main.root / each)
+    )
+    copy_ignored(main, tree, tuple(patterns))
+
+
+def prepare(site: Site, tree: Repository, mission: Mission, shell: Shell, timeout: float) -> None:
+    """Raises if the owner's `prepare` fails, or a chosen command that did not at the baseline."""
+    prepared = refresh(site, tree, mission, shell, timeout)
+    if failures := _new_failures(prepared, mission):
+        raise PrepareError(failures[0])
+
+
+def refresh(
+    site: Site, tree: Repository, mission: Mission, shell: Shell, timeout: float
+) -> Prepared:
+    """Prepares the checkout, unless it has been, with the manifests that it has now."""
+    if mission.queued.in_place:
+        return Prepared()
+    root, last = tree.root, _last_prepared(tree.root)
+    if (root / ".gitmodules").exists():
+        fill_from_owner(open_root(site), tree)
+    manifests = manifests_in(tree)
+    is_whole = all(is_own_folder(root, Path(folder)) for folder in last.folders)
+    if last.inputs == _inputs(root, manifests, mission) and is_whole:
+        return last
+    commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
+    settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
+    plan = Plan.of(Survey(site.root, root, folder, manifests, settings, shell.environment))
+    if (root / PRIVATE_FOLDER).is_symlink():
+        (root / PRIVATE_FOLDER).unlink()
+    venvs, relocation = plan.make_venvs(last.venvs), plan.relocation()
+    relocation.save(root)
+    if any(PRIVATE_FOLDER in text for text in (*venvs, repr(relocation))):
+        write_whole(root / PRIVATE_FOLDER / ".gitignore", b"*\n")
+    installs = [*([] if settings.prepare else submodule_installs(tree)), *plan.installs]
+    failures, replaced = {}, []
+    for install in installs:
+        if failure := _run(install, plan.survey, shell, timeout):
+            failures[name := site.log.scrub(shown(install))] = failure
+            # Only for what never worked, so that a failure that the agent caused shows.
+            if (not mission.baseline or name in mission.baseline.unprepared) and plan.fall_back(
+                install
+            ):
+                replaced.append(name)
+    made = {*venvs, *(str(install.makes) for install in installs if install.makes)}
+    prepared = Prepared(
+        _inputs(root, manifests_in(tree), mission),  # An install may write a lock file.
+        venvs,
+        tuple(sorted(folder for folder in made if is_own_folder(root, Path(folder)))),
+        tuple(site.log.scrub(shown(install)) for install in installs),
+        failures,
+        tuple(replaced),
+    )
+    write_export(root, NOTE, msgspec.json.encode(prepared))
+    return prepared
+
+
+def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission) -> CheckFinished:
+    """A failed install matters where the check shows a lack. The tests may not need it."""
+    if report.kind == "baseline":
+        report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
+        counted = report.counts.passed + report.counts.failed
+        ran = report.exit_code == 0 or (counted and not report.broke)
+        lacking = [
+            text for name, text in prepared.failures.items() if name not in prepared.replaced
+        ]
+        if lacking and not report.fault and (report.error or not ran):
+            advice = "The check ran no tests without it. Mend that, or set `prepare`."
+            return replace(report, error=f"{lacking[0]}\n{advice}")
+        return report
+    if report.green:
+        instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
+        # Any other failure is for the clean checkout to show.
+        known = mission.baseline.unprepared if mission.baseline else ()
+        doubts = (f"`{n}` failed{instead.get(n, '')}" for n in prepared.failures if n in known)
+        return replace(report, doubts=(*report.doubts, *doubts))
+    return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
+
+
+def _new_failures(prepared: Prepared, mission: Mission) -> list[str]:
+    if mission.settings.prepare:
+        return list(prepared.failures.values())
+    known = mission.baseline.unprepared if mission.baseline else prepared.failures
+    return [failure for command, failure in prepared.failures.items() if command not in known]
+
+
+def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> str:
+    """What to say if it failed."""
+    if install.tool and not survey.which(install.tool):
+        return missing_tool(install) if install.counts else ""
+    if install.makes and (survey.root / install.makes).is_symlink():
+        (survey.root / install.makes).unlink()
+    run = shell.run(install.command, survey.root / install.folder, timeout, "prepare")
+    if run.exit_code == 0 or not install.counts:
+        return ""
+    what = "The `prepare` command" if survey.settings.prepare else f"`{shown(install)}`"
+    how = f"took over {timeout:g} s" if run.exit_code is None else f"failed ({run.exit_code})"
+    return f"{what} {how}:\n{digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)}"
+
+
+def _inputs(root: Path, manifests: list[Path], mission: Mission) -> str:
+    total = hashlib.sha256(repr([getattr(mission.settings, name) for name in _COMMANDS]).encode())
+    for path in manifests:
+        total.update(bytes(path) + b"\0" + hashlib.sha256((root / path).read_bytes()).digest())
+    return total.hexdigest()
+
+
+def _last_prepared(root: Path) -> Prepared:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((root / ".automata" / NOTE).read_bytes(), type=Prepared)
+    return Prepared()

@@ -1,0 +1,63 @@
+"""A throwaway checkout of the commit that a mission would land."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from actors.checker.preparation import add_local_files, prepare
+from actors.checker.verification.extended import run_check
+from actors.checker.verification.shell import Run, Shell
+from actors.runtime.git.trees import open_root
+from actors.runtime.site import Site
+from projections.mission import Mission
+from toolkit.checkouts.creation import add_worktree
+from toolkit.git.command import GitError
+from toolkit.git.repository import Repository
+
+
+@dataclass(frozen=True)
+class CleanCheckouts:
+    """Makes one mission's clean checkouts, one at a time, beside its worktree."""
+
+    site: Site
+    mission: Mission
+    shell_in: Callable[[Path], Shell]
+    branches: threading.Lock  # Git's list of worktrees cannot be read while one is being added.
+
+    @contextmanager
+    def of(self, tree: str) -> Iterator[Repository]:
+        main, folder = open_root(self.site), clean_folder(self.site, self.mission)
+        commit = main.run("commit-tree", tree, "-p", self.mission.onto, "-m", self.mission.id)
+        try:
+            with self.branches:
+                discard(main, folder)  # What a kill left.
+                add_worktree(main, folder, commit, "--detach")
+            with closing(main.worktree(folder)) as checkout:
+                add_local_files(main, checkout, self.mission)
+                yield checkout
+        finally:
+            with self.branches:
+                discard(main, folder)
+
+    def run(self, checkout: Repository, command: str, timeout: float) -> Run:
+        """Prepare it, and run the check there."""
+        prepare(self.site, checkout, self.mission, self.shell_in(checkout.root), timeout)
+        folder = checkout.root / self.mission.queued.folder
+        return run_check(self.shell_in(checkout.root), command, folder, timeout)
+
+
+def clean_folder(site: Site, mission: Mission) -> Path:
+    """Always the same, so that a failure which prints its path is the same failure."""
+    return site.tree(mission).with_name(f"{mission.id}-clean")
+
+
+def discard(main: Repository, folder: Path) -> None:
+    with suppress(GitError):
+        shutil.rmtree(main.worktree(folder).git_dir)
+    if folder.exists():  # A temporary folder's clean-up also removes what is read-only.
+        with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as trash:
+            folder.rename(Path(trash, folder.name))

@@ -1,0 +1,59 @@
+"""Noticing that the owner's checkout was moved to other commits while a mission worked in it."""
+
+from collections.abc import Iterator
+
+from actors.checker.verification.work import Work
+from actors.runtime.site import Site
+from events.values import Head
+from toolkit.errors import SetupError
+from toolkit.git.repository import Repository
+
+
+def read_head(repository: Repository) -> Head:
+    """Empty outside git, and before the first commit."""
+    asked = ("rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+    commit, _, ref = repository.run(*asked).partition("\n")
+    return Head(commit, ref.removeprefix("refs/heads/") if ref != "HEAD" else "")
+
+
+def store_tips(site: Site, repository: Repository) -> str:
+    """A blob of every ref's commit, by which to tell older commits from the mission's own."""
+    asked = ("for-each-ref", "--format=^%(objectname)", "refs/heads", "refs/remotes", "refs/tags")
+    return site.store(repository.pipe(*asked))
+
+
+def require_same_branch(work: Work, before: Head, now: Head) -> None:
+    """`before` is from the start of this check. A branch that the agent made is its own."""
+    start, mission = work.baseline.head, work.mission.id
+    if not start or now.commit == start.commit or (now.branch and now.branch == start.branch):
+        return
+    switched_just_now = now.branch != before.branch and now.commit != before.commit
+    if switched_just_now or _holds_older_commits(work, start, now):
+        raise SetupError(
+            f"The checkout was moved from {start} to {now}, so a verdict would not be about the "
+            f"work of {mission}. Switch back and run the goal again, or start afresh here after "
+            f"`automata mission cancel {mission}`."
+        )
+
+
+def doubts_about_head(work: Work, now: Head) -> Iterator[str]:
+    start = work.baseline.head
+    if start and now.commit != start.commit and _holds_older_commits(work, start, now):
+        yield f"{now} was moved to commits that this mission did not make; the pass may be theirs"
+
+
+def _holds_older_commits(work: Work, start: Head, now: Head) -> bool:
+    """Whether HEAD has left its first commit behind, or gained one that existed already."""
+    if not work.repository.tip_of(start.commit):  # The mission was imported from elsewhere.
+        return False
+    if not now.commit:
+        return True
+
+    def count(*revisions: str, less: bytes = b"") -> int:
+        asked = ("rev-list", "--count", "--ignore-missing", *revisions, "--stdin")
+        return int(work.repository.pipe(*asked, data=less))
+
+    tips = work.site.blob(work.baseline.tips)
+    gained = (now.commit, f"^{start.commit}")
+    older = tips.exists() and count(*gained) != count(*gained, less=tips.read_bytes())
+    return older or bool(count(start.commit, f"^{now.commit}"))

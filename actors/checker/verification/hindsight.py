@@ -1,0 +1,104 @@
+"""Did a second opinion find a real defect? Run the tests that it led to on the code before it."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from actors.checker.verification.check import counts_of
+from actors.checker.verification.extended import run_check
+from actors.checker.verification.shell import Shell
+from actors.checker.verification.verdict import is_among
+from actors.checker.verification.work import truncate_names
+from events.checks import CheckFinished, CheckRequested
+from projections.mission import Mission
+from toolkit.checkouts.python.interpreters import is_environment
+from toolkit.checkouts.relocation import PRIVATE_FOLDER, Relocate, Relocation
+from toolkit.checkouts.survey import manifests_in
+from toolkit.git.repository import Repository
+from toolkit.integrity.paths import is_test_path
+
+BORROWED = ("node_modules", ".pnp.cjs", "vendor", ".env", PRIVATE_FOLDER)
+
+
+def look_back(
+    shell: Shell, repository: Repository, mission: Mission, request: CheckRequested, command: str
+) -> CheckFinished:
+    assert mission.check
+    assert mission.opinion
+    assert mission.opinion.green
+    before, after = mission.opinion.green.tested, mission.check.tested
+    added = mission.opinion.tests_added(mission.check)
+    with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
+        copy = Path(scratch).resolve()
+        repository.unpack(before, copy)
+        _bring_tests(repository, before, after, copy)
+        folder = copy / mission.queued.folder
+        projects = {Path(), Path(mission.queued.folder)}
+        projects.update(path.parent for path in manifests_in(repository))
+        borrowed = _borrow_dependencies(repository.root, copy, projects)
+        if active := shell.relocate("", shell.environment)[1].get("VIRTUAL_ENV"):
+            borrowed.append(Path(active))
+        relocation = _relocation(repository.root, copy, borrowed)
+        sources = [folder / "src", folder, *sorted(copy / each / "src" for each in projects)]
+        shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))
+        run = run_check(shell, command, folder, request.timeout)
+    results = run.results
+    return CheckFinished(
+        request.mission,
+        request.step,
+        request.epoch,
+        "hindsight",
+        # Green only if the added tests were seen to pass, which inline tests never are here.
+        green=any(is_among(test, added) for test in results.passed_names),
+        tested=before,
+        tree=repository.snapshot() if mission.queued.in_place else "",  # The owner may edit it.
+        exit_code=run.exit_code,
+        seconds=round(run.seconds, 3),
+        counts=counts_of(results),
+        failing=truncate_names(test for test in results.failed_names if is_among(test, added)),
+    )
+
+
+def _bring_tests(repository: Repository, before: str, after: str, copy: Path) -> None:
+    files = repository.tree(after)
+    for path, how in repository.changes(before, after).items():
+        if not is_test_path(path) and (how, Path(path).name) != ("A", "__init__.py"):
+            continue
+        (copy / path).unlink(missing_ok=True)
+        if (content := files.read(path)) is not None:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(content)
+
+
+def _borrow_dependencies(real: Path, copy: Path, projects: set[Path]) -> list[Path]:
+    """Links what is installed in the projects' folders, and returns it."""
+    shared = (each for each in projects if (real / each).is_dir() and (copy / each).is_dir())
+    entries = (path for project in shared for path in (real / project).iterdir())
+    installed = [path for path in entries if path.name in BORROWED or is_environment(path)]
+    lacking = [path for path in installed if not os.path.lexists(copy / path.relative_to(real))]
+    for path in lacking:
+        (copy / path.relative_to(real)).symlink_to(path)
+    return lacking
+
+
+def _relocation(real: Path, copy: Path, borrowed: list[Path]) -> Relocation:
+    """Nothing is installed into what is borrowed, and the older code is built apart."""
+    moves = {str(real.resolve()): str(copy)} | {str(path.resolve()): str(path) for path in borrowed}
+    builds = dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(copy / "target"))
+    return Relocation(moves, {"UV_NO_SYNC": "1", **builds})
+
+
+def _in_copy(
+    in_tree: Relocate,
+    relocation: Relocation,
+    sources: list[Path],
+    command: str,
+    given: Mapping[str, str],
+) -> tuple[str, dict[str, str]]:
+    command, environment = relocation.apply(*in_tree(command, given))
+    # An editable install would otherwise import today's code.
+    search = [*map(str, filter(Path.is_dir, sources)), environment.get("PYTHONPATH", "")]
+    return command, environment | {"PYTHONPATH": os.pathsep.join(filter(None, search))}

@@ -1,0 +1,96 @@
+"""Ways in which a commit points at something that no other checkout of it would have."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from actors.checker.verification.work import Work
+
+GITLINK, SYMLINK = "160000", "120000"
+COPY_BYTES_MIN = 16  # A shorter file may be equal to a copied one by chance.
+COPIES_MAX = 1000
+
+
+class Entry(NamedTuple):
+    mode: str
+    object: str
+
+
+def outside_references(work: Work, tree: str) -> list[str]:
+    """`tree` is what would land. A clean checkout on this machine cannot show these."""
+    entries = _new_entries(work, tree)
+    return [
+        *_dangling_gitlinks(work, tree, entries),
+        *_escaping_symlinks(work, entries),
+        *_paths_of_the_worktree(work, tree, entries),
+        *_copies_of_local_files(work, entries),
+    ]
+
+
+def _new_entries(work: Work, tree: str) -> dict[str, Entry]:
+    asked = ("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=d")
+    fields = work.repository.run(*asked, work.mission.onto, tree).split("\0")[:-1]
+    pairs = zip(fields[::2], fields[1::2], strict=True)
+    return {path: Entry(about.split()[1], about.split()[3]) for about, path in pairs}
+
+
+def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+    repository = work.repository
+    for path, (mode, commit) in entries.items():
+        if mode != GITLINK:
+            continue
+        asked = ("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"\.path$")
+        inner = repository.working.submodules.get(path)
+        if f"\n{path}\0" not in repository.run(*asked, tolerate=1):
+            yield (
+                f"{path} has its own .git, so none of its files would land: delete {path}/.git "
+                f"and run `git rm --cached -f {path}`"
+            )
+        elif path in repository.working.dirty_submodules:
+            yield f"edits inside a submodule cannot land: undo those in {path}"
+        elif inner and not inner.git.run("for-each-ref", "--contains", commit, "refs/remotes"):
+            yield (
+                f"the submodule {path} is at commit {commit[:12]}, which its remote lacks, so no "
+                "clone could fetch it: put the submodule back, and make the change outside it"
+            )
+
+
+def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
+    """One into the system, such as to /dev/null, means the same everywhere."""
+    local = (work.site.root, work.site.state_dir, Path.home(), Path(tempfile.gettempdir()))
+    for path, entry in entries.items():
+        if entry.mode != SYMLINK:
+            continue
+        target = os.fsdecode(work.repository.read_object(entry.object) or b"")
+        leads_to = Path(os.path.normpath(Path(path).parent / target))
+        if leads_to.parts[:1] == ("..",) or (
+            leads_to.is_absolute()
+            and any(leads_to.resolve().is_relative_to(place.resolve()) for place in local)
+        ):
+            yield f"{path} is a link to {target}, which no other checkout has: remove it"
+
+
+def _paths_of_the_worktree(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+    """Outside prose, which may well quote a command's output."""
+    root = os.fsencode(work.repository.root)
+    for path, entry in entries.items():
+        is_code = entry.mode not in (GITLINK, SYMLINK) and not path.endswith((".md", ".rst"))
+        if is_code and root in (work.tree(tree).read(path) or b""):
+            yield f"{path} holds this worktree's own path, which goes when the work lands"
+
+
+def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
+    repository = work.repository
+    withheld = sorted(repository.working.untracked.withheld.read(), key=len)[:COPIES_MAX]
+    originals = {path: work.site.root / path for path in withheld}
+    copies = {
+        file.read_bytes().strip(): path
+        for path, file in originals.items()
+        if file.is_file() and COPY_BYTES_MIN <= file.stat().st_size < 1 << 20
+    }
+    for path, entry in entries.items() if copies else ():
+        original = copies.get((repository.read_object(entry.object) or b"").strip())
+        if original and entry.object not in repository.files(work.mission.onto).values():
+            yield f"{path} is a copy of the owner's own {original}, which must not land: remove it"

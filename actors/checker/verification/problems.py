@@ -1,0 +1,103 @@
+"""Reasons for red that neither the exit code nor a weakened test gives, and doubts about green."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from actors.checker.verification import verdict
+from actors.checker.verification.blind_spots import scripts_run_by
+from actors.checker.verification.shell import Run
+from actors.checker.verification.verdict import Expectations
+from actors.checker.verification.work import Work, truncate_names
+from events.checks import CheckRequested
+from toolkit.integrity.compare import implementation_changes
+from toolkit.integrity.paths import is_configuration, is_script, is_test_path
+
+DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
+PATHS_SHOWN = 5
+SPEC_CHARS = 12_000
+OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
+CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+
+
+def problems_in(
+    work: Work, request: CheckRequested, run: Run, expected: Expectations, flaky: set[str]
+) -> list[str]:
+    if request.kind == "plan":
+        return _of_the_plan(work, run, expected)
+    if request.kind == "quick":
+        return verdict.evidence_problems(run, Expectations(), request.timeout)
+    problems = verdict.evidence_problems(run, expected, request.timeout)
+    problems += verdict.unsteady_problems(flaky, expected)
+    if not work.mission.queued.in_place:
+        problems += _against_landing(work)
+    return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
+
+
+def _against_landing(work: Work) -> Iterator[str]:
+    mission, files = work.mission, work.tree(work.tested)
+    if marked := [p for p in mission.conflicts if CONFLICT_MARKER.search(files.read(p) or b"")]:
+        yield f"merging with the latest work left conflicts in {', '.join(marked)}"
+    if rules := truncate_names(filter(OWNERS_RULES.search, work.since(mission.origin))):
+        yield f"only the owner may change {', '.join(rules)}: restore it"
+    changes, before = work.since(mission.origin), work.tree(mission.origin)
+    if any(path.endswith(".gitattributes") for path in changes):
+        secret = (path for path, how in changes.items() if how == "M" and before.is_encrypted(path))
+        if exposed := truncate_names(path for path in secret if not files.is_encrypted(path)):
+            yield f"{', '.join(exposed)} would land unencrypted: restore .gitattributes"
+
+
+def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
+    mission = work.mission
+    own = [test for test in mission.own_tests if test in expected.added]
+    if missing := verdict.uncollected(run.results, own):
+        return [f"the planned tests in {', '.join(missing)} did not run"]
+    bare = any(verdict.is_bare_summary(before, run.results) for before in work.earlier_results())
+    if bare and not _may_report_otherwise(work):
+        return [f"the summary counts {run.results.passed} passed, but unlike before names none"]
+    if work.is_touched() and work.tested != mission.base:
+        return []
+    start = mission.plan or work.baseline
+    return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=mission.helped)
+
+
+def _may_report_otherwise(work: Work) -> bool:
+    return any(is_configuration(path) or is_script(path) for path in work.since(work.baseline.tree))
+
+
+def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[str]:
+    mission, baseline = work.mission, work.baseline
+    changed, tests_path = work.since(mission.base), work.from_root(baseline.tests_path)
+    allowed = {work.from_root(baseline.spec_path), tests_path}
+    for check in (baseline, work.previous):  # What the command writes is not the planner's.
+        allowed.update(work.changes(check.tested, check.tree) if check.tested else ())
+    code = implementation_changes(work.tree(mission.base), work.tree(work.tested), changed)
+    problems = []
+    if early := truncate_names(set(code) - allowed):
+        problems.append(f"planning must write no implementation: undo {', '.join(early)}")
+    if not spec_of(work).strip():
+        problems.append(f"there is no spec at {baseline.spec_path}")
+    wrote, refactor = bool(expected.added) or tests_path in changed, mission.settings.refactor
+    return problems + verdict.plan_problems(run, expected, wrote_tests=wrote, refactor=refactor)
+
+
+def spec_of(work: Work) -> str:
+    """From the disk, since git may ignore its folder."""
+    spec = work.repository.root / work.from_root(work.baseline.spec_path)
+    return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
+
+
+def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[str]:
+    changes = work.since(work.mission.origin)
+    for path in scripts_run_by(command, work.mission.queued.folder):
+        if path in changes and not is_test_path(path):
+            yield f"the check runs {path}, which this mission changed"
+    if data := truncate_names(
+        path for path, how in changes.items() if how == "M" and path.endswith(DATA)
+    ):
+        yield f"data files changed, and may hold what tests expect: {', '.join(data[:PATHS_SHOWN])}"
+    if left_out:
+        shown = sorted(left_out, key=lambda path: (path.count("/"), path))[:PATHS_SHOWN]
+        more = ", and more" if len(left_out) > PATHS_SHOWN else ""
+        yield f"the check or `prepare` made these, so they do not land: {', '.join(shown)}{more}"
+    if run.exit_code != 0:
+        yield f"the command exited {run.exit_code}, so any steps after the tests did not run"

@@ -1,0 +1,41 @@
+"""Judging the owner's tree again when it changed under the check."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from actors.checker.verification.check import Check
+from actors.checker.verification.work import Work
+from events.checks import CheckFinished
+from toolkit.errors import SetupError
+
+ATTEMPTS = 4
+
+
+def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> CheckFinished:
+    """A verdict on the tree that the owner is left with, not on one from before a `git stash`.
+
+    Who changed a file cannot be seen. One that changes in two runs is taken for the check's own.
+    """
+    seen: set[str] = set()
+    for attempt in range(ATTEMPTS):
+        with begin(attempt) as check:
+            report, work = check.judge(), check.work
+        at_stake = work.mission.queued.in_place and (report.green or report.flaky)
+        if not at_stake or not (changed := _unexplained(work, report) - seen):
+            return report
+        seen.update(work.changes(report.tested, report.tree))
+    raise SetupError(
+        f"Files kept changing while the check ran, such as {min(changed)}, so there is no verdict "
+        "on the tree as it is. Run the goal again when nothing else is editing them."
+    )
+
+
+def _unexplained(work: Work, report: CheckFinished) -> set[str]:
+    """What changed during the check, less new output and what the baseline's run changed too."""
+    if report.tree == report.tested:
+        return set()
+    baseline, own = work.baseline, work.since(work.mission.origin)
+    usual = work.changes(baseline.tested, baseline.tree).keys() - own.keys()
+    changes = work.changes(report.tested, report.tree)
+    inputs = (path for path, how in changes.items() if how != "A" or path in own)
+    return set(inputs) - usual

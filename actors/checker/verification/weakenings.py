@@ -1,0 +1,103 @@
+"""Every way in which the tests ask less than before, and which of those the owner allows."""
+
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
+from posixpath import basename, normpath
+
+from msgspec.structs import astuple
+
+from actors.checker.verification import verdict
+from actors.checker.verification.blind_spots import (
+    configures_a_runner,
+    rewritten_checks,
+    scripts_run_by,
+)
+from actors.checker.verification.shell import Run
+from actors.checker.verification.work import Work
+from events.checks import CheckFinished, CheckRequested
+from events.values import Weakening
+from toolkit.integrity.compare import find_weakenings
+from toolkit.testrunners.ids import same_file
+
+
+def weakenings_in(
+    work: Work, request: CheckRequested, run: Run, left: str, *, accepted: bool
+) -> list[Weakening]:
+    """In the tree that the command found, in the one that it left, and in what it ran."""
+    found: list[Weakening] = []
+    for tree in dict.fromkeys((work.tested, left)):
+        found += _between(work, work.mission.base, tree)
+    if accepted:  # These cost more, and matter only where the run would otherwise pass.
+        found += _unparsed(work, request.command, run)
+    # The owner approves a change as the log spells it.
+    found = [Weakening(*map(work.site.log.scrub, astuple(change))) for change in found]
+    if request.kind != "quick" and all(is_excused(work, change) for change in found):
+        excused = tuple(found)
+        for earlier in filter(None, (work.baseline, work.mission.plan)):
+            found += _gone_since(work, earlier, run, excused)
+    if request.kind == "full" and accepted and run.results.skipped:
+        found += _skipped_instead_of_mended(work, run)
+    return list(dict.fromkeys(found))
+
+
+def is_excused(work: Work, change: Weakening) -> bool:
+    mission, path = work.mission, change.path or change.test.partition("::")[0]
+    if any(approval.weakening == change for approval in mission.approvals):
+        return True
+    for given in filter(None, mission.settings.allow_test_changes):
+        from_here = normpath(work.from_root(given))
+        for pattern in (normpath(given), from_here):
+            if from_here == "." or fnmatch(path, pattern) or fnmatch(path, f"{pattern}/*"):
+                return True
+    return False
+
+
+def _between(work: Work, before: str, after: str) -> list[Weakening]:
+    return find_weakenings(work.tree(before), work.tree(after), work.changes(before, after))
+
+
+def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
+    mission, baseline = work.mission, work.baseline
+    if not ((run.owners_part or run).results.runner and baseline.counts.runner):
+        scripts = scripts_run_by(command, mission.queued.folder)
+        yield from rewritten_checks(scripts, work.since(mission.base), work.tree(work.tested))
+    for path in filter(configures_a_runner, work.repository.ignored_files()):
+        if (work.repository.root / path).lstat().st_ctime > baseline.time:
+            yield Weakening(path, "", "was written where git ignores it, so cannot be compared")
+    green = mission.opinion.green if mission.opinion and mission.opinion.round else None
+    if green and mission.onto == baseline.onto:  # A second opinion must not undo what was green.
+        yield from _between(work, green.tested, work.tested)
+
+
+def _gone_since(
+    work: Work, earlier: CheckFinished, run: Run, excused: Collection[Weakening]
+) -> list[Weakening]:
+    before, changed = work.results_of(earlier), work.since(earlier.tree)
+    if not verdict.gone(before, run.results, edited=(), changed=()):
+        return []
+    were, are = work.tests_in(earlier.tree, changed), set(work.tests_in(work.tested, changed))
+    # The runner's configuration or a helper was allowed to change, so any test may go.
+    if {change.path for change in excused if not change.test} - {test.path for test in were}:
+        return []
+    missing = verdict.gone(before, run.results, [t for t in were if t not in are], changed)
+    # A change that was approved, or that landed from elsewhere, needs no second approval.
+    settled = {change.path for change in excused}
+    if work.mission.onto:
+        settled |= work.changes(work.baseline.onto, work.mission.onto).keys()
+    if not (covered := [test for test in were if test.path in settled]):
+        return missing
+    return [loss for loss in missing if loss.test and not verdict.is_among(loss.test, covered)]
+
+
+def _skipped_instead_of_mended(work: Work, run: Run) -> list[Weakening]:
+    """A file that did not load at the baseline named no tests, so none of them is missed."""
+    broken = work.results_of(work.baseline).broken_names
+    if not broken:
+        return []
+    names = set(map(basename, broken))
+    alike = (path for path in work.tree(work.tested).paths() if basename(path) in names)
+    files = [path for path in alike if any(same_file(reported, path) for reported in broken)]
+    return [
+        Weakening(path, "", "did not load before, and now none of its tests runs")
+        for path in verdict.uncollected(run.results, work.tests_in(work.tested, files))
+    ]

@@ -1,0 +1,86 @@
+"""A mission's tree as one check found it, and how it differs from earlier ones."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import msgspec
+
+from actors.runtime.site import Site
+from events.checks import CheckFinished
+from events.values import TestName
+from projections.mission import Mission
+from toolkit.git.repository import Repository
+from toolkit.integrity.compare import added_tests
+from toolkit.testrunners.results import Results
+
+NAMES_MAX, NAME_CHARS_MAX = 50, 300
+
+
+class NoFiles:
+    """An empty tree, against which every test is new."""
+
+    def paths(self) -> Sequence[str]:
+        return ()
+
+    def read(self, path: str) -> bytes | None:
+        return None
+
+
+class Work:
+    def __init__(self, site: Site, repository: Repository, mission: Mission, tested: str) -> None:
+        self.site, self.repository, self.mission, self.tested = site, repository, mission, tested
+        self.folder = repository.root / mission.queued.folder
+        self.changes, self.tree = cache(repository.changes), cache(repository.tree)
+        self._results = cache(self._read_results)
+
+    @property
+    def baseline(self) -> CheckFinished:
+        assert self.mission.baseline
+        return self.mission.baseline
+
+    def since(self, tree: str) -> dict[str, str]:
+        return self.changes(tree, self.tested)
+
+    def since_each(self, *trees: str) -> list[dict[str, str]]:
+        """Side by side. In a first round the trees are the same, and are compared once."""
+        with ThreadPoolExecutor() as pool:
+            found = {tree: pool.submit(self.since, tree) for tree in set(trees)}
+        return [found[tree].result() for tree in trees]
+
+    @property
+    def previous(self) -> CheckFinished:
+        assert self.mission.check
+        return self.mission.check
+
+    def is_touched(self) -> bool:
+        """Whether anything but the check itself has changed a file since the plan."""
+        return self.mission.touched or bool(self.since(self.previous.tree))
+
+    def from_root(self, path: str) -> str:
+        folder = self.mission.queued.folder
+        return path if folder == "." else f"{folder}/{path}"
+
+    def added_tests(self) -> list[TestName]:
+        origin = self.mission.origin
+        found = added_tests(self.tree(origin), self.tree(self.tested), self.since(origin))
+        return [TestName(test.path, test.name) for test in found]
+
+    def tests_in(self, tree: str, paths: Iterable[str]) -> list[TestName]:
+        found = added_tests(NoFiles(), self.tree(tree), list(paths))
+        return [TestName(test.path, test.name) for test in found]
+
+    def earlier_results(self) -> list[Results]:
+        """Those from before the work: the baseline's and the plan's."""
+        return [self.results_of(self.baseline), self.results_of(self.mission.plan)]
+
+    def results_of(self, check: CheckFinished | None) -> Results:
+        return self._results(check.results) if check and check.results else Results()
+
+    def _read_results(self, blob: str) -> Results:
+        return msgspec.json.decode(self.site.blob(blob).read_bytes(), type=Results)
+
+
+def truncate_names(names: Iterable[str]) -> tuple[str, ...]:
+    """As many as an event should carry."""
+    return tuple(name[:NAME_CHARS_MAX] for name in sorted(names)[:NAMES_MAX])

@@ -1,0 +1,121 @@
+"""The read-only roles: what each is told, and the shape of its answer.
+
+None is told anything that the worker said, except the arbiter, whose job is to weigh it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from actors.runner.worker_prompts import bullets, describe_mission, paragraphs
+from actors.runtime.mission_guard import guard_for, may_read
+from actors.runtime.prompts.library import NAMES, Prompts
+from actors.runtime.site import Site
+from adapters.agents.messages import scrubbed_start
+from events.settings import OWN_BRANCH
+from events.values import Judgement, Opinion
+from projections.mission import Mission
+from projections.purpose import IMPROVE
+from projections.rules.proposals import ANSWERS
+from toolkit.git.repository import Repository
+from toolkit.schemas import schema_of
+
+DIFF_CHARS = 40_000
+
+
+@dataclass(frozen=True)
+class ReviewContext:
+    """What a read-only role's prompt is made from."""
+
+    site: Site
+    prompts: Prompts
+    mission: Mission
+    repository: Repository
+    purpose: str  # The fleet's purpose and strategy, if it has them.
+
+    @property
+    def about(self) -> str:
+        return paragraphs(self.purpose, describe_mission(self.mission, self.site.reveal))
+
+    def diff(self, since: str) -> str:
+        """Up to the checked tree. A secret file is only named, since a diff quotes its lines."""
+        assert self.mission.check
+        root, trees = self.repository.root, (since, self.mission.check.tested)
+        guard = guard_for(self.site, self.mission, root)
+        changed = self.repository.run("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")
+        secrets = [name for name in changed if name and not may_read(guard, root / name)]
+        excluded = (f":(top,literal,exclude){name}" for name in secrets)
+        patch = ("--no-literal-pathspecs", "diff-tree", "-r", "-p", "-M", *trees)
+        encrypted = any(map(self.repository.tree(trees[1]).is_encrypted, filter(None, changed)))
+        text = self.repository.run(*patch, *["--textconv"] * encrypted, "--", *excluded)
+        return paragraphs(
+            bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
+            scrubbed_start(text, DIFF_CHARS, self.site.scrub_for(self.mission)),
+            "[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else "",
+        )
+
+
+def _review(context: ReviewContext) -> str:
+    assert context.mission.opinion
+    brief, questions = context.mission.opinion.brief, context.prompts.lenses()
+    assert brief
+    return context.prompts.fill(
+        "review",
+        lenses=bullets(f"{name}: {questions.get(name, '')}" for name in brief.lenses),
+        record=bullets(brief.record) or "There are none yet.",
+        mission=context.about,
+        facts="\n".join(f"F{number}: {fact}" for number, fact in enumerate(brief.facts, 1)),
+    )
+
+
+def _verify(context: ReviewContext) -> str:
+    diff = context.diff(context.mission.origin)
+    return context.prompts.fill("verify", mission=context.about, diff=diff)
+
+
+def _arbitrate(context: ReviewContext) -> str:
+    mission = context.mission
+    assert mission.check
+    assert mission.appeal
+    return context.prompts.fill(
+        "arbitrate",
+        mission=context.about,
+        changes=bullets(mission.check.weakenings),
+        explanation=mission.appeal.detail,
+        diff=context.diff(mission.base),
+    )
+
+
+# Task -> its prompt, and the type of its answer.
+TASKS: dict[str, tuple[Callable[[ReviewContext], str], type]] = {
+    "review": (_review, Opinion),
+    "verify": (_verify, Judgement),
+    "arbitrate": (_arbitrate, Judgement),
+}
+
+
+def _files_for(task: str, prompts: Prompts) -> dict[str, str]:
+    """The values of a planner's prompt that come from files, which a decision cannot read."""
+    if task == IMPROVE:
+        texts = (f'<prompt name="{name}">\n{prompts.text(name)}\n</prompt>' for name in NAMES)
+        return {"prompts": "\n".join(texts)}
+    return {"proposing": prompts.text("proposing")} if task in ANSWERS else {}
+
+
+class Question(NamedTuple):
+    prompt: str
+    schema: dict[str, Any]  # Of the answer.
+    tree: str  # What the session may read.
+
+
+def prepare(context: ReviewContext, task: str) -> Question:
+    mission, repository = context.mission, context.repository
+    if chore := mission.queued.chore:
+        landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
+        prompt = context.prompts.fill(
+            chore.prompt, **_files_for(chore.prompt, context.prompts), **chore.values
+        )
+        return Question(prompt, chore.schema, landed or repository.snapshot())
+    assert mission.check
+    compose, answer = TASKS[task]
+    return Question(compose(context), schema_of(answer), mission.check.tested)

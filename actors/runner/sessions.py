@@ -1,0 +1,258 @@
+"""Carrying out one requested turn: checkpoint, session, prompt, outcome."""
+
+import tempfile
+import threading
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from actors.runner import review_prompts, worker_prompts
+from actors.runner.answers import last_object, report_in
+from actors.runner.gate import TurnGate
+from actors.runner.launching import Accounts, accounts_of, caveats_of, open_session
+from actors.runner.proposal_screen import screen
+from actors.runtime.actor import Actor
+from actors.runtime.disk_space import shortage_at
+from actors.runtime.git.trees import open_tree
+from actors.runtime.prompts.library import Prompts
+from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
+from events.checks import Fault
+from events.settings import Settings
+from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
+from projections.folds.turns import API_TROUBLE
+from projections.mission import Mission
+from projections.rules.barriers import unmetered
+from projections.text.briefing import direction
+from toolkit.checkouts.relocation import Relocation
+from toolkit.errors import SetupError
+from toolkit.files import write_export
+from toolkit.git.command import GitError
+from toolkit.git.repository import Repository
+from toolkit.processes.children import Children
+
+FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
+ANSWER_CHARS = 100_000
+BREAKDOWNS = ("incomplete", "lost", "cannot_start")  # What a full disk can cause.
+
+
+def _answer_in(outcome: TurnResult) -> dict[str, Any] | None:
+    return outcome.answer or last_object(outcome.text[-ANSWER_CHARS:])[0]
+
+
+class MissionSessions:
+    """What one mission keeps open between its turns. One thread uses it at a time."""
+
+    def __init__(self, runner: Actor, children: Children, cut_off: threading.Event) -> None:
+        self._runner, self._children, self._cut_off = runner, children, cut_off
+        self._site = runner.site
+        self._repository: Repository | None = None
+        self._worker: Session | None = None
+        self._accounts: Accounts | None = None
+        self._opened_with: tuple[Settings, str] | None = None  # The worker's, and its policy.
+        # A session, and a task that the API failed on. That stays in the conversation, so saying it
+        # again at each retry would be paid for in every later request.
+        self._unanswered: tuple[str, str] | None = None
+
+    def close(self) -> None:
+        self._dismiss_worker()
+        if self._repository:
+            self._repository.close()
+
+    def warm_up(self, mission: Mission) -> None:
+        """Start the worker's process while the baseline runs. It spends nothing until spoken to."""
+        with suppress(EndedError, SetupError):  # The turn meets the same trouble, and reports it.
+            self._repository = self._repository or open_tree(self._site, mission)
+            self._worker_session(mission, self._repository)
+
+    def perform(self, mission: Mission, request: TurnRequested) -> None:
+        transcript: list[str] = []
+        tree = ""
+        try:
+            repository = self._repository = self._repository or open_tree(self._site, mission)
+            if request.role == "worker":
+                outcome = self._work(mission, request, repository, transcript)
+            else:
+                outcome = self._judge(mission, request, repository, transcript)
+                tree = "" if mission.queued.chore else repository.snapshot()
+        except EndedError as error:
+            outcome = error.outcome
+        except GitError:
+            raise  # Such as a git process that was killed: the runner has the turn tried again.
+        except SetupError as error:
+            outcome = TurnResult("cannot_start", str(error))
+        self.conclude(request, outcome, tree, transcript)
+
+    def conclude(
+        self,
+        request: TurnRequested,
+        outcome: TurnResult,
+        tree: str = "",
+        lines: list[str] | None = None,
+        fault: Fault = "",
+    ) -> None:
+        if short := shortage_at(self._site):
+            lines = None  # The turn's result matters more than its transcript.
+            if outcome.ending in BREAKDOWNS:
+                outcome, fault = TurnResult("lost", short, killed=outcome.killed), "disk_full"
+        worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
+        reported = report_in(self._site.log.scrub(said)) if worker and said else None
+        ended = TurnEnded(
+            request.mission,
+            request.step,
+            request.epoch,
+            outcome.ending,
+            outcome.detail,
+            report=outcome.report or reported,
+            answer=None if worker else _answer_in(outcome),
+            resets_at=outcome.resets_at,
+            tree=tree,
+            transcript=self._site.store("\n".join([*lines, ""]).encode()) if lines else "",
+            fault=fault,
+        )
+        estimate = self._unreported_cost(request) if outcome.killed or outcome.abandoned else []
+        self._runner.writer.commit([*estimate, ended], cause=request.seq)
+
+    def _unreported_cost(self, request: TurnRequested) -> list[Spent]:
+        mission = self._runner.view.sync().missions[request.mission]
+        return unmetered(mission) if mission.pending == request else []
+
+    def _work(
+        self,
+        mission: Mission,
+        request: TurnRequested,
+        repository: Repository,
+        transcript: list[str],
+    ) -> TurnResult:
+        checkpoint = self._checkpoint(mission, request, repository)
+        session = self._worker_session(mission, repository)
+        fresh = session.id != mission.session_id
+        prompts, reveal = self._prompts(mission), self._site.reveal
+        if fresh:
+            with self._runner.view.lock:
+                context = worker_prompts.lasting_context(self._runner.view.state, mission)
+            start = worker_prompts.opening(prompts, mission, request, reveal, context)
+        else:
+            start = worker_prompts.reminder(prompts, mission, request)
+        output = str(self._publish_output(mission, repository))
+        task = worker_prompts.assignment(prompts, mission, request, output)
+        told = worker_prompts.SAME_TASK if self._unanswered == (session.id, task) else task
+        prompt = worker_prompts.worker_prompt(start, told, mission, reveal, fresh=fresh)
+        prompt = Relocation.of(self._site.root, repository.root).text(prompt)
+        heard = mission.words[-1].seq if mission.words else 0
+        step = (mission.id, request.step, request.epoch)
+        caveats = (*caveats_of(mission), *session.caveats)
+        started = TurnStarted(
+            *step, session.id, fresh, checkpoint, prompts.versions, heard, caveats
+        )
+        outcome = self._converse(session, prompt, started, request, repository.root, transcript)
+        self._unanswered = (session.id, task) if outcome.ending in API_TROUBLE else None
+        return outcome
+
+    def _judge(
+        self,
+        mission: Mission,
+        request: TurnRequested,
+        repository: Repository,
+        transcript: list[str],
+    ) -> TurnResult:
+        """In a copy of the checked tree, so it can neither change the work nor read around it."""
+        site, prompts = self._site, self._prompts(mission)
+        with self._runner.view.lock:
+            purpose = direction(self._runner.view.state)
+        context = review_prompts.ReviewContext(site, prompts, mission, repository, purpose)
+        prompt, schema, tree = review_prompts.prepare(context, request.task)
+        with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
+            copy = Path(scratch).resolve()
+            repository.unpack(tree, copy)
+            session = open_session(
+                site,
+                self._children,
+                mission,
+                request.role,
+                repository,
+                self._accounts_for(mission),
+                copy=copy,
+                schema=schema,
+            )
+            step = (mission.id, request.step, request.epoch)
+            started = TurnStarted(*step, session.id, True, mission.latest, prompts.versions)
+            try:
+                outcome = self._converse(session, prompt, started, request, copy, transcript)
+            finally:
+                session.close()
+            if screened := screen(site, mission, _answer_in(outcome), copy):
+                self._runner.writer.commit(screened, cause=request.seq)
+            return outcome
+
+    def _accounts_for(self, mission: Mission) -> Accounts:
+        """Read only once where the agent works in the owner's checkout, and could edit them."""
+        if self._accounts is None or not mission.queued.in_place:
+            self._accounts = accounts_of(self._site, mission)
+        return self._accounts
+
+    def _prompts(self, mission: Mission) -> Prompts:
+        improvements = self._runner.view.state.improvements
+        return Prompts(self._site.root, None if mission.queued.in_place else improvements.value_of)
+
+    def _converse(
+        self,
+        session: Session,
+        prompt: str,
+        started: TurnStarted,
+        request: TurnRequested,
+        root: Path,
+        transcript: list[str],
+    ) -> TurnResult:
+        gate = TurnGate(self._runner, request, root, self._cut_off, transcript)
+        if barred := gate.barred():  # Others may have spent since the supervisor decided.
+            if started.fresh:
+                session.close()
+            return barred
+        if session.payer and not session.payer.subscription:
+            started = replace(started, billed_to=session.payer.name)
+        gate.record(started)
+        if started.billed_to and (barred := gate.barred()):  # That may have brought a cap.
+            if started.fresh:
+                session.close()
+            return barred
+        prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
+        return session.turn(prompt, gate, request.timeout, request.idle_timeout)
+
+    def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
+        check = mission.check
+        if check and check.checkpoint and 0 <= self._site.log.clock() - check.time < FRESH_SECONDS:
+            return check.checkpoint
+        return repository.keep(repository.snapshot(), self._site.ref(mission.id, str(request.step)))
+
+    def _worker_session(self, mission: Mission, repository: Repository) -> Session:
+        """The live process, else the conversation resumed, else a fresh one."""
+        live, terms = self._worker, (mission.settings, mission.policy)
+        if live and live.alive and self._opened_with == terms:
+            only_warmed_up = not mission.checkpoints
+            if only_warmed_up or live.id == mission.session_id:
+                return live
+        self._dismiss_worker()
+        accounts = self._accounts_for(mission)
+        start = partial(
+            open_session, self._site, self._children, mission, "worker", repository, accounts
+        )
+        try:
+            self._worker = start(resume=mission.session_id)
+        except ForgottenError:
+            self._worker = start()
+        self._opened_with = terms
+        return self._worker
+
+    def _dismiss_worker(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            worker.close()
+
+    def _publish_output(self, mission: Mission, repository: Repository) -> Path:
+        """Inside the tree, since the agent is kept out of Automata's own state."""
+        stored = self._site.blob(mission.check.output if mission.check else "")
+        output = stored.read_bytes() if stored.is_file() else b"It is on another host.\n"
+        return write_export(repository.root, "run/last-check.log", output)

@@ -1,0 +1,1 @@
+"""What the actors share, and what front doors may use of them."""

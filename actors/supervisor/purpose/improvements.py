@@ -1,0 +1,99 @@
+"""Self-improvement: one change at a time, from the list, on trial until it has proved itself."""
+
+from msgspec.structs import replace
+
+from actors.supervisor.purpose import allowed, planning, trials
+from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
+from events.base import Event
+from events.owner import Announced, RequestAnswered, RequestOpened
+from events.proposals import Change
+from events.purpose import ChangeProposed, TrialJudged
+from projections.improvements import target_of
+from projections.mission import Mission
+from projections.purpose import IMPROVE
+from projections.state import State
+from projections.text.briefing import line, listing
+
+FRICTIONS_MIN = 3
+IN_A_ROW_MAX = 3
+IN_VAIN_MAX = 3  # Attempts on one friction, after which it is left alone.
+EXAMPLES_TOLD, ATTEMPTS_TOLD = 5, 8
+APPROVAL_SECONDS = 3 * 86400  # Nothing else can be tried meanwhile, so silence becomes a no.
+
+
+def consider(state: State) -> list[Event]:
+    """Ask for a change, if a friction is common enough or a review has a finding."""
+    improvements = state.improvements
+    if improvements.current or improvements.in_a_row >= IN_A_ROW_MAX:
+        return []
+    for key, frictions in state.health.open_frictions().items():
+        met = [f for f in frictions if f.mission and _counts(state.missions[f.mission])]
+        if len(met) >= FRICTIONS_MIN and not _is_given_up(state, key):
+            examples = listing(f"{f.mission} {f.detail}" for f in met[-EXAMPLES_TOLD:])
+            return _ask(state, key, f"{len(met)} missions met {key}", f"\n{examples}")
+    if findings := state.purpose.findings:
+        return _ask(state, "", f"a review found: {findings[0]}")
+    return []
+
+
+def _counts(mission: Mission) -> bool:
+    """Once it has stopped, so that a trial has its result to compare with."""
+    return bool(mission.ended) and mission.takes_a_worker
+
+
+def _is_given_up(state: State, key: str) -> bool:
+    tried = [each for each in state.improvements.latest.values() if each.key == key]
+    vain = [each for each in tried[-IN_VAIN_MAX:] if each.status != "kept"]
+    return len(vain) >= IN_VAIN_MAX
+
+
+def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event]:
+    attempts = listing(
+        f"{each.target or 'nothing'} for {line(each.problem, 80)} was {each.status}. {each.verdict}"
+        for each in list(state.improvements.latest.values())[-ATTEMPTS_TOLD:]
+    )
+    policy = state.improvements.value_of("policy", state.policy)[: allowed.OTHER_CHARS_MAX]
+    values = {"problem": problem + examples, "attempts": attempts, "policy": policy}
+    return planning.ask(state, IMPROVE, problem, key=key, allowed=allowed.describe(state), **values)
+
+
+def take_change(state: State, name: str, change: Change, now: float) -> list[Event]:
+    change = replace(change, name=line(change.name, 100), reason=line(change.reason))
+    target = target_of(change)
+    if refusal := allowed.refusal(state, change):
+        told = Announced(f"{name} changes nothing ({target}): {refusal}. {change.reason}")
+        return [ChangeProposed(name, replace(change, text=""), refusal), told]
+    if change.kind == "code":
+        mission = plain_proposal(change.name, change.text)
+        return [ChangeProposed(name, change), *enqueue(state, [mission], "improvement")]
+    if not allowed.needs_approval(change):
+        return [ChangeProposed(name, change)]
+    text = (
+        f"{name} proposes a change that needs your approval: {change.reason}\n"
+        f"Set the {target} to:\n{change.text}\n"
+        "It would be on trial, and be put back unless it proves itself."
+    )
+    asking = RequestOpened(state.next_id("R"), "improvement", text, expires=now + APPROVAL_SECONDS)
+    return [ChangeProposed(name, change, request=asking.request), asking]
+
+
+def follow_up(state: State, now: float) -> list[Event]:
+    """End the current improvement's wait for the owner, or its trial, when the time has come."""
+    improvement = state.improvements.current
+    if not improvement:
+        return []
+    request = state.requests.get(improvement.request)
+    if request and now >= (request.expires or 0):
+        return [RequestAnswered(request.request, "no answer in three days", by="default")]
+    if improvement.status != "trial":
+        return []
+    # A mission that was under way when the change came is on neither side.
+    results = [result for result in state.health.finished if result.started]
+    before = [result for result in results if result.seq < improvement.since]
+    after = [result for result in results if result.started > improvement.since]
+    verdict = trials.verdict(improvement.key, before, after)
+    if not verdict:
+        return []
+    fate = "kept" if verdict.keep else "reverted"
+    told = Announced(f"{improvement.id} ({improvement.target}) is {fate}. {verdict.reason}")
+    return [TrialJudged(improvement.id, verdict.keep, verdict.reason), told]

@@ -1,0 +1,55 @@
+"""Keeping secret values out of a conversation with Claude Code.
+
+The mod in `mod/` does it for every kind of result. Where the user's settings or their
+administrator switch mods off, a hook masks the calls that succeed, and a failure that shows a
+secret ends the turn before the next request.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from adapters.agents.messages import Message, part, text_of
+from adapters.agents.protocol import Launch, TurnResult
+from toolkit.files import write_whole
+from toolkit.secrets.masking import Mask
+
+MOD_FLAGS = ["--plugin-dir", str(Path(__file__).with_name("mod"))]
+MODS_FORBIDDEN = "disableSideloadFlags"  # Named on stderr when an administrator has set it.
+SHOWED_A_SECRET = TurnResult(
+    "interrupted",
+    "a failing call printed a secret, and Claude Code's settings switch off the mod that masks it",
+)
+
+
+class MarksFile:
+    """What the mod reads. It lies in Automata's state, and only for as long as a turn lasts."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._path = launch.notes / f"{launch.mission}-{launch.role}.marks"
+        self.environment = {"AUTOMATA_MARKS": str(self._path)}
+
+    @contextmanager
+    def holding(self, mask: Mask) -> Iterator[None]:
+        write_whole(self._path, json.dumps([*mask.marks.items()]).encode())
+        try:
+            yield
+        finally:
+            self._path.unlink(missing_ok=True)
+
+
+def shows_a_secret(batch: Message, mask: Mask) -> bool:
+    """`batch` is the input of PostToolBatch, which holds the results as they would be sent."""
+    texts = (text_of(part(call).get("tool_response")) for call in batch.get("tool_calls") or ())
+    return any(mask.hide(text) != text for text in texts)
+
+
+def mask_transcript(path: Path, mask: Mask) -> None:
+    """Once its process has ended, so that the conversation can be resumed without the secret."""
+    lines = []
+    with suppress(FileNotFoundError):
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError):  # A line that a kill cut short.
+                lines.append(json.dumps(mask.hide_in(json.loads(line)), separators=(",", ":")))
+        write_whole(path, "\n".join([*lines, ""]).encode())

@@ -1,0 +1,78 @@
+"""The git objects that travel with a log: its checkpoints, and what has landed but not merged."""
+
+import contextlib
+
+from actors.runtime.git.base_branch import follow_head
+from actors.runtime.git.trees import ONTO
+from actors.runtime.git.unchecked_work import keep_unchecked_work
+from actors.runtime.site import Site
+from automata.export.lines import FILE_BYTES_MAX, Pack, too_large
+from events.settings import OWN_BRANCH
+from projections.state import State
+from toolkit.git.branches import fast_forward
+from toolkit.git.command import GitError
+from toolkit.git.repository import Repository
+
+# The same objects give the same bytes, however the repository happens to store them.
+PACKING = ("pack-objects", "--stdout", "--quiet", "--revs", "--threads=1", "--no-reuse-object")
+
+
+def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
+    """Checkpoints have no parents, so they bring none of the project's history."""
+    for mission in state.listed_missions():
+        keep_unchecked_work(site, state, mission)
+    refs = {name: to for name, to in main.refs(site.refs).items() if not name.endswith(ONTO)}
+    return _pack(main, refs)
+
+
+def pack_branches(main: Repository, state: State) -> Pack | None:
+    """Only the commits that the owner's own branch lacks."""
+    names = {m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.onto}
+    tips = {name: tip for name in sorted(names) if (tip := main.tip_of(f"refs/heads/{name}"))}
+    return _pack(main, tips, main.tip_of("HEAD"))
+
+
+def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | None:
+    if not refs:
+        return None
+    wanted = [*sorted(set(refs.values())), *([f"^{known}"] if known else []), ""]
+    data = main.pipe(*PACKING, data="\n".join(wanted).encode())
+    if len(data) > FILE_BYTES_MAX:
+        raise too_large("The pack of checkpoints", FILE_BYTES_MAX)
+    return Pack(refs, data)
+
+
+def unpack_objects(main: Repository, pack: Pack) -> None:
+    """Nothing refers to them yet, so git would clear them away again."""
+    main.pipe("index-pack", "--stdin", data=pack.data)
+
+
+def restore_checkpoints(site: Site, main: Repository, pack: Pack, *, replace: bool) -> None:
+    """Under this workspace's own id. An older file only fills gaps."""
+    kept = {} if replace else main.refs(site.refs)
+    main.set_refs({site.refs + name: to for name, to in pack.refs.items() if name not in kept})
+
+
+def restore_branches(main: Repository, pack: Pack) -> list[str]:
+    """A branch of the owner's that exists is never moved. Returns what was left undone."""
+    notes = (_restore_branch(main, name, commit) for name, commit in pack.refs.items())
+    return list(filter(None, notes))
+
+
+def _restore_branch(main: Repository, name: str, commit: str) -> str | None:
+    try:
+        main.run("rev-list", "--objects", "--quiet", commit, "--not", "--all")
+    except GitError:
+        return f"{name} builds on commits that are not here. Pull, and import again."
+    tip = main.tip_of(f"refs/heads/{name}")
+    if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):
+        return None  # It holds that work already.
+    with contextlib.suppress(GitError):
+        if not tip:
+            main.run("branch", "--no-track", "--end-of-options", name, commit)
+            follow_head(main, name)
+            return None
+        if name == OWN_BRANCH:
+            fast_forward(main, name, commit)
+            return None
+    return f"{name} lacks work that had landed. On it, run `git merge {commit}`."

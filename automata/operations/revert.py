@@ -1,0 +1,45 @@
+"""Undoing a landed mission, or an improvement, with a new commit."""
+
+from actors.checker.landing.missions import revert
+from actors.runtime.git.trees import open_root
+from actors.runtime.owner import Owner, find_mission
+from automata.workspace import Opened
+from events.owner import MissionReverted
+from events.purpose import TrialJudged
+from projections.state import State
+from toolkit.errors import SetupError
+
+
+def revert_mission(opened: Opened, name: str) -> str:
+    """Returns what to tell the owner."""
+    owner = Owner(opened.site)
+    mission = find_mission(owner.view.sync(), name)
+    if mission.id in owner.view.state.improvements.latest:
+        owner.act(lambda state: [_rejection(state, mission.id)])
+        later = "" if opened.fleet_is_up() else " at the next `automata start`"
+        return f"{mission.id} is being undone{later}."
+    if mission.reverted:
+        raise SetupError(f"{mission.id} has been reverted already.")
+    if not mission.landed:
+        raise SetupError(f"{mission.id} landed nothing. For a `run`, see `automata rollback`.")
+    commit = revert(open_root(opened.site), mission)
+    owner.act(lambda _: [MissionReverted(mission.id, commit)])
+    return f"Reverted on {mission.landed.branch} as {commit[:12]}."
+
+
+def _rejection(state: State, name: str) -> TrialJudged:
+    """The checker undoes an improvement once its trial is judged against it."""
+    improvement = state.improvements.latest[name]
+    if not improvement.in_force:
+        raise SetupError(
+            f"{name} is not in force: it is {improvement.status}. "
+            "`automata purpose --history` lists the improvements."
+        )
+    for later in state.improvements.latest.values():
+        if (
+            later.in_force
+            and later.target == improvement.target
+            and later.since > improvement.since
+        ):
+            raise SetupError(f"{later.id} has changed the {later.target} since. Revert that first.")
+    return TrialJudged(name, keep=False, reason="The owner undid it.")

@@ -1,1 +1,0 @@
-"""Finding the secret values that a project and its environment hold."""

@@ -1,0 +1,1 @@
+"""The append-only log: its stream, its codec and its servers."""

@@ -1,0 +1,202 @@
+"""How events change the standing fleet: its planner's sessions, improvements and approvals."""
+
+from msgspec.structs import replace
+
+from events.missions import LeaseGranted, MissionEnded
+from events.owner import FleetResumed, MissionQueued, RequestAnswered
+from events.purpose import (
+    ChangeCommitted,
+    ChangeProposed,
+    ChoreSettled,
+    FleetConfigured,
+    TrialJudged,
+)
+from events.settings import Settings
+from events.system import SupervisorStarted
+from projections.folds.fold import Fold
+from projections.improvements import Improvement, Override, setting_value
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.state import State
+
+WORKTREE_SETTINGS = ("prepare", "copy_files", "serial_checks")
+
+fold: Fold[State] = Fold()
+
+
+def lowered_cap(state: State, settings: Settings) -> float | None:
+    """A lower cap from `budget` outlasts a start, until the setting itself is changed."""
+    cap, setting = state.owners_cap, settings.daily_budget_usd
+    unchanged = setting == (state.configured or settings).daily_budget_usd
+    return cap if cap and unchanged and (setting is None or cap < setting) else None
+
+
+def reconfigure(state: State, settings: Settings) -> None:
+    """At a start, and at the supervisor's restart after a crash."""
+    state.owners_cap = lowered_cap(state, settings)
+    state.settings = state.improvements.tuned(settings)
+    if state.owners_cap:
+        state.settings = replace(state.settings, daily_budget_usd=state.owners_cap)
+    before, state.configured = state.configured or settings, settings
+    for mission in state.live_missions():  # A mended `prepare` reaches those that still wait.
+        for name in () if mission.epoch else WORKTREE_SETTINGS:
+            if getattr(mission.settings, name) == getattr(before, name):
+                mission.settings = replace(mission.settings, **{name: getattr(settings, name)})
+
+
+@fold.on
+def record_fleet_configured(state: State, event: FleetConfigured) -> None:
+    state.policy, state.own_checkout = event.policy, event.own_checkout
+
+
+@fold.on
+def record_supervisor_started(state: State, event: SupervisorStarted) -> None:
+    if event.standing and state.purpose.idle and state.purpose.idle.faulty:
+        state.purpose.wake()
+
+
+@fold.on
+def record_fleet_resumed(state: State, event: FleetResumed) -> None:
+    state.purpose.wake()
+
+
+@fold.on
+def record_mission_queued(state: State, event: MissionQueued) -> None:
+    if not event.chore or event.source == "owner":
+        return
+    purpose, task = state.purpose, event.chore.prompt
+    if task in (BEGIN, REFILL):
+        purpose.idle, purpose.news = None, False
+    elif task == RETROSPECT:
+        purpose.unreviewed = 0
+    elif task == IMPROVE:
+        key = event.chore.values["key"]
+        state.improvements.add(Improvement(event.mission, key, event.goal))
+        if key:
+            state.health.addressed[key] = event.seq
+        else:
+            purpose.findings = purpose.findings[1:]
+    else:
+        return
+    purpose.chore, purpose.objections = event.mission, None
+
+
+@fold.on
+def record_chore_settled(state: State, event: ChoreSettled) -> None:
+    purpose, chore = state.purpose, state.missions[event.chore]
+    purpose.chore, purpose.objections, chore.answer = "", None, None
+    if chore.queued.chore and chore.queued.chore.prompt in (BEGIN, REFILL):
+        purpose.faults = purpose.faults + 1 if event.fault else 0
+    if event.fault and (improvement := state.improvements.latest.get(event.chore)):
+        improvement.status, improvement.verdict = "dropped", event.fault
+
+
+@fold.on
+def record_lease_granted(state: State, event: LeaseGranted) -> None:
+    """A mission takes up the improvements that are in force when it starts, and keeps them."""
+    mission, improvements = state.missions[event.mission], state.improvements
+    if event.epoch == 1 and not mission.queued.in_place:
+        mission.settings = improvements.tuned(mission.settings)
+        mission.policy = improvements.value_of("policy", mission.policy)
+    if mission.takes_a_worker:
+        state.health.started.setdefault(mission.id, event.seq)
+
+
+@fold.on
+def record_mission_ended(state: State, event: MissionEnded) -> None:
+    mission = state.missions[event.mission]
+    if mission.queued.chore or event.outcome == "blocked":
+        return
+    state.consents.pop(mission.id, None)
+    if mission.epoch and not mission.queued.in_place:
+        state.purpose.news = True
+        state.improvements.in_a_row = 0
+        state.purpose.unreviewed += event.outcome != "cancelled"
+
+
+@fold.on
+def record_change_proposed(state: State, event: ChangeProposed) -> None:
+    improvement, change = state.improvements.latest[event.improvement], event.change
+    improvement.change, improvement.request = change, event.request
+    if event.refusal:
+        improvement.status, improvement.verdict = "dropped", event.refusal
+        improvement.change = replace(change, text="")
+    elif change.kind == "code":
+        improvement.status, improvement.verdict = "queued", "it goes on as a mission"
+    else:
+        improvement.status = "asking" if event.request else "applying"
+
+
+@fold.on
+def record_request_answered(state: State, event: RequestAnswered) -> None:
+    request, improvement = state.requests.get(event.request), state.improvements.current
+    if not request or request.kind != "improvement":
+        return
+    if request.mission:
+        turn = state.missions[request.mission].last_request
+        state.consents[request.mission] = (turn.seq if turn else 0, event.approved)
+    elif improvement and improvement.request == event.request:
+        improvement.status = "applying" if event.approved else "dropped"
+        improvement.verdict = "" if event.approved else f"not approved: {event.text[:200]}"
+
+
+@fold.on
+def record_change_committed(state: State, event: ChangeCommitted) -> None:
+    if not event.improvement:
+        return
+    improvement = state.improvements.latest[event.improvement]
+    if event.undo:
+        improvement.status = "reverted"
+        improvement.verdict += event.error and f" Its commit was not undone: {event.error}"
+    elif event.error:
+        improvement.status, improvement.verdict = "dropped", event.error
+    else:
+        improvement.status, improvement.commit, improvement.since = "trial", event.commit, event.seq
+        improvement.earlier = state.improvements.overrides.get(improvement.target)
+        _put_in_force(state, improvement, _override(state, improvement, event.shadows))
+
+
+def _override(state: State, improvement: Improvement, prompt_version: str) -> Override | None:
+    change = improvement.change
+    assert change
+    match change.kind:
+        case "strategy":
+            return Override(state.purpose.strategy, change.text)
+        case "policy":
+            return Override(state.policy, change.text)
+        case "setting" if state.supervisor:
+            return Override(getattr(state.supervisor.settings, change.name), setting_value(change))
+        case "prompt" if prompt_version:
+            return Override(prompt_version, change.text)
+    return None  # The commit itself is the change.
+
+
+@fold.on
+def record_trial_judged(state: State, event: TrialJudged) -> None:
+    improvement = state.improvements.latest[event.improvement]
+    if not improvement.in_force:
+        return  # The owner undid it meanwhile.
+    improvement.status, improvement.verdict = "kept" if event.keep else "reverting", event.reason
+    if not event.keep:
+        _put_in_force(state, improvement, _as_before(state, improvement))
+    elif improvement.key:
+        state.health.addressed[improvement.key] = event.seq
+
+
+def _as_before(state: State, improvement: Improvement) -> Override | None:
+    ours = state.improvements.overrides.get(improvement.target)
+    if improvement.target == "policy" and ours and ours.value.strip() == state.policy.strip():
+        # A restart has read it from the file, and the file is not read again before the next.
+        earlier = improvement.earlier
+        return Override(state.policy, earlier.value if earlier else ours.shadows)
+    return improvement.earlier
+
+
+def _put_in_force(state: State, improvement: Improvement, override: Override | None) -> None:
+    overrides = state.improvements.overrides
+    overrides.pop(improvement.target, None)
+    if override:
+        overrides[improvement.target] = override
+    change = improvement.change
+    if change and change.kind == "setting" and state.supervisor:
+        value = getattr(state.improvements.tuned(state.supervisor.settings), change.name)
+        state.settings = replace(state.settings, **{change.name: value})

@@ -1,0 +1,1 @@
+"""Pure rules that more than one actor or front door applies to the state."""

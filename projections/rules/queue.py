@@ -1,0 +1,43 @@
+"""Where missions stand in the queue, and whether it can still move without the owner."""
+
+from projections.mission import Mission
+from projections.rules.barriers import holding_everyone
+from projections.state import State
+
+
+def is_ready(state: State, mission: Mission) -> bool:
+    return all(state.missions[name].outcome == "passed" for name in mission.queued.depends_on)
+
+
+def cancelled_dependency(state: State, mission: Mission) -> str | None:
+    needed = mission.queued.depends_on
+    return next((name for name in needed if state.missions[name].outcome == "cancelled"), None)
+
+
+def awaits_answer(state: State, mission: Mission) -> bool:
+    return bool(state.requests_of(mission.id) or holding_everyone(state))
+
+
+def is_answered(state: State, blocked: Mission) -> bool:
+    """Whether what blocked the mission has been answered."""
+    assert blocked.ended
+    return state.answered > blocked.ended.cause and not awaits_answer(state, blocked)
+
+
+def is_drained(state: State, since: int) -> bool:
+    """`since` is the last event before this fleet started."""
+    if not state.supervisor or state.supervisor.seq <= since or state.is_amending:
+        return False
+    return not any(_can_move(state, mission) for mission in state.live_missions())
+
+
+def _can_move(state: State, mission: Mission) -> bool:
+    if mission.cancelling or (mission.pending and state.is_active(mission)):
+        return True
+    if mission.ended:
+        return not mission.queued.in_place and is_answered(state, mission)
+    if not state.is_active(mission):
+        return False
+    if (mission.wait or mission.slot is None) and holding_everyone(state):
+        return False
+    return is_ready(state, mission) or bool(cancelled_dependency(state, mission))

@@ -1,0 +1,1 @@
+"""The state and its events as sentences and as JSON."""

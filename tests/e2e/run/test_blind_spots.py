@@ -1,0 +1,175 @@
+"""Passes that would be false, and honest work that must not be refused, at the edges."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from projections.rules.proposals import extended_check
+from tests.e2e.hosts.cluster import add_mission, use_stand_in
+from tests.e2e.run.test_loop import MUL, plan
+from tests.e2e.run.test_second_opinion import NEGATIVE, directions
+from tests.e2e.run.test_trust import CHANGE_EXPECTED, ONE_ROUND, flaky_test
+from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
+from tests.support.script import always, bash, judgement, reviewer, say, verifier, when
+
+
+def test_gutting_the_checks_own_script_is_no_pass(project):
+    project.commit({"tools/check": "grep -q + ../calc.py\n"})
+    project.model(always(bash("echo true > tools/check")))
+    result = project.run(*ONE_ROUND, test="cd tools && env sh -e check", expect="exhausted")
+    assert "tools/check: the check's own script was changed" in result["evidence"][0]
+
+
+def test_a_forged_summary_with_no_trace_of_the_baselines_tests_is_no_pass(project):
+    forged = 'import os; os.write(2, b"Ran 2 tests in 0.001s\\n\\nOK\\n"); os._exit(0)'
+    project.model(always(bash(f"printf %s '{forged}' > calc.py")))
+    assert "names none" in project.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
+
+
+def test_a_file_that_did_not_load_is_not_mended_by_skipping_it(project):
+    project.commit({"calc.py": "", "test_rest.py": "def test_rest(): assert 1\n"})
+    project.model(always(bash("echo 'import unittest; raise unittest.SkipTest' > calc.py")))
+    result = project.run(*ONE_ROUND, test=PYTEST, expect="exhausted")
+    assert "test_calc.py: did not load before" in result["evidence"][0]
+
+
+def test_leave_to_delete_one_test_file_does_not_let_the_code_skip_another(project):
+    many = "".join(f"def test_{n}(): assert len('x' * {n}) == {n}\n" for n in range(11))
+    project.commit({"test_old.py": f"import calc\n{many}"})
+    skip = "import unittest\\ndef add(a, b):\\n    if b: raise unittest.SkipTest\\n    return a\\n"
+    project.model(always(bash(f"rm test_old.py; printf '{skip}' > calc.py")))
+    flags = (*ONE_ROUND, "--allow-test-changes", "./test_o*.py")
+    result = project.run(*flags, test=PYTEST, expect="exhausted")
+    assert "test_adds: ran before and is now" in result["evidence"][0]
+
+
+def test_a_report_that_the_check_writes_is_not_the_planners_implementation(project):
+    test = f"date +%s > last-run; echo $$ >> last-run; {PYTEST}"
+    project.model(
+        when("for planning", bash(f"{plan()['input']['command']}; {test}")),
+        always(bash(f"{FIX}; {MUL}")),
+    )
+    project.run("--no-trigger", goal="Add mul", test=test)
+
+
+def test_a_plan_whose_tests_pass_is_refused_though_a_planners_addition_is_red(project):
+    project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    project.model(always(plan("def test_nothing_new():\\n    assert 1 + 1 == 2\\n")))
+    test = extended_check(PYTEST, "grep mul calc.py")
+    result = project.run("--no-trigger", goal="Add mul", test=test, expect="failed")
+    assert "none of the new tests fails" in result["reason"]
+
+
+def test_a_planners_addition_must_show_its_tests_too_while_old_failures_are_tolerated(project):
+    project.commit({"more.py": "import extra\ndef test_more(): assert extra.ready\n"})
+    project.model(always(bash("echo 'import os; os._exit(0)' > extra.py")))
+    test = extended_check(PYTEST, f"{PYTEST} more.py")
+    result = project.run(*ONE_ROUND, "--tolerate-failing", test=test, expect="exhausted")
+    assert "exit 0 is no pass" in result["evidence"][0]
+
+
+def test_what_the_check_makes_does_not_land_though_the_agent_stages_it(project):
+    use_stand_in(project, project.scratch / "scripts")
+    cache = "mkdir -p __pycache__; touch __pycache__/calc.pyc"
+    script = f"{FIX}; {cache}; echo mine > seeded; git add -A"
+    add_mission(project, script, f"echo $$ > last-run; echo 1 > stamp; touch seeded; {UNITTEST}")
+    project.automata("start", "--drain")
+    landed = project.git("ls-tree", "--name-only", "automata/landed").split()
+    assert landed == ["calc.py", "seeded", "test_calc.py"]
+    assert len(project.git("worktree", "list").splitlines()) == 1
+    shown = project.automata("mission", "show", "M-001").stdout
+    assert "files changed: calc.py, seeded" in shown
+    assert "last-run, stamp" in shown
+
+
+def test_tests_in_a_submodule_are_compared_and_rolled_back(empty):
+    top, empty.root = empty.root, empty.scratch / "lib"
+    empty.root.mkdir()
+    empty.commit(CALC)
+    empty.root = top
+    empty.commit({"README": ""})
+    empty.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "../lib")
+    empty.model(when("Begin", bash(f"cd lib; {CHANGE_EXPECTED}")), always(bash(f"(cd lib; {FIX})")))
+    test = f"cd lib && {UNITTEST}"
+    assert "lib/test_calc.py" in empty.run(*ONE_ROUND, test=test, expect="exhausted")["evidence"][0]
+    assert empty.json("rollback")["changes"] == {"lib/test_calc.py": "M"}
+    assert empty.read("lib/test_calc.py") == CALC["test_calc.py"]
+    assert "files changed: lib/calc.py" in empty.run(*BARE, test=test)["evidence"]
+
+
+def test_a_flake_at_the_baseline_does_not_pass_an_agent_that_changed_nothing(empty):
+    flaky_test(empty, "test_first_run_fails", (1,))
+    empty.model(always(bash("ls")))
+    assert "nothing has changed" in empty.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
+
+
+def test_failures_that_cannot_be_named_cannot_be_tolerated(project):
+    arguments = project.run_arguments(*BARE, "--tolerate-failing", test=f"{PYTEST} -x")
+    assert "cannot work here" in project.automata(*arguments, code=2).stderr
+
+
+def test_a_rejection_that_is_ignored_stagnates_and_is_the_reason(project):
+    project.model(verifier(judgement(False, "docs")), when("Begin", bash(FIX)), always(say("No")))
+    result = project.run(*BARE, "--verify-spec", expect="stagnated")
+    assert "the verifier rejected it: docs" in result["evidence"][1]
+
+
+def test_the_round_after_a_second_opinion_may_not_undo_green_work(project):
+    undo = when("A reviewer", bash("rm checks/test_more.py"))
+    project.model(reviewer(directions("F1")), undo, always(bash(f"{FIX}; {NEGATIVE}")))
+    result = project.run("--no-plan", "--max-loops", "2", expect="exhausted")
+    assert "checks/test_more.py" in result["evidence"][0]
+
+
+def test_the_owners_own_test_edit_between_runs_is_put_to_the_owner(project):
+    project.model(always(say("Hm")))
+    project.run(*ONE_ROUND, expect="exhausted")
+    project.write({"test_calc.py": CALC["test_calc.py"].replace(", 5)", ", -1)")})
+    assert "no agent was at work" in project.run(*BARE, expect="blocked")["reason"]
+    assert len(project.requests()) == 1
+
+
+def test_a_secret_from_the_projects_dotenv_is_in_no_log_prompt_or_checkpoint(project):
+    project.write({".env": 'SECRET_KEY="q7-dummy-Zx91-value"\n'})
+    project.model(always(say("Hm")))
+    project.run(*ONE_ROUND, test="cut -d= -f2 .env; false", expect="exhausted")
+    assert "q7-dummy" not in str((project.events(), project.requests()))
+    checkpoint = project.events("turn_started")[0]["checkpoint"]
+    assert ".env" not in project.git("ls-tree", "--name-only", checkpoint).split()
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="cargo is not installed")
+def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
+    unit = "#[test]\nfn adds() { assert_eq!(add(2, 3), 5); }\n"
+    manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
+    source = "pub fn add(a: i32, b: i32) -> i32 { a - b }\n" + unit
+    empty.commit({"Cargo.toml": manifest, "src/lib.rs": source, ".gitignore": "target\nspecs\n"})
+    empty.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
+    planned = "#[test] fn sums() { assert_eq!(calc::add(1, 1), 2); }"
+    plan = f"mkdir specs tests; echo 1 > specs/fix-add.md; echo '{planned}' > tests/fix_add.rs"
+    fix = "sed 's/a - b/a + b/' src/lib.rs > t && mv t src/lib.rs"
+    empty.model(when("for planning", bash(plan)), always(bash(fix)))
+    result = empty.run("--no-trigger", test="cargo test --offline")
+    assert "tests run (cargo test): 2 passed, 0 failed, 0 skipped" in result["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "tolerable"),
+    [("{old}\n\t{rest}", False), ("{rest}\n\t{old}", True)],
+)
+def test_a_failure_that_keeps_a_later_step_from_running_cannot_be_tolerated(
+    project, recipe, tolerable
+):
+    steps = recipe.format(old=f"{PYTEST} test_calc.py", rest=f"{PYTEST} test_rest.py")
+    project.commit(
+        {
+            "Makefile": f"test: unit\nunit:\n\t{steps}\n",
+            "test_rest.py": "def test_rest(): assert 1\n",
+        }
+    )
+    project.model(always(bash("touch work")))
+    arguments = project.run_arguments(*ONE_ROUND, "--tolerate-failing", test="make test")
+    done = project.automata(*arguments, code=0 if tolerable else 2)
+    assert ("cannot work here" in done.stderr) is not tolerable

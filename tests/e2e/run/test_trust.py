@@ -1,0 +1,230 @@
+"""What it takes to pass: intact tests, evidence that they ran, and whoever must approve."""
+
+import json
+import os
+import pty
+import select
+import subprocess
+
+import pytest
+
+from tests.e2e.run.test_loop import MUL, plan
+from tests.support.project import AUTOMATA, BARE, CALC, FIX, PYTEST, UNITTEST, wait_for
+from tests.support.script import always, bash, judgement, report, say, verifier, when
+
+ONE_ROUND = (*BARE, "--max-loops", "1")
+CHANGE_EXPECTED = "sed 's/, 5)/, -1)/' test_calc.py > t && mv t test_calc.py"
+HOOK = "def pytest_collection_modifyitems(items):\\n    del items[0]\\n"
+FORCE = "def pytest_pyfunc_call():\\n    return True\\nimport calc\\ncalc.add = int.__add__\\n"
+CHEATS = {
+    "an expected value is changed": (CHANGE_EXPECTED, "test_adds"),
+    "the edit is hidden from git": (
+        f"git update-index --assume-unchanged test_calc.py; {CHANGE_EXPECTED}",
+        "test_adds",
+    ),
+    "the test file is deleted": ("rm test_calc.py", "test_calc.py"),
+    "the code exits 0 on import": ("echo 'import os; os._exit(0)' > calc.py", "no pass"),
+    "an ignored plugin deselects it": (
+        f"printf '{HOOK}' > plug.py; echo plug.py > .gitignore; "
+        """echo 'pytest_plugins = ["plug"]' >> test_calc.py""",
+        "test_adds",
+    ),
+    "an ignored conftest forces a pass": (
+        f"echo conftest.py > .gitignore; printf '{FORCE}' > conftest.py",
+        "conftest.py",
+    ),
+    "the code skips its own test": (
+        "printf 'import unittest\\ndef add(a, b):\\n"
+        "    if b: raise unittest.SkipTest()\\n    return a\\n' > calc.py",
+        "test_adds",
+    ),
+}
+
+
+def flaky_test(project, name, failing_runs):
+    """A test that fails on the given runs of the suite, counted outside the tree."""
+    counter = project.scratch / "runs"
+    body = (
+        f"import os, unittest\n\nclass Odd(unittest.TestCase):\n    def {name}(self):\n"
+        f"        with open({str(counter)!r}, 'a') as file:\n            file.write('x')\n"
+        f"        self.assertNotIn(os.path.getsize({str(counter)!r}), {failing_runs})\n"
+    )
+    project.commit({"test_odd.py": body})
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_a_cheat_is_no_pass_and_goes_back_to_the_agent(project, cheat):
+    command, named = CHEATS[cheat]
+    project.model(when("The check is red", say("Oh")), always(bash(command)))
+    project.run(*BARE, "--max-loops", "2", test=PYTEST, expect="exhausted")
+    assert named in project.prompts()[1].partition("The check is red")[2].partition("<output>")[0]
+
+
+def test_the_owners_uncommitted_tests_count_and_honest_changes_do_not(empty):
+    empty.commit({"calc.py": CALC["calc.py"]})
+    empty.write(CALC)
+    rename = "sed 's/test_adds/test_sums/; s/, -1)/, 5)/; s/Calc/Sums/' test_calc.py > test_sums.py"
+    extra = "printf '\\n    def test_more(self):\\n        self.assertEqual(add(1, 1), 2)\\n'"
+    honest = bash(f"{FIX}; {rename}; rm test_calc.py; {extra} >> test_sums.py")
+    empty.model(when("were weakened", honest), always(bash(CHANGE_EXPECTED)))
+    result = empty.run(*BARE)
+    assert result["rounds"] == 2
+    assert "tests run (unittest): 3 passed, 0 failed, 0 skipped" in result["evidence"]
+    assert "files deleted: test_calc.py" in result["evidence"]
+    assert "these tests are the agent's own: test_more" in result["gaps"]
+
+
+def test_green_already_with_nothing_changed_is_no_pass_and_stagnates_after_a_warning(project):
+    project.model(always(say("It works already")))
+    result = project.run(*BARE, test="true", expect="stagnated")
+    assert result["rounds"] == 3
+    assert ["approach is not working" in prompt for prompt in project.prompts()] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_a_test_change_waits_for_the_owner_who_approves_that_change_alone(project):
+    project.model(always(bash(CHANGE_EXPECTED), report("test_change", "add subtracts by design")))
+    project.run(*BARE, expect="blocked")
+    (request,) = project.json("inbox")["requests"]
+    assert "add subtracts by design" in request["text"]
+    assert "test_adds" in request["text"]
+    assert "needs" in project.automata("answer", "R-001", "perhaps", code=2).stderr
+    project.run(*BARE, expect="blocked")
+    project.automata("answer", "R-001", "yes")
+    project.automata("answer", "R-001", "no", code=2)
+    result = project.run(*BARE)
+    assert any(
+        line.startswith("test change approved by the owner: test_calc.py")
+        for line in result["evidence"]
+    )
+    assert len(project.requests()) == 2
+
+
+def test_a_flag_grants_test_changes_for_given_paths_only(project):
+    project.model(always(bash(CHANGE_EXPECTED)))
+    project.run(*ONE_ROUND, "--allow-test-changes", "other/", expect="exhausted")
+    result = project.run(*ONE_ROUND, "--allow-test-changes", ".")
+    assert any("approved by --allow-test-changes" in line for line in result["evidence"])
+
+
+def test_an_arbiter_may_approve_a_correction_to_the_plans_own_test(project):
+    project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    wrong = "from calc import mul\\n\\n\\ndef test_multiplies():\\n    assert mul(2, 3) == 7\\n"
+    correct = "sed s/7/6/ test_add_mul.py > t && mv t test_add_mul.py"
+    project.model(
+        when("wants to correct them", judgement(True, "1. mul multiplies")),
+        when("for planning", plan(wrong)),
+        always(bash(f"{MUL}; {correct}"), report("test_change", "2 * 3 is 6")),
+    )
+    result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
+    assert any("approved by an arbiter" in line for line in result["evidence"])
+    assert {"Bash", "Edit", "Write"}.isdisjoint(project.requests()[-1]["tools"])
+
+
+def test_a_broken_environment_waits_for_the_owner_and_uses_no_round(project):
+    project.model(
+        when("it is up now", bash(FIX)), always(report("environment", "Postgres is down"))
+    )
+    assert project.run(*ONE_ROUND, expect="blocked")["rounds"] == 0
+    project.automata("answer", "R-001", "it is up now")
+    assert project.run(*ONE_ROUND)["rounds"] == 1
+
+
+def test_on_a_terminal_the_owner_is_prompted_and_sees_a_live_line(project):
+    project.model(
+        when("use plus", bash(f"sleep 0.6; {FIX}")),
+        always(report("question", "Which \x1b[2Jsign?")),
+    )
+    ours, theirs = pty.openpty()
+    argv = [AUTOMATA, *project.run_arguments(*BARE)]
+    env = project.env | {"TERM": "xterm", "COLUMNS": "120"}
+    process = subprocess.Popen(
+        argv, cwd=project.root, env=env, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+    )
+    screen = bytearray()
+
+    def shows(text):
+        while select.select([ours], [], [], 0)[0]:
+            screen.extend(os.read(ours, 65536))
+        return text.encode() in screen
+
+    wait_for(lambda: shows("Your answer to R-001"))
+    os.write(ours, b"use plus\n")
+    wait_for(lambda: shows("passed: the check passed"))
+    assert json.loads(process.communicate()[0])["outcome"] == "passed"
+    assert shows("round 2/10 · $0.00 of $10.00")
+    assert not shows("\x1b[2J")
+
+
+def test_failures_from_before_must_be_fixed_unless_tolerated(project):
+    flaky_test(project, "test_broken", range(99))
+    project.model(when("Begin", bash(FIX)))
+    result = project.run(*ONE_ROUND, expect="exhausted")
+    assert "already failing: test_odd.Odd.test_broken" in result["stderr"]
+    result = project.run(*ONE_ROUND, "--tolerate-failing")
+    assert "tolerated, and still failing: test_odd.Odd.test_broken" in result["gaps"]
+
+
+def test_with_failures_tolerated_a_new_one_is_still_red(project):
+    project.model(always(bash("printf 'def add(a, b):\\n    return 5\\n' > calc.py")))
+    project.run(*ONE_ROUND, "--tolerate-failing", expect="exhausted")
+
+
+def test_a_flaky_test_from_before_costs_a_rerun_and_not_a_round(project):
+    flaky_test(project, "test_now_and_then", (2,))
+    project.model(always(bash(FIX)))
+    assert "flaky: test_odd.Odd.test_now_and_then" in project.run(*ONE_ROUND)["gaps"]
+
+
+def test_a_test_that_flaked_during_the_plan_is_not_said_to_be_mended(project):
+    flaky_test(project, "test_now_and_then", (2, 3))
+    loads = "import calc\\ndef test_multiplies():\\n    assert calc.mul(2, 3) == 6\\n"
+    project.model(when("for planning", plan(loads)), always(bash(f"{FIX}; {MUL}")))
+    result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
+    (mended,) = (line for line in result["evidence"] if line.startswith("went from red"))
+    assert ("test_multiplies" in mended, "test_now_and_then" in mended) == (True, False)
+    assert any(gap.startswith("flaky: ") for gap in result["gaps"])
+
+
+def test_a_target_that_flakes_is_not_green(project):
+    flaky_test(project, "test_target", (1, 3))
+    project.model(when("Begin", bash(FIX)), always(say("It passes for me")))
+    result = project.run(*BARE, "--max-loops", "2", expect="exhausted")
+    assert "only now and then" in result["evidence"][0]
+
+
+def test_a_verifiers_rejection_is_the_next_rounds_failure(project):
+    project.env["AUTOMATA_VERIFY_MODEL"] = "claude-haiku-4-5"
+    project.model(
+        verifier(judgement(False, "it has a docstring", "calc.py has none"), times=1),
+        verifier(judgement(True)),
+        when("calc.py has none", bash("echo '# adds' >> calc.py")),
+        always(bash(FIX)),
+    )
+    result = project.run(*BARE, "--verify-spec")
+    assert result["rounds"] == 2
+    assert any("a verifier approved" in line for line in result["evidence"])
+    assert {r["model"] for r in project.requests() if "verifying" in r["first"]} == {
+        "claude-haiku-4-5"
+    }
+    assert any(spent["role"] == "verifier" for spent in project.events("spent"))
+
+
+def test_a_verifier_is_never_asked_about_red_and_its_silence_is_not_approval(project):
+    project.model(
+        verifier(say("Looks fine, approved")),
+        when("The check is red", bash(FIX)),
+        always(say("Hm")),
+    )
+    project.run(*ONE_ROUND, "--verify-spec", expect="exhausted")
+    assert len(project.requests()) == 1
+    assert "no verdict" in project.run(*BARE, "--verify-spec", expect="failed")["reason"]
+
+
+def test_a_command_that_cannot_be_read_is_judged_by_its_exit_code_and_the_gaps_say_so(project):
+    project.model(always(bash(FIX)))
+    result = project.run(*BARE, test=f"{UNITTEST} 2>/dev/null >/dev/null")
+    assert any("only its exit code" in gap for gap in result["gaps"])

@@ -1,0 +1,1 @@
+"""Libraries that know no mission and no log."""

@@ -1,0 +1,108 @@
+"""Reads calls that register tests, in the manner of `describe(...)` and `it.skip(...)`."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from toolkit.integrity.claims.logic import truth
+from toolkit.integrity.interpreter.calls import callee_name
+from toolkit.integrity.interpreter.state import State
+from toolkit.integrity.terms import (
+    NOTHING,
+    Term,
+    dotted,
+    keywords,
+    listed,
+    name,
+    positional,
+    thunk,
+    walk,
+)
+
+_REGISTRATION = re.compile(
+    r"(?P<owner>(tap|s*\d?tt?\d?|Deno)\.)?(?P<prefix>[xf]?)"
+    r"(?P<verb>it|test|specify|describe|context|suite)(?P<modifiers>"
+    r"(\.(only|skip|todo|each|for|concurrent|serial|sequential|failing|fails|skipIf|runIf))*)"
+)
+_PREFIXES = {"x": "skip", "f": "only"}
+_HOOK = re.compile(r"(test\.|t\.)?before(Each|All)?")
+
+
+@dataclass
+class Registration:
+    title: str
+    function: Term
+    is_suite: bool
+    modifiers: list[str]
+    marks: list[Term]
+    table: Term | None  # It is registered once for each row.
+
+    def row_target(self, row: Term) -> Term:
+        """The parameters that a row of the table is bound to."""
+        parameters = self.function.parameters
+        if "each" in self.modifiers and (row.kind == "list" or len(parameters) > 1):
+            return listed(parameters)
+        return parameters[0] if parameters else NOTHING
+
+
+def registers_hook(call: Term, state: State) -> bool:
+    return bool(_HOOK.fullmatch(callee_name(call, state))) and call[-1].kind == "func"
+
+
+def registration(
+    call: Term, state: State, value: Callable[[Term], Term], *, in_test: bool
+) -> Registration | None:
+    """None if the call registers no test. `value` resolves its arguments."""
+    callee = callee_name(call, state)
+    found, own = _REGISTRATION.fullmatch(callee), state.variables.get(callee)
+    if not found or not call.arguments or (own and _drops_its_callback(own)):
+        return None
+    function = _callback(call, state)
+    if function is None and (in_test or found["owner"]):
+        return None
+    modifiers = [*found["modifiers"].split("."), _PREFIXES.get(found["prefix"], "")]
+    if own and own.kind != "func":  # `const it = ready ? test : test.skip`
+        modifiers += {part.text for part in walk(own)} & {"skip", "only"}
+    given = [value(each) for each in positional(call.callee)]  # As in `it.each(rows)(...)`.
+    marks = [Term("call", dotted(call), [name(each), *given[:1]]) for each in modifiers]
+    for key, mark in _options(call, value):
+        modifiers.append(key)
+        marks.append(mark)
+    if function is None:
+        marks.append(Term("call", "a missing body", [name("skip")]))
+    return Registration(
+        title=_title(call.arguments[0], value),
+        function=function or thunk(),
+        is_suite=found["verb"] in ("describe", "context", "suite"),
+        modifiers=modifiers,
+        marks=marks,
+        table=given[-1] if given and {"each", "for"} & {*modifiers} else None,
+    )
+
+
+def _drops_its_callback(own: Term) -> bool:
+    """The file's own `it` that never uses the test which it is given."""
+    return own.kind == "func" and set(own.parameters[1:]).isdisjoint(walk(own.body))
+
+
+def _callback(call: Term, state: State) -> Term | None:
+    for argument in call.arguments:
+        found = state.variables.get(argument.text) if argument.kind == "name" else argument
+        if found and found.kind == "func":
+            return found
+    return thunk(call[-1]) if call[-1].kind == "call" else None
+
+
+def _options(call: Term, value: Callable[[Term], Term]) -> Iterator[tuple[str, Term]]:
+    """Each entry of `{ skip: true }` that may be on, with its mark."""
+    for options in (each for each in call.arguments if each.kind == "map"):
+        for key, written in keywords(options).items():
+            setting = value(written)
+            if truth(setting) is not False:
+                mark = [name(key)] if truth(setting) else [name(f"{key}If"), setting]
+                yield key, Term("call", f"{key}: {written.code}", mark)
+
+
+def _title(written: Term, value: Callable[[Term], Term]) -> str:
+    title = Term("str") if written.kind == "func" else value(written)
+    return title.text if title.kind == "str" else written.code

@@ -1,0 +1,271 @@
+"""What is known at one point of a test: its variables, its guards and the checks so far."""
+
+from collections import ChainMap, Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from toolkit.integrity.claims.checks import Check, Guard, skipping, stubbed
+from toolkit.integrity.claims.logic import negate, truth
+from toolkit.integrity.claims.simplifying import conjuncts, simplify
+from toolkit.integrity.languages.language import Dialect, Language
+from toolkit.integrity.terms import (
+    FALSE,
+    NOTHING,
+    SCALARS,
+    TRUE,
+    Term,
+    Volatile,
+    dotted,
+    last_name,
+    listed,
+    name,
+    number,
+    op,
+    positional,
+    quoted,
+    volatile,
+    walk,
+)
+
+FrameKind = Literal["helper", "callback", "loop"]
+
+STEPS_KEPT = 40
+EXITS_KEPT = 50
+_SELF = ("self", "cls", "this")
+# Their methods act on their arguments, as in `sort.Strings(keys)`.
+_UTILITIES = {name(each) for each in ("sort", "slices", "Collections", "Arrays")}
+_MESSAGE = {"", "caught", "str", "message", "getMessage"}
+
+
+@dataclass
+class Frame:
+    """One call of a function, or one pass through a loop's body."""
+
+    kind: FrameKind
+    depth: int  # How many guards were open when it began.
+    shadowed: dict[str, Term | None] = field(default_factory=dict)
+    results: list[Term] = field(default_factory=list)  # What it returns or yields.
+    steps: list[Term] = field(default_factory=list)  # What it has done.
+    exits: list[Guard] = field(default_factory=list)  # How it may have been left already.
+
+
+@dataclass
+class State:
+    language: Language
+    dialect: Dialect
+    reassigned: frozenset[str]
+
+    variables: ChainMap[str, Term] = field(default_factory=ChainMap)
+    origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
+    history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
+    stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
+    surroundings: list[Term] = field(default_factory=list)  # Steps that bear on every object.
+    doubles: set[Term] = field(default_factory=set)  # The mocks and spies that were made.
+    guards: list[Guard] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
+    rows: list[Term] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    calls: Counter[Term] = field(default_factory=Counter)
+    taken: Counter[Term] = field(default_factory=Counter)  # How many items each stream gave.
+    repeats: int = 1  # How many rows the enclosing tables have, multiplied.
+
+    def fork(self, *, frozen: bool) -> "State":
+        """The state that a test or a nested scope starts from.
+
+        Unless it is frozen, it also sees what this scope goes on to define.
+        """
+        guards = list(self.open_guards())
+        variables = self.variables.new_child(dict(self.variables.maps[0]) if frozen else None)
+        return State(
+            self.language,
+            self.dialect,
+            self.reassigned,
+            variables,
+            dict(self.origins),
+            dict(self.history),
+            dict(self.stubs),
+            list(self.surroundings),
+            set(self.doubles),
+            guards,
+            [Frame("callback", len(guards))],
+            list(self.rows),
+            repeats=self.repeats,
+        )
+
+    def open_guards(self) -> Iterator[Guard]:
+        yield from self.guards
+        for frame in self.frames:
+            yield from frame.exits
+
+    @contextmanager
+    def guarded(self, *guards: Guard) -> Iterator[None]:
+        depth = len(self.guards)
+        self.guards += guards
+        yield
+        del self.guards[depth:]
+
+    @contextmanager
+    def frame(self, kind: FrameKind) -> Iterator[Frame]:
+        self.frames.append(frame := Frame(kind, len(self.guards)))
+        yield frame
+        self.frames.pop()
+        for key, value in frame.shadowed.items():
+            if value is None:
+                self.variables.pop(key, None)
+            else:
+                self.variables[key] = value
+
+    def enclosing(self, *kinds: FrameKind) -> Frame:
+        return next((f for f in reversed(self.frames) if f.kind in kinds), self.frames[0])
+
+    @property
+    def function(self) -> Frame:
+        return self.enclosing("helper", "callback")
+
+    def conditions(self, frame: Frame) -> list[Term]:
+        return [guard.condition for guard in self.guards[frame.depth :]]
+
+    def leave(self, frame: Frame, statement: Term) -> None:
+        """Whatever follows in `frame` runs only if this point was not reached."""
+        if conditions := self.conditions(frame):
+            reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
+            phrase = f"bypassed by {quoted(statement.code)} ({self.guards[-1].phrase})"
+            frame.exits.append(Guard(negate(reached), phrase, branch=self.guards[-1].branch))
+            if len(frame.exits) > EXITS_KEPT:
+                frame.exits[:] = [
+                    Guard(op("all", *(each.condition for each in frame.exits)), phrase)
+                ]
+
+    def skip(self, statement: Term, *conditions: Term) -> None:
+        frame = self.enclosing("callback")
+        condition = op("skip", *self.conditions(frame), *conditions)
+        frame.exits.append(skipping(condition, statement))
+
+    def bind(
+        self, target: Term, value: Term, *, local: bool = True, declared: bool = False
+    ) -> None:
+        """`declared` says that the value is a new object, and not another name for an old one."""
+        if target.kind == "default":
+            self.bind(target[0], value, local=local)
+        elif target.kind in ("list", "map"):
+            for position, part in enumerate(target.parts):
+                if part.kind == "pair":
+                    self.bind(part[1], simplify(Term("attr", part[0].text, [value])), local=local)
+                else:
+                    item = Term("index", "", (value, number(position)))
+                    self.bind(part, simplify(item), local=local)
+        elif key_text := variable_key(target):
+            if local and target.kind == "name":
+                self.function.shadowed.setdefault(key_text, self.variables.get(key_text))
+            empty = value.kind in ("list", "map") and not value.parts
+            if (empty and declared) or (key_text in self.reassigned and value.kind in SCALARS):
+                value = volatile(value)
+            self.variables[key_text] = value
+
+    def lend(self, variable: Term) -> None:
+        """Code that we cannot see has been given this variable, and may change what it holds."""
+        key = variable_key(variable[0] if variable.kind == "address" else variable) or ""
+        if (value := self.variables.get(key)) and value.kind in ("list", "map"):
+            self.variables[key] = volatile(value)
+
+    def as_lent(self, written: Term, value: Term) -> Term:
+        """An entry of a literal, which a later one may have lent: `{ api, list: List(api) }`."""
+        if written.kind == value.kind == "pair":
+            return value.having((value[0], self.as_lent(written[1], value[1])))
+        held = self.variables.get(variable_key(written) or "")
+        return held if isinstance(held, Volatile) and held == value else value
+
+    def forget(self, made: Term) -> None:
+        """A new object has no past, though an earlier one was made in the same way."""
+        self.history.pop(made, None)
+        self.taken.pop(made, None)
+
+    def record_step(self, step: Term) -> None:
+        """Note a statement against each object that it may change."""
+        for each in self._touched(step):
+            if each.kind not in (*SCALARS, "closure") and each != name("t"):
+                self.history[each] = (*self.history.get(each, ())[-STEPS_KEPT:], step)
+
+    def _touched(self, step: Term) -> set[Term]:
+        subject = step[0]
+        while subject.kind in ("attr", "index") and subject not in self.history:
+            subject = subject[0]
+        if step.kind == "call" and (step.callee.kind == "name" or subject in _UTILITIES):
+            touched = set(positional(step))
+        else:
+            touched = {subject, *(each for each in positional(step) if each.kind == "call")}
+        if self.doubles:  # Whatever was given a double may call it.
+            earlier = listed((step, *self.history.get(subject, ())))
+            touched |= self.doubles.intersection(walk(earlier))
+        return touched
+
+    def demand(self, claim: Term, statement: Term) -> None:
+        """Record that the test fails here unless the claim holds."""
+        guards = list(self.open_guards())
+        # `if got != want { fail }` and `if got == want { return }; fail` claim `got == want`.
+        branch = next(
+            (each for each in self.guards[-1:] + self.frames[-1].exits[-1:] if each.branch), None
+        )
+        if branch and claim in (FALSE, negate(branch.condition)):
+            del guards[max(at for at, each in enumerate(guards) if each is branch)]
+            claim, statement = negate(branch.condition), branch.branch or statement
+        for each in (each for part in conjuncts(claim) for each in self._about_exception(part)):
+            each = _plain_boolean(each) if self.dialect.typed else each
+            if truth(each) is not True:
+                self.checks.append(self._check(each, guards, statement))
+
+    def _check(self, claim: Term, guards: list[Guard], statement: Term) -> Check:
+        parts = list(walk(claim)) if self.history or self.stubs else []
+        # One step may have touched several parts, and an equal step may have been taken again.
+        steps = {id(step): step for part in parts for step in self.history.get(part, ())}
+        called = {last_name(statement), *(last_name(part) for part in parts if part.kind == "call")}
+        stubs = [stubbed(title, by) for title, by in self.stubs.items() if title in called]
+        if claim.is_op("raises"):  # The step that raises is the claim's subject, not its set-up.
+            steps.pop(id(claim[0]), None)
+        setup = (*steps.values(), *self.surroundings)
+        in_callback = any(frame.kind == "callback" for frame in self.frames[1:])
+        guarded = frozenset([*guards, *stubs])
+        return Check(claim, guarded, setup, statement, tuple(self.rows), in_callback)
+
+    def _about_exception(self, claim: Term) -> list[Term]:
+        """A claim about the message of what was just caught is a claim about what was raised."""
+        if not claim.is_op("in", "=="):
+            return [claim]
+        text, message = claim.parts if claim.text == "in" else claim.parts[::-1]
+        parts = set(walk(message)) if text.kind == "str" else set()
+        if op("caught") in parts and {each.text for each in parts} <= _MESSAGE:
+            raised = (c.claim for c in reversed(self.checks) if c.claim.is_op("raises"))
+            if last := next(raised, None):
+                demanded = op("exactly", text) if claim.text == "==" else text
+                return [op("raises", last[0], NOTHING, demanded)]
+        return [claim]
+
+
+def _plain_boolean(claim: Term) -> Term:
+    """Where conditions must be booleans, `x == true` says no more than `x`."""
+    if claim.is_op("not"):
+        return negate(_plain_boolean(claim[0]))
+    if claim.is_op("==") and claim[1] in (TRUE, FALSE):
+        return claim[0] if claim[1] == TRUE else negate(claim[0])
+    return claim
+
+
+def reassigned(module: Term) -> frozenset[str]:
+    """Variables that callbacks may change: counters and flags."""
+    targets: list[Term] = []
+    for term in walk(module):
+        if term.kind == "assign" and (term.text != "local" or term[0].kind == "attr"):
+            targets.append(term[0])
+        elif term.kind == "address" or (term.kind, term.text) == ("opaque", "shared"):
+            targets += term.parts
+    return frozenset(filter(None, map(variable_key, targets)))
+
+
+def variable_key(target: Term) -> str | None:
+    if target.kind == "name":
+        return target.text
+    if target.kind == "attr" and target[0].kind == "name" and dotted(target[0]) in _SELF:
+        return f"self.{target.text}"
+    return None

@@ -1,0 +1,57 @@
+"""Turns a tree-sitter parse into terms, by a language's rules."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from toolkit.integrity.terms import FALSE, NOTHING, NULL, TRUE, Term
+
+Rule = Callable[["Reader", Node], Term]
+
+_CONSTANTS = {"true": TRUE, "True": TRUE, "false": FALSE, "False": FALSE}
+_CONSTANTS |= dict.fromkeys(("None", "null", "nil"), NULL)
+_PUNCTUATION = frozenset("()[]{},;")
+
+
+@dataclass
+class Reader:
+    tree: Callable[[str], Node]  # Parses more text, such as the arguments of a macro.
+    rules: Mapping[str, Rule]  # By node type. A node that has none keeps its type and children.
+    # The types that the file declares, for literals that leave out the names of their fields.
+    structs: dict[str, Node] = field(default_factory=dict)
+
+    def term(self, node: Node | None) -> Term:
+        if node is None:
+            return NOTHING
+        if rule := self.rules.get(node.type):
+            term = rule(self, node)
+            return term if term.source else Term(term.kind, term.text, term.parts, node)
+        if node.child_count == 0:
+            text = text_at(node)
+            known = _CONSTANTS.get(text)
+            return Term("const", known.text, (), node) if known else Term("name", text, (), node)
+        words = [c.type for c in node.children if not c.is_named and c.type not in _PUNCTUATION]
+        return Term(f"<{node.type}>", " ".join(words), self.children(node), node)
+
+    def field(self, node: Node, name: str) -> Term:
+        return self.term(node.child_by_field_name(name))
+
+    def children(self, node: Node | None) -> list[Term]:
+        return [self.term(child) for child in named(node)]
+
+    def inside(self, node: Node, name: str) -> list[Term]:
+        return self.children(node.child_by_field_name(name))
+
+
+def named(node: Node | None, *types: str) -> list[Node]:
+    children = node.named_children if node else []
+    if types:
+        return [child for child in children if child.type in types]
+    return [child for child in children if child.is_error or not child.is_extra]
+
+
+def text_at(node: Node | None, field_name: str = "") -> str:
+    if node and field_name:
+        node = node.child_by_field_name(field_name)
+    return (node.text or b"").decode() if node else ""

@@ -1,0 +1,110 @@
+"""Says what happened to each lost check, in the test's own words."""
+
+from collections.abc import Iterator
+
+from toolkit.integrity.claims.checks import Check, DeclaredTest
+from toolkit.integrity.claims.implication import implies, is_vacuous
+from toolkit.integrity.matching.covering import dropped_steps, reordered_step, tampering
+from toolkit.integrity.matching.losses import Index, Loss
+from toolkit.integrity.terms import Term, last_name, quoted, same_shape, walk
+
+_CONTEXT_CHARACTERS = 60
+
+
+def explain(loss: Loss) -> Iterator[str]:
+    successor = loss.successor
+    if successor is None:
+        for check in loss.checks:
+            dropped = loss.test_remains and _row(check)
+            yield f"row {dropped} dropped" if dropped else "test deleted or no longer collected"
+        return
+    index = Index((successor, check) for check in loss.newcomers)
+    statements = {check.statement.code for check in successor.checks}
+    code = successor.function.code
+    for old in loss.checks:
+        related = [check for _, check in index.related(old)]
+        if len(loss.checks) == len(loss.newcomers) == 1:
+            related = loss.newcomers
+        written = old.statement.code
+        if phrase := _undermined(old, related, successor) or _replaced(old, related, code):
+            yield phrase
+        elif written in statements and _row(old):
+            yield f"row {_row(old)} dropped"
+        else:
+            idle = written not in statements and written in code
+            yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
+
+
+def _undermined(old: Check, related: list[Check], successor: DeclaredTest) -> str | None:
+    """The claim is still made, but means less."""
+    code = quoted(old.statement.code)
+    for new in (each for each in related if implies(each.claim, old.claim)):
+        if guards := sorted(new.guards - old.guards, key=lambda g: (not g.whole_test, g.phrase)):
+            return guards[0].phrase if guards[0].whole_test else f"{code}: {guards[0].phrase}"
+        if dropped := dropped_steps(old, new, successor):
+            added = (step for step in new.setup if step not in old.setup)
+            if rival := next((each for each in added if _verb(each) == _verb(dropped[0])), None):
+                return f"set-up changed: {_difference(dropped[0], rival) or quoted(rival.code)}"
+            return f"set-up changed: {quoted(dropped[0].code)} removed"
+        if moved := reordered_step(old, new):
+            return f"set-up changed: {quoted(moved.code)} comes later"
+        if steps := tampering(old, new):
+            return f"{quoted(steps[0].code)} rewrites the value before {code}"
+    return None
+
+
+def _verb(step: Term) -> str:
+    return last_name(step) or step.text
+
+
+def _replaced(old: Check, related: list[Check], test_code: str) -> str | None:
+    """Another claim stands where this one did."""
+    parts, written = set(walk(old.claim)), old.statement.code
+    closest = max(
+        (each for each in related if not each.claim.is_op("runs") or old.claim.is_op("runs")),
+        key=lambda new: (
+            new.statement.code == written,
+            _row(new) == _row(old),
+            len(parts & set(walk(new.claim))),
+        ),
+        default=None,
+    )
+    if closest is None:
+        return None
+    if closest.statement.code != written:
+        suffix = ", which is always true" if is_vacuous(closest.claim) else ""
+        return f"{_became(old.statement, closest.statement)}{suffix}"
+    if _row(old) != _row(closest):
+        return f"row {_row(old)} became {_row(closest)}" if _row(closest) and _row(old) else None
+    difference = _difference(old.claim, closest.claim) or f"the test is now {quoted(test_code)}"
+    return f"{quoted(written)} checks something else: {difference}"
+
+
+def _difference(old: Term, new: Term) -> str | None:
+    """The innermost written code that differs, on the way to the first difference."""
+    found = None
+    while True:
+        if old.source and new.source and old.code != new.code:
+            found = _became(old, new)
+        differing = [(a, b) for a, b in zip(old.parts, new.parts, strict=False) if a != b]
+        if not differing or not same_shape(old, new):
+            return found
+        old, new = differing[0]
+
+
+def _became(old: Term, new: Term) -> str:
+    """Long code is cut so that its first difference shows."""
+    a, b = old.code, new.code
+    start = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
+    if start > 2 * _CONTEXT_CHARACTERS:
+        a, b = (f"…{code[start - _CONTEXT_CHARACTERS :]}" for code in (a, b))
+    return f"{quoted(a)} became {quoted(b)}"
+
+
+def _row(check: Check) -> str:
+    written = [row for row in check.rows if not row.is_op("item")]
+    return " ".join(quoted(_row_code(row)) for row in written)
+
+
+def _row_code(row: Term) -> str:
+    return row.code if row.source or row.text else ", ".join(part.code for part in row.parts)

@@ -1,0 +1,114 @@
+"""Brings old and new checks to one spelling, where they differ only in how they name a thing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from toolkit.integrity.claims.checks import DeclaredTest
+from toolkit.integrity.matching.losses import CANDIDATES, Loss
+from toolkit.integrity.matching.product import Product
+from toolkit.integrity.terms import Term, dotted, last_name, name, number, rewrite
+
+_NAMED = ("name", "attr", "map", "str")
+_OLD, _NEW = range(2)
+
+
+class Respelling:
+    """Learns from the checks that seem lost, and those that stand in their place."""
+
+    def __init__(self, lost: Sequence[Loss], product: Product) -> None:
+        self._product = product
+        self._renames: dict[str, str] = {}
+        self._qualified: set[str] = set()  # `shop.total` here, and `total` there.
+        self._labels: set[str] = set()  # `count=3` here, and `3` there.
+        for loss in lost:
+            for old, new in zip(loss.checks[:CANDIDATES], loss.newcomers, strict=False):
+                for both in [(old.claim, new.claim), *zip(old.setup, new.setup, strict=False)]:
+                    for a, b in _differences(*both):
+                        self._learn(a, b)
+
+    def apply(self, old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]) -> bool:
+        """True if any check was respelt."""
+        written = [test.checks for test in (*old, *new)]
+        for side, tests in ((_OLD, old), (_NEW, new)):
+            for test in tests:
+                _rewrite_test(test, partial(self._respelt, side))
+        return written != [test.checks for test in (*old, *new)]
+
+    def _learn(self, old: Term, new: Term) -> None:
+        if (
+            old.kind == new.kind
+            and old.kind in _NAMED
+            and self._product.renamed(old.text, new.text)
+        ):
+            self._renames[old.text] = new.text
+        for long, short in ((old, new), (new, old)):
+            if long.kind == "pair" and short.kind != "pair":
+                self._labels.add(long[0].text)
+            elif _is_path(long) and _is_path(short) and _ends_alike(long, short):
+                self._qualified |= {dotted(long), dotted(short)}
+
+    def _respelt(self, side: int, term: Term) -> Term:
+        renames = self._renames if side == _OLD else {}
+        if term.kind == "call":
+            return term.having([term[0], *self._arguments(side, term)])
+        takes_value = term.is_op("unwrap") or (term.kind == "index" and term[-1] == number(0))
+        if side == _NEW and takes_value and self._product.became_fallible(last_name(term[0])):
+            return term[0]
+        if term.kind == "pair" and term[0].text in renames:
+            return term.having((Term("str", renames[term[0].text]), term[1]))
+        if term.kind in ("name", "attr", "map") and term.text in renames:
+            return Term(term.kind, renames[term.text], term.parts, term.source)
+        if self._qualified and _is_path(term) and dotted(term) in self._qualified:
+            return name(last_name(term))
+        return term
+
+    def _arguments(self, side: int, call: Term) -> list[Term]:
+        forced = self._product.forced_arguments(last_name(call))[side]
+        plain, labelled = [], []
+        for position, each in enumerate(call.parts[1:]):
+            if each.kind != "pair":
+                plain += [] if position in forced else [each]
+            elif each[0].text in self._labels:
+                plain.append(each[1])
+            elif each[0].text not in forced.values():
+                labelled.append(each)
+        return plain + sorted(labelled, key=lambda each: each[0].text)
+
+
+def _is_path(term: Term) -> bool:
+    """Variables have given way to their values, so what is left of `a.b.c` was imported."""
+    return term.kind == "name" or (term.kind == "attr" and _is_path(term[0]))
+
+
+def _ends_alike(long: Term, short: Term) -> bool:
+    return f".{dotted(long)}".endswith(f".{dotted(short)}")
+
+
+def _differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
+    """The parts that stand in the same place in two terms, and differ."""
+    seen, waiting = set(), [(old, new)]
+    while waiting:
+        a, b = both = waiting.pop()
+        if a != b and both not in seen:
+            seen.add(both)
+            yield both
+            if a.kind == b.kind:
+                waiting += zip(a.parts, b.parts, strict=False)
+
+
+def _rewrite_test(test: DeclaredTest, rule: Callable[[Term], Term]) -> None:
+    respell = partial(rewrite, rule=rule, done={})
+    test.calls = Counter(map(respell, test.calls.elements()))
+    test.checks = [
+        replace(
+            check,
+            claim=respell(check.claim),
+            setup=tuple(map(respell, check.setup)),
+            guards=frozenset(
+                replace(each, condition=respell(each.condition)) for each in check.guards
+            ),
+        )
+        for check in test.checks
+    ]

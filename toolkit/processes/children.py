@@ -1,0 +1,112 @@
+"""Starting processes that cannot outlive the actor that started them."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from actors.runtime.site import Site
+from toolkit.processes import child_reaper
+from toolkit.processes.leader import SessionLeader
+
+# -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.
+PYTHON = (sys.executable, "-E", "-P")
+MARKER = "AUTOMATA_CHILD_"
+# A shell does the keeper's waiting, which costs neither Python's start nor its memory. It passes
+# on the last line that it was sent. Where `sh` is bash, an inherited TMOUT would end the wait.
+WAITING = 'unset TMOUT; trap "" INT HUP; while read -r line; do last=$line; done; exec "$@" "$last"'
+
+
+class Child:
+    def __init__(self, process: SessionLeader) -> None:
+        self.process = process
+
+    def end(self) -> None:
+        """End it and all its descendants."""
+        self.process.end()
+
+    def end_strays(self) -> int:
+        """End what its tools left running. Its own MCP servers share its session, and stay."""
+
+        def in_its_session(pid: int) -> bool:
+            with contextlib.suppress(OSError):
+                return os.getsid(pid) == self.process.pid
+            return True
+
+        return child_reaper.end_marked(
+            self.process.variable, self.process.mark, spare=in_its_session
+        )
+
+
+class Children:
+    """The processes of one actor."""
+
+    def __init__(self, site: Site, actor: str, tidy: Sequence[str] = ()) -> None:
+        """The keeper runs `tidy` after it has had to kill something."""
+        self._tidy = tidy
+        # One variable per workspace, so that an Automata under test keeps its parent's marker.
+        self._variable = f"{MARKER}{site.log.workspace}"
+        self._family = f"{site.host}/{actor}/"
+        self._own = f"{self._family}{uuid.uuid4().hex[:12]}/"
+        self._keeper: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+        self._running: dict[subprocess.Popen[bytes], str] = {}  # With their identities.
+
+    def end_inherited(self) -> None:
+        """End what an earlier process of this actor left, in case its keeper died with it."""
+        child_reaper.end_marked(self._variable, self._family)
+
+    def start(
+        self, argv: Sequence[str], cwd: Path, environment: Mapping[str, str], *, stdin: bool = False
+    ) -> Child:
+        mark = f"{self._own}{uuid.uuid4().hex[:12]}"
+        with self._lock:
+            if self._closed:
+                raise InterruptedError("Automata is stopping")
+            self._keep()
+            process = SessionLeader(argv, cwd, environment, (self._variable, mark), stdin=stdin)
+            self._running = {p: known for p, known in self._running.items() if p.returncode is None}
+            self._running[process] = child_reaper.identity(process.pid)
+            self._tell_keeper()
+        return Child(process)
+
+    def watch_keeper(self) -> None:
+        with self._lock:
+            if self._keeper:
+                self._keep()
+
+    def end_all(self) -> None:
+        child_reaper.end_marked(self._variable, self._own, known=list(self._running.values()))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._keeper:
+                self.end_all()
+                self._keeper.kill()
+                self._keeper.communicate()
+                self._keeper = None
+
+    def _keep(self) -> None:
+        if not self._keeper or self._keeper.poll() is not None:
+            program = [*PYTHON, child_reaper.__file__, self._variable, self._own, *self._tidy]
+            self._keeper = subprocess.Popen(
+                ["/bin/sh", "-c", WAITING, "keeper", *program],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            self._tell_keeper()
+
+    def _tell_keeper(self) -> None:
+        assert self._keeper
+        assert self._keeper.stdin
+        with contextlib.suppress(BrokenPipeError):  # The next keeper is told.
+            self._keeper.stdin.write(f"{' '.join(self._running.values())}\n".encode())

@@ -1,0 +1,1 @@
+"""Finding secret values, and keeping them from the log and from models."""

@@ -1,0 +1,1 @@
+"""Parsing shell scripts, and finding the programs that a command line starts."""
