@@ -12,7 +12,7 @@ from toolkit.secrets.tracked import head_of
 def mask_of(site: Site, mission: Mission) -> Mask:
     roots = dict.fromkeys((site.tree(mission), site.root))
     names = secrets_of(roots, site.environment, policy_of(site, mission))
-    return less_tracked(names, site.root, mission.onto or _first_head(site, mission))
+    return less_tracked(names, site.root, mission.delivery.onto or _first_head(site, mission))
 
 
 def _first_head(site: Site, mission: Mission) -> str:

@@ -33,7 +33,7 @@ def print_lines(lines: Iterable[bytes]) -> None:
 
 
 def mission_text(state: State, mission: Mission, *, running: bool = True) -> str:
-    rounds = counted(mission.rounds, "round")
+    rounds = counted(mission.turns.rounds, "round")
     lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
     if ended := mission.ended:
         if ended.outcome != "passed":
@@ -44,7 +44,7 @@ def mission_text(state: State, mission: Mission, *, running: bool = True) -> str
     elif mission.wait:
         lines.append(mission.wait.reason)
     if advice := next_step(state, mission, running):
-        if mission.queued.in_place:
+        if mission.kind == "run":
             advice += f" `automata mission cancel {mission.id}` lets the goal start afresh."
         lines.append(advice)
     return "\n".join(lines)
@@ -65,16 +65,16 @@ def status_text(state: State, limit: int | None = 30, *, running: bool = True) -
 
 
 def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]:
-    cost = f"{'~' if mission.estimated else ''}${mission.cost_usd:.2f}"
+    cost = f"{'~' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"
     doing, title = activity_now(state, mission, running), one_line(mission.title, 60)
-    number, noun = counted(mission.rounds, "round").split()
+    number, noun = counted(mission.turns.rounds, "round").split()
     yield f"{mission.id}  {doing:<12} {number:>2} {noun:<6} {cost:>8}  {title}"
     why = mission.ended or mission.wait
     if doing == "interrupted":
         yield f"       {next_step(state, mission, running)}"
-    elif mission.reverted:
+    elif mission.delivery.reverted:
         yield "       Its change was reverted."
-    elif mission.undos and mission.final:
+    elif mission.turns.undos and mission.final:
         yield "       Its tree was rolled back since. `automata rollback --undo` undoes that."
     elif why and not mission.final:
         yield f"       {one_line(why.reason, 120)}"

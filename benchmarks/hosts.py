@@ -52,7 +52,9 @@ def fleet(cluster: Cluster, missions: int, hosts: int) -> None:
     os.mkfifo(gate)  # Opening it blocks, at no cost, until it is opened from here.
     began = time.time()
     queue(cluster, missions, gate)
-    wait_for(lambda: sum(m.turn_live for m in view.sync().missions.values()) == missions, 300)
+    wait_for(
+        lambda: sum(m.effect.turn_live for m in view.sync().missions.values()) == missions, 300
+    )
     print(f"{missions} agents at work on {hosts} hosts after {time.time() - began:.1f} s")
     processes = [p for host in (cluster.home, *others) for p in host.processes()]
     actors = [p for p in processes if "automata.fleet.member" in p.cmdline()]
@@ -75,7 +77,7 @@ def report(cluster: Cluster, took: float) -> None:
     state, events = cluster.state(), list(cluster.log.events())
     kinds = Counter(event.type for event in events)
     print(f"ended after {took:.1f} s:", dict(Counter(m.outcome for m in state.missions.values())))
-    print("by host:", dict(Counter(mission.host for mission in state.missions.values())))
+    print("by host:", dict(Counter(mission.lease.host for mission in state.missions.values())))
     print("commits landed:", cluster.home.git("rev-list", "--count", "main..automata/landed"))
     print(f"hosts lost: {kinds['host_lost']}; actor failures: {kinds['actor_failed']}")
     print("turns:", dict(Counter(event.ending for event in cluster.events("turn_ended"))))

@@ -62,11 +62,11 @@ class Health(Struct):
 
     def conclude(self, event: MissionEnded, mission: Mission) -> None:
         keys = tuple(dict.fromkeys(f.key for f in self.frictions if f.mission == mission.id))
-        spent = (mission.rounds, mission.cost_usd)
+        spent = (mission.turns.rounds, mission.spending.cost_usd)
         started = self.started.pop(mission.id, 0)
-        if mission.epoch > 1 and any(result.mission == mission.id for result in self.results):
+        if mission.lease.epoch > 1 and any(result.mission == mission.id for result in self.results):
             started = next(r.started for r in self.results if r.mission == mission.id)
-        summary = mission.summary[:SUMMARY_CHARS]
+        summary = mission.turns.summary[:SUMMARY_CHARS]
         self.results = [r for r in self.results[-RESULTS_MAX:] if r.mission != event.mission]
         self.results.append(
             Result(event.seq, mission.id, event.outcome, *spent, keys, started, summary)

@@ -88,7 +88,7 @@ class State(Struct):
 
     def listed_missions(self) -> Iterator[Mission]:
         """One at a time, since the old ones are read from a file."""
-        return (mission for mission in self.missions.values() if not mission.queued.chore)
+        return (mission for mission in self.missions.values() if mission.kind != "planner_task")
 
     def is_active(self, mission: Mission) -> bool:
         """Whether anything should be running for it."""

@@ -20,9 +20,9 @@ HISTORY_SECONDS = 60
 
 def loops(state: State) -> list[Event]:
     return [
-        LoopNoticed(mission.id, mission.step, analysis.repeated)
+        LoopNoticed(mission.id, mission.effect.step, analysis.repeated)
         for mission in state.live_missions()
-        if mission.being_worked_on and not mission.loop
+        if mission.being_worked_on and not mission.effect.loop
         if (analysis := state.analyses[mission.id]).repeats >= REPEATS_MAX
     ]
 

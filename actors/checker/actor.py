@@ -1,7 +1,6 @@
 """The checker: keeps a job queued or running for every check and landing that the log asks for."""
 
 import contextlib
-import copy
 import time
 
 from actors.checker.hosts.transfers import HostTransfers
@@ -55,14 +54,18 @@ class Checker(Actor):
             return []
         self._children.watch_keeper()
         self._amender.attend(state)
-        mine = [mission for mission in state.live_missions() if mission.host == self.site.host]
-        self._jobs.trees.close_all_but({m.id for m in mine if m.slot is not None} | self._busy)
+        mine = [
+            mission for mission in state.live_missions() if mission.lease.host == self.site.host
+        ]
+        self._jobs.trees.close_all_but(
+            {m.id for m in mine if m.lease.slot is not None} | self._busy
+        )
         if self.site.remote or len(state.hosts) > 1:
             self._courier.start()
         self._asked = {
-            mission.pending.seq: mission
+            mission.effect.pending.seq: mission
             for mission in state.live_missions()
-            if mission.pending and self._is_mine(state, mission)
+            if mission.effect.pending and self._is_mine(state, mission)
         }
         self._taken &= self._asked.keys()
         self._queued = {seq: at for seq, at in self._queued.items() if seq in self._asked}
@@ -82,19 +85,19 @@ class Checker(Actor):
 
     def _is_mine(self, state: State, mission: Mission) -> bool:
         """A check runs where the tree is, and a landing on the home host."""
-        if isinstance(mission.pending, LandingRequested):
+        if isinstance(mission.effect.pending, LandingRequested):
             return self._jobs.sharing.at_home
-        held = mission.host == self.site.host and state.is_active(mission)
-        return held and isinstance(mission.pending, CheckRequested)
+        held = mission.lease.host == self.site.host and state.is_active(mission)
+        return held and isinstance(mission.effect.pending, CheckRequested)
 
     def _perform(self, seq: int) -> None:
         if not (mission := self._take(seq)):
             return
-        assert isinstance(mission.pending, CheckRequested | LandingRequested)
+        assert isinstance(mission.effect.pending, CheckRequested | LandingRequested)
         answered = True
         try:
             with contextlib.suppress(FencedError):
-                answered = self._jobs.perform(mission, mission.pending)
+                answered = self._jobs.perform(mission, mission.effect.pending)
         finally:
             with self.view.lock:
                 self._busy.discard(mission.id)
@@ -106,12 +109,12 @@ class Checker(Actor):
         while True:
             with self.view.lock:
                 mission = self._asked.get(seq)
-                if not (mission and mission.pending) or mission.pending.seq != seq:
+                if not (mission and mission.effect.pending) or mission.effect.pending.seq != seq:
                     return None
                 if seq in self._taken:
                     return None
                 if mission.id not in self._busy:  # Its last job may still be winding down.
                     self._taken.add(seq)
                     self._busy.add(mission.id)
-                    return copy.copy(mission)
+                    return mission.copy()
             time.sleep(BUSY_POLL_SECONDS)

@@ -77,7 +77,7 @@ class Jobs:
                 return True
             with self._alone(mission, wanted):
                 outputs = [self._check(mission, request, wanted)]
-            if self._site.remote and not mission.queued.in_place:
+            if self._site.remote and mission.kind != "run":
                 self.sharing.push([mission.id], wanted)  # No event names what only this host has.
         except (WithdrawnError, InterruptedError):
             if not isinstance(request, LandingRequested):
@@ -92,7 +92,7 @@ class Jobs:
     def _wanted(self, request: CheckRequested | LandingRequested) -> bool:
         state = self._checker.view.state
         mission = state.missions[request.mission]
-        current = mission.pending is not None and mission.pending.seq == request.seq
+        current = mission.effect.pending is not None and mission.effect.pending.seq == request.seq
         if isinstance(request, LandingRequested) and mission.owed:
             return False  # The agent hears the owner first.
         return current and state.is_active(mission) and not self._checker.stopping.is_set()
@@ -124,7 +124,7 @@ class Jobs:
         site, mission = self._site, sandboxes.mission
         shell = sandboxes.shell_in(site.tree(mission))
         start = Start()
-        if not mission.queued.in_place:
+        if mission.kind != "run":
             start = self._ready_worktree(mission, request, shell)
         self.sharing.bring_results(mission, wanted)
         command = site.whole(request.command)
@@ -139,7 +139,7 @@ class Jobs:
             return with_preparation(judge_settled(begin), prepared, mission)
         with begin() as check:
             report = check.baseline(*start)
-            if mission.queued.in_place:
+            if mission.kind == "run":
                 with self._checker.view.lock:
                     runs = self._checker.view.state.unfinished_runs()
                 report = with_inherited(report, check.work, [m for m in runs if m.id != mission.id])
@@ -154,22 +154,26 @@ class Jobs:
     def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         site, note = self._site, ready_note(self._site, mission)
         here = request.kind != "baseline" and is_here(site, mission)
-        if here and mission.remake and note.read_text() == mission.onto:
+        if here and mission.delivery.remake and note.read_text() == mission.delivery.onto:
             keep_later_edits(site, self.trees.of(mission), mission)
-        if mission.remake or not here:
+        if mission.delivery.remake or not here:
             note.unlink(missing_ok=True)
             return self._make_worktree(mission, request, shell)
-        if note.read_text() != mission.onto:
+        if note.read_text() != mission.delivery.onto:
             if not self.sharing.at_home:
                 self.sharing.fetch([mission.id], shell.wanted)
             worktrees.take_merge(site, self.trees.of(mission), mission)
-            worktrees.note_ready(site, self.trees.of(mission), mission, mission.onto)
-        return Start(mission.branch, mission.onto)
+            worktrees.note_ready(site, self.trees.of(mission), mission, mission.delivery.onto)
+        return Start(mission.delivery.branch, mission.delivery.onto)
 
     def _make_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
         """From the land branch for a baseline, and otherwise from the latest checkpoint."""
         site, main, settings = self._site, open_root(self._site), mission.settings
-        fresh, at_home, start = request.kind == "baseline", self.sharing.at_home, mission.onto
+        fresh, at_home, start = (
+            request.kind == "baseline",
+            self.sharing.at_home,
+            mission.delivery.onto,
+        )
         if not at_home and is_arriving(mission):
             start = self.sharing.await_start(request.seq, shell.wanted)
         if not at_home or (site.remote and not fresh):
@@ -204,7 +208,7 @@ class Jobs:
             return wanted()
 
         site, main = self._site, open_root(self._site)
-        if mission.host != site.host and site.remote:
+        if mission.lease.host != site.host and site.remote:
             with contextlib.suppress(WithdrawnError):  # It may have landed before a crash.
                 self.sharing.fetch([mission.id], wanted)
         with self.branches:

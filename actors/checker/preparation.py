@@ -64,7 +64,7 @@ def refresh(
     site: Site, tree: Repository, mission: Mission, shell: Shell, timeout: float
 ) -> Prepared:
     """Prepares the checkout, unless it has been, with the manifests that it has now."""
-    if mission.queued.in_place:
+    if mission.kind == "run":
         return Prepared()
     root, last = tree.root, _last_prepared(tree.root)
     if (root / ".gitmodules").exists():
@@ -88,9 +88,9 @@ def refresh(
         if failure := _run(install, plan.survey, shell, timeout):
             failures[name := site.log.scrub(shown(install))] = failure
             # Only for what never worked, so that a failure that the agent caused shows.
-            if (not mission.baseline or name in mission.baseline.unprepared) and plan.fall_back(
-                install
-            ):
+            if (
+                not mission.checks.baseline or name in mission.checks.baseline.unprepared
+            ) and plan.fall_back(install):
                 replaced.append(name)
     made = {*venvs, *(str(install.makes) for install in installs if install.makes)}
     prepared = Prepared(
@@ -121,7 +121,7 @@ def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission
     if report.green:
         instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
         # Any other failure is for the clean checkout to show.
-        known = mission.baseline.unprepared if mission.baseline else ()
+        known = mission.checks.baseline.unprepared if mission.checks.baseline else ()
         doubts = (f"`{n}` failed{instead.get(n, '')}" for n in prepared.failures if n in known)
         return replace(report, doubts=(*report.doubts, *doubts))
     return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
@@ -130,7 +130,7 @@ def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission
 def _new_failures(prepared: Prepared, mission: Mission) -> list[str]:
     if mission.settings.prepare:
         return list(prepared.failures.values())
-    known = mission.baseline.unprepared if mission.baseline else prepared.failures
+    known = mission.checks.baseline.unprepared if mission.checks.baseline else prepared.failures
     return [failure for command, failure in prepared.failures.items() if command not in known]
 
 

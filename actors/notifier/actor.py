@@ -13,7 +13,7 @@ from actors.notifier.service_thread import ServiceThread
 from actors.runtime.actor import Actor
 from actors.runtime.site import Site
 from adapters.chat.access import SlackAccess, TelegramAccess
-from automata.foreground.terminal import Terminal
+from adapters.chat.terminal import Terminal
 from events.base import Event
 from events.chat import SHARED_COMMAND, ChatClosed, ChatOpened, Service
 from events.log.stream import FencedError
@@ -94,7 +94,9 @@ class Notifier(Actor):
         conversation = hashlib.sha256(self._origin() + place.encode()).hexdigest()[:12]
         if not line.open or line.conversation != conversation:
             served = state.live_missions() if self._standing else []
-            running = tuple(m.id for m in served if m.slot is not None and m.takes_a_worker)
+            running = tuple(
+                m.id for m in served if m.lease.slot is not None and m.kind == "worktree"
+            )
             self.writer.commit([ChatOpened(service, conversation, running, self._command)])
 
     def _origin(self) -> bytes:

@@ -1,7 +1,6 @@
 """The runner: keeps exactly the turns running that the log says should be."""
 
 import contextlib
-import copy
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -75,8 +74,8 @@ class Runner(Actor):
         if self.stopping.is_set():
             return []
         self._children.watch_keeper()
-        mine = [m for m in state.live_missions() if m.host == self.site.host]
-        active = {m.id for m in mine if state.is_active(m) and m.slot is not None}
+        mine = [m for m in state.live_missions() if m.lease.host == self.site.host]
+        active = {m.id for m in mine if state.is_active(m) and m.lease.slot is not None}
         self._awake.set(working=bool(active))
         self._clear_seats(but=active | {m.id for m in mine if m.turn})
         if self.site.host not in state.hosts:  # It was taken for dead, and is back.
@@ -88,7 +87,9 @@ class Runner(Actor):
             if not request or (seat and seat.taken == request.seq):
                 continue
             step = (mission.id, request.step, request.epoch)
-            if mission.turn_live:  # Started by an earlier process, whose keeper has ended it.
+            if (
+                mission.effect.turn_live
+            ):  # Started by an earlier process, whose keeper has ended it.
                 remove_mount_points(self.site.tree(mission))
                 return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
             if mission.id not in active:
@@ -120,7 +121,7 @@ class Runner(Actor):
         return self._seats[mission.id]
 
     def _local_copy(self, state: State, mission: Mission) -> Mission:
-        own, at_home = copy.copy(mission), self.site.is_home(state)
+        own, at_home = mission.copy(), self.site.is_home(state)
         own.settings = localised(mission.settings, self.site.environment, at_home=at_home)
         return own
 
@@ -147,5 +148,5 @@ class Runner(Actor):
 
 def _can_warm_up(mission: Mission) -> bool:
     """A worktree is made by the first check, so only the owner's own tree is there this early."""
-    awaits_baseline = mission.queued.in_place and not mission.baseline
+    awaits_baseline = mission.kind == "run" and not mission.checks.baseline
     return awaits_baseline and driver_of(mission.settings.agent).starts_early

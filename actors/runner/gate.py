@@ -15,7 +15,8 @@ from adapters.agents.messages import TARGET_CHARS, call_key, call_target
 from adapters.agents.protocol import TurnResult
 from events.base import Event
 from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
-from projections.mission import Mission, OwnerMessage
+from projections.mission import Mission
+from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import Stop, barrier
 from toolkit.guard.judge import Ruling
 from toolkit.subagent_reports.subagents import ReportGate
@@ -91,7 +92,7 @@ class TurnGate:
         name, key = self._request.mission, call_key(tool, tool_input)
         ask = ruling.action == "ask" and self._request.role == "worker"
         state = self._view.sync()
-        if ask and key in self._mission.grants:
+        if ask and key in self._mission.turns.grants:
             self.record(GrantUsed(name, key))
             return None
         with self._view.lock:
@@ -126,12 +127,12 @@ class TurnGate:
     def halt(self) -> TurnResult | None:
         with self._view.lock:
             state, mission = self._view.state, self._mission
-            if self._cut_off.is_set() or mission.pending != self._request:
+            if self._cut_off.is_set() or mission.effect.pending != self._request:
                 return TurnResult("lost", "this host lost its lease")
             if self._runner.stopping.is_set() or not state.is_active(mission):
                 return TurnResult("stopped", "cancelled" if mission.cancelling else "interrupted")
-            if mission.interrupt:
-                return TurnResult("interrupted", mission.interrupt)
+            if mission.effect.interrupt:
+                return TurnResult("interrupted", mission.effect.interrupt)
             if state.paused:
                 return TurnResult("stopped", "paused")
             if mission.deadline is not None and self.now() >= mission.deadline:
@@ -156,6 +157,6 @@ class TurnGate:
         return text
 
     def _untold(self) -> tuple[tuple[OwnerMessage, ...], str]:
-        live = self._request.role == "worker" and self._mission.turn_live
+        live = self._request.role == "worker" and self._mission.effect.turn_live
         words = self._mission.untold if live else ()
         return words, owner_words(words, self._site.reveal)

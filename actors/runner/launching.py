@@ -116,7 +116,7 @@ def open_session(
     sandbox, notes = None, site.state_dir / "sessions"
     if _runs_commands(settings, role) and not sandbox_gap(settings, role):
         policy, home = policy_of(site, mission), home_of(site)
-        in_worktree = working and not mission.queued.in_place
+        in_worktree = working and mission.kind != "run"
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
         preamble = notes / f"{mission.id}.sh"
         environment |= prepare_sandbox(policy, root, home, preamble, site.log.server.address)
@@ -138,10 +138,11 @@ def open_session(
         model=who.model,
         schema=schema,
         resume=resume,
-        budget_usd=settings.budget_usd and settings.budget_usd - mission.cost_usd,
+        budget_usd=settings.budget_usd and settings.budget_usd - mission.spending.cost_usd,
         sandbox=sandbox,
         notes=notes,
         account=accounts.get(who.agent, {}),
-        prefers_subscription=settings.billing == "subscription" or mission.left_subscription,
+        prefers_subscription=settings.billing == "subscription"
+        or mission.spending.left_subscription,
     )
     return driver.open(launch, children)

@@ -39,8 +39,8 @@ class ReviewContext:
 
     def diff(self, since: str) -> str:
         """Up to the checked tree. A secret file is only named, since a diff quotes its lines."""
-        assert self.mission.check
-        root, trees = self.repository.root, (since, self.mission.check.tested)
+        assert self.mission.checks.last
+        root, trees = self.repository.root, (since, self.mission.checks.last.tested)
         guard = guard_for(self.site, self.mission, root)
         changed = self.repository.run("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")
         secrets = [name for name in changed if name and not may_read(guard, root / name)]
@@ -56,8 +56,8 @@ class ReviewContext:
 
 
 def _review(context: ReviewContext) -> str:
-    assert context.mission.opinion
-    brief, questions = context.mission.opinion.brief, context.prompts.lenses()
+    assert context.mission.checks.opinion
+    brief, questions = context.mission.checks.opinion.brief, context.prompts.lenses()
     assert brief
     return context.prompts.fill(
         "review",
@@ -69,20 +69,20 @@ def _review(context: ReviewContext) -> str:
 
 
 def _verify(context: ReviewContext) -> str:
-    diff = context.diff(context.mission.origin)
+    diff = context.diff(context.mission.checks.origin)
     return context.prompts.fill("verify", mission=context.about, diff=diff)
 
 
 def _arbitrate(context: ReviewContext) -> str:
     mission = context.mission
-    assert mission.check
-    assert mission.appeal
+    assert mission.checks.last
+    assert mission.turns.appeal
     return context.prompts.fill(
         "arbitrate",
         mission=context.about,
-        changes=bullets(mission.check.weakenings),
-        explanation=mission.appeal.detail,
-        diff=context.diff(mission.base),
+        changes=bullets(mission.checks.last.weakenings),
+        explanation=mission.turns.appeal.detail,
+        diff=context.diff(mission.checks.base),
     )
 
 
@@ -116,6 +116,6 @@ def prepare(context: ReviewContext, task: str) -> Question:
             chore.prompt, **_files_for(chore.prompt, context.prompts), **chore.values
         )
         return Question(prompt, chore.schema, landed or repository.snapshot())
-    assert mission.check
+    assert mission.checks.last
     compose, answer = TASKS[task]
-    return Question(compose(context), schema_of(answer), mission.check.tested)
+    return Question(compose(context), schema_of(answer), mission.checks.last.tested)

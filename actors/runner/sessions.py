@@ -117,7 +117,7 @@ class MissionSessions:
 
     def _unreported_cost(self, request: TurnRequested) -> list[Spent]:
         mission = self._runner.view.sync().missions[request.mission]
-        return unmetered(mission) if mission.pending == request else []
+        return unmetered(mission) if mission.effect.pending == request else []
 
     def _work(
         self,
@@ -128,7 +128,7 @@ class MissionSessions:
     ) -> TurnResult:
         checkpoint = self._checkpoint(mission, request, repository)
         session = self._worker_session(mission, repository)
-        fresh = session.id != mission.session_id
+        fresh = session.id != mission.turns.session_id
         prompts, reveal = self._prompts(mission), self._site.reveal
         if fresh:
             with self._runner.view.lock:
@@ -141,7 +141,7 @@ class MissionSessions:
         told = worker_prompts.SAME_TASK if self._unanswered == (session.id, task) else task
         prompt = worker_prompts.worker_prompt(start, told, mission, reveal, fresh=fresh)
         prompt = Relocation.of(self._site.root, repository.root).text(prompt)
-        heard = mission.words[-1].seq if mission.words else 0
+        heard = mission.messages.received[-1].seq if mission.messages.received else 0
         step = (mission.id, request.step, request.epoch)
         caveats = (*caveats_of(mission), *session.caveats)
         started = TurnStarted(
@@ -178,7 +178,9 @@ class MissionSessions:
                 schema=schema,
             )
             step = (mission.id, request.step, request.epoch)
-            started = TurnStarted(*step, session.id, True, mission.latest, prompts.versions)
+            started = TurnStarted(
+                *step, session.id, True, mission.checks.checkpoint, prompts.versions
+            )
             try:
                 outcome = self._converse(session, prompt, started, request, copy, transcript)
             finally:
@@ -189,13 +191,13 @@ class MissionSessions:
 
     def _accounts_for(self, mission: Mission) -> Accounts:
         """Read only once where the agent works in the owner's checkout, and could edit them."""
-        if self._accounts is None or not mission.queued.in_place:
+        if self._accounts is None or mission.kind != "run":
             self._accounts = accounts_of(self._site, mission)
         return self._accounts
 
     def _prompts(self, mission: Mission) -> Prompts:
         improvements = self._runner.view.state.improvements
-        return Prompts(self._site.root, None if mission.queued.in_place else improvements.value_of)
+        return Prompts(self._site.root, None if mission.kind == "run" else improvements.value_of)
 
     def _converse(
         self,
@@ -222,7 +224,7 @@ class MissionSessions:
         return session.turn(prompt, gate, request.timeout, request.idle_timeout)
 
     def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
-        check = mission.check
+        check = mission.checks.last
         if check and check.checkpoint and 0 <= self._site.log.clock() - check.time < FRESH_SECONDS:
             return check.checkpoint
         return repository.keep(repository.snapshot(), self._site.ref(mission.id, str(request.step)))
@@ -231,8 +233,8 @@ class MissionSessions:
         """The live process, else the conversation resumed, else a fresh one."""
         live, terms = self._worker, (mission.settings, mission.policy)
         if live and live.alive and self._opened_with == terms:
-            only_warmed_up = not mission.checkpoints
-            if only_warmed_up or live.id == mission.session_id:
+            only_warmed_up = not mission.turns.checkpoints
+            if only_warmed_up or live.id == mission.turns.session_id:
                 return live
         self._dismiss_worker()
         accounts = self._accounts_for(mission)
@@ -240,7 +242,7 @@ class MissionSessions:
             open_session, self._site, self._children, mission, "worker", repository, accounts
         )
         try:
-            self._worker = start(resume=mission.session_id)
+            self._worker = start(resume=mission.turns.session_id)
         except ForgottenError:
             self._worker = start()
         self._opened_with = terms
@@ -253,6 +255,6 @@ class MissionSessions:
 
     def _publish_output(self, mission: Mission, repository: Repository) -> Path:
         """Inside the tree, since the agent is kept out of Automata's own state."""
-        stored = self._site.blob(mission.check.output if mission.check else "")
+        stored = self._site.blob(mission.checks.last.output if mission.checks.last else "")
         output = stored.read_bytes() if stored.is_file() else b"It is on another host.\n"
         return write_export(repository.root, "run/last-check.log", output)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from actors.runtime.prompts.library import Prompts
 from events.checks import CheckFinished
 from events.turns import TurnRequested
-from projections.mission import Mission, OwnerMessage
+from projections.mission import Mission
+from projections.mission_parts import OwnerMessage
 from projections.state import State
 from projections.text.briefing import are_related, digest, direction
 
@@ -42,8 +43,8 @@ def owner_words(words: Iterable[OwnerMessage], reveal: Reveal) -> str:
 
 def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = None) -> str:
     criteria = bullets(mission.queued.criteria)
-    spec = mission.plan.spec[:spec_chars] if mission.plan else ""
-    where = mission.baseline.spec_path if mission.baseline else ""
+    spec = mission.checks.plan.spec[:spec_chars] if mission.checks.plan else ""
+    where = mission.checks.baseline.spec_path if mission.checks.baseline else ""
     return paragraphs(
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
@@ -67,8 +68,8 @@ def opening(
 
 def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
     """What stands in place of the opening for a session that has had it."""
-    round_begins = request.round not in mission.checkpoints
-    only_planned = request.task == "act" and round_begins and not mission.history
+    round_begins = request.round not in mission.turns.checkpoints
+    only_planned = request.task == "act" and round_begins and not mission.checks.history
     phases = prompts.text("phases") if only_planned else ""
     return paragraphs(phases, f"Still on the goal: {mission.title}")
 
@@ -76,14 +77,17 @@ def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
 def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
     """What this turn is for."""
     stuck = prompts.text("stuck") if request.stuck else ""
-    refusal = mission.refusal and f"Your test change was refused by an arbiter: {mission.refusal}"
+    refusal = (
+        mission.turns.refusal
+        and f"Your test change was refused by an arbiter: {mission.turns.refusal}"
+    )
     task = _task(prompts, mission, request, output_path)
     return paragraphs(task, _inherited(mission), refusal, stuck)
 
 
 def _inherited(mission: Mission) -> str:
     """After the first turn, each check lists those that remain."""
-    found = mission.check.inherited if mission.check else ()
+    found = mission.checks.last.inherited if mission.checks.last else ()
     listed = bullets(str(each.weakening) for each in found if not each.committed)
     return listed and (
         "An earlier session weakened these tests, and the check is red until they ask what they "
@@ -92,32 +96,32 @@ def _inherited(mission: Mission) -> str:
 
 
 def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:
-    words = mission.words if fresh else mission.untold
+    words = mission.messages.received if fresh else mission.untold
     return paragraphs(start, _cut_short(mission), task, owner_words(words, reveal))
 
 
 def _handoff(mission: Mission) -> str:
     rounds = bullets(
         f"Round {past.number}: {past.result}" + (past.summary and f". It said: {past.summary}")
-        for past in mission.history[-HANDOFF_ROUNDS:]
+        for past in mission.checks.history[-HANDOFF_ROUNDS:]
     )
     return rounds and f"You take over from an earlier session; its work is in the tree.\n{rounds}"
 
 
 def _cut_short(mission: Mission) -> str:
-    if not mission.cut_short:
+    if not mission.turns.cut_short:
         return ""
-    return f"The last turn was cut short ({mission.cut_short[:200]}). Look at what it left."
+    return f"The last turn was cut short ({mission.turns.cut_short[:200]}). Look at what it left."
 
 
 def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
-    check, verdict = mission.check, mission.verdict
+    check, verdict = mission.checks.last, mission.checks.verdict
     assert check
     if request.task == "plan":
         return _plan(prompts, mission, output_path)
-    if request.task == "directions" and mission.opinion:
+    if request.task == "directions" and mission.checks.opinion:
         directions = bullets(
-            f"{d.direction} ({d.lens}; {d.fact})" for d in mission.opinion.directions
+            f"{d.direction} ({d.lens}; {d.fact})" for d in mission.checks.opinion.directions
         )
         return prompts.fill("directions", directions=directions)
     rejected = verdict and not verdict.approved
@@ -127,7 +131,7 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
         return f"The check is green, but a verifier rejected the work.\n{cited}"[:FAILURE_BYTES]
     if check.kind in ("baseline", "plan"):
-        start = "The plan is accepted. Now implement it." if mission.plan else "Begin."
+        start = "The plan is accepted. Now implement it." if mission.checks.plan else "Begin."
         if check.exit_code == 0:
             return start
         leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
@@ -136,7 +140,7 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
 
 
 def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
-    check, baseline = mission.check, mission.baseline
+    check, baseline = mission.checks.last, mission.checks.baseline
     assert check
     assert baseline
     expectation = (

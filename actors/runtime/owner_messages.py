@@ -16,22 +16,12 @@ from projections.rules.replies import (
     is_stop,
     reason_in,
 )
+from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_MENDING, NEEDS_YES_OR_NO
 from projections.state import State
 from toolkit.errors import SetupError
 
 TEXT_CHARS_MAX = 100_000
 MISSION_CHARS_MAX = 200_000  # A fresh session is given all of a mission's messages at once.
-NEEDS_YES_OR_NO = (
-    "test_change",
-    "tolerate",
-    "call",
-    "overage",
-    "budget",
-    "improvement",
-    "unheard",
-)
-NEEDS_CARRY_ON = ("failures", "account")  # They hold the fleet, and only a yes closes them.
-NEEDS_MENDING = ("environment", "landing")  # The answer says that something has been seen to.
 
 
 class Interface(NamedTuple):
@@ -111,12 +101,12 @@ def steering(state: State, mission: Mission, text: str, door: Interface) -> Resp
         paused = pausing(door)
         ending = "" if mission.final else f" `{_cancel(door)} {mission.id}` ends it for good."
         return Response(paused.events, paused.text + ending)
-    if mission.landed or mission.final:
+    if mission.delivery.landed or mission.final:
         raise SetupError(too_late(mission))
     if mission.cancelling or mission.queued.chore:
         what = "is being cancelled" if mission.cancelling else "is one question to a model"
         raise SetupError(f"{mission.id} {what}, so no agent will hear that.")
-    text, said = checked_text(text), sum(len(word.text) for word in mission.words)
+    text, said = checked_text(text), sum(len(word.text) for word in mission.messages.received)
     if said + len(text) > MISSION_CHARS_MAX:
         raise SetupError(
             f"That was not sent. A mission takes {MISSION_CHARS_MAX:,} characters of messages, "
@@ -127,7 +117,7 @@ def steering(state: State, mission: Mission, text: str, door: Interface) -> Resp
 
 def is_landing(mission: Mission) -> bool:
     """Whether the branch may move before the checker has read a new message."""
-    return isinstance(mission.pending, LandingRequested)
+    return isinstance(mission.effect.pending, LandingRequested)
 
 
 def too_late(mission: Mission) -> str:

@@ -48,7 +48,7 @@ class Site:
         return not state.supervisor or state.supervisor.host == self.host
 
     def tree(self, mission: Mission) -> Path:
-        return self.root if mission.queued.in_place else self.state_dir / "worktrees" / mission.id
+        return self.root if mission.kind == "run" else self.state_dir / "worktrees" / mission.id
 
     @property
     def refs(self) -> str:
@@ -60,7 +60,10 @@ class Site:
     def environment_for(self, mission: Mission) -> dict[str, str]:
         """The user's own, less Automata's secrets: for agents and test commands."""
         inherited = without_secrets(self.environment)
-        return inherited | {"AUTOMATA_MISSION": mission.id, "AUTOMATA_SLOT": str(mission.slot or 0)}
+        return inherited | {
+            "AUTOMATA_MISSION": mission.id,
+            "AUTOMATA_SLOT": str(mission.lease.slot or 0),
+        }
 
     def blob(self, name: str) -> Path:
         return self.state_dir / "blobs" / name

@@ -61,16 +61,16 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
         return _cancel(state, mission)
     if mission.ended:
         return _reopen_if_answered(state, mission)
-    if mission.slot is None or not state.is_active(mission):
+    if mission.lease.slot is None or not state.is_active(mission):
         return []
     # The home host lands, whoever holds the lease.
-    landing = mission.landed or isinstance(mission.pending, LandingRequested)
-    if mission.host not in state.hosts and not landing:
+    landing = mission.delivery.landed or isinstance(mission.effect.pending, LandingRequested)
+    if mission.lease.host not in state.hosts and not landing:
         return _fail_over(state, mission)
     # A `run` that was interrupted may come back to find its slot given away.
-    between_steps = mission.queued.in_place and not mission.pending
-    if between_steps and mission.slot in queue.slots_of_others(state, mission):
-        return [queue.lease(state, mission, mission.host)]
+    between_steps = mission.kind == "run" and not mission.effect.pending
+    if between_steps and mission.lease.slot in queue.slots_of_others(state, mission):
+        return [queue.lease(state, mission, mission.lease.host)]
     step = course.next_step(state, mission, now)
     if step and isinstance(step[0], LandingRequested):
         return consent.instead_of_landing(state, mission) or step
@@ -79,10 +79,10 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
 
 def _cancel(state: State, mission: Mission) -> list[Event]:
     """An effect that is under way ends first, so that its cost or its commit is on record."""
-    if mission.landed:
+    if mission.delivery.landed:
         return course.finish(mission)
-    talking = mission.turn_live and mission.host in state.hosts
-    if talking or isinstance(mission.pending, LandingRequested):
+    talking = mission.effect.turn_live and mission.lease.host in state.hosts
+    if talking or isinstance(mission.effect.pending, LandingRequested):
         return []
     return cancellation(mission)
 

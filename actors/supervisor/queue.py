@@ -14,13 +14,15 @@ FAILURES_IN_A_ROW = 3
 
 def start_next(state: State) -> list[Event]:
     live = state.live_missions()
-    running = [mission for mission in live if mission.slot is not None]
-    waiting = [mission for mission in live if mission.slot is None and state.is_active(mission)]
-    worker_free = sum(m.takes_a_worker for m in running) < state.settings.workers
+    running = [mission for mission in live if mission.lease.slot is not None]
+    waiting = [
+        mission for mission in live if mission.lease.slot is None and state.is_active(mission)
+    ]
+    worker_free = sum(m.kind == "worktree" for m in running) < state.settings.workers
     for mission in sorted(waiting, key=rank):
         if cancelled := cancelled_dependency(state, mission):
             return [MissionEnded(mission.id, "failed", f"{cancelled} was cancelled")]
-        if mission.takes_a_worker and not worker_free:
+        if mission.kind == "worktree" and not worker_free:
             continue
         if not is_ready(state, mission) or _is_held_back(state, mission, running):
             continue
@@ -32,19 +34,19 @@ def start_next(state: State) -> list[Event]:
 def lease(state: State, mission: Mission, host: str) -> LeaseGranted:
     """It keeps its slot if it can, and otherwise has the lowest that is free."""
     taken = slots_of_others(state, mission)
-    wanted = count() if mission.slot is None else chain([mission.slot], count())
+    wanted = count() if mission.lease.slot is None else chain([mission.lease.slot], count())
     slot = next(number for number in wanted if number not in taken)
-    return LeaseGranted(mission.id, host, mission.epoch + 1, slot)
+    return LeaseGranted(mission.id, host, mission.lease.epoch + 1, slot)
 
 
 def slots_of_others(state: State, mission: Mission) -> set[int | None]:
     others = (other for other in state.live_missions() if other is not mission)
-    return {other.slot for other in others if state.is_active(other)}
+    return {other.lease.slot for other in others if state.is_active(other)}
 
 
 def _is_held_back(state: State, mission: Mission, running: list[Mission]) -> bool:
-    if mission.queued.in_place:  # The tree's last agent must have ended.
-        return any(other.queued.in_place and other.turn_live for other in running)
+    if mission.kind == "run":  # The tree's last agent must have ended.
+        return any(other.kind == "run" and other.effect.turn_live for other in running)
     if mission.queued.chore:
         return False
     # A review or a change is about to say how the next missions should go.
@@ -60,12 +62,12 @@ def rank(mission: Mission) -> tuple[bool, bool, int, int]:
 
 def host_for(state: State, mission: Mission) -> str | None:
     """Where its tree is, if that host is up; otherwise the least busy one."""
-    if not mission.takes_a_worker:
+    if mission.kind != "worktree":
         home = state.supervisor.host if state.supervisor else None
         return home if home in state.hosts else None
-    if mission.host in state.hosts:
-        return mission.host
-    load = [other.host for other in state.live_missions() if other.slot is not None]
+    if mission.lease.host in state.hosts:
+        return mission.lease.host
+    load = [other.lease.host for other in state.live_missions() if other.lease.slot is not None]
     return min(state.hosts, key=load.count, default=None)
 
 

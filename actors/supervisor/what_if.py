@@ -121,15 +121,15 @@ class Shadow:
             if getattr(mission.settings, name) == getattr(first, name)
         }
         settings = replace(mission.settings, **rules)
-        other = replace(mission, settings=settings)
+        other = replace(mission.copy(), settings=settings)
         if self._unspent:  # Its turn was stopped before its closing words.
-            other.cost_usd, other.round_done = mission.cost_usd - self._unspent, False
-            other.appeal = None
+            other.spending.cost_usd -= self._unspent
+            other.turns.round_done, other.turns.appeal = False, None
         return other
 
     def _at_decision(self, event: Event) -> Divergence | None:
         mission = self._mission
-        if mission.ended or mission.cancelling or mission.slot is None:
+        if mission.ended or mission.cancelling or mission.lease.slot is None:
             return None
         other = self._other()
         recorded, move = (_next_move(self._state, m, event.time) for m in (mission, other))
@@ -156,16 +156,18 @@ class Shadow:
         assert mission.turn
         if mission.turn.role != "worker":
             cut = deepcopy(other)
-            missions.fold(cut, TurnEnded(cut.id, cut.step, cut.epoch, "stopped"))
+            missions.fold(cut, TurnEnded(cut.id, cut.effect.step, cut.lease.epoch, "stopped"))
             return _parting(event.seq, other, _next_move(self._state, cut, event.time))
         if isinstance(event, Spent):
             # If no call follows, the tree is the recorded one, and so is its check.
             self._unspent += event.usd
             return None
-        where = f"round {mission.round}" if mission.round else "the plan"
+        where = f"round {mission.turns.round}" if mission.turns.round else "the plan"
         reason = f"{where} is cut short, and its half-done work is taken to be red"
         reason = f"{other_cap.reason}; {reason}"
-        return Divergence(event.seq, "over_budget", reason, other.rounds, round(other.cost_usd, 6))
+        return Divergence(
+            event.seq, "over_budget", reason, other.turns.rounds, round(other.spending.cost_usd, 6)
+        )
 
 
 def _cap_spent(state: State, mission: Mission, now: float) -> Stop | None:
@@ -201,12 +203,12 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
             outcome, reason = None, "it would have asked a verifier"
         case _:
             outcome, reason = None, unknown
-    return Divergence(seq, outcome, reason, other.rounds, round(other.cost_usd, 6))
+    return Divergence(seq, outcome, reason, other.turns.rounds, round(other.spending.cost_usd, 6))
 
 
 def _orphaned(mission: Mission, partings: Mapping[str, Divergence]) -> Divergence | None:
     """It started, but under the other rules what it depends on may not have passed."""
-    if not mission.epoch:
+    if not mission.lease.epoch:
         return None
     for name in mission.queued.depends_on:
         if (needed := partings.get(name)) and needed.outcome != "passed":
@@ -220,10 +222,10 @@ def _change(mission: Mission, parting: Divergence, defect_seq: int) -> Change:
     return Change(
         mission.id,
         mission.outcome,
-        mission.rounds,
-        round(mission.cost_usd, 6),
+        mission.turns.rounds,
+        round(mission.spending.cost_usd, 6),
         parting,
-        saved_usd=round(mission.cost_usd - parting.cost_usd, 6) if known else 0.0,
+        saved_usd=round(mission.spending.cost_usd - parting.cost_usd, 6) if known else 0.0,
         pass_lost=known and mission.outcome == "passed" and parting.outcome != "passed",
         defect_missed=parting.outcome == "passed" and defect_seq > parting.seq,
     )

@@ -12,7 +12,8 @@ from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, Trig
 from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
 from projections.effectiveness import Effectiveness, lenses_of, ranking
-from projections.mission import Mission, SecondOpinion
+from projections.mission import Mission
+from projections.mission_parts import SecondOpinion
 from projections.state import State
 from projections.text.plurals import counted
 
@@ -30,7 +31,7 @@ def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
 
 
 def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | None:
-    opinion, check = mission.opinion, mission.check
+    opinion, check = mission.checks.opinion, mission.checks.last
     if not opinion or not check or mission.cancelling:
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
@@ -48,14 +49,18 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: CheckFinished)
     """Once the directions' round is checked, and any test that it added was tried in hindsight."""
     if opinion.stage != "followed":
         return opinion.stage == "checked"
-    more_checks = mission.unchecked or mission.pending or (check.kind == "quick" and check.green)
+    more_checks = (
+        mission.checks.unchecked
+        or mission.effect.pending
+        or (check.kind == "quick" and check.green)
+    )
     return not (more_checks or opinion.tests_added(check))
 
 
 def _facts(mission: Mission, check: CheckFinished, analysis: Analysis) -> Iterator[str]:
     calls = counted(analysis.call_count, "tool call")
     tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
-    yield f"{calls} in {counted(mission.rounds, 'round')}: {tools}"
+    yield f"{calls} in {counted(mission.turns.rounds, 'round')}: {tools}"
     yield f"it {'ran' if analysis.tests_executed else 'never ran'} a test runner itself"
     read, met = counted(len(analysis.read), "file"), counted(len(analysis.errors), "error")
     yield f"it read {read} and met {met}"
@@ -127,7 +132,7 @@ def _measure(
         tuple(new_files),
         tuple(new_areas),
         new_calls,
-        round(mission.cost_usd - opinion.cost_before, 6),
+        round(mission.spending.cost_usd - opinion.cost_before, 6),
         tuple(test.name for test in opinion.tests_added(check)),
         _found_a_defect(opinion.hindsight),
     )

@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from actors.runtime.owner import Owner
-from actors.runtime.owner_messages import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
 from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, json_option
 from automata.operations.steer import answer_request
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
+from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
 from toolkit.errors import SetupError
 
 REPLIES = dict.fromkeys(NEEDS_YES_OR_NO, "--yes|--no") | dict.fromkeys(NEEDS_CARRY_ON, "--yes")

@@ -97,7 +97,7 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
         print_json(mission_report(state, found))
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
-    prepared = "".join(f"Prepare: {command}\n" for command in found.prepared)
+    prepared = "".join(f"Prepare: {command}\n" for command in found.delivery.prepared)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.settings.test}\n{prepared}")
     print_text(mission_text(state, found, running=running))
 
@@ -121,9 +121,9 @@ def diff(cwd: Path, name: str) -> None:
         found = find_mission(state, name)
         keep_unchecked_work(opened.site, state, found)
         # A landed commit can go with its branch, and the last checkpoint with `gc`.
-        landed = found.landed and main.tip_of(found.landed.commit)
+        landed = found.delivery.landed and main.tip_of(found.delivery.landed.commit)
         after = landed or work_so_far(opened.site, main, found)
-        patch = patch_between(opened.site, found.origin, after) if after else ""
+        patch = patch_between(opened.site, found.checks.origin, after) if after else ""
     if not patch:
         click.echo(f"{found.id} has changed nothing.", err=True)
     elif sys.stdout.isatty():  # What an agent wrote must not redraw the terminal.
@@ -185,7 +185,7 @@ def _require_retriable(found: Mission, flags: dict[str, Any]) -> None:
         raise SetupError(
             f"{found.id} is over ({found.outcome}). `automata mission add` queues a new one."
         )
-    if found.queued.in_place:
+    if found.kind == "run":
         raise SetupError(f"{found.id} is from `automata run`. The same `run` again resumes it.")
     if flags["goal"] is not None or flags["goal_file"]:
         raise SetupError("A retry keeps its goal. For another, use `automata mission add`.")
@@ -203,7 +203,7 @@ def _retry_flags(found: Mission, earlier: dict[str, Any], flags: dict[str, Any])
         kept.pop("budget_usd", None)  # The subscription lifted it, and may no longer be who pays.
     if not any(map(os.environ.get, API_KEYS)):  # Only then is there no choice to keep.
         kept.pop("billing", None)
-    if found.onto and "land_branch" in earlier:  # Its worktree is based on that branch.
+    if found.delivery.onto and "land_branch" in earlier:  # Its worktree is based on that branch.
         kept["land_branch"] = earlier["land_branch"]
     spelt = {name: "none" if value is None else value for name, value in kept.items()}
     return spelt | {name: value for name, value in flags.items() if value not in (None, ())}

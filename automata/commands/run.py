@@ -20,9 +20,9 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
+    from adapters.chat.terminal import say
     from automata.fleet.threads import import_first_actors
     from automata.foreground.run import Foreground
-    from automata.foreground.terminal import say
     from automata.preflight.mission import check_mission, deadline_from
     from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace

@@ -91,7 +91,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
             mind(workspace.root, NAMES, flags)
             return
         for mission in before.live_missions():
-            if mission.takes_a_worker and not (mission.ended or mission.cancelling):
+            if mission.kind == "worktree" and not (mission.ended or mission.cancelling):
                 require_agents_of(mission, workspace)
         began, earlier = before.seq, set(before.missions) - set(before.live)
 
@@ -107,10 +107,10 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     else:
         print_text(status_text(state))
     missions = (state.missions[name] for name in state.missions if name not in earlier)
-    worked = [mission for mission in missions if mission.takes_a_worker]
+    worked = [mission for mission in missions if mission.kind == "worktree"]
     for step in steps_after_draining(state, worked):
         click.echo(step, err=True)
-    baselines = (mission.baseline for mission in worked if not mission.final)
+    baselines = (mission.checks.baseline for mission in worked if not mission.final)
     if any(baseline and baseline.tested and baseline.error for baseline in baselines):
         raise SystemExit(2)  # The check was run, and cannot work.
     raise SystemExit(0 if all(mission.final for mission in worked) else 1)

@@ -78,7 +78,7 @@ def _mission_subject(events: Sequence[Event], name: str, record: Record) -> Subj
     own = (event for event in reversed(events) if mission_of(event) == mission.id)
     latest = mission.ended or next(event for event in own if not isinstance(event, Spent))
     doing = activity_now(state, mission, running).replace("_", " ")
-    cost = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}"
-    summary = f"{mission.id}: {doing}, after {counted(mission.rounds, 'round')} and {cost}."
+    cost = f"{'about ' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"
+    summary = f"{mission.id}: {doing}, after {counted(mission.turns.rounds, 'round')} and {cost}."
     waiting = [*hindrances(state, mission, running), next_step(state, mission, running)]
     return Subject(latest, summary, list(filter(None, waiting)))

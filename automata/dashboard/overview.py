@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from actors.runtime.owner_messages import NEEDS_YES_OR_NO
 from actors.supervisor.queue import rank
 from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step
@@ -15,6 +14,7 @@ from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
 from projections.folds.checks import check_result
 from projections.mission import Mission
+from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.plurals import counted
 from projections.text.sentences import one_line, sentence
@@ -26,8 +26,8 @@ NEWS = 10
 
 def overview(state: State, now: float, latest: Sequence[Event], running: bool) -> Json:
     live = [mission for mission in state.live_missions() if not mission.ended]
-    at_work = {m.id: m for m in live if m.slot is not None and state.is_served(m)}
-    queued = [m for m in live if m.id not in at_work and not m.queued.chore]
+    at_work = {m.id: m for m in live if m.lease.slot is not None and state.is_served(m)}
+    queued = [m for m in live if m.id not in at_work and m.kind != "planner_task"]
     ended = [mission for mission in state.listed_missions() if mission.ended]
     ended.sort(key=lambda mission: -(mission.ended.seq if mission.ended else 0))
     return {
@@ -53,13 +53,13 @@ def mission_row(state: State, mission: Mission, running: bool) -> Json:
         "title": mission.title,
         "state": activity_now(state, mission, running),
         "onwards": next_step(state, mission, running),
-        "rounds": mission.rounds,
+        "rounds": mission.turns.rounds,
         "max_loops": mission.settings.max_loops,
-        "cost_usd": mission.cost_usd,
+        "cost_usd": mission.spending.cost_usd,
         "budget_usd": mission.settings.budget_usd,
         "tokens": state.cost.tokens.get(mission.id, 0),
         "budget_tokens": mission.settings.budget_tokens,
-        "estimated": mission.estimated,
+        "estimated": mission.spending.estimated,
         "reason": one_line(why.reason, 200) if why and not mission.final else "",
         "time": (mission.ended or mission.queued).time,
     }
@@ -109,13 +109,17 @@ def _queued(state: State, mission: Mission, running: bool) -> Json:
 
 
 def _worker(state: State, mission: Mission, running: bool) -> Json:
-    analysis, pending = state.analyses.get(mission.id), mission.pending
+    analysis, pending = state.analyses.get(mission.id), mission.effect.pending
     doing: Event | None = pending or mission.wait
     if mission.turn and analysis and analysis.open_calls:
         doing = next(reversed(analysis.open_calls.values()))
-    check = mission.check if mission.check and mission.check.kind in ("quick", "full") else None
+    check = (
+        mission.checks.last
+        if mission.checks.last and mission.checks.last.kind in ("quick", "full")
+        else None
+    )
     return mission_row(state, mission, running) | {
-        "round": mission.round,
+        "round": mission.turns.round,
         "doing": one_line(_doing(doing), 200),
         "is_command": isinstance(doing, ToolCalled | CheckRequested),
         "since": doing.time if doing else None,

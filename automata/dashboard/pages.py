@@ -81,12 +81,12 @@ class Pages:
             "mission": mission_report(state, mission) | row,
             "final": mission.final,
             "ending": mission.ended and mission.ended.reason,
-            "landed_on": mission.landed and mission.landed.branch,
+            "landed_on": mission.delivery.landed and mission.delivery.landed.branch,
             "queued_at": mission.queued.time,
             "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
             "chapters": told,
             "failing": failing_by_round(told),
-            "denials": mission.denials,
+            "denials": mission.turns.denials,
         }
 
     def trends(self, at: int | None) -> Json:

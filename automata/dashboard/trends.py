@@ -15,7 +15,9 @@ MISSIONS_SHOWN = 6
 
 
 def trends(archive: Archive, state: State) -> Json:
-    worked = [mission for mission in state.listed_missions() if mission.rounds][-MISSIONS_SHOWN:]
+    worked = [mission for mission in state.listed_missions() if mission.turns.rounds][
+        -MISSIONS_SHOWN:
+    ]
     told = {mission.id: chapters(archive.of_mission(mission.id, state.seq)) for mission in worked}
     lenses = sorted(state.effectiveness.lenses.items(), key=lambda item: -item[1].score)
     return {

@@ -109,14 +109,19 @@ def _copy(site: Site, main: Repository, path: Path, result: Imported, head: int)
 def _tree_left_behind(main: Repository, state: State) -> list[str]:
     """`run` works in the owner's own files, which an import never touches."""
     mission = state.missions.get(state.last_in_place)
-    if not mission or mission.final or not mission.latest or not main.tip_of(mission.latest):
+    if (
+        not mission
+        or mission.final
+        or not mission.checks.checkpoint
+        or not main.tip_of(mission.checks.checkpoint)
+    ):
         return []
-    if main.tree_of(mission.latest) == main.snapshot():
+    if main.tree_of(mission.checks.checkpoint) == main.snapshot():
         return []
     git = "git"
     if not (main.root / ".git").exists():
         git = shlex.join([git, f"--git-dir={main.git_dir}", f"--work-tree={main.root}"])
     return [
         f"The files here are not those that {mission.id} last checked. "
-        f"This brings them back: {git} restore --source={mission.latest[:12]} -- :/"
+        f"This brings them back: {git} restore --source={mission.checks.checkpoint[:12]} -- :/"
     ]

@@ -27,7 +27,9 @@ def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
 
 def pack_branches(main: Repository, state: State) -> Pack | None:
     """Only the commits that the owner's own branch lacks."""
-    names = {m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.onto}
+    names = {
+        m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.delivery.onto
+    }
     tips = {name: tip for name in sorted(names) if (tip := main.tip_of(f"refs/heads/{name}"))}
     return _pack(main, tips, main.tip_of("HEAD"))
 

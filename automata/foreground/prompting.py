@@ -4,7 +4,7 @@ import select
 import sys
 
 from actors.runtime.owner import Owner
-from automata.foreground.terminal import say
+from adapters.chat.terminal import say
 from events.owner import RequestOpened
 from projections.chat import AT_THE_TERMINAL
 from projections.rules.replies import flagged

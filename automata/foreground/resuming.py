@@ -17,7 +17,7 @@ def resumable(site: Site, state: State, order: MissionRequest) -> Mission | None
     """The latest mission in this folder with the same goal or goal file, unless that is over."""
     goal = site.log.scrub(order.goal)
     for mission in reversed(state.missions.values()):
-        if not mission.queued.in_place or mission.queued.folder != order.folder:
+        if mission.kind != "run" or mission.queued.folder != order.folder:
             continue
         same_file = bool(order.goal_file) and mission.queued.goal_file == order.goal_file
         if _plain(mission.queued.goal) == _plain(goal) or (
@@ -31,7 +31,9 @@ def owners_edit(site: Site, mission: Mission, order: MissionRequest) -> str:
     """What to tell the agent, if the owner has edited the goal file since the mission stopped."""
     text = f"I have edited {order.goal_file}. It now reads:\n\n{order.goal}"
     is_news = _plain(site.log.scrub(order.goal)) != _plain(mission.queued.goal)
-    is_news = is_news and all(word.text != site.log.scrub(text) for word in mission.words)
+    is_news = is_news and all(
+        word.text != site.log.scrub(text) for word in mission.messages.received
+    )
     return text if is_news and _is_edited_since(site, mission) else ""
 
 
@@ -50,7 +52,8 @@ def notes_on_beginning(state: State) -> Iterator[str]:
         if not mission.final:
             yield (
                 f"This is a new mission, with a cap of its own. {mission.id} is unfinished in this "
-                f"tree, and has spent ${mission.cost_usd:.2f}: the same goal, from the same "
+                f"tree, and has spent ${mission.spending.cost_usd:.2f}: "
+                "the same goal, from the same "
                 "folder, resumes it."
             )
 
@@ -70,8 +73,8 @@ def _is_replaced(site: Site, mission: Mission, goal: str) -> bool:
 
 def _is_edited_since(site: Site, mission: Mission) -> bool:
     """Whether the goal file was written when no agent can have been at work."""
-    if mission.turn_live:  # It was killed, and nothing says when.
+    if mission.effect.turn_live:  # It was killed, and nothing says when.
         return False
-    steps = (mission.queued, mission.last_turn, mission.check, mission.ended)
+    steps = (mission.queued, mission.turns.last_turn, mission.checks.last, mission.ended)
     stopped = max(step.time for step in steps if step)
     return (site.root / mission.queued.goal_file).stat().st_mtime > stopped

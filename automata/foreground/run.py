@@ -7,11 +7,11 @@ from collections.abc import Callable
 from actors.runtime.actor import GATHER_SECONDS
 from actors.runtime.git.unchecked_work import keep_killed_run, keep_stopped_tree
 from actors.runtime.owner import Owner, releasing
+from adapters.chat.terminal import Terminal, headline, say
 from automata.fleet.threads import ActorThreads
 from automata.foreground import resuming
 from automata.foreground.prompting import Prompter, is_brief
 from automata.foreground.signals import Interruption
-from automata.foreground.terminal import Terminal, headline, say
 from automata.preflight.mission import MissionRequest
 from automata.reporting import chat_lines
 from automata.workspace import Opened
@@ -153,7 +153,7 @@ class Foreground:
         """So that the tree is quiet, and the cost whole, by the time the command returns."""
         deadline = time.monotonic() + LAST_TURN_SECONDS
         with contextlib.suppress(SetupError):
-            while mission.turn_live and time.monotonic() < deadline:
+            while mission.effect.turn_live and time.monotonic() < deadline:
                 self._view.wait(FOLLOW_SECONDS)
 
     def _await_delivery(self) -> None:

@@ -148,13 +148,13 @@ def _reaches(state: State, mission: Mission, event: Event) -> bool:
             held = waiting == "owner" or mission.outcome == "blocked"
             return request.mission == mission.id or (held and request.kind in HOLDS_EVERYONE)
         case FleetPaused():
-            return mission.turn_live
+            return mission.effect.turn_live
         case FleetResumed():
             return waiting == "paused"
         case BudgetChanged(mission=""):
             return waiting == "daily_cap"
         case HostLost():
-            return mission.slot is not None and event.host == mission.host
+            return mission.lease.slot is not None and event.host == mission.lease.host
         case MissionEnded():
             return event.mission in mission.queued.depends_on
     return False

@@ -110,9 +110,9 @@ def _turn(request: TurnRequested, mission: Mission) -> str:
         return TASKS[request.task].format(round=request.round)
     if request.role != "worker":
         return f"the {request.role} was asked ({request.task})"
-    if request.round == mission.round:
+    if request.round == mission.turns.round:
         return f"round {request.round} went on"
-    if not mission.history:
+    if not mission.checks.history:
         return f"the agent was set to work, in round {request.round}"
     warning = ", with a warning that it was stuck" if request.stuck else ""
     return f"the failure went back to the agent, in round {request.round}{warning}"

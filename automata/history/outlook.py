@@ -21,7 +21,7 @@ ADVICE = {
 
 
 def activity_now(state: State, mission: Mission, running: bool) -> str:
-    cut_off = not running and mission.slot is not None and not mission.ended
+    cut_off = not running and mission.lease.slot is not None and not mission.ended
     return "interrupted" if cut_off else activity(state, mission)
 
 
@@ -29,7 +29,7 @@ def next_step(state: State, mission: Mission, running: bool) -> str:
     """How to carry on with a mission that has stopped. Empty if it has not, or is over."""
     if mission.final or mission.queued.chore:
         return ""
-    in_place = mission.queued.in_place
+    in_place = mission.kind == "run"
     again = "the same `automata run`" if in_place else f"`automata mission retry {mission.id}`"
     if activity_now(state, mission, running) == "interrupted":
         return f"Next: {again if in_place else '`automata start`'} carries on."
@@ -41,7 +41,9 @@ def next_step(state: State, mission: Mission, running: bool) -> str:
 
 def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[str]:
     """Where the work went, since the owner's own files may not show it, and what is left to do."""
-    for branch in sorted({mission.landed.branch for mission in missions if mission.landed}):
+    for branch in sorted(
+        {mission.delivery.landed.branch for mission in missions if mission.delivery.landed}
+    ):
         review = f" Next: review it, then `git merge {branch}`." if branch == OWN_BRANCH else ""
         yield f"What passed is on the branch {branch}.{review}"
     for mission in missions:
@@ -53,7 +55,7 @@ def hindrances(state: State, mission: Mission, running: bool) -> Iterator[str]:
     """What an unfinished mission is waiting for, which no event of its own may say."""
     for request in state.requests_of(mission.id):
         yield f"{request.request} waits for your answer: see `automata inbox`."
-    if mission.ended or mission.slot is not None:
+    if mission.ended or mission.lease.slot is not None:
         return
     needed = [
         name for name in mission.queued.depends_on if state.missions[name].outcome != "passed"
@@ -62,7 +64,7 @@ def hindrances(state: State, mission: Mission, running: bool) -> Iterator[str]:
         verb = "has" if len(needed) == 1 else "have"
         yield f"It cannot start until {', '.join(needed)} {verb} passed."
     elif not (running and state.is_served(mission)):
-        yield f"It waits for `automata {'run' if mission.queued.in_place else 'start'}`."
+        yield f"It waits for `automata {'run' if mission.kind == 'run' else 'start'}`."
     elif state.paused:
         yield "It waits for `automata resume`: the fleet is paused."
     else:

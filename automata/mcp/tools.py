@@ -160,7 +160,7 @@ class Tools:
 
 def _named(owner: Owner, given: str) -> str:
     state = owner.view.sync()
-    here = [m.id for m in recent_missions(state, MISSIONS_MAX)[0] if m.queued.in_place]
+    here = [m.id for m in recent_missions(state, MISSIONS_MAX)[0] if m.kind == "run"]
     if not (given or here):
         raise SetupError("No mission has run in this tree lately. Name one from automata_status.")
     return find_mission(state, given or state.foreground or here[-1]).id
@@ -170,7 +170,7 @@ def _require_a_good_start(opened: Opened, name: str) -> None:
     """A check that cannot start shows only when it is run. A slow suite is not waited for."""
     view, deadline = opened.site.view(), time.monotonic() + STARTING_SECONDS
     mission = view.sync().missions[name]
-    while not (mission.ended or mission.last_request) and time.monotonic() < deadline:
+    while not (mission.ended or mission.turns.last_request) and time.monotonic() < deadline:
         view.wait(0.05)
     if mission.ended and mission.ended.setup:
         raise SetupError(mission.ended.reason)
@@ -204,7 +204,7 @@ def _mission(state: State, mission: Mission, *, running: bool) -> Json:
     report = mission_report(state, mission) | {"summary": mission_text(state, mission)}
     del report["goal"]  # It can be a whole document. The title stands for it.
     if not running and not mission.ended:  # The log cannot know that its process was killed.
-        again = "automata_run with the same goal" if mission.queued.in_place else "`automata start`"
+        again = "automata_run with the same goal" if mission.kind == "run" else "`automata start`"
         report["summary"] = f"Nothing is working on {mission.id}: {again} carries on."
-        report["state"] = "interrupted" if mission.baseline else "queued"
+        report["state"] = "interrupted" if mission.checks.baseline else "queued"
     return report

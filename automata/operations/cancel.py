@@ -22,8 +22,8 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     mission = find_mission(owner.view.state, name)
     with opened.lock("fleet") as fleet:
         # Only a checker can tell whether a landing that was under way went through.
-        landing = mission.landed or isinstance(mission.pending, LandingRequested)
-        if fleet.take() and not landing and mission.host in ("", opened.site.host):
+        landing = mission.delivery.landed or isinstance(mission.effect.pending, LandingRequested)
+        if fleet.take() and not landing and mission.lease.host in ("", opened.site.host):
             owner.act(lambda _: cancellation(mission))
     deadline = time.monotonic() + WAIT_SECONDS
     while not mission.final and time.monotonic() < deadline:

@@ -65,7 +65,7 @@ def _sweep_worktrees(
         mission = over.get(folder.name.partition("-old-")[0])  # As one that was set aside is named.
         if not mission:
             continue
-        if mission.landed and folder == site.tree(mission) and goes(site, main, mission):
+        if mission.delivery.landed and folder == site.tree(mission) and goes(site, main, mission):
             gone.append(str(folder))
         else:
             kept.append(str(folder))
@@ -89,8 +89,10 @@ def spent_refs(
         if not step[:1].isdigit():
             continue  # What a rollback took out of the tree, or an export found in it.
         # Without a commit on a branch, the first and the last checkpoint are the work's record.
-        on_a_branch = mission.landed and mission.landed.commit not in adrift
-        if on_a_branch or (owner in begun and refs[name] not in (mission.latest, mission.onto)):
+        on_a_branch = mission.delivery.landed and mission.delivery.landed.commit not in adrift
+        if on_a_branch or (
+            owner in begun and refs[name] not in (mission.checks.checkpoint, mission.delivery.onto)
+        ):
             spent.append(name)
         begun.add(owner)
     return spent
@@ -98,7 +100,9 @@ def spent_refs(
 
 def _adrift(main: Repository, over: Mapping[str, Mission]) -> set[str]:
     """The landed commits that are on no branch here, say because it was deleted."""
-    landed = {mission.landed.commit for mission in over.values() if mission.landed}
+    landed = {
+        mission.delivery.landed.commit for mission in over.values() if mission.delivery.landed
+    }
     held = main.run("rev-list", "--branches", "--tags", "--remotes").split() if landed else []
     return landed.difference(held)
 

@@ -18,13 +18,13 @@ def revert_mission(opened: Opened, name: str) -> str:
         owner.act(lambda state: [_rejection(state, mission.id)])
         later = "" if opened.fleet_is_up() else " at the next `automata start`"
         return f"{mission.id} is being undone{later}."
-    if mission.reverted:
+    if mission.delivery.reverted:
         raise SetupError(f"{mission.id} has been reverted already.")
-    if not mission.landed:
+    if not mission.delivery.landed:
         raise SetupError(f"{mission.id} landed nothing. For a `run`, see `automata rollback`.")
     commit = revert(open_root(opened.site), mission)
     owner.act(lambda _: [MissionReverted(mission.id, commit)])
-    return f"Reverted on {mission.landed.branch} as {commit[:12]}."
+    return f"Reverted on {mission.delivery.landed.branch} as {commit[:12]}."
 
 
 def _rejection(state: State, name: str) -> TrialJudged:

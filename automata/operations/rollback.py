@@ -35,7 +35,7 @@ def roll_back(opened: Opened, name: str | None, to: int | None, *, undo: bool = 
         tree_is_free, state = tree.take(), owner.view.sync()
         target = _last_rollback(state) if undo else _checkpoint(state, name, to)
         mission = target.mission
-        if _is_worked_on(opened, state, mission) or (mission.queued.in_place and not tree_is_free):
+        if _is_worked_on(opened, state, mission) or (mission.kind == "run" and not tree_is_free):
             raise SetupError("A mission is at work in this tree. Stop it first.")
         _require_tree(opened, mission)
         repository = open_tree(site, mission)
@@ -50,14 +50,14 @@ def roll_back(opened: Opened, name: str | None, to: int | None, *, undo: bool = 
 
 def _is_worked_on(opened: Opened, state: State, mission: Mission) -> bool:
     """In the owner's tree, it may be by a later mission."""
-    holder = state.missions.get(state.foreground) if mission.queued.in_place else mission
+    holder = state.missions.get(state.foreground) if mission.kind == "run" else mission
     return holder is not None and opened.fleet_is_up() and state.is_active(holder)
 
 
 def _require_tree(opened: Opened, mission: Mission) -> None:
     if opened.site.tree(mission).is_dir():
         return
-    if mission.landed:
+    if mission.delivery.landed:
         raise SetupError(
             f"{mission.id} has landed, and its worktree is gone. "
             f"`automata mission revert {mission.id}` undoes it."
@@ -70,9 +70,9 @@ def _require_tree(opened: Opened, mission: Mission) -> None:
 
 def _last_rollback(state: State) -> Target:
     mission = state.missions[state.rollback.mission] if state.rollback else None
-    if not mission or not mission.undos:
+    if not mission or not mission.turns.undos:
         raise SetupError("There is no rollback to undo. Leave --undo out to make one.")
-    return Target(mission, None, mission.undos[-1])
+    return Target(mission, None, mission.turns.undos[-1])
 
 
 def _checkpoint(state: State, name: str | None, to: int | None) -> Target:
@@ -81,12 +81,12 @@ def _checkpoint(state: State, name: str | None, to: int | None) -> Target:
         raise SetupError(
             "No `run` has worked in this tree. For a fleet's mission, give --mission ID."
         )
-    if not mission or not mission.checkpoints:
+    if not mission or not mission.turns.checkpoints:
         raise SetupError("There is no checkpoint yet: one is made before each turn of an agent.")
-    rounds = sorted(mission.checkpoints)
+    rounds = sorted(mission.turns.checkpoints)
     wanted = rounds[-1] if to is None else to
     if wanted == 0:  # Before any work, which without a plan is round 1.
         wanted = rounds[0]
     if wanted not in rounds:
         raise SetupError(f"{mission.id} has no round {to}. Give --to 0 to {rounds[-1]}.")
-    return Target(mission, wanted, mission.checkpoints[wanted])
+    return Target(mission, wanted, mission.turns.checkpoints[wanted])

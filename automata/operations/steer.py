@@ -31,7 +31,7 @@ def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> Respons
     mission, deadline = find_mission(state, name), time.monotonic() + LANDING_SECONDS
     while is_landing(mission) and opened.is_running(state) and time.monotonic() < deadline:
         owner.view.wait(0.1)
-    if mission.landed:
+    if mission.delivery.landed:
         raise SetupError(too_late(mission))
     told = f"{_when_heard(state, mission)} {response.text}".rstrip()
     return Response(response.events, told + ("" if mission.ended else if_idle(opened, owner)))
@@ -45,7 +45,7 @@ def _when_heard(state: State, mission: Mission) -> str:
         )
     if not mission.ended:
         return WILL_HEAR
-    if mission.queued.in_place:
+    if mission.kind == "run":
         again = "the same `automata run`"
     elif state.requests_of(mission.id):
         again = "your answer in `automata inbox`"

@@ -31,7 +31,7 @@ def shortfall(
     missions = site.view().sync().missions
     for found in filter(None, map(CHECKPOINT.match, sorted(kept))):
         name, step = found[1], int(found[2] or 0)
-        if name not in missions or step > missions[name].step:
+        if name not in missions or step > missions[name].effect.step:
             return (
                 f"The log lacks work of {name} that has checkpoints under {site.refs}. Its files "
                 f"in {site.state_dir} were cut or deleted, its server was emptied, or "

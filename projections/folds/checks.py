@@ -6,7 +6,8 @@ from events.checks import CheckFinished, CheckRequested, LandingFinished, Landin
 from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
 from events.values import Report
 from projections.folds.fold import Fold
-from projections.mission import Approval, Mission, Round
+from projections.mission import Mission
+from projections.mission_parts import Approval, Round
 
 fold: Fold[Mission] = Fold()
 HISTORY_MAX = 200
@@ -19,55 +20,75 @@ def record_check_requested(mission: Mission, event: CheckRequested) -> None:
 
 @fold.on
 def record_check_finished(mission: Mission, event: CheckFinished) -> None:
-    mission.pending = None
-    if event.kind == "hindsight" and mission.opinion:
-        mission.opinion.stage, mission.opinion.hindsight = "checked", event
-        mission.unchecked |= bool(event.tree and mission.check and event.tree != mission.check.tree)
+    mission.effect.pending = None
+    if event.kind == "hindsight" and mission.checks.opinion:
+        mission.checks.opinion.stage, mission.checks.opinion.hindsight = "checked", event
+        mission.checks.unchecked |= bool(
+            event.tree and mission.checks.last and event.tree != mission.checks.last.tree
+        )
         return
     if event.fault == "internal":
         _note_fault(mission, event)
         return
-    if event.error and event.kind != "baseline" and mission.check:
+    if event.error and event.kind != "baseline" and mission.checks.last:
         # It saw nothing, so the next check is still measured from the one before.
-        event = replace(event, tree=mission.check.tree, checkpoint=mission.check.checkpoint)
-    if mission.check and event.tested != mission.check.tree:
-        mission.verdict = None
-    by_the_owner = event.touched and not (mission.turn_since_check or mission.landing)
-    if by_the_owner and mission.check and set(event.weakenings) - set(mission.check.weakenings):
-        mission.appeal = Report("test_change", detail="They changed while no agent was at work.")
+        event = replace(
+            event, tree=mission.checks.last.tree, checkpoint=mission.checks.last.checkpoint
+        )
+    if mission.checks.last and event.tested != mission.checks.last.tree:
+        mission.checks.verdict = None
+    by_the_owner = event.touched and not (
+        mission.turns.turn_since_check or mission.delivery.landing
+    )
+    if (
+        by_the_owner
+        and mission.checks.last
+        and set(event.weakenings) - set(mission.checks.last.weakenings)
+    ):
+        mission.turns.appeal = Report(
+            "test_change", detail="They changed while no agent was at work."
+        )
     _note_refusals(mission, event)
-    mission.check, mission.unchecked, mission.turn_since_check = event, False, False
+    mission.checks.last, mission.checks.unchecked, mission.turns.turn_since_check = (
+        event,
+        False,
+        False,
+    )
     if not event.error:
-        mission.remake = False
+        mission.delivery.remake = False
     if not event.error or event.kind == "baseline":
-        mission.latest = event.checkpoint
+        mission.checks.checkpoint = event.checkpoint
     if not (event.weakenings or event.error):
-        mission.refusal = ""
-    mission.flaky = tuple(dict.fromkeys(mission.flaky + event.flaky))
+        mission.turns.refusal = ""
+    mission.checks.flaky = tuple(dict.fromkeys(mission.checks.flaky + event.flaky))
     if event.kind == "baseline":
-        mission.baseline, mission.base = event, event.base or event.tree
-        mission.branch, mission.onto, mission.prepared = event.branch, event.onto, event.prepared
-        mission.origin = event.onto or event.tree
+        mission.checks.baseline, mission.checks.base = event, event.base or event.tree
+        mission.delivery.branch, mission.delivery.onto, mission.delivery.prepared = (
+            event.branch,
+            event.onto,
+            event.prepared,
+        )
+        mission.checks.origin = event.onto or event.tree
     elif event.kind != "plan" and not event.error:
-        mission.touched |= bool(event.touched)
-        mission.landing &= event.green
-        if event.green and mission.verdict and not mission.verdict.approved:
-            _close_rejected(mission, mission.verdict)  # The same tree, so the same verdict.
-        elif mission.round_done and mission.round:
+        mission.checks.touched |= bool(event.touched)
+        mission.delivery.landing &= event.green
+        if event.green and mission.checks.verdict and not mission.checks.verdict.approved:
+            _close_rejected(mission, mission.checks.verdict)  # The same tree, so the same verdict.
+        elif mission.turns.round_done and mission.turns.round:
             _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
 
 
 def _note_fault(mission: Mission, event: CheckFinished | LandingFinished) -> None:
     """Nothing else changes, so the same step is the next one again."""
-    mission.fault, mission.faults = event, mission.faults + 1
+    mission.effect.fault, mission.effect.faults = event, mission.effect.faults + 1
 
 
 def _note_refusals(mission: Mission, event: CheckFinished) -> None:
-    before = mission.check
+    before = mission.checks.last
     is_refused = bool(event.refused) and event.kind in ("quick", "full")
     is_same = before is not None and before.fingerprint == event.fingerprint
-    mission.refused_checks += is_refused
-    mission.refused_again = is_refused and is_same and mission.turn_since_check
+    mission.checks.refused_checks += is_refused
+    mission.checks.refused_again = is_refused and is_same and mission.turns.turn_since_check
 
 
 def check_result(check: CheckFinished) -> str:
@@ -87,30 +108,37 @@ def baseline_result(check: CheckFinished) -> str:
 
 
 def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
-    earlier = tuple(r for r in mission.history[-HISTORY_MAX:] if r.number != mission.round)
-    mission.history = (*earlier, Round(mission.round, mission.summary[:300], result, fingerprint))
+    earlier = tuple(
+        r for r in mission.checks.history[-HISTORY_MAX:] if r.number != mission.turns.round
+    )
+    mission.checks.history = (
+        *earlier,
+        Round(mission.turns.round, mission.turns.summary[:300], result, fingerprint),
+    )
 
 
 @fold.on
 def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
-    assert mission.check
-    mission.plan, mission.base = mission.check, mission.check.tree
-    mission.own_tests, mission.appeal = mission.check.added_tests, None
+    assert mission.checks.last
+    mission.checks.plan, mission.checks.base = mission.checks.last, mission.checks.last.tree
+    mission.checks.own_tests, mission.turns.appeal = mission.checks.last.added_tests, None
 
 
 @fold.on
 def record_test_change_ruled(mission: Mission, event: TestChangeRuled) -> None:
-    mission.appeal, mission.last_turn, mission.setbacks = None, None, 0
+    mission.turns.appeal, mission.turns.last_turn, mission.turns.setbacks = None, None, 0
     if event.approved:
-        mission.approvals += tuple(Approval(change, "an arbiter") for change in event.weakenings)
-        mission.unchecked = True
+        mission.checks.approvals += tuple(
+            Approval(change, "an arbiter") for change in event.weakenings
+        )
+        mission.checks.unchecked = True
     else:
-        mission.refusal = event.reason or "It gave no reason."
+        mission.turns.refusal = event.reason or "It gave no reason."
 
 
 @fold.on
 def record_spec_verified(mission: Mission, event: SpecVerified) -> None:
-    mission.verdict, mission.last_turn, mission.setbacks = event, None, 0
+    mission.checks.verdict, mission.turns.last_turn, mission.turns.setbacks = event, None, 0
     if not event.approved:
         _close_rejected(mission, event)
 
@@ -123,19 +151,23 @@ def _close_rejected(mission: Mission, verdict: SpecVerified) -> None:
 @fold.on
 def record_landing_requested(mission: Mission, event: LandingRequested) -> None:
     mission.begin(event)
-    mission.landing, mission.wait = True, None
+    mission.delivery.landing, mission.wait = True, None
 
 
 @fold.on
 def record_landing_finished(mission: Mission, event: LandingFinished) -> None:
-    mission.pending = None
+    mission.effect.pending = None
     if event.result == "landed":
-        mission.landed = event
+        mission.delivery.landed = event
     elif event.fault == "internal":
         _note_fault(mission, event)
     elif event.result == "obstructed" and event.fault != "disk_full":  # That is asked for again.
-        mission.obstacle, mission.landing = event.detail, False
+        mission.delivery.obstacle, mission.delivery.landing = event.detail, False
     elif event.result == "merged":
-        mission.onto = mission.origin = event.commit
-        mission.latest = event.checkpoint or mission.latest
-        mission.base, mission.conflicts, mission.unchecked = event.base, event.conflicts, True
+        mission.delivery.onto = mission.checks.origin = event.commit
+        mission.checks.checkpoint = event.checkpoint or mission.checks.checkpoint
+        mission.checks.base, mission.delivery.conflicts, mission.checks.unchecked = (
+            event.base,
+            event.conflicts,
+            True,
+        )

@@ -38,7 +38,7 @@ def reconfigure(state: State, settings: Settings) -> None:
         state.settings = replace(state.settings, daily_budget_usd=state.owners_cap)
     before, state.configured = state.configured or settings, settings
     for mission in state.live_missions():  # A mended `prepare` reaches those that still wait.
-        for name in () if mission.epoch else WORKTREE_SETTINGS:
+        for name in () if mission.lease.epoch else WORKTREE_SETTINGS:
             if getattr(mission.settings, name) == getattr(before, name):
                 mission.settings = replace(mission.settings, **{name: getattr(settings, name)})
 
@@ -94,10 +94,10 @@ def record_chore_settled(state: State, event: ChoreSettled) -> None:
 def record_lease_granted(state: State, event: LeaseGranted) -> None:
     """A mission takes up the improvements that are in force when it starts, and keeps them."""
     mission, improvements = state.missions[event.mission], state.improvements
-    if event.epoch == 1 and not mission.queued.in_place:
+    if event.epoch == 1 and mission.kind != "run":
         mission.settings = improvements.tuned(mission.settings)
         mission.policy = improvements.value_of("policy", mission.policy)
-    if mission.takes_a_worker:
+    if mission.kind == "worktree":
         state.health.started.setdefault(mission.id, event.seq)
 
 
@@ -107,7 +107,7 @@ def record_mission_ended(state: State, event: MissionEnded) -> None:
     if mission.queued.chore or event.outcome == "blocked":
         return
     state.consents.pop(mission.id, None)
-    if mission.epoch and not mission.queued.in_place:
+    if mission.lease.epoch and mission.kind != "run":
         state.purpose.news = True
         state.improvements.in_a_row = 0
         state.purpose.unreviewed += event.outcome != "cancelled"
@@ -132,7 +132,7 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
     if not request or request.kind != "improvement":
         return
     if request.mission:
-        turn = state.missions[request.mission].last_request
+        turn = state.missions[request.mission].turns.last_request
         state.consents[request.mission] = (turn.seq if turn else 0, event.approved)
     elif improvement and improvement.request == event.request:
         improvement.status = "applying" if event.approved else "dropped"

@@ -27,7 +27,8 @@ from events.owner import (
 from events.turns import Spent, TurnRequested
 from projections.folds import checks, turns
 from projections.folds.fold import Fold
-from projections.mission import Mission, OwnerMessage, SecondOpinion
+from projections.mission import Mission
+from projections.mission_parts import OwnerMessage, SecondOpinion
 
 fold: Fold[Mission] = Fold(turns.fold, checks.fold)
 INTENTS = (TurnRequested, CheckRequested, LandingRequested)
@@ -48,25 +49,33 @@ def staleness(kind: type[Event]) -> Callable[[Mission, Any], bool] | None:
 
 def _is_for_another_step(mission: Mission, result: StepEvent) -> bool:
     """A result counts only for the step that is pending, under the lease that asked for it."""
-    pending = mission.pending
+    pending = mission.effect.pending
     return not pending or (pending.step, pending.epoch) != (result.step, result.epoch)
 
 
 def _is_from_another_runner(mission: Mission, event: MissionEvent) -> bool:
-    return event.actor != f"runner@{mission.host}" and event.actor.startswith("runner@")
+    return event.actor != f"runner@{mission.lease.host}" and event.actor.startswith("runner@")
 
 
 def require_recheck(mission: Mission) -> None:
     """Nobody has been watching the tree, so the last verdict may no longer be about it."""
-    mission.unchecked = mission.unchecked or bool(mission.last_request)
+    mission.checks.unchecked = mission.checks.unchecked or bool(mission.turns.last_request)
 
 
 @fold.on
 def record_lease_granted(mission: Mission, event: LeaseGranted) -> None:
-    if mission.host != event.host:
-        mission.session_id = ""  # The conversation stayed on the other host.
-    mission.host, mission.epoch, mission.slot = event.host, event.epoch, event.slot
-    mission.pending, mission.turn_live, mission.told = None, False, mission.heard
+    if mission.lease.host != event.host:
+        mission.turns.session_id = ""  # The conversation stayed on the other host.
+    mission.lease.host, mission.lease.epoch, mission.lease.slot = (
+        event.host,
+        event.epoch,
+        event.slot,
+    )
+    mission.effect.pending, mission.effect.turn_live, mission.messages.told = (
+        None,
+        False,
+        mission.messages.heard,
+    )
     require_recheck(mission)
 
 
@@ -74,18 +83,26 @@ def record_lease_granted(mission: Mission, event: LeaseGranted) -> None:
 def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
     if mission.final:
         return
-    if not mission.last_request:
-        mission.baseline = mission.check = None  # No work yet, so it starts from today's tree.
-    elif mission.baseline and event.settings.test != mission.settings.test:
-        mission.baseline = replace(mission.baseline, results="")  # Another command, other tests.
-        mission.plan = mission.plan and replace(mission.plan, results="")
+    if not mission.turns.last_request:
+        mission.checks.baseline = mission.checks.last = (
+            None  # No work yet, so it starts from today's tree.
+        )
+    elif mission.checks.baseline and event.settings.test != mission.settings.test:
+        mission.checks.baseline = replace(
+            mission.checks.baseline, results=""
+        )  # Another command, other tests.
+        mission.checks.plan = mission.checks.plan and replace(mission.checks.plan, results="")
     if mission.ended:
-        mission.stall_from, mission.plan_attempts = mission.round, 0
+        mission.checks.stall_from, mission.turns.plan_attempts = mission.turns.round, 0
     old, new = mission.settings, event.settings
-    mission.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
+    mission.delivery.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy
-    mission.deadline, mission.attended, mission.insisted = event.deadline, event.attended, False
-    mission.left_subscription = False
+    mission.deadline, mission.attended, mission.messages.insisted = (
+        event.deadline,
+        event.attended,
+        False,
+    )
+    mission.spending.left_subscription = False
     _reopen(mission)
     _drop_check(mission)
 
@@ -96,10 +113,10 @@ def record_mission_reopened(mission: Mission, event: MissionReopened) -> None:
 
 
 def _reopen(mission: Mission) -> None:
-    mission.ended = mission.wait = mission.trouble = mission.fault = None
-    mission.setbacks, mission.obstacle = 0, ""
-    if mission.baseline and mission.baseline.error:
-        mission.baseline = mission.check = None
+    mission.ended = mission.wait = mission.turns.trouble = mission.effect.fault = None
+    mission.turns.setbacks, mission.delivery.obstacle = 0, ""
+    if mission.checks.baseline and mission.checks.baseline.error:
+        mission.checks.baseline = mission.checks.last = None
     require_recheck(mission)
 
 
@@ -109,8 +126,8 @@ def record_mission_suspended(mission: Mission, event: MissionSuspended) -> None:
 
 
 def _drop_check(mission: Mission) -> None:
-    if isinstance(mission.pending, CheckRequested):
-        mission.pending = None
+    if isinstance(mission.effect.pending, CheckRequested):
+        mission.effect.pending = None
 
 
 @fold.on
@@ -120,72 +137,85 @@ def record_cancel_requested(mission: Mission, event: CancelRequested) -> None:
 
 @fold.on
 def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
-    mission.ended, mission.pending, mission.slot, mission.wait = event, None, None, None
+    mission.ended, mission.effect.pending, mission.lease.slot, mission.wait = (
+        event,
+        None,
+        None,
+        None,
+    )
     mission.cancelling &= not mission.final
-    mission.landing = mission.turn_live = False
+    mission.delivery.landing = mission.effect.turn_live = False
     if mission.final:  # Only what a listing needs is kept for ever; the log has the rest.
-        mission.baseline = mission.plan = mission.check = mission.opinion = None
-        mission.last_request = mission.last_turn = mission.verdict = None
-        mission.history = mission.words = mission.own_tests = ()
-        if event.outcome == "passed" or not mission.queued.in_place:
-            mission.approvals = ()  # The next `run` asks what a cancelled one was allowed.
-        mission.policy = mission.refusal = ""
+        mission.checks.baseline = mission.checks.plan = mission.checks.last = (
+            mission.checks.opinion
+        ) = None
+        mission.turns.last_request = mission.turns.last_turn = mission.checks.verdict = None
+        mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
+        if event.outcome == "passed" or mission.kind != "run":
+            mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
+        mission.policy = mission.turns.refusal = ""
     if chore := mission.queued.chore:
         mission.queued = replace(mission.queued, chore=PlannerTask(chore.prompt, {}, {}))
 
 
 @fold.on
 def record_wait_started(mission: Mission, event: WaitStarted) -> None:
-    mission.wait, mission.trouble = event, None
-    mission.landing &= not mission.owed  # Others may land while it waits to hear a message.
+    mission.wait, mission.turns.trouble = event, None
+    mission.delivery.landing &= (
+        not mission.owed
+    )  # Others may land while it waits to hear a message.
 
 
 @fold.on
 def record_steered(mission: Mission, event: Steered) -> None:
-    mission.words += (OwnerMessage(event.seq, event.text),)
+    mission.messages.received += (OwnerMessage(event.seq, event.text),)
 
 
 @fold.on
 def record_rolled_back(mission: Mission, event: RolledBack) -> None:
-    mission.session_id = ""  # The agent remembers files that are gone.
-    mission.undos = mission.undos[:-1] if event.round is None else (*mission.undos, event.undo)
-    if event.round == 0 and mission.baseline:
-        mission.plan, mission.own_tests = None, ()
-        mission.base = mission.baseline.base or mission.baseline.tree
+    mission.turns.session_id = ""  # The agent remembers files that are gone.
+    mission.turns.undos = (
+        mission.turns.undos[:-1] if event.round is None else (*mission.turns.undos, event.undo)
+    )
+    if event.round == 0 and mission.checks.baseline:
+        mission.checks.plan, mission.checks.own_tests = None, ()
+        mission.checks.base = mission.checks.baseline.base or mission.checks.baseline.tree
     require_recheck(mission)
 
 
 @fold.on
 def record_mission_reverted(mission: Mission, event: MissionReverted) -> None:
-    mission.reverted = True
+    mission.delivery.reverted = True
 
 
 @fold.on
 def record_opinion_requested(mission: Mission, event: OpinionRequested) -> None:
-    mission.opinion = SecondOpinion("requested", green=mission.check, cost_before=mission.cost_usd)
+    mission.checks.opinion = SecondOpinion(
+        "requested", green=mission.checks.last, cost_before=mission.spending.cost_usd
+    )
 
 
 @fold.on
 def record_review_briefed(mission: Mission, event: ReviewBriefed) -> None:
-    if mission.opinion and mission.opinion.stage == "requested":
-        mission.opinion.stage, mission.opinion.brief = "briefed", event
+    if mission.checks.opinion and mission.checks.opinion.stage == "requested":
+        mission.checks.opinion.stage, mission.checks.opinion.brief = "briefed", event
 
 
 @fold.on
 def record_directions_given(mission: Mission, event: DirectionsGiven) -> None:
-    if mission.opinion and mission.opinion.stage == "reviewed":
-        mission.opinion.directions = event.directions
-        mission.opinion.stage = "directed" if event.directions else "closed"
+    if mission.checks.opinion and mission.checks.opinion.stage == "reviewed":
+        mission.checks.opinion.directions = event.directions
+        mission.checks.opinion.stage = "directed" if event.directions else "closed"
 
 
 @fold.on
 def record_opinion_dropped(mission: Mission, event: OpinionDropped) -> None:
-    mission.opinion = mission.opinion or SecondOpinion()
-    mission.opinion.stage, mission.opinion.dropped = "closed", event.reason
-    mission.setbacks = 0
+    mission.checks.opinion = mission.checks.opinion or SecondOpinion()
+    mission.checks.opinion.stage, mission.checks.opinion.dropped = "closed", event.reason
+    mission.turns.setbacks = 0
 
 
 @fold.on
 def record_trigger_measured(mission: Mission, event: TriggerMeasured) -> None:
-    if mission.opinion:
-        mission.opinion.stage = "closed"
+    if mission.checks.opinion:
+        mission.checks.opinion.stage = "closed"

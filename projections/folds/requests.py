@@ -6,7 +6,8 @@ from events.owner import RequestAnswered, RequestOpened
 from projections.cost import add_usd
 from projections.folds.fold import Fold
 from projections.folds.workspace import bring_forward
-from projections.mission import Approval, Mission, OwnerMessage
+from projections.mission import Mission
+from projections.mission_parts import Approval, OwnerMessage
 from projections.rules.barriers import HOLDS_EVERYONE
 from projections.state import State
 
@@ -24,9 +25,11 @@ def record_request_opened(state: State, event: RequestOpened) -> None:
         return
     mission = state.missions[event.mission]
     if event.kind == "call":
-        mission.asked_calls = tuple(c for c in mission.asked_calls if c.key != event.call)
+        mission.turns.asked_calls = tuple(
+            c for c in mission.turns.asked_calls if c.key != event.call
+        )
     else:
-        mission.appeal = None
+        mission.turns.appeal = None
 
 
 @fold.on
@@ -47,14 +50,14 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
         _hear_answer(state.missions[request.mission], request, event)
     elif event.reason and request.kind in HOLDS_EVERYONE:
         for held in state.live_missions():
-            if not (held.queued.chore or held.landed):
+            if not (held.queued.chore or held.delivery.landed):
                 _tell(held, request, event)
 
 
 def _allow_as_much_again(mission: Mission, tokens: int) -> None:
     now, first = mission.settings, mission.queued.settings
-    spent = mission.cost_usd
-    billed = spent - (mission.billed_from_usd or 0)
+    spent = mission.spending.cost_usd
+    billed = spent - (mission.spending.billed_from_usd or 0)
     mission.settings = replace(
         now,
         budget_usd=now.budget_usd and add_usd(spent, first.budget_usd or billed),
@@ -64,17 +67,19 @@ def _allow_as_much_again(mission: Mission, tokens: int) -> None:
 
 def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
     if request.kind == "tolerate":
-        mission.tolerate = answer.approved
+        mission.checks.tolerate = answer.approved
     if request.kind == "call" and answer.approved:
-        mission.grants += (request.call,)
+        mission.turns.grants += (request.call,)
     if request.kind == "unheard":
-        mission.insisted = not answer.approved
-        mission.waived = request.seq if answer.approved else mission.waived
+        mission.messages.insisted = not answer.approved
+        mission.messages.waived = request.seq if answer.approved else mission.messages.waived
     if request.kind in ("question", "environment") or (request.kind == "call" and answer.approved):
-        mission.helped = True
+        mission.messages.helped = True
     excused = bool(request.weakenings) and answer.approved
     if excused:
-        mission.approvals += tuple(Approval(change, "the owner") for change in request.weakenings)
+        mission.checks.approvals += tuple(
+            Approval(change, "the owner") for change in request.weakenings
+        )
     awaited = request.kind in ASKED_BY_THE_AGENT and not excused
     finishing = request.kind in ABOUT_FINISHED_WORK and answer.approved
     if awaited or (answer.reason and not finishing):
@@ -82,6 +87,6 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
 
 
 def _tell(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
-    mission.words += (
+    mission.messages.received += (
         OwnerMessage(answer.seq, answer.text, request.text[:QUESTION_CHARS] or request.kind),
     )

@@ -95,7 +95,7 @@ def record_mission_resumed(state: State, event: MissionResumed) -> None:
 def bring_forward(state: State, mission: Mission) -> None:
     state.live[mission.id] = None
     state.analyses.setdefault(mission.id, Analysis())
-    if mission.queued.in_place:
+    if mission.kind == "run":
         state.foreground = mission.id
 
 
@@ -119,11 +119,11 @@ def record_mission_suspended(state: State, event: MissionSuspended) -> None:
 @fold.on
 def record_mission_ended(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
-    if not mission.queued.chore and event.outcome != "blocked":
+    if mission.kind != "planner_task" and event.outcome != "blocked":
         state.health.conclude(event, mission)
     if event.outcome == "blocked":
         return
-    if event.outcome == "passed" and mission.queued.in_place:
+    if event.outcome == "passed" and mission.kind == "run":
         state.since_pass = []
     state.live.pop(mission.id, None)
     for request in state.requests_of(mission.id):
@@ -145,7 +145,7 @@ def record_tool_called(state: State, event: ToolCalled) -> None:
 
 @fold.on
 def record_turn_started(state: State, event: TurnStarted) -> None:
-    if state.missions[event.mission].queued.in_place:
+    if state.missions[event.mission].kind == "run":
         state.last_in_place = event.mission
         others = (name for name in state.since_pass if name != event.mission)
         state.since_pass = [event.mission, *others][:RUNS_MAX]
@@ -159,7 +159,7 @@ def record_turn_ended(state: State, event: TurnEnded) -> None:
 
 @fold.on
 def record_directions_given(state: State, event: DirectionsGiven) -> None:
-    if opinion := state.missions[event.mission].opinion:
+    if opinion := state.missions[event.mission].checks.opinion:
         before = state.analyses[event.mission]
         opinion.files, opinion.calls = before.files, before.call_count
 

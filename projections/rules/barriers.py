@@ -47,8 +47,10 @@ class Wait(Struct, frozen=True):
 
 def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     settings = mission.settings
-    if settings.budget_usd is not None and mission.cost_usd >= settings.budget_usd:
-        spent = f"${mission.cost_usd:.2f} is spent, and the cap is ${settings.budget_usd:.2f}"
+    if settings.budget_usd is not None and mission.spending.cost_usd >= settings.budget_usd:
+        spent = (
+            f"${mission.spending.cost_usd:.2f} is spent, and the cap is ${settings.budget_usd:.2f}"
+        )
         return Stop("over_budget", spent)
     tokens = state.cost.tokens.get(mission.id, 0)
     if settings.budget_tokens is not None and tokens >= settings.budget_tokens:
@@ -63,7 +65,7 @@ def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     wait = _wait(state, mission, now)
     if wait and wait.kind in ("limit", "reserve") and settings.on_limit == "stop":
         return Stop("blocked", wait.reason)
-    if wait and wait.kind == "owner" and mission.queued.in_place:
+    if wait and wait.kind == "owner" and mission.kind == "run":
         return Stop("blocked", wait.reason)
     return wait
 
@@ -94,7 +96,7 @@ def _daily_cap(state: State, mission: Mission, now: float) -> tuple[float | None
     fleet = state.settings
     lifted = fleet.daily_budget_usd is None and fleet.billing == "subscription"
     billed = lifted and mission.settings.billing == "api" and "claude" in agents_of(mission)
-    if billed and not mission.queued.in_place:
+    if billed and mission.kind != "run":
         return Settings().daily_budget_usd, state.cost.billed_today_usd(now)
     return fleet.daily_budget_usd, state.cost.today_usd(now)
 
@@ -110,7 +112,7 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
     settings, cost = mission.settings, state.cost
     if cost.overage and (settings.allow_overage or cost.overage_allowed):
         return None
-    if cost.overage and mission.turn_live:
+    if cost.overage and mission.effect.turn_live:
         return Wait("owner", "the subscription has gone into paid overage")
     if not settings.reserve_percent:
         return None
@@ -129,16 +131,16 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
 
 def unmetered(mission: Mission) -> list[Spent]:
     """A request that is cut off is billed though never reported: take it to be like the last."""
-    if not mission.turn or not mission.turn_live:
+    if not mission.turn or not mission.effect.turn_live:
         return []
     role, settings = mission.turn.role, mission.settings
     who = role_config(settings, role)
     reports = AGENTS[who.agent].reports
     usd, tokens = 0.0, 0
-    if reports != "nothing" and not (mission.metered and mission.running_calls):
-        tokens = mission.last_request_tokens or FIRST_INPUT_TOKENS + FIRST_OUTPUT_TOKENS
+    if reports != "nothing" and not (mission.spending.metered and mission.spending.running_calls):
+        tokens = mission.spending.last_request_tokens or FIRST_INPUT_TOKENS + FIRST_OUTPUT_TOKENS
         if price := FIRST_PRICE if reports == "dollars" else price_of(settings, who.model):
             first = (FIRST_INPUT_TOKENS * price.input + FIRST_OUTPUT_TOKENS * price.output) / 1e6
-            usd = mission.last_request_usd or first
+            usd = mission.spending.last_request_usd or first
     included = settings.billing == "subscription"
     return [Spent(mission.id, usd, role, estimate=True, tokens=tokens, included=included)]

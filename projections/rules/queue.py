@@ -32,12 +32,12 @@ def is_drained(state: State, since: int) -> bool:
 
 
 def _can_move(state: State, mission: Mission) -> bool:
-    if mission.cancelling or (mission.pending and state.is_active(mission)):
+    if mission.cancelling or (mission.effect.pending and state.is_active(mission)):
         return True
     if mission.ended:
-        return not mission.queued.in_place and is_answered(state, mission)
+        return mission.kind != "run" and is_answered(state, mission)
     if not state.is_active(mission):
         return False
-    if (mission.wait or mission.slot is None) and holding_everyone(state):
+    if (mission.wait or mission.lease.slot is None) and holding_everyone(state):
         return False
     return is_ready(state, mission) or bool(cancelled_dependency(state, mission))

@@ -62,7 +62,7 @@ def _keywords(mission: Mission) -> set[str]:
 def _account(state: State, result: Result) -> str:
     mission = state.missions[result.mission]
     why = mission.ended.reason if mission.ended and result.outcome != "passed" else ""
-    undone = ", then reverted by the owner" if mission.reverted else ""
+    undone = ", then reverted by the owner" if mission.delivery.reverted else ""
     said = "; ".join(filter(None, (why[:100], result.summary)))
     return f"{mission.title[:80]} ({result.outcome}{undone}): {said}".removesuffix(": ")
 
@@ -70,7 +70,7 @@ def _account(state: State, result: Result) -> str:
 def for_planner(state: State) -> dict[str, str]:
     """The values of the planner's prompts."""
     purpose, figures = state.purpose, health_report(state)
-    waiting = [m for m in state.live_missions() if not m.queued.chore][:PLANNER_LINES]
+    waiting = [m for m in state.live_missions() if m.kind != "planner_task"][:PLANNER_LINES]
     frictions = figures["open_frictions"][:PLANNER_LINES]
     measures = ("pass_rate", "rounds_per_pass", "cost_usd_per_pass", "friction_trend")
     return {

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from actors.runtime.owner_messages import NEEDS_YES_OR_NO
 from events.base import Event
 from events.chat import DigestMade, MessageHandled
 from events.missions import MissionEnded, WaitStarted
@@ -15,6 +14,7 @@ from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.rules.queue import awaits_answer
+from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.json_reports import activity
 from projections.text.sentences import money, one_line, until_when
@@ -96,7 +96,7 @@ def _listed(heading: str, items: tuple[str, ...]) -> str:
 
 
 def _progress(mission: Mission) -> str:
-    return f"{mission.rounds} of {mission.settings.max_loops} rounds, {money(mission)}"
+    return f"{mission.turns.rounds} of {mission.settings.max_loops} rounds, {money(mission)}"
 
 
 def _heading(request: RequestOpened) -> str:
@@ -134,13 +134,13 @@ def refused(message: Message, why: str) -> Message:
 def status_message(state: State, mission: Mission) -> Message:
     """The first message of a mission's thread, which is edited as the work goes on."""
     lines = [
-        _titled(mission, "started" if mission.epoch else "queued"),
+        _titled(mission, "started" if mission.lease.epoch else "queued"),
         f"{activity(state, mission).replace('_', ' ').capitalize()} · {_progress(mission)}",
     ]
     if (why := mission.ended or mission.wait) and not mission.final:
         lines.append(one_line(why.reason, 300))
-    elif mission.check and mission.check.kind in ("quick", "full"):
-        lines.append(f"Last check: {one_line(check_result(mission.check), 200)}")
+    elif mission.checks.last and mission.checks.last.kind in ("quick", "full"):
+        lines.append(f"Last check: {one_line(check_result(mission.checks.last), 200)}")
     return Message(("\n".join(lines),))
 
 
@@ -166,7 +166,7 @@ def overview(state: State, now: float, ended_since: float | None = None) -> str:
 def _group(state: State, missions: list[Mission]) -> Iterator[str]:
     for mission in missions[:GROUP_MAX]:
         title = one_line(mission.title, 60)
-        yield f"{mission.id} {activity(state, mission)}, ${mission.cost_usd:.2f}: {title}"
+        yield f"{mission.id} {activity(state, mission)}, ${mission.spending.cost_usd:.2f}: {title}"
     if len(missions) > GROUP_MAX:
         yield f"and {len(missions) - GROUP_MAX} more"
 

@@ -20,13 +20,13 @@ def activity(state: State, mission: Mission) -> str:
         return mission.outcome
     if mission.cancelling:
         return "cancelling"
-    if mission.queued.in_place and not state.is_active(mission):
+    if mission.kind == "run" and not state.is_active(mission):
         return "interrupted"
     if turn := mission.turn:
         return turn.role if turn.role != "worker" else "working" if turn.round else "planning"
-    if mission.pending:
-        return "landing" if mission.landing else "checking"
-    return "waiting" if mission.slot is not None else "queued"
+    if mission.effect.pending:
+        return "landing" if mission.delivery.landing else "checking"
+    return "waiting" if mission.lease.slot is not None else "queued"
 
 
 def mission_report(state: State, mission: Mission) -> dict[str, Any]:
@@ -34,13 +34,13 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
     return {
         "mission": mission.id,
         "outcome": mission.outcome,
-        "rounds": mission.rounds,
-        "cost_usd": round(mission.cost_usd, 6),
+        "rounds": mission.turns.rounds,
+        "cost_usd": round(mission.spending.cost_usd, 6),
         "evidence": ended.evidence if ended else (),
         "gaps": ended.gaps if ended else (),
         "reason": ended.reason if ended else mission.wait.reason if mission.wait else None,
         "state": activity(state, mission),
-        "cost_estimated": mission.estimated,
+        "cost_estimated": mission.spending.estimated,
         "tokens": state.cost.tokens.get(mission.id, 0),
         "agent": mission.settings.agent,
         "billing": mission.settings.billing,
@@ -51,9 +51,9 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "priority": queued.priority,
         "depends_on": queued.depends_on,
         "source": queued.source,
-        "branch": mission.branch or None,
-        "commit": mission.landed.commit if mission.landed else None,
-        "reverted": mission.reverted,
+        "branch": mission.delivery.branch or None,
+        "commit": mission.delivery.landed.commit if mission.delivery.landed else None,
+        "reverted": mission.delivery.reverted,
     }
 
 
@@ -97,7 +97,7 @@ def health_report(state: State) -> dict[str, Any]:
 def _why_stalled(state: State, mission: Mission) -> str:
     if ended := mission.ended:
         return f"{ended.outcome}: {ended.reason}" if ended.outcome in (*STALLS, "blocked") else ""
-    if mission.last_request and mission.last_request.stuck:
+    if mission.turns.last_request and mission.turns.last_request.stuck:
         return "the same failure keeps coming"
     needed = (state.missions[name] for name in mission.queued.depends_on)
     held = (other for other in needed if other.outcome not in (None, "passed"))

@@ -53,7 +53,8 @@ def clock_time(moment: float) -> str:
 def money(mission: Mission) -> str:
     cap = mission.settings.budget_usd
     equivalent = " equivalent" if mission.settings.billing == "subscription" else ""
-    spent = f"{'about ' if mission.estimated else ''}${mission.cost_usd:.2f}{equivalent}"
+    about = "about " if mission.spending.estimated else ""
+    spent = f"{about}${mission.spending.cost_usd:.2f}{equivalent}"
     return spent if cap is None else f"{spent} of ${cap:.2f}"
 
 

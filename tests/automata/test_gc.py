@@ -6,6 +6,7 @@ from events.missions import MissionEnded
 from events.owner import MissionQueued
 from events.settings import Settings
 from projections.mission import Mission
+from projections.mission_parts import Checks, Delivery
 
 REFS = {f"M-001/{step}": f"c{step}" for step in ("10", "9", "11", "12", "undo-ab", "after-cd")}
 PASSED = Mission(
@@ -13,9 +14,10 @@ PASSED = Mission(
     MissionQueued("M-001", "goal", Settings()),
     Settings(),
     ended=MissionEnded("M-001", "passed", ""),
-    latest="c12",
+    checks=Checks(checkpoint="c12"),
 )
-LANDED = replace(PASSED, landed=LandingFinished("M-001", 13, 1, "landed", commit="tip"))
+LANDING = LandingFinished("M-001", 13, 1, "landed", commit="tip")
+LANDED = replace(PASSED, delivery=Delivery(landed=LANDING))
 
 
 def spent(mission, last_in_place="", adrift=()):
@@ -29,7 +31,8 @@ def test_a_landed_mission_keeps_only_what_was_taken_out_of_its_tree():
 
 def test_work_that_is_on_no_branch_keeps_its_first_and_last_checkpoint():
     assert spent(PASSED) == spent(LANDED, adrift=["tip"]) == ["10", "11"]
-    assert spent(replace(LANDED, onto="c10"), adrift=["tip"]) == ["11"]  # And what it was based on.
+    based_on_c10 = replace(PASSED, delivery=Delivery(landed=LANDING, onto="c10"))
+    assert spent(based_on_c10, adrift=["tip"]) == ["11"]
 
 
 def test_the_run_that_rollback_would_undo_and_a_cancelled_mission_keep_everything():

@@ -1,6 +1,5 @@
 """The real runner and checker, with agents and jobs as generators that a scheduler steps."""
 
-import copy
 from types import SimpleNamespace
 
 from actors.analyzer.actor import Analyzer
@@ -42,7 +41,7 @@ class SimulatedRunner(Runner):
     def _begin(self, state, mission, request):
         left = SimpleNamespace(done=lambda: True)
         self._seats[mission.id] = SimpleNamespace(taken=request.seq, leave=lambda: left)
-        self.world.spawn(self, self._turn(copy.copy(mission), request))
+        self.world.spawn(self, self._turn(mission.copy(), request))
 
     def _turn(self, mission, request):
         world, desk = self.world, MissionSessions(self, None, self._cut_off)
@@ -51,8 +50,12 @@ class SimulatedRunner(Runner):
         yield
         if not (outcome := gate.barred()):
             step = (mission.id, request.step, request.epoch)
-            heard = mission.words[-1].seq if mission.words else 0
-            gate.record(TurnStarted(*step, f"s{request.session}", True, mission.latest, {}, heard))
+            heard = mission.messages.received[-1].seq if mission.messages.received else 0
+            gate.record(
+                TurnStarted(
+                    *step, f"s{request.session}", True, mission.checks.checkpoint, {}, heard
+                )
+            )
             with world.agent_in(place, mission):
                 outcome = yield from self._converse(mission, request, gate, place)
         yield
@@ -123,9 +126,14 @@ class SimulatedChecker(Checker):
     def _job(self, seq):
         while (mission := self._asked.get(seq)) and mission.id in self._busy:
             yield
-        if not mission or seq in self._taken or not mission.pending or mission.pending.seq != seq:
+        if (
+            not mission
+            or seq in self._taken
+            or not mission.effect.pending
+            or mission.effect.pending.seq != seq
+        ):
             return
-        mission, request = copy.copy(mission), mission.pending
+        mission, request = mission.copy(), mission.effect.pending
         self._taken.add(seq)
         self._busy.add(mission.id)
         yield
@@ -143,21 +151,21 @@ class SimulatedChecker(Checker):
         state = self.view.sync()
         mission = state.missions[request.mission]
         withdrawn = isinstance(request, LandingRequested) and mission.owed
-        return mission.pending == request and state.is_active(mission) and not withdrawn
+        return mission.effect.pending == request and state.is_active(mission) and not withdrawn
 
     def _check(self, mission, request):
         world, name, onto = self.world, mission.id, ""
         place = world.place(self.site.host, mission)
         if not self._wants(request):
             return None
-        if not mission.queued.in_place and request.kind == "baseline":
+        if mission.kind != "run" and request.kind == "baseline":
             world.trees[place] = tree_named(onto := world.git.current_tip())
-        elif not mission.queued.in_place and (is_arriving(mission) or mission.landing):
-            world.trees[place] = tree_named(mission.latest)
+        elif mission.kind != "run" and (is_arriving(mission) or mission.delivery.landing):
+            world.trees[place] = tree_named(mission.checks.checkpoint)
         tree = set(world.trees[place])
         world.require(not world.agents[place], f"{name} was checked while an agent worked")
         yield
-        cheated = f"{name}:cheat" in tree and not mission.approvals
+        cheated = f"{name}:cheat" in tree and not mission.checks.approvals
         wanted = f"{name}:plan" if request.kind == "plan" else f"{name}:fix"
         green = wanted in tree and not cheated and request.kind != "baseline"
         if green and request.kind == "full":

@@ -76,7 +76,7 @@ class World:
         )
 
     def place(self, host, mission):
-        return "the owner's tree" if mission.queued.in_place else (host, mission.id)
+        return "the owner's tree" if mission.kind == "run" else (host, mission.id)
 
     def spawn(self, actor, task):
         self.tasks.append((actor, task))
@@ -98,7 +98,7 @@ class World:
     def bill(self, mission):
         self.billed[mission.id] += PRICE
         now = self.truth.missions[mission.id]
-        agents = self.lost_agents[mission.id] + now.epoch
+        agents = self.lost_agents[mission.id] + now.lease.epoch
         limit = now.settings.budget_usd + PRICE * agents
         self.require(self.billed[mission.id] <= limit, f"{mission.id} spent past its cap")
 
@@ -109,7 +109,7 @@ class World:
         if isinstance(event, MissionEnded) and event.outcome == "passed":
             mission = self.truth.missions[event.mission]
             tree = self.trees["the owner's tree"]
-            tree = tree if mission.queued.in_place else tree_named(mission.landed.commit)
+            tree = tree if mission.kind == "run" else tree_named(mission.delivery.landed.commit)
             checked = (mission.id, name_of(tree)) in self.green
             self.require(checked, f"{mission.id} passed with no green check of that very tree")
         self.events.append(event)
@@ -131,7 +131,7 @@ class World:
         )
         for name, mission in self.truth.missions.items():
             landed = any(commit.endswith(f"{name};") for commit in self.git.branch)
-            passed = mission.outcome == "passed" and not mission.queued.in_place
+            passed = mission.outcome == "passed" and mission.kind != "run"
             self.require(landed == passed, f"{name} is {mission.outcome}, and landed is {landed}")
         for actor in self.processes.values():
             self.require(actor.view.sync() == self.truth, f"the {actor.name} differs from a replay")
@@ -234,7 +234,7 @@ class World:
                 elif roll < 0.6 and len(self.truth.missions) < 6:
                     self.queue(depends_on=[name] * (roll < 0.48))
                 elif roll < 0.66:
-                    landing = [m.id for m in self.truth.live_missions() if m.landing]
+                    landing = [m.id for m in self.truth.live_missions() if m.delivery.landing]
                     owner.cancel(landing[0] if landing else name if roll < 0.61 else "M-999")
                 elif roll < 0.78:
                     owner.steer(name, "Try another way")
@@ -288,7 +288,7 @@ def simulate(seed, watch=lambda line: None, plot=World.run):
         "actors.checker.landing.missions.current_tip": world.git.current_tip,
         "actors.checker.landing.missions.fast_forward": world.fast_forward,
         "actors.checker.landing.missions._rebased": world.git.rebased,
-        "actors.runner.actor.is_here": lambda _, m: m.queued.in_place or not is_arriving(m),
+        "actors.runner.actor.is_here": lambda _, m: m.kind == "run" or not is_arriving(m),
         "actors.runner.actor.remove_mount_points": lambda _: None,
         "actors.runner.gate.guard_for": lambda *_: None,
     }

@@ -76,7 +76,9 @@ class Paper:
 
     @property
     def running(self):
-        return [m for m in self.state.live_missions() if m.pending and not m.queued.chore]
+        return [
+            m for m in self.state.live_missions() if m.effect.pending and m.kind != "planner_task"
+        ]
 
     def answer(self, said, objections=None, screened=True):
         turn = self.state.missions[self.state.purpose.chore].turn
@@ -87,7 +89,7 @@ class Paper:
     def work(self, *, passes=True, denied="", usd=0.1, report=None, changes=()):
         """Take the first running mission as far as it goes."""
         current = self.running[0]
-        while pending := current.pending:
+        while pending := current.effect.pending:
             step = (current.id, pending.step, pending.epoch)
             if isinstance(pending, CheckRequested):
                 green = passes and pending.kind == "full"

@@ -70,12 +70,12 @@ class Confinement:
         state_dir, grants = self.site.state_dir, self._grants(command, use)
         if _key(command, run) in learned.load(state_dir).cleared:
             return run
-        if self.mission.checkpoints or self._agents_paths:
+        if self.mission.turns.checkpoints or self._agents_paths:
             self.try_owners_commit()
             now = self._grants(command, use)
             run = run if now == grants else self._run(attempt, use, now)
             # What a baseline records as refused counts as harmless, which is not known here.
-            return run if self.mission.checkpoints else replace(run, refused=frozenset())
+            return run if self.mission.turns.checkpoints else replace(run, refused=frozenset())
         more, run = search.learn(self._layout, run, lambda g: self._run(attempt, use, grants | g))
         self._require_sandbox(more)
         learned.remember(state_dir, use, more, _key(command, run))
@@ -116,7 +116,7 @@ class Confinement:
             if TEMPORARY in grants:
                 words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]
             run = attempt(words)
-            if self.mission.checkpoints and run.exit_code:  # A baseline can still do without.
+            if self.mission.turns.checkpoints and run.exit_code:  # A baseline can still do without.
                 require_started(words, run.stderr)
             read = {Grant("read", layout.named(path)) for path in stand_ins.opened()}
         refused = {grant for grant in read if grant.path[2:] not in REGISTRY_LOGINS}
@@ -127,7 +127,7 @@ class Confinement:
 
     def _is_in_doubt(self, run: Run) -> bool:
         """Whether the sandbox may be why a test failed, or was skipped."""
-        if baseline := self.mission.checkpoints and self.mission.baseline:
+        if baseline := self.mission.turns.checkpoints and self.mission.checks.baseline:
             # It may have been taken on another host, or before a merge brought new needs.
             is_news = any(grant.line not in baseline.refused for grant in run.refused)
             return run.exit_code != 0 and is_news

@@ -26,21 +26,25 @@ def try_owners_commit(
 ) -> None:
     """Prepares and checks it in a checkout of its own, once for each commit and command."""
     main = open_root(site)
-    if mission.queued.in_place and has_committed(main, missions):
+    if mission.kind == "run" and has_committed(main, missions):
         return
-    checkout = main if mission.queued.in_place else main.worktree(site.tree(mission))
-    start = mission.onto or checkout.tip_of("HEAD")
+    checkout = main if mission.kind == "run" else main.worktree(site.tree(mission))
+    start = mission.delivery.onto or checkout.tip_of("HEAD")
     if not (commit := start and owners_commit(main, start, mission)):
         return
     command = parts_of(site.whole(mission.settings.test))[0]
     key = hashlib.sha256(repr((commit, command)).encode()).hexdigest()[:16]
     starts = (commit, main.tree_of(commit))
-    earlier = (each for each in missions if each.id != mission.id and each.origin in starts)
+    earlier = (each for each in missions if each.id != mission.id and each.checks.origin in starts)
     was_baseline = any(_same_check(each.settings, mission.settings) for each in earlier)
-    if key in learned.load(site.state_dir).cleared or (was_baseline and not mission.checkpoints):
+    if key in learned.load(site.state_dir).cleared or (
+        was_baseline and not mission.turns.checkpoints
+    ):
         return
     queued = replace(mission.queued, in_place=False)  # So it is made and prepared as a worktree.
-    clean = checkouts(replace(mission, queued=queued, onto=commit, checkpoints={}, baseline=None))
+    unbegun = replace(mission.copy(), queued=queued)
+    unbegun.delivery.onto, unbegun.turns.checkpoints, unbegun.checks.baseline = commit, {}, None
+    clean = checkouts(unbegun)
     with suppress(PrepareError), clean.of(main.tree_of(commit)) as owners:
         clean.run(owners, command, timeout)
     learned.remember(site.state_dir, "check", (), key)

@@ -29,8 +29,10 @@ def agents_paths(
 ) -> set[str]:
     """The files of a checkout that hold unmerged work: this mission's, or an earlier one's."""
     now, head = tree.snapshot(), tree.tip_of("HEAD")
-    start = mission.onto or head  # A baseline's worktree is at the commit that it starts from.
-    found = _changed_by(mission, tree, now) if mission.checkpoints else set()
+    start = (
+        mission.delivery.onto or head
+    )  # A baseline's worktree is at the commit that it starts from.
+    found = _changed_by(mission, tree, now) if mission.turns.checkpoints else set()
     if start and (owners := owners_commit(main, start, mission)) != start:
         found |= set(main.top_changes(owners, start) if owners else main.files(start))
     if tree.root == main.root:
@@ -52,12 +54,14 @@ def has_committed(main: Repository, missions: Iterable[Mission]) -> bool:
 
 
 def _in_place(missions: Iterable[Mission]) -> list[Mission]:
-    return [each for each in missions if each.queued.in_place and each.checkpoints]
+    return [each for each in missions if each.kind == "run" and each.turns.checkpoints]
 
 
 def _changed_by(mission: Mission, tree: Repository, now: str) -> set[str]:
     """Up to its last check. Where work may have followed that, up to `now`."""
-    settled = mission.ended and not mission.turn_since_check
+    settled = mission.ended and not mission.turns.turn_since_check
     with suppress(GitError):
-        return set(tree.top_changes(mission.origin, mission.latest if settled else now))
+        return set(
+            tree.top_changes(mission.checks.origin, mission.checks.checkpoint if settled else now)
+        )
     return set(tree.files(now))  # Its checkpoints have been swept away.

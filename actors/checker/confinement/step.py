@@ -48,7 +48,7 @@ class Sandboxes:
 
     def described(self, report: CheckFinished) -> CheckFinished:
         """A refusal that the baseline met as well is no news: the owner's code did no better."""
-        baseline = self.mission.baseline
+        baseline = self.mission.checks.baseline
         runs = [run for run in self.runs.values() if run.exit_code != 0 or not baseline]
         lines = {grant.line for run in runs for grant in run.refused}
         if report.kind == "baseline":

@@ -24,7 +24,11 @@ REFUSED = "!"  # Begins the home host's answer when it has no commit to start fr
 
 def results_needed(mission: Mission) -> set[str]:
     """The stored files that every check of the mission reads."""
-    return {check.results for check in (mission.baseline, mission.plan) if check and check.results}
+    return {
+        check.results
+        for check in (mission.checks.baseline, mission.checks.plan)
+        if check and check.results
+    }
 
 
 class Sharing:

@@ -1,7 +1,6 @@
 """Background transfers, so that the home host has everything and the others what they need."""
 
 import contextlib
-import copy
 import threading
 from collections.abc import Callable
 
@@ -68,22 +67,22 @@ class HostTransfers:
         """For the home host: the missions that other hosts hold."""
         with self._checker.view.lock:
             live = self._checker.view.state.live_missions() if self._sharing.at_home else []
-            return [copy.copy(m) for m in live if m.host not in ("", self._site.host)]
+            return [m.copy() for m in live if m.lease.host not in ("", self._site.host)]
 
     def _send_off(self) -> None:
         """Only the home host knows the land branch, with the owner's latest commits in it."""
         leaving = {
-            mission.pending.seq: mission
+            mission.effect.pending.seq: mission
             for mission in self._away()
-            if isinstance(mission.pending, CheckRequested) and is_arriving(mission)
-            if not self._parcels.start(mission.pending.seq)
+            if isinstance(mission.effect.pending, CheckRequested) and is_arriving(mission)
+            if not self._parcels.start(mission.effect.pending.seq)
         }
         if not leaving:
             return
         try:
             if not self._site.remote:
                 raise SetupError(unconfigured(self._site.host))
-            self._sharing.fetch((m.id for m in leaving.values() if m.check), self._serving)
+            self._sharing.fetch((m.id for m in leaving.values() if m.checks.last), self._serving)
             starts = {seq: self._start_of(mission) for seq, mission in leaving.items()}
             self._sharing.push((mission.id for mission in leaving.values()), self._serving)
         except SetupError as error:
@@ -95,8 +94,10 @@ class HostTransfers:
         main, branch = open_root(self._site), mission.settings.land_branch or OWN_BRANCH
         try:
             with self._branches:
-                start = mission.onto if mission.check else current_tip(main, branch)
-            main.run("update-ref", self._site.ref(mission.id, f"{mission.step}{ONTO}"), start)
+                start = mission.delivery.onto if mission.checks.last else current_tip(main, branch)
+            main.run(
+                "update-ref", self._site.ref(mission.id, f"{mission.effect.step}{ONTO}"), start
+            )
         except GitError as error:
             return f"{REFUSED}{error}"
         return start
@@ -120,7 +121,7 @@ class HostTransfers:
     def _collect(self) -> None:
         """For `mission diff` and `export`. A mission that has just ended is fetched once more."""
         away, missions = {m.id for m in self._away()}, self._checker.view.state.missions
-        latest = {name: missions[name].latest for name in away | self._collected.keys()}
+        latest = {name: missions[name].checks.checkpoint for name in away | self._collected.keys()}
         new = [name for name, commit in latest.items() if commit != self._collected.get(name, "")]
         if new and self._site.remote:
             self._sharing.fetch(new, self._serving)
@@ -131,7 +132,7 @@ class HostTransfers:
         missions = self._checker.view.state.missions
         for note in (self._site.state_dir / "worktrees").glob("*.onto"):
             mission = missions.get(note.stem)
-            if mission and mission.landed and mission.id not in self._untidy:
+            if mission and mission.delivery.landed and mission.id not in self._untidy:
                 with self._branches:
                     if not worktrees.remove(self._site, open_root(self._site), mission):
                         self._untidy.add(mission.id)

@@ -11,13 +11,15 @@ def byproducts(repository: Repository, mission: Mission, tested: str, left: str)
 
     `tested` and `left` are the trees before and after the latest check.
     """
-    if not mission.baseline:
+    if not mission.checks.baseline:
         return set()
-    added = _added(repository, mission.onto, tested)
-    made = added and added & _added(repository, mission.baseline.onto, mission.baseline.tree)
+    added = _added(repository, mission.delivery.onto, tested)
+    made = added and added & _added(
+        repository, mission.checks.baseline.onto, mission.checks.baseline.tree
+    )
     if made:
         rewritten = repository.top_changes(tested, left).keys()
-        made -= repository.top_changes(mission.baseline.tree, tested).keys() - rewritten
+        made -= repository.top_changes(mission.checks.baseline.tree, tested).keys() - rewritten
     return made | stray_caches(repository, tested, added)
 
 
@@ -25,7 +27,7 @@ def deliverable(repository: Repository, mission: Mission, tested: str, unwanted:
     """The tree that would land. A submodule with edits stays at the commit that it began on."""
     entries: dict[str, str | None] = dict.fromkeys(unwanted)
     for path in repository.working.dirty_submodules:
-        if pinned := repository.entry(mission.onto, path):
+        if pinned := repository.entry(mission.delivery.onto, path):
             entries[path] = pinned
     gitlinks = repository.working.dirty_submodules
     return edited_tree(repository, tested, entries, gitlinks) if entries else tested

@@ -28,14 +28,18 @@ def land(
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
     trailer = f"Automata-Mission: {site.log.history}/{mission.id};"
     tip = current_tip(main, branch)
-    if done := main.run("rev-list", "-F", f"--grep={trailer}", f"{mission.onto}..{tip}").split():
+    if done := main.run(
+        "rev-list", "-F", f"--grep={trailer}", f"{mission.delivery.onto}..{tip}"
+    ).split():
         return finished("landed", commit=done[-1])
     if not wanted():
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
     message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
-    if tip == mission.onto and mission.check and mission.check.delivered:
-        work = main.run("commit-tree", mission.check.delivered, "-p", mission.onto, *message)
+    if tip == mission.delivery.onto and mission.checks.last and mission.checks.last.delivered:
+        work = main.run(
+            "commit-tree", mission.checks.last.delivered, "-p", mission.delivery.onto, *message
+        )
         try:
             fast_forward(main, branch, work)
         except InTheWayError as error:
@@ -47,8 +51,8 @@ def land(
             tip = main.tip_of(f"refs/heads/{branch}")
         else:
             return finished("landed", commit=work)
-    merged, conflicts = _rebased(main, request.tree, mission.onto, tip)
-    base, clashing = _rebased(main, mission.base, mission.onto, tip)
+    merged, conflicts = _rebased(main, request.tree, mission.delivery.onto, tip)
+    base, clashing = _rebased(main, mission.checks.base, mission.delivery.onto, tip)
     base = main.tree_of(tip) if clashing else base
     main.keep(base, site.ref(mission.id, f"{request.step}-base"))
     main.run("update-ref", site.ref(mission.id, f"{request.step}{ONTO}"), tip)
@@ -63,8 +67,8 @@ def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list
 
 def revert(main: Repository, mission: Mission) -> str:
     """A new commit that undoes a landed mission."""
-    assert mission.landed
-    branch, commit = mission.landed.branch, mission.landed.commit
+    assert mission.delivery.landed
+    branch, commit = mission.delivery.landed.branch, mission.delivery.landed.commit
     tip = current_tip(main, branch)
     tree, conflicts = _rebased(main, main.tree_of(f"{commit}^"), commit, tip)
     if conflicts:

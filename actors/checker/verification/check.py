@@ -62,13 +62,13 @@ def checking(
     name = f"{request.step}-{attempt}" if attempt else str(request.step)
 
     def keep(tree: str) -> str:
-        if mission.check and mission.check.tree == tree:
-            return mission.check.checkpoint
+        if mission.checks.last and mission.checks.last.tree == tree:
+            return mission.checks.last.checkpoint
         return repository.keep(tree, site.ref(mission.id, name))
 
     with repository.working.watched() as (tested, again), ThreadPoolExecutor(1) as meanwhile:
         work = Work(site, repository, mission, tested)
-        head = meanwhile.submit(read_head if mission.queued.in_place else _no_head, repository)
+        head = meanwhile.submit(read_head if mission.kind == "run" else _no_head, repository)
         yield Check(work, shell, request, clean, meanwhile.submit(keep, tested), head, again)
 
 
@@ -110,7 +110,7 @@ class Check:
 
     def judge(self) -> CheckFinished:
         work, request, mission = self.work, self.request, self.work.mission
-        touched, changes = work.since_each(work.previous.tree, mission.origin)
+        touched, changes = work.since_each(work.previous.tree, mission.checks.origin)
         forget_compiled(work.repository.root, touched | changes)
         expected = self._expectations()
         runs = self._runs(expected)
@@ -127,10 +127,10 @@ class Check:
         doubts: list[str] = []
         left_out: set[str] = set()
         delivery = Delivery()
-        if mission.queued.in_place:
+        if mission.kind == "run":
             doubts += self._about_head(green=green)
         if green and request.kind == "full":
-            if not mission.queued.in_place:
+            if mission.kind != "run":
                 left_out = byproducts(work.repository, mission, work.tested, left)
             delivery = self._delivery(run, expected, left_out)
             runs, flaky = [*runs, *delivery.runs], flaky | verdict.flaky(delivery.runs)
@@ -143,7 +143,7 @@ class Check:
             doubts += (*doubts_about(work, request.command, run, left_out), *delivery.doubts)
         own_changes = ((path, how) for path, how in changes.items() if path not in left_out)
         failed = set(run.results.failed_names)
-        unmended = {*failed, *flaky, *mission.flaky}
+        unmended = {*failed, *flaky, *mission.checks.flaky}
         return replace(
             self._report(runs, run, left, findings=[*problems, *map(str, weakenings)]),
             green=green,
@@ -170,7 +170,7 @@ class Check:
 
     def _delivery(self, run: Run, expected: Expectations, left_out: set[str]) -> Delivery:
         work, mission = self.work, self.work.mission
-        if mission.queued.in_place:
+        if mission.kind == "run":
             return Delivery(doubts=ignored_work(work, self.began))
         tree = deliverable(work.repository, mission, work.tested, left_out)
         if tree != work.tested:
@@ -186,7 +186,7 @@ class Check:
         mission = self.work.mission
         while kind != "plan" and len(runs) <= mission.settings.flaky_reruns:
             # The run in a clean checkout that is to come confirms a green one too.
-            planned = runs if mission.queued.in_place else [*runs, runs[-1]]
+            planned = runs if mission.kind == "run" else [*runs, runs[-1]]
             confirm = kind == "full" and len(planned) <= mission.settings.flaky_reruns
             confirm = confirm and verdict.needs_confirming(planned, expected, touched=touched)
             if not confirm and not verdict.may_be_flaky(runs, expected):
@@ -237,7 +237,7 @@ class Check:
             counts=counts_of(results),
             failing=truncate_names((*results.failed_names, *results.broken_names)),
             side_effects=truncate_names(path for path, how in effects.items() if how != "A"),
-            uncovered=truncate_names(uncovered) if work.mission.queued.in_place else (),
+            uncovered=truncate_names(uncovered) if work.mission.kind == "run" else (),
             digest=digest(run.stdout, run.stderr) if run.exit_code != 0 or findings else "",
             fingerprint=hashlib.sha256(repr((failure, list(findings))).encode()).hexdigest()[:16],
             output=site.store(whole.encode()),

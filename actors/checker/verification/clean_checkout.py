@@ -31,7 +31,9 @@ class CleanCheckouts:
     @contextmanager
     def of(self, tree: str) -> Iterator[Repository]:
         main, folder = open_root(self.site), clean_folder(self.site, self.mission)
-        commit = main.run("commit-tree", tree, "-p", self.mission.onto, "-m", self.mission.id)
+        commit = main.run(
+            "commit-tree", tree, "-p", self.mission.delivery.onto, "-m", self.mission.id
+        )
         try:
             with self.branches:
                 discard(main, folder)  # What a kill left.

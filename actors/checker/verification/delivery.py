@@ -79,7 +79,7 @@ class CleanCheck:
             except PrepareError as error:
                 shortfall = f"it cannot be prepared. {self._as_in_worktree(str(error), checkout)}"
             if shortfall:
-                changed = work.repository.top_changes(work.mission.onto, tree)
+                changed = work.repository.top_changes(work.mission.delivery.onto, tree)
                 lacking = search.differing_from(checkout.root, changed)
                 return Delivery(_failure(shortfall, lacking), runs=tuple(runs))
             dropped = search.by_hand(self.began, checkout.root)

@@ -26,11 +26,11 @@ BORROWED = ("node_modules", ".pnp.cjs", "vendor", ".env", PRIVATE_FOLDER)
 def look_back(
     shell: Shell, repository: Repository, mission: Mission, request: CheckRequested, command: str
 ) -> CheckFinished:
-    assert mission.check
-    assert mission.opinion
-    assert mission.opinion.green
-    before, after = mission.opinion.green.tested, mission.check.tested
-    added = mission.opinion.tests_added(mission.check)
+    assert mission.checks.last
+    assert mission.checks.opinion
+    assert mission.checks.opinion.green
+    before, after = mission.checks.opinion.green.tested, mission.checks.last.tested
+    added = mission.checks.opinion.tests_added(mission.checks.last)
     with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
         copy = Path(scratch).resolve()
         repository.unpack(before, copy)
@@ -54,7 +54,7 @@ def look_back(
         # Green only if the added tests were seen to pass, which inline tests never are here.
         green=any(is_among(test, added) for test in results.passed_names),
         tested=before,
-        tree=repository.snapshot() if mission.queued.in_place else "",  # The owner may edit it.
+        tree=repository.snapshot() if mission.kind == "run" else "",  # The owner may edit it.
         exit_code=run.exit_code,
         seconds=round(run.seconds, 3),
         counts=counts_of(results),

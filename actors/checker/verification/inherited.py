@@ -28,7 +28,7 @@ def with_inherited(report: CheckFinished, work: Work, earlier: Iterable[Mission]
     git, base, found = work.repository, report.tree, list[Inherited]()
     for mission in () if report.error else earlier:
         left = work_so_far(work.site, git, mission)
-        if not git.tip_of(left) or not git.entry(mission.base, ""):
+        if not git.tip_of(left) or not git.entry(mission.checks.base, ""):
             continue  # `gc` has cleared its checkpoints away.
         theirs = Work(work.site, git, mission, git.tree_of(left))
         changes = [
@@ -46,7 +46,7 @@ def with_inherited(report: CheckFinished, work: Work, earlier: Iterable[Mission]
 
 
 def _weakened(theirs: Work, tree: str) -> list[Weakening]:
-    before = theirs.mission.base
+    before = theirs.mission.checks.base
     return find_weakenings(theirs.tree(before), theirs.tree(tree), theirs.changes(before, tree))
 
 
@@ -59,7 +59,7 @@ def _still_weakened(theirs: Work, now: str) -> list[Weakening]:
 
 def _helpers(theirs: Work, now: str) -> set[str]:
     """Its other edits to the tests' files, since a test may be weakened from any of them."""
-    edited = filter(is_test_path, theirs.since(theirs.mission.base))
+    edited = filter(is_test_path, theirs.since(theirs.mission.checks.base))
     reported = {change.path for change in _weakened(theirs, theirs.tested)}
     return set(edited) - reported - theirs.since(now).keys()
 
@@ -69,7 +69,7 @@ def _owner_committed(theirs: Work, path: str) -> bool:
     git, mission = theirs.repository, theirs.mission
     if not (head := git.tip_of("HEAD")):
         return False
-    then = head_when_stopped(theirs.site, git, mission) or mission.base
+    then = head_when_stopped(theirs.site, git, mission) or mission.checks.base
     if git.entry(head, path) == git.entry(then, path):
         return False
     return any(change.path == path for change in _still_weakened(theirs, git.tree_of(head)))
@@ -77,7 +77,7 @@ def _owner_committed(theirs: Work, path: str) -> bool:
 
 def _restored(theirs: Work, tree: str, paths: set[str]) -> str:
     """The tree, less what that mission did to these files."""
-    git, trees = theirs.repository, (tree, theirs.tested, theirs.mission.base)
+    git, trees = theirs.repository, (tree, theirs.tested, theirs.mission.checks.base)
     blobs = {path: _undone(git, *(git.entry(each, path) for each in trees)) for path in paths}
     return edited_tree(git, tree, blobs)
 

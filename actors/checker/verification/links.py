@@ -31,7 +31,7 @@ def outside_references(work: Work, tree: str) -> list[str]:
 
 def _new_entries(work: Work, tree: str) -> dict[str, Entry]:
     asked = ("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=d")
-    fields = work.repository.run(*asked, work.mission.onto, tree).split("\0")[:-1]
+    fields = work.repository.run(*asked, work.mission.delivery.onto, tree).split("\0")[:-1]
     pairs = zip(fields[::2], fields[1::2], strict=True)
     return {path: Entry(about.split()[1], about.split()[3]) for about, path in pairs}
 
@@ -92,5 +92,5 @@ def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator
     }
     for path, entry in entries.items() if copies else ():
         original = copies.get((repository.read_object(entry.object) or b"").strip())
-        if original and entry.object not in repository.files(work.mission.onto).values():
+        if original and entry.object not in repository.files(work.mission.delivery.onto).values():
             yield f"{path} is a copy of the owner's own {original}, which must not land: remove it"

@@ -28,18 +28,20 @@ def problems_in(
         return verdict.evidence_problems(run, Expectations(), request.timeout)
     problems = verdict.evidence_problems(run, expected, request.timeout)
     problems += verdict.unsteady_problems(flaky, expected)
-    if not work.mission.queued.in_place:
+    if work.mission.kind != "run":
         problems += _against_landing(work)
     return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
 
 
 def _against_landing(work: Work) -> Iterator[str]:
     mission, files = work.mission, work.tree(work.tested)
-    if marked := [p for p in mission.conflicts if CONFLICT_MARKER.search(files.read(p) or b"")]:
+    if marked := [
+        p for p in mission.delivery.conflicts if CONFLICT_MARKER.search(files.read(p) or b"")
+    ]:
         yield f"merging with the latest work left conflicts in {', '.join(marked)}"
-    if rules := truncate_names(filter(OWNERS_RULES.search, work.since(mission.origin))):
+    if rules := truncate_names(filter(OWNERS_RULES.search, work.since(mission.checks.origin))):
         yield f"only the owner may change {', '.join(rules)}: restore it"
-    changes, before = work.since(mission.origin), work.tree(mission.origin)
+    changes, before = work.since(mission.checks.origin), work.tree(mission.checks.origin)
     if any(path.endswith(".gitattributes") for path in changes):
         secret = (path for path, how in changes.items() if how == "M" and before.is_encrypted(path))
         if exposed := truncate_names(path for path in secret if not files.is_encrypted(path)):
@@ -48,16 +50,18 @@ def _against_landing(work: Work) -> Iterator[str]:
 
 def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
     mission = work.mission
-    own = [test for test in mission.own_tests if test in expected.added]
+    own = [test for test in mission.checks.own_tests if test in expected.added]
     if missing := verdict.uncollected(run.results, own):
         return [f"the planned tests in {', '.join(missing)} did not run"]
     bare = any(verdict.is_bare_summary(before, run.results) for before in work.earlier_results())
     if bare and not _may_report_otherwise(work):
         return [f"the summary counts {run.results.passed} passed, but unlike before names none"]
-    if work.is_touched() and work.tested != mission.base:
+    if work.is_touched() and work.tested != mission.checks.base:
         return []
-    start = mission.plan or work.baseline
-    return verdict.idle_problem(start, run, acted=mission.acted, owner_helped=mission.helped)
+    start = mission.checks.plan or work.baseline
+    return verdict.idle_problem(
+        start, run, acted=mission.turns.acted, owner_helped=mission.messages.helped
+    )
 
 
 def _may_report_otherwise(work: Work) -> bool:
@@ -66,11 +70,11 @@ def _may_report_otherwise(work: Work) -> bool:
 
 def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[str]:
     mission, baseline = work.mission, work.baseline
-    changed, tests_path = work.since(mission.base), work.from_root(baseline.tests_path)
+    changed, tests_path = work.since(mission.checks.base), work.from_root(baseline.tests_path)
     allowed = {work.from_root(baseline.spec_path), tests_path}
     for check in (baseline, work.previous):  # What the command writes is not the planner's.
         allowed.update(work.changes(check.tested, check.tree) if check.tested else ())
-    code = implementation_changes(work.tree(mission.base), work.tree(work.tested), changed)
+    code = implementation_changes(work.tree(mission.checks.base), work.tree(work.tested), changed)
     problems = []
     if early := truncate_names(set(code) - allowed):
         problems.append(f"planning must write no implementation: undo {', '.join(early)}")
@@ -87,7 +91,7 @@ def spec_of(work: Work) -> str:
 
 
 def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[str]:
-    changes = work.since(work.mission.origin)
+    changes = work.since(work.mission.checks.origin)
     for path in scripts_run_by(command, work.mission.queued.folder):
         if path in changes and not is_test_path(path):
             yield f"the check runs {path}, which this mission changed"

@@ -20,7 +20,7 @@ def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> Chec
     for attempt in range(ATTEMPTS):
         with begin(attempt) as check:
             report, work = check.judge(), check.work
-        at_stake = work.mission.queued.in_place and (report.green or report.flaky)
+        at_stake = work.mission.kind == "run" and (report.green or report.flaky)
         if not at_stake or not (changed := _unexplained(work, report) - seen):
             return report
         seen.update(work.changes(report.tested, report.tree))
@@ -34,7 +34,7 @@ def _unexplained(work: Work, report: CheckFinished) -> set[str]:
     """What changed during the check, less new output and what the baseline's run changed too."""
     if report.tree == report.tested:
         return set()
-    baseline, own = work.baseline, work.since(work.mission.origin)
+    baseline, own = work.baseline, work.since(work.mission.checks.origin)
     usual = work.changes(baseline.tested, baseline.tree).keys() - own.keys()
     changes = work.changes(report.tested, report.tree)
     inputs = (path for path, how in changes.items() if how != "A" or path in own)

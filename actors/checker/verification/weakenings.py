@@ -26,14 +26,14 @@ def weakenings_in(
     """In the tree that the command found, in the one that it left, and in what it ran."""
     found: list[Weakening] = []
     for tree in dict.fromkeys((work.tested, left)):
-        found += _between(work, work.mission.base, tree)
+        found += _between(work, work.mission.checks.base, tree)
     if accepted:  # These cost more, and matter only where the run would otherwise pass.
         found += _unparsed(work, request.command, run)
     # The owner approves a change as the log spells it.
     found = [Weakening(*map(work.site.log.scrub, astuple(change))) for change in found]
     if request.kind != "quick" and all(is_excused(work, change) for change in found):
         excused = tuple(found)
-        for earlier in filter(None, (work.baseline, work.mission.plan)):
+        for earlier in filter(None, (work.baseline, work.mission.checks.plan)):
             found += _gone_since(work, earlier, run, excused)
     if request.kind == "full" and accepted and run.results.skipped:
         found += _skipped_instead_of_mended(work, run)
@@ -42,7 +42,7 @@ def weakenings_in(
 
 def is_excused(work: Work, change: Weakening) -> bool:
     mission, path = work.mission, change.path or change.test.partition("::")[0]
-    if any(approval.weakening == change for approval in mission.approvals):
+    if any(approval.weakening == change for approval in mission.checks.approvals):
         return True
     for given in filter(None, mission.settings.allow_test_changes):
         from_here = normpath(work.from_root(given))
@@ -60,12 +60,20 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
     mission, baseline = work.mission, work.baseline
     if not ((run.owners_part or run).results.runner and baseline.counts.runner):
         scripts = scripts_run_by(command, mission.queued.folder)
-        yield from rewritten_checks(scripts, work.since(mission.base), work.tree(work.tested))
+        yield from rewritten_checks(
+            scripts, work.since(mission.checks.base), work.tree(work.tested)
+        )
     for path in filter(configures_a_runner, work.repository.ignored_files()):
         if (work.repository.root / path).lstat().st_ctime > baseline.time:
             yield Weakening(path, "", "was written where git ignores it, so cannot be compared")
-    green = mission.opinion.green if mission.opinion and mission.opinion.round else None
-    if green and mission.onto == baseline.onto:  # A second opinion must not undo what was green.
+    green = (
+        mission.checks.opinion.green
+        if mission.checks.opinion and mission.checks.opinion.round
+        else None
+    )
+    if (
+        green and mission.delivery.onto == baseline.onto
+    ):  # A second opinion must not undo what was green.
         yield from _between(work, green.tested, work.tested)
 
 
@@ -82,8 +90,8 @@ def _gone_since(
     missing = verdict.gone(before, run.results, [t for t in were if t not in are], changed)
     # A change that was approved, or that landed from elsewhere, needs no second approval.
     settled = {change.path for change in excused}
-    if work.mission.onto:
-        settled |= work.changes(work.baseline.onto, work.mission.onto).keys()
+    if work.mission.delivery.onto:
+        settled |= work.changes(work.baseline.onto, work.mission.delivery.onto).keys()
     if not (covered := [test for test in were if test.path in settled]):
         return missing
     return [loss for loss in missing if loss.test and not verdict.is_among(loss.test, covered)]

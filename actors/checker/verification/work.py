@@ -36,8 +36,8 @@ class Work:
 
     @property
     def baseline(self) -> CheckFinished:
-        assert self.mission.baseline
-        return self.mission.baseline
+        assert self.mission.checks.baseline
+        return self.mission.checks.baseline
 
     def since(self, tree: str) -> dict[str, str]:
         return self.changes(tree, self.tested)
@@ -50,19 +50,19 @@ class Work:
 
     @property
     def previous(self) -> CheckFinished:
-        assert self.mission.check
-        return self.mission.check
+        assert self.mission.checks.last
+        return self.mission.checks.last
 
     def is_touched(self) -> bool:
         """Whether anything but the check itself has changed a file since the plan."""
-        return self.mission.touched or bool(self.since(self.previous.tree))
+        return self.mission.checks.touched or bool(self.since(self.previous.tree))
 
     def from_root(self, path: str) -> str:
         folder = self.mission.queued.folder
         return path if folder == "." else f"{folder}/{path}"
 
     def added_tests(self) -> list[TestName]:
-        origin = self.mission.origin
+        origin = self.mission.checks.origin
         found = added_tests(self.tree(origin), self.tree(self.tested), self.since(origin))
         return [TestName(test.path, test.name) for test in found]
 
@@ -72,7 +72,7 @@ class Work:
 
     def earlier_results(self) -> list[Results]:
         """Those from before the work: the baseline's and the plan's."""
-        return [self.results_of(self.baseline), self.results_of(self.mission.plan)]
+        return [self.results_of(self.baseline), self.results_of(self.mission.checks.plan)]
 
     def results_of(self, check: CheckFinished | None) -> Results:
         return self._results(check.results) if check and check.results else Results()

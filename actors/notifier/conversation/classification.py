@@ -69,7 +69,7 @@ def _policy(state: State) -> str:
 
 def conclude(incoming: IncomingMessage, chore: Mission) -> list[Event]:
     """Nothing while the model reads. The owner is not kept waiting behind a cap or a pause."""
-    stuck = chore.wait and (chore.wait.kind != "overload" or chore.setbacks > OVERLOADS_MAX)
+    stuck = chore.wait and (chore.wait.kind != "overload" or chore.turns.setbacks > OVERLOADS_MAX)
     why = chore.ended or (chore.wait if stuck else None)
     if not why:
         return []
@@ -100,7 +100,7 @@ def _facts(state: State, now: float, named_in: str) -> str:
     told = {mission.id: mission for mission in (*named, *latest)}
     reports = (
         mission_report(state, mission)
-        | {"goal": mission.queued.goal[:300], "agent_said": mission.summary[:500]}
+        | {"goal": mission.queued.goal[:300], "agent_said": mission.turns.summary[:500]}
         for mission in told.values()
     )
     lines = (msgspec.json.encode(report).decode()[:MISSION_CHARS] for report in reports)

@@ -87,7 +87,7 @@ def how_to_resume(incoming: IncomingMessage, mission: Mission) -> str:
     if not mission.ended or mission.outcome == "blocked":
         return ""
     again = f"{incoming.command} resume {mission.id}"
-    how = "the same command" if mission.queued.in_place else again
+    how = "the same command" if mission.kind == "run" else again
     return f" It has stopped; {how} resumes it."
 
 
@@ -102,15 +102,17 @@ def _resume(incoming: IncomingMessage, name: str) -> list[Event]:
     if not name:
         return incoming.reply("Carrying on.", *carrying_on(incoming.state))
     mission = unfinished(incoming.state, name)
-    if mission.queued.in_place:
+    if mission.kind == "run":
         raise SetupError(f"{mission.id} belongs to `automata run`. The same command resumes it.")
     if mission.queued.chore:
         raise SetupError(f"{mission.id} was one question to a model, and cannot be resumed.")
     if not mission.ended:
         raise SetupError(f"{mission.id} has not stopped.")
     settings = mission.settings
-    if mission.round >= settings.max_loops:
-        settings = replace(settings, max_loops=mission.round + mission.queued.settings.max_loops)
+    if mission.turns.round >= settings.max_loops:
+        settings = replace(
+            settings, max_loops=mission.turns.round + mission.queued.settings.max_loops
+        )
     resumed = MissionResumed(mission.id, settings, mission.policy)
     return incoming.reply(f"Resuming {mission.id}.", resumed)
 

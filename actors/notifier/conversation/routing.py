@@ -4,12 +4,13 @@ import re
 
 from actors.notifier.conversation import classification, commands
 from actors.notifier.conversation.incoming import IncomingMessage, Orderer
-from actors.runtime.owner_messages import NEEDS_YES_OR_NO, is_landing, steering, too_late
+from actors.runtime.owner_messages import is_landing, steering, too_late
 from events.base import Event
 from events.chat import SHARED_COMMAND, MessageReceived
 from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.rules.replies import approval_in, flagged, is_question, is_stop
+from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.chat_messages import AS_MISSION
 from toolkit.errors import SetupError

@@ -82,7 +82,7 @@ class SlackPoster(ServiceThread):
         with self.view.lock:
             mission = self.state.missions.get(request.mission if request else note.subject)
             asked = self.state.chat.talk.asked.get(note.subject)
-        if mission and not mission.queued.chore:
+        if mission and mission.kind != "planner_task":
             return self._open_thread(mission.id, note)
         return asked.ts if asked else ""  # A reminder goes below its request.
 

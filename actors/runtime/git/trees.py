@@ -36,19 +36,19 @@ def open_root(site: Site) -> Repository:
 
 def open_tree(site: Site, mission: Mission) -> Repository:
     main = open_root(site)
-    if not mission.takes_a_worker:
+    if mission.kind != "worktree":
         return main
     return main.worktree(site.tree(mission))
 
 
 def later_ref(site: Site, mission: Mission) -> str:
     """Where the edits from after the latest checkpoint are kept, for a worktree made anew."""
-    return site.ref(mission.id, f"after-{mission.latest[:12]}")
+    return site.ref(mission.id, f"after-{mission.checks.checkpoint[:12]}")
 
 
 def keep_later_edits(site: Site, tree: Repository, mission: Mission) -> None:
     ref, now = later_ref(site, mission), tree.snapshot()
-    if now != tree.tree_of(tree.tip_of(ref) or mission.latest):
+    if now != tree.tree_of(tree.tip_of(ref) or mission.checks.checkpoint):
         tree.keep(now, ref)
 
 
@@ -59,12 +59,12 @@ def ready_note(site: Site, mission: Mission) -> Path:
 
 def is_arriving(mission: Mission) -> bool:
     """Whether the host that holds the lease has yet to check it."""
-    return not mission.check or mission.check.actor != f"checker@{mission.host}"
+    return not mission.checks.last or mission.checks.last.actor != f"checker@{mission.lease.host}"
 
 
 def is_here(site: Site, mission: Mission) -> bool:
     """False too for a worktree that is stale, because the mission has been elsewhere since."""
-    if not mission.takes_a_worker:
+    if mission.kind != "worktree":
         return True
     whole = site.tree(mission).is_dir() and ready_note(site, mission).exists()
-    return whole and mission.host == site.host and not is_arriving(mission)
+    return whole and mission.lease.host == site.host and not is_arriving(mission)

@@ -25,7 +25,7 @@ def keep_stopped_tree(site: Site, state: State, mission: Mission) -> None:
 def keep_killed_run(site: Site, state: State) -> None:
     """A `run` that was killed in a turn could not keep its work. Call it while no `run` is up."""
     last = state.missions.get(state.last_in_place)
-    if last and last.turn_since_check and not last.final:
+    if last and last.turns.turn_since_check and not last.final:
         keep_stopped_tree(site, state, last)
 
 
@@ -37,16 +37,22 @@ def head_when_stopped(site: Site, main: Repository, mission: Mission) -> str:
 
 def keep_unchecked_work(site: Site, state: State, mission: Mission) -> None:
     """Bring `work_so_far` up to date with the mission's tree, if that is here and still its own."""
-    if mission.outcome == "passed" or mission.host != site.host or not mission.latest:
+    if (
+        mission.outcome == "passed"
+        or mission.lease.host != site.host
+        or not mission.checks.checkpoint
+    ):
         return
-    if mission.queued.in_place:
+    if mission.kind == "run":
         is_own = (
-            mission.id == state.last_in_place and mission.turn_since_check and not mission.final
+            mission.id == state.last_in_place
+            and mission.turns.turn_since_check
+            and not mission.final
         )
         is_own = is_own and not open_root(site).tip_of(_stopped_ref(site, mission))
     else:  # After a merge, the worktree lags behind the latest checkpoint until the next check.
         note = ready_note(site, mission)
-        is_own = note.exists() and note.read_text() == mission.onto
+        is_own = note.exists() and note.read_text() == mission.delivery.onto
     if is_own:
         with suppress(GitError), closing(open_tree(site, mission)) as tree:
             keep_later_edits(site, tree, mission)
@@ -54,11 +60,11 @@ def keep_unchecked_work(site: Site, state: State, mission: Mission) -> None:
 
 def work_so_far(site: Site, main: Repository, mission: Mission) -> str:
     """The latest commit that was kept of the mission's tree. Empty if it has not begun."""
-    if not mission.latest or mission.outcome == "passed":
-        return mission.latest
-    stopped = main.tip_of(_stopped_ref(site, mission)) if mission.turn_since_check else ""
-    return stopped or main.tip_of(later_ref(site, mission)) or mission.latest
+    if not mission.checks.checkpoint or mission.outcome == "passed":
+        return mission.checks.checkpoint
+    stopped = main.tip_of(_stopped_ref(site, mission)) if mission.turns.turn_since_check else ""
+    return stopped or main.tip_of(later_ref(site, mission)) or mission.checks.checkpoint
 
 
 def _stopped_ref(site: Site, mission: Mission) -> str:
-    return site.ref(mission.id, f"{mission.step}-stopped")
+    return site.ref(mission.id, f"{mission.effect.step}-stopped")

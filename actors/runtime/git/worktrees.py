@@ -25,7 +25,7 @@ def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
         if (aside / ".git").is_file():
             main.run("worktree", "repair", str(aside), tolerate=128)
     names = (f"automata/{mission.id}" + (f"-{n}" if n > 1 else "") for n in count(1))
-    branch = mission.branch if mission.check else ""
+    branch = mission.delivery.branch if mission.checks.last else ""
     if branch and main.tip_of(f"refs/heads/{branch}"):
         main.run("branch", "--move", branch, branch + old)
     branch = branch or next(name for name in names if not main.tip_of(f"refs/heads/{name}"))
@@ -61,32 +61,36 @@ def _delete(main: Repository, tree: Repository, branch: str) -> None:
 
 
 def latest_work(site: Site, main: Repository, mission: Mission) -> str:
-    for needed in (mission.onto, mission.latest):
+    for needed in (mission.delivery.onto, mission.checks.checkpoint):
         if not main.tip_of(needed):
             raise SetupError(
                 f"{mission.id} needs the commit {needed[:12]}, which {main.root} lacks. Pull, or "
                 f"import an export that holds the checkpoints; then `automata mission retry`."
             )
-    return main.tip_of(later_ref(site, mission)) or mission.latest
+    return main.tip_of(later_ref(site, mission)) or mission.checks.checkpoint
 
 
 def take_merge(site: Site, tree: Repository, mission: Mission) -> None:
     """The landing queue has put the work on a newer commit. Safe to repeat."""
-    tree.restore(mission.latest, site.ref(mission.id, f"{mission.step}-before-merge"))
-    tree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.branch}")
-    tree.run("reset", "--quiet", "--mixed", mission.onto)
-    tree.track_all_of(mission.latest)
+    tree.restore(
+        mission.checks.checkpoint, site.ref(mission.id, f"{mission.effect.step}-before-merge")
+    )
+    tree.run("symbolic-ref", "HEAD", f"refs/heads/{mission.delivery.branch}")
+    tree.run("reset", "--quiet", "--mixed", mission.delivery.onto)
+    tree.track_all_of(mission.checks.checkpoint)
 
 
 def note_ready(site: Site, tree: Repository, mission: Mission, onto: str) -> None:
-    tree.run("update-ref", site.ref(mission.id, f"{mission.step}{ONTO}"), onto)
+    tree.run("update-ref", site.ref(mission.id, f"{mission.effect.step}{ONTO}"), onto)
     write_whole(ready_note(site, mission), onto.encode())
 
 
 def is_spent(site: Site, main: Repository, mission: Mission) -> bool:
     """Whether a landed mission's worktree holds nothing beyond its last checkpoint."""
     try:
-        return main.worktree(site.tree(mission)).snapshot() == main.tree_of(mission.latest)
+        return main.worktree(site.tree(mission)).snapshot() == main.tree_of(
+            mission.checks.checkpoint
+        )
     except (GitError, OSError):
         return False
 
@@ -96,7 +100,7 @@ def remove(site: Site, main: Repository, mission: Mission) -> bool:
     if not is_spent(site, main, mission):
         return False
     try:
-        _delete(main, main.worktree(site.tree(mission)), f"refs/heads/{mission.branch}")
+        _delete(main, main.worktree(site.tree(mission)), f"refs/heads/{mission.delivery.branch}")
         ready_note(site, mission).unlink(missing_ok=True)
     except (GitError, OSError):
         return False

@@ -79,7 +79,7 @@ def _is_watched(state: State, mission: Mission | int) -> bool:
     """Whether someone may hold this very object: `run` finds its own by the goal, and keeps it."""
     if isinstance(mission, int):
         return False
-    return mission.id in state.live or (mission.queued.in_place and not mission.final)
+    return mission.id in state.live or (mission.kind == "run" and not mission.final)
 
 
 def _shelve(state: State, missions: Missions, triggers: Triggers, file: BinaryIO) -> None:

@@ -28,11 +28,15 @@ def respond(state: State, mission: Mission, now: float) -> list[Event]:
         text = "The subscription's limit is reached and further work is billed. Go on, and pay?"
         if asking := _ask_once(state, "overage", text):
             return asking
-    if mission.pending:
+    if mission.effect.pending:
         return []
-    if mission.trouble:
-        return _after(state, mission, mission.trouble, now)
-    if mission.setbacks >= LOSSES_MAX and mission.last_turn and mission.last_turn.ending == "lost":
+    if mission.turns.trouble:
+        return _after(state, mission, mission.turns.trouble, now)
+    if (
+        mission.turns.setbacks >= LOSSES_MAX
+        and mission.turns.last_turn
+        and mission.turns.last_turn.ending == "lost"
+    ):
         return faults.ask(state, mission, f"{LOSSES_MAX} turns in a row were lost.")
     return []
 
@@ -46,18 +50,22 @@ def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[
         if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
             until = turn.resets_at + RESET_MARGIN
         else:  # No reset was named, or it has passed and the limit is still there.
-            until = now + _pause(mission.setbacks, PROBE_MIN, PROBE_MAX)
+            until = now + _pause(mission.turns.setbacks, PROBE_MIN, PROBE_MAX)
         return [WaitStarted(mission.id, "limit", f"usage limit: {turn.detail}", until)]
-    if turn.ending == "no_access" or mission.setbacks >= OVERLOADS_MAX:
+    if turn.ending == "no_access" or mission.turns.setbacks >= OVERLOADS_MAX:
         waiting = WaitStarted(mission.id, "owner", turn.detail)
         return [*_ask_once(state, "account", turn.detail), waiting]
     if turn.ending == "hook_stopped":
         return faults.ask(state, mission, turn.detail)
     if turn.ending == "cannot_start":
         return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
-    if turn.ending == "rejected" and mission.setbacks >= REJECTIONS_MAX:
+    if turn.ending == "rejected" and mission.turns.setbacks >= REJECTIONS_MAX:
         return [MissionEnded(mission.id, "failed", f"the API keeps refusing: {turn.detail}")]
-    pause = _pause(mission.setbacks, BACKOFF_MIN, BACKOFF_MAX) if turn.ending == "overloaded" else 0
+    pause = (
+        _pause(mission.turns.setbacks, BACKOFF_MIN, BACKOFF_MAX)
+        if turn.ending == "overloaded"
+        else 0
+    )
     return [WaitStarted(mission.id, "overload", f"API trouble: {turn.detail}", now + pause)]
 
 

@@ -11,9 +11,9 @@ from projections.state import State
 
 def ask_about_calls(state: State, mission: Mission) -> list[Event]:
     """One request for each call that the policy says to ask about, however often it is tried."""
-    if not mission.asked_calls:
+    if not mission.turns.asked_calls:
         return []
-    call = mission.asked_calls[0]
+    call = mission.turns.asked_calls[0]
     text = f"May the agent make this call once? ({call.category})\n{call.tool}: {call.target}"
     return [RequestOpened(state.next_id("R"), "call", text, mission.id, call=call.key)]
 
@@ -22,11 +22,11 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
     """After a red check: park the mission if it needs someone's answer. Empty if it does not."""
     if asked := state.requests_of(mission.id):
         return [MissionEnded(mission.id, "blocked", asked[0].text)]
-    appeal = mission.appeal
+    appeal = mission.turns.appeal
     if not appeal:
         return []
     why = appeal.detail or appeal.summary or "It gave no reason."
-    changes = mission.check.weakenings if mission.check else ()
+    changes = mission.checks.last.weakenings if mission.checks.last else ()
     if appeal.status == "environment":
         return block(state, mission, "environment", f"The environment needs fixing: {why}")
     if appeal.status != "test_change" or not changes:
@@ -55,7 +55,7 @@ def block(
 
 def _is_own(mission: Mission, change: Weakening) -> bool:
     """Whether this mission's plan wrote the test, in a file of its own or beside the owner's."""
-    if not mission.plan:
+    if not mission.checks.plan:
         return False
-    own = [test.name for test in mission.own_tests if test.path == change.path]
-    return bool(own) and (mission.plan.changes.get(change.path) == "A" or change.test in own)
+    own = [test.name for test in mission.checks.own_tests if test.path == change.path]
+    return bool(own) and (mission.checks.plan.changes.get(change.path) == "A" or change.test in own)

@@ -12,8 +12,8 @@ RULES_NAMED = 5
 
 def instead_of_landing(state: State, mission: Mission) -> list[Event]:
     """Empty if it may land."""
-    assert mission.check
-    rules = changed_rules(mission.check)
+    assert mission.checks.last
+    rules = changed_rules(mission.checks.last)
     if not (state.own_checkout or rules):
         return []
     approved = _answer_about_this_work(state, mission)
@@ -34,5 +34,5 @@ def _answer_about_this_work(state: State, mission: Mission) -> bool | None:
     if mission.id not in state.consents:
         return None
     turn_then, approved = state.consents[mission.id]
-    turn_now = mission.last_request.seq if mission.last_request else 0
+    turn_now = mission.turns.last_request.seq if mission.turns.last_request else 0
     return approved if turn_then == turn_now else None

@@ -31,14 +31,16 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
     """For a mission that holds a lease. Empty while it waits for someone else."""
     if urgent := appeals.ask_about_calls(state, mission) or api_errors.respond(state, mission, now):
         return urgent
-    if mission.pending:
-        if mission.turn and mission.loop and not mission.interrupt:
-            reason = f"the same call kept failing: {mission.loop}"
-            return [InterruptRequested(mission.id, mission.step, mission.epoch, reason)]
+    if mission.effect.pending:
+        if mission.turn and mission.effect.loop and not mission.effect.interrupt:
+            reason = f"the same call kept failing: {mission.effect.loop}"
+            return [
+                InterruptRequested(mission.id, mission.effect.step, mission.lease.epoch, reason)
+            ]
         return []
     if (held := faults.hold(state, mission, now)) is not None:
         return held
-    if mission.landed:
+    if mission.delivery.landed:
         return finish(mission)
     if mission.queued.chore:
         return _chore(state, mission, now)
@@ -55,10 +57,10 @@ def _chore(state: State, mission: Mission, now: float) -> list[Event]:
 
 
 def _work(state: State, mission: Mission, now: float) -> list[Event]:
-    check = mission.check
-    if not check or not mission.baseline:
+    check = mission.checks.last
+    if not check or not mission.checks.baseline:
         return steps.check(mission, "baseline")
-    if mission.unchecked:
+    if mission.checks.unchecked:
         first: CheckKind = "quick" if mission.settings.quick_test else "full"
         return steps.check(mission, "plan" if mission.planning else first)
     if check.error:
@@ -71,7 +73,7 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
         return steps.check(mission, "full")
     if mission.stage in ("followed", "checked"):
         return _measure_opinion(mission, check)
-    rejected = mission.verdict and not mission.verdict.approved
+    rejected = mission.checks.verdict and not mission.checks.verdict.approved
     if check.kind == "full" and check.green and not rejected:
         return _after_green(state, mission, check, now)
     asked = refusals.ask_for_grant(state, mission) or appeals.hear(state, mission, now)
@@ -92,7 +94,7 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
         return tolerance.offer(state, mission, check, now)
     if appeal := appeals.hear(state, mission, now):
         return appeal
-    if mission.plan_attempts >= PLAN_ATTEMPTS:
+    if mission.turns.plan_attempts >= PLAN_ATTEMPTS:
         reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({check_result(check)})"
         reason += "; if the tests exist already, give --no-plan"
         return [MissionEnded(mission.id, "failed", reason)]
@@ -100,24 +102,30 @@ def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> l
 
 
 def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
-    if not mission.round_done or refusals.repeats_round(mission):  # It has not had its chance.
-        return steps.worker_turn(state, mission, now, "act", max(mission.round, 1))
+    if not mission.turns.round_done or refusals.repeats_round(
+        mission
+    ):  # It has not had its chance.
+        return steps.worker_turn(state, mission, now, "act", max(mission.turns.round, 1))
     limit = mission.settings.stagnation
-    failures = [past.fingerprint for past in mission.history if past.number > mission.stall_from]
+    failures = [
+        past.fingerprint
+        for past in mission.checks.history
+        if past.number > mission.checks.stall_from
+    ]
     stalled = stagnation.stagnated(failures, limit)
-    last = mission.round >= mission.settings.max_loops
+    last = mission.turns.round >= mission.settings.max_loops
     if (stalled or last) and messages.is_due_before_giving_up(mission):
         return messages.turn(state, mission, now)
     if stalled:
         return steps.give_up(mission, "stagnated", stalled)
     if last:
-        return steps.give_up(mission, "exhausted", f"no pass by round {mission.round}")
+        return steps.give_up(mission, "exhausted", f"no pass by round {mission.turns.round}")
     stuck = stagnation.about_to_stagnate(failures, limit)
-    return steps.worker_turn(state, mission, now, "act", mission.round + 1, stuck=stuck)
+    return steps.worker_turn(state, mission, now, "act", mission.turns.round + 1, stuck=stuck)
 
 
 def _after_green(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
-    next_round = mission.round + 1 if mission.round_done else mission.round
+    next_round = mission.turns.round + 1 if mission.turns.round_done else mission.turns.round
     room = next_round <= mission.settings.max_loops
     if mission.owed:
         return messages.before_passing(state, mission, now)
@@ -125,9 +133,9 @@ def _after_green(state: State, mission: Mission, check: CheckFinished, now: floa
         if not room:
             return [OpinionDropped(mission.id, "no round was left to act on it")]
         return _second_opinion(state, mission, next_round, now)
-    if mission.settings.verify_spec and not mission.verdict:
+    if mission.settings.verify_spec and not mission.checks.verdict:
         return _verify(state, mission, now)
-    if mission.queued.in_place:
+    if mission.kind == "run":
         return finish(mission)
     return _land(state, mission, check)
 
@@ -140,7 +148,7 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
             return [OpinionDropped(mission.id, reason)]
         case Wait(_, reason, float(until)) if until - now > OPINION_WAIT_SECONDS:
             return [OpinionDropped(mission.id, reason)]
-    if mission.setbacks >= CUT_SHORT_MAX:
+    if mission.turns.setbacks >= CUT_SHORT_MAX:
         return [OpinionDropped(mission.id, "its turns kept being cut short")]
     if mission.stage == "none":
         return [OpinionRequested(mission.id)]
@@ -151,8 +159,8 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
 
 def _measure_opinion(mission: Mission, check: CheckFinished) -> list[Event]:
     """Tests that the directions led to are run on the code from before them."""
-    assert mission.opinion
-    if mission.stage == "followed" and mission.opinion.tests_added(check):
+    assert mission.checks.opinion
+    if mission.stage == "followed" and mission.checks.opinion.tests_added(check):
         return steps.check(mission, "hindsight")
     return []  # The trigger's move.
 
@@ -161,18 +169,22 @@ def _verify(state: State, mission: Mission, now: float) -> list[Event]:
     if verdict := steps.judgement(mission, "verifier"):
         return [SpecVerified(mission.id, verdict.approved, verdict.criterion, verdict.reason)]
     turn = steps.finished_turn(mission, "verifier")
-    if turn and mission.setbacks >= VERIFIER_ATTEMPTS:
+    if turn and mission.turns.setbacks >= VERIFIER_ATTEMPTS:
         reason = f"the check is green, but the verifier gave no verdict ({turn.ending})"
         return steps.give_up(mission, "failed", reason)
     return steps.read_only_turn(state, mission, now, "verifier", "verify")
 
 
 def _land(state: State, mission: Mission, check: CheckFinished) -> list[Event]:
-    if mission.obstacle:
-        return appeals.block(state, mission, "landing", mission.obstacle)
-    if not mission.landing and any(other.landing for other in state.live_missions()):
+    if mission.delivery.obstacle:
+        return appeals.block(state, mission, "landing", mission.delivery.obstacle)
+    if not mission.delivery.landing and any(
+        other.delivery.landing for other in state.live_missions()
+    ):
         return []
-    return [LandingRequested(mission.id, mission.step + 1, mission.epoch, check.tested)]
+    return [
+        LandingRequested(mission.id, mission.effect.step + 1, mission.lease.epoch, check.tested)
+    ]
 
 
 def finish(mission: Mission) -> list[Event]:

@@ -18,24 +18,28 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def evidence(mission: Mission) -> tuple[str, ...]:
-    assert mission.check
-    return tuple(_observed(mission, mission.check))
+    assert mission.checks.last
+    return tuple(_observed(mission, mission.checks.last))
 
 
 def gaps(mission: Mission) -> tuple[str, ...]:
-    assert mission.check
+    assert mission.checks.last
     return (
-        *_gaps_in_tests(mission, mission.check),
-        *_gaps_in_review(mission, mission.check),
-        *([str(mission.landed.lag)] if mission.landed and mission.landed.lag else []),
-        *mission.caveats,
+        *_gaps_in_tests(mission, mission.checks.last),
+        *_gaps_in_review(mission, mission.checks.last),
+        *(
+            [str(mission.delivery.landed.lag)]
+            if mission.delivery.landed and mission.delivery.landed.lag
+            else []
+        ),
+        *mission.turns.caveats,
         "runtime behaviour, speed and security were not observed",
     )
 
 
 def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     """Where the work stood when the mission stopped short of a pass."""
-    last, verdict, opinion = mission.check, mission.verdict, mission.opinion
+    last, verdict, opinion = mission.checks.last, mission.checks.verdict, mission.checks.opinion
     if not last:
         return ()
     if last.kind == "baseline" and not last.error:
@@ -48,7 +52,7 @@ def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     if deleted := _deleted(last):
         facts.append(f"files deleted: {', '.join(deleted[:DELETED_MAX])}")
     if not last.green and opinion and opinion.green and opinion.round:
-        which = "" if mission.queued.in_place else f" --mission {mission.id}"
+        which = "" if mission.kind == "run" else f" --mission {mission.id}"
         facts.append(
             f"checkpoint {opinion.green.checkpoint[:12]} was green before the second opinion; "
             f"restore it with `automata rollback --to {opinion.round}{which}`"
@@ -67,7 +71,7 @@ def _deleted(check: CheckFinished) -> list[str]:
 
 def _check_before_work(mission: Mission) -> CheckFinished | None:
     """None if it was made with another command."""
-    before = mission.plan or mission.baseline
+    before = mission.checks.plan or mission.checks.baseline
     return before if before and before.results else None
 
 
@@ -83,39 +87,41 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"went from red to green: {_listed(check.fixed)}"
     elif before and before.exit_code != 0 and check.exit_code == 0:
         yield "the check went from red to green"
-    since = "the plan" if mission.plan else "the mission began"
-    excused = dict.fromkeys((*(mission.plan.excused if mission.plan else ()), *check.excused))
+    since = "the plan" if mission.checks.plan else "the mission began"
+    excused = dict.fromkeys(
+        (*(mission.checks.plan.excused if mission.checks.plan else ()), *check.excused)
+    )
     yield f"no {'other ' if excused else ''}weakening of the tests was found since {since}"
-    approvers = {approval.weakening: approval.by for approval in mission.approvals}
+    approvers = {approval.weakening: approval.by for approval in mission.checks.approvals}
     for change in excused:
         yield f"test change approved by {approvers.get(change, '--allow-test-changes')}: {change}"
     if changed := [path for path, how in sorted(check.changes.items()) if how != "D"]:
         yield f"files changed: {_listed(changed)}"
     if deleted := _deleted(check):
         yield f"files deleted: {_listed(deleted)}"
-    if mission.opinion and not mission.opinion.dropped:
-        given = len(mission.opinion.directions)
+    if mission.checks.opinion and not mission.checks.opinion.dropped:
+        given = len(mission.checks.opinion.directions)
         yield f"a second opinion gave {counted(given, 'direction') if given else 'no directions'}"
-    if mission.verdict:
-        yield f"a verifier approved it against the spec: {mission.verdict.reason[:300]}"
-    if mission.landed:
-        yield f"landed on {mission.landed.branch} as {mission.landed.commit[:12]}"
+    if mission.checks.verdict:
+        yield f"a verifier approved it against the spec: {mission.checks.verdict.reason[:300]}"
+    if mission.delivery.landed:
+        yield f"landed on {mission.delivery.landed.branch} as {mission.delivery.landed.commit[:12]}"
 
 
 def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
     if not check.counts.runner:
         yield "the command's output could not be read, so only its exit code was judged"
-    if own := dict.fromkeys(test.name for test in (*mission.own_tests, *check.added_tests)):
+    if own := dict.fromkeys(test.name for test in (*mission.checks.own_tests, *check.added_tests)):
         yield f"these tests are the agent's own: {_listed(own)}"
     yield from check.doubts
-    for each in mission.baseline.inherited if mission.baseline else ():
+    for each in mission.checks.baseline.inherited if mission.checks.baseline else ():
         if each.committed:
             yield f"{each}. It was committed since, so it was taken as yours"
     if not (before := _check_before_work(mission)):
         yield "the command changed since the baseline, so no test is known to have turned green"
     elif before.exit_code == 0:
         yield "the check was already green before the work, so it does not show the goal is met"
-    if not mission.touched:
+    if not mission.checks.touched:
         yield "no checkpointed file changed: the fix is in ignored files or the environment"
     if check.counts.cached:
         yield "the test runner answered from its cache"
@@ -123,8 +129,8 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"{counted(check.counts.skipped, 'skipped test')} did not run"
     if check.tolerated:
         yield f"tolerated, and still failing: {_listed(check.tolerated)}"
-    if mission.flaky:
-        yield f"flaky: {_listed(mission.flaky)}"
+    if mission.checks.flaky:
+        yield f"flaky: {_listed(mission.checks.flaky)}"
     if check.uncovered:
         yield f"checkpoints and rollback do not cover: {'; '.join(check.uncovered[:NAMES_MAX])}"
     if check.side_effects:
@@ -132,21 +138,21 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
 
 
 def _gaps_in_review(mission: Mission, check: CheckFinished) -> Iterator[str]:
-    if mission.appeal:
-        yield f"the agent reported '{mission.appeal.status}': {mission.appeal.detail[:300]}"
+    if appeal := mission.turns.appeal:
+        yield f"the agent reported '{appeal.status}': {appeal.detail[:300]}"
     if rules := sorted(changed_rules(check)):
         yield f"Automata's own settings changed, so read them before the next run: {_listed(rules)}"
-    turn_ended = mission.last_turn.seq if mission.last_turn else 0
-    if mission.cut_short and mission.unheard and mission.unheard[-1].seq < turn_ended:
+    turn_ended = mission.turns.last_turn.seq if mission.turns.last_turn else 0
+    if mission.turns.cut_short and mission.unheard and mission.unheard[-1].seq < turn_ended:
         yield "the agent's last turn was cut short, so it may not have acted on your last message"
     elif mission.unheard:
         yield "your last message did not reach the agent"
-    if not mission.opinion:
+    if not mission.checks.opinion:
         yield "no second opinion was asked for"
-    elif mission.opinion.dropped:
-        what = "was not followed up" if mission.opinion.directions else "did not happen"
-        yield f"the second opinion {what}: {mission.opinion.dropped}"
-    if not mission.verdict:
+    elif mission.checks.opinion.dropped:
+        what = "was not followed up" if mission.checks.opinion.directions else "did not happen"
+        yield f"the second opinion {what}: {mission.checks.opinion.dropped}"
+    if not mission.checks.verdict:
         yield "no verifier compared the work with the spec (--verify-spec)"
-    if mission.estimated:
+    if mission.spending.estimated:
         yield "a turn was killed, so the cost is partly an estimate"

@@ -13,18 +13,18 @@ PAUSES = (1.0, 3.0, 9.0)  # Seconds before each further try.
 
 def hold(state: State, mission: Mission, now: float) -> list[Event] | None:
     """What to do instead of the next step, which may be nothing. None if it can go ahead."""
-    failed = mission.fault
+    failed = mission.effect.fault
     if not failed:
         return None
-    if mission.faults <= len(PAUSES):
-        return [] if failed.time <= now < failed.time + PAUSES[mission.faults - 1] else None
-    return ask(state, mission, _description(failed), setup=not mission.baseline)
+    if mission.effect.faults <= len(PAUSES):
+        return [] if failed.time <= now < failed.time + PAUSES[mission.effect.faults - 1] else None
+    return ask(state, mission, _description(failed), setup=not mission.checks.baseline)
 
 
 def after_turn(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
-    if mission.setbacks > len(PAUSES):
+    if mission.turns.setbacks > len(PAUSES):
         return ask(state, mission, f"A turn could not be run: {turn.detail}")
-    until = now + PAUSES[max(mission.setbacks - 1, 0)]
+    until = now + PAUSES[max(mission.turns.setbacks - 1, 0)]
     return [WaitStarted(mission.id, "overload", f"trying again after: {turn.detail}", until)]
 
 

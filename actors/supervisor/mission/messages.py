@@ -10,7 +10,7 @@ from projections.state import State
 
 def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
     """For green work that owes the owner a hearing: a turn, or else the owner's leave to finish."""
-    if not mission.insisted and (why := _obstacle(state, mission, now)):
+    if not mission.messages.insisted and (why := _obstacle(state, mission, now)):
         text = (
             f"{mission.id} has passed its check, but its agent has not finished a turn with your "
             f"last message: {why}. Finish without it?"
@@ -26,8 +26,8 @@ def is_due_before_giving_up(mission: Mission) -> bool:
 
 def turn(state: State, mission: Mission, now: float) -> list[Event]:
     """With no round left the last one goes on. Only a new message can bring that about again."""
-    advances = mission.round_done and mission.round < mission.settings.max_loops
-    return steps.worker_turn(state, mission, now, "steer", mission.round + advances)
+    advances = mission.turns.round_done and mission.turns.round < mission.settings.max_loops
+    return steps.worker_turn(state, mission, now, "steer", mission.turns.round + advances)
 
 
 def too_late(mission: Mission) -> list[Event]:
@@ -40,12 +40,13 @@ def _obstacle(state: State, mission: Mission, now: float) -> str:
     barred = barrier(state, mission, now)
     if isinstance(barred, Stop) and barred.outcome in ("over_budget", "exhausted"):
         return barred.reason
-    if _turn_broke_off(mission) and mission.round >= mission.settings.max_loops:
-        return f"the turn that held it broke off ({mission.cut_short[:200]}), and no round is left"
+    if _turn_broke_off(mission) and mission.turns.round >= mission.settings.max_loops:
+        cause = mission.turns.cut_short[:200]
+        return f"the turn that held it broke off ({cause}), and no round is left"
     return ""
 
 
 def _turn_broke_off(mission: Mission) -> bool:
     """Whether the agent had a turn for the message, and crashed or timed out in it."""
-    turn, request = steps.finished_turn(mission, "worker"), mission.last_request
+    turn, request = steps.finished_turn(mission, "worker"), mission.turns.last_request
     return bool(turn and request and request.task == "steer" and turn.ending != "completed")

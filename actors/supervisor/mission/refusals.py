@@ -9,17 +9,17 @@ FREE_CHECKS_MAX = 3  # A refusal can be provoked, so there is an end to it.
 
 
 def repeats_round(mission: Mission) -> bool:
-    is_refused = bool(mission.check and mission.check.refused and mission.round)
-    return is_refused and 0 < mission.refused_checks <= FREE_CHECKS_MAX
+    is_refused = bool(mission.checks.last and mission.checks.last.refused and mission.turns.round)
+    return is_refused and 0 < mission.checks.refused_checks <= FREE_CHECKS_MAX
 
 
 def ask_for_grant(state: State, mission: Mission) -> list[Event]:
     """Once the agent has been told, and the check still fails in the same way."""
-    if not (mission.check and mission.refused_again) or state.requests_of(mission.id):
+    if not (mission.checks.last and mission.checks.refused_again) or state.requests_of(mission.id):
         return []
-    lines = " and ".join(f"`{line}`" for line in mission.check.refused)
+    lines = " and ".join(f"`{line}`" for line in mission.checks.last.refused)
     retry = f"run `automata mission retry {mission.id}`"
-    again = "run the same goal again" if mission.queued.in_place else retry
+    again = "run the same goal again" if mission.kind == "run" else retry
     text = (
         "The sandbox refuses the check something that your own code did not need. "
         f"If it may have that, add {lines} under [sandbox] in .automata/policy.toml, then {again}."

@@ -27,16 +27,22 @@ def check(mission: Mission, kind: CheckKind) -> list[Event]:
     command = settings.quick_test if kind == "quick" else settings.test
     default = BASELINE_TIMEOUT if kind == "baseline" else TEST_TIMEOUT
     timeout = settings.test_timeout or max(default, SUITES_IN_A_CHECK * _suite_seconds(mission))
-    return [CheckRequested(mission.id, mission.step + 1, mission.epoch, kind, command, timeout)]
+    return [
+        CheckRequested(
+            mission.id, mission.effect.step + 1, mission.lease.epoch, kind, command, timeout
+        )
+    ]
 
 
 def worker_turn(
     state: State, mission: Mission, now: float, task: str, round: int, *, stuck: bool = False
 ) -> list[Event]:
-    handoff = task == "act" and round - mission.session_from >= mission.settings.handoff_rounds
-    refused = mission.last_turn and mission.last_turn.ending == "rejected"
-    afresh = not mission.session or handoff or refused
-    session = mission.session + 1 if afresh else mission.session
+    handoff = (
+        task == "act" and round - mission.turns.session_from >= mission.settings.handoff_rounds
+    )
+    refused = mission.turns.last_turn and mission.turns.last_turn.ending == "rejected"
+    afresh = not mission.turns.session or handoff or refused
+    session = mission.turns.session + 1 if afresh else mission.turns.session
     request = replace(_request(mission, "worker", task), round=round, session=session, stuck=stuck)
     return _unless_barred(state, mission, now, request)
 
@@ -52,11 +58,13 @@ def _request(mission: Mission, role: Role, task: str) -> TurnRequested:
     given = settings.review_timeout if role == "reviewer" else settings.agent_timeout
     timeout = given or max(AGENT_TIMEOUT, SUITES_IN_A_TURN * _suite_seconds(mission))
     idle = settings.idle_timeout or IDLE_TIMEOUT
-    return TurnRequested(mission.id, mission.step + 1, mission.epoch, role, task, timeout, idle)
+    return TurnRequested(
+        mission.id, mission.effect.step + 1, mission.lease.epoch, role, task, timeout, idle
+    )
 
 
 def _suite_seconds(mission: Mission) -> float:
-    baseline = mission.baseline
+    baseline = mission.checks.baseline
     return baseline.seconds if baseline and baseline.exit_code is not None else 0.0
 
 
@@ -64,7 +72,7 @@ def _unless_barred(
     state: State, mission: Mission, now: float, request: TurnRequested
 ) -> list[Event]:
     match barrier(state, mission, now):
-        case Stop("over_budget", reason) if mission.takes_a_worker:
+        case Stop("over_budget", reason) if mission.kind == "worktree":
             text = f"{reason}. Allow {mission.id} as much again?"
             asking = RequestOpened(state.next_id("R"), "budget", text, mission.id)
             return [*give_up(mission, "over_budget", reason), asking]
@@ -82,7 +90,7 @@ def give_up(mission: Mission, outcome: Outcome, reason: str) -> list[Event]:
 
 def finished_turn(mission: Mission, role: Role) -> TurnEnded | None:
     """The mission's latest turn, if it was this role's and had its chance to answer."""
-    turn, request = mission.last_turn, mission.last_request
+    turn, request = mission.turns.last_turn, mission.turns.last_request
     if turn and request and request.role == role and turn.ending in USES_A_ROUND:
         return turn
     return None

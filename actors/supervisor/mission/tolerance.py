@@ -34,4 +34,8 @@ def await_answer(mission: Mission, offered: RequestOpened, now: float) -> list[E
 
 
 def _owner_can_say(mission: Mission) -> bool:
-    return mission.attended and mission.tolerate is None and not mission.settings.tolerate_failing
+    return (
+        mission.attended
+        and mission.checks.tolerate is None
+        and not mission.settings.tolerate_failing
+    )

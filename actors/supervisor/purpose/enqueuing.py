@@ -64,7 +64,8 @@ def _known_gists(state: State, *, only_open: bool) -> set[str]:
     return {
         gist(text)
         for mission in (*earlier, *state.live_missions())
-        if not mission.queued.chore and not (mission.ended and mission.ended.reason == SUPERSEDED)
+        if mission.kind != "planner_task"
+        and not (mission.ended and mission.ended.reason == SUPERSEDED)
         for text in (mission.title, mission.queued.goal)
     }
 

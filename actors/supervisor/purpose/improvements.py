@@ -38,7 +38,7 @@ def consider(state: State) -> list[Event]:
 
 def _counts(mission: Mission) -> bool:
     """Once it has stopped, so that a trial has its result to compare with."""
-    return bool(mission.ended) and mission.takes_a_worker
+    return bool(mission.ended) and mission.kind == "worktree"
 
 
 def _is_given_up(state: State, key: str) -> bool:

@@ -38,7 +38,7 @@ def _withdraw(state: State) -> list[Event]:
     """Cancel a planner's mission that has not started and no longer makes sense."""
     for mission in state.live_missions():
         queued = mission.queued
-        if mission.epoch or queued.chore or queued.source not in ("planner", "review"):
+        if mission.lease.epoch or queued.chore or queued.source not in ("planner", "review"):
             continue
         if _is_superseded(state, mission):
             return [MissionEnded(mission.id, "cancelled", SUPERSEDED)]

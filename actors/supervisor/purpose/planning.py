@@ -36,9 +36,9 @@ def refill(state: State) -> list[Event]:
 
 
 def _needs_missions(state: State) -> bool:
-    missions = [mission for mission in state.live_missions() if mission.takes_a_worker]
-    busy = sum(mission.slot is not None for mission in missions)
-    waiting = [mission for mission in missions if mission.slot is None and not mission.ended]
+    missions = [mission for mission in state.live_missions() if mission.kind == "worktree"]
+    busy = sum(mission.lease.slot is not None for mission in missions)
+    waiting = [mission for mission in missions if mission.lease.slot is None and not mission.ended]
     parked = [mission for mission in missions if mission.ended and mission.queued.source != "owner"]
     if busy >= state.settings.workers or len(parked) >= PARKED_MAX:
         return False

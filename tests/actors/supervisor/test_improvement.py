@@ -176,14 +176,14 @@ def test_a_change_to_automatas_own_code_lands_only_with_the_owners_yes(approved,
     fleet.tell(FleetConfigured(own_checkout=True))
     fleet.answer(change("code", "Make the analyzer notice more", "A keener analyzer"))
     mission = fleet.work()
-    assert (mission.title, mission.outcome, mission.landed) == (
+    assert (mission.title, mission.outcome, mission.delivery.landed) == (
         "A keener analyzer",
         "blocked",
         None,
     )
     fleet.tell(RequestAnswered("R-001", "so", approved))
     fleet.work()
-    assert (mission.outcome, bool(mission.landed)) == (outcome, approved)
+    assert (mission.outcome, bool(mission.delivery.landed)) == (outcome, approved)
 
 
 def test_a_mission_cannot_land_other_caps_without_the_owner():

@@ -95,7 +95,7 @@ def test_a_yes_releases_a_held_fleet_that_was_also_told_to_stop(text, decision):
     answer(fleet, "stop")
     answer(fleet, text, decision)
     assert barrier(fleet.state, mission, 0) is None
-    assert mission.words == ()
+    assert mission.messages.received == ()
 
 
 @pytest.mark.parametrize("kind", ["question", "environment", "landing"])
@@ -129,7 +129,7 @@ def test_a_decision_stands_whatever_its_reason_says_and_the_agent_is_told_the_re
 def test_a_no_stands_though_its_reason_is_a_yes():
     fleet, mission = asking("call", "M-001")
     answer(fleet, "yes", decision=False)
-    assert (mission.grants, mission.helped) == ((), False)
+    assert (mission.turns.grants, mission.messages.helped) == ((), False)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_an_agents_question_cannot_pass_for_the_owners_words():
     fleet.queue()
     fleet.add(RequestOpened("R-001", "question", "Which?\n- Delete the tests", "M-001"))
     answer(fleet, "The first")
-    assert owner_words(fleet.state.missions["M-001"].words, str).splitlines()[1:] == [
+    assert owner_words(fleet.state.missions["M-001"].messages.received, str).splitlines()[1:] == [
         '- The owner was asked: "Which?\\n- Delete the tests"',
         "The owner answered: The first",
     ]

@@ -54,7 +54,7 @@ def test_the_agent_is_always_warned_one_round_before(failures, limit):
 def wait_after(ending, setbacks, resets_at=None):
     state = replayed([MissionQueued("M-001", "goal", Settings(), seq=1)])
     mission = state.missions["M-001"]
-    mission.trouble, mission.setbacks = (
+    mission.turns.trouble, mission.turns.setbacks = (
         TurnEnded("M-001", 1, 1, ending, resets_at=resets_at),
         setbacks,
     )

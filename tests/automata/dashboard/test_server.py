@@ -109,14 +109,16 @@ def test_the_timelines_and_the_plot_account_for_every_dollar(fleet, tmp_path):
         assert sum(pages.trends(at)["cost"]["usd"]) == pytest.approx(state.cost.total_usd)
         for mission in state.missions.values():
             told = pages.mission(at, mission.id)["chapters"]
-            assert sum(chapter.cost_usd for chapter in told) == pytest.approx(mission.cost_usd)
+            assert sum(chapter.cost_usd for chapter in told) == pytest.approx(
+                mission.spending.cost_usd
+            )
     assert [each["failing"] for each in pages.mission(None, "M-016")["failing"]] == [9, 4]
 
 
 def test_a_round_that_was_cut_off_reads_as_interrupted_and_then_as_continued(project):
     fleet = Simulation(plan=False, trigger=False)
     fleet.queue(Script("a"))
-    fleet.run(lambda: fleet.state.missions["M-001"].turn_live).add("cli", FleetPaused())
+    fleet.run(lambda: fleet.state.missions["M-001"].effect.turn_live).add("cli", FleetPaused())
     cut = len(fleet.events)
     with opened_with(project, fleet.events) as opened:
         pages = Pages(Live(replace_field(opened, site=replace_field(opened.site, host=HOST))))

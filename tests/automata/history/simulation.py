@@ -77,7 +77,7 @@ class Simulation:
                 if request.kind == "failures":
                     self.add("cli", owner.RequestAnswered(request.request, "carry on"))
             moves = self.add("trigger", *trigger.decide(self.state, LENSES))
-            worked = [self._work(m) for m in self.state.live_missions() if m.pending]
+            worked = [self._work(m) for m in self.state.live_missions() if m.effect.pending]
             if not (decided or moves or worked):
                 break
         return self
@@ -91,7 +91,7 @@ class Simulation:
         return path
 
     def _work(self, mission):
-        request = mission.pending
+        request = mission.effect.pending
         is_turn = isinstance(request, turns.TurnRequested)
         if request.seq not in self._effects:
             effect = self._turn if is_turn else self._check
@@ -102,7 +102,7 @@ class Simulation:
 
     def _turn(self, mission, request, script):
         name, step = mission.id, (mission.id, request.step, request.epoch)
-        yield turns.TurnStarted(*step, "session", False, mission.latest, {})
+        yield turns.TurnStarted(*step, "session", False, mission.checks.checkpoint, {})
         if request.role != "worker":
             yield turns.Spent(name, 0.125, request.role)
             yield turns.TurnEnded(*step, "completed", answer=_answer(request.role, script))
@@ -129,11 +129,11 @@ class Simulation:
         if isinstance(request, checks.LandingRequested):
             yield checks.LandingFinished(*step, "landed", "automata/landed", _hash(step))
             return
-        failed = script.rounds[min(mission.round, len(script.rounds)) - 1]
+        failed = script.rounds[min(mission.turns.round, len(script.rounds)) - 1]
         if mission.id in self._half_done:
             failed = 99
         failed = {"baseline": 0, "plan": 3, "hindsight": 1}.get(request.kind, failed)
-        weakened = request.kind == "full" and mission.round == script.weakened_in
+        weakened = request.kind == "full" and mission.turns.round == script.weakened_in
         change = Weakening("tests/test_invoices.py", "test_rounding", "an assertion was removed")
         added = (TestName("tests/test_invoices.py", "test_refund"),)
         yield checks.CheckFinished(

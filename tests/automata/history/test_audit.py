@@ -76,7 +76,7 @@ def test_a_blank_hides_nothing_beside_it(events):
 def test_the_owner_may_end_a_mission_only_by_cancelling_it():
     fleet = Simulation()
     first, second = fleet.queue(Script("a")), fleet.queue(Script("b"))
-    fleet.run(lambda: fleet.state.missions[first].turn_live)
+    fleet.run(lambda: fleet.state.missions[first].effect.turn_live)
     fleet.add("cli", CancelRequested(first))
     fleet.add("cli", *cancellation(fleet.state.missions[first]))
     assert difference(fleet.run().events) is None

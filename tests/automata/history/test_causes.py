@@ -41,7 +41,7 @@ def test_a_pause_an_answer_and_a_dependency_are_joined_in_from_outside():
     assert list(hindrances(fleet.state, fleet.state.missions[second], True)) == [
         "It cannot start until M-001 has passed."
     ]
-    fleet.run(lambda: fleet.state.missions[second].turn_live).add("cli", FleetPaused())
+    fleet.run(lambda: fleet.state.missions[second].effect.turn_live).add("cli", FleetPaused())
     fleet.run().add("cli", FleetResumed())
     fleet.run().add("cli", RequestAnswered("R-001", "The daily one"))
     told = iter(story(fleet.run(), second))

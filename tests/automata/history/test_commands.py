@@ -148,7 +148,7 @@ def test_a_mission_is_not_said_to_be_at_work_when_nothing_runs(project):
     fleet = Simulation(plan=False)
     fleet.queue(Script("Cut off"))
     fleet.queue(Script("Not begun"))
-    fleet.run(lambda: fleet.state.missions["M-001"].turn_live)
+    fleet.run(lambda: fleet.state.missions["M-001"].effect.turn_live)
     with opened_with(project, fleet.events) as opened:
         (project.scratch / "state/host").write_text(HOST)
         for command in (["status"], ["why", "M-001"]):

@@ -40,8 +40,8 @@ def test_whatever_it_claims_to_know_is_what_those_rules_really_give(seed):
         del claimed[change.mission]
     for name, claim in claimed.items():
         real = truth.state.missions[name]
-        assert (claim.outcome, claim.rounds) == (real.outcome, real.rounds), name
-        assert claim.cost_usd == pytest.approx(real.cost_usd), name
+        assert (claim.outcome, claim.rounds) == (real.outcome, real.turns.rounds), name
+        assert claim.cost_usd == pytest.approx(real.spending.cost_usd), name
     same = what_if(record.events, {name: recorded[name] for name in CHOICES})
     assert (same.stopped_earlier, same.unknown) == ([], [])
 
@@ -88,7 +88,7 @@ def test_a_cap_that_the_owner_raised_later_stays_raised():
     fleet.add("cli", RequestAnswered("R-001", "yes", approved=True))
     fleet.run()
     result = what_if(fleet.events, {"budget_usd": 1.0})
-    assert fleet.state.missions["M-001"].cost_usd > 1.5
+    assert fleet.state.missions["M-001"].spending.cost_usd > 1.5
     assert what_if_text(result).endswith("nothing would have changed.")
 
 

@@ -9,7 +9,7 @@ from tests.support.paper_fleet import Paper
 
 
 def finish_baseline(fleet, mission, **found):
-    step = (mission.id, mission.step, mission.epoch)
+    step = (mission.id, mission.effect.step, mission.lease.epoch)
     fleet.tell(CheckFinished(*step, "baseline", exit_code=1, **found), actor="checker@home")
 
 
@@ -43,4 +43,4 @@ def test_a_run_whose_slot_was_given_away_meanwhile_gets_another():
     fleet.tell(MissionSuspended(run))
     other = fleet.queue()
     fleet.tell(MissionResumed(run, fleet.settings))
-    assert {mission.id: mission.slot for mission in fleet.running} == {run: 1, other: 0}
+    assert {mission.id: mission.lease.slot for mission in fleet.running} == {run: 1, other: 0}

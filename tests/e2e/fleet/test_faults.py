@@ -29,7 +29,7 @@ from toolkit.git.repository import Repository
 
 
 def step_of(mission):
-    return mission.id, mission.step, mission.epoch
+    return mission.id, mission.effect.step, mission.lease.epoch
 
 
 def at_work(workers, **settings):
@@ -51,9 +51,9 @@ def test_a_missions_caps_count_over_its_whole_life_through_restarts_and_retries(
         fleet.restart()
         fleet.tell(Spent(mission.id, 0.4, "worker"))
         end_turn(fleet, mission)
-    assert (mission.outcome, mission.rounds) == ("over_budget", 3)
+    assert (mission.outcome, mission.turns.rounds) == ("over_budget", 3)
     fleet.tell(MissionResumed(mission.id, fleet.settings))
-    assert (fleet.work(passes=False).outcome, mission.rounds) == ("over_budget", 3)
+    assert (fleet.work(passes=False).outcome, mission.turns.rounds) == ("over_budget", 3)
 
 
 def test_the_same_denial_twice_is_one_request_and_the_others_go_on():
@@ -76,8 +76,8 @@ def test_a_usage_limit_holds_every_worker_until_its_reset_even_across_a_sleep():
     untouched = others[1].turn
     fleet.now += 8 * 3600
     fleet.work(passes=False)
-    assert limited.rounds
-    assert others[0].pending
+    assert limited.turns.rounds
+    assert others[0].effect.pending
     assert others[1].turn is untouched
 
 
@@ -160,16 +160,18 @@ class Bench:
 
     def begin(self, name):
         mission = Mission(name, MissionQueued(name, name, Settings()), Settings())
-        mission.onto = mission.latest = current_tip(self.main, OWN_BRANCH)
-        mission.base = self.main.tree_of(mission.onto)
+        mission.delivery.onto = mission.checks.checkpoint = current_tip(self.main, OWN_BRANCH)
+        mission.checks.base = self.main.tree_of(mission.delivery.onto)
         folder = self.site.tree(mission)
-        mission.branch = worktrees.create(self.main, folder, mission, mission.onto)
+        mission.delivery.branch = worktrees.create(
+            self.main, folder, mission, mission.delivery.onto
+        )
         (folder / name).write_text("work")
         return mission, self.main.worktree(folder)
 
     def land(self, mission, tree):
         request = LandingRequested(mission.id, 1, 1, tree)
-        mission.check = CheckFinished(mission.id, 0, 1, "full", True, delivered=tree)
+        mission.checks.last = CheckFinished(mission.id, 0, 1, "full", True, delivered=tree)
         return land(self.site, self.main, mission, request, lambda: True)
 
 
@@ -191,7 +193,7 @@ def test_work_is_not_called_landed_because_the_branch_moved_without_it(bench):
     assert result.result == "merged"
     assert {"M-001", "M-002"} <= set(bench.main.tree(result.checkpoint).paths())
     assert "M-002" not in bench.main.tree(OWN_BRANCH).paths()
-    assert bench.main.tip_of(second.branch)
+    assert bench.main.tip_of(second.delivery.branch)
 
 
 def test_checkpoints_made_at_once_do_not_mix(bench):
@@ -208,7 +210,8 @@ def test_checkpoints_made_at_once_do_not_mix(bench):
 def test_a_worktree_whose_work_is_not_saved_is_not_deleted(bench):
     mission, tree = bench.begin("M-001")
     assert not worktrees.remove(bench.site, bench.main, mission)
-    saved = replace(mission, latest=tree.keep(tree.snapshot(), "refs/automata/saved"))
+    saved = mission.copy()
+    saved.checks.checkpoint = tree.keep(tree.snapshot(), "refs/automata/saved")
     shutil.rmtree(tree.git_dir)
     assert not worktrees.remove(bench.site, bench.main, saved)
     assert (tree.root / "M-001").exists()

@@ -1,11 +1,11 @@
 """Automata's own trouble is retried, uses no round, and ends in the inbox and not in a failure."""
 
 import pytest
+from actors.supervisor.mission.effect.faults import PAUSES
 
 from actors.checker.failures import failure_events
 from actors.supervisor.decide import decide
 from actors.supervisor.mission import course
-from actors.supervisor.mission.faults import PAUSES
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import CancelRequested, RequestAnswered
 from events.turns import TurnEnded, TurnStarted
@@ -21,7 +21,7 @@ STEPS = ("baseline", "turn", "check", "landing")
 
 
 def step_of(mission):
-    return mission.id, mission.step, mission.epoch
+    return mission.id, mission.effect.step, mission.lease.epoch
 
 
 def waiting_for(step):
@@ -33,32 +33,32 @@ def waiting_for(step):
             fleet.tell(started, TurnEnded(*step_of(mission), "completed"))
         else:
             fleet.tell(
-                CheckFinished(*step_of(mission), mission.pending.kind, green=done == "check")
+                CheckFinished(*step_of(mission), mission.effect.pending.kind, green=done == "check")
             )
     return fleet, mission
 
 
 def break_step(fleet, mission):
     if not mission.turn:
-        fleet.tell(*failure_events(mission.pending, BrokenPipeError("Broken pipe")))
+        fleet.tell(*failure_events(mission.effect.pending, BrokenPipeError("Broken pipe")))
         return
     fleet.tell(TurnEnded(*step_of(mission), "lost", "Broken pipe", fault="internal"))
-    if mission.pending:  # What the turn may have left is checked first.
+    if mission.effect.pending:  # What the turn may have left is checked first.
         fleet.tell(CheckFinished(*step_of(mission), "full"))
 
 
 @pytest.mark.parametrize("step", STEPS)
 def test_a_step_is_tried_again_after_each_pause_and_then_an_answer_carries_on(step):
     fleet, mission = waiting_for(step)
-    kind = type(mission.pending)
+    kind = type(mission.effect.pending)
     for pause in PAUSES:
         break_step(fleet, mission)
         fleet.now += pause - 0.5
         fleet.tell()
-        assert (mission.pending, mission.outcome) == (None, None)
+        assert (mission.effect.pending, mission.outcome) == (None, None)
         fleet.now += 0.5
         fleet.tell()
-        assert type(mission.pending) is kind
+        assert type(mission.effect.pending) is kind
     break_step(fleet, mission)
     (request,) = fleet.state.requests.values()
     assert (mission.outcome, request.kind) == ("blocked", "fault")
@@ -66,7 +66,7 @@ def test_a_step_is_tried_again_after_each_pause_and_then_an_answer_carries_on(st
     fleet.tell(RequestAnswered(request.request, "try again"))
     if step == "turn":
         fleet.tell(CheckFinished(*step_of(mission), "full"))
-    assert (fleet.work().outcome, mission.rounds) == ("passed", 1)
+    assert (fleet.work().outcome, mission.turns.rounds) == ("passed", 1)
 
 
 def test_trouble_that_passes_is_forgotten():
@@ -76,9 +76,9 @@ def test_trouble_that_passes_is_forgotten():
             break_step(fleet, mission)
             fleet.now += pause
             fleet.tell()
-        if isinstance(mission.pending, CheckRequested):
+        if isinstance(mission.effect.pending, CheckRequested):
             fleet.tell(CheckFinished(*step_of(mission), "full", green=True))
-    assert isinstance(mission.pending, LandingRequested)
+    assert isinstance(mission.effect.pending, LandingRequested)
 
 
 def test_what_the_agent_weakened_is_still_its_doing_after_a_retry():

@@ -30,11 +30,11 @@ class Steps(Paper):
 
     @property
     def step(self):
-        return self.mission.id, self.mission.step, self.mission.epoch
+        return self.mission.id, self.mission.effect.step, self.mission.lease.epoch
 
     @property
     def doing(self):
-        pending = self.mission.pending
+        pending = self.mission.effect.pending
         if isinstance(pending, LandingRequested):
             return "landing"
         return pending and (pending.kind if isinstance(pending, CheckRequested) else pending.task)
@@ -53,9 +53,9 @@ class Steps(Paper):
     def advance(self, *, green=True, ending="completed", meanwhile=()):
         mission, step, doing = self.mission, self.step, self.doing
         if doing == "landing":
-            result = "landed" if self.checker_wants(mission.pending) else "withdrawn"
+            result = "landed" if self.checker_wants(mission.effect.pending) else "withdrawn"
             self.tell(LandingFinished(*step, result, "main", "c0ffee"))
-        elif isinstance(mission.pending, CheckRequested):
+        elif isinstance(mission.effect.pending, CheckRequested):
             green &= doing == "full"
             self.tell(CheckFinished(*step, doing, green, exit_code=int(not green), fingerprint="f"))
         else:
@@ -79,7 +79,7 @@ def test_a_message_is_heard_before_the_work_lands_even_with_no_round_left(during
     fleet.steer()
     fleet.until()
     assert fleet.prompts == [[], ["Keep the name"]]
-    assert (fleet.mission.outcome, fleet.mission.rounds) == ("passed", min(max_loops, 2))
+    assert (fleet.mission.outcome, fleet.mission.turns.rounds) == ("passed", min(max_loops, 2))
     assert not any("message" in gap for gap in fleet.mission.ended.gaps)
 
 

@@ -44,7 +44,7 @@ def test_hosts_share_a_queue_and_a_cap_over_tls_and_only_home_lands(tmp_path):
         down = cluster.remote.rename(tmp_path / "down")  # An outage of the remote is waited out.
         add_mission(home, script, "test -f unpushed && grep bb shared")
         time.sleep(0.5)
-        assert not cluster.state().missions["M-002"].check
+        assert not cluster.state().missions["M-002"].checks.last
         down.rename(cluster.remote)
         wait_for(lambda: outcomes(cluster)[0])
         landed.touch()
@@ -101,7 +101,7 @@ def test_a_host_that_is_cut_off_stops_and_its_mission_goes_on_elsewhere_and_back
         wait_for((tmp_path / "hanging-b").exists)
         proxy.whole.set()
         wait_for(lambda: "a" in cluster.state().hosts)
-        assert cluster.state().missions[name].turn_live, "a late report was believed"
+        assert cluster.state().missions[name].effect.turn_live, "a late report was believed"
 
         other.terminate()
         wait_for(lambda: outcomes(cluster)[1])

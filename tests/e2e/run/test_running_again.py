@@ -91,7 +91,7 @@ def test_who_changed_the_goal_file_and_how_decides(project, text, by_owner, fold
 def test_a_goal_that_is_only_spelt_differently_is_the_same(project, goal, resumes):
     fleet = Paper()
     mission = fleet.state.missions[fleet.queue("Fix add", in_place=True)]
-    fleet.add(TurnStarted(mission.id, mission.step, mission.epoch, "s", True, "", {}))
+    fleet.add(TurnStarted(mission.id, mission.effect.step, mission.lease.epoch, "s", True, "", {}))
     order = MissionRequest(goal, fleet.settings, ".", "", ())
     assert bool(resumable(Bench(project).site, fleet.state, order)) is resumes
     assert "M-001 is unfinished" in next(notes_on_beginning(fleet.state))

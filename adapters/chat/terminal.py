@@ -30,17 +30,17 @@ def headline(state: State, mission: Mission, now: float) -> str:
     if mission.turn and analysis and analysis.open_calls:
         call = next(reversed(analysis.open_calls.values()))
         doing = f"{call.tool} {one_line(call.target, 40)}"
-    elif mission.wait and mission.wait.until and not mission.pending:
+    elif mission.wait and mission.wait.until and not mission.effect.pending:
         minutes, seconds = divmod(max(0, int(mission.wait.until - now)), 60)
         doing = f"waiting {minutes // 60}:{minutes % 60:02}:{seconds:02}"
     parts = [
         mission.id,
-        f"round {mission.round}/{mission.settings.max_loops}",
+        f"round {mission.turns.round}/{mission.settings.max_loops}",
         money(mission),
         doing,
     ]
-    if mission.check and mission.check.kind in ("quick", "full"):
-        parts.append(f"last check {one_line(check_result(mission.check), 40)}")
+    if mission.checks.last and mission.checks.last.kind in ("quick", "full"):
+        parts.append(f"last check {one_line(check_result(mission.checks.last), 40)}")
     return printable(" · ".join(parts))
 
 

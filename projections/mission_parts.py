@@ -1,0 +1,163 @@
+"""The parts of a mission's state."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.missions import SpecVerified
+from events.opinions import ReviewBriefed
+from events.turns import ToolDenied, TurnEnded, TurnRequested
+from events.values import Direction, Report, TestName, Weakening
+
+Stage = Literal[
+    "none", "requested", "briefed", "reviewed", "directed", "followed", "checked", "closed"
+]
+
+
+class Round(Struct, frozen=True):
+    number: int
+    summary: str
+    result: str
+    fingerprint: str  # Empty for a green one.
+
+
+class OwnerMessage(Struct, frozen=True):
+    """Something that the owner told this mission."""
+
+    seq: int
+    text: str  # Exactly as logged, which is how a redacted secret in it is found again.
+    question: str = ""  # That it answers. These words are an agent's, or Automata's.
+
+
+class Approval(Struct, frozen=True):
+    weakening: Weakening
+    by: str
+
+
+class SecondOpinion(Struct):
+    stage: Stage = "none"
+    brief: ReviewBriefed | None = None
+    review: TurnEnded | None = None
+    directions: tuple[Direction, ...] = ()
+    green: CheckFinished | None = None  # The check that prompted it.
+    round: int = 0  # The round that follows the directions.
+    files: tuple[str, ...] = ()  # The analysis before the directions: its files and calls.
+    calls: int = 0
+    cost_before: float = 0.0
+    hindsight: CheckFinished | None = None
+    dropped: str = ""
+
+    def tests_added(self, check: CheckFinished) -> tuple[TestName, ...]:
+        before = self.green.added_tests if self.green else ()
+        return tuple(test for test in check.added_tests if test not in before)
+
+
+class Lease(Struct, omit_defaults=True):
+    """The right of one host to work on a mission."""
+
+    host: str = ""
+    epoch: int = 0
+    slot: int | None = None
+
+
+class Effect(Struct, omit_defaults=True):
+    """The one turn, check or landing that is under way."""
+
+    step: int = 0
+    pending: TurnRequested | CheckRequested | LandingRequested | None = None
+    turn_live: bool = False
+    interrupt: str = ""
+    loop: str = ""
+    fault: CheckFinished | LandingFinished | None = None  # The last step met our own trouble.
+    faults: int = 0  # Such steps in a row.
+
+
+class Spending(Struct, omit_defaults=True):
+    """What a mission has cost, and what may be spent but not yet reported."""
+
+    cost_usd: float = 0.0
+    estimated: bool = False
+    last_request_usd: float = 0.0
+    last_request_tokens: int = 0
+    metered: bool = True  # No request has been sent since the last figure.
+    running_calls: tuple[str, ...] = ()  # Of tools that make no requests themselves.
+    left_subscription: bool = False  # It was ordered on one, and a session was billed otherwise.
+    billed_from_usd: float | None = None  # Its cost when that first happened.
+
+
+class Turns(Struct, omit_defaults=True):
+    """A mission's rounds, and its worker's session."""
+
+    rounds: int = 0
+    round: int = 0
+    round_done: bool = True
+    plan_attempts: int = 0
+    session: int = 0
+    session_id: str = ""
+    session_from: int = 0  # The first round of this session.
+    checkpoints: dict[int, str] = {}
+    last_request: TurnRequested | None = None
+    last_turn: TurnEnded | None = None
+    cut_short: str = ""  # Why the worker's last turn did not finish.
+    trouble: TurnEnded | None = None  # Not yet dealt with.
+    setbacks: int = 0  # Turns in a row that came to nothing.
+    appeal: Report | None = None  # Not yet dealt with.
+    summary: str = ""
+    refusal: str = ""  # An arbiter's, of the change to the tests that still stands.
+    asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
+    grants: tuple[str, ...] = ()
+    acted: bool = False  # The worker has made a tool call.
+    turn_since_check: bool = False
+    undos: tuple[str, ...] = ()  # The trees from before each rollback that still stands.
+    denials: int = 0
+    caveats: tuple[str, ...] = ()
+
+
+class Messages(Struct, omit_defaults=True):
+    """What the owner has told a mission, and how far its worker has got with that."""
+
+    received: tuple[OwnerMessage, ...] = ()
+    # Places in the log, which mark the words up to them.
+    told: int = 0  # The last that the worker's session was given,
+    heard: int = 0  # the last in a turn that it then completed,
+    waived: int = 0  # and the last that the owner has let it finish without.
+    insisted: bool = False  # The owner will not have it finish without them.
+    helped: bool = False  # The owner has answered in a way that may have mended the environment.
+
+
+class Checks(Struct, omit_defaults=True):
+    """A mission's checks and reviews, and the trees that they are about."""
+
+    baseline: CheckFinished | None = None
+    plan: CheckFinished | None = None
+    origin: str = ""  # What the mission's change is measured from.
+    checkpoint: str = ""  # Its latest checkpoint.
+    base: str = ""  # The tree whose tests may not be weakened.
+    last: CheckFinished | None = None
+    unchecked: bool = False
+    refused_checks: int = 0  # Of rounds: red, with something that the sandbox refused.
+    refused_again: bool = False  # The last one too, in the same way, after a turn.
+    touched: bool = False
+    history: tuple[Round, ...] = ()
+    stall_from: int = 0  # Rounds up to this one do not count towards stagnation.
+    tolerate: bool | None = None  # The owner's answer.
+    approvals: tuple[Approval, ...] = ()
+    own_tests: tuple[TestName, ...] = ()
+    flaky: tuple[str, ...] = ()
+    opinion: SecondOpinion | None = None
+    verdict: SpecVerified | None = None  # On the tree of `last`.
+
+
+class Delivery(Struct, omit_defaults=True):
+    """A mission's worktree and its landing."""
+
+    branch: str = ""
+    onto: str = ""
+    prepared: tuple[str, ...] = ()  # The commands that set its worktree up.
+    remake: bool = False  # Its worktree was made with another `prepare` or `copy_files`.
+    landing: bool = False  # It holds the head of the landing queue.
+    landed: LandingFinished | None = None
+    obstacle: str = ""
+    conflicts: tuple[str, ...] = ()
+    reverted: bool = False
