@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from actors.runtime.owner_messages import (
-    NEEDS_CARRY_ON,
     Interface,
     Response,
     answering,
@@ -31,6 +30,7 @@ from events.owner import (
 from events.settings import Settings
 from projections.mission import Mission
 from projections.rules.replies import is_stop
+from projections.rules.requests import NEEDS_CARRY_ON
 from projections.rules.roles import ROLES, roles_of, unenforceable
 from projections.state import State
 from toolkit.errors import SetupError

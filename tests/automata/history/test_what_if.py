@@ -26,6 +26,10 @@ def history(*scripts, **settings):
     return fleet.run()
 
 
+def figures(mission):
+    return mission.outcome, mission.turns.rounds, mission.spending.cost_usd
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_whatever_it_claims_to_know_is_what_those_rules_really_give(seed):
     rng = random.Random(seed)
@@ -34,14 +38,14 @@ def test_whatever_it_claims_to_know_is_what_those_rules_really_give(seed):
     rules = {name: rng.choice(CHOICES[name]) for name in rng.sample(sorted(CHOICES), 2)}
     record, truth = history(*scripts, **recorded), history(*scripts, **recorded | rules)
     result = what_if(record.events, rules)
-    claimed = {mission.id: mission for mission in record.state.listed_missions()}
-    claimed |= {change.mission: change.instead for change in result.stopped_earlier}
+    claimed = {mission.id: figures(mission) for mission in record.state.listed_missions()}
+    for change in result.stopped_earlier:
+        instead = change.instead
+        claimed[change.mission] = (instead.outcome, instead.rounds, instead.cost_usd)
     for change in result.unknown:
         del claimed[change.mission]
     for name, claim in claimed.items():
-        real = truth.state.missions[name]
-        assert (claim.outcome, claim.rounds) == (real.outcome, real.turns.rounds), name
-        assert claim.cost_usd == pytest.approx(real.spending.cost_usd), name
+        assert claim == pytest.approx(figures(truth.state.missions[name])), name
     same = what_if(record.events, {name: recorded[name] for name in CHOICES})
     assert (same.stopped_earlier, same.unknown) == ([], [])
 
