@@ -22,6 +22,12 @@ def is_secret_name(name: str) -> bool:
     return listed("secret-name", name.lower()) and not listed("not-secret", name.lower())
 
 
+def in_file(path: str, text: str) -> dict[str, str]:
+    """The secret values of any file, each with its name."""
+    name = Path(path).name
+    return in_secret_file(name, text) if is_secret_name(name) else in_settings(text)
+
+
 def secrets_below(root: Path, may_read: Callable[[Path], bool]) -> dict[str, str]:
     """Value -> name. `may_read` is the guard's word, so the owner's policy can open a file."""
     deep = _candidates(root, int(time.monotonic() // LISTING_SECONDS))

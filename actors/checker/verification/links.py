@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actors.checker.verification.work import Work
+from toolkit.secrets.files import in_file, text_of
+from toolkit.secrets.tracked import tracked
 
 GITLINK, SYMLINK = "160000", "120000"
-COPY_BYTES_MIN = 16  # A shorter file may be equal to a copied one by chance.
+COPY_CHARS_MIN = 16  # A shorter file may be equal to a copied one by chance.
 COPIES_MAX = 1000
 
 
@@ -82,15 +84,18 @@ def _paths_of_the_worktree(work: Work, tree: str, entries: Mapping[str, Entry]) 
 
 
 def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
-    repository = work.repository
+    """New files that repeat one of the owner's uncommitted files, or a secret value in one."""
+    repository, onto = work.repository, work.mission.delivery.onto
     withheld = sorted(repository.working.untracked.withheld.read(), key=len)[:COPIES_MAX]
-    originals = {path: work.site.root / path for path in withheld}
-    copies = {
-        file.read_bytes().strip(): path
-        for path, file in originals.items()
-        if file.is_file() and COPY_BYTES_MIN <= file.stat().st_size < 1 << 20
-    }
-    for path, entry in entries.items() if copies else ():
-        original = copies.get((repository.read_object(entry.object) or b"").strip())
-        if original and entry.object not in repository.files(work.mission.delivery.onto).values():
-            yield f"{path} is a copy of the owner's own {original}, which must not land: remove it"
+    texts = {path: text_of(work.site.root / path) for path in withheld}
+    copies = {text.strip(): path for path, text in texts.items() if len(text) >= COPY_CHARS_MIN}
+    secrets = {value: path for path, text in texts.items() for value in in_file(path, text)}
+    for path, entry in entries.items() if copies or secrets else ():
+        text = (repository.read_object(entry.object) or b"").decode("utf-8-sig", "replace")
+        quoted = frozenset(value for value in secrets if value in text)
+        if original := copies.get(text.strip()):
+            if entry.object not in repository.files(onto).values():
+                yield f"{path} is a copy of the owner's own {original}, which must not land"
+        elif quoted and (private := quoted - tracked(work.site.root, onto, quoted)):
+            original = secrets[min(private)]
+            yield f"{path} holds a secret of the owner's own {original}, which must not land"

@@ -65,6 +65,7 @@ DROPPED = {
         f"{FIX}; sed s/Calc/More/ test_calc.py > test_private.py",
         "test_private.py) some tests do not run",
     ),
+    "key from a local file": (f"{FIX}; tail -1 local.py >> calc.py", "calc.py holds a secret"),
     "copy of a local file": (f"{FIX}; cp local.py example.py", "example.py is a copy"),
 }
 
@@ -74,7 +75,7 @@ def test_work_that_a_commit_would_not_carry_never_lands_and_is_named(project, wo
     project.commit({".gitignore": "deps/\nlocal.py\n", ".gitattributes": "* text=auto\n"})
     config = 'copy_files = ["local.py"]\nprepare = "mkdir deps; echo 1 >deps/n; ! test -f unlocked"'
     project.write({".git/info/exclude": "*private*\n", ".automata/config.toml": config})
-    project.write({"local.py": "PORT = 8123  # On this machine\n"})
+    project.write({"local.py": "PORT = 8123\nAPI_KEY = 'q7Zk29xMw41LbT0v'\n"})
     project.model(always(bash(work)))
     assert drained(project, "--max-loops", "1", code=1)["outcome"] == "exhausted"
     assert named in " ".join(project.events("check_finished")[-1]["problems"])
