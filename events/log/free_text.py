@@ -9,6 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from msgspec import Struct, structs
 
+import events
+
 # Fields that hold an id, a hash, a ref or a name that Automata looks up. Any other is free text.
 EXACT = frozenset(
     """
@@ -62,7 +64,7 @@ def _vocabulary() -> frozenset[str]:
 
 def _structs(base: type[Struct]) -> Iterator[type[Struct]]:
     for kind in base.__subclasses__():
-        if kind.__module__.startswith(f"{__package__}."):
+        if kind.__module__.startswith(f"{events.__name__}."):
             yield kind
             yield from _structs(kind)
 

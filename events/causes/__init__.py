@@ -1,0 +1,1 @@
+"""Why things happened, as typed facts. `projections/text/wording.py` puts them into words."""
