@@ -51,7 +51,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "configure": Entry("configure", "Set the purpose, the caps, the check and Slack."),
         "purpose": Entry("purpose", "Show or revise the purpose."),
         "start": Entry("start", "Work through the queue, and keep going."),
-        "stop": Entry("start", "Stop the fleet."),
+        "stop": Entry("start", "Stop the fleet and any `run`."),
         "mission": Entry("mission", "Add, list, show, diff, cancel or revert missions."),
         "service": Entry("service", "Start the fleet at login."),
         "join": Entry("join", "Lend this machine to a fleet on another."),

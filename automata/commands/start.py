@@ -132,7 +132,7 @@ def actor(cwd: Path, name: str) -> None:
 @click.command()
 @cwd_option
 def stop(cwd: Path) -> None:
-    """Stop the fleet. Turns under way are interrupted, and `start` carries on from there.
+    """Stop the fleet and any `run`. Turns are interrupted, and the same command carries on.
 
     \b
     Example:
@@ -140,18 +140,19 @@ def stop(cwd: Path) -> None:
     """
     workspace = Workspace.at(cwd)
     state_dir = workspace.register() if workspace.known_id() else None
-    if not state_dir or not _has_actors(state_dir):
+    if not state_dir or not _is_at_work(state_dir):
         click.echo("No fleet is running.")
         return
     deadline = time.monotonic() + STOP_SECONDS
-    while _has_actors(state_dir):
+    while _is_at_work(state_dir):
         if time.monotonic() > deadline:
-            raise SetupError(f"The fleet is still running after {STOP_SECONDS} s.")
+            raise SetupError(f"Automata is still running after {STOP_SECONDS} s.")
         with contextlib.suppress(OSError):
             (state_dir / "stop").touch()
         time.sleep(0.05)
     click.echo("Stopped.")
 
 
-def _has_actors(state_dir: Path) -> bool:
-    return any(is_held(state_dir / f"actor-{name}.lock") for name in NAMES)
+def _is_at_work(state_dir: Path) -> bool:
+    locks = ("run", *(f"actor-{name}" for name in NAMES))
+    return any(is_held(state_dir / f"{name}.lock") for name in locks)

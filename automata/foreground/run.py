@@ -35,7 +35,7 @@ class Foreground:
         self._owner = Owner(opened.site)
         self._view, self._terminal = self._owner.view, Terminal()
         self._prompter = Prompter(self._owner)
-        self._interruption = Interruption(self._terminal.clear)
+        self._interruption = Interruption(self._terminal.clear, opened.site.state_dir / "stop")
         self._fleet = opened.lock("fleet")
         self._hosted: ActorThreads | None = None
         self._awaited: set[str] = set()
@@ -46,9 +46,10 @@ class Foreground:
 
     def run(self, announce: Callable[[str], None] = lambda _: None) -> tuple[State, Mission]:
         """`announce` gets the mission's id as soon as it is in the log."""
-        with self._opened.lock("tree") as tree, self._fleet:
+        with self._opened.lock("run") as running, self._opened.lock("tree") as tree, self._fleet:
             if not tree.take():
                 raise SetupError("Another `automata run` is at work in this tree. Let it finish.")
+            running.take(wait=True)  # `automata stop` waits for this one.
             self._interruption.listen()
             self._host_if_nobody_does()
             try:
@@ -131,8 +132,8 @@ class Foreground:
             self._view.wait(FOLLOW_SECONDS)
             if self._hosted:
                 self._hosted.require_health()
-            elif hosted := self._host_if_nobody_does():  # The fleet has stopped.
-                hosted.serve()
+            elif not self.interrupted and (hosted := self._host_if_nobody_does()):
+                hosted.serve()  # The fleet has died.
 
     def _may_go_on(self, mission: Mission, asked: list[RequestOpened]) -> bool:
         """Whether one that has ended only waits for an answer that may yet come."""
