@@ -25,6 +25,8 @@ NO = re.compile(
 # What takes back the yes before it.
 HEDGE = re.compile(
     r"\b(?:but|not|no(?! longer)|don'?t|never|wait|hold|stop|pause|later|except|unless|only|if"
+    r"|halt|abort|cancel(?: it| that|$)|(?:keep|leave|stay) (?:\w+ ){0,2}(?:paused|held|stopped)"
+    r"|i(?:'ll| will) (?:look|check)|let me"
     r"|provided|as long as|however|although|though|without|instead"
     r"|aber|mais|pero|mas|ma)\b|\?"
     r"|^\s*(?:when|after|assuming|tomorrow|once \w+)\b"  # Not "yes, just this once".
@@ -33,7 +35,8 @@ HEDGE = re.compile(
 # As `_bare` leaves them. The languages are those of yes and no.
 STOP = (
     r"stop|pause|halt|stopp|stoppe|stoppen|anhalten|aufhören|hör auf|pausieren|pauze|pauzeer"
-    r"|stoppa|pausa|paus|arrête|arrêtez|arrêter|arrete|arretez|arrêt|stoppez|para|parar|pare|pausar"
+    r"|stoppa|pausa|paus|arrête|arrêtez|arrêter|arrete|arretez|arrêt|stoppez"
+    r"|arr[êe]te toi|párate|止めろ|やめてくれ|그만둬|abort|para|parar|pare|pausar"
     r"|alto|detente|detener|basta|ferma|fermati|fermo|stój|zatrzymaj|wstrzymaj|pauza|dur|durdur"
     r"|duraklat|стоп|стой|пауза|остановись|останови|остановить|хватит|стій|зупини|зупинись|зупинити"
     r"|توقف|قف|أوقف|إيقاف|עצור|עצרי|הפסק|תפסיק|השהה|रुको|रुकें|रुकिए|रुक जाओ|रोको|रोकें|बंद करो"
@@ -44,13 +47,14 @@ STOP = (
 )
 AROUND_STOP = (
     r"please|pls|now|right now|immediately|it|all|everything|work|working|spending|the fleet"
-    r"|for now|ok|okay|no|wait|just|automata|bitte|sofort|por favor|per favore"
+    r"|(?:(?:the|this|all) )?(?:agent|mission|run)s?|this|for (?:today|tonight)|hey|thanks"
+    r"|(?:can|could) you|for now|ok|okay|no|wait|just|automata|bitte|sofort|por favor|per favore"
     r"|s il (?:te|vous) plaît|stp|svp|proszę|lütfen|пожалуйста|будь ласка|제발|당장|일단|잠깐"
 )
 BARE_STOP = re.compile(rf"(?:(?:{AROUND_STOP}) )*(?:{STOP}) (?:(?:{STOP}|{AROUND_STOP}) )*")
 THANKS = ("please", "thanks", "thank you")
 SIGNS = dict.fromkeys("🛑✋⏸⏹", " stop ")
-STOP_CHARS_MAX = 80
+STOP_CHARS_MAX, STOP_TEXT_CHARS_MAX = 80, 400
 # A whole clause that puts the answer off, unlike "wait for the lock".
 PUTTING_OFF = re.compile(
     r"(?:please )?(?:wait|(?:hold|hang) on|hold(?: off| it)?|not (?:yet|now|ready(?: yet)?)|later"
@@ -66,9 +70,13 @@ SKIN_TONE = re.compile(r":skin-tone-\d:|[\U0001f3fb-\U0001f3ff]")
 
 
 def is_stop(text: str) -> bool:
-    """Whether it says "stop" or "pause" and nothing else, in any case and with any punctuation."""
-    said = _bare(text)
-    return len(said) <= STOP_CHARS_MAX and bool(BARE_STOP.fullmatch(f"{said} "))
+    """Whether it says "stop" or "pause", in any case, and nothing else but "not yet" or so."""
+    clauses = map(_bare, CLAUSES.split(text)) if len(text) <= STOP_TEXT_CHARS_MAX else ()
+    rest = " ".join(clause for clause in clauses if not PUTTING_OFF.fullmatch(clause))
+    return any(
+        len(said) <= STOP_CHARS_MAX and BARE_STOP.fullmatch(f"{said} ")
+        for said in (_bare(text), _bare(rest))
+    )
 
 
 def asks_to_wait(text: str) -> bool:

@@ -17,6 +17,7 @@ STOPS = [
     *("stop", "Pause", "STOP!!!", "stop, please", "Please stop now.", "*stop*", "no, stop"),
     *("멈춰", "멈춰 주세요", "그만!", "止めてください。", "暂停", "ｓｔｏｐ"),
     *("¡Para!", "Arrête !", "Стоп", "Stopp", "DURDUR", "रुको", "توقف", "עצור"),
+    *("stop this", "Pause the mission", "stop all agents", "Stop. Do not continue.", "abort"),
     *("🛑", "⏸️", ":octagonal_sign:"),
 ]
 HOLDING = ["wait, do not continue yet", "not yet", "Hold on!", "let me look first", "잠깐만"]
@@ -50,6 +51,8 @@ def test_a_bare_stop_is_known_in_any_case_and_punctuation():
         "stop using mocks",
         "add a pause button",
         "nonstop",
+        "Stop. Use the other library.",
+        "wait, do not continue yet",
         "now",
         "",
         "멈추지 마",
@@ -175,3 +178,12 @@ def test_past_the_limit_a_message_is_refused_and_none_is_dropped():
         steering(fleet.state, mission, "one more", Interface())
     answer(fleet, "yes")
     assert len(mission.untold) == 3
+
+
+@pytest.mark.parametrize(
+    "text", ["yes, halt", "yes, cancel it", "Yes. Keep it paused", "yes, I will look at it"]
+)
+def test_a_yes_that_is_taken_back_leaves_the_fleet_held(text):
+    fleet, _ = asking("failures")
+    with pytest.raises(SetupError, match="stays open"):
+        answer(fleet, text)
