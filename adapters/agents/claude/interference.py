@@ -46,8 +46,8 @@ class Interference:
             self._objection = str(message.get("hook_event")), why
         if message.get("type") == "assistant" and not message.get("parent_tool_use_id"):
             self._said = text_of(blocks(message, "text"))
-        if part(message, "hook_feedback").get("event") == "Stop" and REPORT_FENCE in self._said:
-            self._reported = self._said  # It had finished, and is made to say something more.
+        if message.get("hook_event") == "Stop" and REPORT_FENCE in self._said:
+            self._reported = self._said  # It had finished, and a hook may make it say more.
         self._calls |= {str(call.get("id")): call for call in blocks(message, "tool_use")}
         for result in blocks(message, "tool_result"):
             name = str(result.get("tool_use_id"))

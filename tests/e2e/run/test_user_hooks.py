@@ -10,6 +10,7 @@ from tests.support.project import BARE, FIX
 from tests.support.script import always, bash, judgement, report, say, verifier, when
 
 HALT = """echo '{"continue": false, "stopReason": "the linter is down"}'"""
+CONTEXT = {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "Zebra"}}
 
 
 def hook(event, command):
@@ -21,11 +22,11 @@ def configure(project, settings):
     (project.home / ".claude/settings.json").write_text(json.dumps(settings))
 
 
-def test_a_question_outlives_a_stop_hook_that_nudges_once(project):
-    configure(
-        project, hook("Stop", "test -e ~/nudged || { touch ~/nudged; echo Lint >&2; exit 2; }")
-    )
-    project.model(when("hook feedback", say("Linted.")), always(report("question", "Which add?")))
+@pytest.mark.parametrize("nudge", ["echo Zebra >&2; exit 2", f"echo '{json.dumps(CONTEXT)}'"])
+def test_a_question_outlives_a_stop_hook_that_nudges_once(project, nudge):
+    configure(project, hook("Stop", f"test -e ~/nudged || {{ touch ~/nudged; {nudge}; }}"))
+    nudged = {"match": {"last": "Zebra"}, "turns": [say("Linted.")], "repeat": True}
+    project.model(nudged, always(report("question", "Which add?")))
     project.run(*BARE, expect="blocked")
     assert [request["text"] for request in project.json("inbox")["requests"]] == ["Which add?"]
     assert len(project.requests()) == 2
