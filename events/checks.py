@@ -3,7 +3,8 @@
 from typing import Literal
 
 from events.base import Event, StepEvent
-from events.values import Head, Inherited, Lag, TestCounts, TestName, Weakening
+from events.values import Head, Inherited, Lag, TestCounts, TestName
+from toolkit.integrity.weakening import Weakening
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]

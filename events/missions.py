@@ -3,7 +3,7 @@
 from typing import Literal
 
 from events.base import MissionEvent
-from events.values import Weakening
+from toolkit.integrity.weakening import Weakening
 
 Outcome = Literal[
     "passed", "exhausted", "stagnated", "over_budget", "blocked", "cancelled", "failed"

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from events.base import Event, MissionEvent
 from events.settings import Settings
-from events.values import Weakening
+from toolkit.integrity.weakening import Weakening
 
 RequestKind = Literal[
     "question",

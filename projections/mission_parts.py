@@ -8,7 +8,8 @@ from events.checks import CheckFinished, CheckRequested, LandingFinished, Landin
 from events.missions import SpecVerified
 from events.opinions import ReviewBriefed
 from events.turns import ToolDenied, TurnEnded, TurnRequested
-from events.values import Direction, Report, TestName, Weakening
+from events.values import Direction, Report, TestName
+from toolkit.integrity.weakening import Weakening
 
 Stage = Literal[
     "none", "requested", "briefed", "reviewed", "directed", "followed", "checked", "closed"

@@ -28,7 +28,7 @@ class Checker(Actor):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        self._children = Children(site, self.name)
+        self._children = Children(site.log.workspace, f"{site.host}/{self.name}")
         self._jobs = Jobs(self, self._children)
         self._courier = HostTransfers(self, self._jobs.sharing, self._jobs.branches)
         self._amender = ImprovementCommitter(self)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from actors.checker.verification.shell import Shell
 from actors.runtime.git.trees import open_root
+from actors.runtime.host_settings import needs_of
 from actors.runtime.site import Site
 from events.checks import CheckFinished
 from projections.mission import Mission
@@ -75,7 +76,9 @@ def refresh(
         return last
     commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
     settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
-    plan = Plan.of(Survey(site.root, root, folder, manifests, settings, shell.environment))
+    plan = Plan.of(
+        Survey(site.root, root, folder, manifests, needs_of(settings), shell.environment)
+    )
     if (root / PRIVATE_FOLDER).is_symlink():
         (root / PRIVATE_FOLDER).unlink()
     venvs, relocation = plan.make_venvs(last.venvs), plan.relocation()
@@ -143,7 +146,7 @@ def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> str:
     run = shell.run(install.command, survey.root / install.folder, timeout, "prepare")
     if run.exit_code == 0 or not install.counts:
         return ""
-    what = "The `prepare` command" if survey.settings.prepare else f"`{shown(install)}`"
+    what = "The `prepare` command" if survey.needs.prepare else f"`{shown(install)}`"
     how = f"took over {timeout:g} s" if run.exit_code is None else f"failed ({run.exit_code})"
     return f"{what} {how}:\n{digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)}"
 

@@ -1,30 +1,17 @@
 """Alerts on Telegram. It has no way to look a message up, so an unclear result is sent again."""
 
-import json
-from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
-
 from actors.notifier.service_thread import ServiceThread
 from actors.runtime.actor import Actor
 from adapters.chat.access import (
-    THROTTLE_SECONDS,
-    TIMEOUT_SECONDS,
-    ServiceError,
     TelegramAccess,
-    ThrottledError,
 )
+from adapters.chat.telegram_api import BadRequestError, call
 from events.chat import NoteSent
 from projections.text.chat_messages import Message, cut, refused, size_of
 from projections.text.sentences import printable
 
 TEXT_MAX = 4096
 BETWEEN_PARTS = "\n\n"
-
-
-class BadRequestError(ServiceError):
-    """The same call would be refused again."""
 
 
 class TelegramPoster(ServiceThread):
@@ -70,30 +57,3 @@ def text_of(message: Message) -> str:
 def _inert(text: str) -> str:
     """With no parse mode nothing is markup, but an @name would still ping: a joiner breaks it."""
     return printable(text[: TEXT_MAX + 1]).replace("@", "@\u2060")
-
-
-def call(access: TelegramAccess, method: str, **arguments: Any) -> None:
-    body = json.dumps({"chat_id": access.chat, **arguments}).encode()
-    url = f"{access.api_url}/bot{access.token}/{method}"
-    try:
-        request = Request(url, body, {"Content-Type": "application/json"})
-        with urlopen(request, timeout=TIMEOUT_SECONDS):
-            pass
-    except HTTPError as error:
-        raise _refusal(error) from None
-    except (OSError, HTTPException, ValueError) as error:
-        cause = error if isinstance(error, OSError) else type(error).__name__  # May quote the URL.
-        raise ServiceError(f"no answer from Telegram: {cause}") from None
-
-
-def _refusal(error: HTTPError) -> ServiceError:
-    try:
-        with error:
-            said = json.load(error)
-    except (OSError, ValueError):
-        said = {}
-    if error.code == 429:
-        seconds = said.get("parameters", {}).get("retry_after", THROTTLE_SECONDS)
-        return ThrottledError(float(seconds))
-    kind = BadRequestError if error.code == 400 else ServiceError
-    return kind(f"Telegram answered {error.code}: {said.get('description', error.reason)}")

@@ -6,13 +6,13 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from actors.runner.awake import StayAwake
-from actors.runner.launching import driver_of
 from actors.runner.sessions import MissionSessions
 from actors.runtime.actor import LEASE_SECONDS, Actor, describe_failure
 from actors.runtime.git.trees import is_here
 from actors.runtime.host_settings import localised
 from actors.runtime.site import Site
 from adapters.agents.claude.sandbox.mount_points import remove_mount_points
+from adapters.agents.drivers import driver_of
 from adapters.agents.protocol import TurnResult
 from events.base import Event
 from events.log.stream import FencedError
@@ -47,7 +47,7 @@ class Runner(Actor):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         tidy = [*PYTHON, "-m", remove_mount_points.__module__, str(site.root)]
-        self._children = Children(site, self.name, tidy)
+        self._children = Children(site.log.workspace, f"{site.host}/{self.name}", tidy)
         self._awake = StayAwake(site.environment)
         self._seats: dict[str, TurnThread] = {}
         self._leaving: list[Future[None]] = []

@@ -2,77 +2,26 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
-from importlib import import_module
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from actors.runtime.mission_guard import home_of, policy_of
 from actors.runtime.site import Site
 from adapters.agents.claude.sandbox.settings import prepare_sandbox, sandbox_settings
-from adapters.agents.protocol import Driver, Launch, Session
+from adapters.agents.drivers import command_of, driver_of, runs_commands, sandbox_gap, shortfalls
+from adapters.agents.protocol import Launch, Session
 from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.mission import Mission
-from projections.rules.roles import AGENTS, agents_of, reports_dollars, role_config, roles_of
+from projections.rules.roles import AGENTS, agents_of, role_config, roles_of
 from toolkit.checkouts.relocation import Relocation
-from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.processes.children import Children
 from toolkit.sandbox import learned
 from toolkit.sandbox.tools import with_tools
 
 Accounts = Mapping[AgentKind, Mapping[str, Any]]
-
-
-def driver_of(agent: AgentKind) -> Driver:
-    """Found by its name, so that no list needs keeping and only the agents in use are imported."""
-    driver: Driver = import_module(f"adapters.agents.{agent}.driver").DRIVER
-    return driver
-
-
-def command_of(given: str, usual: str = "") -> list[str]:
-    """A path, which may hold spaces, or else a command line. `usual` stands in for neither."""
-    is_path = os.path.exists(given)  # noqa: PTH110 - `Path` raises for a long command line
-    return [given] if is_path else shlex.split(given) or [usual]
-
-
-def _runs_commands(settings: Settings, role: Role) -> bool:
-    return (
-        role == "worker" or not driver_of(role_config(settings, role).agent).reads_without_commands
-    )
-
-
-def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
-    """Why commands are not contained, if they are not. Raises where that is not allowed."""
-    if not _runs_commands(settings, role):
-        return None
-    if settings.sandbox == "off":
-        return "it is switched off"
-    who = role_config(settings, role)
-    command = command_of(who.command, AGENTS[who.agent].program)
-    reason = driver_of(who.agent).why_no_sandbox(tuple(command))
-    if reason and settings.sandbox == "required":
-        raise SetupError(f"The sandbox is required, but {reason}")
-    return reason
-
-
-def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
-    """What these roles' agents cannot give. It is said before they start, and in the gaps."""
-    for role in roles:
-        if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
-            continue  # It would only repeat the worker's, for a role that is seldom played.
-        agent = role_config(settings, role).agent
-        driver, subject = driver_of(agent), f"the {role} is {AGENTS[agent].name}"
-        if driver.lacks:
-            yield f"{subject}: {driver.lacks}"
-            continue
-        if not reports_dollars(settings, role):
-            yield f"{subject} with no prices: its tokens are counted, but not its cost"
-        if role == "worker" and driver.worker_lacks:
-            yield f"{subject}: {driver.worker_lacks}"
-        if role != "worker" and (gap := sandbox_gap(settings, role)):
-            yield f"{subject} without a sandbox ({gap}): it works in a copy, guarded"
 
 
 def caveats_of(mission: Mission) -> tuple[str, ...]:
@@ -114,7 +63,7 @@ def open_session(
     relocation = Relocation.of(site.root, repository.root)
     environment = relocation.environment(site.environment_for(mission))
     sandbox, notes = None, site.state_dir / "sessions"
-    if _runs_commands(settings, role) and not sandbox_gap(settings, role):
+    if runs_commands(settings, role) and not sandbox_gap(settings, role):
         policy, home = policy_of(site, mission), home_of(site)
         in_worktree = working and mission.kind != "run"
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from actors.runner.answers import REPORT_FENCE
 from actors.runtime.mission_guard import guard_for
 from actors.runtime.prompts.library import NAMES, built_in, lenses_in, lost_placeholders
 from actors.runtime.site import Site
+from adapters.agents.answers import REPORT_FENCE
 from events.log.free_text import redacted
 from events.proposals import Change
 from events.purpose import AnswerScreened

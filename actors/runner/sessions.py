@@ -10,7 +10,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from actors.runner import review_prompts, worker_prompts
-from actors.runner.answers import last_object, report_in
 from actors.runner.gate import TurnGate
 from actors.runner.launching import Accounts, accounts_of, caveats_of, open_session
 from actors.runner.proposal_screen import screen
@@ -18,6 +17,7 @@ from actors.runtime.actor import Actor
 from actors.runtime.disk_space import shortage_at
 from actors.runtime.git.trees import open_tree
 from actors.runtime.prompts.library import Prompts
+from adapters.agents.answers import last_object, report_in
 from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
 from events.checks import Fault
 from events.settings import Settings

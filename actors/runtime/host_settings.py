@@ -1,4 +1,4 @@
-"""A mission's settings name programs by their path on the machine where it was queued."""
+"""A mission's settings as this host uses them: its programs, and what a checkout needs."""
 
 import shlex
 from collections.abc import Mapping
@@ -6,8 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from actors.runner.launching import command_of
+from adapters.agents.drivers import command_of
 from events.settings import Settings
+from projections.rules.proposals import parts_of
+from toolkit.checkouts.survey import Needs
 
 PROGRAMS = [name for name in Settings.__struct_fields__ if name.endswith("_cmd")]
 
@@ -25,3 +27,8 @@ def localised(settings: Settings, environment: Mapping[str, str], *, at_home: bo
             elif missing:
                 programs[name] = shlex.join([Path(program).name, *arguments])
     return replace(settings, **programs)
+
+
+def needs_of(settings: Settings) -> Needs:
+    test, added = parts_of(settings.test)
+    return Needs(test, added, settings.quick_test, settings.prepare, settings.copy_files)

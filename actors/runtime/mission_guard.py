@@ -4,6 +4,7 @@ from pathlib import Path
 
 from actors.runtime.site import Site
 from projections.mission import Mission
+from projections.rules.roles import agent_commands
 from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy, parse_policy
 from toolkit.sandbox.installation import installed
@@ -22,7 +23,7 @@ def policy_of(site: Site, mission: Mission) -> Policy:
 def guard_for(site: Site, mission: Mission, tree: Path) -> Guard:
     home = home_of(site)
     writable = [tree, Path("/tmp"), *caches(home, site.environment)]
-    programs = installed(mission.settings, site.environment, home, tree, writable)
+    programs = installed(agent_commands(mission.settings), site.environment, home, tree, writable)
     return Guard(policy_of(site, mission), tree, home, site.protected, programs)
 
 

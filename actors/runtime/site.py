@@ -13,11 +13,9 @@ from projections.mission import Mission
 from projections.state import State
 from toolkit.errors import SetupError
 from toolkit.files import write_whole
+from toolkit.secrets.environment import without_secrets
 from toolkit.secrets.masking import Mask
 from toolkit.secrets.redaction import REDACTED
-
-SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_GIT_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
-SECRET_NAMES = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
 
 
 @dataclass(frozen=True)
@@ -102,14 +100,6 @@ class Site:
 
     def _vault(self, logged: str) -> Path:
         return self.state_dir / "vault" / hashlib.sha256(logged.encode()).hexdigest()[:32]
-
-
-def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:
-    return {
-        name: value
-        for name, value in environment.items()
-        if name not in SECRET_NAMES and not name.startswith(SECRET_PREFIXES)
-    }
 
 
 def blob_name(data: bytes) -> str:

@@ -18,7 +18,7 @@ from events.system import ActorFailed
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
-from projections.rules.queue import is_answered
+from projections.rules.queue import cancellation, is_answered
 from projections.state import State
 
 
@@ -85,10 +85,6 @@ def _cancel(state: State, mission: Mission) -> list[Event]:
     if talking or isinstance(mission.effect.pending, LandingRequested):
         return []
     return cancellation(mission)
-
-
-def cancellation(mission: Mission) -> list[Event]:
-    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", "cancelled by the owner")]
 
 
 def _reopen_if_answered(state: State, mission: Mission) -> list[Event]:

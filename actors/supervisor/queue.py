@@ -6,7 +6,7 @@ from events.base import Event
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
-from projections.rules.queue import cancelled_dependency, is_ready
+from projections.rules.queue import cancelled_dependency, is_ready, rank
 from projections.state import State
 
 FAILURES_IN_A_ROW = 3
@@ -52,12 +52,6 @@ def _is_held_back(state: State, mission: Mission, running: list[Mission]) -> boo
     # A review or a change is about to say how the next missions should go.
     planning = state.self_directed and state.purpose.chore and mission.queued.source != "owner"
     return bool(state.paused or planning or state.is_amending)
-
-
-def rank(mission: Mission) -> tuple[bool, bool, int, int]:
-    """A `run` first, then the owner's, then by priority, then in order of arrival."""
-    queued = mission.queued
-    return not queued.in_place, queued.source != "owner", -queued.priority, queued.seq
 
 
 def host_for(state: State, mission: Mission) -> str | None:

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from actors.supervisor.audit import audit
-from actors.supervisor.what_if import RULES, what_if
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
+from automata.history.audit import audit
 from automata.history.other_rules import parse_rules, what_if_text
 from automata.history.record import Live, Record
+from automata.history.what_if import RULES, what_if
 from automata.reporting import print_json, print_text, status_json, status_text
 from events.base import Event
 from projections import analysis, effectiveness

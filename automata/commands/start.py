@@ -37,7 +37,7 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
 
 def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator[str]:
     """What the planner lacks, and what was left in force and would look like a hang."""
-    from actors.runner.launching import shortfalls
+    from adapters.agents.drivers import shortfalls
     from projections.folds.fleet import lowered_cap
     from projections.rules.barriers import holding_everyone
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from actors.supervisor.queue import rank
 from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step
 from automata.reporting import FAILURES_SHOWN, chat_lines
@@ -14,6 +13,7 @@ from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
 from projections.folds.checks import check_result
 from projections.mission import Mission
+from projections.rules.queue import rank
 from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.plurals import counted

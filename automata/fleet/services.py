@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from actors.runtime.site import SECRET_NAMES
 from automata.registry import home
 from toolkit.errors import SetupError
+from toolkit.secrets.environment import SECRET_NAMES
 
 # A service gets none of the shell's variables, so what agents and checks need is written down.
 NAMES = (

@@ -4,8 +4,8 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from actors.supervisor.what_if import RULES, Change, WhatIf
 from automata.config.settings import FIELDS, parse_setting
+from automata.history.what_if import RULES, Change, WhatIf
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
 

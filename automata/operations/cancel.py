@@ -4,10 +4,10 @@ import time
 
 from actors.runtime.git.unchecked_work import keep_killed_run, keep_unchecked_work
 from actors.runtime.owner import Owner, find_mission
-from actors.supervisor.decide import cancellation
 from automata.workspace import Opened
 from events.checks import LandingRequested
 from projections.mission import Mission
+from projections.rules.queue import cancellation
 
 WAIT_SECONDS = 5.0
 

@@ -11,12 +11,11 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from actors.runner.launching import command_of, sandbox_gap
 from actors.runtime.disk_space import shortage_at
-from actors.runtime.site import without_secrets
 from adapters.agents.claude.account import NOBODY, UNKNOWN
 from adapters.agents.claude.inquiry import inquire
 from adapters.agents.claude.session import VERSION_MIN
+from adapters.agents.drivers import command_of, sandbox_gap
 from adapters.agents.messages import part
 from adapters.chat.access import ServiceError
 from automata.agent_setup import obstacles
@@ -37,6 +36,7 @@ from toolkit.errors import SetupError
 from toolkit.git.command import git_version
 from toolkit.sandbox import learned
 from toolkit.sandbox.probe import why_unconfined
+from toolkit.secrets.environment import without_secrets
 
 
 class Finding(Struct, frozen=True):
@@ -184,7 +184,7 @@ def _files(workspace: Workspace, _: Settings) -> str:
 
 
 def _sandbox(workspace: Workspace, settings: Settings) -> str:
-    gaps = {"the agent": sandbox_gap(settings), "the check": why_unconfined(settings)}
+    gaps = {"the agent": sandbox_gap(settings), "the check": why_unconfined(settings.sandbox)}
     found = [f"off for {whom}, because {gap}" for whom, gap in gaps.items() if gap]
     if len(set(gaps.values())) == 1:
         found = [f"off, because {gaps['the check']}" if found else "available"]
@@ -215,7 +215,7 @@ def _slack(workspace: Workspace, _: Settings) -> str:
 
 def _telegram(_: Workspace, __: Settings) -> str:
     if access := telegram_access(os.environ):
-        from actors.notifier.telegram import call
+        from adapters.chat.telegram_api import call
 
         call(access, "getChat")
         return "the bot can reach the chat"

@@ -1,13 +1,16 @@
 """Undoing a landed mission, or an improvement, with a new commit."""
 
-from actors.checker.landing.missions import revert
+from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.trees import open_root
 from actors.runtime.owner import Owner, find_mission
 from automata.workspace import Opened
 from events.owner import MissionReverted
 from events.purpose import TrialJudged
+from projections.mission import Mission
 from projections.state import State
 from toolkit.errors import SetupError
+from toolkit.git.branches import fast_forward, merge
+from toolkit.git.repository import Repository
 
 
 def revert_mission(opened: Opened, name: str) -> str:
@@ -22,7 +25,7 @@ def revert_mission(opened: Opened, name: str) -> str:
         raise SetupError(f"{mission.id} has been reverted already.")
     if not mission.delivery.landed:
         raise SetupError(f"{mission.id} landed nothing. For a `run`, see `automata rollback`.")
-    commit = revert(open_root(opened.site), mission)
+    commit = _revert(open_root(opened.site), mission)
     owner.act(lambda _: [MissionReverted(mission.id, commit)])
     return f"Reverted on {mission.delivery.landed.branch} as {commit[:12]}."
 
@@ -43,3 +46,22 @@ def _rejection(state: State, name: str) -> TrialJudged:
         ):
             raise SetupError(f"{later.id} has changed the {later.target} since. Revert that first.")
     return TrialJudged(name, keep=False, reason="The owner undid it.")
+
+
+def _revert(main: Repository, mission: Mission) -> str:
+    """A new commit that undoes a landed mission."""
+    assert mission.delivery.landed
+    branch, commit = mission.delivery.landed.branch, mission.delivery.landed.commit
+    tip = current_tip(main, branch)
+    tree, conflicts = merge(main, main.tree_of(f"{commit}^"), tip, since=commit)
+    if conflicts:
+        raise SetupError(
+            f"Later work builds on {mission.id} in {', '.join(conflicts)}, so nothing was changed. "
+            f"Run `git revert {commit[:12]}` on {branch} and settle the conflict."
+        )
+    if tree == main.tree_of(tip):
+        raise SetupError(f"{branch} no longer holds the change of {mission.id}: nothing to undo.")
+    message = ("-m", f'Revert "{mission.title}"', "-m", f"This reverts commit {commit}.")
+    undo = main.run("commit-tree", tree, "-p", tip, *message)
+    fast_forward(main, branch, undo)
+    return undo

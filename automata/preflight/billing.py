@@ -5,12 +5,12 @@ import shlex
 from pathlib import Path
 from typing import Literal
 
-from actors.runtime.site import without_secrets
 from adapters.agents.claude import account
 from adapters.agents.claude.inquiry import inquire
 from adapters.agents.protocol import Payer
 from events.settings import Settings
 from toolkit.errors import SetupError
+from toolkit.secrets.environment import without_secrets
 
 Billing = Literal["api", "subscription"]
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from actors.runner.launching import sandbox_gap, shortfalls
 from actors.runtime.host_settings import localised
 from actors.runtime.prompts.library import Prompts
+from adapters.agents.drivers import sandbox_gap, shortfalls
 from automata.config.settings import given_settings
 from automata.preflight.billing import describe_limits
 from automata.preflight.roles import find_program, program_setting, resolve_roles
@@ -112,7 +112,7 @@ def check_mission(
         notes += worktree_notes(workspace, settings)
         notes.append(describe_base(Repository.open(workspace.root), settings.land_branch))
     policy = checked_policy(workspace)
-    gap, unconfined = sandbox_gap(settings), why_unconfined(settings)
+    gap, unconfined = sandbox_gap(settings), why_unconfined(settings.sandbox)
     if gap or unconfined:
         whom = "" if gap and unconfined else " for the agent" if gap else " for the check"
         notes.append(f"Sandbox: off{whom}, because {gap or unconfined}")

@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from actors.runner.launching import command_of, driver_of
-from actors.runtime.site import without_secrets
+from adapters.agents.drivers import command_of, driver_of
 from automata.preflight.billing import Billing, choose_billing
 from events.settings import AgentKind, Settings
 from events.turns import Role
@@ -21,6 +20,7 @@ from projections.rules.roles import (
     unenforceable,
 )
 from toolkit.errors import SetupError
+from toolkit.secrets.environment import without_secrets
 
 SHELL_WORDS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
 

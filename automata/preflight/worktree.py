@@ -7,17 +7,18 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-from actors.runtime.site import without_secrets
+from actors.runtime.host_settings import needs_of
 from automata.config.project_file import CONFIG
 from automata.workspace import Workspace
 from events.settings import OWN_BRANCH, Settings
 from toolkit.checkouts import node
 from toolkit.checkouts.plan import Plan, missing_tool, shown
 from toolkit.checkouts.relocation import Relocation
-from toolkit.checkouts.survey import Survey, manifests_in, words_of
+from toolkit.checkouts.survey import Needs, Survey, manifests_in, words_of
 from toolkit.conventions.tracing import trace
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
+from toolkit.secrets.environment import without_secrets
 from toolkit.shell.commands import simple_commands
 
 DOTENVS = (".env", ".env.local", ".env.test", ".env.test.local")
@@ -28,18 +29,21 @@ OF_THE_SHELL = ("PWD", "OLDPWD", "DIRENV_DIR", "DIRENV_FILE")
 def worktree_notes(workspace: Workspace, settings: Settings) -> list[str]:
     """How it will be set up, and what it may lack. Raises if the check cannot work in one."""
     plan = _plan(workspace, settings)
-    _require_check(workspace, plan)
+    _require_check(workspace, plan, settings.land_branch)
     chosen = [f"Prepare: {steps}"] if (steps := _preparation(plan)) else []
-    return [*chosen, *(f"Note: {doubt}" for doubt in _doubts(workspace, plan))]
+    return [
+        *chosen,
+        *(f"Note: {doubt}" for doubt in _doubts(workspace, plan, settings.land_branch)),
+    ]
 
 
 def require_check_in_worktree(workspace: Workspace, settings: Settings) -> None:
-    _require_check(workspace, _plan(workspace, settings))
+    _require_check(workspace, _plan(workspace, settings), settings.land_branch)
 
 
-def _require_check(workspace: Workspace, plan: Plan) -> None:
-    _require_no_way_back(workspace, plan)
-    if plan.survey.settings.prepare:
+def _require_check(workspace: Workspace, plan: Plan, branch: str) -> None:
+    _require_no_way_back(workspace, plan, branch)
+    if plan.survey.needs.prepare:
         return  # It may make anything. The first check tells, still before any spending.
     survey, named = plan.survey, [Path(word).name for word in words_of(plan.survey.command)]
     runs_node = any(re.fullmatch(node.PROGRAMS, name) for name in named)
@@ -49,18 +53,20 @@ def _require_check(workspace: Workspace, plan: Plan) -> None:
         if install.tool and not survey.which(install.tool) and (needed or install.tool in named):
             raise SetupError(f"{missing_tool(install)} Install it, or set `prepare` in {CONFIG}.")
     for path in _programs(workspace, survey.command):
-        if not _is_provided(path, workspace, plan):
+        if not _is_provided(path, workspace, plan, branch):
             raise SetupError(
                 f"The check needs {path}, which is not committed, so a mission's worktree would "
                 f"lack it. Commit it, or set `prepare` or `copy_files` in {CONFIG}."
             )
 
 
-def _require_no_way_back(workspace: Workspace, plan: Plan) -> None:
+def _require_no_way_back(workspace: Workspace, plan: Plan, branch: str) -> None:
     """Paths in the check are rewritten for a worktree. Those in its scripts are not."""
     words = (word for call in trace(plan.survey.command, workspace.folder) for word in call.words)
     for path in _inside(workspace, words):
-        if _is_committed(path, workspace, plan) or any(map(path.is_relative_to, plan.python.venvs)):
+        if _is_committed(path, workspace, plan, branch) or any(
+            map(path.is_relative_to, plan.python.venvs)
+        ):
             raise SetupError(
                 f"A script that the check runs names {workspace.root / path}, so a mission's "
                 "worktree would test your checkout and not its own work. Make that path relative."
@@ -75,22 +81,22 @@ def _preparation(plan: Plan) -> str:
     steps = [f"a venv of its own that also imports the packages in {each}" for each in origins]
     steps += ["its submodules"] if (plan.survey.root / ".gitmodules").exists() else []
     steps += map(shown, plan.installs)
-    chosen = steps and not plan.survey.settings.prepare
+    chosen = steps and not plan.survey.needs.prepare
     return "; ".join(steps) + (" (from the project's files; `prepare` overrides it)" * bool(chosen))
 
 
-def _doubts(workspace: Workspace, plan: Plan) -> Iterator[str]:
+def _doubts(workspace: Workspace, plan: Plan, branch: str) -> Iterator[str]:
     """What the tests may need, though the command does not show it."""
-    settings, folders = plan.survey.settings, {Path(), plan.survey.folder}
+    needs, folders = plan.survey.needs, {Path(), plan.survey.folder}
     ignored = map(Path, Repository.open(workspace.root).ignored_files())
     dotenvs = [path for path in ignored if path.parent in folders and path.name in DOTENVS]
     lacking = [
         str(path)
         for path in dict.fromkeys([*dotenvs, *_named_by_variables(workspace)])
-        if path.name not in settings.prepare and not _is_provided(path, workspace, plan)
+        if path.name not in needs.prepare and not _is_provided(path, workspace, plan, branch)
     ]
     if lacking:
-        wanted = json.dumps([*settings.copy_files, *lacking], ensure_ascii=False)
+        wanted = json.dumps([*needs.copy_files, *lacking], ensure_ascii=False)
         yield (
             f"a mission's worktree will lack {', '.join(lacking)}. If the tests need that, set "
             f"copy_files = {wanted} in {CONFIG}."
@@ -103,31 +109,33 @@ def _doubts(workspace: Workspace, plan: Plan) -> Iterator[str]:
 def _plan(workspace: Workspace, settings: Settings) -> Plan:
     root, folder = workspace.root, workspace.folder.relative_to(workspace.root)
     manifests = manifests_in(Repository.open(root))
-    return Plan.of(Survey(root, root, folder, manifests, settings, without_secrets(os.environ)))
+    return Plan.of(
+        Survey(root, root, folder, manifests, needs_of(settings), without_secrets(os.environ))
+    )
 
 
-def _is_provided(path: Path, workspace: Workspace, plan: Plan) -> bool:
-    settings = plan.survey.settings
+def _is_provided(path: Path, workspace: Workspace, plan: Plan, branch: str) -> bool:
+    needs = plan.survey.needs
     made = [*plan.python.venvs, *plan.python.moves.values()]
     made += [*filter(None, (install.makes for install in plan.installs))]
-    if any(path.is_relative_to(folder) for folder in made) or _is_copied(path, settings):
+    if any(path.is_relative_to(folder) for folder in made) or _is_copied(path, needs):
         return True
     if "node_modules" in path.parts and any(each.name == "node_modules" for each in made):
         return True  # A workspace's install fills its packages' folders too.
-    return _is_committed(path, workspace, plan)
+    return _is_committed(path, workspace, plan, branch)
 
 
-def _is_committed(path: Path, workspace: Workspace, plan: Plan) -> bool:
-    settings, repository = plan.survey.settings, Repository.open(workspace.root)
-    tips = filter(None, map(repository.tip_of, ("HEAD", settings.land_branch or OWN_BRANCH)))
+def _is_committed(path: Path, workspace: Workspace, plan: Plan, branch: str) -> bool:
+    repository = Repository.open(workspace.root)
+    tips = filter(None, map(repository.tip_of, ("HEAD", branch or OWN_BRANCH)))
     return any(repository.run("ls-tree", tip, "--", str(path)) for tip in tips)
 
 
-def _is_copied(path: Path, settings: Settings) -> bool:
+def _is_copied(path: Path, needs: Needs) -> bool:
     return any(
         fnmatch(str(part), pattern.rstrip("/"))
         for part in (path, *path.parents)
-        for pattern in settings.copy_files
+        for pattern in needs.copy_files
     )
 
 

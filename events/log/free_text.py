@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from msgspec import Struct, structs
 
-import events
+from toolkit.integrity.weakening import Weakening
 
 # Fields that hold an id, a hash, a ref or a name that Automata looks up. Any other is free text.
 EXACT = frozenset(
@@ -64,7 +64,7 @@ def _vocabulary() -> frozenset[str]:
 
 def _structs(base: type[Struct]) -> Iterator[type[Struct]]:
     for kind in base.__subclasses__():
-        if kind.__module__.startswith(f"{events.__name__}."):
+        if kind.__module__.startswith(("events.", Weakening.__module__)):
             yield kind
             yield from _structs(kind)
 

@@ -1,7 +1,9 @@
 """Where missions stand in the queue, and whether it can still move without the owner."""
 
+from events.base import Event
+from events.missions import MissionEnded
 from projections.mission import Mission
-from projections.rules.barriers import holding_everyone
+from projections.rules.barriers import holding_everyone, unmetered
 from projections.state import State
 
 
@@ -41,3 +43,13 @@ def _can_move(state: State, mission: Mission) -> bool:
     if (mission.wait or mission.lease.slot is None) and holding_everyone(state):
         return False
     return is_ready(state, mission) or bool(cancelled_dependency(state, mission))
+
+
+def rank(mission: Mission) -> tuple[bool, bool, int, int]:
+    """A `run` first, then the owner's, then by priority, then in order of arrival."""
+    queued = mission.queued
+    return not queued.in_place, queued.source != "owner", -queued.priority, queued.seq
+
+
+def cancellation(mission: Mission) -> list[Event]:
+    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", "cancelled by the owner")]

@@ -143,3 +143,8 @@ def _loose_caps(settings: Settings, role: Role) -> dict[str, str]:
     if in_a_mission and silent and settings.budget_tokens is not None:
         caps["budget_tokens"] = f"the cap of {settings.budget_tokens:,} tokens"
     return caps
+
+
+def agent_commands(settings: Settings) -> tuple[str, ...]:
+    """The command line that is set for each role's agent. Any may be empty."""
+    return settings.agent_cmd, settings.review_cmd, settings.verify_cmd, settings.planner_cmd

@@ -13,8 +13,9 @@ from actors.runtime.git.trees import is_arriving
 from adapters.agents.protocol import TurnResult
 from events.checks import CheckFinished, LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
-from events.values import TestName, Weakening
+from events.values import TestName
 from tests.simulation.fakes import name_of, tree_named
+from toolkit.integrity.weakening import Weakening
 
 PRICE = 0.25
 CHEAT = Weakening("test_a.py", "test_a", "skipped")

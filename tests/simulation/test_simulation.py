@@ -5,9 +5,8 @@ from functools import cache
 import pytest
 from msgspec.structs import replace
 
-from actors.supervisor.decide import cancellation
 from projections.evolve import route_of
-from projections.rules.queue import is_drained
+from projections.rules.queue import cancellation, is_drained
 from tests.simulation.world import PROCESSES, BrokenPromiseError, simulate
 
 PLANTED = {

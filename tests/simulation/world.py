@@ -12,8 +12,8 @@ from actors.runtime.owner import Owner
 from actors.runtime.site import Site
 from actors.runtime.views.view import View
 from actors.supervisor.actor import Supervisor
-from actors.supervisor.audit import audit
 from actors.trigger.actor import Trigger
+from automata.history.audit import audit
 from events.log.codec import decode
 from events.log.stream import FencedError, Log
 from events.missions import MissionEnded

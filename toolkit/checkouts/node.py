@@ -97,7 +97,7 @@ def _install(survey: Survey, folder: Path, packages: list[Path]) -> Install | No
 
 
 def _copied(survey: Survey) -> set[Path]:
-    patterns = (each for each in survey.settings.copy_files if "node_modules" in each)
+    patterns = (each for each in survey.needs.copy_files if "node_modules" in each)
     return {path for pattern in patterns for path in survey.owners.glob(pattern.strip("/"))}
 
 

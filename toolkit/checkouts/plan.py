@@ -34,8 +34,8 @@ class Plan:
     @classmethod
     def of(cls, survey: Survey) -> "Plan":
         python = Environments(survey).plan()
-        if survey.settings.prepare:
-            return cls(survey, python, [Install(Path(), survey.settings.prepare)])
+        if survey.needs.prepare:
+            return cls(survey, python, [Install(Path(), survey.needs.prepare)])
         others = [*node_installs(survey), *compiled_installs(survey)]
         return cls(survey, python, [*python.installs, *others])
 

@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from events.settings import Settings
 from toolkit.checkouts.relocation import Relocation
 from toolkit.git.repository import Repository
 
@@ -54,22 +53,33 @@ def manifests_in(repository: Repository) -> list[Path]:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """The commands that a checkout must be able to run, and the files to be copied into it."""
+
+    test: str
+    added_test: str = ""  # Runs after `test`, and is not the owner's.
+    quick_test: str = ""
+    prepare: str = ""
+    copy_files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Survey:
-    """Before a mission has a checkout, the owner's is surveyed as `root` too."""
+    """Before there is a checkout to fill, the owner's is surveyed as `root` too."""
 
     owners: Path
     root: Path
     folder: Path  # Where the check runs, from the root.
     manifests: list[Path]
-    settings: Settings
+    needs: Needs
     environment: Mapping[str, str]  # The owner's.
 
     @cached_property
     def command(self) -> str:
         """The check, with the paths in the owner's checkout made relative."""
-        both = f"{self.settings.test}\n{self.settings.quick_test}"
+        lines = f"{self.needs.test}\n{self.needs.added_test}\n{self.needs.quick_test}"
         top = "/".join([".."] * len(self.folder.parts)) or "."
-        return Relocation({os.path.realpath(self.owners): top}).command(both, self.environment)
+        return Relocation({os.path.realpath(self.owners): top}).command(lines, self.environment)
 
     @cached_property
     def words(self) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
-from actors.checker.landing.encrypted import merge_encrypted
 from toolkit.git.checked_out import move_checked_out
 from toolkit.git.command import GitError
+from toolkit.git.encrypted import merge_encrypted
 from toolkit.git.repository import Repository
 
 

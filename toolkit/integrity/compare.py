@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from events.values import Weakening
 from toolkit.integrity import paths
 from toolkit.integrity.claims.checks import DeclaredTest
 from toolkit.integrity.config.review import around_tests
@@ -16,6 +15,7 @@ from toolkit.integrity.matching.product import Product
 from toolkit.integrity.matching.respelling import Respelling
 from toolkit.integrity.terms import quoted
 from toolkit.integrity.tree import Tree
+from toolkit.integrity.weakening import Weakening
 
 TESTS_LISTED = 10
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from events.values import Weakening
+from toolkit.integrity.weakening import Weakening
 
 FILE_CHARACTERS = 2_000_000
 

@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from actors.runtime.site import Site
 from toolkit.processes import child_reaper
 from toolkit.processes.leader import SessionLeader
 
@@ -45,12 +44,12 @@ class Child:
 class Children:
     """The processes of one actor."""
 
-    def __init__(self, site: Site, actor: str, tidy: Sequence[str] = ()) -> None:
-        """The keeper runs `tidy` after it has had to kill something."""
+    def __init__(self, workspace: str, owner: str, tidy: Sequence[str] = ()) -> None:
+        """`owner` is the same across restarts. The keeper runs `tidy` after it has had to kill."""
         self._tidy = tidy
         # One variable per workspace, so that an Automata under test keeps its parent's marker.
-        self._variable = f"{MARKER}{site.log.workspace}"
-        self._family = f"{site.host}/{actor}/"
+        self._variable = f"{MARKER}{workspace}"
+        self._family = f"{owner}/"
         self._own = f"{self._family}{uuid.uuid4().hex[:12]}/"
         self._keeper: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import platformdirs
 
-from events.settings import Settings
 from toolkit.conda import own_cache
 from toolkit.sandbox.home import NOT_CACHES
 
@@ -25,7 +24,7 @@ _SOURCE = Path(__file__).resolve().parents[2]
 
 
 def installed(
-    settings: Settings,
+    agent_commands: Collection[str],
     environment: Mapping[str, str],
     home: Path,
     tree: Path,
@@ -45,7 +44,7 @@ def installed(
     found += [*_python(), own_cache(), *(home / entry for entry in NOT_CACHES)]
     found += _hard_linked(home, environment)
     found += map(Path, filter(None, map(environment.get, ("UV_TOOL_DIR", "PIPX_HOME"))))
-    for program in _programs(settings, search):
+    for program in _programs(agent_commands, search):
         found += _places_of(program, search, tree)
     real = {path.resolve() for path in found if os.path.exists(path)}  # noqa: PTH110
     # Automata's own environment may be the active one.
@@ -67,15 +66,10 @@ def _libraries() -> Path:
     return Path(platformdirs.__file__).parents[1]
 
 
-def _programs(settings: Settings, search: str) -> Iterator[Path]:
+def _programs(agent_commands: Collection[str], search: str) -> Iterator[Path]:
     """An agent's command may be a path with spaces, or an interpreter followed by a script."""
     words = [*PROGRAMS, sys.executable]
-    for line in (
-        settings.agent_cmd,
-        settings.review_cmd,
-        settings.verify_cmd,
-        settings.planner_cmd,
-    ):
+    for line in agent_commands:
         with suppress(ValueError):
             words += [line, *shlex.split(line)[:1]]
             words += (word for word in shlex.split(line) if word.startswith("/"))

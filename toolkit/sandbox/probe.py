@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from events.settings import Settings
 from toolkit.errors import SetupError
 from toolkit.sandbox import bubblewrap, seatbelt, tools
 from toolkit.sandbox.rules import Rules
@@ -35,11 +34,11 @@ def sandbox_unavailable() -> str | None:
     return _failure(probe)
 
 
-def why_unconfined(settings: Settings) -> str | None:
+def why_unconfined(mode: str) -> str | None:
     """Why the check and `prepare` get no sandbox. Raises where that is not allowed."""
-    if settings.sandbox == "off":
+    if mode == "off":
         return "it is switched off"
-    if (reason := _launcher()[1]) and settings.sandbox == "required":
+    if (reason := _launcher()[1]) and mode == "required":
         raise SetupError(f"The sandbox is required for the check, but {reason}")
     return reason
 

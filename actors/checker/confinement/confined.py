@@ -49,7 +49,7 @@ class Confinement:
     try_owners_commit: Callable[[], None]
 
     def __call__(self, command: str, use: Use, attempt: Attempt) -> Run:
-        if why_unconfined(self.mission.settings):
+        if why_unconfined(self.mission.settings.sandbox):
             return attempt(())
         self._require_sandbox(grants := self._grants(command, use))
         run = self._run(attempt, use, grants)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from events.settings import Settings
+from projections.rules.roles import agent_commands
 from toolkit.sandbox import places
 from toolkit.sandbox.home import AGENT_SETTINGS, CREDENTIALS, REGISTRY_SETTINGS, START_UP
 from toolkit.sandbox.installation import installed
@@ -86,7 +87,9 @@ class Layout:
         granted = [
             path for path, access in rules.items() if access == "write" and path not in usual
         ]
-        frozen = installed(self.settings, self.environment, self.home, self.tree, usual, granted)
+        frozen = installed(
+            agent_commands(self.settings), self.environment, self.home, self.tree, usual, granted
+        )
         frozen += _existing([self.tree / ".automata", self.project / ".automata"])
         frozen += _existing(self.home / entry for entry in START_UP)
         frozen += [path for path in granted if any(map(path.is_relative_to, frozen))]

@@ -66,7 +66,7 @@ class Sandboxes:
         return replace(report, refused=refused[:REFUSALS_MAX], problems=(problem, *report.problems))
 
     def _gaps(self) -> Iterator[str]:
-        if reason := why_unconfined(self.mission.settings):
+        if reason := why_unconfined(self.mission.settings.sandbox):
             yield f"the check ran without a sandbox: {reason}"
             return
         for use, grants in learned.load(self.host.site.state_dir).grants.items():

@@ -1,4 +1,4 @@
-"""Landing a mission, and reverting it. The branch moves only to work that has passed as it is."""
+"""Landing a mission. The branch moves only to work that has passed as it is."""
 
 from functools import partial
 
@@ -9,7 +9,6 @@ from actors.runtime.site import Site
 from events.checks import LandingFinished, LandingRequested
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
-from toolkit.errors import SetupError
 from toolkit.git.branches import fast_forward, merge
 from toolkit.git.checked_out import InTheWayError
 from toolkit.git.command import GitError
@@ -63,22 +62,3 @@ def land(
 def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:
     """The change from `old` to `tree`, made on `new`, even if history was rewritten between."""
     return merge(main, tree, new, since=old)
-
-
-def revert(main: Repository, mission: Mission) -> str:
-    """A new commit that undoes a landed mission."""
-    assert mission.delivery.landed
-    branch, commit = mission.delivery.landed.branch, mission.delivery.landed.commit
-    tip = current_tip(main, branch)
-    tree, conflicts = _rebased(main, main.tree_of(f"{commit}^"), commit, tip)
-    if conflicts:
-        raise SetupError(
-            f"Later work builds on {mission.id} in {', '.join(conflicts)}, so nothing was changed. "
-            f"Run `git revert {commit[:12]}` on {branch} and settle the conflict."
-        )
-    if tree == main.tree_of(tip):
-        raise SetupError(f"{branch} no longer holds the change of {mission.id}: nothing to undo.")
-    message = ("-m", f'Revert "{mission.title}"', "-m", f"This reverts commit {commit}.")
-    undo = main.run("commit-tree", tree, "-p", tip, *message)
-    fast_forward(main, branch, undo)
-    return undo

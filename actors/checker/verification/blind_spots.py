@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import basename, join, normpath
 
-from events.values import Weakening
 from toolkit.integrity.tree import Tree
+from toolkit.integrity.weakening import Weakening
 from toolkit.shell.commands import invocations_in
 
 # Those that `invocations_in` does not see through.

@@ -11,13 +11,14 @@ from actors.checker.verification.weakenings import is_excused
 from actors.checker.verification.work import Work
 from actors.runtime.git.unchecked_work import head_when_stopped, work_so_far
 from events.checks import CheckFinished
-from events.values import Inherited, Weakening
+from events.values import Inherited
 from projections.mission import Mission
 from toolkit.git.branches import edited_tree
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 from toolkit.integrity.compare import find_weakenings
 from toolkit.integrity.paths import is_test_path
+from toolkit.integrity.weakening import Weakening
 
 INHERITED_MAX = 50
 CONFLICTS_MAX = 127  # `git merge-file` exits with their number.

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 
 from actors.checker.verification.shell import Run
 from events.checks import CheckFinished
-from events.values import TestName, Weakening
+from events.values import TestName
+from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import names_test
 from toolkit.testrunners.results import Results
 from toolkit.testrunners.runners.known import RUNNERS

@@ -15,8 +15,8 @@ from actors.checker.verification.blind_spots import (
 from actors.checker.verification.shell import Run
 from actors.checker.verification.work import Work
 from events.checks import CheckFinished, CheckRequested
-from events.values import Weakening
 from toolkit.integrity.compare import find_weakenings
+from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import same_file
 
 

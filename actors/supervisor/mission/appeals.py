@@ -4,9 +4,9 @@ from actors.supervisor.mission import steps
 from events.base import Event
 from events.missions import MissionEnded, TestChangeRuled
 from events.owner import RequestKind, RequestOpened
-from events.values import Weakening
 from projections.mission import Mission
 from projections.state import State
+from toolkit.integrity.weakening import Weakening
 
 
 def ask_about_calls(state: State, mission: Mission) -> list[Event]:

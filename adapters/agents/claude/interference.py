@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from actors.runner.answers import REPORT_FENCE, report_in
+from adapters.agents.answers import REPORT_FENCE, report_in
 from adapters.agents.claude.stream import blocks
 from adapters.agents.messages import Message, parse, part, text_of
 from adapters.agents.protocol import TurnResult

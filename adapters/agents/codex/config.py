@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from actors.runtime.site import without_secrets
 from adapters.agents.protocol import Launch
 from toolkit.sandbox.probe import PROBE_SECONDS_MAX
+from toolkit.secrets.environment import without_secrets
 
 ALWAYS = {
     "approval_policy": "never",

@@ -8,8 +8,8 @@ import msgspec
 import pytest
 
 from actors.runner.worker_prompts import lasting_context
-from actors.supervisor.audit import audit
 from actors.supervisor.purpose.enqueuing import gist
+from automata.history.audit import audit
 from events.owner import CancelRequested, FleetPaused, FleetResumed, RequestAnswered
 from events.purpose import PurposeStated
 from events.values import Report

@@ -11,8 +11,8 @@ from fakeredis import FakeRedis
 
 from actors.runtime.site import Site
 from actors.supervisor.actor import Supervisor
-from actors.supervisor.audit import audit
 from automata.config.settings import parse_setting
+from automata.history.audit import audit
 from events.log.servers.client import ClientServer
 from events.log.stream import Log
 from events.owner import MissionQueued

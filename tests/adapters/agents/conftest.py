@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from actors.runner.launching import command_of, driver_of
+from adapters.agents.drivers import command_of, driver_of
 from adapters.agents.protocol import Launch
 from automata.demo.isolation import bundled_claude
 from events.settings import Settings
@@ -118,7 +118,7 @@ def gate():
 def open_session(project, stack):
     """A session as the runner opens it, with no log behind it."""
     site = SimpleNamespace(log=SimpleNamespace(workspace=uuid.uuid4().hex[:12]), host="test")
-    children = Children(site, "runner")
+    children = Children(site.log.workspace, "runner")
     stack.callback(children.close)
 
     def start(agent, **changes):

@@ -8,8 +8,8 @@ from typing import get_args
 import pytest
 from msgspec.structs import fields
 
-from actors.runner.launching import driver_of
 from adapters.agents.codex.config import why_no_sandbox
+from adapters.agents.drivers import driver_of
 from adapters.agents.protocol import Driver
 from automata.commands.run import run
 from automata.config.settings import parse_setting

@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from actors.runner.answers import last_object, report_in
+from adapters.agents.answers import last_object, report_in
 from adapters.agents.protocol import ForgottenError, TurnResult
 from events.values import Judgement
 from tests.support.project import BARE, CALC, FIX

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actors.runner.answers import report_in
+from adapters.agents.answers import report_in
 from adapters.agents.claude.endings import from_result
 from adapters.agents.claude.stream import FactReader
 from automata.cli import cli

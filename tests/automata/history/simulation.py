@@ -12,11 +12,12 @@ from events import checks, owner, system, turns
 from events.base import FORMAT
 from events.log.codec import decode, encode, storable
 from events.settings import Settings
-from events.values import Report, TestCounts, TestName, Weakening
+from events.values import Report, TestCounts, TestName
 from projections.effectiveness import LENSES
 from projections.evolve import evolve
 from projections.rules.barriers import barrier
 from projections.state import State
+from toolkit.integrity.weakening import Weakening
 
 HOST = "studio"
 SETTINGS = Settings(test="pytest -q", billing="api", daily_budget_usd=None)

@@ -3,12 +3,12 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from actors.supervisor.audit import audit
-from actors.supervisor.decide import cancellation
+from automata.history.audit import audit
 from events.missions import MissionEnded
 from events.owner import CancelRequested
 from events.system import Unreadable
 from events.values import Report
+from projections.rules.queue import cancellation
 from tests.automata.history.simulation import Script, Simulation, random_script
 from toolkit.secrets.redaction import redact
 

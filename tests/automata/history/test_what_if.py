@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from actors.supervisor.what_if import what_if
 from automata.history.other_rules import parse_rules, what_if_text
+from automata.history.what_if import what_if
 from events.owner import RequestAnswered
 from tests.automata.history.simulation import Script, Simulation, random_script
 from toolkit.errors import SetupError

@@ -10,7 +10,7 @@ from automata.preflight.worktree import worktree_notes
 from automata.workspace import Workspace
 from events.settings import Settings
 from toolkit.checkouts.plan import Plan, shown
-from toolkit.checkouts.survey import Survey, manifests_in
+from toolkit.checkouts.survey import Needs, Survey, manifests_in
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 
@@ -110,7 +110,7 @@ def plan_of(project, files, test, environment, folder=""):
     project.git("init", "--quiet")
     project.write(files)
     root, manifests = project.root, manifests_in(Repository.open(project.root))
-    return Plan.of(Survey(root, root, Path(folder), manifests, Settings(test=test), environment))
+    return Plan.of(Survey(root, root, Path(folder), manifests, Needs(test), environment))
 
 
 @pytest.mark.parametrize(("files", "test", "expected"), CASES)

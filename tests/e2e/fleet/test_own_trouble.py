@@ -9,13 +9,13 @@ from actors.supervisor.mission import course
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import CancelRequested, RequestAnswered
 from events.turns import TurnEnded, TurnStarted
-from events.values import Weakening
 from tests.e2e.fleet.test_queue import add
 from tests.support.paper_fleet import Paper
 from tests.support.script import always, bash
 from tests.toolkit.git.test_killed_git import wrap_git
 from toolkit.errors import SetupError
 from toolkit.git.command import GitError
+from toolkit.integrity.weakening import Weakening
 
 STEPS = ("baseline", "turn", "check", "landing")
 

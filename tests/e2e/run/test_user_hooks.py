@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from actors.runner.answers import report_in
 from actors.runtime.prompts.library import built_in
+from adapters.agents.answers import report_in
 from tests.support.project import BARE, FIX
 from tests.support.script import always, bash, judgement, report, say, verifier, when
 

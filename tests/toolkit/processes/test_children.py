@@ -15,11 +15,9 @@ from toolkit.processes.children import WAITING
 OWNER = """
 import os, sys, time
 from pathlib import Path
-from types import SimpleNamespace
 from toolkit.processes.children import Children
 
-site = SimpleNamespace(host="here", log=SimpleNamespace(workspace=sys.argv[1]))
-child = Children(site, "checker").start(["/bin/sh", "-c", sys.argv[2]], Path("/"), os.environ)
+child = Children(sys.argv[1], "owner").start(["/bin/sh", "-c", sys.argv[2]], Path("/"), os.environ)
 print(child.process.stdout.readline().decode(), end="", flush=True)
 time.sleep(60)
 """

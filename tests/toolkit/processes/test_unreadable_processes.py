@@ -18,8 +18,7 @@ from toolkit.processes.children import Children
 
 @pytest.fixture
 def children():
-    site = SimpleNamespace(host="here", log=SimpleNamespace(workspace=uuid.uuid4().hex[:12]))
-    children = Children(site, "checker")
+    children = Children(uuid.uuid4().hex[:12], "checker")
     yield children
     children.close()
 

@@ -47,7 +47,7 @@ class Environments:
         survey, origins, plan = self._survey, self._origins, self._plan
         for place, origin in origins.in_checkout.items():
             self._stand_in(origin, place)
-        prepare = words_of(survey.settings.prepare)
+        prepare = words_of(survey.needs.prepare)
         may_change = bool(origins.projects) or "install" in (*prepare, *survey.words)
         usual = origins.usual
         if usual and (may_change or origins.is_activated or usual.leads_into(survey.owners)):

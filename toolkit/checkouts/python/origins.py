@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from projections.rules.proposals import parts_of
 from toolkit.checkouts.python.interpreters import (
     PROBE_SECONDS,
     Interpreter,
@@ -75,15 +74,15 @@ class Origins:
     @cached_property
     def of_check(self) -> list[Interpreter]:
         """Those behind the programs that the owner's check names by a full path."""
-        settings = self._survey.settings
-        return self._named_in(f"{parts_of(settings.test)[0]}\n{settings.quick_test}")
+        needs = self._survey.needs
+        return self._named_in(f"{needs.test}\n{needs.quick_test}")
 
     @cached_property
     def others(self) -> list[Interpreter]:
         """Those that `prepare` or a variable names."""
         named = self._survey.environment.get("VIRTUAL_ENV")
         active = self._behind([f"{named}/bin/python"]) if named else []
-        return [*active, *self._named_in(self._survey.settings.prepare)]
+        return [*active, *self._named_in(self._survey.needs.prepare)]
 
     @cached_property
     def of_runner(self) -> Interpreter | None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from posixpath import basename
 
-from events.values import Weakening
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import describe, language_of
 from toolkit.integrity.limits import UnreadableError
 from toolkit.integrity.paths import is_test_path
 from toolkit.integrity.terms import Term
+from toolkit.integrity.weakening import Weakening
 
 
 def new_overrides(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:

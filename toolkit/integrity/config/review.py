@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from events.values import Weakening
 from toolkit.integrity.config.hooks import new_overrides
 from toolkit.integrity.config.snapshots import changed_expectations
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
+from toolkit.integrity.weakening import Weakening
 
 
 def around_tests(before: Suite, after: Suite, changed: Sequence[str]) -> Iterator[Weakening]:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from posixpath import dirname, join
 from typing import NamedTuple
 
-from events.values import Weakening
 from toolkit.integrity import paths
 from toolkit.integrity.config import settings
 from toolkit.integrity.config.documents import InvalidError, flatten, load
@@ -20,6 +19,7 @@ from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import language_of
 from toolkit.integrity.limits import UnreadableError
 from toolkit.integrity.terms import quoted
+from toolkit.integrity.weakening import Weakening
 from toolkit.integrity.word_tables import by_word
 
 _COVERAGE_FLAG = re.compile(r"--cov(erage)?(?![\w-])")

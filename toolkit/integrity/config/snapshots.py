@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from events.values import Weakening
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import language_of
 from toolkit.integrity.paths import is_document, is_test_path
 from toolkit.integrity.terms import quoted
+from toolkit.integrity.weakening import Weakening
 
 _EXPECTED = re.compile(
     r"snap|golden|expect|approved|\bwant|cases|vectors|\.(out|ambr|stderr|stdout)$"

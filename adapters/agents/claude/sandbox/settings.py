@@ -9,6 +9,7 @@ from typing import Any
 
 from adapters.agents.claude.sandbox.ports import LOOPBACK, listening_ports
 from events.settings import Settings
+from projections.rules.roles import agent_commands
 from toolkit.guard.policy import Policy
 from toolkit.sandbox import places
 from toolkit.sandbox.home import CREDENTIALS
@@ -48,7 +49,7 @@ def sandbox_settings(
     opened += [path for path in working if any(map(path.is_relative_to, hidden))]
     writable = [workspace, *extra_writable, Path("/tmp"), *places.caches(home, os.environ)]
     writable += map(Path, filter(None, [os.environ.get("VIRTUAL_ENV")]))
-    frozen = installed(settings, os.environ, home, workspace, writable, granted)
+    frozen = installed(agent_commands(settings), os.environ, home, workspace, writable, granted)
     writable += granted
     writable = [path for path in writable if not any(map(path.resolve().is_relative_to, frozen))]
     frozen += [workspace / ".automata", *_git_settings([workspace / ".git", *extra_writable])]

@@ -1,0 +1,62 @@
+"""Each role's driver and command line, and what its agent cannot give on this host."""
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+
+from adapters.agents.protocol import Driver
+from events.settings import AgentKind, Settings
+from events.turns import Role
+from projections.rules.roles import AGENTS, reports_dollars, role_config
+from toolkit.errors import SetupError
+
+
+def driver_of(agent: AgentKind) -> Driver:
+    """Found by its name, so that no list needs keeping and only the agents in use are imported."""
+    driver: Driver = import_module(f"adapters.agents.{agent}.driver").DRIVER
+    return driver
+
+
+def command_of(given: str, usual: str = "") -> list[str]:
+    """A path, which may hold spaces, or else a command line. `usual` stands in for neither."""
+    is_path = os.path.exists(given)  # noqa: PTH110 - `Path` raises for a long command line
+    return [given] if is_path else shlex.split(given) or [usual]
+
+
+def runs_commands(settings: Settings, role: Role) -> bool:
+    return (
+        role == "worker" or not driver_of(role_config(settings, role).agent).reads_without_commands
+    )
+
+
+def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
+    """Why commands are not contained, if they are not. Raises where that is not allowed."""
+    if not runs_commands(settings, role):
+        return None
+    if settings.sandbox == "off":
+        return "it is switched off"
+    who = role_config(settings, role)
+    command = command_of(who.command, AGENTS[who.agent].program)
+    reason = driver_of(who.agent).why_no_sandbox(tuple(command))
+    if reason and settings.sandbox == "required":
+        raise SetupError(f"The sandbox is required, but {reason}")
+    return reason
+
+
+def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
+    """What these roles' agents cannot give. It is said before they start, and in the gaps."""
+    for role in roles:
+        if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
+            continue  # It would only repeat the worker's, for a role that is seldom played.
+        agent = role_config(settings, role).agent
+        driver, subject = driver_of(agent), f"the {role} is {AGENTS[agent].name}"
+        if driver.lacks:
+            yield f"{subject}: {driver.lacks}"
+            continue
+        if not reports_dollars(settings, role):
+            yield f"{subject} with no prices: its tokens are counted, but not its cost"
+        if role == "worker" and driver.worker_lacks:
+            yield f"{subject}: {driver.worker_lacks}"
+        if role != "worker" and (gap := sandbox_gap(settings, role)):
+            yield f"{subject} without a sandbox ({gap}): it works in a copy, guarded"

@@ -1,0 +1,14 @@
+"""The variables that hold Automata's own credentials, which no agent or test inherits."""
+
+from collections.abc import Mapping
+
+SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_GIT_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
+SECRET_NAMES = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
+
+
+def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environment.items()
+        if name not in SECRET_NAMES and not name.startswith(SECRET_PREFIXES)
+    }
