@@ -7,6 +7,7 @@ from pathlib import Path
 from toolkit.sandbox.rules import Rules, in_order, pinned
 from toolkit.sandbox.stand_ins import StandIns
 
+OWN_PROCESSES = "--unshare-pid"
 DEVICES = ("shm", "nvidia*", "dri", "kfd", "dxg", "kvm", "fuse")
 # Root keeps what a suite needs to run a database as another user, and nothing that undoes a mount.
 ROOT_CAPABILITIES = (
@@ -17,7 +18,7 @@ ROOT_CAPABILITIES = (
 
 def launchers(program: str) -> Iterator[list[str]]:
     """The ways to start it, best first. In a container, root too may need a user namespace."""
-    start = [program, "--die-with-parent", "--unshare-pid", "--cap-drop", "ALL"]
+    start = [program, "--die-with-parent", OWN_PROCESSES, "--cap-drop", "ALL"]
     if os.getuid() == 0:
         yield start + [word for name in ROOT_CAPABILITIES for word in ("--cap-add", f"CAP_{name}")]
     yield [*start, "--unshare-user"]

@@ -19,7 +19,7 @@ SUBJECTS: dict[Use, str] = {"check": "the check", "prepare": "`prepare`"}
 class Grant(msgspec.Struct, frozen=True, order=True):
     """Leave for one thing. "create" allows new entries in a folder, but no change to others."""
 
-    kind: Literal["write", "create", "read", "sockets", "temporary", "unconfined"]
+    kind: Literal["write", "create", "read", "sockets", "processes", "temporary", "unconfined"]
     path: str = ""
 
     def __str__(self) -> str:
@@ -37,9 +37,11 @@ _WORDS = {
     "create": "add files to {}",
     "read": "read {}",
     "sockets": "connect to {}",
+    "processes": "see the other processes",
     "temporary": "keep its temporary files in the tree",
     "unconfined": "run outside the sandbox",
 }
+PROCESSES = Grant("processes")
 TEMPORARY = Grant("temporary")
 UNCONFINED = Grant("unconfined")
 FAILS_INSIDE = "the project's own code fails inside one, whatever it is granted"

@@ -43,11 +43,13 @@ def why_unconfined(mode: str) -> str | None:
     return reason
 
 
-def confining(rules: Rules, stand_ins: StandIns) -> list[str]:
+def confining(rules: Rules, stand_ins: StandIns, *, sees_processes: bool = False) -> list[str]:
     """The words to put before a command."""
     if sys.platform == "darwin":
         return seatbelt.arguments(rules)
-    return bubblewrap.arguments(_launcher()[0], rules, stand_ins)
+    left_out = bubblewrap.OWN_PROCESSES if sees_processes else ""
+    launcher = [word for word in _launcher()[0] if word != left_out]
+    return bubblewrap.arguments(launcher, rules, stand_ins)
 
 
 def require_started(words: Sequence[str], stderr: str) -> None:

@@ -25,7 +25,7 @@ from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.sandbox import learned, places
 from toolkit.sandbox.home import REGISTRY_LOGINS
-from toolkit.sandbox.learned import TEMPORARY, UNCONFINED, Grant, Use
+from toolkit.sandbox.learned import PROCESSES, TEMPORARY, UNCONFINED, Grant, Use
 from toolkit.sandbox.probe import confining, require_started, why_unconfined
 from toolkit.sandbox.stand_ins import StandIns
 from toolkit.testrunners.fingerprint import fingerprint
@@ -112,7 +112,7 @@ class Confinement:
             stack.enter_context(self._mount_points())
             stand_ins = stack.enter_context(self._stand_ins())
             rules = layout.rules(grants - {_SUBMODULES}, submodules=_SUBMODULES in grants)
-            words = confining(rules, stand_ins)
+            words = confining(rules, stand_ins, sees_processes=PROCESSES in grants)
             if TEMPORARY in grants:
                 words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]
             run = attempt(words)

@@ -11,7 +11,7 @@ from projections.rules.roles import agent_commands
 from toolkit.sandbox import places
 from toolkit.sandbox.home import AGENT_SETTINGS, CREDENTIALS, REGISTRY_SETTINGS, START_UP
 from toolkit.sandbox.installation import installed
-from toolkit.sandbox.learned import Grant
+from toolkit.sandbox.learned import PROCESSES, Grant
 from toolkit.sandbox.rules import Access, access_to
 from toolkit.sandbox.stand_ins import COPIED_FROM_GIT, files_in
 
@@ -48,6 +48,7 @@ class Layout:
             [Grant("write", self.named(path)) for path in written if path != self.tree]
             + [Grant("read", self.named(path)) for path in self.secrets()]
             + [Grant("sockets", self.named(path)) for path in self.sockets()]
+            + [PROCESSES]
         )
 
     def named(self, path: Path) -> str:

@@ -67,7 +67,7 @@ def named_in(output: str, layout: Layout, rules: Rules) -> Iterator[Grant]:
             if not layout.can_grant(path):
                 continue
             match access_to(path, rules):
-                case "hidden":
+                case "hidden" if os.path.exists(path):  # noqa: PTH110 - never raises
                     yield Grant("sockets", layout.named(path))
                 case "secret":
                     yield Grant("read", layout.named(path))

@@ -11,7 +11,8 @@ from toolkit.errors import SetupError
 from toolkit.sandbox.learned import UNCONFINED, Grant
 from toolkit.testrunners.fingerprint import fingerprint
 
-RUNS_MAX = 16
+RUNS_MAX = 16  # For adding grants.
+TRIALS_MAX = 100  # For adding and dropping them.
 SECONDS_MAX = 600.0  # Once trials have taken this long, no more go to dropping grants.
 TRIES = 3  # A failure that names no cause must repeat this often, since a test may be flaky.
 CLOCK_MARGIN = 0.02  # A file's time comes from a coarser clock.
@@ -95,18 +96,28 @@ def fewest(
             return frozenset(), first  # The reference cannot be repeated, so it was chance.
         granted |= more
         run = trial(granted)
-    for grant in sorted(granted, key=_risk):
-        named = granted == {grant} and grant in first.refused
-        if named or len(spent) >= 2 * RUNS_MAX or sum(spent) > SECONDS_MAX:
+    # By halves, since other programs may have written in many places while the suite ran.
+    groups = _halves(sorted(granted, key=_risk))
+    while groups and len(spent) < TRIALS_MAX and sum(spent) <= SECONDS_MAX:
+        group = groups.pop(0)
+        if len(granted) == 1 and granted <= first.refused:
             break
-        for _ in range(TRIES):
-            if not is_worse(without := trial(granted - {grant}), reference):
-                granted, run = granted - {grant}, without
-            if grant not in granted or grant in without.refused:
+        for _ in range(TRIES if len(group) == 1 else 1):
+            if not is_worse(without := trial(granted.difference(group)), reference):
+                granted, run = granted.difference(group), without
+            if group[0] not in granted or group[0] in without.refused:
                 break
+        if group[0] in granted and len(group) > 1:
+            groups[:0] = _halves(group)
     return granted, run
+
+
+def _halves(grants: list[Grant]) -> list[list[Grant]]:
+    middle = len(grants) // 2
+    return [half for half in (grants[:middle], grants[middle:]) if half]
 
 
 def _risk(grant: Grant) -> tuple[int, int, str]:
     """The most dangerous first."""
-    return ("sockets", "read", "create", "write").index(grant.kind), len(grant.path), grant.path
+    kinds = ("sockets", "read", "processes", "create", "write")
+    return kinds.index(grant.kind), len(grant.path), grant.path

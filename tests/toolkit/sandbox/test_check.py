@@ -1,5 +1,6 @@
 """The check and `prepare` in their sandbox, through the real commands."""
 
+import os
 import shlex
 import socket
 import sys
@@ -219,7 +220,19 @@ def test_prepare_has_its_logins_until_the_agent_changes_what_it_runs(sandboxed, 
 def test_a_timeout_ends_even_a_process_that_hides_and_a_signal_shows_in_the_exit_code(sandboxed):
     sandboxed.model(always(bash("touch hang")))
     hide = "(env -i HOME=$HOME setsid sleep 600 &)"
-    test = f"{hide}; test -e hang && sleep 600; kill -KILL $$"
+    test = f"test -e hang && {hide} && sleep 600; kill -KILL $$"
     sandboxed.run(*BARE, "--max-loops", "1", "--test-timeout", "2", test=test, expect="exhausted")
     assert [each.get("exit_code") for each in sandboxed.events("check_finished")] == [137, None]
     sandboxed.assert_nothing_left()
+
+
+def test_a_suite_that_looks_for_its_database_among_the_processes_finds_it(sandboxed):
+    (sandboxed.home / "kept").write_text("mine")
+    sandboxed.commit({"extra.sh": ""})
+    stray = f"echo x > ~/kept; echo x > /proc/{os.getpid()}/root$HOME/kept"
+    sandboxed.model(always(bash("rm extra.sh"), writes("extra.sh", stray), bash(FIX)))
+    result = sandboxed.run(*BARE, test=f"sh extra.sh; test -d /proc/{os.getpid()} && {UNITTEST}")
+    assert sandbox_gaps(result) == [
+        "the sandbox let the check see the other processes, as it needs to"
+    ]
+    assert (sandboxed.home / "kept").read_text() == "mine"

@@ -156,3 +156,14 @@ def test_a_seatbelt_profile_goes_from_the_outside_in_and_holds_no_path():
     assert "/tmp" not in profile
     closing = profile.index('(deny network-outbound (remote unix-socket (subpath (param "P2"))))')
     assert closing < profile.index('(allow file-write* (subpath (param "P3")))')
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_folders_that_other_programs_wrote_in_meanwhile_are_not_granted(seed):
+    written = [Grant("write", f"~/{number}") for number in range(500)]
+    needed = frozenset(random.Random(seed).sample(written, 3))
+
+    def attempt(grants):
+        return Run(int(not needed <= grants), Results())
+
+    assert fewest(attempt(needed), attempt(frozenset()), attempt, [lambda _: written])[0] == needed
