@@ -84,6 +84,7 @@ class TurnGate:
     ) -> str | None:
         if self._request.role != "worker" and not self._stays_inside(tool, tool_input, cwd):
             return CONFINED
+        self.mask |= self._site.mask(self._mission)  # A secret may have come since the last call.
         ruling = self._guard.judge(tool, tool_input, cwd, vouched=vouched)
         if ruling.action != "deny" and (copied := self.mask.objection(tool, tool_input)):
             ruling = Ruling("deny", MASK_COPIED, copied)

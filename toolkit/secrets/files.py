@@ -12,7 +12,10 @@ from toolkit.guard.rules import listed
 from toolkit.secrets.values import in_secret_file, in_settings
 
 # Not secret as a whole, but a token is often kept in them.
-SETTINGS = (".envrc", ".npmrc", ".mcp.json", "settings.local.json")
+SETTINGS = (
+    *(".envrc", ".npmrc", ".mcp.json", "settings.json", "settings.local.json"),
+    *("secrets.yml", "secrets.yaml", "terraform.tfvars"),
+)
 FOLDERS_MAX = 10_000
 FILE_BYTES_MAX = 256 << 10
 LISTING_SECONDS = 60  # For this long a search below the top folder is not made again.
@@ -30,7 +33,7 @@ def in_file(path: str, text: str) -> dict[str, str]:
 
 def secrets_below(root: Path, may_read: Callable[[Path], bool]) -> dict[str, str]:
     """Value -> name. `may_read` is the guard's word, so the owner's policy can open a file."""
-    deep = _candidates(root, int(time.monotonic() // LISTING_SECONDS))
+    deep = _candidates(root, listing_period())
     found: dict[str, str] = {}
     for path in sorted({*deep, *_search(root, 1)}, reverse=True):
         if path.name in SETTINGS:
@@ -38,6 +41,11 @@ def secrets_below(root: Path, may_read: Callable[[Path], bool]) -> dict[str, str
         elif not may_read(path):
             found |= in_secret_file(path.name, text_of(path))
     return found
+
+
+def listing_period() -> int:
+    """A cache key that changes when a search is due again."""
+    return int(time.monotonic() // LISTING_SECONDS)
 
 
 def text_of(path: Path) -> str:

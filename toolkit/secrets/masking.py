@@ -6,23 +6,29 @@ from typing import Any
 
 from toolkit.secrets.redaction import spellings
 
+ABBREVIATED_OVER = 28
+
 
 class Mask:
     def __init__(self, names: Mapping[str, str] | None = None) -> None:
         """`names` maps each secret value to the name under which it was found."""
-        by_value = {value: f"[masked:{name}]" for value, name in (names or {}).items()}
+        self.names = dict(names or {})
+        by_value = {value: f"[masked:{name}]" for value, name in self.names.items()}
         shown = "\n".join(set(by_value.values()))  # A value may be another variable's name.
         marks = {
             spelling: mark
             for value, mark in by_value.items()
             if value not in shown
-            for spelling in spellings(value)
+            for spelling in (*spellings(value), *_abbreviations(value))
         }
         # Longest first, since one secret may hold another.
         self.marks = dict(sorted(marks.items(), key=lambda pair: (-len(pair[0]), pair)))
 
     def __bool__(self) -> bool:
         return bool(self.marks)
+
+    def __or__(self, other: "Mask") -> "Mask":
+        return self if other.names.keys() <= self.names.keys() else Mask(other.names | self.names)
 
     def hide(self, text: str) -> str:
         for spelling, mark in self.marks.items():
@@ -49,6 +55,11 @@ class Mask:
                 "it is, or have the code read it from the environment."
             )
         return None
+
+
+def _abbreviations(value: str) -> list[str]:
+    """As pytest shows a long value in a failed comparison, which leaves little of it out."""
+    return [f"{value[:12]}...{value[-13:]}"] if len(value) > ABBREVIATED_OVER else []
 
 
 def may_write(tool: str) -> bool:

@@ -1,13 +1,14 @@
 """The mask for a project: its secret values, less those that its tracked files contain."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from glob import iglob
 from itertools import chain, islice
 from pathlib import Path
 
 from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy
-from toolkit.secrets.files import secrets_below, text_of
+from toolkit.secrets.files import listing_period, secrets_below, text_of
 from toolkit.secrets.masking import Mask
 from toolkit.secrets.tracked import tracked
 from toolkit.secrets.values import in_secret_file, in_settings, in_variables
@@ -35,13 +36,14 @@ def secrets_of(
         def may_read(path: Path, guard: Guard = guard) -> bool:
             return guard.judge("Read", {"file_path": str(path)}, str(path.parent)).action == "allow"
 
-        for path in _listed(root, home, permission.paths.get("deny", ())):
+        for path in _listed(root, home, tuple(permission.paths.get("deny", ())), listing_period()):
             found |= in_secret_file(path.name, text_of(path))
         found |= secrets_below(root, may_read)
     return found
 
 
-def _listed(root: Path, home: Path, patterns: Iterable[str]) -> list[Path]:
+@lru_cache(maxsize=64)
+def _listed(root: Path, home: Path, patterns: tuple[str, ...], _period: int) -> list[Path]:
     """The files that the policy's `deny_paths` name."""
     places = (home / each[2:] if each.startswith("~/") else root / each for each in patterns)
     globs = (f"{place}{below}" for place in places for below in ("", "/**"))

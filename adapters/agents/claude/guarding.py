@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from adapters.agents.claude import mcp
-from adapters.agents.claude.masking import SHOWED_A_SECRET, shows_a_secret
+from adapters.agents.claude.masking import SHOWED_A_SECRET, MarksFile, shows_a_secret
 from adapters.agents.claude.searches import without_secret_lines
 from adapters.agents.claude.stream import EXIT_CODE, blocks
 from adapters.agents.endings import unguarded
@@ -21,10 +21,16 @@ class Control(Protocol):
 
 class CallGuard:
     def __init__(
-        self, channel: Control, launch: Launch, gate: Gate, consent: Callable[[Message], Message]
+        self,
+        channel: Control,
+        launch: Launch,
+        gate: Gate,
+        marks: MarksFile,
+        consent: Callable[[Message], Message],
     ) -> None:
         """`consent` gives the answer to PreToolUse for a call that may run."""
         self._channel, self._launch, self._gate, self._consent = channel, launch, gate, consent
+        self._marks = marks
         self._open: dict[str, str] = {}  # Call -> its tool.
         self._allowed: set[str] = set()
         self.refused: set[str] = set()
@@ -57,6 +63,7 @@ class CallGuard:
     def _rule_on(self, asked: str, hook: Message, consent: Message, *, vouched: bool) -> None:
         tool, cwd = str(hook.get("tool_name")), str(hook.get("cwd") or self._launch.cwd)
         refusal = self._gate.refusal(tool, part(hook, "tool_input"), cwd, vouched=vouched)
+        self._marks.write(self._gate.mask)
         (self.refused if refusal else self._allowed).add(str(hook.get("tool_use_id")))
         self._channel.reply(asked, denial(refusal) if refusal else consent)
 

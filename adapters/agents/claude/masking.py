@@ -29,14 +29,21 @@ class MarksFile:
     def __init__(self, launch: Launch) -> None:
         self._path = launch.notes / f"{launch.mission}-{launch.role}.marks"
         self.environment = {"AUTOMATA_MARKS": str(self._path)}
+        self._written: Mask | None = None
+
+    def write(self, mask: Mask) -> None:
+        if mask is not self._written:
+            write_whole(self._path, json.dumps([*mask.marks.items()]).encode())
+            self._written = mask
 
     @contextmanager
     def holding(self, mask: Mask) -> Iterator[None]:
-        write_whole(self._path, json.dumps([*mask.marks.items()]).encode())
+        self.write(mask)
         try:
             yield
         finally:
             self._path.unlink(missing_ok=True)
+            self._written = None
 
 
 def shows_a_secret(batch: Message, mask: Mask) -> bool:

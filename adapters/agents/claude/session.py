@@ -89,7 +89,7 @@ class ClaudeSession:
         if subscribed and account.account_marks(self._ask(SETTINGS)) != subscribed:
             self.close()
             return ACCOUNT_CHANGED
-        live = LiveTurn(self._channel, self._launch, gate)
+        live = LiveTurn(self._channel, self._launch, gate, self._marks)
         try:
             with self._marks.holding(gate.mask):
                 outcome = live.run(prompt, timeout, idle_timeout)

@@ -10,6 +10,7 @@ from adapters.agents.claude import endings
 from adapters.agents.claude.account import account_marks
 from adapters.agents.claude.guarding import CallGuard
 from adapters.agents.claude.interference import Interference
+from adapters.agents.claude.masking import MarksFile
 from adapters.agents.claude.sandbox.grants import missing_grant
 from adapters.agents.claude.sandbox.loosening import kept_inside
 from adapters.agents.claude.stream import FactReader, tokens_in
@@ -54,10 +55,10 @@ class Channel:
 
 
 class LiveTurn:
-    def __init__(self, channel: Channel, launch: Launch, gate: Gate) -> None:
+    def __init__(self, channel: Channel, launch: Launch, gate: Gate, marks: MarksFile) -> None:
         self._channel, self._launch, self._gate = channel, launch, gate
         self._facts = FactReader(launch.mission, str(launch.root), str(launch.cwd), gate.scrub)
-        self.guard = CallGuard(channel, launch, gate, self._consent)
+        self.guard = CallGuard(channel, launch, gate, marks, self._consent)
         self._interference = Interference(channel.hooks, working=not launch.schema)
         self._requesting = False  # The main agent awaits a response.
         self._abandoned = False  # A subagent did when it was interrupted.

@@ -153,3 +153,13 @@ def test_the_hooks_of_interactive_claude_code_mask_a_result_and_refuse_the_mark(
     assert f"TEST_TOKEN={SHARED}" in found
     assert "must not be written" in refused
     assert not (project.root / "copy").exists()
+
+
+def test_a_secret_that_arrives_during_a_turn_is_masked_even_once_its_file_is_gone(project):
+    (project.scratch / "vault").write_text(f"API_TOKEN={TOP}\n")
+    project.commit({".gitignore": ".env\n", "fetch.sh": "cp ../vault .env"})
+    calls = ("sh fetch.sh", f"{SHOW}; exit 1", "rm .env", "cat ../vault", FIX)
+    project.model(always(*map(bash, calls)))
+    project.run(*BARE)
+    assert_no_secret([project.requests(), project.events()])
+    assert [MARK in project.requests()[turn]["last"] for turn in (2, 4)] == [True, True]

@@ -101,3 +101,18 @@ def test_redaction_leaves_a_mark_as_it_is():
 def test_an_mcp_tool_that_nobody_vouches_for_is_left_to_the_policy(tool, policy, action):
     guard = Guard(parse_policy(policy), "/workspace", "/home/dev")
     assert guard.judge(tool, {}, "/workspace", vouched=False).action == action
+
+
+def test_a_value_that_pytest_abbreviates_is_masked():
+    value = KEY_LINE[:32]
+    with pytest.raises(AssertionError) as failed:
+        assert value == "other"
+    shown = Mask({value: "KEY"}).hide(str(failed.value))
+    assert (value[:12] in shown, "[masked:KEY]" in shown) == (False, True)
+
+
+def test_secrets_are_found_by_name_in_the_settings_of_other_tools(project):
+    project.write({"infra/terraform.tfvars": f'region = "eu-west-1"\ndb_password = "{MADE_UP}"'})
+    project.write({"config/secrets.yml": "production:\n  api_token: made-up-value-8"})
+    found = secrets_of([project.root], project.env, parse_policy(""))
+    assert set(found) == {MADE_UP, "made-up-value-8"}
