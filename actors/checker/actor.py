@@ -29,9 +29,9 @@ class Checker(Actor):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._children = Children(site.log.workspace, f"{site.host}/{self.name}")
-        self._jobs = Jobs(self, self._children)
-        self._courier = HostTransfers(self, self._jobs.sharing, self._jobs.branches)
-        self._amender = ImprovementCommitter(self)
+        self._jobs = Jobs(site, self.port, self._children)
+        self._courier = HostTransfers(site, self.port, self._jobs.sharing, self._jobs.branches)
+        self._amender = ImprovementCommitter(site, self.port)
         self._workers = Workers(site.log, site.host, self._perform)
         # A request is known by its event's number.
         self._asked: dict[int, Mission] = {}  # What the log wants of this host.

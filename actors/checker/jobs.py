@@ -22,7 +22,6 @@ from actors.checker.verification.hindsight import look_back
 from actors.checker.verification.inherited import with_inherited
 from actors.checker.verification.recheck import judge_settled
 from actors.checker.verification.shell import Shell
-from actors.runtime.actor import Actor
 from actors.runtime.git import worktrees
 from actors.runtime.git.base_branch import current_tip, lag
 from actors.runtime.git.trees import (
@@ -33,6 +32,8 @@ from actors.runtime.git.trees import (
     open_root,
     ready_note,
 )
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from events.base import Event
 from events.checks import (
     CheckFinished,
@@ -59,12 +60,12 @@ class Start(NamedTuple):
 
 
 class Jobs:
-    def __init__(self, checker: Actor, children: Children) -> None:
-        self._checker, self._children, self._site = checker, children, checker.site
-        self.trees = Trees(checker.site)
+    def __init__(self, site: Site, port: LogPort, children: Children) -> None:
+        self._site, self._port, self._children = site, port, children
+        self.trees = Trees(site)
         self._suite = threading.Lock()  # For suites that cannot run side by side.
         self.branches = threading.Lock()  # Held to make, move or delete one.
-        self.sharing = Sharing(checker)
+        self.sharing = Sharing(site, port)
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> bool:
         """False for a check that was given up, and has to be made anew if it is wanted again."""
@@ -85,17 +86,17 @@ class Jobs:
             outputs = [LandingFinished(request.mission, request.step, request.epoch, "withdrawn")]
         except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
             outputs = failure_events(request, error)
-        if not self._checker.stopping.is_set():
-            self._checker.writer.commit(blame_full_disk(self._site, outputs), cause=request.seq)
+        if not self._port.stopping:
+            self._port.emit(*blame_full_disk(self._site, outputs), cause=request.seq)
         return True
 
     def _wanted(self, request: CheckRequested | LandingRequested) -> bool:
-        state = self._checker.view.state
+        state = self._port.state
         mission = state.missions[request.mission]
         current = mission.effect.pending is not None and mission.effect.pending.seq == request.seq
         if isinstance(request, LandingRequested) and mission.owed:
             return False  # The agent hears the owner first.
-        return current and state.is_active(mission) and not self._checker.stopping.is_set()
+        return current and state.is_active(mission) and not self._port.stopping
 
     @contextlib.contextmanager
     def _alone(self, mission: Mission, wanted: Wanted) -> Iterator[None]:
@@ -109,11 +110,11 @@ class Jobs:
             lock.release()
 
     def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
-        checker, plain_shell_in = self._checker, partial(self._shell, mission, wanted)
+        plain_shell_in = partial(self._shell, mission, wanted)
         host = Host(
             self._site,
-            lambda: list(checker.view.state.missions.values()),
-            lambda text: checker.writer.commit([Announced(text)]),
+            lambda: list(self._port.state.missions.values()),
+            lambda text: self._port.emit(Announced(text)),
         )
         sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)
         return sandboxes.described(self._check_in(sandboxes, request, wanted))
@@ -140,8 +141,8 @@ class Jobs:
         with begin() as check:
             report = check.baseline(*start)
             if mission.kind == "run":
-                with self._checker.view.lock:
-                    runs = self._checker.view.state.unfinished_runs()
+                with self._port.reading() as state:
+                    runs = state.unfinished_runs()
                 report = with_inherited(report, check.work, [m for m in runs if m.id != mission.id])
             return with_preparation(report, prepared, mission)
 
@@ -197,14 +198,14 @@ class Jobs:
     def _tell_of_lag(self, main: Repository, mission: Mission) -> Lag | None:
         branch = mission.settings.land_branch or OWN_BRANCH
         found = lag(main, branch)
-        if found != self._checker.view.sync().lags.get(branch):
+        if found != self._port.latest().lags.get(branch):
             told = [Announced(f"Missions go on, but {found}.")] if found else []
-            self._checker.writer.commit([LagChanged(branch, found), *told])
+            self._port.emit(LagChanged(branch, found), *told)
         return found
 
     def _land(self, mission: Mission, request: LandingRequested, wanted: Wanted) -> None:
         def still_wanted() -> bool:
-            self._checker.view.sync()  # A cancel that is in the log by now wins.
+            self._port.latest()  # A cancel that is in the log by now wins.
             return wanted()
 
         site, main = self._site, open_root(self._site)
@@ -219,4 +220,4 @@ class Jobs:
                 worktrees.remove(site, main, mission)
         if result.result == "merged" and site.remote:
             self.sharing.push([mission.id], wanted)
-        self._checker.writer.commit(blame_full_disk(site, [result]), cause=request.seq)
+        self._port.emit(*blame_full_disk(site, [result]), cause=request.seq)

@@ -112,7 +112,7 @@ class Notifier(Actor):
         if self._telegram:
             from actors.notifier.telegram import TelegramPoster
 
-            couriers.append(TelegramPoster(self, self._telegram))
+            couriers.append(TelegramPoster(self.site, self.port, self._telegram))
         if self._slack:
             from actors.notifier.slack.history_poller import HistoryPoller
             from actors.notifier.slack.listener import SlackListener
@@ -120,7 +120,7 @@ class Notifier(Actor):
             from adapters.chat.slack_api import SlackApi
 
             api = SlackApi(self._slack)
-            sweeper = HistoryPoller(self, api)
-            poster = SlackPoster(self, api, sweeper.sweep_soon)
-            couriers += [poster, sweeper, SlackListener(self, api, sweeper, poster)]
+            sweeper = HistoryPoller(self.site, self.port, api)
+            poster = SlackPoster(self.site, self.port, api, sweeper.sweep_soon)
+            couriers += [poster, sweeper, SlackListener(self.site, self.port, api, sweeper, poster)]
         return couriers

@@ -2,7 +2,9 @@
 
 import threading
 
-from actors.runtime.actor import Actor, describe_failure
+from actors.runtime.actor import describe_failure
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.access import ServiceError, ThrottledError
 from events.base import Event
 from events.chat import ChatHealthChanged, Service
@@ -23,8 +25,8 @@ class ServiceThread:
     service: Service
     part: str  # What it does, as `status` names it.
 
-    def __init__(self, notifier: Actor) -> None:
-        self.notifier, self.view = notifier, notifier.view
+    def __init__(self, site: Site, port: LogPort) -> None:
+        self.site, self.port = site, port
         self.wake = threading.Event()  # There may be work.
         self.dismissed = threading.Event()
         self._retry = threading.Event()
@@ -55,25 +57,25 @@ class ServiceThread:
 
     @property
     def state(self) -> State:
-        return self.view.state
+        return self.port.state
 
     @property
     def line(self) -> Line:
         return self.state.chat.lines[self.service]
 
     def record(self, *events: Event) -> None:
-        self.notifier.writer.commit(events, cause=self.state.seq)
-        self.view.sync()
+        self.port.emit(*events, cause=self.state.seq)
+        self.port.latest()
 
     def next_note(self) -> tuple[Note, Message | None] | None:
         """The first in the outbox, with its words."""
-        with self.view.lock:
-            note = next(iter(self.line.outbox.values()), None)
+        with self.port.reading() as state:
+            note = next(iter(state.chat.lines[self.service].outbox.values()), None)
         if not note:
             return None
-        event = self.view.log.event(note.seq)
-        with self.view.lock:
-            return note, message_for(self.state, note, event)
+        event = self.site.log.event(note.seq)
+        with self.port.reading() as state:
+            return note, message_for(state, note, event)
 
     def serve(self) -> None:
         try:
@@ -110,7 +112,7 @@ class ServiceThread:
         """Only a change goes into the log, and a change of cause at most once a minute."""
         told = self.line.troubles.get(self.part)
         if told and trouble:
-            changed = told.trouble != trouble and self.view.log.clock() > told.time + RETELL_SECONDS
+            changed = told.trouble != trouble and self.site.log.clock() > told.time + RETELL_SECONDS
         else:
             changed = bool(told or trouble)
         if changed:

@@ -1,7 +1,8 @@
 """Alerts on Telegram. It has no way to look a message up, so an unclear result is sent again."""
 
 from actors.notifier.service_thread import ServiceThread
-from actors.runtime.actor import Actor
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.access import (
     TelegramAccess,
 )
@@ -17,8 +18,8 @@ BETWEEN_PARTS = "\n\n"
 class TelegramPoster(ServiceThread):
     service, part = "telegram", "sending"
 
-    def __init__(self, notifier: Actor, access: TelegramAccess) -> None:
-        super().__init__(notifier)
+    def __init__(self, site: Site, port: LogPort, access: TelegramAccess) -> None:
+        super().__init__(site, port)
         self._access = access
 
     def step(self) -> bool:

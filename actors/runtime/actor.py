@@ -5,6 +5,7 @@ import time
 import traceback
 from collections.abc import Callable
 
+from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.base import Event
 from events.log.codec import UnstorableError
@@ -34,6 +35,7 @@ class Actor:
         self.view = site.view()
         self.greeting: Event = ActorStarted(site.host)
         self.stopping = threading.Event()
+        self.port = LogPort(self.view, lambda: self.writer, self.stopping)
         self._complaint = ""
 
     @property

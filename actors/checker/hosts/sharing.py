@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from actors.checker.cancellation import Wanted, pause
-from actors.runtime.actor import Actor
 from actors.runtime.blob_exchange import BlobExchange
 from actors.runtime.git.remote import Remote
 from actors.runtime.git.trees import open_root
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from events.owner import Announced
 from projections.mission import Mission
 from toolkit.errors import SetupError
@@ -32,14 +33,14 @@ def results_needed(mission: Mission) -> set[str]:
 
 
 class Sharing:
-    def __init__(self, checker: Actor) -> None:
-        self._checker, self._site = checker, checker.site
-        self._parcels = BlobExchange(checker.site.log)
+    def __init__(self, site: Site, port: LogPort) -> None:
+        self._site, self._port = site, port
+        self._parcels = BlobExchange(site.log)
         self._told = False
 
     @property
     def at_home(self) -> bool:
-        return self._site.is_home(self._checker.view.state)
+        return self._site.is_home(self._port.state)
 
     def push(self, missions: Iterable[str], wanted: Wanted) -> None:
         self._persist(partial(self._remote().push, list(missions)), wanted)
@@ -81,7 +82,7 @@ class Sharing:
                 if time.monotonic() - began > QUIET_SECONDS and not self._told:
                     self._told = True
                     text = f"{self._site.host} waits for the git remote, and keeps trying. {error}"
-                    self._checker.writer.commit([Announced(text[:1000])])
+                    self._port.emit(Announced(text[:1000]))
                 pause(delay, wanted)
                 delay = min(delay * 2, RETRY_SECONDS_MAX)
             else:

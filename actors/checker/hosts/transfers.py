@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 from actors.checker.cancellation import WithdrawnError
 from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
-from actors.runtime.actor import Actor, describe_failure
+from actors.runtime.actor import describe_failure
 from actors.runtime.blob_exchange import BlobExchange
 from actors.runtime.git import worktrees
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.remote import unconfigured
 from actors.runtime.git.trees import ONTO, is_arriving, open_root
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from events.checks import CheckRequested
 from events.log.stream import FencedError
 from events.settings import OWN_BRANCH
@@ -25,9 +27,11 @@ BRISK_SECONDS, EASY_SECONDS = 0.1, 1.0
 
 
 class HostTransfers:
-    def __init__(self, checker: Actor, sharing: Sharing, branches: threading.Lock) -> None:
-        self._checker, self._sharing, self._branches = checker, sharing, branches
-        self._site, self._parcels = checker.site, BlobExchange(checker.site.log)
+    def __init__(
+        self, site: Site, port: LogPort, sharing: Sharing, branches: threading.Lock
+    ) -> None:
+        self._port, self._sharing, self._branches = port, sharing, branches
+        self._site, self._parcels = site, BlobExchange(site.log)
         self._started = False
         self._collected: dict[str, str] = {}  # Mission -> the checkpoint that has been fetched.
         self._untidy: set[str] = set()  # Worktrees that hold more than landed, and so stay.
@@ -49,7 +53,7 @@ class HostTransfers:
     def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
         complaint = ""
         with contextlib.suppress(WithdrawnError, FencedError):
-            while not self._checker.stopping.wait(seconds):
+            while not self._port.stops_within(seconds):
                 try:
                     duty()
                 except (WithdrawnError, FencedError):
@@ -57,16 +61,16 @@ class HostTransfers:
                 except Exception as error:  # noqa: BLE001 - recorded once, and tried again
                     told, complaint = complaint, describe_failure(error)
                     if complaint != told and self._serving():
-                        failure = ActorFailed(self._checker.view.state.seq, complaint)
-                        self._checker.writer.commit([failure])
+                        failure = ActorFailed(self._port.state.seq, complaint)
+                        self._port.emit(failure)
 
     def _serving(self) -> bool:
-        return not self._checker.stopping.is_set()
+        return not self._port.stopping
 
     def _away(self) -> list[Mission]:
         """For the home host: the missions that other hosts hold."""
-        with self._checker.view.lock:
-            live = self._checker.view.state.live_missions() if self._sharing.at_home else []
+        with self._port.reading() as state:
+            live = state.live_missions() if self._sharing.at_home else []
             return [m.copy() for m in live if m.lease.host not in ("", self._site.host)]
 
     def _send_off(self) -> None:
@@ -120,7 +124,7 @@ class HostTransfers:
 
     def _collect(self) -> None:
         """For `mission diff` and `export`. A mission that has just ended is fetched once more."""
-        away, missions = {m.id for m in self._away()}, self._checker.view.state.missions
+        away, missions = {m.id for m in self._away()}, self._port.state.missions
         latest = {name: missions[name].checks.checkpoint for name in away | self._collected.keys()}
         new = [name for name, commit in latest.items() if commit != self._collected.get(name, "")]
         if new and self._site.remote:
@@ -129,7 +133,7 @@ class HostTransfers:
 
     def _tidy(self) -> None:
         """Remove the worktrees whose work another host has landed."""
-        missions = self._checker.view.state.missions
+        missions = self._port.state.missions
         for note in (self._site.state_dir / "worktrees").glob("*.onto"):
             mission = missions.get(note.stem)
             if mission and mission.delivery.landed and mission.id not in self._untidy:

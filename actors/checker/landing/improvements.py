@@ -8,10 +8,11 @@ import threading
 from functools import partial
 from typing import NamedTuple
 
-from actors.runtime.actor import Actor
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.trees import open_root
+from actors.runtime.port import LogPort
 from actors.runtime.prompts.library import Prompts, version_of
+from actors.runtime.site import Site
 from events.log.stream import FencedError
 from events.proposals import Change
 from events.purpose import ChangeCommitted
@@ -37,8 +38,8 @@ ATTEMPTS = 3  # A mission may land at the same moment.
 class ImprovementCommitter:
     """Makes one commit at a time, in a thread, since git may be slow."""
 
-    def __init__(self, checker: Actor) -> None:
-        self._checker, self._site = checker, checker.site
+    def __init__(self, site: Site, port: LogPort) -> None:
+        self._site, self._port = site, port
         self._taken: tuple[str, str] | None = None
         self._alone = threading.Lock()
 
@@ -67,7 +68,7 @@ class ImprovementCommitter:
                 except Exception as error:  # noqa: BLE001 - missions wait for this to end
                     outcome = ended(error=str(error)[:500] or repr(error))
         with contextlib.suppress(FencedError):
-            self._checker.writer.commit([outcome])
+            self._port.emit(outcome)
 
     def _commit(self, branch: "Branch", improvement: Improvement | None, guide: str) -> str:
         if not improvement:

@@ -5,7 +5,8 @@ import time
 
 from actors.notifier.service_thread import ServiceThread
 from actors.notifier.slack.intake import Intake
-from actors.runtime.actor import Actor
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.slack_api import SlackApi
 
 SWEEP_SECONDS = 300
@@ -15,9 +16,9 @@ SWEEP_SECONDS_WITHOUT_SOCKET = 30
 class HistoryPoller(ServiceThread):
     service, part = "slack", "catching up"
 
-    def __init__(self, notifier: Actor, api: SlackApi) -> None:
-        super().__init__(notifier)
-        self._api, self.intake = api, Intake(notifier, api)
+    def __init__(self, site: Site, port: LogPort, api: SlackApi) -> None:
+        super().__init__(site, port)
+        self._api, self.intake = api, Intake(site, port, api)
         self._swept_at = -math.inf
         self._to_sweep: list[str] = []  # Threads. An empty name is the channel itself.
         self.socket_hears_all = False
@@ -39,15 +40,15 @@ class HistoryPoller(ServiceThread):
 
     def _watched(self) -> list[str]:
         """The channel, then its threads."""
-        with self.view.lock:
-            state, talk = self.state, self.state.chat.talk
+        with self.port.reading() as state:
+            talk = state.chat.talk
             unsettled = state.live.keys() | state.requests.keys()
             threads = [ts for ts, subject in talk.subjects.items() if subject in unsettled]
             return list(dict.fromkeys(["", *threads, *reversed(talk.recent)]))
 
     def _sweep(self, thread: str) -> None:
         """A cursor is only a cache: without it more is read, and found to be known."""
-        log, since = self.view.log, self.line.since
+        log, since = self.site.log, self.line.since
         cursors = log.key(f"chat:cursors:{self.line.conversation}")
         kept = log.ask("HGET", cursors, thread)
         oldest = max(float(kept or 0), since)

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from actors.notifier.slack.neighbours import Neighbours, mentions
-from actors.runtime.actor import Actor
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.slack_api import Json, SlackApi
 from adapters.chat.slack_markup import typed
 from events.chat import MessageReceived
@@ -15,8 +16,8 @@ LEADING_WORDS_MAX = 3
 
 
 class Intake:
-    def __init__(self, notifier: Actor, api: SlackApi) -> None:
-        self._notifier, self._api = notifier, api
+    def __init__(self, site: Site, port: LogPort, api: SlackApi) -> None:
+        self._site, self._port, self._api = site, port, api
         self.neighbours = Neighbours(api)
 
     def take(self, *posts: Json) -> None:
@@ -32,7 +33,7 @@ class Intake:
             return message
         if self.neighbours.are_addressed(post):
             return None
-        talk, thread = self._notifier.view.state.chat.talk, message.thread
+        talk, thread = self._port.state.chat.talk, message.thread
         if thread in talk.subjects or thread in talk.unclear or post.get("parent_user_id") == bot:
             return message
         elsewhere = thread and thread not in talk.recent and not is_stop(message.text)
@@ -40,16 +41,16 @@ class Intake:
 
     def store(self, *messages: MessageReceived) -> None:
         """It takes no lock, since Slack waits only three seconds. The fold has the last word."""
-        talk = self._notifier.view.state.chat.talk
+        talk = self._port.state.chat.talk
         if fresh := [self._as_typed(message) for message in messages if talk.is_new(message)]:
-            self._notifier.writer.commit(fresh)
+            self._port.emit(*fresh)
 
     def _is_an_owners(self, post: Json) -> bool:
         by_an_owner = post.get("user") in self._api.access.owners and not post.get("bot_id")
         return by_an_owner and post.get("subtype") in SPOKEN
 
     def _as_typed(self, message: MessageReceived) -> MessageReceived:
-        access, site = self._api.access, self._notifier.site
+        access, site = self._api.access, self._site
         text = typed(message.text, self._api.identity["user_id"])
         for token in (access.bot_token, access.app_token):
             text = text.replace(token, REDACTED)

@@ -10,7 +10,8 @@ from slack_bolt.authorization import AuthorizeResult
 
 from actors.notifier.service_thread import ServiceThread
 from actors.notifier.slack.history_poller import HistoryPoller
-from actors.runtime.actor import Actor
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.access import ServiceError
 from adapters.chat.slack_api import QUIET, SHARED_APP, Json, SlackApi
 from events.chat import SHARED_COMMAND, ChatHealthChanged, MessageReceived
@@ -32,9 +33,14 @@ class SlackListener(ServiceThread):
     service, part = "slack", "listening"
 
     def __init__(
-        self, notifier: Actor, api: SlackApi, sweeper: HistoryPoller, poster: ServiceThread
+        self,
+        site: Site,
+        port: LogPort,
+        api: SlackApi,
+        sweeper: HistoryPoller,
+        poster: ServiceThread,
     ) -> None:
-        super().__init__(notifier)
+        super().__init__(site, port)
         self._api, self._sweeper, self._poster = api, sweeper, poster
         self._intake = sweeper.intake
         self._handler: SocketModeHandler | None = None

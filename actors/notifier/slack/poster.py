@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from actors.notifier.service_thread import ServiceThread
-from actors.runtime.actor import Actor
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.chat.access import ThrottledError
 from adapters.chat.slack_api import Json, RefusedError, SlackApi
 from adapters.chat.slack_markup import content_of
@@ -27,9 +28,11 @@ NO_MESSAGE = ("message_not_found", "cant_update_message", "edit_window_closed")
 class SlackPoster(ServiceThread):
     service, part = "slack", "sending"
 
-    def __init__(self, notifier: Actor, api: SlackApi, catch_up: Callable[[], None]) -> None:
+    def __init__(
+        self, site: Site, port: LogPort, api: SlackApi, catch_up: Callable[[], None]
+    ) -> None:
         """`catch_up` looks for replies to a post that was in Slack before we knew of it."""
-        super().__init__(notifier)
+        super().__init__(site, port)
         self._api, self._catch_up = api, catch_up
         # Notes go in order, so only the first can have been posted without being recorded.
         self._doubtful = set(list(self.line.outbox)[:1])
@@ -57,8 +60,8 @@ class SlackPoster(ServiceThread):
         return not (self.line.outbox or self._closed_requests() or self._stale_statuses())
 
     def _deliver(self, note: Note, message: Message | None) -> None:
-        with self.view.lock:
-            request = self.state.requests.get(note.subject)
+        with self.port.reading() as state:
+            request = state.requests.get(note.subject)
         thread = self._thread_for(note, request)
         if note.kind == "end":
             self._show(note.subject)
@@ -79,9 +82,9 @@ class SlackPoster(ServiceThread):
         """Empty for the channel itself."""
         if note.kind == "reply":
             return note.subject
-        with self.view.lock:
-            mission = self.state.missions.get(request.mission if request else note.subject)
-            asked = self.state.chat.talk.asked.get(note.subject)
+        with self.port.reading() as state:
+            mission = state.missions.get(request.mission if request else note.subject)
+            asked = state.chat.talk.asked.get(note.subject)
         if mission and mission.kind != "planner_task":
             return self._open_thread(mission.id, note)
         return asked.ts if asked else ""  # A reminder goes below its request.
@@ -139,30 +142,29 @@ class SlackPoster(ServiceThread):
         self._edited = time.monotonic()
 
     def _closed_requests(self) -> list[str]:
-        with self.view.lock:
-            return [name for name in self.state.chat.talk.asked if name not in self.state.requests]
+        with self.port.reading() as state:
+            return [name for name in state.chat.talk.asked if name not in state.requests]
 
     def _remove_buttons(self, name: str) -> None:
         asked = self.state.chat.talk.asked[name]
-        request = self.view.log.event(asked.seq)
+        request = self.site.log.event(asked.seq)
         if asked.ts and isinstance(request, RequestOpened):
             self._edit(asked.ts, settled(request, asked.answer))
         self.record(ButtonsRemoved(name))
 
     def _status(self, mission: str) -> Message:
-        with self.view.lock:
-            return status_message(self.state, self.state.missions[mission])
+        with self.port.reading() as state:
+            return status_message(state, state.missions[mission])
 
     def _stale_statuses(self) -> list[str]:
-        with self.view.lock:
-            state = self.state
+        with self.port.reading() as state:
             active = (m.id for m in state.live_missions() if state.is_active(m))
             names = [name for name in active if name not in self._shown] + list(self._shown)
             posted = (name for name in names if name in state.chat.talk.roots)
             return [name for name in posted if self._shown.get(name) != self._status(name)]
 
     def _may_edit(self) -> bool:
-        return self.notifier.stopping.is_set() or time.monotonic() > self._edited + EDIT_SECONDS
+        return self.port.stopping or time.monotonic() > self._edited + EDIT_SECONDS
 
     def _show(self, mission: str) -> None:
         """Bring its status message up to date. It is watched for as long as it is live."""

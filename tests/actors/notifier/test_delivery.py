@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections import Counter
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from actors.notifier.slack.poster import SlackPoster
+from actors.runtime.port import LogPort
 from adapters.chat.access import SlackAccess
 from adapters.chat.slack_api import SlackApi
 from events.chat import ChatHealthChanged, ChatOpened, MessageReceived
@@ -101,10 +103,10 @@ def test_a_post_that_could_not_be_recorded_is_not_made_again(services, monkeypat
         story.add(*events)
 
     log = SimpleNamespace(event=story.log.get)
-    view = SimpleNamespace(state=story.state, lock=nullcontext(), log=log, sync=lambda: None)
-    notifier = SimpleNamespace(view=view, writer=SimpleNamespace(commit=commit))
+    view = SimpleNamespace(state=story.state, lock=nullcontext(), sync=lambda: None)
+    port = LogPort(view, lambda: SimpleNamespace(commit=commit), threading.Event())
     api = SlackApi(SlackAccess(BOT_TOKEN, "", (OWNER,), CHANNEL, f"{services.url}/api/"))
-    poster = SlackPoster(notifier, api, lambda: None)
+    poster = SlackPoster(SimpleNamespace(log=log), port, api, lambda: None)
     story.add(Announced("once"))
     with pytest.raises(SetupError):
         poster.step()

@@ -8,6 +8,7 @@ import pytest
 
 from actors.notifier.slack.poster import SlackPoster
 from actors.notifier.telegram import TelegramPoster
+from actors.runtime.port import LogPort
 from adapters.chat.access import ServiceError, SlackAccess, TelegramAccess
 from adapters.chat.slack_api import SlackApi
 from events.chat import ChatOpened
@@ -17,12 +18,12 @@ from tests.actors.notifier.loopback import BOT_TOKEN, CHANNEL, OWNER, TELEGRAM_T
 from tests.actors.notifier.test_conversation import STARTED, Story
 
 
-def notifier_of(story):
+def site_and_port(story):
     log, stopping = SimpleNamespace(event=story.log.get), threading.Event()
     stopping.set()  # So that edits are not spaced out.
-    view = SimpleNamespace(state=story.state, lock=nullcontext(), log=log, sync=lambda: None)
+    view = SimpleNamespace(state=story.state, lock=nullcontext(), sync=lambda: None)
     writer = SimpleNamespace(commit=lambda events, cause: story.add(*events))
-    return SimpleNamespace(view=view, writer=writer, stopping=stopping)
+    return SimpleNamespace(log=log), LogPort(view, lambda: writer, stopping)
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def tell(services, monkeypatch):
     monkeypatch.setattr("actors.notifier.slack.poster.SETTLE_SECONDS", 0)
     story = Story(ChatOpened("slack", "c"))
     api = SlackApi(SlackAccess(BOT_TOKEN, "", (OWNER,), CHANNEL, f"{services.url}/api/"))
-    poster = SlackPoster(notifier_of(story), api, lambda: None)
+    poster = SlackPoster(*site_and_port(story), api, lambda: None)
 
     def tell(*events):
         story.add(*events)
@@ -82,7 +83,9 @@ def test_a_post_waits_whole_while_slack_takes_none(tell, services, code):
 
 def test_an_alert_that_telegram_always_refuses_jams_no_later_one(services):
     story = Story(ChatOpened("telegram", "t"))
-    poster = TelegramPoster(notifier_of(story), TelegramAccess(TELEGRAM_TOKEN, "1", services.url))
+    poster = TelegramPoster(
+        *site_and_port(story), TelegramAccess(TELEGRAM_TOKEN, "1", services.url)
+    )
     services.refusal = lambda asked: "poison" in asked["text"] and "text is invalid"
     story.add(RequestOpened("R-001", "overage", "poison"), RequestOpened("R-002", "overage", "Ok?"))
     assert [poster.step() for _ in range(3)] == [True, True, False]

@@ -1,6 +1,5 @@
 """A message from the owner is heard before its mission passes, whenever it comes."""
 
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -47,8 +46,8 @@ class Steps(Paper):
         self.tell(*answer_named(self.state, name, "", Interface(), decision).events)
 
     def checker_wants(self, request):
-        checker = SimpleNamespace(view=self, stopping=threading.Event())
-        return Jobs._wanted(SimpleNamespace(_checker=checker), request)
+        port = SimpleNamespace(state=self.state, stopping=False)
+        return Jobs._wanted(SimpleNamespace(_port=port), request)
 
     def advance(self, *, green=True, ending="completed", meanwhile=()):
         mission, step, doing = self.mission, self.step, self.doing
