@@ -112,7 +112,7 @@ def _needed(events: list[dict[str, Any]]) -> str:
     check = latest.get("check_finished", {})
     if latest.get("mission_ended", {}).get("setup"):
         return "set-up"
-    if check.get("weakenings"):
+    if check.get("result", {}).get("weakenings"):
         return "changed tests"
     if check.get("kind") == "plan":
         return "refused plan"

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from events.base import Event, MissionEvent, StepEvent
-from events.checks import Fault
+from events.check_results import Fault
 from events.settings import AgentKind
 from events.values import Report, Window
 

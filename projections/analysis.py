@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from events.check_results import JudgedResult
 from events.checks import CheckFinished
 from events.turns import ToolCalled, ToolFinished, TurnRequested
 from projections.folds.fold import Fold
@@ -107,7 +108,8 @@ def _failed(analysis: Analysis, call: ToolCalled, error: str, time: float) -> No
 
 @fold.on
 def record_check_finished(analysis: Analysis, event: CheckFinished) -> None:
-    analysis.written |= dict.fromkeys(event.touched)
+    if isinstance(event.result, JudgedResult):
+        analysis.written |= dict.fromkeys(event.result.touched)
 
 
 def timestamp(time: float) -> str:

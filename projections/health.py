@@ -5,6 +5,13 @@ from typing import Literal
 from msgspec import Struct
 
 from events.base import MissionEvent
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    CommandResult,
+    JudgedResult,
+    PlanResult,
+)
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, SpecVerified
 from events.owner import MissionReverted, RequestOpened, RolledBack, Steered
@@ -129,16 +136,17 @@ def record_tool_denied(health: Health, event: ToolDenied) -> None:
 
 @fold.on
 def record_check_finished(health: Health, event: CheckFinished) -> None:
-    if event.weakenings:
-        health.note(event, "rejection:weakened-tests", str(event.weakenings[0]))
-    if event.kind == "plan" and event.problems:
-        health.note(event, "rejection:plan", event.problems[0])
-    if event.flaky:
-        health.note(event, "error:flaky-test", ", ".join(event.flaky[:3]))
-    if event.error:
-        health.note(event, "error:check-not-made", event.error)
-    if event.seconds > SLOW_CHECK_SECONDS:
-        health.note(event, "slow:check", f"the check took {event.seconds:.0f} s")
+    result = event.result
+    if isinstance(result, JudgedResult) and result.weakenings:
+        health.note(event, "rejection:weakened-tests", str(result.weakenings[0]))
+    if isinstance(result, PlanResult) and result.problems:
+        health.note(event, "rejection:plan", result.problems[0])
+    if isinstance(result, JudgedResult) and result.flaky:
+        health.note(event, "error:flaky-test", ", ".join(result.flaky[:3]))
+    if isinstance(result, CheckNotMade | BaselineResult) and result.error:
+        health.note(event, "error:check-not-made", result.error)
+    if isinstance(result, CommandResult) and result.seconds > SLOW_CHECK_SECONDS:
+        health.note(event, "slow:check", f"the check took {result.seconds:.0f} s")
 
 
 @fold.on

@@ -4,7 +4,23 @@ from typing import Literal
 
 from msgspec import Struct
 
-from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    FullResult,
+    HindsightResult,
+    JudgedResult,
+    PlanResult,
+    RoundResult,
+    WorkResult,
+)
+from events.checks import (
+    CheckFinished,
+    CheckKind,
+    CheckRequested,
+    LandingFinished,
+    LandingRequested,
+)
 from events.missions import SpecVerified
 from events.opinions import ReviewBriefed
 from events.turns import ToolDenied, TurnEnded, TurnRequested
@@ -41,15 +57,15 @@ class SecondOpinion(Struct):
     brief: ReviewBriefed | None = None
     review: TurnEnded | None = None
     directions: tuple[Direction, ...] = ()
-    green: CheckFinished | None = None  # The check that prompted it.
+    green: FullResult | None = None  # The check that prompted it.
     round: int = 0  # The round that follows the directions.
     files: tuple[str, ...] = ()  # The analysis before the directions: its files and calls.
     calls: int = 0
     cost_before: float = 0.0
-    hindsight: CheckFinished | None = None
+    hindsight: HindsightResult | None = None
     dropped: str = ""
 
-    def tests_added(self, check: CheckFinished) -> tuple[TestName, ...]:
+    def tests_added(self, check: JudgedResult) -> tuple[TestName, ...]:
         before = self.green.added_tests if self.green else ()
         return tuple(test for test in check.added_tests if test not in before)
 
@@ -127,15 +143,27 @@ class Messages(Struct, omit_defaults=True):
     helped: bool = False  # The owner has answered in a way that may have mended the environment.
 
 
+class Receipt(Struct, frozen=True):
+    """Which check was recorded, when and by whom."""
+
+    kind: CheckKind
+    seq: int
+    time: float
+    actor: str
+
+
 class Checks(Struct, omit_defaults=True):
     """A mission's checks and reviews, and the trees that they are about."""
 
-    baseline: CheckFinished | None = None
-    plan: CheckFinished | None = None
+    baseline: BaselineResult | None = None
+    began: float = 0.0  # When the baseline was recorded.
+    plan: PlanResult | None = None
     origin: str = ""  # What the mission's change is measured from.
     checkpoint: str = ""  # Its latest checkpoint.
     base: str = ""  # The tree whose tests may not be weakened.
-    last: CheckFinished | None = None
+    last: BaselineResult | WorkResult | None = None  # The last check that gave a result.
+    not_made: CheckNotMade | None = None  # One since that gave none.
+    finished: Receipt | None = None  # Of the later of those two.
     unchecked: bool = False
     refused_checks: int = 0  # Of rounds: red, with something that the sandbox refused.
     refused_again: bool = False  # The last one too, in the same way, after a turn.
@@ -148,6 +176,25 @@ class Checks(Struct, omit_defaults=True):
     flaky: tuple[str, ...] = ()
     opinion: SecondOpinion | None = None
     verdict: SpecVerified | None = None  # On the tree of `last`.
+
+    @property
+    def judged(self) -> WorkResult | None:
+        """The last check, if it was of the plan or of a round."""
+        return None if isinstance(self.last, BaselineResult) else self.last
+
+    @property
+    def of_round(self) -> RoundResult | None:
+        """The last check, if it was of a round."""
+        return self.last if isinstance(self.last, RoundResult) else None
+
+    @property
+    def error(self) -> str:
+        """Why the last check could not be made, or why no work could pass the baseline's."""
+        failed = self.not_made or self.baseline
+        return failed.error if failed else ""
+
+    def forget_baseline(self) -> None:
+        self.baseline = self.last = self.not_made = self.finished = None
 
 
 class Delivery(Struct, omit_defaults=True):

@@ -2,7 +2,8 @@
 
 from actors.runtime.actor import describe_failure
 from events.base import Event
-from events.checks import CheckFinished, CheckRequested, Fault, LandingFinished, LandingRequested
+from events.check_results import CheckNotMade, Fault
+from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.system import ActorFailed
 from toolkit.errors import SetupError
 from toolkit.git.command import GitError
@@ -22,4 +23,4 @@ def _failed(request: CheckRequested | LandingRequested, error: str, fault: Fault
     step = (request.mission, request.step, request.epoch)
     if isinstance(request, LandingRequested):
         return LandingFinished(*step, "obstructed", detail=error, fault=fault)
-    return CheckFinished(*step, request.kind, error=error, fault=fault)
+    return CheckFinished(*step, request.kind, CheckNotMade(error, fault))

@@ -8,6 +8,7 @@ from actors.checker.cancellation import POLL_SECONDS, Wanted
 from actors.runtime.disk_space import shortage_at
 from actors.runtime.site import Site
 from events.base import Event
+from events.check_results import CheckNotMade, HindsightResult, JudgedResult
 from events.checks import CheckFinished, LandingFinished
 
 
@@ -19,9 +20,10 @@ def await_room(site: Site, wanted: Wanted) -> None:
 def blame_full_disk(site: Site, outputs: list[Event]) -> list[Event]:
     """`outputs` as they are, unless the last is a failure and a disk is now full."""
     match outputs[-1]:
-        case CheckFinished(green=False) as check if short := shortage_at(site):
-            step = (check.mission, check.step, check.epoch)
-            return [CheckFinished(*step, check.kind, error=short, fault="disk_full")]
+        case CheckFinished(result=JudgedResult(green=True) | HindsightResult(green=True)):
+            pass
+        case CheckFinished() as check if short := shortage_at(site):
+            return [replace(check, result=CheckNotMade(short, "disk_full"))]
         case LandingFinished(result="obstructed") as landing if short := shortage_at(site):
             return [replace(landing, detail=short, fault="disk_full")]
     return outputs

@@ -16,7 +16,13 @@ from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.landing.missions import land
-from actors.checker.preparation import add_local_files, prepare, refresh, with_preparation
+from actors.checker.preparation import (
+    add_local_files,
+    baseline_with_preparation,
+    prepare,
+    refresh,
+    with_preparation,
+)
 from actors.checker.verification.check import checking
 from actors.checker.verification.hindsight import look_back
 from actors.checker.verification.inherited import with_inherited
@@ -35,6 +41,7 @@ from actors.runtime.git.trees import (
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.base import Event
+from events.check_results import CheckResult
 from events.checks import (
     CheckFinished,
     CheckRequested,
@@ -117,11 +124,12 @@ class Jobs:
             lambda text: self._port.emit(Announced(text)),
         )
         sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)
-        return sandboxes.described(self._check_in(sandboxes, request, wanted))
+        result = self._check_in(sandboxes, request, wanted)
+        return CheckFinished(request.mission, request.step, request.epoch, request.kind, result)
 
     def _check_in(
         self, sandboxes: Sandboxes, request: CheckRequested, wanted: Wanted
-    ) -> CheckFinished:
+    ) -> CheckResult:
         site, mission = self._site, sandboxes.mission
         shell = sandboxes.shell_in(site.tree(mission))
         start = Start()
@@ -137,14 +145,14 @@ class Jobs:
         begin = partial(checking, site, shell, repository, mission, request, clean)
         prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":
-            return with_preparation(judge_settled(begin), prepared, mission)
+            return sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))
         with begin() as check:
             report = check.baseline(*start)
             if mission.kind == "run":
                 with self._port.reading() as state:
-                    runs = state.unfinished_runs()
-                report = with_inherited(report, check.work, [m for m in runs if m.id != mission.id])
-            return with_preparation(report, prepared, mission)
+                    others = [run for run in state.unfinished_runs() if run.id != mission.id]
+                report = with_inherited(report, check.work, others, request.step)
+            return sandboxes.added_to_baseline(baseline_with_preparation(report, prepared))
 
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
         """For the commands that run in the checkout at `root`."""

@@ -12,7 +12,7 @@ from actors.checker.verification.shell import Shell
 from actors.runtime.git.trees import open_root
 from actors.runtime.host_settings import needs_of
 from actors.runtime.site import Site
-from events.checks import CheckFinished
+from events.check_results import BaselineResult, WorkResult
 from projections.mission import Mission
 from toolkit.checkouts.copied import copy_ignored
 from toolkit.checkouts.plan import Plan, is_own_folder, missing_tool, shown
@@ -108,19 +108,20 @@ def refresh(
     return prepared
 
 
-def with_preparation(report: CheckFinished, prepared: Prepared, mission: Mission) -> CheckFinished:
+def baseline_with_preparation(report: BaselineResult, prepared: Prepared) -> BaselineResult:
     """A failed install matters where the check shows a lack. The tests may not need it."""
-    if report.kind == "baseline":
-        report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
-        counted = report.counts.passed + report.counts.failed
-        ran = report.exit_code == 0 or (counted and not report.broke)
-        lacking = [
-            text for name, text in prepared.failures.items() if name not in prepared.replaced
-        ]
-        if lacking and not report.fault and (report.error or not ran):
-            advice = "The check ran no tests without it. Mend that, or set `prepare`."
-            return replace(report, error=f"{lacking[0]}\n{advice}")
-        return report
+    report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
+    counted = report.counts.passed + report.counts.failed
+    ran = report.exit_code == 0 or (counted and not report.broke)
+    lacking = [text for name, text in prepared.failures.items() if name not in prepared.replaced]
+    if lacking and (report.error or not ran):
+        advice = "The check ran no tests without it. Mend that, or set `prepare`."
+        return replace(report, error=f"{lacking[0]}\n{advice}")
+    return report
+
+
+def with_preparation(report: WorkResult, prepared: Prepared, mission: Mission) -> WorkResult:
+    """The result, with the installs that failed as doubts if it is green, or else as problems."""
     if report.green:
         instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
         # Any other failure is for the clean checkout to show.

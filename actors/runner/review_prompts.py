@@ -80,7 +80,7 @@ def _arbitrate(context: ReviewContext) -> str:
     return context.prompts.fill(
         "arbitrate",
         mission=context.about,
-        changes=bullets(mission.checks.last.weakenings),
+        changes=bullets(mission.checks.judged.weakenings if mission.checks.judged else ()),
         explanation=mission.turns.appeal.detail,
         diff=context.diff(mission.checks.base),
     )

@@ -19,7 +19,7 @@ from actors.runtime.git.trees import open_tree
 from actors.runtime.prompts.library import Prompts
 from adapters.agents.answers import last_object, report_in
 from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
-from events.checks import Fault
+from events.check_results import Fault
 from events.settings import Settings
 from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
 from projections.folds.turns import API_TROUBLE
@@ -224,8 +224,9 @@ class MissionSessions:
         return session.turn(prompt, gate, request.timeout, request.idle_timeout)
 
     def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
-        check = mission.checks.last
-        if check and check.checkpoint and 0 <= self._site.log.clock() - check.time < FRESH_SECONDS:
+        check, finished = mission.checks.last, mission.checks.finished
+        is_fresh = finished and 0 <= self._site.log.clock() - finished.time < FRESH_SECONDS
+        if check and check.checkpoint and is_fresh:
             return check.checkpoint
         return repository.keep(repository.snapshot(), self._site.ref(mission.id, str(request.step)))
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from actors.runtime.prompts.library import Prompts
-from events.checks import CheckFinished
+from events.check_results import BaselineResult, JudgedResult, PlanResult, RoundResult, TreeResult
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
@@ -87,7 +87,7 @@ def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, outpu
 
 def _inherited(mission: Mission) -> str:
     """After the first turn, each check lists those that remain."""
-    found = mission.checks.last.inherited if mission.checks.last else ()
+    found = mission.checks.last.inherited if isinstance(mission.checks.last, BaselineResult) else ()
     listed = bullets(str(each.weakening) for each in found if not each.committed)
     return listed and (
         "An earlier session weakened these tests, and the check is red until they ask what they "
@@ -125,12 +125,13 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         )
         return prompts.fill("directions", directions=directions)
     rejected = verdict and not verdict.approved
-    if request.task == "steer" and check.green and not rejected:
+    green = isinstance(check, JudgedResult) and check.green
+    if request.task == "steer" and green and not rejected:
         return "The check is green, and there is a new message for you to act on."
-    if verdict and rejected and check.green:
+    if verdict and rejected and green:
         cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
         return f"The check is green, but a verifier rejected the work.\n{cited}"[:FAILURE_BYTES]
-    if check.kind in ("baseline", "plan"):
+    if not isinstance(check, RoundResult):
         start = "The plan is accepted. Now implement it." if mission.checks.plan else "Begin."
         if check.exit_code == 0:
             return start
@@ -150,20 +151,21 @@ def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
     )
     paths = {"spec_path": baseline.spec_path, "tests_path": baseline.tests_path}
     task = prompts.fill("plan", expectation=expectation, **paths)
-    if check.kind != "plan":
+    if not isinstance(check, PlanResult):
         return task
     return paragraphs(task, _failure("The plan was not accepted.", check, output_path))
 
 
-def _failure(heading: str, check: CheckFinished, output_path: str) -> str:
-    weakened = bullets(check.weakenings)
+def _failure(heading: str, check: TreeResult, output_path: str) -> str:
+    judged = check if isinstance(check, JudgedResult) else JudgedResult()
+    weakened = bullets(judged.weakenings)
     findings = paragraphs(
-        bullets(check.problems),
+        bullets(judged.problems),
         weakened and f"Tests were weakened. Restore them, or report a test_change:\n{weakened}",
     )
     findings = _cut(findings, FINDINGS_BYTES)
     output = ""
-    if check.exit_code != 0 or check.problems:
+    if check.exit_code != 0 or judged.problems:
         ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
         digest = _cut(check.digest, FAILURE_BYTES - len(findings.encode()))
         output = f"It {ending}. Its whole output is in {output_path}\n<output>\n{digest}\n</output>"

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from events.base import Event
-from events.checks import CheckFinished
+from events.check_results import HindsightResult, QuickResult, WorkResult
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
 from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
@@ -31,7 +31,7 @@ def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
 
 
 def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | None:
-    opinion, check = mission.checks.opinion, mission.checks.last
+    opinion, check = mission.checks.opinion, mission.checks.judged
     if not opinion or not check or mission.cancelling:
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
@@ -45,19 +45,19 @@ def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | No
     return None
 
 
-def _can_measure(mission: Mission, opinion: SecondOpinion, check: CheckFinished) -> bool:
+def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) -> bool:
     """Once the directions' round is checked, and any test that it added was tried in hindsight."""
     if opinion.stage != "followed":
         return opinion.stage == "checked"
     more_checks = (
         mission.checks.unchecked
         or mission.effect.pending
-        or (check.kind == "quick" and check.green)
+        or (isinstance(check, QuickResult) and check.green)
     )
     return not (more_checks or opinion.tests_added(check))
 
 
-def _facts(mission: Mission, check: CheckFinished, analysis: Analysis) -> Iterator[str]:
+def _facts(mission: Mission, check: WorkResult, analysis: Analysis) -> Iterator[str]:
     calls = counted(analysis.call_count, "tool call")
     tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
     yield f"{calls} in {counted(mission.turns.rounds, 'round')}: {tools}"
@@ -120,7 +120,7 @@ def _cited(citation: str, facts: Sequence[str]) -> str | None:
 
 
 def _measure(
-    mission: Mission, opinion: SecondOpinion, check: CheckFinished, after: Analysis
+    mission: Mission, opinion: SecondOpinion, check: WorkResult, after: Analysis
 ) -> TriggerMeasured:
     new_files = sorted(set(after.files) - set(opinion.files))
     new_areas = sorted(topic_areas(after.files).keys() - topic_areas(opinion.files).keys())
@@ -138,7 +138,7 @@ def _measure(
     )
 
 
-def _found_a_defect(hindsight: CheckFinished | None) -> bool | None:
+def _found_a_defect(hindsight: HindsightResult | None) -> bool | None:
     """None if no test was added, or the added ones could not be run on the old code."""
     if not hindsight or not (hindsight.failing or hindsight.green):
         return None

@@ -39,8 +39,8 @@ def headline(state: State, mission: Mission, now: float) -> str:
         money(mission),
         doing,
     ]
-    if mission.checks.last and mission.checks.last.kind in ("quick", "full"):
-        parts.append(f"last check {one_line(check_result(mission.checks.last), 40)}")
+    if check := mission.checks.of_round:
+        parts.append(f"last check {one_line(check_result(mission.checks.not_made or check), 40)}")
     return printable(" · ".join(parts))
 
 

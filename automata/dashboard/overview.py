@@ -8,6 +8,7 @@ from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event
+from events.check_results import CheckNotMade, JudgedResult
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
@@ -80,8 +81,8 @@ def request_card(state: State, request: RequestOpened) -> Json:
 
 def event_line(event: Event) -> Json:
     match event:
-        case CheckFinished(kind="quick" | "full"):
-            text = f"check: {_in_short(event)}"
+        case CheckFinished(kind="quick" | "full", result=JudgedResult() | CheckNotMade() as result):
+            text = f"check: {_in_short(result)}"
         case TurnRequested(task="act"):
             text = f"round {event.round} began"
         case _:
@@ -89,7 +90,9 @@ def event_line(event: Event) -> Json:
     return {"seq": event.seq, "time": event.time, "mission": mission_of(event), "text": text}
 
 
-def _in_short(check: CheckFinished) -> str:
+def _in_short(check: JudgedResult | CheckNotMade) -> str:
+    if isinstance(check, CheckNotMade):
+        return check_result(check)
     if check.weakenings:
         return "red, the tests were weakened"
     if check.green and check.counts.runner:
@@ -113,17 +116,14 @@ def _worker(state: State, mission: Mission, running: bool) -> Json:
     doing: Event | None = pending or mission.wait
     if mission.turn and analysis and analysis.open_calls:
         doing = next(reversed(analysis.open_calls.values()))
-    check = (
-        mission.checks.last
-        if mission.checks.last and mission.checks.last.kind in ("quick", "full")
-        else None
-    )
+    check = mission.checks.of_round and (mission.checks.not_made or mission.checks.of_round)
     return mission_row(state, mission, running) | {
         "round": mission.turns.round,
         "doing": one_line(_doing(doing), 200),
         "is_command": isinstance(doing, ToolCalled | CheckRequested),
         "since": doing.time if doing else None,
-        "check": check and {"green": check.green, "text": _in_short(check)},
+        "check": check
+        and {"green": isinstance(check, JudgedResult) and check.green, "text": _in_short(check)},
     }
 
 

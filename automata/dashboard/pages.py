@@ -17,6 +17,7 @@ from automata.dashboard.trends import failing_by_round, trends
 from automata.fleet.roster import NAMES
 from automata.history.record import Live, Record
 from events.base import Event
+from events.check_results import TreeResult
 from events.checks import CheckFinished
 from events.turns import TurnStarted
 from projections.state import State
@@ -93,7 +94,9 @@ class Pages:
         return trends(self._archive, self._archive.state(at))
 
     def output(self, seq: int) -> Json:
-        check = self._event(seq, CheckFinished)
+        check = self._event(seq, CheckFinished).result
+        if not isinstance(check, TreeResult):
+            return self._text("", "The whole output is not stored here.")
         stored = self._record.blob(check.output) if HASH.fullmatch(check.output) else None
         if stored is None:
             return self._text(check.digest, "The whole output is not stored here.")
@@ -105,10 +108,8 @@ class Pages:
         from automata.history.diffs import patch_between
         from toolkit.git.command import GitError
 
-        trees = (
-            self._event(started, TurnStarted).checkpoint,
-            self._event(checked, CheckFinished).tree,
-        )
+        start, check = self._event(started, TurnStarted), self._event(checked, CheckFinished).result
+        trees = (start.checkpoint, check.tree if isinstance(check, TreeResult) else "")
         if not self._site or not all(map(HASH.fullmatch, trees)):
             return self._text("", "A diff needs the workspace's repository.")
         try:

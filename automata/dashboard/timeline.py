@@ -7,6 +7,13 @@ from msgspec import Struct
 
 from automata.history.lines import describe
 from events.base import Event, StepEvent
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    CommandResult,
+    JudgedResult,
+    TreeResult,
+)
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, PlanAccepted
 from events.opinions import DirectionsGiven, OpinionRequested, ReviewBriefed
@@ -145,29 +152,30 @@ def _entry(event: Event) -> dict[str, Any] | None:
     return {"kind": "note", "text": describe(event) or event.type.replace("_", " ")}
 
 
-def _add_check(chapter: Chapter, check: CheckFinished) -> None:
-    judged = check.kind not in ("baseline", "hindsight")
-    if judged:
-        chapter.green = check.green
+def _add_check(chapter: Chapter, event: CheckFinished) -> None:
+    check = event.result
+    problems = [check.error] if isinstance(check, CheckNotMade | BaselineResult) else []
+    green = None if event.kind in ("baseline", "hindsight") else False
+    if isinstance(check, JudgedResult):
+        problems, green = [*map(str, check.weakenings), *check.problems], check.green
         chapter.touched |= check.touched
-        chapter.checked = check.seq if check.tree else chapter.checked
-    if check.kind != "hindsight" and check.counts.runner:
+        chapter.checked = event.seq if check.tree else chapter.checked
+    if green is not None:
+        chapter.green = green
+    if isinstance(check, TreeResult) and check.counts.runner:
         chapter.failing = check.counts.failed
+    ran = check if isinstance(check, CommandResult) else CommandResult()
     chapter.entries.append(
         {
-            "seq": check.seq,
+            "seq": event.seq,
             "kind": "check",
-            "check": check.kind,
-            "green": check.green if judged else None,
-            "counts": str(check.counts) if check.counts.runner else "",
-            "exit_code": check.exit_code,
-            "seconds": check.seconds,
-            "failing": check.failing,
-            "problems": [
-                *filter(None, [check.error]),
-                *map(str, check.weakenings),
-                *check.problems,
-            ],
-            "has_output": bool(check.output or check.digest),
+            "check": event.kind,
+            "green": green,
+            "counts": str(ran.counts) if ran.counts.runner else "",
+            "exit_code": ran.exit_code,
+            "seconds": ran.seconds,
+            "failing": ran.failing,
+            "problems": list(filter(None, problems)),
+            "has_output": isinstance(check, TreeResult) and bool(check.output or check.digest),
         }
     )

@@ -11,7 +11,7 @@ import msgspec
 from actors.runtime.site import blob_name
 from automata.export.lines import FILE_BYTES_MAX, KEY, LINE_BYTES_MAX, Attachments, checksum
 from events.base import Event
-from events.log.codec import DECODER, decode, encode
+from events.log.codec import decode, encode, parse
 from events.log.stream import require_known_format
 from events.system import LogCreated, Unreadable
 from toolkit.errors import SetupError
@@ -95,7 +95,7 @@ class _Reader:
         try:
             attachments = self._luggage(fields)
             stored = encode(fields)
-            event = DECODER.decode(stored)
+            event = parse(stored)
         except (msgspec.MsgspecError, RecursionError, zlib.error) as error:
             raise DamageError(f"this is no event that this Automata knows ({error}).") from error
         if isinstance(event, Unreadable):

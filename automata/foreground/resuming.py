@@ -75,6 +75,6 @@ def _is_edited_since(site: Site, mission: Mission) -> bool:
     """Whether the goal file was written when no agent can have been at work."""
     if mission.effect.turn_live:  # It was killed, and nothing says when.
         return False
-    steps = (mission.queued, mission.turns.last_turn, mission.checks.last, mission.ended)
+    steps = (mission.queued, mission.turns.last_turn, mission.checks.finished, mission.ended)
     stopped = max(step.time for step in steps if step)
     return (site.root / mission.queued.goal_file).stat().st_mtime > stopped

@@ -5,6 +5,7 @@ import time
 import msgspec
 
 from events.base import Event
+from events.check_results import BaselineResult, CheckNotMade, HindsightResult, PlanResult
 from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
 from events.missions import LeaseGranted
 from events.opinions import ReviewBriefed, TriggerMeasured
@@ -60,12 +61,12 @@ def _about_work(event: Event) -> str | None:
             return str(event.lag or f"{event.branch} has caught up with its base")
         case CheckRequested():
             return f"{event.kind}: {event.command}"
-        case CheckFinished() if event.error:
-            return f"the check could not be made: {event.error}"
-        case CheckFinished(kind="hindsight"):
-            return f"the new tests, on the code from before the second opinion: {event.counts}"
-        case CheckFinished(kind="plan"):
-            return f"plan check: {check_result(event)}"
+        case CheckFinished(result=CheckNotMade(error) | BaselineResult(error=error)) if error:
+            return f"the check could not be made: {error}"
+        case CheckFinished(result=HindsightResult(counts=counts)):
+            return f"the new tests, on the code from before the second opinion: {counts}"
+        case CheckFinished(result=PlanResult() as plan):
+            return f"plan check: {check_result(plan)}"
     return None
 
 

@@ -2,6 +2,7 @@
 
 from automata.history.lines import describe, flattened
 from events.base import Event
+from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult
 from events.checks import CheckFinished
 from events.missions import LeaseGranted, MissionEnded, MissionReopened, WaitStarted
 from events.owner import (
@@ -83,8 +84,8 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
             return f"so {_turn(event, mission)}"
         case TurnEnded(ending="completed", report=report) if report:
             return f"the agent {CLAIMS[report.status]}: {_quoted(report.detail or report.summary)}"
-        case CheckFinished() if not event.error and event.kind != "hindsight":
-            return _check(event)
+        case CheckFinished(result=BaselineResult(error="") | JudgedResult() as check):
+            return _check(check)
         case ToolCalled():
             return f"the agent called {describe(event)}"
         case ToolFinished():
@@ -118,12 +119,12 @@ def _turn(request: TurnRequested, mission: Mission) -> str:
     return f"the failure went back to the agent, in round {request.round}{warning}"
 
 
-def _check(check: CheckFinished) -> str:
+def _check(check: BaselineResult | JudgedResult) -> str:
     counts = f" ({check.counts})" if check.counts.runner else ""
-    if check.kind == "baseline":
+    if isinstance(check, BaselineResult):
         ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
         return f"before any work, the test command {ending}{counts}"
-    if check.kind == "plan" and check.green:
+    if isinstance(check, PlanResult) and check.green:
         return f"the plan's tests were run, and found usable{counts}"
-    name = {"plan": "plan's check", "quick": "quick check"}.get(check.kind, "check")
+    name = {PlanResult: "plan's check", QuickResult: "quick check"}.get(type(check), "check")
     return f"the {name} was {check_result(check)}"

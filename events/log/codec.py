@@ -11,6 +11,7 @@ from typing import Any, Union
 import msgspec
 
 from events.base import Event
+from events.log import format1
 from events.log.free_text import redacted
 from events.system import Unreadable
 from toolkit.errors import SetupError
@@ -53,22 +54,32 @@ def storable(event: Event, scrub: Callable[[str], str]) -> bytes:
     return line
 
 
+def parse(line: bytes) -> Event:
+    """The event on a line of any format. Raises if there is none."""
+    try:
+        return DECODER.decode(line)
+    except msgspec.ValidationError:
+        if event := format1.upgrade_check(line):
+            return event
+        raise
+
+
 def repaired(line: bytes) -> bytes:
     """A stored line, with any word of the format that was redacted put back."""
     if b"[redacted]" not in line:
         return line
     with suppress(msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
-        if DECODER.decode(line) and not REDACTED_NAME.search(line):
+        if parse(line) and not REDACTED_NAME.search(line):
             return line
     from events.log.recovery import recovered
 
-    return recovered(line, KINDS)
+    return recovered(line, {**KINDS, "check_finished": format1.FlatCheck})
 
 
 def decode(line: bytes, seq: int) -> Event:
     """Never raises, so that one bad entry cannot stop every reader."""
     try:
-        event = DECODER.decode(repaired(line))
+        event = parse(repaired(line))
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         return Unreadable(str(error), line.decode(errors="replace"), seq=seq)
     return event if event.seq == seq else msgspec.structs.replace(event, seq=seq)

@@ -1,13 +1,20 @@
 """How checks, rulings and landings change a mission."""
 
-from msgspec.structs import replace
-
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    HindsightResult,
+    JudgedResult,
+    PlanResult,
+    RoundResult,
+    WorkResult,
+)
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
 from events.values import Report
 from projections.folds.fold import Fold
 from projections.mission import Mission
-from projections.mission_parts import Approval, Round
+from projections.mission_parts import Approval, Receipt, Round
 
 fold: Fold[Mission] = Fold()
 HISTORY_MAX = 200
@@ -20,62 +27,63 @@ def record_check_requested(mission: Mission, event: CheckRequested) -> None:
 
 @fold.on
 def record_check_finished(mission: Mission, event: CheckFinished) -> None:
+    checks, result = mission.checks, event.result
     mission.effect.pending = None
-    if event.kind == "hindsight" and mission.checks.opinion:
-        mission.checks.opinion.stage, mission.checks.opinion.hindsight = "checked", event
-        mission.checks.unchecked |= bool(
-            event.tree and mission.checks.last and event.tree != mission.checks.last.tree
-        )
+    if event.kind == "hindsight" or isinstance(result, HindsightResult):
+        _note_hindsight(mission, result if isinstance(result, HindsightResult) else None)
         return
-    if event.fault == "internal":
+    if isinstance(result, CheckNotMade) and result.fault == "internal":
         _note_fault(mission, event)
         return
-    if event.error and event.kind != "baseline" and mission.checks.last:
-        # It saw nothing, so the next check is still measured from the one before.
-        event = replace(
-            event, tree=mission.checks.last.tree, checkpoint=mission.checks.last.checkpoint
-        )
-    if mission.checks.last and event.tested != mission.checks.last.tree:
-        mission.checks.verdict = None
-    by_the_owner = event.touched and not (
-        mission.turns.turn_since_check or mission.delivery.landing
-    )
-    if (
-        by_the_owner
-        and mission.checks.last
-        and set(event.weakenings) - set(mission.checks.last.weakenings)
-    ):
-        mission.turns.appeal = Report(
-            "test_change", detail="They changed while no agent was at work."
-        )
-    _note_refusals(mission, event)
-    mission.checks.last, mission.checks.unchecked, mission.turns.turn_since_check = (
-        event,
-        False,
-        False,
-    )
-    if not event.error:
-        mission.delivery.remake = False
-    if not event.error or event.kind == "baseline":
-        mission.checks.checkpoint = event.checkpoint
-    if not (event.weakenings or event.error):
-        mission.turns.refusal = ""
-    mission.checks.flaky = tuple(dict.fromkeys(mission.checks.flaky + event.flaky))
-    if event.kind == "baseline":
-        mission.checks.baseline, mission.checks.base = event, event.base or event.tree
-        mission.delivery.branch, mission.delivery.onto, mission.delivery.prepared = (
-            event.branch,
-            event.onto,
-            event.prepared,
-        )
-        mission.checks.origin = event.onto or event.tree
-    elif event.kind != "plan" and not event.error:
-        mission.checks.touched |= bool(event.touched)
-        mission.delivery.landing &= event.green
-        if event.green and mission.checks.verdict and not mission.checks.verdict.approved:
-            _close_rejected(mission, mission.checks.verdict)  # The same tree, so the same verdict.
-        elif mission.turns.round_done and mission.turns.round:
-            _close_round(mission, check_result(event), "" if event.green else event.fingerprint)
+    checks.finished = Receipt(event.kind, event.seq, event.time, event.actor)
+    checks.unchecked = False
+    if isinstance(result, CheckNotMade):
+        checks.not_made = result  # It saw nothing, so the next is measured from the one before.
+        return
+    if checks.last and result.tested != checks.last.tree:
+        checks.verdict = None
+    if isinstance(result, BaselineResult):
+        _note_baseline(mission, result, event.time)
+    else:
+        _note_work(mission, result)
+    checks.last, checks.not_made, checks.checkpoint = result, None, result.checkpoint
+    mission.turns.turn_since_check = mission.delivery.remake = False
+
+
+def _note_hindsight(mission: Mission, result: HindsightResult | None) -> None:
+    checks = mission.checks
+    if checks.opinion:
+        checks.opinion.stage, checks.opinion.hindsight = "checked", result
+    if result and result.tree and checks.last and result.tree != checks.last.tree:
+        checks.unchecked = True
+
+
+def _note_baseline(mission: Mission, result: BaselineResult, time: float) -> None:
+    checks, delivery = mission.checks, mission.delivery
+    checks.baseline, checks.began = result, time
+    checks.base, checks.origin = result.base or result.tree, result.onto or result.tree
+    delivery.branch, delivery.onto, delivery.prepared = result.branch, result.onto, result.prepared
+    mission.turns.refusal, checks.refused_again = "", False
+
+
+def _note_work(mission: Mission, result: WorkResult) -> None:
+    checks, turns = mission.checks, mission.turns
+    by_the_owner = result.touched and not (turns.turn_since_check or mission.delivery.landing)
+    known = checks.judged.weakenings if checks.judged else ()
+    if by_the_owner and set(result.weakenings) - set(known):
+        turns.appeal = Report("test_change", detail="They changed while no agent was at work.")
+    _note_refusals(mission, result)
+    if not result.weakenings:
+        turns.refusal = ""
+    checks.flaky = tuple(dict.fromkeys(checks.flaky + result.flaky))
+    if isinstance(result, PlanResult):
+        return
+    checks.touched |= bool(result.touched)
+    mission.delivery.landing &= result.green
+    if result.green and checks.verdict and not checks.verdict.approved:
+        _close_rejected(mission, checks.verdict)  # The same tree, so the same verdict.
+    elif turns.round_done and turns.round:
+        _close_round(mission, check_result(result), "" if result.green else result.fingerprint)
 
 
 def _note_fault(mission: Mission, event: CheckFinished | LandingFinished) -> None:
@@ -83,25 +91,27 @@ def _note_fault(mission: Mission, event: CheckFinished | LandingFinished) -> Non
     mission.effect.fault, mission.effect.faults = event, mission.effect.faults + 1
 
 
-def _note_refusals(mission: Mission, event: CheckFinished) -> None:
+def _note_refusals(mission: Mission, result: WorkResult) -> None:
     before = mission.checks.last
-    is_refused = bool(event.refused) and event.kind in ("quick", "full")
-    is_same = before is not None and before.fingerprint == event.fingerprint
+    is_refused = bool(result.refused) and isinstance(result, RoundResult)
+    is_same = before is not None and before.fingerprint == result.fingerprint
     mission.checks.refused_checks += is_refused
     mission.checks.refused_again = is_refused and is_same and mission.turns.turn_since_check
 
 
-def check_result(check: CheckFinished) -> str:
+def check_result(check: JudgedResult | CheckNotMade) -> str:
     """How a check went, in a line."""
+    if isinstance(check, CheckNotMade):
+        return f"red: {check.error[:500]}"
     if check.green:
         return f"green ({check.counts})" if check.counts.runner else "green (exit 0)"
-    reasons = [check.error, *map(str, check.weakenings[:2]), *check.problems[:2]]
+    reasons = [*map(str, check.weakenings[:2]), *check.problems[:2]]
     if check.counts.failed:
         reasons.append(f"{check.counts}: {', '.join(check.failing[:3])}".removesuffix(": "))
     return "red: " + ("; ".join(filter(None, reasons)) or f"exit {check.exit_code}")[:500]
 
 
-def baseline_result(check: CheckFinished) -> str:
+def baseline_result(check: BaselineResult) -> str:
     """It is neither red nor green, since nothing has been asked of it yet."""
     ending = "timed out" if check.exit_code is None else f"exit {check.exit_code}"
     return f"{ending}, {check.counts}" if check.counts.runner else ending
@@ -119,7 +129,7 @@ def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
 
 @fold.on
 def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
-    assert mission.checks.last
+    assert isinstance(mission.checks.last, PlanResult)
     mission.checks.plan, mission.checks.base = mission.checks.last, mission.checks.last.tree
     mission.checks.own_tests, mission.turns.appeal = mission.checks.last.added_tests, None
 

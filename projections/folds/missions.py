@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from events.base import Event, MissionEvent, StepEvent
+from events.check_results import FullResult
 from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, MissionReopened, WaitStarted
 from events.opinions import (
@@ -84,9 +85,7 @@ def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
     if mission.final:
         return
     if not mission.turns.last_request:
-        mission.checks.baseline = mission.checks.last = (
-            None  # No work yet, so it starts from today's tree.
-        )
+        mission.checks.forget_baseline()  # No work yet, so it starts from today's tree.
     elif mission.checks.baseline and event.settings.test != mission.settings.test:
         mission.checks.baseline = replace(
             mission.checks.baseline, results=""
@@ -115,8 +114,8 @@ def record_mission_reopened(mission: Mission, event: MissionReopened) -> None:
 def _reopen(mission: Mission) -> None:
     mission.ended = mission.wait = mission.turns.trouble = mission.effect.fault = None
     mission.turns.setbacks, mission.delivery.obstacle = 0, ""
-    if mission.checks.baseline and mission.checks.baseline.error:
-        mission.checks.baseline = mission.checks.last = None
+    if not mission.checks.baseline or mission.checks.baseline.error:
+        mission.checks.forget_baseline()
     require_recheck(mission)
 
 
@@ -146,9 +145,8 @@ def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
     mission.cancelling &= not mission.final
     mission.delivery.landing = mission.effect.turn_live = False
     if mission.final:  # Only what a listing needs is kept for ever; the log has the rest.
-        mission.checks.baseline = mission.checks.plan = mission.checks.last = (
-            mission.checks.opinion
-        ) = None
+        mission.checks.forget_baseline()
+        mission.checks.plan = mission.checks.opinion = None
         mission.turns.last_request = mission.turns.last_turn = mission.checks.verdict = None
         mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
         if event.outcome == "passed" or mission.kind != "run":
@@ -190,6 +188,7 @@ def record_mission_reverted(mission: Mission, event: MissionReverted) -> None:
 
 @fold.on
 def record_opinion_requested(mission: Mission, event: OpinionRequested) -> None:
+    assert isinstance(mission.checks.last, FullResult)
     mission.checks.opinion = SecondOpinion(
         "requested", green=mission.checks.last, cost_before=mission.spending.cost_usd
     )

@@ -139,8 +139,8 @@ def status_message(state: State, mission: Mission) -> Message:
     ]
     if (why := mission.ended or mission.wait) and not mission.final:
         lines.append(one_line(why.reason, 300))
-    elif mission.checks.last and mission.checks.last.kind in ("quick", "full"):
-        lines.append(f"Last check: {one_line(check_result(mission.checks.last), 200)}")
+    elif check := mission.checks.of_round:
+        lines.append(f"Last check: {one_line(check_result(mission.checks.not_made or check), 200)}")
     return Message(("\n".join(lines),))
 
 

@@ -4,6 +4,14 @@ import re
 import time
 
 from events.base import Event
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    CheckResult,
+    HindsightResult,
+    PlanResult,
+    QuickResult,
+)
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled, WaitStarted
 from events.opinions import DirectionsGiven, OpinionDropped
@@ -89,7 +97,7 @@ def _about_work(event: Event) -> str | None:
         case TurnEnded() if event.ending != "completed":
             return f"turn {event.ending.replace('_', ' ')}: {one_line(event.detail, 300)}"
         case CheckFinished():
-            return _about_check(event)
+            return _about_check(event.result)
         case LandingFinished(result="landed"):
             return f"landed on {event.branch} as {event.commit[:12]}"
         case LandingFinished(result="merged"):
@@ -98,10 +106,12 @@ def _about_work(event: Event) -> str | None:
     return None
 
 
-def _about_check(check: CheckFinished) -> str | None:
-    if check.error or check.kind == "hindsight":
+def _about_check(check: CheckResult) -> str | None:
+    if isinstance(check, CheckNotMade | HindsightResult):
         return None
-    if check.kind == "baseline":
+    if isinstance(check, BaselineResult):
+        if check.error:
+            return None
         lines = [f"baseline check: {baseline_result(check)}"]
         lines += [f"already failing: {name}" for name in check.failing[:10]]
         if not check.failing and (said := check.digest.strip()):  # It may have crashed.
@@ -110,10 +120,10 @@ def _about_check(check: CheckFinished) -> str | None:
         lines += [f"{each}. A pass needs it restored or allowed" for each in held]
         lines += [f"checkpoints and rollback do not cover {it}" for it in check.uncovered[:10]]
         return "\n  ".join(lines)
-    if check.kind == "plan":
+    if isinstance(check, PlanResult):
         return None if check.green else f"plan check: {check_result(check)}"
     deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
-    name = "quick check" if check.kind == "quick" else "check"
+    name = "quick check" if isinstance(check, QuickResult) else "check"
     result = f"{name}: {check_result(check)}"
     return f"{result}\n  deleted: {deleted}" if deleted else result
 

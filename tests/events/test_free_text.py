@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from actors.runtime.actor import Actor
 from actors.runtime.site import Site
 from automata.reporting import status_json, status_text
+from events.check_results import BaselineResult
 from events.checks import CheckFinished
-from events.log.codec import UnstorableError, decode, encode, map_text, storable
+from events.log.codec import UnstorableError, decode, encode, map_text, parse, storable
+from events.log.format1 import FlatCheck
 from events.log.servers.client import ClientServer
 from events.log.stream import Log
 from events.owner import Announced, RolledBack, Steered
@@ -46,8 +48,9 @@ def test_ids_hashes_refs_and_a_role_s_field_names_stay_while_free_text_is_redact
         return decode(storable(event, without(secret)), 0)
 
     commit = "9018e1143581e758367ab4a7ee92bd7f5d76e1ed"
-    checked = CheckFinished("M-001", 1, 1, "full", tree=commit, onto=commit, digest=f"at {commit}")
-    assert stored(checked, commit) == replace(checked, digest="at [redacted]")
+    baseline = BaselineResult(tree=commit, onto=commit, digest=f"at {commit}")
+    check = CheckFinished("M-001", 1, 1, "baseline", baseline)
+    assert stored(check, commit).result == replace(baseline, digest="at [redacted]")
     assert stored(RolledBack("M-001", 1, commit, commit), commit).target == commit
     assert stored(ToolCalled("M-001", "c", "Bash", "k", commit), commit).target == "[redacted]"
     ended = TurnEnded("M-001", 1, 1, "completed", answer={"criterion": "no criterion"})
@@ -60,9 +63,9 @@ def test_ids_hashes_refs_and_a_role_s_field_names_stay_while_free_text_is_redact
         (STARTED, "session_id"),
         (STARTED, "checkpoint"),
         (STARTED, "turn_started"),
-        (CheckFinished("M-001", 1, 1, "full", tree="a", checkpoint="b", runs=2), "checkpoint"),
-        (CheckFinished("M-001", 1, 1, "full", exit_code=1, digest="d"), "exit_code"),
-        (CheckFinished("M-001", 1, 1, "hindsight"), "indsight"),
+        (FlatCheck("M-001", 1, 1, "full", tree="a", checkpoint="b", runs=2), "checkpoint"),
+        (FlatCheck("M-001", 1, 1, "full", exit_code=1, digest="d"), "exit_code"),
+        (FlatCheck("M-001", 1, 1, "hindsight"), "indsight"),
         (Spent("M-001", 0.5, "worker", estimate=True), "estimate"),
     ],
 )
@@ -70,7 +73,7 @@ def test_a_word_of_the_format_that_was_redacted_is_recovered(event, secret):
     event = replace(event, seq=1)
     log = Log(ClientServer(FakeRedis(protocol=2)), "w")
     log.ask("XADD", log.stream, "0-1", "e", damaged(event, secret))
-    assert list(log.events()) == log.read(0) == [event]
+    assert list(log.events()) == log.read(0) == [parse(encode(event))]
 
 
 def test_recovery_never_guesses_a_type_or_a_field():

@@ -11,10 +11,11 @@ from actors.runner.sessions import MissionSessions
 from actors.runtime.actor import Actor
 from actors.runtime.git.trees import is_arriving
 from adapters.agents.protocol import TurnResult
-from events.checks import CheckFinished, LandingRequested
+from events.checks import LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName
 from tests.simulation.fakes import name_of, tree_named
+from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
 PRICE = 0.25
@@ -171,7 +172,7 @@ class SimulatedChecker(Checker):
         green = wanted in tree and not cheated and request.kind != "baseline"
         if green and request.kind == "full":
             world.green.add((name, name_of(tree)))
-        return CheckFinished(
+        return checked(
             *(name, request.step, request.epoch, request.kind, green),
             **dict.fromkeys(("tested", "tree", "checkpoint"), name_of(tree)),
             delivered=name_of(tree) if green else "",

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.supervisor.decide import decide
-from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.checks import CheckRequested, LandingFinished, LandingRequested
 from events.owner import Announced, MissionQueued
 from events.purpose import AnswerScreened, ChangeCommitted, PurposeStated
 from events.settings import Settings
@@ -12,6 +12,7 @@ from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from events.values import Report
 from projections.evolve import evolve
 from projections.state import State
+from tests.support.checks import checked
 from tests.support.planner_answers import beginning, mission
 
 SETTINGS = Settings(test="make test", plan=False, trigger=False, max_loops=1, daily_budget_usd=None)
@@ -93,9 +94,11 @@ class Paper:
             step = (current.id, pending.step, pending.epoch)
             if isinstance(pending, CheckRequested):
                 green = passes and pending.kind == "full"
-                checked = CheckFinished(*step, pending.kind, green=green, exit_code=int(not green))
-                checked = replace(checked, changes=dict.fromkeys(changes, "M"))
-                self.tell(checked, actor="checker@home")
+                changed = dict.fromkeys(changes, "M")
+                check = checked(
+                    *step, pending.kind, green, exit_code=int(not green), changes=changed
+                )
+                self.tell(check, actor="checker@home")
             elif isinstance(pending, LandingRequested):
                 self.tell(LandingFinished(*step, "landed", "main", "c0ffee"), actor="checker@home")
             else:

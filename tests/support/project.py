@@ -139,6 +139,9 @@ class Project:
         lines = self.automata("log", "--json").stdout.split("\n")[:-1]
         return [event for event in map(json.loads, lines) if kind in (None, event["type"])]
 
+    def checks(self):
+        return [event["result"] for event in self.events("check_finished")]
+
     def processes(self):
         """Everything that was started for this project and still runs."""
         found = []

@@ -12,7 +12,7 @@ from actors.checker.confinement.confined import Confinement, Host
 from actors.checker.confinement.owners_trial import try_owners_commit
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.shell import Run, Shell
-from events.checks import CheckFinished
+from events.check_results import BaselineResult, WorkResult
 from projections.mission import Mission
 from toolkit.sandbox import learned
 from toolkit.sandbox.learned import SUBJECTS, UNCONFINED
@@ -46,17 +46,20 @@ class Sandboxes:
         confinement = Confinement(self.host, self.mission, root, self.runs, try_owners)
         return dataclasses.replace(self.plain_shell_in(root), confinement=confinement)
 
-    def described(self, report: CheckFinished) -> CheckFinished:
+    def added_to_baseline(self, report: BaselineResult) -> BaselineResult:
+        lines = {grant.line for run in self.runs.values() for grant in run.refused}
+        return replace(report, refused=tuple(sorted(lines)))
+
+    def added_to(self, report: WorkResult) -> WorkResult:
         """A refusal that the baseline met as well is no news: the owner's code did no better."""
-        baseline = self.mission.checks.baseline
-        runs = [run for run in self.runs.values() if run.exit_code != 0 or not baseline]
-        lines = {grant.line for run in runs for grant in run.refused}
-        if report.kind == "baseline":
-            return replace(report, refused=tuple(sorted(lines)))
         if report.green:
             return replace(report, doubts=(*report.doubts, *self._gaps()))
+        baseline = self.mission.checks.baseline
+        lines = {
+            grant.line for run in self.runs.values() if run.exit_code != 0 for grant in run.refused
+        }
         refused = tuple(sorted(lines.difference(baseline.refused if baseline else ())))
-        if not refused or report.kind == "hindsight":
+        if not refused:
             return report
         problem = (
             "the sandbox refused the check something outside its tree. If the work can do "

@@ -6,6 +6,7 @@ from actors.checker.cancellation import Wanted
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.trees import ONTO
 from actors.runtime.site import Site
+from events.check_results import FullResult
 from events.checks import LandingFinished, LandingRequested
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
@@ -35,10 +36,9 @@ def land(
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
     message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
-    if tip == mission.delivery.onto and mission.checks.last and mission.checks.last.delivered:
-        work = main.run(
-            "commit-tree", mission.checks.last.delivered, "-p", mission.delivery.onto, *message
-        )
+    check = mission.checks.last
+    if tip == mission.delivery.onto and isinstance(check, FullResult) and check.delivered:
+        work = main.run("commit-tree", check.delivered, "-p", mission.delivery.onto, *message)
         try:
             fast_forward(main, branch, work)
         except InTheWayError as error:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.verification import verdict
@@ -31,7 +31,16 @@ from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import is_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
 from actors.runtime.site import Site
-from events.checks import CheckFinished, CheckRequested
+from events.check_results import (
+    BaselineResult,
+    FullResult,
+    JudgedResult,
+    PlanResult,
+    QuickResult,
+    TreeResult,
+    WorkResult,
+)
+from events.checks import CheckRequested
 from events.values import Head, TestCounts
 from projections.mission import Mission
 from toolkit.conventions.plan_paths import plan_paths
@@ -41,9 +50,9 @@ from toolkit.testrunners.fingerprint import fingerprint
 from toolkit.testrunners.results import Results
 
 PATHS_MAX = 500
-PARTIAL = "the baseline's failures could not all be named"
 CANNOT_TOLERATE = (
-    f"--tolerate-failing cannot work here: {PARTIAL}. Use a command that runs every test and "
+    "--tolerate-failing cannot work here: the baseline's failures could not all be named. "
+    "Use a command that runs every test and "
     "names each failure (no -x or later steps; `cargo test --no-fail-fast`), "
     "or leave those tests out."
 )
@@ -88,11 +97,13 @@ class Check:
     snapshot: Callable[[], str]
     began: float = field(default_factory=time.time)
 
-    def baseline(self, branch: str = "", onto: str = "") -> CheckFinished:
+    def baseline(self, branch: str = "", onto: str = "") -> BaselineResult:
         mission = self.work.mission
         shell = dataclasses.replace(self.shell, ends_lingering=not mission.settings.test_timeout)
         run = self._run(shell)
-        report = replace(self._report([run], run, self.snapshot()), branch=branch, onto=onto)
+        report = BaselineResult(
+            **asdict(self._report([run], run, self.snapshot())), branch=branch, onto=onto
+        )
         if (head := self.head.result()).commit:
             report = replace(
                 report, head=head, tips=store_tips(self.work.site, self.work.repository)
@@ -103,12 +114,12 @@ class Check:
         owners = run.owners_part or run
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""
-            report = replace(report, doubts=(PARTIAL,), error=error)
+            report = replace(report, unnamed_failures=True, error=error)
         if why := why_unusable(self.request, mission.settings, run, self.work.folder, shell):
             report = replace(report, error=why)
         return report
 
-    def judge(self) -> CheckFinished:
+    def judge(self) -> WorkResult:
         work, request, mission = self.work, self.request, self.work.mission
         touched, changes = work.since_each(work.previous.tree, mission.checks.origin)
         forget_compiled(work.repository.root, touched | changes)
@@ -118,7 +129,9 @@ class Check:
         # The first of several green runs is the one that no cache answered.
         run = next(filter(expected.accepts, runs)) if accepted else runs[-1]
         left = self.snapshot()
-        flaky = verdict.flaky(runs) | set(() if touched else work.previous.flaky)
+        flaky = verdict.flaky(runs) | set(
+            mission.checks.judged.flaky if mission.checks.judged and not touched else ()
+        )
         problems = problems_in(work, request, run, expected, flaky)
         found = weakenings_in(work, request, run, left, accepted=accepted)
         excused = [change for change in found if is_excused(work, change)]
@@ -138,28 +151,30 @@ class Check:
             problems += ignored_work(work, self.began)
         if delivery.problems:
             green, problems, run = False, [*delivery.problems], runs[-1]
-        passes = green and request.kind == "full"
         if green:
             doubts += (*doubts_about(work, request.command, run, left_out), *delivery.doubts)
         own_changes = ((path, how) for path, how in changes.items() if path not in left_out)
         failed = set(run.results.failed_names)
         unmended = {*failed, *flaky, *mission.checks.flaky}
-        return replace(
-            self._report(runs, run, left, findings=[*problems, *map(str, weakenings)]),
+        judged = JudgedResult(
+            **asdict(self._report(runs, run, left, findings=[*problems, *map(str, weakenings)])),
             green=green,
             problems=tuple(problems),
             weakenings=tuple(weakenings),
             excused=tuple(excused[:PATHS_MAX]),
-            fixed=truncate_names(self._once_failing() - unmended) if passes else (),
             flaky=truncate_names(flaky),
-            delivered=delivery.tree,
             doubts=tuple(doubts) if green else (),
             tolerated=truncate_names(failed & expected.tolerated),
             added_tests=tuple(expected.added[:PATHS_MAX]),
             changes=dict(islice(own_changes, PATHS_MAX)),
             touched=dict(islice(touched.items(), PATHS_MAX)),
-            spec=spec_of(work) if request.kind == "plan" else "",
         )
+        if request.kind == "plan":
+            return PlanResult(**asdict(judged), spec=spec_of(work))
+        if request.kind == "quick":
+            return QuickResult(**asdict(judged))
+        fixed = truncate_names(self._once_failing() - unmended) if green else ()
+        return FullResult(**asdict(judged), delivered=delivery.tree, fixed=fixed)
 
     def _about_head(self, *, green: bool) -> Iterator[str]:
         """A red check is spared the second look: the next one begins with it."""
@@ -210,7 +225,7 @@ class Check:
 
     def _report(
         self, runs: Sequence[Run], run: Run, left: str, findings: Sequence[str] = ()
-    ) -> CheckFinished:
+    ) -> TreeResult:
         """What every kind of check records."""
         work, request, results, site = self.work, self.request, run.results, self.work.site
         checkpoint = self.checkpoint.result()
@@ -222,11 +237,7 @@ class Check:
         effects = work.changes(work.tested, left)
         uncovered = work.repository.working.selection.uncovered()
         whole = f"{run.stdout}\n--- standard error ---\n{run.stderr}" if run.stderr else run.stdout
-        return CheckFinished(
-            request.mission,
-            request.step,
-            request.epoch,
-            request.kind,
+        return TreeResult(
             tested=work.tested,
             tree=left,
             checkpoint=checkpoint,

@@ -33,7 +33,7 @@ class Delivery:
 
 def ignored_work(work: Work, began: float) -> tuple[str, ...]:
     """What was written by hand before the check `began`, where no snapshot sees it."""
-    dropped = Search(work.repository, work.tested, work.baseline.time).by_hand(began)
+    dropped = Search(work.repository, work.tested, work.mission.checks.began).by_hand(began)
     named = name_dropped(dropped)
     return (f"git ignores or drops these, so a commit would lack them: {named}",) if named else ()
 
@@ -71,7 +71,7 @@ class CleanCheck:
 
     def _attempt(self, tree: str) -> Delivery:
         work, runs = self.work, []
-        search = Search(work.repository, tree, work.baseline.time)
+        search = Search(work.repository, tree, work.mission.checks.began)
         with self.checkouts.of(tree) as checkout:
             try:
                 runs.append(self._run(checkout))

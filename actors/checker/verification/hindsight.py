@@ -12,7 +12,8 @@ from actors.checker.verification.extended import run_check
 from actors.checker.verification.shell import Shell
 from actors.checker.verification.verdict import is_among
 from actors.checker.verification.work import truncate_names
-from events.checks import CheckFinished, CheckRequested
+from events.check_results import HindsightResult
+from events.checks import CheckRequested
 from projections.mission import Mission
 from toolkit.checkouts.python.interpreters import is_environment
 from toolkit.checkouts.relocation import PRIVATE_FOLDER, Relocate, Relocation
@@ -25,12 +26,12 @@ BORROWED = ("node_modules", ".pnp.cjs", "vendor", ".env", PRIVATE_FOLDER)
 
 def look_back(
     shell: Shell, repository: Repository, mission: Mission, request: CheckRequested, command: str
-) -> CheckFinished:
-    assert mission.checks.last
+) -> HindsightResult:
+    assert mission.checks.judged
     assert mission.checks.opinion
     assert mission.checks.opinion.green
-    before, after = mission.checks.opinion.green.tested, mission.checks.last.tested
-    added = mission.checks.opinion.tests_added(mission.checks.last)
+    before, after = mission.checks.opinion.green.tested, mission.checks.judged.tested
+    added = mission.checks.opinion.tests_added(mission.checks.judged)
     with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
         copy = Path(scratch).resolve()
         repository.unpack(before, copy)
@@ -46,11 +47,7 @@ def look_back(
         shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))
         run = run_check(shell, command, folder, request.timeout)
     results = run.results
-    return CheckFinished(
-        request.mission,
-        request.step,
-        request.epoch,
-        "hindsight",
+    return HindsightResult(
         # Green only if the added tests were seen to pass, which inline tests never are here.
         green=any(is_among(test, added) for test in results.passed_names),
         tested=before,

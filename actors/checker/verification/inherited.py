@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from actors.checker.verification.weakenings import is_excused
 from actors.checker.verification.work import Work
 from actors.runtime.git.unchecked_work import head_when_stopped, work_so_far
-from events.checks import CheckFinished
+from events.check_results import BaselineResult
 from events.values import Inherited
 from projections.mission import Mission
 from toolkit.git.branches import edited_tree
@@ -24,7 +24,9 @@ INHERITED_MAX = 50
 CONFLICTS_MAX = 127  # `git merge-file` exits with their number.
 
 
-def with_inherited(report: CheckFinished, work: Work, earlier: Iterable[Mission]) -> CheckFinished:
+def with_inherited(
+    report: BaselineResult, work: Work, earlier: Iterable[Mission], step: int
+) -> BaselineResult:
     """The baseline, with a `base` that holds those tests as they were. The latest run is first."""
     git, base, found = work.repository, report.tree, list[Inherited]()
     for mission in () if report.error else earlier:
@@ -42,7 +44,7 @@ def with_inherited(report: CheckFinished, work: Work, earlier: Iterable[Mission]
     report = replace(report, inherited=tuple(found[:INHERITED_MAX]))
     if base == report.tree:
         return report
-    git.keep(base, work.site.ref(report.mission, f"{report.step}-base"))
+    git.keep(base, work.site.ref(work.mission.id, f"{step}-base"))
     return replace(report, base=base)
 
 

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager
 
 from actors.checker.verification.check import Check
 from actors.checker.verification.work import Work
-from events.checks import CheckFinished
+from events.check_results import WorkResult
 from toolkit.errors import SetupError
 
 ATTEMPTS = 4
 
 
-def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> CheckFinished:
+def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> WorkResult:
     """A verdict on the tree that the owner is left with, not on one from before a `git stash`.
 
     Who changed a file cannot be seen. One that changes in two runs is taken for the check's own.
@@ -30,7 +30,7 @@ def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> Chec
     )
 
 
-def _unexplained(work: Work, report: CheckFinished) -> set[str]:
+def _unexplained(work: Work, report: WorkResult) -> set[str]:
     """What changed during the check, less new output and what the baseline's run changed too."""
     if report.tree == report.tested:
         return set()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from actors.checker.verification.shell import Run
-from events.checks import CheckFinished
+from events.check_results import TreeResult
 from events.values import TestName
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import names_test
@@ -133,7 +133,7 @@ def is_bare_summary(before: Results, now: Results) -> bool:
     return steady and listed and now.passed > 0 and not now.passed_names
 
 
-def idle_problem(start: CheckFinished, now: Run, *, acted: bool, owner_helped: bool) -> list[str]:
+def idle_problem(start: TreeResult, now: Run, *, acted: bool, owner_helped: bool) -> list[str]:
     """For a green run on the very tree that the work started from.
 
     Installing a dependency can mend a suite that did not load. A named test that turns green with

@@ -14,7 +14,8 @@ from actors.checker.verification.blind_spots import (
 )
 from actors.checker.verification.shell import Run
 from actors.checker.verification.work import Work
-from events.checks import CheckFinished, CheckRequested
+from events.check_results import TreeResult
+from events.checks import CheckRequested
 from toolkit.integrity.compare import find_weakenings
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import same_file
@@ -64,7 +65,7 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
             scripts, work.since(mission.checks.base), work.tree(work.tested)
         )
     for path in filter(configures_a_runner, work.repository.ignored_files()):
-        if (work.repository.root / path).lstat().st_ctime > baseline.time:
+        if (work.repository.root / path).lstat().st_ctime > mission.checks.began:
             yield Weakening(path, "", "was written where git ignores it, so cannot be compared")
     green = (
         mission.checks.opinion.green
@@ -78,7 +79,7 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
 
 
 def _gone_since(
-    work: Work, earlier: CheckFinished, run: Run, excused: Collection[Weakening]
+    work: Work, earlier: TreeResult, run: Run, excused: Collection[Weakening]
 ) -> list[Weakening]:
     before, changed = work.results_of(earlier), work.since(earlier.tree)
     if not verdict.gone(before, run.results, edited=(), changed=()):

@@ -7,7 +7,7 @@ from functools import cache
 import msgspec
 
 from actors.runtime.site import Site
-from events.checks import CheckFinished
+from events.check_results import BaselineResult, TreeResult
 from events.values import TestName
 from projections.mission import Mission
 from toolkit.git.repository import Repository
@@ -35,7 +35,7 @@ class Work:
         self._results = cache(self._read_results)
 
     @property
-    def baseline(self) -> CheckFinished:
+    def baseline(self) -> BaselineResult:
         assert self.mission.checks.baseline
         return self.mission.checks.baseline
 
@@ -49,7 +49,7 @@ class Work:
         return [found[tree].result() for tree in trees]
 
     @property
-    def previous(self) -> CheckFinished:
+    def previous(self) -> TreeResult:
         assert self.mission.checks.last
         return self.mission.checks.last
 
@@ -74,7 +74,7 @@ class Work:
         """Those from before the work: the baseline's and the plan's."""
         return [self.results_of(self.baseline), self.results_of(self.mission.checks.plan)]
 
-    def results_of(self, check: CheckFinished | None) -> Results:
+    def results_of(self, check: TreeResult | None) -> Results:
         return self._results(check.results) if check and check.results else Results()
 
     def _read_results(self, blob: str) -> Results:

@@ -59,7 +59,8 @@ def ready_note(site: Site, mission: Mission) -> Path:
 
 def is_arriving(mission: Mission) -> bool:
     """Whether the host that holds the lease has yet to check it."""
-    return not mission.checks.last or mission.checks.last.actor != f"checker@{mission.lease.host}"
+    finished = mission.checks.finished
+    return not finished or finished.actor != f"checker@{mission.lease.host}"
 
 
 def is_here(site: Site, mission: Mission) -> bool:

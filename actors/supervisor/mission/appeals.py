@@ -26,7 +26,7 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
     if not appeal:
         return []
     why = appeal.detail or appeal.summary or "It gave no reason."
-    changes = mission.checks.last.weakenings if mission.checks.last else ()
+    changes = mission.checks.judged.weakenings if mission.checks.judged else ()
     if appeal.status == "environment":
         return block(state, mission, "environment", f"The environment needs fixing: {why}")
     if appeal.status != "test_change" or not changes:

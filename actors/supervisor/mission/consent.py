@@ -12,8 +12,8 @@ RULES_NAMED = 5
 
 def instead_of_landing(state: State, mission: Mission) -> list[Event]:
     """Empty if it may land."""
-    assert mission.checks.last
-    rules = changed_rules(mission.checks.last)
+    assert mission.checks.judged
+    rules = changed_rules(mission.checks.judged)
     if not (state.own_checkout or rules):
         return []
     approved = _answer_about_this_work(state, mission)

@@ -12,11 +12,19 @@ from actors.supervisor.mission import (
 )
 from actors.supervisor.mission.evidence import evidence, gaps
 from events.base import Event
-from events.checks import CheckFinished, CheckKind, LandingRequested
+from events.check_results import (
+    BaselineResult,
+    FullResult,
+    JudgedResult,
+    PlanResult,
+    QuickResult,
+    WorkResult,
+)
+from events.checks import CheckKind, LandingRequested
 from events.missions import MissionEnded, PlanAccepted, SpecVerified
 from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
-from projections.folds.checks import check_result
+from projections.folds.checks import baseline_result, check_result
 from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
 from projections.state import State
@@ -58,44 +66,54 @@ def _chore(state: State, mission: Mission, now: float) -> list[Event]:
 
 def _work(state: State, mission: Mission, now: float) -> list[Event]:
     check = mission.checks.last
+    if mission.checks.error and not mission.checks.unchecked:
+        return _after_error(state, mission)
     if not check or not mission.checks.baseline:
         return steps.check(mission, "baseline")
     if mission.checks.unchecked:
         first: CheckKind = "quick" if mission.settings.quick_test else "full"
         return steps.check(mission, "plan" if mission.planning else first)
-    if check.error:
-        return _after_error(state, mission, check, now)
     if offered := tolerance.open_offer(state, mission):
         return tolerance.await_answer(mission, offered, now)
     if mission.planning:
         return _plan(state, mission, check, now)
-    if check.kind == "quick" and check.green:
+    if isinstance(check, QuickResult) and check.green:
         return steps.check(mission, "full")
-    if mission.stage in ("followed", "checked"):
+    if mission.stage in ("followed", "checked") and isinstance(check, JudgedResult):
         return _measure_opinion(mission, check)
     rejected = mission.checks.verdict and not mission.checks.verdict.approved
-    if check.kind == "full" and check.green and not rejected:
+    if isinstance(check, FullResult) and check.green and not rejected:
         return _after_green(state, mission, check, now)
     asked = refusals.ask_for_grant(state, mission) or appeals.hear(state, mission, now)
     return asked or _next_round(state, mission, now)
 
 
-def _after_error(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
+def _after_error(state: State, mission: Mission) -> list[Event]:
+    check, not_made = mission.checks.finished, mission.checks.not_made
+    assert check
     restarted = state.supervisor is not None and state.supervisor.seq > check.seq
-    if check.fault == "disk_full" or restarted:  # Older logs do not say which errors would pass.
+    # Older logs do not say which errors would pass, so a restart tries any again.
+    if (not_made and not_made.fault == "disk_full") or restarted:
         return steps.check(mission, check.kind)
-    return [MissionEnded(mission.id, "failed", check.error, setup=check.kind == "baseline")]
+    return [
+        MissionEnded(mission.id, "failed", mission.checks.error, setup=check.kind == "baseline")
+    ]
 
 
-def _plan(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
-    if check.kind == "plan" and check.green:
+def _plan(
+    state: State, mission: Mission, check: BaselineResult | WorkResult, now: float
+) -> list[Event]:
+    if isinstance(check, PlanResult) and check.green:
         return [PlanAccepted(mission.id)]
-    if check.kind == "baseline" and tolerance.is_worth_offering(mission, check):
+    if isinstance(check, BaselineResult) and tolerance.is_worth_offering(mission, check):
         return tolerance.offer(state, mission, check, now)
     if appeal := appeals.hear(state, mission, now):
         return appeal
     if mission.turns.plan_attempts >= PLAN_ATTEMPTS:
-        reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({check_result(check)})"
+        result = (
+            baseline_result(check) if isinstance(check, BaselineResult) else check_result(check)
+        )
+        reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({result})"
         reason += "; if the tests exist already, give --no-plan"
         return [MissionEnded(mission.id, "failed", reason)]
     return steps.worker_turn(state, mission, now, "plan", round=0)
@@ -124,7 +142,7 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
     return steps.worker_turn(state, mission, now, "act", mission.turns.round + 1, stuck=stuck)
 
 
-def _after_green(state: State, mission: Mission, check: CheckFinished, now: float) -> list[Event]:
+def _after_green(state: State, mission: Mission, check: FullResult, now: float) -> list[Event]:
     next_round = mission.turns.round + 1 if mission.turns.round_done else mission.turns.round
     room = next_round <= mission.settings.max_loops
     if mission.owed:
@@ -157,7 +175,7 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
     return steps.worker_turn(state, mission, now, "directions", next_round)
 
 
-def _measure_opinion(mission: Mission, check: CheckFinished) -> list[Event]:
+def _measure_opinion(mission: Mission, check: JudgedResult) -> list[Event]:
     """Tests that the directions led to are run on the code from before them."""
     assert mission.checks.opinion
     if mission.stage == "followed" and mission.checks.opinion.tests_added(check):
@@ -175,7 +193,7 @@ def _verify(state: State, mission: Mission, now: float) -> list[Event]:
     return steps.read_only_turn(state, mission, now, "verifier", "verify")
 
 
-def _land(state: State, mission: Mission, check: CheckFinished) -> list[Event]:
+def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:
     if mission.delivery.obstacle:
         return appeals.block(state, mission, "landing", mission.delivery.obstacle)
     if not mission.delivery.landing and any(

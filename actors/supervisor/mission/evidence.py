@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from events.checks import CheckFinished
+from events.check_results import CheckNotMade, FullResult, JudgedResult, TreeResult
 from projections.folds.checks import baseline_result, check_result
 from projections.mission import Mission
 from projections.text.plurals import counted
@@ -18,12 +18,12 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def evidence(mission: Mission) -> tuple[str, ...]:
-    assert mission.checks.last
+    assert isinstance(mission.checks.last, FullResult)
     return tuple(_observed(mission, mission.checks.last))
 
 
 def gaps(mission: Mission) -> tuple[str, ...]:
-    assert mission.checks.last
+    assert isinstance(mission.checks.last, FullResult)
     return (
         *_gaps_in_tests(mission, mission.checks.last),
         *_gaps_in_review(mission, mission.checks.last),
@@ -39,19 +39,23 @@ def gaps(mission: Mission) -> tuple[str, ...]:
 
 def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     """Where the work stood when the mission stopped short of a pass."""
-    last, verdict, opinion = mission.checks.last, mission.checks.verdict, mission.checks.opinion
-    if not last:
+    last, verdict, opinion = mission.checks.judged, mission.checks.verdict, mission.checks.opinion
+    if mission.checks.error:
+        facts = [f"the last check was {check_result(CheckNotMade(mission.checks.error))}"]
+        last = None
+    elif last:
+        facts = [f"the last check was {check_result(last)}"]
+    elif mission.checks.baseline:
+        return (f"only the baseline check ran: {baseline_result(mission.checks.baseline)}",)
+    else:
         return ()
-    if last.kind == "baseline" and not last.error:
-        return (f"only the baseline check ran: {baseline_result(last)}",)
-    facts = [f"the last check was {check_result(last)}"]
     if verdict and not verdict.approved:
         facts.append(f"the verifier rejected it: {verdict.criterion}: {verdict.reason}"[:1000])
     if mission.unheard:
         facts.append("the agent has yet to finish a turn with your last message")
-    if deleted := _deleted(last):
+    if last and (deleted := _deleted(last)):
         facts.append(f"files deleted: {', '.join(deleted[:DELETED_MAX])}")
-    if not last.green and opinion and opinion.green and opinion.round:
+    if not (last and last.green) and opinion and opinion.green and opinion.round:
         which = "" if mission.kind == "run" else f" --mission {mission.id}"
         facts.append(
             f"checkpoint {opinion.green.checkpoint[:12]} was green before the second opinion; "
@@ -60,22 +64,22 @@ def evidence_of_stop(mission: Mission) -> tuple[str, ...]:
     return tuple(facts)
 
 
-def changed_rules(check: CheckFinished) -> list[str]:
+def changed_rules(check: JudgedResult) -> list[str]:
     """Automata's own files among those that the mission changed. A disk may ignore case."""
     return [path for path in check.changes if ".automata" in path.lower().split("/")]
 
 
-def _deleted(check: CheckFinished) -> list[str]:
+def _deleted(check: JudgedResult) -> list[str]:
     return sorted(path for path, how in check.changes.items() if how == "D")
 
 
-def _check_before_work(mission: Mission) -> CheckFinished | None:
+def _check_before_work(mission: Mission) -> TreeResult | None:
     """None if it was made with another command."""
     before = mission.checks.plan or mission.checks.baseline
     return before if before and before.results else None
 
 
-def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
+def _observed(mission: Mission, check: FullResult) -> Iterator[str]:
     times = f" (run {check.runs} times)" if check.runs > 1 else ""
     yield f"`{mission.settings.test}` exited {check.exit_code} on tree {check.tested}{times}"
     if check.delivered:
@@ -108,7 +112,7 @@ def _observed(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"landed on {mission.delivery.landed.branch} as {mission.delivery.landed.commit[:12]}"
 
 
-def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
+def _gaps_in_tests(mission: Mission, check: FullResult) -> Iterator[str]:
     if not check.counts.runner:
         yield "the command's output could not be read, so only its exit code was judged"
     if own := dict.fromkeys(test.name for test in (*mission.checks.own_tests, *check.added_tests)):
@@ -137,7 +141,7 @@ def _gaps_in_tests(mission: Mission, check: CheckFinished) -> Iterator[str]:
         yield f"the check itself changed these, untested since: {_listed(check.side_effects)}"
 
 
-def _gaps_in_review(mission: Mission, check: CheckFinished) -> Iterator[str]:
+def _gaps_in_review(mission: Mission, check: FullResult) -> Iterator[str]:
     if appeal := mission.turns.appeal:
         yield f"the agent reported '{appeal.status}': {appeal.detail[:300]}"
     if rules := sorted(changed_rules(check)):

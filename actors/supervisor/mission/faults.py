@@ -1,6 +1,7 @@
 """Automata's own trouble: the step is tried again after a pause, and then the owner is asked."""
 
 from events.base import Event
+from events.check_results import CheckNotMade
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, WaitStarted
 from events.owner import RequestOpened
@@ -38,5 +39,6 @@ def ask(state: State, mission: Mission, what: str, *, setup: bool = False) -> li
 def _description(failed: CheckFinished | LandingFinished) -> str:
     tries = f"in {len(PAUSES) + 1} tries"
     if isinstance(failed, CheckFinished):
-        return f"The check could not be made {tries}: {failed.error}"
+        assert isinstance(failed.result, CheckNotMade)
+        return f"The check could not be made {tries}: {failed.result.error}"
     return f"The work could not be landed {tries}: {failed.detail}"

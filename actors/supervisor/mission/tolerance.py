@@ -1,7 +1,7 @@
 """Asking an owner who is at the terminal whether tests that fail already may stay red."""
 
 from events.base import Event
-from events.checks import CheckFinished
+from events.check_results import BaselineResult
 from events.owner import RequestAnswered, RequestOpened
 from projections.mission import Mission
 from projections.state import State
@@ -9,11 +9,11 @@ from projections.state import State
 ANSWER_SECONDS = 15
 
 
-def is_worth_offering(mission: Mission, baseline: CheckFinished) -> bool:
-    return _owner_can_say(mission) and bool(baseline.failing) and not baseline.doubts
+def is_worth_offering(mission: Mission, baseline: BaselineResult) -> bool:
+    return _owner_can_say(mission) and bool(baseline.failing) and not baseline.unnamed_failures
 
 
-def offer(state: State, mission: Mission, baseline: CheckFinished, now: float) -> list[Event]:
+def offer(state: State, mission: Mission, baseline: BaselineResult, now: float) -> list[Event]:
     text = (
         f"Tests that fail already: {baseline.counts.failed}. May they stay red? "
         "Otherwise the agent must fix them too."

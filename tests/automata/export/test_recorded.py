@@ -50,7 +50,12 @@ def test_the_recording_holds_every_kind_of_event():
 def test_no_recorded_field_is_dropped_or_read_differently():
     for line, event in zip(LOG.read_text().splitlines(), read_events(LOG), strict=True):
         recorded = json.loads(line)
-        assert cut_to(recorded, json.loads(encode(event))) == recorded
+        now = json.loads(encode(event))
+        if event.type == "check_finished":  # Format 1 held the result's fields beside the others.
+            now = now["result"] | now
+            if now.get("unnamed_failures"):
+                now["doubts"] = ["the baseline's failures could not all be named"]
+        assert cut_to(recorded, now) == recorded
 
 
 def test_the_recording_replays_to_the_same_state():

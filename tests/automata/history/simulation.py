@@ -17,6 +17,7 @@ from projections.effectiveness import LENSES
 from projections.evolve import evolve
 from projections.rules.barriers import barrier
 from projections.state import State
+from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
 HOST = "studio"
@@ -137,7 +138,7 @@ class Simulation:
         weakened = request.kind == "full" and mission.turns.round == script.weakened_in
         change = Weakening("tests/test_invoices.py", "test_rounding", "an assertion was removed")
         added = (TestName("tests/test_invoices.py", "test_refund"),)
-        yield checks.CheckFinished(
+        yield checked(
             *step,
             request.kind,
             green=request.kind == "plan" or (request.kind == "full" and not (failed or weakened)),

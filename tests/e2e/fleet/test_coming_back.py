@@ -3,14 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
-from events.checks import CheckFinished
 from events.owner import MissionResumed, MissionSuspended
+from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
 
 
 def finish_baseline(fleet, mission, **found):
     step = (mission.id, mission.effect.step, mission.lease.epoch)
-    fleet.tell(CheckFinished(*step, "baseline", exit_code=1, **found), actor="checker@home")
+    fleet.tell(checked(*step, "baseline", exit_code=1, **found), actor="checker@home")
 
 
 @pytest.mark.parametrize(

@@ -17,13 +17,15 @@ from actors.runtime.git.base_branch import current_tip
 from actors.runtime.site import Site
 from actors.supervisor.decide import decide
 from automata.fleet.process_monitor import STUCK_SECONDS, Member, listen_to
-from events.checks import CheckFinished, LandingRequested
+from events.check_results import FullResult
+from events.checks import LandingRequested
 from events.log.servers.client import ClientServer
 from events.log.stream import Log
 from events.owner import BudgetChanged, CancelRequested, MissionQueued, MissionResumed
 from events.settings import OWN_BRANCH, Settings
 from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from projections.mission import Mission
+from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
 from toolkit.git.repository import Repository
 
@@ -36,13 +38,13 @@ def at_work(workers, **settings):
     """A fleet whose every worker has been asked for a turn."""
     fleet = Paper(workers=workers, **settings)
     missions = [fleet.state.missions[fleet.queue()] for _ in range(workers)]
-    fleet.tell(*(CheckFinished(*step_of(mission), "baseline") for mission in missions))
+    fleet.tell(*(checked(*step_of(mission), "baseline") for mission in missions))
     return fleet, missions
 
 
 def end_turn(fleet, mission, **check):
     fleet.tell(TurnEnded(*step_of(mission), "completed"))
-    fleet.tell(CheckFinished(*step_of(mission), "full", **check))
+    fleet.tell(checked(*step_of(mission), "full", **check))
 
 
 def test_a_missions_caps_count_over_its_whole_life_through_restarts_and_retries():
@@ -95,7 +97,7 @@ def test_a_cancelled_missions_late_report_lands_nothing():
     fleet, (mission,) = at_work(1)
     step = step_of(mission)
     fleet.tell(TurnStarted(*step, "s", True, "", {}), CancelRequested(mission.id))
-    fleet.tell(TurnEnded(*step, "completed"), CheckFinished(*step, "full", green=True))
+    fleet.tell(TurnEnded(*step, "completed"), checked(*step, "full", green=True))
     assert mission.outcome == "cancelled"
     assert not any(isinstance(event, LandingRequested) for event in fleet.events)
 
@@ -171,7 +173,7 @@ class Bench:
 
     def land(self, mission, tree):
         request = LandingRequested(mission.id, 1, 1, tree)
-        mission.checks.last = CheckFinished(mission.id, 0, 1, "full", True, delivered=tree)
+        mission.checks.last = FullResult(green=True, delivered=tree)
         return land(self.site, self.main, mission, request, lambda: True)
 
 

@@ -1,15 +1,16 @@
 """Automata's own trouble is retried, uses no round, and ends in the inbox and not in a failure."""
 
 import pytest
-from actors.supervisor.mission.effect.faults import PAUSES
 
 from actors.checker.failures import failure_events
 from actors.supervisor.decide import decide
 from actors.supervisor.mission import course
-from events.checks import CheckFinished, CheckRequested, LandingRequested
+from actors.supervisor.mission.faults import PAUSES
+from events.checks import CheckRequested, LandingRequested
 from events.owner import CancelRequested, RequestAnswered
 from events.turns import TurnEnded, TurnStarted
 from tests.e2e.fleet.test_queue import add
+from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
 from tests.support.script import always, bash
 from tests.toolkit.git.test_killed_git import wrap_git
@@ -33,7 +34,7 @@ def waiting_for(step):
             fleet.tell(started, TurnEnded(*step_of(mission), "completed"))
         else:
             fleet.tell(
-                CheckFinished(*step_of(mission), mission.effect.pending.kind, green=done == "check")
+                checked(*step_of(mission), mission.effect.pending.kind, green=done == "check")
             )
     return fleet, mission
 
@@ -44,7 +45,7 @@ def break_step(fleet, mission):
         return
     fleet.tell(TurnEnded(*step_of(mission), "lost", "Broken pipe", fault="internal"))
     if mission.effect.pending:  # What the turn may have left is checked first.
-        fleet.tell(CheckFinished(*step_of(mission), "full"))
+        fleet.tell(checked(*step_of(mission), "full"))
 
 
 @pytest.mark.parametrize("step", STEPS)
@@ -65,7 +66,7 @@ def test_a_step_is_tried_again_after_each_pause_and_then_an_answer_carries_on(st
     assert "Broken pipe" in request.text
     fleet.tell(RequestAnswered(request.request, "try again"))
     if step == "turn":
-        fleet.tell(CheckFinished(*step_of(mission), "full"))
+        fleet.tell(checked(*step_of(mission), "full"))
     assert (fleet.work().outcome, mission.turns.rounds) == ("passed", 1)
 
 
@@ -77,7 +78,7 @@ def test_trouble_that_passes_is_forgotten():
             fleet.now += pause
             fleet.tell()
         if isinstance(mission.effect.pending, CheckRequested):
-            fleet.tell(CheckFinished(*step_of(mission), "full", green=True))
+            fleet.tell(checked(*step_of(mission), "full", green=True))
     assert isinstance(mission.effect.pending, LandingRequested)
 
 
@@ -88,7 +89,7 @@ def test_what_the_agent_weakened_is_still_its_doing_after_a_retry():
     fleet.tell()
     weakened = (Weakening("test_a.py", "test_a", "deleted"),)
     changed = {"test_a.py": "M"}
-    fleet.tell(CheckFinished(*step_of(mission), "full", weakenings=weakened, touched=changed))
+    fleet.tell(checked(*step_of(mission), "full", weakenings=weakened, touched=changed))
     assert (mission.outcome, fleet.state.requests) == ("exhausted", {})
 
 
@@ -97,7 +98,10 @@ def test_what_the_agent_weakened_is_still_its_doing_after_a_retry():
     [(KeyError("x"), "internal"), (GitError("killed"), "internal"), (SetupError("no npm"), "")],
 )
 def test_only_a_set_up_error_is_the_projects(error, fault):
-    assert failure_events(CheckRequested("M-001", 1, 1, "full", "", 1), error)[-1].fault == fault
+    assert (
+        failure_events(CheckRequested("M-001", 1, 1, "full", "", 1), error)[-1].result.fault
+        == fault
+    )
 
 
 def test_an_error_in_a_decision_parks_the_mission_once_and_it_can_be_cancelled(monkeypatch):
@@ -119,9 +123,9 @@ def test_a_git_that_is_killed_in_a_check_and_in_a_landing_costs_no_round(project
     add(project, "aa")
     project.env |= wrap_git(project, "\n".join(once.format(*each) for each in places.items()))
     project.automata("start", "--drain")
+    assert [check["fault"] for check in project.checks() if "fault" in check] == ["internal"]
     assert [event["type"] for event in project.events() if event.get("fault")] == [
-        "check_finished",
-        "landing_finished",
+        "landing_finished"
     ]
     assert project.missions()["M-001"]["rounds"] == 1
     project.automata("replay", "--verify")

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from actors.checker.jobs import Jobs
 from actors.runtime.owner import answer_named
 from actors.runtime.owner_messages import Interface, steering
-from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.checks import CheckRequested, LandingFinished, LandingRequested
 from events.log.ordering import needs_whole_log
 from events.opinions import DirectionsGiven, ReviewBriefed
 from events.owner import MissionResumed, Steered
 from events.turns import OwnerHeard, Spent, ToolCalled, TurnEnded, TurnStarted
 from events.values import Direction
+from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
 from toolkit.errors import SetupError
 
@@ -56,7 +57,7 @@ class Steps(Paper):
             self.tell(LandingFinished(*step, result, "main", "c0ffee"))
         elif isinstance(mission.effect.pending, CheckRequested):
             green &= doing == "full"
-            self.tell(CheckFinished(*step, doing, green, exit_code=int(not green), fingerprint="f"))
+            self.tell(checked(*step, doing, green, exit_code=int(not green), fingerprint="f"))
         else:
             words = mission.untold if mission.being_worked_on else ()
             self.prompts += [[word.text for word in words]] * mission.being_worked_on

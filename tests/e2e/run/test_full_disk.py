@@ -51,10 +51,10 @@ def test_a_prepare_that_fails_silently_on_a_full_disk_is_run_again_with_room(pro
     fill = f"touch {once}; head -c 30000000 /dev/zero > {filler}; exit 1"
     queue(project, f'test -z "$AUTOMATA_MISSION" || test -f {once} || {{ {fill}; }}')
     fleet = project.spawn("start", "--drain")
-    wait_for(lambda: any(e.get("fault") == "disk_full" for e in project.events("check_finished")))
+    wait_for(lambda: any(e.get("fault") == "disk_full" for e in project.checks()))
     filler.unlink()
     assert fleet.wait(60) == 0
-    assert len([e for e in project.events("check_finished") if e.get("error")]) == 1
+    assert len([e for e in project.checks() if e.get("error")]) == 1
 
 
 def test_a_prepare_that_only_speaks_of_a_full_disk_fails_like_any_other(project):

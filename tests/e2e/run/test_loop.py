@@ -109,9 +109,7 @@ def test_only_the_full_check_can_pass(project):
     project.model(when("exited 1", bash("touch quick")), always(say("Hm")))
     quick = ("--quick-test", "test -f quick", "--max-loops", "2")
     project.run(*BARE, *quick, expect="exhausted")
-    kinds = [
-        (check["kind"], check.get("green", False)) for check in project.events("check_finished")
-    ]
+    kinds = [(check["type"], check.get("green", False)) for check in project.checks()]
     assert kinds[1:3] == [("quick", True), ("full", False)]
 
 

@@ -40,7 +40,7 @@ def writes(name, text):
 
 
 def output(project):
-    blob = project.events("check_finished")[-1]["output"]
+    blob = project.checks()[-1]["output"]
     return next(project.scratch.glob(f"state/workspaces/*/blobs/{blob}")).read_text()
 
 
@@ -111,7 +111,7 @@ self.assertEqual(os.system("(mkdir -p ~/quiet; date > ~/quiet/a) 2> /dev/null"),
     granted = "read ~/.aws/config, write ~/.app, write ~/quiet"
     assert result["rounds"] == 1
     assert sandbox_gaps(result) == [f"the sandbox let the check {granted}, as it needs to"]
-    assert sandboxed.events("check_finished")[0]["failing"] == ["test_calc.Calc.test_adds"]
+    assert sandboxed.checks()[0]["failing"] == ["test_calc.Calc.test_adds"]
     assert "made-up-key" not in output(sandboxed)
     assert not (sandboxed.home / "stray").exists()
     assert granted in sandboxed.automata("doctor", code=None).stdout
@@ -138,7 +138,7 @@ def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sand
         project.run(*BARE, *flags, goal="Second", expect="exhausted")
     else:
         drain(project, *flags, goal="Second", code=None)
-    baseline = [each for each in project.events("check_finished") if each["kind"] == "baseline"][-1]
+    baseline = [each for each in project.checks() if each["type"] == "baseline"][-1]
     assert baseline["failing"] == ["test_more.More.test_more"]
     assert ".aws" not in project.automata("doctor", code=None).stdout
 
@@ -222,7 +222,7 @@ def test_a_timeout_ends_even_a_process_that_hides_and_a_signal_shows_in_the_exit
     hide = "(env -i HOME=$HOME setsid sleep 600 &)"
     test = f"test -e hang && {hide} && sleep 600; kill -KILL $$"
     sandboxed.run(*BARE, "--max-loops", "1", "--test-timeout", "2", test=test, expect="exhausted")
-    assert [each.get("exit_code") for each in sandboxed.events("check_finished")] == [137, None]
+    assert [each.get("exit_code") for each in sandboxed.checks()] == [137, None]
     sandboxed.assert_nothing_left()
 
 

@@ -1,0 +1,109 @@
+"""What a check found: one type of result for each kind of check, and one for a check not made.
+
+Lists of names are cut to a few hundred; the blobs `results` and `output` hold the whole.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from events.values import Head, Inherited, TestCounts, TestName
+from toolkit.integrity.weakening import Weakening
+
+# Why a check or a landing could not be made. Empty: the project's set-up, which the text names.
+# "internal" is Automata's own trouble, such as an exception or a git process that was killed.
+# "disk_full" is measured when the job has failed. The next job waits for room.
+Fault = Literal["", "internal", "disk_full"]
+
+
+class CheckNotMade(Struct, frozen=True, omit_defaults=True, tag="not_made"):
+    """The check gave no result, so nothing is known about the tree."""
+
+    error: str
+    fault: Fault = ""
+
+
+class CommandResult(Struct, frozen=True, omit_defaults=True):
+    """How the test command ended."""
+
+    tested: str = ""  # The tree that it was started on.
+    tree: str = ""  # The tree that it left.
+    exit_code: int | None = None  # None after a timeout.
+    seconds: float = 0.0
+    counts: TestCounts = TestCounts()
+    failing: tuple[str, ...] = ()
+
+
+class HindsightResult(CommandResult, frozen=True, tag="hindsight"):
+    """The tests that a second opinion led to, run on the code from before it."""
+
+    green: bool = False  # Some of them were seen to pass.
+
+
+class TreeResult(CommandResult, frozen=True):
+    """What every check of the mission's own tree records."""
+
+    checkpoint: str = ""  # A commit of `tree`.
+    runs: int = 1
+    broke: bool = False  # The suite did not compile or load.
+    refused: tuple[str, ...] = ()  # What the sandbox refused, as the lines that would grant it.
+    side_effects: tuple[str, ...] = ()  # What the command itself changed.
+    uncovered: tuple[str, ...] = ()  # What no checkpoint of the owner's tree holds.
+    digest: str = ""
+    fingerprint: str = ""  # Equal for two checks that failed in the same way.
+    output: str = ""
+    results: str = ""
+
+
+class BaselineResult(TreeResult, frozen=True, tag="baseline"):
+    """The tree before any work. It is neither red nor green."""
+
+    error: str = ""  # Why no work could pass this check.
+    unnamed_failures: bool = False  # It failed, and its output does not name every failure.
+    spec_path: str = ""
+    tests_path: str = ""
+    branch: str = ""
+    onto: str = ""  # The commit that a worktree starts from.
+    head: Head | None = None  # Of the owner's checkout, for work in place.
+    tips: str = ""  # A blob of its refs' commits.
+    prepared: tuple[str, ...] = ()  # The commands that set its worktree up.
+    unprepared: tuple[str, ...] = ()  # Those of them that failed.
+    inherited: tuple[Inherited, ...] = ()
+    base: str = ""  # `tree` with those tests as they were, if that differs.
+
+
+class JudgedResult(TreeResult, frozen=True):
+    """A check of an agent's work, which is red or green."""
+
+    green: bool = False
+    problems: tuple[str, ...] = ()  # Reasons for red that the output does not show.
+    doubts: tuple[str, ...] = ()  # What a green check does not show, for the gaps.
+    weakenings: tuple[Weakening, ...] = ()
+    excused: tuple[Weakening, ...] = ()
+    flaky: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+    added_tests: tuple[TestName, ...] = ()
+    changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
+    touched: dict[str, str] = {}  # The same, since the check before.
+
+
+class PlanResult(JudgedResult, frozen=True, tag="plan"):
+    """Green if the plan has a spec, and tests that show what is missing."""
+
+    spec: str = ""
+
+
+class QuickResult(JudgedResult, frozen=True, tag="quick"):
+    """A round's work under the quick command. Green only leads to the full check."""
+
+
+class FullResult(JudgedResult, frozen=True, tag="full"):
+    """A round's work under the test command. Only this can pass a mission."""
+
+    delivered: str = ""  # The tree that would land, if it passed in a clean checkout too.
+    fixed: tuple[str, ...] = ()  # Tests that went from red to green.
+
+
+RoundResult = QuickResult | FullResult
+WorkResult = PlanResult | RoundResult
+CheckResult = BaselineResult | WorkResult | HindsightResult | CheckNotMade
