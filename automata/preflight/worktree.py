@@ -19,7 +19,7 @@ from toolkit.conventions.tracing import trace
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.secrets.environment import without_secrets
-from toolkit.shell.commands import simple_commands
+from toolkit.shell.splitter import separated_commands
 
 DOTENVS = (".env", ".env.local", ".env.test", ".env.test.local")
 RUN_A_FILE = (".", "source", "sh", "bash")
@@ -142,7 +142,7 @@ def _is_copied(path: Path, needs: Needs) -> bool:
 def _programs(workspace: Workspace, command: str) -> list[Path]:
     """Those in the project that the command starts."""
     programs = []
-    for words in simple_commands(command):
+    for words, _ in separated_commands(command):
         first, second, *_ = [*(word for word in words if "=" not in word), "", ""]
         if first == "cd":
             break

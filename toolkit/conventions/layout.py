@@ -9,8 +9,9 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from toolkit.conventions.makefile import Rule, rules_in
 from toolkit.shell.commands import Invocation, invocations_in, runners_in
+from toolkit.shell.makefile import MakeRule, rules_in
+from toolkit.shell.runners import LANGUAGE_OF_RUNNER, PACKAGE_MANAGERS
 
 PYTHON_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 PYTHON_TEST = re.compile(r"(?:.*/)?(?:test_[^/]*|tests?|[^/]*_test)\.py")
@@ -26,12 +27,10 @@ _NOT_THE_PROJECTS = frozenset(
 _NOT_UNIT_TESTS = re.compile(r"(?:^|/)(?:fixtures|testdata|e2e|cypress|examples)/")
 _NOT_A_SCOPE = ("--cov", "--ignore", "--source", "--deselect", "--exclude", "-k", "-m", "-p", "-t")
 _LANGUAGE_OF_RUNNER = {
-    **dict.fromkeys(("pytest", "unittest", "tox", "nox"), "python"),
-    **dict.fromkeys(("jest", "vitest", "mocha", "node:test", "npm", "pnpm", "yarn", "bun"), "node"),
-    **dict.fromkeys(("cargo test", "nextest"), "rust"),
+    **LANGUAGE_OF_RUNNER,
+    **dict.fromkeys(("node:test", *PACKAGE_MANAGERS), "node"),
     **dict.fromkeys(("maven", "gradle"), "java"),
-    "go test": "go",
-    "rspec": "ruby",
+    "nextest": "rust",
 }
 _LANGUAGE_OF_SUFFIX = {
     **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"), "node"),
@@ -73,7 +72,7 @@ class Layout:
     def makefile(self) -> str:
         return self.read("GNUmakefile") or self.read("makefile") or self.read("Makefile")
 
-    def make_rules(self) -> dict[str, Rule]:
+    def make_rules(self) -> dict[str, MakeRule]:
         return rules_in(self.makefile())
 
     def package_field(self, *keys: str) -> str:
@@ -88,7 +87,8 @@ class Layout:
     def new_test_template(self, command: str) -> str:
         """A path in which `<snake>`, `<kebab>`, `<flat>` or `<Camel>` stands for the name."""
         runners = runners_in(command)
-        named = [_LANGUAGE_OF_RUNNER[r] for r in sorted(runners) if r in _LANGUAGE_OF_RUNNER]
+        languages = (_LANGUAGE_OF_RUNNER.get(runner, "") for runner in sorted(runners))
+        named = [language for language in languages if language in _LANGUAGE_OF_SUFFIX.values()]
         suffixes = (PurePosixPath(name).suffix for name in self.files)
         present = Counter(_LANGUAGE_OF_SUFFIX[s] for s in suffixes if s in _LANGUAGE_OF_SUFFIX)
         match max(named or list(present) or ["python"], key=present.__getitem__):

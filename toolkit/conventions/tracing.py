@@ -10,13 +10,10 @@ from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from toolkit.conventions.layout import Layout
-from toolkit.conventions.makefile import Rule
-from toolkit.shell.commands import (
-    PACKAGE_MANAGERS,
-    Invocation,
-    invocations_in,
-    separated_commands,
-)
+from toolkit.shell.commands import Invocation, invocations_in
+from toolkit.shell.makefile import MakeRule
+from toolkit.shell.runners import PACKAGE_MANAGERS
+from toolkit.shell.splitter import separated_commands
 
 _DEPTH_MAX = 8  # Scripts that call scripts.
 _CALLS_MAX = 500
@@ -94,7 +91,7 @@ class _Tracer:
                 if words[0] == "cd":
                     certain &= len(words) == 2 and is_literal(words[1])
                     folders[-1] = Path(os.path.normpath(folders[-1] / words[-1]))
-            certain &= separator not in ("$(", "`")
+            certain &= separator != "$("
             if separator in ("(", "$("):
                 folders.append(folders[-1])
             elif separator == ")" and len(folders) > 1:
@@ -141,7 +138,7 @@ def _package_scripts(call: Call, package: Layout) -> tuple[list[str], Call]:
     return list(filter(None, (before, whole, after))) if script else [], within
 
 
-def _recipes(rules: dict[str, Rule], goals: list[str], made: set[str]) -> list[str]:
+def _recipes(rules: dict[str, MakeRule], goals: list[str], made: set[str]) -> list[str]:
     lines = []
     for goal in goals:
         if goal in rules and goal not in made and len(made) < _CALLS_MAX:
@@ -155,7 +152,7 @@ def as_shell_command(recipe: str) -> str:
     return _MAKE_VARIABLE.sub(r"$\1", recipe).replace("$MAKE ", "make ")
 
 
-def make_goals(make: Invocation, rules: dict[str, Rule]) -> list[str]:
+def make_goals(make: Invocation, rules: dict[str, MakeRule]) -> list[str]:
     goals = [task for task in make.tasks if "=" not in task and not task.isdigit()]
     return goals or [target for target in rules if not target.startswith(".")][:1]
 

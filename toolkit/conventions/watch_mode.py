@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from toolkit.conventions.tracing import Call, trace
-from toolkit.shell.commands import PACKAGE_MANAGERS, separated_commands
+from toolkit.shell.runners import PACKAGE_MANAGERS
+from toolkit.shell.splitter import separated_commands
 
 _JEST = {
     **dict.fromkeys(("--watchAll", "--watchAll=true"), "--watchAll=false"),

@@ -5,38 +5,26 @@ from collections.abc import Iterator
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
+from toolkit.shell.runners import (
+    ALIASES,
+    LANGUAGE_OF_RUNNER,
+    PACKAGE_MANAGERS,
+    TASK_RUNNERS,
+    TEST_SCRIPT,
+)
+from toolkit.shell.splitter import separated_commands
+
 _DEPTH_MAX = 8  # Shells within shells.
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#.*)
-    |<<(?!<)-?[ \t]*\\?(?P<quote>['"]?)(?P<heredoc>[\w.-]+)(?P=quote)
-    |(?P<redirect>(?:\d?[<>]{1,3}|&>>?)[&|]?)
-    |(?P<separator>&&|[\n;&|()`]|\$\()
-    |(?P<word>(?:[^\s;&|()<>`'"\\$]++|\$(?!\()|\\[\s\S]|'[^']*+'?|"(?:[^"\\]++|\\[\s\S])*+"?)++)""",
-    re.VERBOSE,
-)
-_QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]++|\\[\s\S])*+)"?|\\\n|\\(.)""")
-_SUBSTITUTION = re.compile(r"(?<!\\)\$\(([^()]*)\)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py|\$[{(]?PYTHON\w*[})]?")
 _TEST_TASK = re.compile(
     r"(?!build|clean|lint|install|setup|compile|format|gen)"
     r"(?:.*[:_-])?(?:tests?|specs?|unittests?|pytest|e2e)(?:[:_-].*)?"
 )
-_TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?\.(?:sh|py|js)|run[_-]?tests?|test_\w+\.(?:py|sh)")
+_OTHER_TEST_SCRIPT = re.compile(r"run[_-]?tests?|test_\w+\.(?:py|sh)")
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
-_RUNNERS = frozenset(
-    "pytest unittest jest vitest mocha ava jasmine tox nox nose2 rspec phpunit pest ctest bats"  # noqa: SIM905
-    " gotestsum ginkgo tap karma nosetests".split()
-)
-_ALIASES = {"py.test": "pytest", "_mocha": "mocha", "gmake": "make"}
-_WITH_TEST_VERB = frozenset(
-    "go cargo deno dotnet swift mix dart flutter zig bazel sbt stack cabal lein rails playwright"  # noqa: SIM905
-    " ng react-scripts hatch meson manage.py django-admin django artisan".split()
-)
-_TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "composer", "turbo", "nx"})
-PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 # Programs that run the rest of their line, with those of their options that take a value.
 _WRAPPERS = {
     **dict.fromkeys(("if", "then", "else", "elif", "do", "while", "until", "!", "{"), ""),
@@ -73,7 +61,7 @@ class Invocation(NamedTuple):
     @property
     def program(self) -> str:
         name = self.path.rpartition("/")[2].partition("@")[0]
-        return _ALIASES.get(name, name)
+        return ALIASES.get(name, name)
 
     @property
     def operands(self) -> list[str]:
@@ -128,39 +116,8 @@ def steps_in(command: str) -> Iterator[Step]:
         elif invocations and part in ("&&", ";", "\n"):
             yield Step(invocations, part)
             invocations = []
-    if invocations:  # A quote or a heredoc was left open.
+    if invocations:  # The last line ends in a backslash.
         yield Step(invocations, "")
-
-
-def simple_commands(command: str) -> Iterator[list[str]]:
-    """The words of each command in the line, without quotes, redirections or heredoc text."""
-    return (words for words, _ in separated_commands(command))
-
-
-def separated_commands(command: str) -> Iterator[tuple[list[str], str]]:
-    """Each simple command, and the separator that ends it."""
-    words: list[str] = []
-    heredocs: list[str] = []
-    position, redirected = 0, False
-    while match := _TOKEN.search(command, position):
-        position = match.end()
-        if match["word"] and not redirected:
-            if not match["word"].startswith("'"):  # A substitution between double quotes runs too.
-                for inner in _SUBSTITUTION.findall(match["word"]):
-                    yield from separated_commands(inner)
-            if word := _QUOTED.sub(lambda part: part[1] or part[2] or part[3] or "", match["word"]):
-                words.append(word)
-        elif match["heredoc"]:
-            heredocs.append(match["heredoc"])
-        elif match["separator"]:
-            yield words, match["separator"]
-            words = []
-            while heredocs and match["separator"] == "\n":
-                closing = re.compile(rf"^\t*{re.escape(heredocs.pop())}$", re.MULTILINE)
-                end = closing.search(command, position)
-                position = end.end() if end else len(command)
-        redirected = bool(match["redirect"])
-    yield words, ""
 
 
 def _parts(command: str, depth: int) -> Iterator[Invocation | str]:
@@ -220,7 +177,7 @@ def _wrapped(program: str, arguments: list[str]) -> list[str] | None:
 def _runner(invocation: Invocation) -> str | None:
     program, arguments, operands = invocation.program, invocation.arguments, invocation.operands
     verb = operands[0] if operands else ""
-    if program in _RUNNERS:
+    if program in LANGUAGE_OF_RUNNER:
         return None if verb in ("list", "init") or "-V" in arguments else program
     if program in ("node", "tsx"):
         if "--test" in arguments:
@@ -228,14 +185,15 @@ def _runner(invocation: Invocation) -> str | None:
         return "script" if re.search(r"[.](?:test|spec)\.[cm]?[jt]s$", verb) else None
     if program == "cargo" and operands[:2] == ["nextest", "run"]:
         return "nextest"
-    if program in _WITH_TEST_VERB and verb == "test":
+    if f"{program} {verb}" in LANGUAGE_OF_RUNNER:
         if program == "go" and "-c" in arguments:
             return None
         is_django = program in ("manage.py", "django-admin", "django")
         return "unittest" if is_django else f"{program} test"
     if program in PACKAGE_MANAGERS:
         return program if _TEST_TASK.fullmatch(invocation.package_script) else None
-    return "script" if _TEST_SCRIPT.fullmatch(program) else _build_tool(invocation)
+    is_script = TEST_SCRIPT.fullmatch(program) or _OTHER_TEST_SCRIPT.fullmatch(program)
+    return "script" if is_script else _build_tool(invocation)
 
 
 def _build_tool(invocation: Invocation) -> str | None:
@@ -247,7 +205,7 @@ def _build_tool(invocation: Invocation) -> str | None:
         names = {task.rpartition(":")[2] for task in tasks}
         builds = names & {"check", "build"} and "-x" not in arguments
         return "gradle" if builds or any(n == "test" or n.endswith("Test") for n in names) else None
-    if program in _TASK_RUNNERS and "-n" not in arguments:
+    if program in TASK_RUNNERS and "-n" not in arguments:
         tests = any(task == "check" or _TEST_TASK.fullmatch(task) for task in tasks)
         return program if tests else None
     return None

@@ -61,23 +61,25 @@ class Lexer:
             if character in WORD_ENDS and self.peek(2) not in ("<(", ">("):
                 break
             self.pieces.add()
-            if bare := self.match(_BARE):
-                extended_glob = bare[0][-1] in "?*+@!" and self.match(r"\([^()$`\n]*\)")
-                parts.append(Text("*" if extended_glob else bare[0], quoted=False))
-            elif self.take("<(") or self.take(">("):
-                parts.append(Substitution(self.closed_script(), quoted=True, as_file=True))
-            elif self.take("'"):
-                parts.append(self.single_quoted())
-            elif self.take('"') or self.take('$"'):
-                parts += [Text("", quoted=True), *self.interpolated('"')]
-            elif self.take("$'"):
-                parts.append(self.c_quoted())
-            elif self.take("\\"):
-                if not self.take("\n"):
-                    parts.append(Text(self.take_character(), quoted=True))
-            else:
-                parts += self.expansion(quoted=False)
+            parts += self.word_part()
         return parts
+
+    def word_part(self) -> Word:
+        """One run of bare text, one quotation, one escape or one expansion."""
+        if bare := self.match(_BARE):
+            extended_glob = bare[0][-1] in "?*+@!" and self.match(r"\([^()$`\n]*\)")
+            return [Text("*" if extended_glob else bare[0], quoted=False)]
+        if self.take("<(") or self.take(">("):
+            return [Substitution(self.closed_script(), quoted=True, as_file=True)]
+        if self.take("'"):
+            return [self.single_quoted()]
+        if self.take('"') or self.take('$"'):
+            return [Text("", quoted=True), *self.interpolated('"')]
+        if self.take("$'"):
+            return [self.c_quoted()]
+        if self.take("\\"):
+            return [] if self.take("\n") else [Text(self.take_character(), quoted=True)]
+        return self.expansion(quoted=False)
 
     def single_quoted(self) -> Text:
         end = self.text.find("'", self.position)

@@ -35,10 +35,12 @@ _WORD_ENDS_AS_SPACES = str.maketrans(WORD_ENDS, " " * len(WORD_ENDS))
 
 
 def parse(text: str, depth: int = 0) -> Script:
-    return _Parser(text, depth).script()
+    return Parser(text, depth).script()
 
 
-class _Parser(Lexer):
+class Parser(Lexer):
+    """A recursive descent parser. It raises `UnreadableError` on invalid syntax."""
+
     def __init__(self, text: str, depth: int = 0) -> None:
         super().__init__(text, depth)
         self.awaiting_body: list[Redirect] = []
@@ -158,7 +160,7 @@ class _Parser(Lexer):
     def loop(self) -> Block:
         self.skip_blanks()
         calculation = self.arithmetic()
-        variable = "" if calculation is not None else _spelling(self.word())
+        variable = "" if calculation is not None else spelling(self.word())
         self.skip_lines()
         words = [calculation] if calculation else []
         if self.take("in"):
@@ -203,7 +205,7 @@ class _Parser(Lexer):
         self.match(r"[ \t]*\([ \t]*\)")
         self.skip_lines()
         with self.nesting:
-            return Function(_spelling(name), self.node())
+            return Function(spelling(name), self.node())
 
     def command(self) -> Command | Function:
         command = Command()
@@ -265,7 +267,7 @@ class _Parser(Lexer):
         return True
 
     def here_document(self, redirect: Redirect) -> Word:
-        delimiter, lines = _spelling(redirect.target), []
+        delimiter, lines = spelling(redirect.target), []
         while self.peek():
             end = self.line_end()
             line = self.text[self.position : end]
@@ -281,8 +283,8 @@ class _Parser(Lexer):
         body = "".join(lines)
         if any(part.quoted for part in redirect.target) or not re.search(r"[$`]", body):
             return [Text(body, quoted=True)]
-        return _Parser(body, self.nesting.count).interpolated("")
+        return Parser(body, self.nesting.count).interpolated("")
 
 
-def _spelling(word: Word) -> str:
+def spelling(word: Word) -> str:
     return "".join(part.value for part in word if isinstance(part, Text))

@@ -1,16 +1,16 @@
-"""Holding a claimed command and exit code against the command lines that really ran.
+"""Verifies a claimed command and exit code against the command lines that really ran.
 
 The log has one exit code for a whole line. It speaks for a part of the line only where the
-shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` does not. The guard's
-parser is no help here, since it drops the operators between commands.
+shell's rules say so: `cd x && pytest` does for `pytest`, and `pytest | tail` does not.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
+from toolkit.shell.splitter import split_commands
 from toolkit.subagent_reports.documents import shown
 
 Ran = Sequence[tuple[str, int]]  # Command lines with their exit codes, oldest first.
@@ -18,19 +18,10 @@ Ran = Sequence[tuple[str, int]]  # Command lines with their exit codes, oldest f
 # The log cuts a line at 2,000 characters, and may spend the last few on saying so.
 KEPT_CHARACTERS = 1990
 
-_WORD = r"""(?:[^\s'"\\;&|()<>$]|\$(?!\()|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")++"""
-_TOKEN = re.compile(
-    rf"""(?P<noise> \\\n | \#[^\n]*+ | (?:\d?>[>&|]?|&>>?)[ \t]*+{_WORD} )
-       | (?P<operator> && | \|\| | \|&? | \$\( | [;&()\n] )
-       | {_WORD} | \S""",
-    re.VERBOSE | re.DOTALL,
-)
 _ASSIGNMENT = re.compile(r"\w+=")
-_UNQUOTE = str.maketrans("", "", "'\"")
 # Operators are told from quoted words that look like them by a character that no word holds.
 THEN, AND, OR, PIPE, BACKGROUND = "\0;", "\0&&", "\0||", "\0|", "\0&"
-OPEN, SUBSTITUTION, CLOSE = "\0(", "\0$(", "\0)"
-_SYNONYMS = {"\0\n": THEN, "\0|&": PIPE}
+OPEN, CLOSE = "\0(", "\0)"
 
 
 class _Line(NamedTuple):
@@ -57,16 +48,17 @@ class CommandLog:
             or any(_speaks_for(line, start, end) for start, end in _spans(claim, line.tokens))
         ]
         if not codes:
-            return f"{shown(command)} {self._absence(claim)}"
+            return f"{shown(command)} {self._absence(command, claim)}"
         # A failure may since have been fixed, but a success must still stand.
         if exit_code == codes[-1] or (exit_code != 0 and exit_code in codes):
             return None
         return f"{shown(command)} last exited with {codes[-1]} in the log, not {exit_code}"
 
-    def _absence(self, claim: list[str]) -> str:
+    def _absence(self, command: str, claim: list[str]) -> str:
         similar = [line for line in self._lines if claim and claim[0] in line.tokens]
-        for line in reversed(similar):
-            if any(_spans(claim, line.tokens)):
+        for line in reversed(self._lines):
+            is_embedded = any(f"{start}{command}" in line.text for start in ("$(", "`", "\n"))
+            if is_embedded or any(_spans(claim, line.tokens)):
                 return f"has no exit code of its own in {shown(line.text)}; run it by itself"
         hint = f" (the latest like it is {shown(similar[-1].text)})" if similar else ""
         return f"is not in the mission's log; run it, or give it as it was run{hint}"
@@ -77,14 +69,12 @@ def _tokens(line: str) -> list[str]:
     if len(line) >= KEPT_CHARACTERS:
         return [line[:KEPT_CHARACTERS]]  # Its end is unknown, so it speaks only for itself.
     tokens: list[str] = []
-    for match in _TOKEN.finditer(line):
-        at_start = not tokens or (_is_operator(tokens[-1]) and tokens[-1] != CLOSE)
-        if match["noise"] or (at_start and (match[0] == "\n" or _ASSIGNMENT.match(match[0]))):
-            continue
-        if match["operator"]:
-            tokens.append(_SYNONYMS.get(f"\0{match[0]}", f"\0{match[0]}"))
-        else:
-            tokens.append(match[0].translate(_UNQUOTE))
+    for command in split_commands(line):
+        tokens += dropwhile(_ASSIGNMENT.match, command.words)
+        tokens += (f"<{each}" for each in command.inputs)
+        is_blank_line = command.separator == "\n" and not command.source and tokens[-1:] != [CLOSE]
+        if command.separator and not is_blank_line:
+            tokens.append(THEN if command.separator == "\n" else f"\0{command.separator}")
     return tokens[:-1] if tokens[-1:] == [THEN] else tokens
 
 
@@ -107,8 +97,6 @@ def _speaks_for(line: _Line, start: int, end: int) -> bool:
     leading = _leading_operators(line.tokens[:start])
     rest = line.tokens[end:]
     after = [token for token in rest if token != CLOSE]
-    if SUBSTITUTION in leading:
-        return False
     if line.exit_code != 0:
         return not after
     masked = {THEN, OR, BACKGROUND} & set(after) or (CLOSE, PIPE) in pairwise(rest)
@@ -116,15 +104,13 @@ def _speaks_for(line: _Line, start: int, end: int) -> bool:
 
 
 def _leading_operators(before: list[str]) -> set[str]:
-    """What opened each group that is still open, and the last `;`, `&&` or `||` at each level."""
-    openers, joints = [], [THEN]
+    """The last `;`, `&&` or `||` at each level of the groups that are still open."""
+    joints = [THEN]
     for token in before:
-        if token in (OPEN, SUBSTITUTION):
-            openers.append(token)
+        if token == OPEN:
             joints.append(THEN)
-        elif token == CLOSE and openers:
-            openers.pop()
+        elif token == CLOSE and len(joints) > 1:
             joints.pop()
         elif token in (THEN, AND, OR):
             joints[-1] = token
-    return {*openers, *joints}
+    return set(joints)

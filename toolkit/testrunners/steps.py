@@ -7,14 +7,15 @@ import re
 from pathlib import Path
 
 from toolkit.conventions.layout import Layout
-from toolkit.conventions.makefile import Rule
 from toolkit.conventions.tracing import (
     as_shell_command,
     make_goals,
     shell_script,
     tool_folder,
 )
-from toolkit.shell.commands import PACKAGE_MANAGERS, Invocation, Step, runs_tests, steps_in
+from toolkit.shell.commands import Invocation, Step, runs_tests, steps_in
+from toolkit.shell.makefile import MakeRule
+from toolkit.shell.runners import PACKAGE_MANAGERS
 from toolkit.testrunners.text import line
 
 _DEPTH_MAX = 8  # Scripts that call scripts.
@@ -114,7 +115,7 @@ def _guards_the_rest(step: Step) -> bool:
     return step.separator == "&&" or any(each.program == "exit" for each in step.invocations)
 
 
-def _last_to_run(rules: dict[str, Rule], goals: list[str]) -> str | None:
+def _last_to_run(rules: dict[str, MakeRule], goals: list[str]) -> str | None:
     """The target whose recipe ends the run, past those that only name others."""
     earlier: set[str] = set()
     while goals and goals[-1] in rules:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from toolkit.shell.makefile import rules_in
+
 NAMES = (
     *("*.lock", "*.lockb", "*-lock.*", "*.lock.*", "*.lockfile", "npm-shrinkwrap.json"),
     *("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc*", ".pnpmfile.*", "bunfig.toml"),
@@ -56,13 +58,16 @@ def _scripts(command: str, root: Path) -> set[str]:
 
 
 def _recipes(makefile: str, command: str) -> str:
-    """Of the targets that the command names and those that they need, or else of the first."""
-    rules = re.findall(r"(?m)^(\w[\w./-]*) *:(?!=)(.*(?:\n\t.*)*)", makefile)
-    wanted = [name for name, _ in rules if name in command.split()] or [r[0] for r in rules[:1]]
+    """The rules of the targets that the command names, or else the first, and all they name."""
+    bodies = {
+        target: " ".join([*rule.prerequisites, *rule.overridden, *rule.recipe.values()])
+        for target, rule in rules_in(makefile).items()
+    }
+    first = [target for target in bodies if not target.startswith((".", "%"))][:1]
+    wanted = [target for target in bodies if target in command.split()] or first
     for target in wanted:  # It grows as it is walked.
-        words = " ".join(body for name, body in rules if name == target).split()
-        wanted += [name for name, _ in rules if name in words and name not in wanted]
-    return "\n".join(body for name, body in rules if name in wanted)
+        wanted += set(bodies[target].split()).intersection(bodies).difference(wanted)
+    return "\n".join(bodies[target] for target in wanted)
 
 
 def _package_scripts(command: str, root: Path) -> Iterator[tuple[str, str]]:

@@ -1,31 +1,27 @@
 """Finds the test runs in a shell script, and whether their exit codes count."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from posixpath import basename
 from typing import NamedTuple
 
 from toolkit.integrity.config.flags import FLOOR, Invocation, read_arguments
+from toolkit.shell.runners import ALIASES, LANGUAGE_OF_RUNNER, TEST_SCRIPT
+from toolkit.shell.splitter import split_commands
 
-LINE_CHARACTERS = 20_000
 WORDS_BEFORE_RUNNER = 40
 COMMANDS_AHEAD = 30
+NESTING = 4
 
-_RUNNER = re.compile(
-    r"py\.?test|unittest|nose2|jest|vitest|_?mocha|ava|tap|tape|borp|jasmine|gotestsum|tox|nox"
-    r"|(go|cargo|deno|bun|playwright|manage\.py|react-scripts) test"
-    r"|cargo (nextest|tarpaulin|llvm-cov)|coverage report|nyc check-coverage"
-)
+_RUNNERS = {*LANGUAGE_OF_RUNNER, "bun test", "cargo nextest"}
+_RUNNERS |= {"cargo tarpaulin", "cargo llvm-cov", "coverage report", "nyc check-coverage"}
 _DELEGATING = {"npm", "yarn", "pnpm", "make", "just", "mvn", "mvnw", "gradle", "gradlew"}
 _NOT_RUNNING = {"echo", "printf", "install", "add", "rm", "which", "command", "cat", "grep", "cd"}
+_SHELL = re.compile(r"(\S*/)?(ba|da|z|s)?sh|\$\{?SHELL\}?|su|eval")
 _TEST_GOAL = re.compile(r"(\w[\w:-]*[-_:])?(tests?|check|verify|unit|cov|coverage)([-_:].*)?")
-_TEST_SCRIPT = re.compile(r"(run[-_]?)?tests?\.(sh|js|py)")
-
-
 EXIT_CODE_IGNORED = "exit code ignored"
 
 
@@ -39,7 +35,7 @@ def invocations(
     script: str, *, stops_on_error: bool, limits: tuple[str, ...] = ()
 ) -> list[Invocation]:
     """The test runs in a shell script. A run whose exit code is lost has that as a limit."""
-    commands = list(_commands(script))
+    commands = _commands(script.replace("\r\n", "\n"))
     found, conditions = [], list(limits)
     pipefail = "pipefail" in script
     for position, (words, separator) in enumerate(commands):
@@ -81,42 +77,38 @@ def _exit_code_lost(
     return separator in ("|", "&") or (acts_later and not stops_on_error)
 
 
-def _commands(script: str) -> Iterator[_Command]:
-    for line in script.replace("\\\n", " ").splitlines():
-        plain = re.sub(r"\d?>&\d|&>", " > ", line[:LINE_CHARACTERS])
-        lexer = shlex.shlex(plain, posix=True, punctuation_chars=";&|")
-        lexer.whitespace_split = True
-        try:
-            tokens = list(lexer)
-        except ValueError:  # A quotation that runs over several lines.
-            tokens = plain.split()
-        words: list[str] = []
-        for token in [*tokens, ";"]:
-            if token.strip(";&|") or not token:
-                words.append(token.strip("()") if token[:1] == "(" or token == "true)" else token)
-            elif words:
-                yield _Command(words, token)
-                words = []
+def _commands(script: str, depth: int = 0) -> list[_Command]:
+    """The commands in order, with those of the scripts that they capture or hand to a shell."""
+    found: list[_Command] = []
+    for words, separator, source, inputs, substitutions in split_commands(script):
+        feeds_shell = separator == "|" or any(map(_SHELL.fullmatch, words))
+        inner = [text for text in (*words, *inputs) if feeds_shell and "\n" in text]
+        if len(words) == 1 and re.fullmatch(r"\w+=[$`][^;\n]*", words[0]):
+            inner = substitutions
+        found += [_Command(words or [source], ";")] if source else []
+        if inner and depth < NESTING and not _invocation(words):
+            found += (each for text in inner for each in _commands(text, depth + 1))
+        if found and separator in ("&&", "||", "|", "&"):  # It may follow a closing bracket.
+            found[-1] = _Command(found[-1].words, separator)
+    return found
 
 
 def _invocation(words: list[str]) -> Invocation | None:
-    code = " ".join(words)
-    words = list(takewhile(lambda word: not re.match(r"\d?>", word), words))
     for position, word in enumerate(words[:WORDS_BEFORE_RUNNER]):
-        program = basename(word).lstrip("@")
+        program = ALIASES.get(name := basename(word).lstrip("@"), name)
         rest = [each for each in words[position + 1 :] if not each.startswith("+")]
         if program in _NOT_RUNNING:
             return None
-        if rest and _RUNNER.fullmatch(f"{program} {rest[0]}"):
+        if rest and f"{program} {rest[0]}" in _RUNNERS:
             program, rest = f"{program} {rest[0]}", rest[1:]
         elif program in ("node", "tsx") and "--test" in rest:
             program, rest = "node --test", [each for each in rest if each != "--test"]
         elif program in _DELEGATING and (passed := _passed_on(program, rest)) is not None:
             rest = passed
-        elif not (_RUNNER.fullmatch(program) or _TEST_SCRIPT.fullmatch(program)):
+        elif not (program in _RUNNERS or TEST_SCRIPT.fullmatch(program)):
             continue
         given = [*_given_ahead(words[:position]), *rest]
-        run = read_arguments(program.replace("py.test", "pytest"), given, code)
+        run = read_arguments(program, given, " ".join(words))
         return replace(run, goal=words[-1] if program in _DELEGATING else "")
     return None
 

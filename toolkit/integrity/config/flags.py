@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from toolkit.integrity.config.targets import NOT_TESTS, within
 from toolkit.integrity.word_tables import word_set
+from toolkit.shell.runners import LANGUAGE_OF_RUNNER
 
 # Flags whose value picks the tests to run.
 _SELECTING = word_set(
@@ -69,8 +70,10 @@ class Invocation:
 
     def covers(self, old: "Invocation") -> bool:
         floors = dict(self.floors)
+        languages = {LANGUAGE_OF_RUNNER.get(run.runner) for run in (self, old)} - {None}
         return (
-            self.limits <= old.limits
+            len(languages) < 2
+            and self.limits <= old.limits
             and (self.reach >= old.reach or self.runner != old.runner)
             and all(floors.get(flag, 0) >= floor for flag, floor in old.floors)
             and all(
@@ -104,7 +107,7 @@ def _options(runner: str, words: Sequence[str]) -> Iterator[tuple[str, str]]:
             flag, equals, value = word.partition("=")
             follows = not equals and remaining and not remaining[0].startswith("-")
             yield flag, remaining.popleft() if follows and _takes_value(runner, flag) else value
-        elif not re.match(r"\$[@*({]|[{}]|\d+$|\w+=", word) and word not in ("run", "discover"):
+        elif not re.match(r"\$[@*({]\S*$|[{}]|\d+$|\w+=", word) and word not in ("run", "discover"):
             yield "", word
 
 

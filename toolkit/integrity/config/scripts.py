@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from posixpath import basename
-from typing import Any, NamedTuple
+from typing import Any
 
 from toolkit.integrity.config.commands import EXIT_CODE_IGNORED, invocations
 from toolkit.integrity.config.documents import Setting, flatten, load
@@ -12,20 +12,14 @@ from toolkit.integrity.config.flags import Invocation
 from toolkit.integrity.config.pipelines import pipeline_runs
 from toolkit.integrity.limits import UnreadableError
 from toolkit.integrity.paths import is_pipeline, is_script
+from toolkit.shell.makefile import rules_in, variables_in
 
 Scripts = dict[str, list[Invocation]]
 
-_RULE = re.compile(r"([\w./%-][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?")
-_VARIABLE = re.compile(r"(?:export +)?(\w+) *([:?+]?)=(.*)")
 _NESTING = 4
 FOLLOWED_CHARACTERS = 2_000_000
 _EXPANDED_CHARACTERS = 100_000
 _VALUE_CHARACTERS = 1_000
-
-
-class _Rule(NamedTuple):
-    needs: list[str]
-    recipe: list[str]
 
 
 def scripts_in(path: str, text: str) -> Scripts:
@@ -115,29 +109,8 @@ def _shell_variables(text: str) -> str:
     return _substituted(text, dict(assigned), r"\$\{?(\w+)\}?")
 
 
-def _rules(text: str) -> tuple[dict[str, _Rule], dict[str, str]]:
-    """A Makefile's rules by target, and its variables."""
-    variables = {"MAKE": "make"}
-    rules: dict[str, _Rule] = {}
-    recipe: list[str] = []
-    for line in text.replace("\\\n", " ").splitlines():
-        if line.startswith(("\t", "  ")):
-            recipe.append(line.strip())
-        elif found := _VARIABLE.fullmatch(line):
-            earlier = variables.get(found[1], "") if found[2] == "+" else ""
-            variables[found[1]] = f"{earlier} {found[3].partition('#')[0]}".strip()
-        elif found := _RULE.match(line):
-            recipe = [found[3]] if found[3] else []
-            for target in found[1].split():
-                needs, earlier_recipe = rules.get(target, ([], []))
-                # A rule that only adds prerequisites leaves the recipe. Otherwise the last wins.
-                kept = earlier_recipe if found[2].strip() else []
-                rules[target] = _Rule(needs + found[2].split(), kept or recipe)
-    return rules, variables
-
-
 def _makefile(text: str) -> Scripts:
-    rules, variables = _rules(text)
+    rules, variables = rules_in(text, indents=("\t", "  ")), variables_in(text)
     expanded = cache(lambda line: _substituted(line, variables, r"\$[({](\w+)[)}]"))
     spend = _budget()
 
@@ -149,11 +122,12 @@ def _makefile(text: str) -> Scripts:
             if target not in rules or target in seen:
                 continue
             seen.add(target)
-            needs, lines = rules[target]
-            waiting += [(spend(needed), limits) for needed in needs]
-            for line in map(spend, map(expanded, lines)):
-                ignored = line.lstrip("@+").startswith("-") or ".IGNORE" in rules
-                inner = (EXIT_CODE_IGNORED,) if ignored else limits
+            rule = rules[target]
+            waiting += [(spend(needed), limits) for needed in rule.prerequisites]
+            for number, written in rule.recipe.items():
+                line = spend(expanded(written)).replace("$$", "$")  # A variable may hold the `-`.
+                may_fail = number in rule.may_fail or line.lstrip("@+").startswith("-")
+                inner = (EXIT_CODE_IGNORED,) if may_fail or ".IGNORE" in rules else limits
                 command = line.lstrip("@+-")
                 program, _, argument = command.partition(" ")
                 if program == "make" and argument in rules:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from adapters.agents.claude.sandbox.ports import LOOPBACK, listening_ports
 from toolkit.guard.policy import POLICY_FILE
 from toolkit.sandbox.home import CREDENTIALS
+from toolkit.shell.splitter import split_commands
 
 CHARACTERS_READ_AT_EACH_END = 10_000
 
@@ -64,10 +65,20 @@ def _lacking_way_out(command: str, output: str) -> _Lack | None:
         cause = "keeps git's configuration read-only"
     else:
         return None
-    last_pipeline = re.split(r"&&|;", command.rstrip("; \t\n"))[-1]
-    words = last_pipeline.partition("|")[0].split()
+    words = _last_pipeline(command).split()
     # With no program to name, the pattern would let every command out.
     return _Lack(cause, "unsandboxed", " ".join([*words[:2], "*"])) if words else None
+
+
+def _last_pipeline(script: str) -> str:
+    """The first command of the script's last pipeline, as it is written."""
+    first, starts_pipeline = "", True
+    for command in split_commands(script):
+        if command.words:
+            first = command.source if starts_pipeline else first
+            starts_pipeline = False
+        starts_pipeline |= command.separator in ("&&", ";", "\n")
+    return first
 
 
 def _lacking_file(output: str) -> _Lack | None:
