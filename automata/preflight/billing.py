@@ -47,7 +47,9 @@ def _payer_without_keys(settings: Settings, agent: list[str], folder: Path) -> P
     arguments = shlex.split(settings.agent_args) if settings.agent == "claude" else []
     given = account.account_settings(root, folder, [*agent[1:], *arguments])
     environment = account.without_keys(without_secrets(os.environ))
-    return account.payer_in(inquire(agent, folder, environment, given)["initialize"])
+    answers = inquire(agent, folder, environment, given, ("initialize", "get_settings"))
+    payer = account.payer_in(answers["initialize"])
+    return account.behind_gateway(payer, answers["get_settings"], environment)
 
 
 def describe_limits(settings: Settings) -> str:

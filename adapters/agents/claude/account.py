@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from adapters.agents.protocol import Payer
 API_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 # Only a subscription issues these, though the handshake gives no plan for them.
 PLAN_TOKENS = ("CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR")
+HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
+KEY_HEADER = re.compile(r"(?im)^[ \t]*[\w-]*(?:key|token|authorization)[ \t]*:")
 NOBODY = Payer("nobody, since Claude Code is not logged in")
 UNKNOWN = Payer("API usage, since Claude Code does not say who pays")
 
@@ -49,6 +52,16 @@ def payer_in(handshake: Message) -> Payer:
     if token != "none":
         return Payer(f"API key ({token})")
     return Payer("API usage, through Claude Code's own login") if "email" in account else NOBODY
+
+
+def behind_gateway(payer: Payer, settings: Message, environment: Mapping[str, str]) -> Payer:
+    """A gateway that is sent a key of its own may bill that, which the handshake does not show.
+
+    `settings` is the answer to `get_settings`.
+    """
+    headers = {**environment, **part(settings, "effective", "env")}.get(HEADERS, "")
+    keyed = payer.subscription and KEY_HEADER.search(str(headers))
+    return Payer(f"a gateway's key ({HEADERS})") if keyed else payer
 
 
 def without_keys(environment: Mapping[str, str]) -> dict[str, str]:

@@ -185,7 +185,10 @@ class ClaudeSession:
         if self._launch.sandbox:
             self._tighten_sandbox(self._launch.sandbox)
         if self.payer.subscription:
-            self._channel.subscribed = account.account_marks(self._ask(SETTINGS))
+            settings = self._ask(SETTINGS)
+            self.payer = account.behind_gateway(self.payer, settings, self._launch.environment)
+            if self.payer.subscription:
+                self._channel.subscribed = account.account_marks(settings)
         so_far = part(self._ask(USAGE), "session")
         self._channel.counted_usd = float(so_far.get("total_cost_usd") or 0)
         self._channel.counted_tokens = tokens_in(part(so_far, "model_usage"))

@@ -57,6 +57,19 @@ def test_a_token_in_local_settings_outranks_a_subscription_and_is_capped(project
     assert result["cost_usd"] == 12
 
 
+def test_a_gateway_that_is_sent_a_key_of_its_own_is_capped_beside_a_subscription(project):
+    log_in(project)
+    project.model(SPENDS)
+    project.env["ANTHROPIC_CUSTOM_HEADERS"] = "x-team: shop"
+    queued = project.automata("mission", "add", "--goal", "Fix add", "--test", "false", *BARE)
+    assert "no dollar cap" in queued.stderr + queued.stdout
+    keyed = {"env": {"ANTHROPIC_CUSTOM_HEADERS": "x-team: shop\nx-gateway-api-key: dummy"}}
+    (project.home / ".claude/settings.json").write_text(json.dumps(keyed))
+    started = project.automata("start", "--drain", code=1)
+    assert "a gateway's key" in started.stderr + started.stdout
+    assert project.missions()["M-001"]["outcome"] == "over_budget"
+
+
 def test_a_cloud_provider_in_user_settings_is_named_as_the_payer(project):
     log_in(project)
     vertex = {"CLAUDE_CODE_USE_VERTEX": "1", "CLAUDE_CODE_SKIP_VERTEX_AUTH": "1"}
