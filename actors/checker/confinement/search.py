@@ -41,7 +41,12 @@ def learn(layout: Layout, first: Run, attempt: Callable[[Grants], Run]) -> tuple
         lambda _: (grant for grant in widest if grant.kind != "read"),
         lambda _: widest,
     ]
-    return fewest(reference, first, attempt, suspects)
+    granted, run = fewest(reference, first, attempt, suspects)
+    # The reference may have made a file that is never granted once it exists, such as ~/.gitconfig.
+    is_unexplained = not granted and is_worse(run, reference)
+    if is_unexplained and (free := _better_outside(layout, attempt(widest), attempt)):
+        return frozenset([UNCONFINED]), free
+    return granted, run
 
 
 def _better_outside(layout: Layout, widest: Run, attempt: Callable[[Grants], Run]) -> Run | None:

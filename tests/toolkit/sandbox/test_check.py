@@ -236,3 +236,10 @@ def test_a_suite_that_looks_for_its_database_among_the_processes_finds_it(sandbo
         "the sandbox let the check see the other processes, as it needs to"
     ]
     assert (sandboxed.home / "kept").read_text() == "mine"
+
+
+def test_a_suite_that_makes_gits_global_settings_is_not_failed_round_after_round(sandboxed):
+    sandboxed.model(always(bash(FIX)))
+    result = sandboxed.run(*BARE, test=f"git config --global user.name Suite && {UNITTEST}")
+    assert result["rounds"] == 1
+    assert sandbox_gaps(result)[0].startswith("the check ran without a sandbox")
