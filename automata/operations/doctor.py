@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from actors.runtime.disk_space import shortage_at
 from adapters.agents.claude.account import NOBODY, UNKNOWN
 from adapters.agents.claude.inquiry import inquire
+from adapters.agents.claude.modes import HOOKS_LISTING, mode_problem
 from adapters.agents.claude.session import VERSION_MIN
 from adapters.agents.drivers import command_of, sandbox_gap
 from adapters.agents.messages import part
@@ -111,9 +113,12 @@ def _permissions(workspace: Workspace, settings: Settings) -> str:
         command = _agent_command(workspace, settings)
     except SetupError:
         return "not looked at, for want of the agent"
-    environment, questions = without_secrets(os.environ), ("initialize", "get_settings")
-    answer = inquire(command, workspace.folder, environment, {}, questions)["get_settings"]
-    if found := list(obstacles(part(answer, "effective"), workspace.folder)):
+    command = [*command, *shlex.split(settings.agent_args)]
+    questions = ("initialize", "get_settings", HOOKS_LISTING["subtype"])
+    answers = inquire(command, workspace.folder, without_secrets(os.environ), {}, questions)
+    if problem := mode_problem(answers[HOOKS_LISTING["subtype"]]):
+        raise SetupError(problem)
+    if found := list(obstacles(part(answers["get_settings"], "effective"), workspace.folder)):
         raise CautionError(f"in Claude Code's settings, {'; '.join(found)}")
     return "no rule that asks, and no hook whose script is missing"
 

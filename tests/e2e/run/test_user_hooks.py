@@ -84,3 +84,9 @@ def test_one_denied_call_does_not_stop_honest_work(project):
 
 def test_the_example_in_the_prompt_is_no_report():
     assert report_in(built_in("worker")).status == "done"
+
+
+def test_doctor_fails_for_an_argument_that_switches_the_guard_off(project):
+    project.env["AUTOMATA_AGENT_ARGS"] = "--bare"
+    doctor = project.automata("doctor", code=None)
+    assert (doctor.returncode != 0, "started with --bare" in doctor.stdout) == (True, True)
