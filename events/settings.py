@@ -1,19 +1,15 @@
 """The settings in force, recorded whole so that a decision never depends on a file or a default.
 
-This struct is also the schema of flags, `AUTOMATA_*` variables and `config.toml`.
+This is their stored form, so it has no ranges, and a choice that a release had is never removed.
+What may be given today is in `projections/rules/settings.py`.
 """
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 OWN_BRANCH = "automata/landed"  # Where missions land unless `land_branch` says otherwise.
 
-Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-CountOrOff = Annotated[int, Meta(ge=0, le=1_000_000)]
-Amount = Annotated[float, Meta(gt=0, le=1e9)]
-Percent = Annotated[float, Meta(ge=0, lt=100)]
-Tokens = Annotated[int, Meta(ge=1, le=10**12)]
 AgentKind = Literal["claude", "codex", "command"]
 RoleAgent = Literal["", AgentKind]  # Empty for the worker's.
 PermissionMode = Literal["dontAsk", "acceptEdits", "bypassPermissions", "default", "auto"]
@@ -23,7 +19,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     # The check
     test: str = ""
     quick_test: str = ""
-    flaky_reruns: CountOrOff = 2
+    flaky_reruns: int = 2
     tolerate_failing: bool = False
     expect_hang: bool = False
     allow_test_changes: tuple[str, ...] = ()
@@ -33,24 +29,24 @@ class Settings(Struct, frozen=True, kw_only=True):
     plan: bool = True
     trigger: bool = True
     verify_spec: bool = False
-    max_loops: Count = 10
-    stagnation: CountOrOff = 3
-    handoff_rounds: Count = 4
+    max_loops: int = 10
+    stagnation: int = 3
+    handoff_rounds: int = 4
 
     # Money and time. A timeout of None stretches with the baseline check.
-    budget_usd: Amount | None = 10.0
-    daily_budget_usd: Amount | None = 25.0
+    budget_usd: float | None = 10.0
+    daily_budget_usd: float | None = 25.0
     time_zone: str = ""  # Empty keeps the workspace's.
-    budget_tokens: Tokens | None = None
+    budget_tokens: int | None = None
     prices: tuple[str, ...] = ()
     billing: Literal["auto", "api", "subscription"] = "auto"
-    reserve_percent: Percent = 20.0
+    reserve_percent: float = 20.0
     allow_overage: bool = False
     on_limit: Literal["wait", "stop"] = "wait"
-    agent_timeout: Amount | None = None
-    idle_timeout: Amount | None = None
-    test_timeout: Amount | None = None
-    review_timeout: Amount = 120.0
+    agent_timeout: float | None = None
+    idle_timeout: float | None = None
+    test_timeout: float | None = None
+    review_timeout: float = 120.0
 
     # The agents
     agent: AgentKind = "claude"
@@ -70,7 +66,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     sandbox: Literal["auto", "required", "off"] = "auto"
 
     # The standing fleet
-    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    workers: int = 1
     land_branch: str = ""
     prepare: str = ""
     copy_files: tuple[str, ...] = ()

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from events.proposals import Change
 from events.settings import Settings
+from projections.rules.settings import ACCEPTED, STORED
 
 KEPT_IN_STATE = 50
-FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 
 Status = Literal[
     "considering",  # A session is thinking of a change.
@@ -81,7 +81,7 @@ class Improvements(Struct):
         """The owner's settings, with the improvements that are in force."""
         values = {
             name: msgspec.convert(self.value_of(target, getattr(settings, name)), kind)
-            for name, kind in FIELDS.items()
+            for name, kind in STORED.items()
             if (target := f"setting {name}") in self.overrides
         }
         return replace(settings, **values) if values else settings
@@ -93,7 +93,7 @@ def target_of(change: Change) -> str:
     return f"{change.kind} {change.name}" if named else change.kind
 
 
-def setting_value(change: Change) -> Any:
+def setting_value(change: Change, types: dict[str, Any] = ACCEPTED) -> Any:
     """Raises `msgspec.MsgspecError` if the text is no value for that setting."""
-    kind = FIELDS[change.name]
+    kind = types[change.name]
     return change.text.strip() if kind is str else msgspec.json.decode(change.text, type=kind)

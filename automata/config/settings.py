@@ -12,11 +12,10 @@ from msgspec import inspect
 from automata.config.project_file import CONFIG, setting_name
 from automata.config.user_file import read_toml
 from automata.workspace import Workspace
-from events.settings import Settings
 from projections.rules.roles import parse_prices
+from projections.rules.settings import ACCEPTED
 from toolkit.errors import SetupError
 
-FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
@@ -33,11 +32,11 @@ def given_settings(workspace: Workspace, flags: Mapping[str, Any]) -> dict[str, 
 def parse_setting(name: str, value: Any, source: str) -> Any:
     """`source` names where the value came from, for an error."""
     try:
-        parsed = _convert(value, FIELDS[name])
+        parsed = _convert(value, ACCEPTED[name])
         if name == "prices":
             parse_prices(parsed)
     except (msgspec.ValidationError, ValueError) as error:
-        expected = PRICES if name == "prices" else _expected(FIELDS[name])
+        expected = PRICES if name == "prices" else _expected(ACCEPTED[name])
         raise SetupError(f"{source} must be {expected}, not {value!r}.") from error
     if name == "time_zone" and parsed:
         from toolkit.time_zones import offset_in
@@ -62,12 +61,12 @@ def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[s
                 raise SetupError(
                     f"{path}: {key} does not belong in a repository. Use the environment."
                 )
-            if name not in FIELDS:
-                close = difflib.get_close_matches(name, FIELDS, 1)
+            if name not in ACCEPTED:
+                close = difflib.get_close_matches(name, ACCEPTED, 1)
                 hint = f"Did you mean {close[0]}?" if close else "See docs/settings.md."
                 raise SetupError(f"{path}: there is no setting called {key}. {hint}")
             yield name, value, f"{path}: {key}"
-    for name in FIELDS:
+    for name in ACCEPTED:
         if value := os.environ.get(variable := f"AUTOMATA_{name.upper()}"):
             yield name, value, variable
         if flags.get(name) not in (None, ()):

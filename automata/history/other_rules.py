@@ -4,8 +4,9 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from automata.config.settings import FIELDS, parse_setting
+from automata.config.settings import parse_setting
 from automata.history.what_if import RULES, Change, WhatIf
+from projections.rules.settings import ACCEPTED
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
 
@@ -24,7 +25,7 @@ def parse_rules(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def _why_not(name: str) -> str:
-    if name in FIELDS:
+    if name in ACCEPTED:
         return f"A record cannot be put through another {name}."
     close = difflib.get_close_matches(name, RULES, 1)
     return f"There is no setting called {name}." + (f" Did you mean {close[0]}?" if close else "")

@@ -12,9 +12,9 @@ from actors.runtime.owner_messages import Response, answering, pausing
 from events.base import Event
 from events.chat import MessageHandled
 from events.owner import CancelRequested, MissionResumed, RequestAnswered, RequestOpened
-from events.settings import Amount
 from projections.mission import Mission
 from projections.rules.replies import flagged, is_stop
+from projections.rules.settings import Amount
 from projections.text.chat_messages import DECISIONS, overview, status_message
 from projections.text.sentences import one_line
 from toolkit.errors import SetupError
