@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2  # Format 1 holds sentences where this holds causes. Its logs are read as they are.
 Clock = Callable[[], float]
 
 

@@ -22,6 +22,7 @@ class SupervisorStarted(Event, frozen=True, tag="supervisor_started"):
     utc_offset: int = 0  # Seconds. A day's cap turns over at the owner's midnight.
     drain: bool = False
     zone: str = ""  # The workspace's time zone, whose offset that is. Older logs name none.
+    rules: int = 0  # The version of the rules that it decides by. 0 is the first release's.
 
 
 class UtcOffsetChanged(Event, frozen=True, tag="utc_offset_changed"):

@@ -13,6 +13,7 @@ from events.purpose import FleetConfigured
 from events.settings import Settings
 from events.system import HostLost, SupervisorStarted, UtcOffsetChanged
 from projections.cost import Cost
+from projections.rules.version import RULES_VERSION
 from projections.state import State
 from toolkit.errors import SetupError
 from toolkit.time_zones import local_zone, offset_in
@@ -55,7 +56,7 @@ class Supervisor(Actor):
         zone = self._settings.time_zone or cost.zone or local_zone(now)
         offset = _offset(zone, cost, now)
         self.greeting = SupervisorStarted(
-            self.site.host, self._standing, self._settings, offset, self._drain, zone
+            self.site.host, self._standing, self._settings, offset, self._drain, zone, RULES_VERSION
         )
         super().start()  # First, since it is refused where another host is home.
         if self._standing:

@@ -7,7 +7,7 @@ import click
 
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
-from automata.history.audit import audit
+from automata.history.audit import Audit, audit
 from automata.history.other_rules import parse_rules, what_if_text
 from automata.history.record import Live, Record
 from automata.history.what_if import RULES, what_if
@@ -114,8 +114,9 @@ def _verify(record: Record, state: State) -> tuple[bool, str]:
     if difference := result.difference:
         return True, f"Event {difference.seq} differs.\n{difference.what}"
     verified = f"Verified {counted(state.seq, 'event')} and {counted(result.decisions, 'decision')}"
+    other = _about_other_rules(result)
     if not isinstance(record, Live) or not (kept := record.opened.site.view().state).seq:
-        return False, f"{verified}. There is no snapshot to compare with."
+        return False, f"{verified}. There is no snapshot to compare with.{other}"
     folded = replayed(_up_to(record, kept.seq))
     if parts := [n for n in State.__struct_fields__ if getattr(kept, n) != getattr(folded, n)]:
         folder = record.opened.site.state_dir / "snapshots"
@@ -123,4 +124,15 @@ def _verify(record: Record, state: State) -> tuple[bool, str]:
             f"The snapshot at event {kept.seq} differs from the log in: {', '.join(parts)}. "
             f"It is only a cache: stop Automata and delete {folder}."
         )
-    return False, f"{verified}, and the snapshot at event {kept.seq}."
+    return False, f"{verified}, and the snapshot at event {kept.seq}.{other}"
+
+
+def _about_other_rules(result: Audit) -> str:
+    if not result.under_other_rules:
+        return ""
+    steps = result.now_otherwise
+    today = f"at {len(steps)} of them, first at event {steps[0]}" if steps else "at none of them"
+    return (
+        f"\nMade under another version's rules: {counted(result.under_other_rules, 'decision')}. "
+        f"None breaks what holds under any rules. Today's would take another step {today}."
+    )

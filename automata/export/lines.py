@@ -30,7 +30,8 @@ class Attachments(Struct, omit_defaults=True):
     """What travels with an event."""
 
     sum: str = ""  # Of this line and all before it.
-    lines: int = 0  # On the first line: how many there are.
+    lines: int = 0  # On the first line: how many there are,
+    log_format: int = 0  # and the format that the log began in, if the line names a later one.
     files: dict[BlobName, bytes] = {}  # Deflated, on the first line that names each.
     checkpoints: Pack | None = None  # These two are on the last line.
     branches: Pack | None = None

@@ -94,6 +94,8 @@ class _Reader:
             )
         try:
             attachments = self._luggage(fields)
+            if self.seq == 1 and attachments.log_format:
+                fields["format"] = attachments.log_format
             stored = encode(fields)
             event = parse(stored)
         except (msgspec.MsgspecError, RecursionError, zlib.error) as error:

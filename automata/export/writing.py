@@ -21,6 +21,7 @@ from automata.export.lines import (
     too_large,
 )
 from automata.export.packs import pack_branches, pack_checkpoints
+from events.base import FORMAT
 from events.log.codec import decode, encode, repaired
 from events.system import Unreadable
 from projections.state import State
@@ -44,7 +45,10 @@ def export_lines(site: Site, state: State, *, files: bool) -> Iterator[bytes]:
             main = open_root(site)
             attachments.checkpoints = pack_checkpoints(site, main, state)
             attachments.branches = pack_branches(main, state)
-        fields = _fields(stored, seq) | {KEY: msgspec.to_builtins(attachments)}
+        fields = _fields(stored, seq)
+        if seq == 1 and fields["format"] < FORMAT:  # Its later events may be of today's format.
+            attachments.log_format, fields["format"] = fields["format"], FORMAT
+        fields[KEY] = msgspec.to_builtins(attachments)
         fields[KEY]["sum"] = previous = checksum(previous, fields)
         line = encode(fields) + b"\n"
         if len(line) > LINE_BYTES_MAX:

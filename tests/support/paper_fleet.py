@@ -11,6 +11,7 @@ from events.system import ActorStarted, SupervisorStarted
 from events.turns import Spent, ToolDenied, TurnEnded, TurnStarted
 from events.values import Report
 from projections.evolve import evolve
+from projections.rules.version import RULES_VERSION
 from projections.state import State
 from tests.support.checks import checked
 from tests.support.planner_answers import beginning, mission
@@ -53,7 +54,8 @@ class Paper:
         self.add(ChangeCommitted(due.id if due else "", "c0ffee", undo=undo), actor="checker@home")
 
     def restart(self, drain=False):
-        self.tell(SupervisorStarted("home", True, self.settings, drain=drain), actor="supervisor")
+        started = SupervisorStarted("home", True, self.settings, drain=drain, rules=RULES_VERSION)
+        self.tell(started, actor="supervisor")
 
     def begin(self, *titles):
         self.tell(PurposeStated("Keep my notes"))

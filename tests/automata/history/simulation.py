@@ -16,6 +16,7 @@ from events.values import Report, TestCounts, TestName
 from projections.effectiveness import LENSES
 from projections.evolve import evolve
 from projections.rules.barriers import barrier
+from projections.rules.version import RULES_VERSION
 from projections.state import State
 from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
@@ -52,7 +53,8 @@ class Simulation:
         self.state, self.events, self.scripts, self._effects = State(), [], {}, {}
         self._half_done = set()
         self.add("log", system.LogCreated(FORMAT, "0" * 12))
-        self.add("supervisor", system.SupervisorStarted(HOST, True, self.settings), cause=0)
+        started = system.SupervisorStarted(HOST, True, self.settings, rules=RULES_VERSION)
+        self.add("supervisor", started, cause=0)
         self.add(f"runner@{HOST}", system.ActorStarted(HOST))
 
     def add(self, actor, *events, cause=None):

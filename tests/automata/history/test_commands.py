@@ -115,7 +115,7 @@ def test_verify_exits_1_and_names_the_event_that_was_altered(automata, fleet):
     seq = fleet.state.missions["M-002"].ended.seq
     verdict = automata("replay", "--verify", code=1).stdout
     assert f"Event {seq} differs" in verdict
-    assert "a version of Automata with other rules" in verdict  # It cannot tell which.
+    assert "so it was altered" in verdict
 
 
 def test_why_takes_a_mission_or_an_events_number(automata, fleet):
