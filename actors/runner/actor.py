@@ -116,7 +116,7 @@ class Runner(Actor):
     def _seat(self, mission: Mission) -> TurnThread:
         if mission.id not in self._seats:
             self._seats[mission.id] = TurnThread(
-                MissionSessions(self, self._children, self._cut_off)
+                MissionSessions(self.site, self.port, self._children, self._cut_off)
             )
         return self._seats[mission.id]
 

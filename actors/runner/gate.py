@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from actors.runner.worker_prompts import owner_words
-from actors.runtime.actor import Actor
 from actors.runtime.mission_guard import guard_for, may_read
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
 from adapters.agents.messages import TARGET_CHARS, call_key, call_target
 from adapters.agents.protocol import TurnResult
 from events.base import Event
@@ -36,14 +37,15 @@ class TurnGate:
 
     def __init__(
         self,
-        runner: Actor,
+        site: Site,
+        port: LogPort,
         request: TurnRequested,
         root: Path,
         cut_off: threading.Event,
         transcript: list[str],
     ) -> None:
-        self._runner, self._request, self._root, self._cut_off = runner, request, root, cut_off
-        self._view, self._site = runner.view, runner.site
+        self._request, self._root, self._cut_off = request, root, cut_off
+        self._site, self._port = site, port
         self._guard = guard_for(self._site, self._mission, root)
         self.mask = self._site.mask(self._mission)
         self._reports = ReportGate(root)
@@ -51,7 +53,7 @@ class TurnGate:
 
     @property
     def _mission(self) -> Mission:
-        return self._view.state.missions[self._request.mission]
+        return self._port.state.missions[self._request.mission]
 
     def now(self) -> float:
         return self._site.log.clock()
@@ -60,7 +62,7 @@ class TurnGate:
         return self._site.log.scrub(self.mask.hide(text))
 
     def record(self, *facts: Event) -> None:
-        self._runner.writer.commit(facts, cause=self._request.seq)
+        self._port.emit(*facts, cause=self._request.seq)
 
     def transcribe(self, line: str) -> None:
         self._transcribed += len(line)
@@ -69,7 +71,7 @@ class TurnGate:
 
     def spent(self, usd: float, tokens: int) -> None:
         name, role = self._request.mission, self._request.role
-        included = self._view.sync().missions[name].settings.billing == "subscription"
+        included = self._port.latest().missions[name].settings.billing == "subscription"
         self.record(Spent(name, round(usd, 9), role, tokens=tokens, included=included))
 
     def denied(self, tool: str, tool_input: Mapping[str, Any], category: str, cause: str) -> None:
@@ -92,11 +94,11 @@ class TurnGate:
             return None
         name, key = self._request.mission, call_key(tool, tool_input)
         ask = ruling.action == "ask" and self._request.role == "worker"
-        state = self._view.sync()
+        self._port.latest()
         if ask and key in self._mission.turns.grants:
             self.record(GrantUsed(name, key))
             return None
-        with self._view.lock:
+        with self._port.reading() as state:
             asked = any(request.call == key for request in state.requests_of(name))
         target = call_target(tool, tool_input, str(self._root), cwd) or json.dumps(tool_input)
         target = self.scrub(target)[:TARGET_CHARS]
@@ -120,17 +122,17 @@ class TurnGate:
         return all(Path(place).is_relative_to(self._root) for place in places)
 
     def objection(self, subagent: Mapping[str, Any]) -> str | None:
-        state = self._view.sync()
-        with self._view.lock:
+        self._port.latest()
+        with self._port.reading() as state:
             ran = list(state.analyses[self._request.mission].ran)
         return self._reports.objection(subagent, ran)
 
     def halt(self) -> TurnResult | None:
-        with self._view.lock:
-            state, mission = self._view.state, self._mission
+        with self._port.reading() as state:
+            mission = self._mission
             if self._cut_off.is_set() or mission.effect.pending != self._request:
                 return TurnResult("lost", "this host lost its lease")
-            if self._runner.stopping.is_set() or not state.is_active(mission):
+            if self._port.stopping or not state.is_active(mission):
                 return TurnResult("stopped", "cancelled" if mission.cancelling else "interrupted")
             if mission.effect.interrupt:
                 return TurnResult("interrupted", mission.effect.interrupt)
@@ -141,8 +143,8 @@ class TurnGate:
         return None
 
     def barred(self) -> TurnResult | None:
-        state = self._view.sync()  # Every agent's spending so far, this one's included.
-        with self._view.lock:
+        self._port.latest()  # Every agent's spending so far, this one's included.
+        with self._port.reading() as state:
             found = barrier(state, self._mission, self.now())
         if found and (isinstance(found, Stop) or found.kind != "overload"):
             return TurnResult("stopped", found.reason)

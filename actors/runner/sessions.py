@@ -13,10 +13,11 @@ from actors.runner import review_prompts, worker_prompts
 from actors.runner.gate import TurnGate
 from actors.runner.launching import Accounts, accounts_of, caveats_of, open_session
 from actors.runner.proposal_screen import screen
-from actors.runtime.actor import Actor
 from actors.runtime.disk_space import shortage_at
 from actors.runtime.git.trees import open_tree
+from actors.runtime.port import LogPort
 from actors.runtime.prompts.library import Prompts
+from actors.runtime.site import Site
 from adapters.agents.answers import last_object, report_in
 from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
 from events.check_results import Fault
@@ -45,9 +46,11 @@ def _answer_in(outcome: TurnResult) -> dict[str, Any] | None:
 class MissionSessions:
     """What one mission keeps open between its turns. One thread uses it at a time."""
 
-    def __init__(self, runner: Actor, children: Children, cut_off: threading.Event) -> None:
-        self._runner, self._children, self._cut_off = runner, children, cut_off
-        self._site = runner.site
+    def __init__(
+        self, site: Site, port: LogPort, children: Children, cut_off: threading.Event
+    ) -> None:
+        self._port, self._children, self._cut_off = port, children, cut_off
+        self._site = site
         self._repository: Repository | None = None
         self._worker: Session | None = None
         self._accounts: Accounts | None = None
@@ -113,10 +116,10 @@ class MissionSessions:
             fault=fault,
         )
         estimate = self._unreported_cost(request) if outcome.killed or outcome.abandoned else []
-        self._runner.writer.commit([*estimate, ended], cause=request.seq)
+        self._port.emit(*estimate, ended, cause=request.seq)
 
     def _unreported_cost(self, request: TurnRequested) -> list[Spent]:
-        mission = self._runner.view.sync().missions[request.mission]
+        mission = self._port.latest().missions[request.mission]
         return unmetered(mission) if mission.effect.pending == request else []
 
     def _work(
@@ -131,8 +134,8 @@ class MissionSessions:
         fresh = session.id != mission.turns.session_id
         prompts, reveal = self._prompts(mission), self._site.reveal
         if fresh:
-            with self._runner.view.lock:
-                context = worker_prompts.lasting_context(self._runner.view.state, mission)
+            with self._port.reading() as state:
+                context = worker_prompts.lasting_context(state, mission)
             start = worker_prompts.opening(prompts, mission, request, reveal, context)
         else:
             start = worker_prompts.reminder(prompts, mission, request)
@@ -160,8 +163,8 @@ class MissionSessions:
     ) -> TurnResult:
         """In a copy of the checked tree, so it can neither change the work nor read around it."""
         site, prompts = self._site, self._prompts(mission)
-        with self._runner.view.lock:
-            purpose = direction(self._runner.view.state)
+        with self._port.reading() as state:
+            purpose = direction(state)
         context = review_prompts.ReviewContext(site, prompts, mission, repository, purpose)
         prompt, schema, tree = review_prompts.prepare(context, request.task)
         with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
@@ -186,7 +189,7 @@ class MissionSessions:
             finally:
                 session.close()
             if screened := screen(site, mission, _answer_in(outcome), copy):
-                self._runner.writer.commit(screened, cause=request.seq)
+                self._port.emit(*screened, cause=request.seq)
             return outcome
 
     def _accounts_for(self, mission: Mission) -> Accounts:
@@ -196,7 +199,7 @@ class MissionSessions:
         return self._accounts
 
     def _prompts(self, mission: Mission) -> Prompts:
-        improvements = self._runner.view.state.improvements
+        improvements = self._port.state.improvements
         return Prompts(self._site.root, None if mission.kind == "run" else improvements.value_of)
 
     def _converse(
@@ -208,7 +211,7 @@ class MissionSessions:
         root: Path,
         transcript: list[str],
     ) -> TurnResult:
-        gate = TurnGate(self._runner, request, root, self._cut_off, transcript)
+        gate = TurnGate(self._site, self._port, request, root, self._cut_off, transcript)
         if barred := gate.barred():  # Others may have spent since the supervisor decided.
             if started.fresh:
                 session.close()

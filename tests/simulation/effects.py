@@ -46,8 +46,8 @@ class SimulatedRunner(Runner):
         self.world.spawn(self, self._turn(mission.copy(), request))
 
     def _turn(self, mission, request):
-        world, desk = self.world, MissionSessions(self, None, self._cut_off)
-        gate = TurnGate(self, request, self.site.root, self._cut_off, [])
+        world, desk = self.world, MissionSessions(self.site, self.port, None, self._cut_off)
+        gate = TurnGate(self.site, self.port, request, self.site.root, self._cut_off, [])
         place = world.place(self.site.host, mission)
         yield
         if not (outcome := gate.barred()):
