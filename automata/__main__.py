@@ -7,12 +7,18 @@ import sys
 
 
 def prefer_own_packages() -> None:
-    """Keep a repository's own `events/` or `actors/` from shadowing ours under `PYTHONPATH=.`."""
-    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    given = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), ""]
-    foreign = {os.path.abspath(entry) for entry in given} - {ours}
+    """Put our `events`, `actors` and the rest ahead of any other package with such a name.
+
+    A wheel keeps them in a folder that only Automata's own processes have on their path. What
+    PYTHONPATH adds is left out, since `PYTHONPATH=.` is meant for the owner's repository.
+    """
+    package = os.path.dirname(os.path.abspath(__file__))
+    beside, private = os.path.dirname(package), os.path.join(package, "_lib")
+    ours = private if os.path.isdir(private) else beside
+    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    foreign = {os.path.abspath(entry) for entry in (*given, "")} - {beside}
     foreign -= {entry for entry in foreign if entry.startswith((sys.prefix, sys.base_prefix))}
-    sys.path[:] = [entry for entry in sys.path if entry and entry not in foreign]
+    sys.path[:] = [ours, *(entry for entry in sys.path if entry not in {"", ours, *foreign})]
 
 
 def main() -> None:

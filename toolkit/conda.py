@@ -31,7 +31,7 @@ def install(name: str, packages: Sequence[str], notice: str) -> str:
                 return ""
             sys.stderr.write(f"{notice}\n")
             # In a process of its own, whose threads and memory end with it.
-            argv = [sys.executable, "-E", "-P", "-m", __name__, str(own_cache() / name), *packages]
+            argv = [sys.executable, "-E", "-P", __file__, str(own_cache() / name), *packages]
             done = subprocess.run(
                 argv, capture_output=True, errors="replace", timeout=INSTALL_SECONDS_MAX
             )

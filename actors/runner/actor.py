@@ -21,7 +21,7 @@ from events.turns import TurnEnded, TurnRequested
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
 from projections.state import State
-from toolkit.processes.children import PYTHON, Children
+from toolkit.processes.children import RUN_MODULE, Children
 
 STOP_SECONDS = 4.0
 
@@ -46,7 +46,7 @@ class Runner(Actor):
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        tidy = [*PYTHON, "-m", remove_mount_points.__module__, str(site.root)]
+        tidy = [*RUN_MODULE, remove_mount_points.__module__, str(site.root)]
         self._children = Children(site.log.workspace, f"{site.host}/{self.name}", tidy)
         self._awake = StayAwake(site.environment)
         self._seats: dict[str, TurnThread] = {}

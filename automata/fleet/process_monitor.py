@@ -79,7 +79,7 @@ def tend(
     asked, stopping = _stamp(stop_file), []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.append(True))
-    program = [sys.executable, "-E", "-P", "-m", "automata.fleet.member"]
+    program = [sys.executable, "-E", "-P", "-m", "automata.child", "automata.fleet.member"]
     members = [Member(name, [*program, name, folder, flags]) for name in names]
     try:
         while not (stopping or _stamp(stop_file) != asked or finished()):

@@ -13,7 +13,7 @@ from automata.failures import explain
 from automata.preflight.mission import MissionRequest
 from automata.workspace import Opened, Workspace
 from toolkit.errors import SetupError
-from toolkit.processes.children import PYTHON
+from toolkit.processes.children import RUN_MODULE
 
 
 class RunRequest(Struct, frozen=True):
@@ -35,7 +35,7 @@ def start_detached(opened: Opened, order: MissionRequest, deadline: float | None
     progress = opened.site.state_dir / "mcp-run.log"
     with progress.open("ab") as stderr:
         said = subprocess.run(
-            [*PYTHON, "-m", __name__],
+            [*RUN_MODULE, __name__],
             cwd=opened.workspace.folder,
             input=msgspec.json.encode(RunRequest(order, deadline)),
             stdout=subprocess.PIPE,

@@ -14,6 +14,7 @@ from toolkit.processes.leader import SessionLeader
 
 # -E and -P keep a repository's PYTHONPATH and folders from shadowing our modules.
 PYTHON = (sys.executable, "-E", "-P")
+RUN_MODULE = (*PYTHON, "-m", "automata.child")  # Plain -m does not find ours in a wheel.
 MARKER = "AUTOMATA_CHILD_"
 # A shell does the keeper's waiting, which costs neither Python's start nor its memory. It passes
 # on the last line that it was sent. Where `sh` is bash, an inherited TMOUT would end the wait.

@@ -20,7 +20,7 @@ from toolkit.sandbox.home import NOT_CACHES
 PACKAGES = ("automata", "actors", "adapters", "projections", "events", "toolkit")
 PROGRAMS = ("automata", "git", "valkey-server", "redis-server", "bwrap", "socat", "claude", "codex")
 LINKS_MAX = 40
-_SOURCE = Path(__file__).resolve().parents[2]
+_SOURCE = Path(__file__).resolve().parents[2]  # A checkout, or `automata/_lib` of a wheel.
 
 
 def installed(
@@ -39,7 +39,7 @@ def installed(
     active = environment.get("VIRTUAL_ENV")
     projects = [tree, *([Path(active).resolve()] if active else [])]
     shared = [Path(entry).resolve() for entry in search.split(os.pathsep) if entry.startswith("/")]
-    shared += (_SOURCE / name for name in PACKAGES)
+    shared += [_SOURCE.parent] if _SOURCE.name == "_lib" else (_SOURCE / each for each in PACKAGES)
     found = [path for path in shared if not any(map(path.is_relative_to, projects))]
     found += [*_python(), own_cache(), *(home / entry for entry in NOT_CACHES)]
     found += _hard_linked(home, environment)
