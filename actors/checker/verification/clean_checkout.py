@@ -34,16 +34,18 @@ class CleanCheckouts:
         commit = main.run(
             "commit-tree", tree, "-p", self.mission.delivery.onto, "-m", self.mission.id
         )
+        # On a branch, like a clone and like the worktree, since a build may ask for its name.
+        branch = f"automata/clean-{self.site.log.workspace}-{self.mission.id}"
         try:
             with self.branches:
-                discard(main, folder)  # What a kill left.
-                add_worktree(main, folder, commit, "--detach")
+                discard(main, folder, branch)  # What a kill left.
+                add_worktree(main, folder, commit, "--no-track", "-b", branch)
             with closing(main.worktree(folder)) as checkout:
                 add_local_files(main, checkout, self.mission)
                 yield checkout
         finally:
             with self.branches:
-                discard(main, folder)
+                discard(main, folder, branch)
 
     def run(self, checkout: Repository, command: str, timeout: float) -> Run:
         """Prepare it, and run the check there."""
@@ -57,9 +59,10 @@ def clean_folder(site: Site, mission: Mission) -> Path:
     return site.tree(mission).with_name(f"{mission.id}-clean")
 
 
-def discard(main: Repository, folder: Path) -> None:
+def discard(main: Repository, folder: Path, branch: str) -> None:
     with suppress(GitError):
         shutil.rmtree(main.worktree(folder).git_dir)
+    main.run("update-ref", "-d", f"refs/heads/{branch}")
     if folder.exists():  # A temporary folder's clean-up also removes what is read-only.
         with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as trash:
             folder.rename(Path(trash, folder.name))
