@@ -108,6 +108,11 @@ def refresh(
     return prepared
 
 
+def venvs_in(root: Path) -> list[Path]:
+    """Those that the checkout's set-up made."""
+    return [root / place for place in _last_prepared(root).venvs]
+
+
 def baseline_with_preparation(report: BaselineResult, prepared: Prepared) -> BaselineResult:
     """A failed install matters where the check shows a lack. The tests may not need it."""
     report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))

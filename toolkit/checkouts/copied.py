@@ -1,7 +1,7 @@
 """Copying the owner's local files into a checkout, from which they never land."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from toolkit.errors import SetupError
@@ -10,8 +10,7 @@ from toolkit.git.repository import Repository
 
 def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) -> None:
     """The files of `copy_files`."""
-    sources = (source for pattern in patterns for source in _matching(main.root, pattern))
-    paths = [str(source.relative_to(main.root)) for source in sources]
+    paths = to_copy(main.root, patterns)
     for path in paths:
         committed = (tree.root / path).is_file() and main.entry("HEAD", path)
         if committed and committed != main.run("hash-object", "--", path):
@@ -20,6 +19,11 @@ def copy_ignored(main: Repository, tree: Repository, patterns: tuple[str, ...]) 
                 "Commit your change, or take the file out of git or out of copy_files."
             )
     copy_withheld(main, tree, paths)
+
+
+def to_copy(root: Path, patterns: Iterable[str]) -> list[str]:
+    """The files and folders in the owner's checkout that `copy_files` names."""
+    return [str(path.relative_to(root)) for each in patterns for path in _matching(root, each)]
 
 
 def copy_withheld(main: Repository, tree: Repository, paths: Collection[str]) -> None:

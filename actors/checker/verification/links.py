@@ -1,18 +1,22 @@
 """Ways in which a commit points at something that no other checkout of it would have."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from actors.checker.verification.borrowed import undeclared_imports
 from actors.checker.verification.work import Work
+from toolkit.checkouts.copied import to_copy
 from toolkit.secrets.files import in_file, text_of
 from toolkit.secrets.tracked import tracked
 
 GITLINK, SYMLINK = "160000", "120000"
 COPY_CHARS_MIN = 16  # A shorter file may be equal to a copied one by chance.
 COPIES_MAX = 1000
+_SOURCE = re.compile(r".*\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|swift)|.*Makefile")
 
 
 class Entry(NamedTuple):
@@ -27,7 +31,12 @@ def outside_references(work: Work, tree: str) -> list[str]:
         *_dangling_gitlinks(work, tree, entries),
         *_escaping_symlinks(work, entries),
         *_paths_of_the_worktree(work, tree, entries),
+        *_paths_of_the_owner(work, tree, entries),
         *_copies_of_local_files(work, entries),
+        *(
+            f"{path} needs {package}, which is installed here but which no manifest declares"
+            for package, path in undeclared_imports(work, tree, entries)
+        ),
     ]
 
 
@@ -83,10 +92,25 @@ def _paths_of_the_worktree(work: Work, tree: str, entries: Mapping[str, Entry]) 
             yield f"{path} holds this worktree's own path, which goes when the work lands"
 
 
+def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+    """Source that newly names the owner's checkout. A root such as /app may be a URL's path too."""
+    root, onto = work.site.root, work.mission.delivery.onto
+    named = re.compile(rb"(?<![\w.-])" + re.escape(os.fsencode(root)) + rb"(?![\w.-])")
+    for path in filter(_SOURCE.fullmatch, entries) if root.parent.name else ():
+        if named.search(work.tree(tree).read(path) or b"") and not named.search(
+            work.tree(work.repository.tree_of(onto)).read(path) or b""
+        ):
+            yield f"{path} names {root}, which no other checkout has: use a relative path"
+
+
 def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
     """New files that repeat one of the owner's uncommitted files, or a secret value in one."""
     repository, onto = work.repository, work.mission.delivery.onto
     withheld = sorted(repository.working.untracked.withheld.read(), key=len)[:COPIES_MAX]
+    # A worktree that was not made under this setting has no note of these.
+    listed = to_copy(work.site.root, work.mission.settings.copy_files)
+    among = (path for path in entries if any(map(Path(path).is_relative_to, listed)))
+    withheld += [path for path in among if not repository.entry(onto, path)]
     texts = {path: text_of(work.site.root / path) for path in withheld}
     copies = {text.strip(): path for path, text in texts.items() if len(text) >= COPY_CHARS_MIN}
     secrets = {value: path for path, text in texts.items() for value in in_file(path, text)}

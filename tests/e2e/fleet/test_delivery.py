@@ -116,3 +116,21 @@ def test_a_copied_file_does_not_land_when_its_ignore_rule_goes(project):
     project.model(always(bash(f"{FIX}; echo > .gitignore; git add -A; {COMMIT}")))
     drained(project, test=f"test -f local.py && {UNITTEST}")
     assert landed(project) == [".gitignore", "calc.py", "test_calc.py"]
+
+
+def test_the_clean_checkout_is_on_a_branch_that_goes_with_it(project):
+    project.model(always(bash(FIX)))
+    drained(project, test=f"git symbolic-ref HEAD && {UNITTEST}")
+    assert "clean" not in project.git("branch", "--list")
+
+
+def test_work_that_leans_on_the_owners_checkout_or_packages_is_a_red_round(project):
+    project.commit({".gitignore": "lib/\n", "requirements.txt": "", "old.py": "import psutil\n"})
+    project.write({"lib/helper.py": ""})
+    imports = f'import sys; sys.path.append("{project.root}/lib"); import helper, psutil, msgspec'
+    project.model(always(bash(f"{FIX}; echo '{imports}' >> calc.py")))
+    drained(project, "--max-loops", "1", test="python -m unittest -v", code=1)
+    said = project.automata("mission", "show", "M-001").stdout
+    assert f"calc.py names {project.root}" in said
+    assert "calc.py needs msgspec" in said
+    assert "needs psutil" not in said

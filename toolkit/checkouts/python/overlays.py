@@ -62,6 +62,12 @@ def borrow(origin: Interpreter, venv: Path, owners: Path, root: Path) -> None:
     _mirror_programs(origin, venv)
 
 
+def borrowed_sites(venv: Path) -> list[str]:
+    """The folders outside an overlay from which it imports. Empty for any other venv."""
+    lists = venv.glob(f"lib/*/site-packages/{LAST}+.pth")
+    return [line for file in lists for line in os.fsdecode(file.read_bytes()).splitlines() if line]
+
+
 def forward(program: Path, folder: Path) -> None:
     """Makes a program callable from `folder`. An installer might write through a link."""
     folder.mkdir(parents=True, exist_ok=True)
