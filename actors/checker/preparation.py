@@ -1,5 +1,6 @@
 """The steps that turn a fresh checkout into one where the check can run."""
 
+import dataclasses
 import hashlib
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ from projections.mission import Mission
 from toolkit.checkouts.copied import copy_ignored
 from toolkit.checkouts.plan import Plan, is_own_folder, missing_tool, shown
 from toolkit.checkouts.python.interpreters import is_environment
-from toolkit.checkouts.relocation import PRIVATE_FOLDER
+from toolkit.checkouts.relocation import PRIVATE_FOLDER, relocator
 from toolkit.checkouts.submodules import fill_from_owner, submodule_installs
 from toolkit.checkouts.survey import Install, Survey, manifests_in
 from toolkit.errors import SetupError
@@ -149,6 +150,7 @@ def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> str:
         return missing_tool(install) if install.counts else ""
     if install.makes and (survey.root / install.makes).is_symlink():
         (survey.root / install.makes).unlink()
+    shell = dataclasses.replace(shell, relocate=relocator(survey.owners, survey.root, copies=True))
     run = shell.run(install.command, survey.root / install.folder, timeout, "prepare")
     if run.exit_code == 0 or not install.counts:
         return ""

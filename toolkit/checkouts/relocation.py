@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolkit.files import write_export
 
@@ -30,6 +31,10 @@ _HOME_START = re.compile(r"""(?<![\w./-])(?:~|\$HOME|\$\{HOME\})(?=/)""")
 _PATH_END = re.compile(r"""[/\s:;,'"`|&<>()?#\[]|$""")
 _QUOTING = re.compile(r"""\\.|'[^']*+'|"(?:[^"\\]|\\.)*+"|(?P<open>['"])""", re.DOTALL)
 
+# What stands before a source of `cp`, `rsync`, `cat` or `ln`, in the same simple command.
+_FETCHING = re.compile(r"""(?:^|[;&|(\n]|\bthen)\s*(cp|rsync|cat|ln)\s[^;&|()>\n]*\Z""")
+_OPERAND = re.compile(r"""(?:\\.|[^\s;&|()<>])*(?P<more>[ \t]+(?!\d?>)[^\s;&|()<>#])?""")
+
 Relocate = Callable[[str, Mapping[str, str]], tuple[str, dict[str, str]]]
 
 
@@ -39,6 +44,7 @@ class Relocation(Struct, frozen=True):
     moves: dict[str, str] = {}  # The owner's real paths, each with what stands in for it.
     variables: dict[str, str | None] = {}  # None removes one.
     path_first: tuple[str, ...] = ()
+    copies: bool = False  # Whether what a command copies still comes from the owner's.
 
     @classmethod
     def of(cls, owners: Path, root: Path) -> "Relocation":
@@ -66,7 +72,8 @@ class Relocation(Struct, frozen=True):
         return self.command(command, environment), self.environment(environment)
 
     def command(self, command: str, environment: Mapping[str, str]) -> str:
-        return self._rewrite(command, environment.get("HOME", ""), _quoted_to_follow)
+        home = environment.get("HOME", "")
+        return self._rewrite(command, home, _quoted_to_follow, copies=self.copies)
 
     def text(self, text: str) -> str:
         return self._rewrite(text, "", _plain)
@@ -83,14 +90,22 @@ class Relocation(Struct, frozen=True):
         merged = {**moved, **self.variables}
         return {name: value for name, value in merged.items() if value is not None}
 
-    def _rewrite(self, text: str, home: str, written: Callable[[str, str], str]) -> str:
+    def _rewrite(
+        self,
+        text: str,
+        home: str,
+        written: Callable[[str, str], str],
+        *,
+        copies: bool = False,
+    ) -> str:
         if not self.moves:
             return text
         result, done = "", 0
         starts = [(found.start(), found.end(), "") for found in _PATH_START.finditer(text)]
         starts += [(found.start(), found.end(), home) for found in _HOME_START.finditer(text)]
         for start, slash, prefix in sorted(starts):
-            if start >= done and (found := max(self._moves_at(text, slash, prefix), default=None)):
+            found = start >= done and max(self._moves_at(text, slash, prefix), default=None)
+            if found and not (copies and _is_fetched(text, start, home)):
                 result += text[done:start] + written(text[:start], found[1])
                 done = found[0]
         return result + text[done:]
@@ -110,9 +125,23 @@ class Relocation(Struct, frozen=True):
                 yield boundary.start(), moved
 
 
-def relocator(owners: Path, root: Path) -> Relocate:
+def relocator(owners: Path, root: Path, *, copies: bool = False) -> Relocate:
     """It reads the checkout's note for each command, since `prepare` changes it."""
-    return lambda command, environment: Relocation.of(owners, root).apply(command, environment)
+    return lambda *given: replace(Relocation.of(owners, root), copies=copies).apply(*given)
+
+
+def _is_fetched(command: str, start: int, home: str) -> bool:
+    """Whether the command copies the path at `start`, and so means the owner's own.
+
+    A link to a folder is no copy: the checkout would share what is in it.
+    """
+    before, operand = _FETCHING.search(command[:start]), _OPERAND.match(command, start)
+    if not before or not operand:
+        return False
+    if before[1] == "ln":
+        word = command[start : operand.start("more") if operand["more"] else operand.end()]
+        return os.path.isfile(_HOME_START.sub(lambda _: home, re.sub(r"""['"\\]""", "", word)))  # noqa: PTH113
+    return before[1] == "cat" or bool(operand["more"])
 
 
 def _plain(_: str, path: str) -> str:
