@@ -39,6 +39,7 @@ class Prepared(Struct, frozen=True):
     """What was last done in a checkout."""
 
     inputs: str = ""  # A hash of its manifests and settings.
+    sources: str = ""  # The tree that it was built from, if anything was built.
     venvs: dict[str, str] = {}  # What each was made from.
     folders: tuple[str, ...] = ()  # Those that it made.
     commands: tuple[str, ...] = ()
@@ -65,7 +66,7 @@ def prepare(site: Site, tree: Repository, mission: Mission, shell: Shell, timeou
 def refresh(
     site: Site, tree: Repository, mission: Mission, shell: Shell, timeout: float
 ) -> Prepared:
-    """Prepares the checkout, unless it has been, with the manifests that it has now."""
+    """Prepares the checkout, unless it has been, with the manifests and sources that it has now."""
     if mission.kind == "run":
         return Prepared()
     root, last = tree.root, _last_prepared(tree.root)
@@ -73,7 +74,8 @@ def refresh(
         fill_from_owner(open_root(site), tree)
     manifests = manifests_in(tree)
     is_whole = all(is_own_folder(root, Path(folder)) for folder in last.folders)
-    if last.inputs == _inputs(root, manifests, mission) and is_whole:
+    is_installed = last.inputs == _inputs(root, manifests, mission) and is_whole
+    if is_installed and (not last.sources or last.sources == tree.snapshot()):
         return last
     commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
     settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
@@ -87,8 +89,11 @@ def refresh(
     if any(PRIVATE_FOLDER in text for text in (*venvs, repr(relocation))):
         write_whole(root / PRIVATE_FOLDER / ".gitignore", b"*\n")
     installs = [*([] if settings.prepare else submodule_installs(tree)), *plan.installs]
-    failures, replaced = {}, []
-    for install in installs:
+    due = [install for install in installs if install.builds or not is_installed]
+    standing = {site.log.scrub(shown(install)) for install in installs if install not in due}
+    failures = {name: text for name, text in last.failures.items() if name in standing}
+    replaced = [name for name in last.replaced if name in standing]
+    for install in due:
         if failure := _run(install, plan.survey, shell, timeout):
             failures[name := site.log.scrub(shown(install))] = failure
             # Only for what never worked, so that a failure that the agent caused shows.
@@ -99,6 +104,7 @@ def refresh(
     made = {*venvs, *(str(install.makes) for install in installs if install.makes)}
     prepared = Prepared(
         _inputs(root, manifests_in(tree), mission),  # An install may write a lock file.
+        tree.snapshot() if any(install.builds for install in installs) else "",
         venvs,
         tuple(sorted(folder for folder in made if is_own_folder(root, Path(folder)))),
         tuple(site.log.scrub(shown(install)) for install in installs),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from toolkit.checkouts.node_builds import node_builds
 from toolkit.checkouts.python.overlays import remove
 from toolkit.checkouts.survey import Install, Survey, nearest, table
 
@@ -42,6 +43,10 @@ def node_installs(survey: Survey) -> Iterator[Install]:
         install = _install(survey, folder, packages)
         if install and (folder in needed or survey.which(install.tool)):
             yield install
+        if folder in needed:
+            members = (each for each in packages if _top(survey, packages, each) == folder)
+            contents = {each: _package(survey, each) for each in members}
+            yield from node_builds(survey, folder, install.tool if install else "npm", contents)
 
 
 def is_installed(survey: Survey, folder: Path) -> bool:

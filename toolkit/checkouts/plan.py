@@ -1,5 +1,6 @@
 """A checkout's set-up: what is chosen for it, and the environment that it gets."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,11 @@ from toolkit.checkouts.survey import Install, Survey
 _OTHER_TARGETS = (
     *("PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PYTHONHOME", "UV_SYSTEM_PYTHON"),
     "CONDA_PREFIX",
+)
+# A command that compiles, generates code, or installs a copy of the project.
+_BUILDS = re.compile(
+    r"(?<![\w-])(?:c?make|build\w*|compile\w*|generate|codegen|tsc|protoc|maturin)(?![\w-])"
+    r"""|--build|--no-editable|\binstall(?:(?! -e| --editable)[^;&|])* ['"]?\.(?![\w.])"""
 )
 _IN_PROJECT = {
     "UV_PROJECT_ENVIRONMENT": None,
@@ -34,8 +40,8 @@ class Plan:
     @classmethod
     def of(cls, survey: Survey) -> "Plan":
         python = Environments(survey).plan()
-        if survey.needs.prepare:
-            return cls(survey, python, [Install(Path(), survey.needs.prepare)])
+        if given := survey.needs.prepare:
+            return cls(survey, python, [Install(Path(), given, builds=bool(_BUILDS.search(given)))])
         others = [*node_installs(survey), *compiled_installs(survey)]
         return cls(survey, python, [*python.installs, *others])
 

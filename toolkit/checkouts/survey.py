@@ -42,6 +42,7 @@ class Install(NamedTuple):
     tool: str = ""  # The program that it needs on PATH.
     makes: Path | None = None
     counts: bool = True  # False where the check would fetch the same by itself, and say so.
+    builds: bool = False  # What it makes depends on the sources, and not on manifests alone.
 
 
 def manifests_in(repository: Repository) -> list[Path]:
