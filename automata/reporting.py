@@ -14,6 +14,7 @@ from projections.state import State
 from projections.text.json_reports import status_report
 from projections.text.plurals import counted
 from projections.text.sentences import clock_time, money, one_line, printable
+from projections.text.wording import render, render_all
 
 FAILURES_SHOWN = 3
 
@@ -37,12 +38,15 @@ def mission_text(state: State, mission: Mission, *, running: bool = True) -> str
     lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
     if ended := mission.ended:
         if ended.outcome != "passed":
-            lines.append(ended.reason)
-        for heading, items in (("Evidence", ended.evidence), ("Gaps", ended.gaps)):
+            lines.append(render(ended.reason))
+        for heading, items in (
+            ("Evidence", render_all(ended.evidence)),
+            ("Gaps", render_all(ended.gaps)),
+        ):
             if items:
                 lines += [heading, *(f"  - {item}" for item in items)]
     elif mission.wait:
-        lines.append(mission.wait.reason)
+        lines.append(render(mission.wait.reason))
     if advice := next_step(state, mission, running):
         if mission.kind == "run":
             advice += f" `automata mission cancel {mission.id}` lets the goal start afresh."
@@ -77,12 +81,12 @@ def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str
     elif mission.turns.undos and mission.final:
         yield "       Its tree was rolled back since. `automata rollback --undo` undoes that."
     elif why and not mission.final:
-        yield f"       {one_line(why.reason, 120)}"
+        yield f"       {one_line(render(why.reason), 120)}"
 
 
 def _fleet_lines(state: State) -> Iterator[str]:
     if state.paused:
-        why = f" ({state.paused.reason})" if state.paused.reason else ""
+        why = f" ({render(state.paused.reason)})" if state.paused.reason else ""
         yield f"Paused{why}: `automata resume` carries on."
     if state.requests:
         yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"

@@ -3,6 +3,10 @@
 from typing import Literal
 
 from events.base import MissionEvent
+from events.causes.endings import EndReason
+from events.causes.evidence import Evidence
+from events.causes.gaps import Gap
+from events.causes.waits import Delay
 from toolkit.integrity.weakening import Weakening
 
 Outcome = Literal[
@@ -23,7 +27,7 @@ class PlanAccepted(MissionEvent, frozen=True, tag="plan_accepted"):
 
 class WaitStarted(MissionEvent, frozen=True, tag="wait_started"):
     kind: WaitKind
-    reason: str
+    reason: Delay
     until: float | None = None
 
 
@@ -45,9 +49,9 @@ class MissionEnded(MissionEvent, frozen=True, tag="mission_ended"):
     """Only "passed" and "cancelled" are final. The others can be resumed."""
 
     outcome: Outcome
-    reason: str
-    evidence: tuple[str, ...] = ()
-    gaps: tuple[str, ...] = ()
+    reason: EndReason
+    evidence: tuple[Evidence, ...] = ()
+    gaps: tuple[Gap, ...] = ()
     setup: bool = False  # The set-up was at fault, not the work.
 
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from events.base import MissionEvent
+from events.causes.endings import DropReason
 from events.values import Direction
 
 
@@ -24,7 +25,7 @@ class DirectionsGiven(MissionEvent, frozen=True, tag="directions_given"):
 
 
 class OpinionDropped(MissionEvent, frozen=True, tag="opinion_dropped"):
-    reason: str
+    reason: DropReason
 
 
 class TriggerMeasured(MissionEvent, frozen=True, tag="trigger_measured"):

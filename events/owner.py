@@ -5,6 +5,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from events.base import Event, MissionEvent
+from events.causes.base import Sentence
+from events.causes.news import News
+from events.causes.requests import ApprovalExpired, Question
+from events.causes.waits import RoomAwaited
 from events.settings import Settings
 from toolkit.integrity.weakening import Weakening
 
@@ -80,7 +84,7 @@ class MissionReverted(MissionEvent, frozen=True, tag="mission_reverted"):
 
 
 class FleetPaused(Event, frozen=True, tag="fleet_paused"):
-    reason: str = ""
+    reason: RoomAwaited | Sentence | None = None  # None when the owner paused it.
 
 
 class FleetResumed(Event, frozen=True, tag="fleet_resumed"):
@@ -95,13 +99,13 @@ class BudgetChanged(Event, frozen=True, tag="budget_changed"):
 class Announced(Event, frozen=True, tag="announced"):
     """Something that the owner should know, and need not answer."""
 
-    text: str
+    text: News
 
 
 class RequestOpened(Event, frozen=True, tag="request_opened"):
     request: str
     kind: RequestKind
-    text: str
+    text: Question
     mission: str = ""  # Empty when it concerns the whole workspace.
     weakenings: tuple[Weakening, ...] = ()
     call: str = ""  # The key of the guarded call.
@@ -112,7 +116,7 @@ class RequestAnswered(Event, frozen=True, tag="request_answered"):
     """Only the first answer to a request counts."""
 
     request: str
-    text: str
+    text: str | ApprovalExpired
     approved: bool = False
     by: str = "owner"
     reason: str = ""  # What `text` says beyond a yes or a no.

@@ -1,6 +1,7 @@
 """The purpose, the sessions that plan for it, and the fleet's changes to itself."""
 
 from events.base import Event, MissionEvent
+from events.causes.planning import IdleReason, Refusal, TaskFault, TrialReason
 from events.proposals import Change
 
 
@@ -35,13 +36,13 @@ class ChoreSettled(Event, frozen=True, tag="chore_settled"):
     """The supervisor has done all that it will with a planner's answer."""
 
     chore: str
-    fault: str = ""  # Why there was nothing to use.
+    fault: TaskFault | None = None  # Why there was nothing to use.
 
 
 class PlannerIdled(Event, frozen=True, tag="planner_idled"):
     """No planner is asked again until something has changed."""
 
-    reason: str
+    reason: IdleReason
     faulty: bool = False  # Then a restart counts as a change.
 
 
@@ -55,7 +56,7 @@ class CourseReviewed(Event, frozen=True, tag="course_reviewed"):
 class ChangeProposed(Event, frozen=True, tag="change_proposed"):
     improvement: str
     change: Change
-    refusal: str = ""
+    refusal: Refusal | None = None
     request: str = ""  # The owner's approval that it waits for.
 
 
@@ -72,4 +73,4 @@ class ChangeCommitted(Event, frozen=True, tag="change_committed"):
 class TrialJudged(Event, frozen=True, tag="trial_judged"):
     improvement: str
     keep: bool
-    reason: str
+    reason: TrialReason

@@ -3,6 +3,8 @@
 from typing import Any, Literal
 
 from events.base import Event, MissionEvent, StepEvent
+from events.causes.caveats import Caveat
+from events.causes.waits import Interruption
 from events.check_results import Fault
 from events.settings import AgentKind
 from events.values import Report, Window
@@ -42,7 +44,7 @@ class TurnStarted(StepEvent, frozen=True, tag="turn_started"):
     checkpoint: str
     prompts: dict[str, str]  # Name -> version.
     heard: int = 0  # The last of the owner's words that the prompt holds.
-    caveats: tuple[str, ...] = ()  # What this session runs without, for the gaps.
+    caveats: tuple[Caveat, ...] = ()  # What this session runs without, for the gaps.
     billed_to: str = ""  # Who pays, if Claude Code has the turn and shows no subscription.
 
 
@@ -101,7 +103,7 @@ class LoopNoticed(MissionEvent, frozen=True, tag="loop_noticed"):
 
 
 class InterruptRequested(StepEvent, frozen=True, tag="interrupt_requested"):
-    reason: str
+    reason: Interruption
 
 
 class TurnEnded(StepEvent, frozen=True, tag="turn_ended"):

@@ -19,6 +19,7 @@ from events.system import ActorFailed
 from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
 from projections.folds.fold import Fold
 from projections.mission import Mission
+from projections.text.wording import render
 
 FRICTIONS_MAX = 500
 RESULTS_MAX = 200
@@ -164,7 +165,7 @@ def record_landing_finished(health: Health, event: LandingFinished) -> None:
 @fold.on
 def record_request_opened(health: Health, event: RequestOpened) -> None:
     if event.kind in ("question", "environment", "test_change"):
-        health.note(event, f"owner:{event.kind}", event.text)
+        health.note(event, f"owner:{event.kind}", render(event.text))
 
 
 @fold.on
@@ -180,7 +181,7 @@ def record_rolled_back(health: Health, event: RolledBack) -> None:
 @fold.on
 def record_mission_ended(health: Health, event: MissionEnded) -> None:
     if event.outcome in STALLS:
-        health.note(event, f"stall:{event.outcome}", event.reason)
+        health.note(event, f"stall:{event.outcome}", render(event.reason))
 
 
 @fold.on

@@ -107,7 +107,7 @@ class Mission(Struct, omit_defaults=True):
 
     def begin(self, intent: TurnRequested | CheckRequested | LandingRequested) -> None:
         self.effect.pending, self.effect.step = intent, intent.step
-        self.effect.interrupt = self.effect.loop = ""
+        self.effect.interrupt, self.effect.loop = None, ""
         self.effect.faults, self.effect.fault = self.effect.faults if self.effect.fault else 0, None
 
     def copy(self) -> "Mission":

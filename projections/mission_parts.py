@@ -4,6 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from events.causes.caveats import Caveat
+from events.causes.endings import DropReason
+from events.causes.evidence import Approver
+from events.causes.waits import Interruption
 from events.check_results import (
     BaselineResult,
     CheckNotMade,
@@ -49,7 +53,7 @@ class OwnerMessage(Struct, frozen=True):
 
 class Approval(Struct, frozen=True):
     weakening: Weakening
-    by: str
+    by: Approver
 
 
 class SecondOpinion(Struct):
@@ -63,7 +67,7 @@ class SecondOpinion(Struct):
     calls: int = 0
     cost_before: float = 0.0
     hindsight: HindsightResult | None = None
-    dropped: str = ""
+    dropped: DropReason | None = None
 
     def tests_added(self, check: JudgedResult) -> tuple[TestName, ...]:
         before = self.green.added_tests if self.green else ()
@@ -84,7 +88,7 @@ class Effect(Struct, omit_defaults=True):
     step: int = 0
     pending: TurnRequested | CheckRequested | LandingRequested | None = None
     turn_live: bool = False
-    interrupt: str = ""
+    interrupt: Interruption | None = None
     loop: str = ""
     fault: CheckFinished | LandingFinished | None = None  # The last step met our own trouble.
     faults: int = 0  # Such steps in a row.
@@ -128,7 +132,7 @@ class Turns(Struct, omit_defaults=True):
     turn_since_check: bool = False
     undos: tuple[str, ...] = ()  # The trees from before each rollback that still stands.
     denials: int = 0
-    caveats: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
 
 
 class Messages(Struct, omit_defaults=True):

@@ -8,7 +8,7 @@ from actors.checker.jobs import Jobs
 from actors.checker.landing.improvements import ImprovementCommitter
 from actors.checker.workers import Workers
 from actors.runtime.actor import Actor
-from actors.runtime.disk_space import pause_for, shortage_at
+from actors.runtime.disk_space import full_disk_at, pause_for
 from actors.runtime.site import Site
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
@@ -80,8 +80,7 @@ class Checker(Actor):
         if not self._jobs.sharing.at_home or time.monotonic() - self._disks_seen < DISK_SECONDS:
             return []
         self._disks_seen = time.monotonic()
-        short = shortage_at(self.site)
-        return pause_for(short, state.paused, self.title)
+        return pause_for(full_disk_at(self.site), state.paused, self.title)
 
     def _is_mine(self, state: State, mission: Mission) -> bool:
         """A check runs where the tree is, and a landing on the home host."""

@@ -41,6 +41,7 @@ from actors.runtime.git.trees import (
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.base import Event
+from events.causes.news import BranchLags
 from events.check_results import CheckResult
 from events.checks import (
     CheckFinished,
@@ -121,7 +122,7 @@ class Jobs:
         host = Host(
             self._site,
             lambda: list(self._port.state.missions.values()),
-            lambda text: self._port.emit(Announced(text)),
+            lambda news: self._port.emit(Announced(news)),
         )
         sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)
         result = self._check_in(sandboxes, request, wanted)
@@ -207,7 +208,7 @@ class Jobs:
         branch = mission.settings.land_branch or OWN_BRANCH
         found = lag(main, branch)
         if found != self._port.latest().lags.get(branch):
-            told = [Announced(f"Missions go on, but {found}.")] if found else []
+            told = [Announced(BranchLags(found))] if found else []
             self._port.emit(LagChanged(branch, found), *told)
         return found
 

@@ -19,6 +19,7 @@ from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import Stop, barrier
+from projections.text.wording import render
 from toolkit.guard.judge import Ruling
 from toolkit.subagent_reports.subagents import ReportGate
 
@@ -135,7 +136,7 @@ class TurnGate:
             if self._port.stopping or not state.is_active(mission):
                 return TurnResult("stopped", "cancelled" if mission.cancelling else "interrupted")
             if mission.effect.interrupt:
-                return TurnResult("interrupted", mission.effect.interrupt)
+                return TurnResult("interrupted", render(mission.effect.interrupt))
             if state.paused:
                 return TurnResult("stopped", "paused")
             if mission.deadline is not None and self.now() >= mission.deadline:
@@ -147,7 +148,7 @@ class TurnGate:
         with self._port.reading() as state:
             found = barrier(state, self._mission, self.now())
         if found and (isinstance(found, Stop) or found.kind != "overload"):
-            return TurnResult("stopped", found.reason)
+            return TurnResult("stopped", render(found.reason))
         if len(self._untold()[1].encode(errors="replace")) > NEWS_BYTES:
             return self.halt() or TurnResult("stopped", "to pass on a long message from the owner")
         return self.halt()

@@ -9,8 +9,16 @@ from typing import Any
 from actors.runtime.mission_guard import home_of, policy_of
 from actors.runtime.site import Site
 from adapters.agents.claude.sandbox.settings import prepare_sandbox, sandbox_settings
-from adapters.agents.drivers import command_of, driver_of, runs_commands, sandbox_gap, shortfalls
+from adapters.agents.drivers import (
+    command_of,
+    driver_of,
+    runs_commands,
+    sandbox_gap,
+    shortfalls,
+    why_unsandboxed,
+)
 from adapters.agents.protocol import Launch, Session
+from events.causes.caveats import Caveat, WorkerUnsandboxed
 from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.mission import Mission
@@ -24,11 +32,11 @@ from toolkit.sandbox.tools import with_tools
 Accounts = Mapping[AgentKind, Mapping[str, Any]]
 
 
-def caveats_of(mission: Mission) -> tuple[str, ...]:
+def caveats_of(mission: Mission) -> tuple[Caveat, ...]:
     """What the mission runs without on this host."""
     lacking = list(shortfalls(mission.settings, roles_of(mission)))
-    if gap := sandbox_gap(mission.settings):
-        lacking.append(f"the agent's commands ran without a sandbox: {gap}")
+    if why := why_unsandboxed(mission.settings):
+        lacking.append(WorkerUnsandboxed(why))
     return tuple(lacking)
 
 

@@ -33,6 +33,7 @@ from projections.rules.replies import is_stop
 from projections.rules.requests import NEEDS_CARRY_ON
 from projections.rules.roles import ROLES, roles_of, unenforceable
 from projections.state import State
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 
@@ -107,7 +108,7 @@ class Owner:
             responses.append(decide(state))
             for event in responses[-1].events:
                 if isinstance(event, RequestAnswered | Steered):
-                    self.site.conceal(event.text)
+                    self.site.conceal(render(event.text))
             return responses[-1].events
 
         self.act(events_of)
@@ -157,7 +158,7 @@ def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
     else:
         why = unenforceable(replace(state.settings, daily_budget_usd=usd), ROLES)
     if why and usd is not None:
-        raise SetupError(why)
+        raise SetupError(render(why))
     return BudgetChanged(usd, mission.id if mission else "")
 
 

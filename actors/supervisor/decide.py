@@ -12,6 +12,8 @@ from actors.supervisor import queue
 from actors.supervisor.mission import consent, course, faults
 from actors.supervisor.purpose import planner_tasks
 from events.base import Event
+from events.causes.endings import CancelledByOwner
+from events.causes.requests import SupervisorFailed
 from events.checks import CheckRequested, LandingRequested
 from events.missions import MissionEnded, MissionReopened
 from events.system import ActorFailed
@@ -20,6 +22,7 @@ from projections.mission import Mission
 from projections.rules.barriers import unmetered
 from projections.rules.queue import cancellation, is_answered
 from projections.state import State
+from projections.text.wording import render
 
 
 def decide(state: State, now: float) -> list[Event]:
@@ -50,10 +53,11 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
 
 def _after_error(state: State, mission: Mission, error: Exception) -> list[Event]:
     """The same state would raise again, so the owner is asked at once."""
-    failed = ActorFailed(state.seq, f"The supervisor could not go on: {error!r}")
+    trouble = SupervisorFailed(repr(error))
+    failed = ActorFailed(state.seq, render(trouble))
     if mission.cancelling:
-        return [failed, MissionEnded(mission.id, "cancelled", "cancelled by the owner")]
-    return [] if mission.ended else [failed, *faults.ask(state, mission, failed.error)]
+        return [failed, MissionEnded(mission.id, "cancelled", CancelledByOwner())]
+    return [] if mission.ended else [failed, *faults.ask(state, mission, trouble)]
 
 
 def _about(state: State, mission: Mission, now: float) -> list[Event]:

@@ -3,6 +3,8 @@
 from itertools import chain, count
 
 from events.base import Event
+from events.causes.endings import DependencyCancelled
+from events.causes.requests import FailuresInARow, MissionFailed
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
@@ -21,7 +23,7 @@ def start_next(state: State) -> list[Event]:
     worker_free = sum(m.kind == "worktree" for m in running) < state.settings.workers
     for mission in sorted(waiting, key=rank):
         if cancelled := cancelled_dependency(state, mission):
-            return [MissionEnded(mission.id, "failed", f"{cancelled} was cancelled")]
+            return [MissionEnded(mission.id, "failed", DependencyCancelled(cancelled))]
         if mission.kind == "worktree" and not worker_free:
             continue
         if not is_ready(state, mission) or _is_held_back(state, mission, running):
@@ -76,6 +78,5 @@ def pause_after_failures(state: State) -> list[Event]:
     ][-FAILURES_IN_A_ROW:]
     if len(latest) < FAILURES_IN_A_ROW or any(result.outcome == "passed" for result in latest):
         return []
-    failed = ", ".join(f"{result.mission} ({result.outcome})" for result in latest)
-    text = f"{failed} failed in a row, so nothing more is spent. Carry on?"
-    return [RequestOpened(state.next_id("R"), "failures", text)]
+    failures = tuple(MissionFailed(result.mission, result.outcome) for result in latest)
+    return [RequestOpened(state.next_id("R"), "failures", FailuresInARow(failures))]

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from events.base import Event
+from events.causes.endings import ReviewBrokeOff, ReviewUnusable
 from events.check_results import HindsightResult, QuickResult, WorkResult
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
 from events.values import Direction, Opinion
@@ -95,13 +96,11 @@ def _vet(mission: str, opinion: SecondOpinion) -> Event:
     assert review
     assert brief
     if review.ending != "completed":
-        return OpinionDropped(
-            mission, f"the reviewer's turn ended as {review.ending}: {review.detail}"
-        )
+        return OpinionDropped(mission, ReviewBrokeOff(review.ending, review.detail))
     try:
         offered = msgspec.convert(review.answer, Opinion).directions
     except msgspec.ValidationError:
-        return OpinionDropped(mission, "the reviewer gave no usable answer")
+        return OpinionDropped(mission, ReviewUnusable())
     kept = [
         Direction(offer.lens, fact, offer.direction.strip()[:DIRECTION_CHARS])
         for offer in offered

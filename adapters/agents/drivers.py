@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 
 from adapters.agents.protocol import Driver
+from events.causes.base import Quote
+from events.causes.caveats import AgentUnpriced, Caveat, ReaderUnsandboxed, SandboxOff
 from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.rules.roles import AGENTS, reports_dollars, role_config
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 
@@ -35,7 +38,7 @@ def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
     if not runs_commands(settings, role):
         return None
     if settings.sandbox == "off":
-        return "it is switched off"
+        return render(SandboxOff())
     who = role_config(settings, role)
     command = command_of(who.command, AGENTS[who.agent].program)
     reason = driver_of(who.agent).why_no_sandbox(tuple(command))
@@ -44,19 +47,26 @@ def sandbox_gap(settings: Settings, role: Role = "worker") -> str | None:
     return reason
 
 
-def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
+def why_unsandboxed(settings: Settings, role: Role = "worker") -> SandboxOff | Quote | None:
+    """`sandbox_gap` as a cause."""
+    if not (gap := sandbox_gap(settings, role)):
+        return None
+    return SandboxOff() if settings.sandbox == "off" else Quote(gap)
+
+
+def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[Caveat]:
     """What these roles' agents cannot give. It is said before they start, and in the gaps."""
     for role in roles:
         if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
             continue  # It would only repeat the worker's, for a role that is seldom played.
         agent = role_config(settings, role).agent
-        driver, subject = driver_of(agent), f"the {role} is {AGENTS[agent].name}"
+        driver = driver_of(agent)
         if driver.lacks:
-            yield f"{subject}: {driver.lacks}"
+            yield driver.lacks(role, agent)
             continue
         if not reports_dollars(settings, role):
-            yield f"{subject} with no prices: its tokens are counted, but not its cost"
+            yield AgentUnpriced(role, agent)
         if role == "worker" and driver.worker_lacks:
-            yield f"{subject}: {driver.worker_lacks}"
-        if role != "worker" and (gap := sandbox_gap(settings, role)):
-            yield f"{subject} without a sandbox ({gap}): it works in a copy, guarded"
+            yield driver.worker_lacks(role, agent)
+        if role != "worker" and (why := why_unsandboxed(settings, role)):
+            yield ReaderUnsandboxed(role, agent, why)

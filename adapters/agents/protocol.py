@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from events.base import Event
-from events.settings import Settings
+from events.causes.caveats import Caveat
+from events.settings import AgentKind, Settings
 from events.turns import Ending, Role
 from events.values import Report
 from toolkit.processes.children import Child, Children
@@ -139,8 +140,9 @@ class Driver:
     reads_without_commands: bool = False  # So a read-only role needs no sandbox.
     starts_early: bool = False  # Its process outlasts a turn, so it can start during the baseline.
     payer: str = ""  # In words. Empty where the `billing` setting decides.
-    lacks: str = ""  # What the owner must be told of it in any role.
-    worker_lacks: str = ""
+    # What the owner must be told of it in any role, and as the worker.
+    lacks: Callable[[str, AgentKind], Caveat] | None = None
+    worker_lacks: Callable[[str, AgentKind], Caveat] | None = None
 
 
 def start_agent(

@@ -9,6 +9,7 @@ from automata.operations.steer import answer_request
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
 from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 REPLIES = dict.fromkeys(NEEDS_YES_OR_NO, "--yes|--no") | dict.fromkeys(NEEDS_CARRY_ON, "--yes")
@@ -27,7 +28,7 @@ def inbox(cwd: Path, as_json: bool) -> None:
     requests = Workspace.at(cwd).state().requests.values()
     if as_json:
         rows = [
-            {"id": r.request, "mission": r.mission or None, "kind": r.kind, "text": r.text}
+            {"id": r.request, "mission": r.mission or None, "kind": r.kind, "text": render(r.text)}
             for r in requests
         ]
         print_json({"requests": rows})
@@ -35,7 +36,9 @@ def inbox(cwd: Path, as_json: bool) -> None:
     for request in requests:
         reply = REPLIES.get(request.kind, '"..."')
         heading = " ".join(filter(None, (request.request, request.mission, f"({request.kind})")))
-        print_text(f"{heading}\n{request.text}\n  automata answer {request.request} {reply}\n")
+        print_text(
+            f"{heading}\n{render(request.text)}\n  automata answer {request.request} {reply}\n"
+        )
     if not requests:
         print_text("Nothing needs you.")
 

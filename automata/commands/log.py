@@ -16,6 +16,7 @@ from automata.reporting import print_lines
 from automata.workspace import Workspace
 from events.base import Event
 from events.log.codec import encode
+from projections.text.log_json import with_words
 from projections.text.sentences import printable
 from toolkit.errors import SetupError
 
@@ -96,6 +97,6 @@ def _has_reader() -> bool:
 
 def _print(events: Iterable[Event], as_json: bool) -> None:
     if as_json:
-        print_lines(encode(event) + b"\n" for event in events)
+        print_lines(encode(with_words(event)) + b"\n" for event in events)
     else:
         print_lines(f"{printable(log_line(event))}\n".encode() for event in events)

@@ -6,6 +6,7 @@ from typing import Any, TextIO
 import click
 
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 
@@ -38,7 +39,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
         foreground = Foreground(opened, order, deadline)
         state, mission = foreground.run()
     if mission.ended and mission.ended.setup:
-        raise SetupError(mission.ended.reason)
+        raise SetupError(render(mission.ended.reason))
     if as_json:
         print_json(mission_report(state, mission))
     else:

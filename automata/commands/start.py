@@ -11,6 +11,7 @@ from automata.fleet.launcher import mind
 from automata.fleet.roster import NAMES
 from automata.locks import is_held
 from automata.workspace import Workspace
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator
     from projections.rules.barriers import holding_everyone
 
     if not drain:
-        yield from (f"Note: {lack}" for lack in shortfalls(settings, ["planner"]))
+        yield from (f"Note: {render(lack)}" for lack in shortfalls(settings, ["planner"]))
     if not (drain or state.purpose.revisions):
         yield "With no purpose, only your own missions run. `automata configure` sets one."
     if state.paused:

@@ -19,6 +19,7 @@ from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.plurals import counted
 from projections.text.sentences import one_line, sentence
+from projections.text.wording import render
 
 Json = dict[str, Any]
 ROWS = 6
@@ -33,7 +34,7 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
     ended.sort(key=lambda mission: -(mission.ended.seq if mission.ended else 0))
     return {
         "purpose": state.purpose.text,
-        "idle": state.purpose.idle and state.purpose.idle.reason,
+        "idle": state.purpose.idle and render(state.purpose.idle.reason),
         "requests": [request_card(state, request) for request in state.requests.values()],
         "workers": [_worker(state, mission, running) for mission in at_work.values()],
         "queue": [_queued(state, mission, running) for mission in sorted(queued, key=rank)[:ROWS]],
@@ -61,7 +62,7 @@ def mission_row(state: State, mission: Mission, running: bool) -> Json:
         "tokens": state.cost.tokens.get(mission.id, 0),
         "budget_tokens": mission.settings.budget_tokens,
         "estimated": mission.spending.estimated,
-        "reason": one_line(why.reason, 200) if why and not mission.final else "",
+        "reason": one_line(render(why.reason), 200) if why and not mission.final else "",
         "time": (mission.ended or mission.queued).time,
     }
 
@@ -71,7 +72,7 @@ def request_card(state: State, request: RequestOpened) -> Json:
     return {
         "id": request.request,
         "kind": request.kind,
-        "text": request.text,
+        "text": render(request.text),
         "time": request.time,
         "mission": request.mission,
         "title": mission.title if mission else "",

@@ -22,6 +22,7 @@ from events.checks import CheckFinished
 from events.turns import TurnStarted
 from projections.state import State
 from projections.text.json_reports import mission_report
+from projections.text.wording import render
 from toolkit.errors import SetupError
 from toolkit.secrets.redaction import redact
 
@@ -81,7 +82,7 @@ class Pages:
         return self._frame(state, at) | {
             "mission": mission_report(state, mission) | row,
             "final": mission.final,
-            "ending": mission.ended and mission.ended.reason,
+            "ending": mission.ended and render(mission.ended.reason),
             "landed_on": mission.delivery.landed and mission.delivery.landed.branch,
             "queued_at": mission.queued.time,
             "requests": [request_card(state, each) for each in state.requests_of(mission.id)],

@@ -30,6 +30,7 @@ from events.turns import (
     TurnStarted,
 )
 from projections.folds.missions import INTENTS
+from projections.text.wording import render
 
 UNTOLD = (
     GrantUsed,
@@ -148,7 +149,7 @@ def _entry(event: Event) -> dict[str, Any] | None:
             said = report and "\n".join(filter(None, (report.summary, report.detail)))
             return {"kind": "report", "text": said} if said else None
         case MissionEnded():
-            return {"kind": "ending", "outcome": event.outcome, "text": event.reason}
+            return {"kind": "ending", "outcome": event.outcome, "text": render(event.reason)}
     return {"kind": "note", "text": describe(event) or event.type.replace("_", " ")}
 
 

@@ -14,6 +14,7 @@ from events.base import Event
 from events.log.codec import decode, encode, parse
 from events.log.stream import require_known_format
 from events.system import LogCreated, Unreadable
+from projections.text.log_json import without_words
 from toolkit.errors import SetupError
 
 LATEST_TIME = 253_402_000_000  # In the year 9999, past which no date can be printed.
@@ -96,7 +97,7 @@ class _Reader:
             attachments = self._luggage(fields)
             if self.seq == 1 and attachments.log_format:
                 fields["format"] = attachments.log_format
-            stored = encode(fields)
+            stored = encode(without_words(fields))
             event = parse(stored)
         except (msgspec.MsgspecError, RecursionError, zlib.error) as error:
             raise DamageError(f"this is no event that this Automata knows ({error}).") from error

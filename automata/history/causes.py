@@ -12,6 +12,7 @@ from msgspec import Struct
 from automata.history.lines import mission_of
 from automata.history.narration import narrate
 from events.base import Event, MissionEvent
+from events.causes.format1 import is_about_turn
 from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, WaitStarted
 from events.opinions import OpinionRequested, ReviewBriefed
@@ -87,7 +88,9 @@ def _led_to(event: Event, effect: Event) -> bool:
         case RequestOpened(kind="failures"):
             return isinstance(event, MissionEnded)
         case RequestOpened(kind="account"):
-            return isinstance(event, TurnEnded) and event.detail == effect.text
+            return isinstance(event, TurnEnded) and is_about_turn(
+                effect.text, event.seq, event.detail
+            )
     return False
 
 

@@ -13,10 +13,11 @@ from events.owner import BudgetChanged, MissionSuspended, Steered
 from events.system import ActorStarted, HistoryLost, LogCreated, SupervisorStarted, Unreadable
 from events.turns import Spent, ToolCalled, ToolFinished, TurnEnded, TurnStarted
 from projections.folds.checks import check_result
+from projections.text.log_json import with_words
 from projections.text.plurals import counted
 from projections.text.sentences import one_line, sentence
 
-PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch"})
+PLUMBING = frozenset({*Event.__struct_fields__, "type", "mission", "step", "epoch", "causes"})
 LINE_CHARS = 300
 
 
@@ -108,7 +109,7 @@ def _fields(event: Event) -> str:
     """For a type that has no sentence."""
     shown = (
         f"{name}: {value if isinstance(value, str) else msgspec.json.encode(value).decode()}"
-        for name, value in msgspec.to_builtins(event).items()
+        for name, value in msgspec.to_builtins(with_words(event)).items()
         if name not in PLUMBING
     )
     return ", ".join(one_line(field, 120) for field in shown)

@@ -20,6 +20,7 @@ from events.turns import LoopNoticed, ToolCalled, ToolFinished, TurnEnded, TurnR
 from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.text.sentences import one_line
+from projections.text.wording import render
 
 QUOTE_CHARS = 200
 CLAIMS = {
@@ -65,7 +66,7 @@ def _by_the_owner(event: Event) -> str | None:
         case Steered():
             return f"you told the agent {_quoted(event.text)}"
         case FleetPaused() if event.reason:
-            return f"the fleet was paused: {event.reason}"
+            return f"the fleet was paused: {render(event.reason)}"
         case FleetPaused():
             return "you paused the fleet"
         case FleetResumed() if event.actor.startswith("checker"):  # The disk has room again.
@@ -74,7 +75,7 @@ def _by_the_owner(event: Event) -> str | None:
             return "you let the fleet carry on"
         case RequestAnswered():
             who = "you" if event.by == "owner" else event.by
-            return f"{event.request} was answered by {who}: {_quoted(event.text)}"
+            return f"{event.request} was answered by {who}: {_quoted(render(event.text))}"
     return None
 
 
@@ -93,7 +94,7 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
         case LoopNoticed():
             return f"the same call kept failing: {event.what}"
         case RequestOpened():
-            return f"so you were asked ({event.request}): {event.text}"
+            return f"so you were asked ({event.request}): {render(event.text)}"
         case WaitStarted():
             return f"so it was {describe(event)}"
         case MissionReopened():
@@ -102,7 +103,7 @@ def _by_the_fleet(event: Event, mission: Mission | None) -> str | None:
             return f"so it was taken up on {event.host}"
         case MissionEnded():
             ended = f"{event.mission} ended as {event.outcome.replace('_', ' ')}"
-            return f"{'so ' if mission else ''}{ended}: {event.reason}"
+            return f"{'so ' if mission else ''}{ended}: {render(event.reason)}"
     return None
 
 

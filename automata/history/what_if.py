@@ -22,6 +22,7 @@ from projections.folds import missions
 from projections.mission import Mission
 from projections.rules.barriers import Stop, barrier
 from projections.state import State
+from projections.text.wording import render
 
 # Any other setting changes what an agent or a check does, or when, from the first step.
 RULES = ("stagnation", "max_loops", "budget_usd", "trigger", "verify_spec")
@@ -164,7 +165,7 @@ class Shadow:
             return None
         where = f"round {mission.turns.round}" if mission.turns.round else "the plan"
         reason = f"{where} is cut short, and its half-done work is taken to be red"
-        reason = f"{other_cap.reason}; {reason}"
+        reason = f"{render(other_cap.reason)}; {reason}"
         return Divergence(
             event.seq, "over_budget", reason, other.turns.rounds, round(other.spending.cost_usd, 6)
         )
@@ -194,7 +195,7 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
     outcome: Outcome | None
     match move:
         case MissionEnded():
-            outcome, reason = move.outcome, move.reason
+            outcome, reason = move.outcome, render(move.reason)
         case LandingRequested():
             outcome, reason = "passed", "the check passed, and it is taken to land cleanly"
         case OpinionRequested():

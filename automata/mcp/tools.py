@@ -23,6 +23,7 @@ from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.state import State
 from projections.text.json_reports import mission_report
+from projections.text.wording import render
 from toolkit.errors import SetupError
 
 WAIT_SECONDS_MAX = 45.0  # Some clients give up on a call after 60 s.
@@ -173,7 +174,7 @@ def _require_a_good_start(opened: Opened, name: str) -> None:
     while not (mission.ended or mission.turns.last_request) and time.monotonic() < deadline:
         view.wait(0.05)
     if mission.ended and mission.ended.setup:
-        raise SetupError(mission.ended.reason)
+        raise SetupError(render(mission.ended.reason))
 
 
 def _wait_for_tree(opened: Opened) -> Mission | None:
@@ -190,7 +191,11 @@ def _wait_for_tree(opened: Opened) -> Mission | None:
 def _report(state: State, name: str, *, running: bool) -> Json:
     mine = find_mission(state, name) if name else None
     requests = [
-        {"request": request.request, "mission": request.mission or None, "text": request.text}
+        {
+            "request": request.request,
+            "mission": request.mission or None,
+            "text": render(request.text),
+        }
         for request in state.requests.values()
         if not mine or request.mission in ("", mine.id)
     ]

@@ -4,6 +4,7 @@ from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.trees import open_root
 from actors.runtime.owner import Owner, find_mission
 from automata.workspace import Opened
+from events.causes.planning import UndoneByOwner
 from events.owner import MissionReverted
 from events.purpose import TrialJudged
 from projections.mission import Mission
@@ -45,7 +46,7 @@ def _rejection(state: State, name: str) -> TrialJudged:
             and later.since > improvement.since
         ):
             raise SetupError(f"{later.id} has changed the {later.target} since. Revert that first.")
-    return TrialJudged(name, keep=False, reason="The owner undid it.")
+    return TrialJudged(name, keep=False, reason=UndoneByOwner())
 
 
 def _revert(main: Repository, mission: Mission) -> str:

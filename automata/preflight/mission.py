@@ -21,6 +21,7 @@ from automata.workspace import Workspace
 from events.settings import Settings
 from projections.mission import Mission
 from projections.rules.roles import role_config, roles_in, roles_of
+from projections.text.wording import render
 from toolkit.conventions.startability import missing_tool, why_command_cannot_start
 from toolkit.conventions.usual_command import usual_test_command
 from toolkit.conventions.watch_mode import without_watching
@@ -119,7 +120,7 @@ def check_mission(
     roles = roles_in(settings, planner=False)
     for role in roles:
         sandbox_gap(settings, role)  # Raises if one is required, and this role's agent has none.
-    notes += [f"Note: {lack}" for lack in shortfalls(settings, roles)]
+    notes += [f"Note: {render(lack)}" for lack in shortfalls(settings, roles)]
     folder = workspace.folder.relative_to(workspace.root).as_posix()
     return MissionRequest(goal.strip(), settings, folder, policy, (billing, *notes))
 

@@ -19,6 +19,7 @@ from projections.rules.roles import (
     role_config,
     unenforceable,
 )
+from projections.text.wording import render
 from toolkit.errors import SetupError
 from toolkit.secrets.environment import without_secrets
 
@@ -42,7 +43,7 @@ def resolve_roles(
         given.setdefault("daily_budget_usd", None)
     settings = Settings(**given)
     if loose := unenforceable(settings, roles):
-        raise SetupError(loose)
+        raise SetupError(render(loose))
     for agent, command in dict.fromkeys((who.agent, who.command) for who in role_configs):
         if try_out := driver_of(agent).try_out:
             try_out(command_of(command), folder, without_secrets(os.environ))

@@ -15,6 +15,8 @@ from events.values import Report
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import Approval, Receipt, Round
+from projections.rules.verdicts import baseline_of, verdict_of
+from projections.text.wording import render
 
 fold: Fold[Mission] = Fold()
 HISTORY_MAX = 200
@@ -101,20 +103,12 @@ def _note_refusals(mission: Mission, result: WorkResult) -> None:
 
 def check_result(check: JudgedResult | CheckNotMade) -> str:
     """How a check went, in a line."""
-    if isinstance(check, CheckNotMade):
-        return f"red: {check.error[:500]}"
-    if check.green:
-        return f"green ({check.counts})" if check.counts.runner else "green (exit 0)"
-    reasons = [*map(str, check.weakenings[:2]), *check.problems[:2]]
-    if check.counts.failed:
-        reasons.append(f"{check.counts}: {', '.join(check.failing[:3])}".removesuffix(": "))
-    return "red: " + ("; ".join(filter(None, reasons)) or f"exit {check.exit_code}")[:500]
+    return render(verdict_of(check))
 
 
 def baseline_result(check: BaselineResult) -> str:
     """It is neither red nor green, since nothing has been asked of it yet."""
-    ending = "timed out" if check.exit_code is None else f"exit {check.exit_code}"
-    return f"{ending}, {check.counts}" if check.counts.runner else ending
+    return render(baseline_of(check))
 
 
 def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
@@ -139,7 +133,7 @@ def record_test_change_ruled(mission: Mission, event: TestChangeRuled) -> None:
     mission.turns.appeal, mission.turns.last_turn, mission.turns.setbacks = None, None, 0
     if event.approved:
         mission.checks.approvals += tuple(
-            Approval(change, "an arbiter") for change in event.weakenings
+            Approval(change, "arbiter") for change in event.weakenings
         )
         mission.checks.unchecked = True
     else:

@@ -17,6 +17,7 @@ from projections.folds.fold import Fold
 from projections.improvements import Improvement, Override, setting_value
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.state import State
+from projections.text.wording import render
 
 WORKTREE_SETTINGS = ("prepare", "copy_files", "serial_checks")
 
@@ -87,7 +88,7 @@ def record_chore_settled(state: State, event: ChoreSettled) -> None:
     if chore.queued.chore and chore.queued.chore.prompt in (BEGIN, REFILL):
         purpose.faults = purpose.faults + 1 if event.fault else 0
     if event.fault and (improvement := state.improvements.latest.get(event.chore)):
-        improvement.status, improvement.verdict = "dropped", event.fault
+        improvement.status, improvement.verdict = "dropped", render(event.fault)
 
 
 @fold.on
@@ -118,7 +119,7 @@ def record_change_proposed(state: State, event: ChangeProposed) -> None:
     improvement, change = state.improvements.latest[event.improvement], event.change
     improvement.change, improvement.request = change, event.request
     if event.refusal:
-        improvement.status, improvement.verdict = "dropped", event.refusal
+        improvement.status, improvement.verdict = "dropped", render(event.refusal)
         improvement.change = replace(change, text="")
     elif change.kind == "code":
         improvement.status, improvement.verdict = "queued", "it goes on as a mission"
@@ -136,7 +137,7 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
         state.consents[request.mission] = (turn.seq if turn else 0, event.approved)
     elif improvement and improvement.request == event.request:
         improvement.status = "applying" if event.approved else "dropped"
-        improvement.verdict = "" if event.approved else f"not approved: {event.text[:200]}"
+        improvement.verdict = "" if event.approved else f"not approved: {render(event.text)[:200]}"
 
 
 @fold.on
@@ -175,7 +176,8 @@ def record_trial_judged(state: State, event: TrialJudged) -> None:
     improvement = state.improvements.latest[event.improvement]
     if not improvement.in_force:
         return  # The owner undid it meanwhile.
-    improvement.status, improvement.verdict = "kept" if event.keep else "reverting", event.reason
+    improvement.status = "kept" if event.keep else "reverting"
+    improvement.verdict = render(event.reason)
     if not event.keep:
         _put_in_force(state, improvement, _as_before(state, improvement))
     elif improvement.key:

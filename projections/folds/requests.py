@@ -10,6 +10,7 @@ from projections.mission import Mission
 from projections.mission_parts import Approval, OwnerMessage
 from projections.rules.barriers import HOLDS_EVERYONE
 from projections.state import State
+from projections.text.wording import render
 
 fold: Fold[State] = Fold()
 QUESTION_CHARS = 500
@@ -78,7 +79,7 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
     excused = bool(request.weakenings) and answer.approved
     if excused:
         mission.checks.approvals += tuple(
-            Approval(change, "the owner") for change in request.weakenings
+            Approval(change, "owner") for change in request.weakenings
         )
     awaited = request.kind in ASKED_BY_THE_AGENT and not excused
     finishing = request.kind in ABOUT_FINISHED_WORK and answer.approved
@@ -88,5 +89,7 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
 
 def _tell(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
     mission.messages.received += (
-        OwnerMessage(answer.seq, answer.text, request.text[:QUESTION_CHARS] or request.kind),
+        OwnerMessage(
+            answer.seq, render(answer.text), render(request.text)[:QUESTION_CHARS] or request.kind
+        ),
     )

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from events.causes.caveats import SubscriptionLeft
 from events.settings import Settings
 from events.turns import (
     USES_A_ROUND,
@@ -73,9 +74,7 @@ def _leave_subscription(mission: Mission, payer: str) -> None:
     cap = mission.settings.budget_usd or usual
     mission.settings = replace(mission.settings, billing="api", budget_usd=cap)
     mission.spending.left_subscription = True
-    mission.turns.caveats += (
-        f"it was ordered on a subscription, but billed to {payer}, under a cap",
-    )
+    mission.turns.caveats += (SubscriptionLeft(payer),)
 
 
 @fold.on

@@ -6,6 +6,8 @@ The supervisor asks before a turn and the runner before each request, so they ca
 from msgspec import Struct
 from msgspec.structs import replace
 
+from events.causes.caps import BudgetSpent, Cap, DeadlinePassed, TokensSpent
+from events.causes.waits import DailyCapSpent, Delay, InOverage, PausedByOwner, ReserveReached
 from events.missions import Outcome, WaitKind
 from events.owner import RequestOpened
 from events.settings import Settings
@@ -34,34 +36,30 @@ class Stop(Struct, frozen=True):
     """The mission ends rather than make the request."""
 
     outcome: Outcome
-    reason: str
+    reason: Cap | Delay
 
 
 class Wait(Struct, frozen=True):
     """The request is put off: until a time, or with none until the owner acts."""
 
     kind: WaitKind
-    reason: str
+    reason: Delay
     until: float | None = None
 
 
 def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     settings = mission.settings
     if settings.budget_usd is not None and mission.spending.cost_usd >= settings.budget_usd:
-        spent = (
-            f"${mission.spending.cost_usd:.2f} is spent, and the cap is ${settings.budget_usd:.2f}"
-        )
-        return Stop("over_budget", spent)
+        return Stop("over_budget", BudgetSpent(mission.spending.cost_usd, settings.budget_usd))
     tokens = state.cost.tokens.get(mission.id, 0)
     if settings.budget_tokens is not None and tokens >= settings.budget_tokens:
-        spent = f"{tokens:,} tokens are used, and --budget-tokens is {settings.budget_tokens:,}"
-        return Stop("over_budget", spent)
+        return Stop("over_budget", TokensSpent(tokens, settings.budget_tokens))
     # Ordering refuses such a mission, but it cannot know the fleet's cap or one that is set later.
     in_force = replace(settings, daily_budget_usd=state.settings.daily_budget_usd)
     if why := unenforceable(in_force, roles_of(mission)):
         return Stop("failed", why)
     if mission.deadline is not None and now >= mission.deadline:
-        return Stop("exhausted", "the deadline has passed")
+        return Stop("exhausted", DeadlinePassed())
     wait = _wait(state, mission, now)
     if wait and wait.kind in ("limit", "reserve") and settings.on_limit == "stop":
         return Stop("blocked", wait.reason)
@@ -78,10 +76,10 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
     if holding := holding_everyone(state):
         return Wait("owner", holding[0].text)
     if state.paused:
-        return Wait("paused", state.paused.reason or "paused until `automata resume`")
+        return Wait("paused", state.paused.reason or PausedByOwner())
     cap, spent = _daily_cap(state, mission, now)
     if cap is not None and spent >= cap:
-        return Wait("daily_cap", f"today's cap of ${cap:.2f} is spent", state.cost.midnight(now))
+        return Wait("daily_cap", DailyCapSpent(cap), state.cost.midnight(now))
     limit = state.cost.limit
     if limit and not _share_an_account(state.missions[limit.mission], mission):
         limit = None
@@ -113,7 +111,7 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
     if cost.overage and (settings.allow_overage or cost.overage_allowed):
         return None
     if cost.overage and mission.effect.turn_live:
-        return Wait("owner", "the subscription has gone into paid overage")
+        return Wait("owner", InOverage())
     if not settings.reserve_percent:
         return None
     windows = cost.windows if settings.billing == "subscription" else {}
@@ -121,9 +119,8 @@ def _subscription_wait(state: State, mission: Mission, now: float) -> Wait | Non
         windows = windows | cost.codex_windows
     for name, window in sorted(windows.items(), key=lambda item: -item[1].resets_at):
         if now < window.resets_at and window.utilization * 100 >= 100 - settings.reserve_percent:
-            reason = (
-                f"the {name.replace('_', '-')} window is {window.utilization:.0%} used, "
-                f"and the last {settings.reserve_percent:g}% is kept for you"
+            reason = ReserveReached(
+                name.replace("_", "-"), window.utilization, settings.reserve_percent
             )
             return Wait("reserve", reason, window.resets_at)
     return None

@@ -1,6 +1,7 @@
 """Where missions stand in the queue, and whether it can still move without the owner."""
 
 from events.base import Event
+from events.causes.endings import CancelledByOwner
 from events.missions import MissionEnded
 from projections.mission import Mission
 from projections.rules.barriers import holding_everyone, unmetered
@@ -52,4 +53,4 @@ def rank(mission: Mission) -> tuple[bool, bool, int, int]:
 
 
 def cancellation(mission: Mission) -> list[Event]:
-    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", "cancelled by the owner")]
+    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", CancelledByOwner())]

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from events.causes.caps import CapUnenforceable
 from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.mission import Mission
@@ -28,12 +29,6 @@ AGENTS: dict[AgentKind, Agent] = {
 # The prefix of each other role's settings: `review_agent`, `review_cmd`, `review_model`.
 PREFIXES = {"reviewer": "review", "verifier": "verify", "arbiter": "verify", "planner": "planner"}
 ROLES: tuple[Role, ...] = ("worker", "reviewer", "verifier", "planner")
-LIFTS = {
-    "budget_usd": "give --budget-usd none",
-    "budget_tokens": "give --budget-tokens none",
-    # A variable would reach only the command at hand, and this cap is the running fleet's.
-    "daily_budget_usd": "run `automata configure --daily-budget-usd none`",
-}
 _RATE = r"\s*(\d{1,6}(?:\.\d{1,9})?)\s*"
 _PRICE = re.compile(rf"(?:([^=\s]+)\s*=)?{_RATE}/{_RATE}/{_RATE}")
 
@@ -103,45 +98,29 @@ def reports_dollars(settings: Settings, role: Role) -> bool:
     return reports == "dollars" or (reports == "tokens" and bool(price_of(settings, who.model)))
 
 
-def unenforceable(settings: Settings, roles: Sequence[Role]) -> str | None:
-    """Why a cap in these settings would not bind, and what to do about it."""
+def unenforceable(settings: Settings, roles: Sequence[Role]) -> CapUnenforceable | None:
+    """The first role whose agent would not be bound by a cap in these settings."""
     for role in roles:
-        if not (caps := _loose_caps(settings, role)):
-            continue
-        who, which = role_config(settings, role), " and ".join(caps.values())
-        agent, lift = AGENTS[who.agent], ", and ".join(LIFTS[name] for name in caps)
-        if agent.reports == "nothing":
-            cause = "reports no spending"
-            remedy = f"To go without, {lift}. The limits on rounds and time still bind."
-            line = 'budget_usd = "none"' if "budget_usd" in caps else ""
-        else:
-            cause = "reports tokens and not dollars"
-            price = f"{who.model + '=' if who.model else ''}INPUT/CACHED/OUTPUT"
-            remedy = (
-                f"Give --prices {price} (dollars for a million tokens). "
-                f"Or {lift}, and cap it with --budget-tokens N."
-            )
-            line = f'prices = ["{price}"]'
-        if line and "planner" in roles:  # Only the fleet has one, and `start` takes no such flags.
-            remedy += f" For `automata start`, write {line} in .automata/config.toml."
-        return f"The {role} is {agent.name}, which {cause}, so {which} cannot be enforced. {remedy}"
+        if caps := _loose_caps(settings, role):
+            who = role_config(settings, role)
+            return CapUnenforceable(role, who.agent, who.model, caps, in_fleet="planner" in roles)
     return None
 
 
-def _loose_caps(settings: Settings, role: Role) -> dict[str, str]:
-    """By the name of its setting, each in words.
+def _loose_caps(settings: Settings, role: Role) -> dict[str, float]:
+    """The caps that would not bind this role, by the names of their settings.
 
     The planner's spending is part of no mission's, so only the day's cap must hold it.
     """
     caps, in_a_mission = {}, role != "planner"
     if not reports_dollars(settings, role):
         if in_a_mission and settings.budget_usd is not None:
-            caps["budget_usd"] = f"the cap of ${settings.budget_usd:.2f}"
+            caps["budget_usd"] = settings.budget_usd
         if settings.daily_budget_usd is not None:
-            caps["daily_budget_usd"] = f"the fleet's daily cap of ${settings.daily_budget_usd:.2f}"
+            caps["daily_budget_usd"] = settings.daily_budget_usd
     silent = AGENTS[role_config(settings, role).agent].reports == "nothing"
     if in_a_mission and silent and settings.budget_tokens is not None:
-        caps["budget_tokens"] = f"the cap of {settings.budget_tokens:,} tokens"
+        caps["budget_tokens"] = settings.budget_tokens
     return caps
 
 

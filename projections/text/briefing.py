@@ -7,6 +7,7 @@ from projections.health import Result
 from projections.mission import Mission
 from projections.state import State
 from projections.text.json_reports import health_report
+from projections.text.wording import render
 
 PURPOSE_CHARS = 2000
 STRATEGY_CHARS = 4000
@@ -61,7 +62,7 @@ def _keywords(mission: Mission) -> set[str]:
 
 def _account(state: State, result: Result) -> str:
     mission = state.missions[result.mission]
-    why = mission.ended.reason if mission.ended and result.outcome != "passed" else ""
+    why = render(mission.ended.reason) if mission.ended and result.outcome != "passed" else ""
     undone = ", then reverted by the owner" if mission.delivery.reverted else ""
     said = "; ".join(filter(None, (why[:100], result.summary)))
     return f"{mission.title[:80]} ({result.outcome}{undone}): {said}".removesuffix(": ")

@@ -18,6 +18,7 @@ from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.json_reports import activity
 from projections.text.sentences import money, one_line, until_when
+from projections.text.wording import render, render_all
 
 CUT = "… (cut)"
 ITEM_CHARS = 400
@@ -57,7 +58,7 @@ def message_for(state: State, note: Note, event: Event | None) -> Message | None
             return None
         return _ask(request) if note.kind == "request" else _remind(request)
     if isinstance(event, Announced | DigestMade):
-        return Message((event.text,))
+        return Message((render(event.text),))
     if isinstance(event, MessageHandled):
         return Message((event.reply,), buttons=(AS_MISSION, AS_QUESTION) if event.unclear else ())
     return _about_mission(state, state.missions[note.subject], event)
@@ -68,7 +69,7 @@ def _about_mission(state: State, mission: Mission, event: Event | None) -> Messa
         case TurnRequested():
             return Message((f"{mission.id} handoff: a fresh session takes round {event.round}.",))
         case WaitStarted():
-            return Message((f"{mission.id} is waiting{until_when(event)}: {event.reason}",))
+            return Message((f"{mission.id} is waiting{until_when(event)}: {render(event.reason)}",))
         case MissionEnded():
             return _ending(state, mission, event)
     return Message((_titled(mission, "started"),))
@@ -81,8 +82,12 @@ def _ending(state: State, mission: Mission, ended: MissionEnded) -> Message | No
     lines = [_titled(mission, ended.outcome.replace("_", " ")), _progress(mission)]
     stopped = ended.outcome not in ("passed", "cancelled")
     if stopped:
-        lines.append(f"Why: {ended.reason}")
-    parts = ("\n".join(lines), _listed("Evidence", ended.evidence), _listed("Gaps", ended.gaps))
+        lines.append(f"Why: {render(ended.reason)}")
+    parts = (
+        "\n".join(lines),
+        _listed("Evidence", render_all(ended.evidence)),
+        _listed("Gaps", render_all(ended.gaps)),
+    )
     needed = stopped and not asking and mission.queued.source == "owner"
     return Message(tuple(filter(None, parts)), mention=needed)
 
@@ -106,12 +111,12 @@ def _heading(request: RequestOpened) -> str:
 def _ask(request: RequestOpened) -> Message:
     decision = request.kind in NEEDS_YES_OR_NO
     buttons = (APPROVE, DENY) if decision else (CARRY_ON.get(request.kind, GO_ON),)
-    parts = (f"{_heading(request)} needs you:\n{request.text}",)
+    parts = (f"{_heading(request)} needs you:\n{render(request.text)}",)
     return Message(parts, mention=True, buttons=buttons, subject=request.request)
 
 
 def _remind(request: RequestOpened) -> Message:
-    text = f"{_heading(request)} still needs you: {one_line(request.text)}"
+    text = f"{_heading(request)} still needs you: {one_line(render(request.text))}"
     return Message((text,), mention=True)
 
 
@@ -120,8 +125,10 @@ def settled(request: RequestOpened, answer: RequestAnswered | None) -> Message:
     verdict = "Answered"
     if answer and request.kind in NEEDS_YES_OR_NO:
         verdict = "Approved" if answer.approved else "Denied"
-    ending = f"{verdict} ({answer.by}): {one_line(answer.text, 300)}" if answer else "Closed."
-    return Message((f"{_heading(request)}:\n{request.text}", ending))
+    ending = (
+        f"{verdict} ({answer.by}): {one_line(render(answer.text), 300)}" if answer else "Closed."
+    )
+    return Message((f"{_heading(request)}:\n{render(request.text)}", ending))
 
 
 def refused(message: Message, why: str) -> Message:
@@ -138,7 +145,7 @@ def status_message(state: State, mission: Mission) -> Message:
         f"{activity(state, mission).replace('_', ' ').capitalize()} · {_progress(mission)}",
     ]
     if (why := mission.ended or mission.wait) and not mission.final:
-        lines.append(one_line(why.reason, 300))
+        lines.append(one_line(render(why.reason), 300))
     elif check := mission.checks.of_round:
         lines.append(f"Last check: {one_line(check_result(mission.checks.not_made or check), 200)}")
     return Message(("\n".join(lines),))
@@ -158,7 +165,9 @@ def overview(state: State, now: float, ended_since: float | None = None) -> str:
     lines = [f"Spent today {today}; in all ${state.cost.total_usd:.2f}."]
     if state.paused:
         lines.append(f"Paused: {state.chat.talk.command} resume carries on.")
-    lines += [f"{_heading(r)} needs you: {one_line(r.text)}" for r in state.requests.values()]
+    lines += [
+        f"{_heading(r)} needs you: {one_line(render(r.text))}" for r in state.requests.values()
+    ]
     lines += [*_group(state, live), *_group(state, over)] if missions else ["No missions yet."]
     return "\n".join(lines)
 

@@ -10,6 +10,7 @@ from projections.mission import Mission
 from projections.purpose import REVIEW_EVERY
 from projections.recent import recent_missions
 from projections.state import State
+from projections.text.wording import render, render_all
 
 RECENT_MISSIONS = 20
 
@@ -36,9 +37,9 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "outcome": mission.outcome,
         "rounds": mission.turns.rounds,
         "cost_usd": round(mission.spending.cost_usd, 6),
-        "evidence": ended.evidence if ended else (),
-        "gaps": ended.gaps if ended else (),
-        "reason": ended.reason if ended else mission.wait.reason if mission.wait else None,
+        "evidence": render_all(ended.evidence) if ended else (),
+        "gaps": render_all(ended.gaps) if ended else (),
+        "reason": render(why.reason) if (why := ended or mission.wait) else None,
         "state": activity(state, mission),
         "cost_estimated": mission.spending.estimated,
         "tokens": state.cost.tokens.get(mission.id, 0),
@@ -96,7 +97,11 @@ def health_report(state: State) -> dict[str, Any]:
 
 def _why_stalled(state: State, mission: Mission) -> str:
     if ended := mission.ended:
-        return f"{ended.outcome}: {ended.reason}" if ended.outcome in (*STALLS, "blocked") else ""
+        return (
+            f"{ended.outcome}: {render(ended.reason)}"
+            if ended.outcome in (*STALLS, "blocked")
+            else ""
+        )
     if mission.turns.last_request and mission.turns.last_request.stuck:
         return "the same failure keeps coming"
     needed = (state.missions[name] for name in mission.queued.depends_on)
@@ -114,7 +119,7 @@ def purpose_report(state: State) -> dict[str, Any]:
             {"time": timestamp(each.time), "words": each.words, "purpose": each.purpose or None}
             for each in purpose.revisions
         ],
-        "idle": purpose.idle.reason if purpose.idle else None,
+        "idle": render(purpose.idle.reason) if purpose.idle else None,
         "lessons": purpose.lessons,
         "missions_until_review": max(REVIEW_EVERY - purpose.unreviewed, 0),
         "reviews": [

@@ -29,6 +29,7 @@ from events.system import ActorFailed, HostLost
 from events.turns import InterruptRequested, ToolCalled, ToolDenied, TurnEnded, TurnRequested
 from projections.folds.checks import baseline_result, check_result
 from projections.mission import Mission
+from projections.text.wording import render
 
 # Escape codes and direction overrides would let an agent's text redraw a terminal.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -93,7 +94,7 @@ def _about_work(event: Event) -> str | None:
         case ToolDenied():
             return f"  denied ({event.category}): {event.tool} {one_line(event.target)}"
         case InterruptRequested():
-            return f"interrupting: {one_line(event.reason, 200)}"
+            return f"interrupting: {one_line(render(event.reason), 200)}"
         case TurnEnded() if event.ending != "completed":
             return f"turn {event.ending.replace('_', ' ')}: {one_line(event.detail, 300)}"
         case CheckFinished():
@@ -137,18 +138,18 @@ def _about_course(event: Event) -> str | None:
         case PlanAccepted():
             return "plan accepted"
         case WaitStarted():
-            return f"waiting{until_when(event)}: {event.reason}"
+            return f"waiting{until_when(event)}: {render(event.reason)}"
         case DirectionsGiven():
             listed = "".join(f"\n  {d.lens}: {d.direction}" for d in event.directions)
             return f"second opinion:{listed or ' nothing to add'}"
         case OpinionDropped():
-            return f"no second opinion: {event.reason}"
+            return f"no second opinion: {render(event.reason)}"
         case SpecVerified():
             return f"verifier {'approved' if event.approved else 'rejected'}: {event.reason[:300]}"
         case TestChangeRuled():
             return f"arbiter {'approved' if event.approved else 'refused'}: {event.reason[:300]}"
         case MissionEnded():
-            return f"{event.outcome}: {one_line(event.reason, 200)}"
+            return f"{event.outcome}: {one_line(render(event.reason), 200)}"
     return None
 
 
@@ -169,15 +170,15 @@ def _about_purpose(event: Event) -> str | None:
 def _about_fleet(event: Event) -> str | None:
     match event:
         case RequestOpened():
-            return f"{event.request} needs you: {event.text}"
+            return f"{event.request} needs you: {render(event.text)}"
         case RequestAnswered():
-            return f"{event.request} answered ({event.by}): {one_line(event.text)}"
+            return f"{event.request} answered ({event.by}): {one_line(render(event.text))}"
         case ActorFailed():
             return f"the {event.actor} could not handle event {event.about}: {event.error}"
         case HostLost():
             return f"host {event.host} has gone silent"
         case Announced():
-            return event.text
+            return render(event.text)
         case FleetPaused():
             return "paused"
         case FleetResumed():

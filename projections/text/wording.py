@@ -1,17 +1,41 @@
 """Puts a cause into words. The words themselves are in `phrases/`."""
 
+from collections.abc import Iterable
 from string import Formatter
 from typing import Any
 
 from msgspec.structs import asdict
 
 from events.causes.base import Cause, Quote
+from projections.text.phrases import (
+    caps,
+    caveats,
+    endings,
+    evidence,
+    gaps,
+    news,
+    planning,
+    requests,
+    verdicts,
+    waits,
+)
 from projections.text.phrases.template import Phrases
 from projections.text.plurals import counted
 
 NAMES_MAX = 12
+CLAUSES_CHARS = 500
 PHRASES: Phrases = {
     Quote: "{text}",
+    **caps.PHRASES,
+    **caveats.PHRASES,
+    **endings.PHRASES,
+    **evidence.PHRASES,
+    **gaps.PHRASES,
+    **news.PHRASES,
+    **planning.PHRASES,
+    **requests.PHRASES,
+    **verdicts.PHRASES,
+    **waits.PHRASES,
 }
 
 
@@ -24,6 +48,11 @@ def render(cause: Cause | str) -> str:
     return _CauseFormatter().vformat(template, (), asdict(cause))
 
 
+def render_all(causes: Iterable[Cause | str]) -> tuple[str, ...]:
+    """Each once: a resumed mission can hold one caveat both as a sentence and as a cause."""
+    return tuple(dict.fromkeys(map(render, causes)))
+
+
 class _CauseFormatter(Formatter):
     """Knows causes, and the format specs that `phrases/template.py` describes."""
 
@@ -34,6 +63,8 @@ class _CauseFormatter(Formatter):
                 return ", ".join(map(_text, value[:NAMES_MAX])) + more
             case ("join", _, separator):
                 return separator.join(map(_text, value))
+            case ("clauses", _, _):
+                return "; ".join(map(_text, value))[:CLAUSES_CHARS]
             case ("bullets", _, _):
                 return "".join(f"\n- {_text(item)}" for item in value)
             case ("count", _, noun):

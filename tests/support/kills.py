@@ -7,7 +7,9 @@ import time
 import psutil
 
 from automata.fleet.roster import NAMES
-from events.log.codec import decode
+from events.log.codec import decode, encode
+from projections.text.log_json import without_words
+from projections.text.wording import render
 from tests.support.paths import ROOT
 from tests.support.project import BIN, wait_for
 from tests.support.script import always, bash, reviewer, say
@@ -79,12 +81,14 @@ def _is_settled(lines):
 
 
 def _check(project, queued, acknowledged):
-    stored = project.automata("log", "--json").stdout.encode().split(b"\n")[:-1]
+    stored = [encode(without_words(event)) for event in project.events()]
     assert stored[: len(acknowledged)] == acknowledged, "an acknowledged event was lost"
     events = [decode(line, seq) for seq, line in enumerate(stored, 1)]
     assert [event for event in events if event.type == "actor_failed"] == []
     names = [f"M-{number:03}" for number in range(1, queued + 1)]
-    endings = [(e.mission, e.outcome, e.reason) for e in events if e.type == "mission_ended"]
+    endings = [
+        (e.mission, e.outcome, render(e.reason)) for e in events if e.type == "mission_ended"
+    ]
     endings = [
         ending for ending in endings if ending[0].startswith("M-")
     ]  # Not the fleet's chores.

@@ -13,6 +13,7 @@ from events.values import Report
 from projections.evolve import evolve
 from projections.rules.version import RULES_VERSION
 from projections.state import State
+from projections.text.wording import render
 from tests.support.checks import checked
 from tests.support.planner_answers import beginning, mission
 
@@ -75,7 +76,7 @@ class Paper:
 
     @property
     def told(self):
-        return [event.text for event in self.events if isinstance(event, Announced)]
+        return [render(event.text) for event in self.events if isinstance(event, Announced)]
 
     @property
     def running(self):

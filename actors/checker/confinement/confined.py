@@ -19,6 +19,7 @@ from actors.checker.confinement.search import Grants
 from actors.checker.verification.shell import Attempt, Run
 from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
+from events.causes.news import News, SandboxWidened
 from projections.mission import Mission
 from projections.rules.proposals import parts_of
 from toolkit.errors import SetupError
@@ -37,7 +38,7 @@ class Host:
 
     site: Site
     missions: Callable[[], Sequence[Mission]]
-    announce: Callable[[str], object]
+    announce: Callable[[News], object]
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Confinement:
         learned.remember(state_dir, use, more, _key(command, run))
         if more:
             news = learned.Learned({use: more})
-            self.host.announce(f"From now on {news}, as your own code needs to.")
+            self.host.announce(SandboxWidened(str(news)))
         return run
 
     def _require_sandbox(self, grants: Grants) -> None:

@@ -10,6 +10,7 @@ from actors.runtime.git.remote import Remote
 from actors.runtime.git.trees import open_root
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
+from events.causes.news import RemoteAwaited
 from events.owner import Announced
 from projections.mission import Mission
 from toolkit.errors import SetupError
@@ -81,8 +82,8 @@ class Sharing:
             except GitError as error:
                 if time.monotonic() - began > QUIET_SECONDS and not self._told:
                     self._told = True
-                    text = f"{self._site.host} waits for the git remote, and keeps trying. {error}"
-                    self._port.emit(Announced(text[:1000]))
+                    news = RemoteAwaited(self._site.host, str(error)[:1000])
+                    self._port.emit(Announced(news))
                 pause(delay, wanted)
                 delay = min(delay * 2, RETRY_SECONDS_MAX)
             else:

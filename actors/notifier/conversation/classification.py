@@ -23,6 +23,7 @@ from projections.state import State
 from projections.text.chat_messages import overview
 from projections.text.json_reports import mission_report
 from projections.text.sentences import one_line
+from projections.text.wording import render
 from toolkit.schemas import schema_of
 
 BUDGET_USD = 1.0
@@ -78,7 +79,7 @@ def conclude(incoming: IncomingMessage, chore: Mission) -> list[Event]:
         reading = msgspec.convert(chore.answer, Reading)
     except msgspec.ValidationError:
         reply = (
-            f"No model could read that ({one_line(why.reason, 200)}). "
+            f"No model could read that ({one_line(render(why.reason), 200)}). "
             'If it is a new mission, press the button or write "mission".\n\n'
             + overview(incoming.state, incoming.now)
         )

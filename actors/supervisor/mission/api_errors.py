@@ -2,6 +2,10 @@
 
 from actors.supervisor.mission import faults
 from events.base import Event
+from events.causes.base import Quote
+from events.causes.endings import ApiRefuses
+from events.causes.requests import AccountUnusable, OverageAsked, Question, TurnsLost
+from events.causes.waits import ApiTrouble, UsageLimited
 from events.missions import MissionEnded, WaitStarted
 from events.owner import RequestKind, RequestOpened
 from events.turns import TurnEnded
@@ -24,10 +28,9 @@ LOSSES_MAX = 12
 def respond(state: State, mission: Mission, now: float) -> list[Event]:
     """A wait, a request or an ending. Empty if nothing is the matter."""
     cost = state.cost
-    if cost.overage and not (cost.overage_allowed or mission.settings.allow_overage):
-        text = "The subscription's limit is reached and further work is billed. Go on, and pay?"
-        if asking := _ask_once(state, "overage", text):
-            return asking
+    unallowed = cost.overage and not (cost.overage_allowed or mission.settings.allow_overage)
+    if unallowed and (asking := _ask_once(state, "overage", OverageAsked())):
+        return asking
     if mission.effect.pending:
         return []
     if mission.turns.trouble:
@@ -37,7 +40,7 @@ def respond(state: State, mission: Mission, now: float) -> list[Event]:
         and mission.turns.last_turn
         and mission.turns.last_turn.ending == "lost"
     ):
-        return faults.ask(state, mission, f"{LOSSES_MAX} turns in a row were lost.")
+        return faults.ask(state, mission, TurnsLost(LOSSES_MAX))
     return []
 
 
@@ -45,28 +48,28 @@ def _after(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[
     if turn.fault == "internal":
         return faults.after_turn(state, mission, turn, now)
     if turn.fault == "disk_full":
-        return [WaitStarted(mission.id, "overload", turn.detail, now + DISK_RETRY_SECONDS)]
+        return [WaitStarted(mission.id, "overload", Quote(turn.detail), now + DISK_RETRY_SECONDS)]
     if turn.ending == "limited":
         if turn.resets_at and now < turn.resets_at < now + RESET_MAX:
             until = turn.resets_at + RESET_MARGIN
         else:  # No reset was named, or it has passed and the limit is still there.
             until = now + _pause(mission.turns.setbacks, PROBE_MIN, PROBE_MAX)
-        return [WaitStarted(mission.id, "limit", f"usage limit: {turn.detail}", until)]
+        return [WaitStarted(mission.id, "limit", UsageLimited(turn.detail), until)]
     if turn.ending == "no_access" or mission.turns.setbacks >= OVERLOADS_MAX:
-        waiting = WaitStarted(mission.id, "owner", turn.detail)
-        return [*_ask_once(state, "account", turn.detail), waiting]
+        unusable = AccountUnusable(turn.seq, turn.detail)
+        return [*_ask_once(state, "account", unusable), WaitStarted(mission.id, "owner", unusable)]
     if turn.ending == "hook_stopped":
-        return faults.ask(state, mission, turn.detail)
+        return faults.ask(state, mission, Quote(turn.detail))
     if turn.ending == "cannot_start":
-        return [MissionEnded(mission.id, "failed", turn.detail, setup=True)]
+        return [MissionEnded(mission.id, "failed", Quote(turn.detail), setup=True)]
     if turn.ending == "rejected" and mission.turns.setbacks >= REJECTIONS_MAX:
-        return [MissionEnded(mission.id, "failed", f"the API keeps refusing: {turn.detail}")]
+        return [MissionEnded(mission.id, "failed", ApiRefuses(turn.detail))]
     pause = (
         _pause(mission.turns.setbacks, BACKOFF_MIN, BACKOFF_MAX)
         if turn.ending == "overloaded"
         else 0
     )
-    return [WaitStarted(mission.id, "overload", f"API trouble: {turn.detail}", now + pause)]
+    return [WaitStarted(mission.id, "overload", ApiTrouble(turn.detail), now + pause)]
 
 
 def _pause(setbacks: int, least: float, most: float) -> float:
@@ -74,7 +77,7 @@ def _pause(setbacks: int, least: float, most: float) -> float:
     return min(least * 2.0**doublings, most)
 
 
-def _ask_once(state: State, kind: RequestKind, text: str) -> list[Event]:
+def _ask_once(state: State, kind: RequestKind, question: Question) -> list[Event]:
     if any(request.kind == kind for request in state.requests.values()):
         return []
-    return [RequestOpened(state.next_id("R"), kind, text)]
+    return [RequestOpened(state.next_id("R"), kind, question)]

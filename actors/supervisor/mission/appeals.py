@@ -2,6 +2,13 @@
 
 from actors.supervisor.mission import steps
 from events.base import Event
+from events.causes.requests import (
+    AgentAsks,
+    CallAsked,
+    EnvironmentBroken,
+    Question,
+    TestChangeAsked,
+)
 from events.missions import MissionEnded, TestChangeRuled
 from events.owner import RequestKind, RequestOpened
 from projections.mission import Mission
@@ -14,8 +21,8 @@ def ask_about_calls(state: State, mission: Mission) -> list[Event]:
     if not mission.turns.asked_calls:
         return []
     call = mission.turns.asked_calls[0]
-    text = f"May the agent make this call once? ({call.category})\n{call.tool}: {call.target}"
-    return [RequestOpened(state.next_id("R"), "call", text, mission.id, call=call.key)]
+    question = CallAsked(call.category, call.tool, call.target)
+    return [RequestOpened(state.next_id("R"), "call", question, mission.id, call=call.key)]
 
 
 def hear(state: State, mission: Mission, now: float) -> list[Event]:
@@ -25,10 +32,10 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
     appeal = mission.turns.appeal
     if not appeal:
         return []
-    why = appeal.detail or appeal.summary or "It gave no reason."
+    why = AgentAsks(appeal.detail or appeal.summary)
     changes = mission.checks.judged.weakenings if mission.checks.judged else ()
     if appeal.status == "environment":
-        return block(state, mission, "environment", f"The environment needs fixing: {why}")
+        return block(state, mission, "environment", EnvironmentBroken(why))
     if appeal.status != "test_change" or not changes:
         return block(state, mission, "question", why)
     if all(_is_own(mission, change) for change in changes):
@@ -36,21 +43,19 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
             return [TestChangeRuled(mission.id, ruling.approved, changes, ruling.reason)]
         if not steps.finished_turn(mission, "arbiter"):
             return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
-    listed = "".join(f"\n- {change}" for change in changes)
-    text = f"May these tests change? {why}{listed}"
-    return block(state, mission, "test_change", text, changes)
+    return block(state, mission, "test_change", TestChangeAsked(why, changes), changes)
 
 
 def block(
     state: State,
     mission: Mission,
     kind: RequestKind,
-    text: str,
+    question: Question,
     weakenings: tuple[Weakening, ...] = (),
 ) -> list[Event]:
     """Ask the owner, and park the mission until the answer."""
-    request = RequestOpened(state.next_id("R"), kind, text, mission.id, weakenings)
-    return [request, MissionEnded(mission.id, "blocked", text)]
+    request = RequestOpened(state.next_id("R"), kind, question, mission.id, weakenings)
+    return [request, MissionEnded(mission.id, "blocked", question)]
 
 
 def _is_own(mission: Mission, change: Weakening) -> bool:

@@ -3,6 +3,8 @@
 from actors.supervisor.mission import appeals
 from actors.supervisor.mission.evidence import changed_rules
 from events.base import Event
+from events.causes.endings import NotApproved
+from events.causes.requests import ConsentAsked
 from events.missions import MissionEnded
 from projections.mission import Mission
 from projections.state import State
@@ -18,15 +20,11 @@ def instead_of_landing(state: State, mission: Mission) -> list[Event]:
         return []
     approved = _answer_about_this_work(state, mission)
     if approved is not None:
-        return [] if approved else [MissionEnded(mission.id, "cancelled", "not approved")]
-    what = "Automata itself" if state.own_checkout else ", ".join(rules[:RULES_NAMED])
-    text = (
-        f"{mission.id} changes {what}, and its check has passed. May it land? "
-        f"See `automata mission diff {mission.id}`."
-    )
+        return [] if approved else [MissionEnded(mission.id, "cancelled", NotApproved())]
+    question = ConsentAsked(mission.id, () if state.own_checkout else tuple(rules[:RULES_NAMED]))
     if any(request.kind == "improvement" for request in state.requests_of(mission.id)):
-        return [MissionEnded(mission.id, "blocked", text)]
-    return appeals.block(state, mission, "improvement", text)
+        return [MissionEnded(mission.id, "blocked", question)]
+    return appeals.block(state, mission, "improvement", question)
 
 
 def _answer_about_this_work(state: State, mission: Mission) -> bool | None:

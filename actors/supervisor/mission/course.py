@@ -10,8 +10,12 @@ from actors.supervisor.mission import (
     steps,
     tolerance,
 )
-from actors.supervisor.mission.evidence import evidence, gaps
+from actors.supervisor.mission.evidence import evidence
+from actors.supervisor.mission.gaps import gaps
 from events.base import Event
+from events.causes import endings
+from events.causes.base import Quote
+from events.causes.waits import CallKeptFailing
 from events.check_results import (
     BaselineResult,
     FullResult,
@@ -24,9 +28,9 @@ from events.checks import CheckKind, LandingRequested
 from events.missions import MissionEnded, PlanAccepted, SpecVerified
 from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
-from projections.folds.checks import baseline_result, check_result
 from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
+from projections.rules.verdicts import baseline_of, verdict_of
 from projections.state import State
 
 PLAN_ATTEMPTS = 3
@@ -41,7 +45,7 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
         return urgent
     if mission.effect.pending:
         if mission.turn and mission.effect.loop and not mission.effect.interrupt:
-            reason = f"the same call kept failing: {mission.effect.loop}"
+            reason = CallKeptFailing(mission.effect.loop)
             return [
                 InterruptRequested(mission.id, mission.effect.step, mission.lease.epoch, reason)
             ]
@@ -58,9 +62,11 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
 def _chore(state: State, mission: Mission, now: float) -> list[Event]:
     assert mission.queued.chore
     if mission.answer is not None:
-        return [MissionEnded(mission.id, "passed", "answered")]
+        return [MissionEnded(mission.id, "passed", endings.TaskAnswered())]
     if turn := steps.finished_turn(mission, "planner"):
-        return [MissionEnded(mission.id, "failed", f"no answer ({turn.ending}) {turn.detail}")]
+        return [
+            MissionEnded(mission.id, "failed", endings.TaskUnanswered(turn.ending, turn.detail))
+        ]
     return steps.read_only_turn(state, mission, now, "planner", mission.queued.chore.prompt)
 
 
@@ -95,9 +101,8 @@ def _after_error(state: State, mission: Mission) -> list[Event]:
     # Older logs do not say which errors would pass, so a restart tries any again.
     if (not_made and not_made.fault == "disk_full") or restarted:
         return steps.check(mission, check.kind)
-    return [
-        MissionEnded(mission.id, "failed", mission.checks.error, setup=check.kind == "baseline")
-    ]
+    error = Quote(mission.checks.error)
+    return [MissionEnded(mission.id, "failed", error, setup=check.kind == "baseline")]
 
 
 def _plan(
@@ -110,11 +115,8 @@ def _plan(
     if appeal := appeals.hear(state, mission, now):
         return appeal
     if mission.turns.plan_attempts >= PLAN_ATTEMPTS:
-        result = (
-            baseline_result(check) if isinstance(check, BaselineResult) else check_result(check)
-        )
-        reason = f"no usable plan after {PLAN_ATTEMPTS} attempts ({result})"
-        reason += "; if the tests exist already, give --no-plan"
+        last = baseline_of(check) if isinstance(check, BaselineResult) else verdict_of(check)
+        reason = endings.NoUsablePlan(PLAN_ATTEMPTS, last)
         return [MissionEnded(mission.id, "failed", reason)]
     return steps.worker_turn(state, mission, now, "plan", round=0)
 
@@ -137,7 +139,7 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
     if stalled:
         return steps.give_up(mission, "stagnated", stalled)
     if last:
-        return steps.give_up(mission, "exhausted", f"no pass by round {mission.turns.round}")
+        return steps.give_up(mission, "exhausted", endings.RoundsUsed(mission.turns.round))
     stuck = stagnation.about_to_stagnate(failures, limit)
     return steps.worker_turn(state, mission, now, "act", mission.turns.round + 1, stuck=stuck)
 
@@ -149,7 +151,7 @@ def _after_green(state: State, mission: Mission, check: FullResult, now: float) 
         return messages.before_passing(state, mission, now)
     if mission.settings.trigger and mission.stage != "closed":
         if not room:
-            return [OpinionDropped(mission.id, "no round was left to act on it")]
+            return [OpinionDropped(mission.id, endings.NoRoundLeft())]
         return _second_opinion(state, mission, next_round, now)
     if mission.settings.verify_spec and not mission.checks.verdict:
         return _verify(state, mission, now)
@@ -167,7 +169,7 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
         case Wait(_, reason, float(until)) if until - now > OPINION_WAIT_SECONDS:
             return [OpinionDropped(mission.id, reason)]
     if mission.turns.setbacks >= CUT_SHORT_MAX:
-        return [OpinionDropped(mission.id, "its turns kept being cut short")]
+        return [OpinionDropped(mission.id, endings.TurnsCutShort())]
     if mission.stage == "none":
         return [OpinionRequested(mission.id)]
     if mission.stage == "briefed":
@@ -188,14 +190,13 @@ def _verify(state: State, mission: Mission, now: float) -> list[Event]:
         return [SpecVerified(mission.id, verdict.approved, verdict.criterion, verdict.reason)]
     turn = steps.finished_turn(mission, "verifier")
     if turn and mission.turns.setbacks >= VERIFIER_ATTEMPTS:
-        reason = f"the check is green, but the verifier gave no verdict ({turn.ending})"
-        return steps.give_up(mission, "failed", reason)
+        return steps.give_up(mission, "failed", endings.NoVerdict(turn.ending))
     return steps.read_only_turn(state, mission, now, "verifier", "verify")
 
 
 def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:
     if mission.delivery.obstacle:
-        return appeals.block(state, mission, "landing", mission.delivery.obstacle)
+        return appeals.block(state, mission, "landing", Quote(mission.delivery.obstacle))
     if not mission.delivery.landing and any(
         other.delivery.landing for other in state.live_missions()
     ):
@@ -206,5 +207,7 @@ def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:
 
 
 def finish(mission: Mission) -> list[Event]:
-    ended = MissionEnded(mission.id, "passed", "the check passed", evidence(mission), gaps(mission))
+    ended = MissionEnded(
+        mission.id, "passed", endings.CheckPassed(), evidence(mission), gaps(mission)
+    )
     return [*messages.too_late(mission), ended]

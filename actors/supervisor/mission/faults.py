@@ -1,6 +1,8 @@
 """Automata's own trouble: the step is tried again after a pause, and then the owner is asked."""
 
 from events.base import Event
+from events.causes.requests import CheckGivenUp, LandingGivenUp, RetryAsked, Trouble, TurnNotRun
+from events.causes.waits import RetryAwaited
 from events.check_results import CheckNotMade
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, WaitStarted
@@ -19,26 +21,26 @@ def hold(state: State, mission: Mission, now: float) -> list[Event] | None:
         return None
     if mission.effect.faults <= len(PAUSES):
         return [] if failed.time <= now < failed.time + PAUSES[mission.effect.faults - 1] else None
-    return ask(state, mission, _description(failed), setup=not mission.checks.baseline)
+    return ask(state, mission, _given_up(failed), setup=not mission.checks.baseline)
 
 
 def after_turn(state: State, mission: Mission, turn: TurnEnded, now: float) -> list[Event]:
     if mission.turns.setbacks > len(PAUSES):
-        return ask(state, mission, f"A turn could not be run: {turn.detail}")
+        return ask(state, mission, TurnNotRun(turn.detail))
     until = now + PAUSES[max(mission.turns.setbacks - 1, 0)]
-    return [WaitStarted(mission.id, "overload", f"trying again after: {turn.detail}", until)]
+    return [WaitStarted(mission.id, "overload", RetryAwaited(turn.detail), until)]
 
 
-def ask(state: State, mission: Mission, what: str, *, setup: bool = False) -> list[Event]:
+def ask(state: State, mission: Mission, trouble: Trouble, *, setup: bool = False) -> list[Event]:
     """Parks the mission, with its work and its rounds, until any answer."""
-    text = f"{what}\nThe work is kept. Answer to try again."
-    request = RequestOpened(state.next_id("R"), "fault", text, mission.id)
-    return [request, MissionEnded(mission.id, "blocked", text, setup=setup)]
+    question = RetryAsked(trouble)
+    request = RequestOpened(state.next_id("R"), "fault", question, mission.id)
+    return [request, MissionEnded(mission.id, "blocked", question, setup=setup)]
 
 
-def _description(failed: CheckFinished | LandingFinished) -> str:
-    tries = f"in {len(PAUSES) + 1} tries"
+def _given_up(failed: CheckFinished | LandingFinished) -> Trouble:
+    tries = len(PAUSES) + 1
     if isinstance(failed, CheckFinished):
         assert isinstance(failed.result, CheckNotMade)
-        return f"The check could not be made {tries}: {failed.result.error}"
-    return f"The work could not be landed {tries}: {failed.detail}"
+        return CheckGivenUp(tries, failed.result.error)
+    return LandingGivenUp(tries, failed.detail)

@@ -2,20 +2,19 @@
 
 from actors.supervisor.mission import appeals, steps
 from events.base import Event
+from events.causes.caps import BudgetSpent, Cap, DeadlinePassed, TokensSpent
+from events.causes.news import MessageTooLate
+from events.causes.requests import MessageUnheard, TurnBrokeOff
 from events.owner import Announced
 from projections.mission import Mission
-from projections.rules.barriers import Stop, barrier
+from projections.rules.barriers import barrier
 from projections.state import State
 
 
 def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
     """For green work that owes the owner a hearing: a turn, or else the owner's leave to finish."""
     if not mission.messages.insisted and (why := _obstacle(state, mission, now)):
-        text = (
-            f"{mission.id} has passed its check, but its agent has not finished a turn with your "
-            f"last message: {why}. Finish without it?"
-        )
-        return appeals.block(state, mission, "unheard", text)
+        return appeals.block(state, mission, "unheard", MessageUnheard(mission.id, why))
     return turn(state, mission, now)
 
 
@@ -32,18 +31,16 @@ def turn(state: State, mission: Mission, now: float) -> list[Event]:
 
 def too_late(mission: Mission) -> list[Event]:
     """For a message that came between the checker's last look at the log and the branch's move."""
-    text = f"Your message to {mission.id} came too late: it had landed, and no agent heard it."
-    return [Announced(text)] if mission.owed else []
+    return [Announced(MessageTooLate(mission.id))] if mission.owed else []
 
 
-def _obstacle(state: State, mission: Mission, now: float) -> str:
+def _obstacle(state: State, mission: Mission, now: float) -> Cap | TurnBrokeOff | None:
     barred = barrier(state, mission, now)
-    if isinstance(barred, Stop) and barred.outcome in ("over_budget", "exhausted"):
+    if barred and isinstance(barred.reason, BudgetSpent | TokensSpent | DeadlinePassed):
         return barred.reason
     if _turn_broke_off(mission) and mission.turns.round >= mission.settings.max_loops:
-        cause = mission.turns.cut_short[:200]
-        return f"the turn that held it broke off ({cause}), and no round is left"
-    return ""
+        return TurnBrokeOff(mission.turns.cut_short[:200])
+    return None
 
 
 def _turn_broke_off(mission: Mission) -> bool:

@@ -2,6 +2,7 @@
 
 from actors.supervisor.mission import appeals
 from events.base import Event
+from events.causes.requests import GrantAsked
 from projections.mission import Mission
 from projections.state import State
 
@@ -17,11 +18,5 @@ def ask_for_grant(state: State, mission: Mission) -> list[Event]:
     """Once the agent has been told, and the check still fails in the same way."""
     if not (mission.checks.last and mission.checks.refused_again) or state.requests_of(mission.id):
         return []
-    lines = " and ".join(f"`{line}`" for line in mission.checks.last.refused)
-    retry = f"run `automata mission retry {mission.id}`"
-    again = "run the same goal again" if mission.kind == "run" else retry
-    text = (
-        "The sandbox refuses the check something that your own code did not need. "
-        f"If it may have that, add {lines} under [sandbox] in .automata/policy.toml, then {again}."
-    )
-    return appeals.block(state, mission, "environment", text)
+    question = GrantAsked(mission.checks.last.refused, "" if mission.kind == "run" else mission.id)
+    return appeals.block(state, mission, "environment", question)

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 
+from events.causes.endings import FailureRepeated, FailuresAlternated
 
-def stagnated(failures: Sequence[str], limit: int) -> str | None:
+
+def stagnated(failures: Sequence[str], limit: int) -> FailureRepeated | FailuresAlternated | None:
     """`failures` holds each round's fingerprint, empty for a green one. A limit of 0 is off."""
     if not limit:
         return None
     last = failures[-limit:]
     if len(last) == limit and all(last) and len(set(last)) == 1:
-        return f"the same failure came {limit} times running" if limit > 1 else "a round failed"
+        return FailureRepeated(limit)
     length = max(limit + 1, 4)  # Each of the two must have come again.
     last = failures[-length:]
     alternating = len(set(last[::2])) == len(set(last[1::2])) == 1
     if len(last) == length and all(last) and alternating:
-        return "it went back and forth between two failures"
+        return FailuresAlternated()
     return None
 
 

@@ -5,6 +5,9 @@ from msgspec.structs import replace
 
 from actors.supervisor.mission.evidence import evidence_of_stop
 from events.base import Event
+from events.causes.caps import BudgetSpent, TokensSpent
+from events.causes.endings import EndReason
+from events.causes.requests import BudgetAsked
 from events.checks import CheckKind, CheckRequested
 from events.missions import MissionEnded, Outcome, WaitStarted
 from events.owner import RequestOpened
@@ -72,10 +75,11 @@ def _unless_barred(
     state: State, mission: Mission, now: float, request: TurnRequested
 ) -> list[Event]:
     match barrier(state, mission, now):
-        case Stop("over_budget", reason) if mission.kind == "worktree":
-            text = f"{reason}. Allow {mission.id} as much again?"
-            asking = RequestOpened(state.next_id("R"), "budget", text, mission.id)
-            return [*give_up(mission, "over_budget", reason), asking]
+        case Stop(_, BudgetSpent() | TokensSpent() as cap) if mission.kind == "worktree":
+            asking = RequestOpened(
+                state.next_id("R"), "budget", BudgetAsked(mission.id, cap), mission.id
+            )
+            return [*give_up(mission, "over_budget", cap), asking]
         case Stop(outcome, reason):
             return give_up(mission, outcome, reason)
         case Wait(kind, reason, until):
@@ -84,7 +88,7 @@ def _unless_barred(
     return [request]
 
 
-def give_up(mission: Mission, outcome: Outcome, reason: str) -> list[Event]:
+def give_up(mission: Mission, outcome: Outcome, reason: EndReason) -> list[Event]:
     return [MissionEnded(mission.id, outcome, reason, evidence_of_stop(mission))]
 
 

@@ -1,6 +1,7 @@
 """Asking an owner who is at the terminal whether tests that fail already may stay red."""
 
 from events.base import Event
+from events.causes.requests import ToleranceAsked
 from events.check_results import BaselineResult
 from events.owner import RequestAnswered, RequestOpened
 from projections.mission import Mission
@@ -14,12 +15,9 @@ def is_worth_offering(mission: Mission, baseline: BaselineResult) -> bool:
 
 
 def offer(state: State, mission: Mission, baseline: BaselineResult, now: float) -> list[Event]:
-    text = (
-        f"Tests that fail already: {baseline.counts.failed}. May they stay red? "
-        "Otherwise the agent must fix them too."
-    )
+    question = ToleranceAsked(baseline.counts.failed)
     expires = now + ANSWER_SECONDS
-    return [RequestOpened(state.next_id("R"), "tolerate", text, mission.id, expires=expires)]
+    return [RequestOpened(state.next_id("R"), "tolerate", question, mission.id, expires=expires)]
 
 
 def open_offer(state: State, mission: Mission) -> RequestOpened | None:

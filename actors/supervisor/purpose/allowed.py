@@ -3,6 +3,9 @@
 import msgspec
 
 from actors.supervisor.purpose.answers import CLAUDE_MD_CHARS
+from events.causes import planning
+from events.causes.base import Quote
+from events.causes.planning import Refusal
 from events.proposals import Change
 from projections.improvements import setting_value
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
@@ -39,38 +42,39 @@ def needs_approval(change: Change) -> bool:
     return change.kind == "policy" or change.name in guarded.get(change.kind, ())
 
 
-def refusal(state: State, change: Change) -> str:
-    """Empty if the change may be tried."""
+def refusal(state: State, change: Change) -> Refusal | None:
+    """None if the change may be tried."""
     most = CHARS_MAX.get(change.kind, OTHER_CHARS_MAX)
     if change.kind == "none":
-        return "no change was proposed"
+        return planning.NoChange()
     if not change.text.strip() or len(change.text) > most:
-        return f"its text must have from 1 to {most:,} characters"
+        return planning.WrongLength(most)
     if change.kind == "prompt" and change.name not in (*FREE_PROMPTS, *GUARDED_PROMPTS):
-        return "that prompt is not on the list"
+        return planning.NotListed("prompt")
     if change.kind == "strategy" and not state.purpose.drawn:
-        return "there is no purpose to have a strategy for"
+        return planning.NoPurpose()
     if change.kind == "code" and not (state.own_checkout and state.settings.test):
-        return "code is improved only in Automata's own checkout, with a check command"
+        return planning.NotOwnCheckout()
     if change.kind == "setting" and (fault := _setting_fault(state, change)):
         return fault
-    return (state.purpose.objections or {}).get(change.kind, "")
+    objection = (state.purpose.objections or {}).get(change.kind)
+    return Quote(objection) if objection else None
 
 
-def _setting_fault(state: State, change: Change) -> str:
+def _setting_fault(state: State, change: Change) -> Refusal | None:
     if change.name not in (*THRESHOLDS, *GUARDED_SETTINGS):
-        return "that setting is not on the list"
+        return planning.NotListed("setting")
     try:
         value = setting_value(change)
     except msgspec.MsgspecError as error:
-        return f"that is no value for it ({error})"
+        return planning.InvalidValue(str(error))
     if value == getattr(state.settings, change.name):
-        return "it has that value already"
+        return planning.SameValue()
     if change.name in THRESHOLDS:
         least, most = THRESHOLDS[change.name]
         if value is None or not least <= value <= most:
-            return f"it must be from {least} to {most}"
-    return ""
+            return planning.OutOfRange(least, most)
+    return None
 
 
 def describe(state: State) -> str:

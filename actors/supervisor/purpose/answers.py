@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
 from actors.supervisor.purpose.planning import idle
 from events.base import Event
+from events.causes.base import Quote
+from events.causes.news import Drifted, OnCourse, PurposeRead
+from events.causes.planning import NothingToDo, NothingUsable, OnlyRepeats, PlannerKeptFailing
 from events.owner import Announced
 from events.proposals import Beginning, Refill, Retrospect
 from events.purpose import CourseReviewed, PurposeDrawn
@@ -26,7 +29,7 @@ def take_beginning(state: State, answer: Beginning) -> list[Event]:
         answer.strategy.strip()[:STRATEGY_CHARS],
         answer.claude_md.strip()[:CLAUDE_MD_CHARS],
     )
-    told = Announced(f"The purpose, as the planner reads it: {drawn.purpose}")
+    told = Announced(PurposeRead(drawn.purpose))
     return [drawn, told, *take_refill(state, Refill(answer.missions, reason=""))]
 
 
@@ -34,8 +37,9 @@ def take_refill(state: State, answer: Refill) -> list[Event]:
     if queued := enqueue(state, proposals_in(answer), "planner"):
         return queued
     if answer.missions:
-        return idle("it proposed only what has been done or tried")
-    return idle(line(answer.reason) or "it found nothing worth doing")
+        return idle(OnlyRepeats())
+    reason = line(answer.reason)
+    return idle(Quote(reason) if reason else NothingToDo())
 
 
 def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
@@ -47,20 +51,18 @@ def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
         lessons=_lines(answer.lessons)[:LESSONS_MAX],
     )
     if not reviewed.drift:
-        return [reviewed, Announced(f"Review: {reviewed.assessment}")]
+        return [reviewed, Announced(OnCourse(reviewed.assessment))]
     spare = plain_proposal("Bring the work back to its purpose", f"A review found: {drift}")
     queued = enqueue(state, proposals_in(answer), "review") or enqueue(state, [spare], "review")
-    told = f"The work has drifted from the purpose: {drift}"
-    if queued:
-        told += f"\n{state.next_id('M')} realigns it, ahead of the planner's missions."
+    told = Drifted(drift, state.next_id("M") if queued else "")
     return [reviewed, Announced(told), *queued]
 
 
-def after_fault(state: State, fault: str) -> list[Event]:
+def after_fault(state: State, fault: NothingUsable) -> list[Event]:
     """A planner that gave nothing to use is asked again, but not for ever."""
     if state.purpose.faults + 1 < FAULTS_MAX:
         return []
-    return idle(f"{fault}. `automata resume` tries again", faulty=True)
+    return idle(PlannerKeptFailing(fault), faulty=True)
 
 
 def _lines(items: Sequence[str]) -> tuple[str, ...]:

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from events.base import Event
+from events.causes import format1
+from events.causes.endings import PurposeChanged
+from events.causes.news import AddedCheckRefused
 from events.owner import Announced, MissionQueued
 from events.proposals import Proposal
 from projections.recent import recent_missions
@@ -16,7 +19,6 @@ from projections.text.briefing import line
 COMPARED_WITH = 200  # The latest missions. Older work may well need doing again.
 TITLE_CHARS, DESCRIPTION_CHARS, CRITERIA_MAX = 100, 4000, 10
 REALIGNING_PRIORITY = 1000
-SUPERSEDED = "the purpose has changed"
 FILLER = frozenset({"a", "an", "the", "for", "of", "to", "and", "new", "also", "some"})
 
 
@@ -38,8 +40,7 @@ def enqueue(state: State, proposals: Sequence[Proposal], source: str) -> list[Ev
         known |= gists
         name, added = state.next_id("M", skip=len(names)), proposal.check
         if objection := (state.purpose.objections or {}).get(added):
-            refused = f"{name} has your check alone. The planner's `{line(added)}` was refused"
-            events.append(Announced(f"{refused}: {objection}"))
+            events.append(Announced(AddedCheckRefused(name, line(added), objection)))
             added = ""
         test = extended_check(state.settings.test, added)
         events.append(
@@ -65,7 +66,7 @@ def _known_gists(state: State, *, only_open: bool) -> set[str]:
         gist(text)
         for mission in (*earlier, *state.live_missions())
         if mission.kind != "planner_task"
-        and not (mission.ended and mission.ended.reason == SUPERSEDED)
+        and not (mission.ended and format1.end_reason(mission.ended.reason) == PurposeChanged())
         for text in (mission.title, mission.queued.goal)
     }
 

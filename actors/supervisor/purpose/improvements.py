@@ -5,6 +5,8 @@ from msgspec.structs import replace
 from actors.supervisor.purpose import allowed, planning, trials
 from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
 from events.base import Event
+from events.causes.news import ChangeRefused, TrialEnded
+from events.causes.requests import ApprovalAsked, ApprovalExpired
 from events.owner import Announced, RequestAnswered, RequestOpened
 from events.proposals import Change
 from events.purpose import ChangeProposed, TrialJudged
@@ -61,19 +63,17 @@ def take_change(state: State, name: str, change: Change, now: float) -> list[Eve
     change = replace(change, name=line(change.name, 100), reason=line(change.reason))
     target = target_of(change)
     if refusal := allowed.refusal(state, change):
-        told = Announced(f"{name} changes nothing ({target}): {refusal}. {change.reason}")
+        told = Announced(ChangeRefused(name, target, refusal, change.reason))
         return [ChangeProposed(name, replace(change, text=""), refusal), told]
     if change.kind == "code":
         mission = plain_proposal(change.name, change.text)
         return [ChangeProposed(name, change), *enqueue(state, [mission], "improvement")]
     if not allowed.needs_approval(change):
         return [ChangeProposed(name, change)]
-    text = (
-        f"{name} proposes a change that needs your approval: {change.reason}\n"
-        f"Set the {target} to:\n{change.text}\n"
-        "It would be on trial, and be put back unless it proves itself."
+    question = ApprovalAsked(name, target, change.text, change.reason)
+    asking = RequestOpened(
+        state.next_id("R"), "improvement", question, expires=now + APPROVAL_SECONDS
     )
-    asking = RequestOpened(state.next_id("R"), "improvement", text, expires=now + APPROVAL_SECONDS)
     return [ChangeProposed(name, change, request=asking.request), asking]
 
 
@@ -84,7 +84,7 @@ def follow_up(state: State, now: float) -> list[Event]:
         return []
     request = state.requests.get(improvement.request)
     if request and now >= (request.expires or 0):
-        return [RequestAnswered(request.request, "no answer in three days", by="default")]
+        return [RequestAnswered(request.request, ApprovalExpired(), by="default")]
     if improvement.status != "trial":
         return []
     # A mission that was under way when the change came is on neither side.
@@ -94,6 +94,5 @@ def follow_up(state: State, now: float) -> list[Event]:
     verdict = trials.verdict(improvement.key, before, after)
     if not verdict:
         return []
-    fate = "kept" if verdict.keep else "reverted"
-    told = Announced(f"{improvement.id} ({improvement.target}) is {fate}. {verdict.reason}")
+    told = Announced(TrialEnded(improvement.id, improvement.target, verdict.keep, verdict.reason))
     return [TrialJudged(improvement.id, verdict.keep, verdict.reason), told]

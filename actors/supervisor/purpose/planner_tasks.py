@@ -1,8 +1,10 @@
 """The work that a standing fleet finds for itself, one planner's session at a time."""
 
 from actors.supervisor.purpose import answers, improvements, planning
-from actors.supervisor.purpose.enqueuing import SUPERSEDED
 from events.base import Event
+from events.causes.endings import DependencyFailed, PurposeChanged
+from events.causes.news import TaskWasted
+from events.causes.planning import NothingUsable, WrongShape
 from events.missions import MissionEnded
 from events.owner import Announced
 from events.proposals import Beginning, Change, Refill, Retrospect
@@ -41,10 +43,10 @@ def _withdraw(state: State) -> list[Event]:
         if mission.lease.epoch or queued.chore or queued.source not in ("planner", "review"):
             continue
         if _is_superseded(state, mission):
-            return [MissionEnded(mission.id, "cancelled", SUPERSEDED)]
+            return [MissionEnded(mission.id, "cancelled", PurposeChanged())]
         for name in queued.depends_on:
             if state.missions[name].outcome not in (None, "passed", "blocked"):
-                return [MissionEnded(mission.id, "cancelled", f"{name} did not pass")]
+                return [MissionEnded(mission.id, "cancelled", DependencyFailed(name))]
     return []
 
 
@@ -59,7 +61,7 @@ def _settle(state: State, chore: Mission, now: float) -> list[Event]:
     assert chore.queued.chore
     assert chore.ended
     if _is_superseded(state, chore):
-        return [ChoreSettled(chore.id, SUPERSEDED)]
+        return [ChoreSettled(chore.id, PurposeChanged())]
     task, settled = chore.queued.chore.prompt, ChoreSettled(chore.id)
     screened = state.purpose.objections is not None  # Nothing that the guard has not seen is used.
     match read_answer(task, chore.answer) if screened else None:
@@ -71,8 +73,8 @@ def _settle(state: State, chore: Mission, now: float) -> list[Event]:
             return [settled, *answers.take_retrospect(state, retrospect)]
         case Change() as change:
             return [settled, *improvements.take_change(state, chore.id, change, now)]
-    why = "its answer had the wrong shape" if chore.outcome == "passed" else chore.ended.reason
-    fault = f"{chore.id} gave nothing to use ({why.strip()[:300]})"
+    why = WrongShape() if chore.outcome == "passed" else chore.ended.reason
+    fault = NothingUsable(chore.id, why)
     if task in (BEGIN, REFILL):
         return [ChoreSettled(chore.id, fault), *answers.after_fault(state, fault)]
-    return [ChoreSettled(chore.id, fault), Announced(f"{fault}.")]
+    return [ChoreSettled(chore.id, fault), Announced(TaskWasted(fault))]

@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from events.base import Event
+from events.causes.news import PlannerIdle
+from events.causes.planning import IdleReason, NoCheckCommand
 from events.owner import Announced, MissionQueued, PlannerTask
 from events.purpose import PlannerIdled
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
@@ -13,7 +15,6 @@ from projections.text.briefing import for_planner
 from toolkit.schemas import schema_of
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
-NO_CHECK = "there is no check command. Run `automata configure --test CMD`, then start again"
 
 
 def begin(state: State) -> list[Event]:
@@ -50,7 +51,9 @@ def _needs_missions(state: State) -> bool:
 
 
 def _ask_for_missions(state: State, task: str, goal: str) -> list[Event]:
-    return ask(state, task, goal) if state.settings.test.strip() else idle(NO_CHECK, faulty=True)
+    if not state.settings.test.strip():
+        return idle(NoCheckCommand(), faulty=True)
+    return ask(state, task, goal)
 
 
 def ask(state: State, task: str, goal: str, **values: str) -> list[Event]:
@@ -61,5 +64,5 @@ def ask(state: State, task: str, goal: str, **values: str) -> list[Event]:
     return [MissionQueued(name, goal, settings, policy=state.policy, source="planner", chore=chore)]
 
 
-def idle(reason: str, *, faulty: bool = False) -> list[Event]:
-    return [PlannerIdled(reason, faulty), Announced(f"The planner is idle, at no cost: {reason}")]
+def idle(reason: IdleReason, *, faulty: bool = False) -> list[Event]:
+    return [PlannerIdled(reason, faulty), Announced(PlannerIdle(reason))]

@@ -11,6 +11,15 @@ from math import comb
 from statistics import median
 from typing import NamedTuple
 
+from events.causes.planning import (
+    CostMore,
+    DidNotPass,
+    Measure,
+    MetFriction,
+    NoClearGain,
+    RatesCompared,
+    TrialReason,
+)
 from projections.health import Result
 
 BEFORE_MAX = 20
@@ -21,7 +30,7 @@ COSTLY = 1.5  # Times the median before.
 
 class Verdict(NamedTuple):
     keep: bool
-    reason: str
+    reason: TrialReason
 
 
 class Shift(NamedTuple):
@@ -29,7 +38,7 @@ class Shift(NamedTuple):
 
     rose: Fraction
     fell: Fraction
-    told: str
+    rates: RatesCompared
 
 
 def chance_of_fall(before: Sequence[bool], after: Sequence[bool]) -> Fraction:
@@ -46,27 +55,27 @@ def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verd
     before = before[-BEFORE_MAX:]
     usual = median(result.cost_usd for result in before) if before else 0.0
 
-    def shift(what: str, holds: Callable[[Result], bool]) -> Shift:
-        return _shift(what, list(map(holds, before)), list(map(holds, after)))
+    def shift(measure: Measure, holds: Callable[[Result], bool]) -> Shift:
+        return _shift(measure, list(map(holds, before)), list(map(holds, after)))
 
-    friction = shift(f"met {key or 'friction'}", lambda r: key in r.keys if key else bool(r.keys))
-    failure = shift("failed", lambda r: r.outcome != "passed")
-    cost = shift(f"cost over {COSTLY} times the usual", lambda r: 0 < COSTLY * usual < r.cost_usd)
+    friction = shift(MetFriction(key), lambda r: key in r.keys if key else bool(r.keys))
+    failure = shift(DidNotPass(), lambda r: r.outcome != "passed")
+    cost = shift(CostMore(COSTLY), lambda r: 0 < COSTLY * usual < r.cost_usd)
     for measure in (failure, friction, cost):
         if measure.rose >= SURE:
-            return Verdict(keep=False, reason=measure.told)
+            return Verdict(keep=False, reason=measure.rates)
     gain = max(friction, failure, key=lambda measure: measure.fell)
     # Less friction is no gain while it looks as if more missions fail.
     if gain.fell >= SURE and failure.rose < LIKELY:
-        return Verdict(keep=True, reason=gain.told)
+        return Verdict(keep=True, reason=gain.rates)
     if len(after) < AFTER_MAX:
         return None
-    return Verdict(keep=False, reason=f"No clear gain: {friction.told} {failure.told}")
+    return Verdict(keep=False, reason=NoClearGain(friction.rates, failure.rates))
 
 
-def _shift(what: str, old: Sequence[bool], new: Sequence[bool]) -> Shift:
+def _shift(measure: Measure, old: Sequence[bool], new: Sequence[bool]) -> Shift:
     """A chance counts only if the missions themselves went that way, and not the prior alone."""
     fall, none = chance_of_fall(old, new), Fraction(0)
     rise = sum(new) * len(old) - sum(old) * len(new)  # Of the rate, scaled to whole numbers.
-    told = f"{sum(new)} of {len(new)} missions {what}, against {sum(old)} of {len(old)} before."
-    return Shift(1 - fall if rise > 0 else none, fall if rise < 0 else none, told)
+    rates = RatesCompared(measure, sum(new), len(new), sum(old), len(old))
+    return Shift(1 - fall if rise > 0 else none, fall if rise < 0 else none, rates)

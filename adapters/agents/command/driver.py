@@ -9,6 +9,7 @@ from dataclasses import replace
 from adapters.agents.endings import from_exit, too_long
 from adapters.agents.one_shot import one_shot
 from adapters.agents.protocol import Driver, ForgottenError, Gate, Launch, Payer, TurnResult
+from events.causes.caveats import CommandUnobserved
 from toolkit.processes.children import Children
 from toolkit.processes.pipes import Lines
 
@@ -80,5 +81,5 @@ DRIVER = Driver(
     CommandSession,
     why_no_sandbox=lambda _command: "a plain command has none",
     payer="whatever the command uses",
-    lacks="no guard judges its calls, there are no tool facts, and its cost is not counted",
+    lacks=CommandUnobserved,
 )

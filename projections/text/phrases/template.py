@@ -5,6 +5,7 @@ words too. Beside Python's own format specs there are these:
 
     {names:list}        the first few, then "and 3 more"
     {names:join=, }     all of them, with that between
+    {items:clauses}     with semicolons between, and cut if that gets long
     {names:bullets}     each on a new line, after a dash
     {count:count=test}  "1 test", "2 tests"
 

@@ -12,12 +12,14 @@ from actors.runner.proposal_screen import screen
 from actors.runtime.prompts.library import Prompts, version_of
 from actors.runtime.site import Site
 from actors.supervisor.purpose.trials import AFTER_MAX, chance_of_fall, verdict
+from events.causes.planning import UndoneByOwner
 from events.log.servers.client import ClientServer
 from events.log.stream import Log
 from events.owner import RequestAnswered
 from events.purpose import FleetConfigured, TrialJudged
 from projections.health import Result
 from projections.improvements import Improvements, Override
+from projections.text.wording import render
 from tests.support.paper_fleet import Paper
 from tests.support.planner_answers import change
 from toolkit.errors import SetupError
@@ -59,7 +61,7 @@ def test_a_change_is_kept_only_for_a_clear_gain(before, after, kept):
 
 def test_a_gain_that_costs_far_more_is_reverted():
     keep, reason = verdict("key", results("fff"), results("...", cost=2.0))
-    assert (keep, reason[:25]) == (False, "3 of 3 missions cost over")
+    assert (keep, render(reason)[:25]) == (False, "3 of 3 missions cost over")
 
 
 def test_the_chance_of_a_fall_is_the_integral_that_it_stands_for():
@@ -132,7 +134,7 @@ def test_what_is_not_on_the_list_is_not_applied(proposed):
 def test_caps_the_policy_the_check_and_the_integrity_rules_wait_for_the_owner(proposed, answer):
     fleet = Paper().meet_friction()
     fleet.answer(proposed)
-    assert proposed["text"] in fleet.state.requests["R-001"].text
+    assert proposed["text"] in render(fleet.state.requests["R-001"].text)
     assert (status(fleet), fleet.state.settings) == (["asking"], fleet.settings)
     fleet.now += 4 * 86400 * (answer == "silence")
     fleet.tell(*[RequestAnswered("R-001", answer, answer == "yes")] * (answer != "silence"))
@@ -148,7 +150,7 @@ def test_a_reverted_policy_is_out_of_force_though_a_restart_had_read_it_from_its
     fleet.answer(change("policy", "# Looser"))
     fleet.tell(RequestAnswered("R-001", "yes", True))
     fleet.tell(FleetConfigured("# Looser\n"))
-    fleet.tell(TrialJudged("I-001", keep=False, reason="The owner undid it."))
+    fleet.tell(TrialJudged("I-001", keep=False, reason=UndoneByOwner()))
     fleet.queue(policy="# Looser\n")
     assert fleet.running[0].policy == ""
 
@@ -190,7 +192,7 @@ def test_a_mission_cannot_land_other_caps_without_the_owner():
     fleet = Paper()
     fleet.queue()
     assert fleet.work(changes=[".automata/config.toml", "calc.py"]).outcome == "blocked"
-    assert "changes .automata/config.toml," in fleet.state.requests["R-001"].text
+    assert "changes .automata/config.toml," in render(fleet.state.requests["R-001"].text)
 
 
 @pytest.mark.parametrize(

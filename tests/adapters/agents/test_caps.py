@@ -30,6 +30,7 @@ from projections.rules.roles import (
     unenforceable,
 )
 from projections.state import State
+from projections.text.wording import render
 from tests.support.paths import ROOT
 from tests.support.project import BARE, FIX, UNITTEST, wait_for
 from tests.support.script import FORTY_CENTS, always, bash, say, when
@@ -81,7 +82,7 @@ def test_a_malformed_price_is_named(text):
 def test_a_cap_that_could_not_bind_is_refused_with_what_to_do(given, advice):
     settings = Settings(**given)
     refusal = unenforceable(settings, roles_in(settings, planner=True))
-    assert advice in refusal if advice else refusal is None
+    assert advice in render(refusal) if advice else refusal is None
 
 
 def test_a_plain_command_needs_a_command_line_and_another_program_is_not_taken_for_codex(tmp_path):
@@ -135,7 +136,7 @@ def state_with(*agents, **fleet):
 def test_a_fleets_daily_cap_keeps_an_unmetered_agent_from_starting():
     state, plain, claude = state_with("command", "claude", daily_budget_usd=5.0)
     stop = barrier(state, plain, 0)
-    assert (type(stop), "daily cap of $5.00" in stop.reason) == (Stop, True)
+    assert (type(stop), "daily cap of $5.00" in render(stop.reason)) == (Stop, True)
     assert barrier(state, claude, 0) is None
 
 

@@ -18,6 +18,7 @@ from projections.evolve import evolve
 from projections.rules.barriers import barrier
 from projections.rules.version import RULES_VERSION
 from projections.state import State
+from projections.text.wording import render
 from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
@@ -119,7 +120,9 @@ class Simulation:
             yield turns.ToolFinished(name, call)
             if stop := barrier(self.state, mission, self.now) or mission.cancelling:
                 self._half_done |= {name} if number < script.calls - 1 else set()
-                yield turns.TurnEnded(*step, "stopped", getattr(stop, "reason", "cancelled"))
+                yield turns.TurnEnded(
+                    *step, "stopped", render(getattr(stop, "reason", "cancelled"))
+                )
                 return
         if request.round == script.denied_in:
             message = "It pushes to a remote. Commit locally and leave pushing to the owner."

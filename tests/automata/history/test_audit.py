@@ -10,6 +10,7 @@ from events.owner import CancelRequested
 from events.system import Unreadable
 from events.values import Report
 from projections.rules.queue import cancellation
+from projections.text.wording import render
 from tests.automata.history.simulation import Script, Simulation, random_script
 from toolkit.secrets.redaction import redact
 
@@ -65,12 +66,12 @@ def test_an_unreadable_entry_is_named(events):
     assert difference(damaged).seq == 10
 
 
-@pytest.mark.parametrize("secret", ["environment needs", "the same failure"])
+@pytest.mark.parametrize("secret", ["no database", "database"])
 def test_what_was_redacted_on_its_way_into_the_log_is_no_difference(secret):
     fleet = Simulation(scrub=lambda text: redact(text, [secret]))
     fleet.queue(Script("a", (1,), reports={1: Report("environment", "", "no database")}))
     fleet.queue(Script("b", (1,)))
-    assert any("[redacted]" in getattr(event, "reason", "") for event in fleet.run().events)
+    assert any("[redacted]" in render(getattr(event, "reason", "")) for event in fleet.run().events)
     assert difference(fleet.events) is None
 
 

@@ -9,8 +9,10 @@ from click.testing import CliRunner
 
 from automata.cli import cli
 from automata.history.filters import bound
+from events.log.codec import encode
 from events.owner import FleetPaused, RequestOpened
 from events.values import Report
+from projections.text.log_json import without_words
 from tests.automata.history.simulation import HOST, Script, Simulation
 from tests.automata.history.stored import opened_with
 
@@ -47,7 +49,11 @@ def test_the_log_filters_by_mission_type_actor_and_time(automata, fleet):
     def where(condition):
         return [event.seq for event in fleet.events if condition(event)]
 
-    assert automata("log", "--json").stdout_bytes == automata.file.read_bytes()
+    lines = map(json.loads, automata("log", "--json").stdout.splitlines())
+    assert (
+        b"".join(encode(without_words(line)) + b"\n" for line in lines)
+        == automata.file.read_bytes()
+    )
     assert chosen("-m", "2", "-t", "*_ended") == where(
         lambda e: e.type in ("turn_ended", "mission_ended") and e.mission == "M-002"
     )

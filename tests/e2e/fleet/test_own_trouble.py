@@ -9,6 +9,7 @@ from actors.supervisor.mission.faults import PAUSES
 from events.checks import CheckRequested, LandingRequested
 from events.owner import CancelRequested, RequestAnswered
 from events.turns import TurnEnded, TurnStarted
+from projections.text.wording import render
 from tests.e2e.fleet.test_queue import add
 from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
@@ -63,7 +64,7 @@ def test_a_step_is_tried_again_after_each_pause_and_then_an_answer_carries_on(st
     break_step(fleet, mission)
     (request,) = fleet.state.requests.values()
     assert (mission.outcome, request.kind) == ("blocked", "fault")
-    assert "Broken pipe" in request.text
+    assert "Broken pipe" in render(request.text)
     fleet.tell(RequestAnswered(request.request, "try again"))
     if step == "turn":
         fleet.tell(checked(*step_of(mission), "full"))
@@ -110,7 +111,7 @@ def test_an_error_in_a_decision_parks_the_mission_once_and_it_can_be_cancelled(m
     fleet.add(*decide(fleet.state, 0))
     (request,) = fleet.state.requests.values()
     assert (mission.outcome, decide(fleet.state, 0)) == ("blocked", [])
-    assert "ZeroDivisionError" in request.text
+    assert "ZeroDivisionError" in render(request.text)
     fleet.add(CancelRequested(mission.id))
     fleet.add(*decide(fleet.state, 0))
     assert mission.outcome == "cancelled"

@@ -14,6 +14,7 @@ from events.opinions import DirectionsGiven, ReviewBriefed
 from events.owner import MissionResumed, Steered
 from events.turns import OwnerHeard, Spent, ToolCalled, TurnEnded, TurnStarted
 from events.values import Direction
+from projections.text.wording import render_all
 from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
 from toolkit.errors import SetupError
@@ -80,7 +81,7 @@ def test_a_message_is_heard_before_the_work_lands_even_with_no_round_left(during
     fleet.until()
     assert fleet.prompts == [[], ["Keep the name"]]
     assert (fleet.mission.outcome, fleet.mission.turns.rounds) == ("passed", min(max_loops, 2))
-    assert not any("message" in gap for gap in fleet.mission.ended.gaps)
+    assert not any("message" in gap for gap in render_all(fleet.mission.ended.gaps))
 
 
 def test_a_message_during_the_second_opinion_displaces_neither_itself_nor_the_directions():
@@ -143,7 +144,7 @@ def spent():
 def test_with_the_cap_spent_the_work_lands_unheard_only_if_the_owner_says_so(spent):
     spent.decide(True)
     assert spent.until().mission.outcome == "passed"
-    assert "your last message did not reach the agent" in spent.mission.ended.gaps
+    assert "your last message did not reach the agent" in render_all(spent.mission.ended.gaps)
 
 
 @pytest.mark.parametrize(("during", "gap"), [("act", "may not have acted"), ("full", "not reach")])
@@ -154,7 +155,7 @@ def test_the_gaps_say_whether_a_turn_that_the_cap_cut_short_could_have_held_it(d
     fleet.advance(ending="stopped", meanwhile=work)
     fleet.tell(*[message] * (not early))
     fleet.until().decide(True)
-    assert any(gap in line for line in fleet.until().mission.ended.gaps)
+    assert any(gap in line for line in render_all(fleet.until().mission.ended.gaps))
 
 
 def test_an_owner_who_insists_is_asked_for_money_and_then_heard(spent):
@@ -177,5 +178,5 @@ def test_a_message_that_the_landing_overtook_is_said_to_be_too_late():
         fleet.steer()
     fleet.tell()
     assert "came too late" in fleet.told[-1]
-    assert "your last message did not reach the agent" in fleet.mission.ended.gaps
+    assert "your last message did not reach the agent" in render_all(fleet.mission.ended.gaps)
     assert needs_whole_log([fleet.mission.ended])

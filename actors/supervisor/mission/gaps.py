@@ -1,0 +1,72 @@
+"""What was not observed about a mission that has passed, from its own facts."""
+
+from collections.abc import Iterator
+
+from actors.supervisor.mission.evidence import QUOTE_CHARS, changed_rules, check_before_work
+from events.causes import gaps as facts
+from events.causes.base import Quote
+from events.causes.gaps import Gap
+from events.check_results import FullResult
+from projections.mission import Mission
+
+UNCOVERED_MAX = 12
+
+
+def gaps(mission: Mission) -> tuple[Gap, ...]:
+    assert isinstance(mission.checks.last, FullResult)
+    landed = mission.delivery.landed
+    return (
+        *_in_tests(mission, mission.checks.last),
+        *_in_review(mission, mission.checks.last),
+        *([facts.BaseStale(landed.lag)] if landed and landed.lag else []),
+        *mission.turns.caveats,
+        facts.RuntimeUnobserved(),
+    )
+
+
+def _in_tests(mission: Mission, check: FullResult) -> Iterator[Gap]:
+    if not check.counts.runner:
+        yield facts.OutputUnread()
+    if own := dict.fromkeys(test.name for test in (*mission.checks.own_tests, *check.added_tests)):
+        yield facts.OwnTests(tuple(own))
+    yield from map(Quote, check.doubts)
+    inherited = mission.checks.baseline.inherited if mission.checks.baseline else ()
+    yield from (facts.WeakeningCommitted(each) for each in inherited if each.committed)
+    if not (before := check_before_work(mission)):
+        yield facts.CommandChanged()
+    elif before.exit_code == 0:
+        yield facts.GreenAlready()
+    if not mission.checks.touched:
+        yield facts.NoFileChanged()
+    if check.counts.cached:
+        yield facts.ResultsCached()
+    if check.counts.skipped:
+        yield facts.TestsSkipped(check.counts.skipped)
+    if check.tolerated:
+        yield facts.TestsTolerated(check.tolerated)
+    if mission.checks.flaky:
+        yield facts.TestsFlaky(mission.checks.flaky)
+    if check.uncovered:
+        yield facts.NotCheckpointed(check.uncovered[:UNCOVERED_MAX])
+    if check.side_effects:
+        yield facts.CheckChangedFiles(check.side_effects)
+
+
+def _in_review(mission: Mission, check: FullResult) -> Iterator[Gap]:
+    if appeal := mission.turns.appeal:
+        yield facts.AgentAppealed(appeal.status, appeal.detail[:QUOTE_CHARS])
+    if rules := sorted(changed_rules(check)):
+        yield facts.RulesChanged(tuple(rules))
+    turn_ended = mission.turns.last_turn.seq if mission.turns.last_turn else 0
+    if mission.turns.cut_short and mission.unheard and mission.unheard[-1].seq < turn_ended:
+        yield facts.MessageCutShort()
+    elif mission.unheard:
+        yield facts.MessageUndelivered()
+    if not (opinion := mission.checks.opinion):
+        yield facts.OpinionNotAsked()
+    elif why := opinion.dropped:
+        yield facts.OpinionNotFollowed(why) if opinion.directions else facts.OpinionNotGiven(why)
+    if not mission.checks.verdict:
+        yield facts.SpecUnverified()
+    if mission.spending.estimated:
+        yield facts.CostEstimated()

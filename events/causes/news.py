@@ -1,0 +1,80 @@
+"""What the owner is told, and need not answer."""
+
+from events.causes.base import Cause, Sentence
+from events.causes.planning import IdleReason, NothingUsable, Refusal, TrialReason
+from events.values import Lag
+
+
+class MessageTooLate(Cause, frozen=True, tag="message_too_late"):
+    mission: str
+
+
+class PurposeRead(Cause, frozen=True, tag="purpose_read"):
+    purpose: str
+
+
+class OnCourse(Cause, frozen=True, tag="on_course"):
+    assessment: str
+
+
+class Drifted(Cause, frozen=True, tag="drifted"):
+    drift: str
+    mission: str = ""  # That realigns the work, if one was queued.
+
+
+class AddedCheckRefused(Cause, frozen=True, tag="added_check_refused"):
+    mission: str
+    command: str
+    objection: str
+
+
+class ChangeRefused(Cause, frozen=True, tag="change_refused"):
+    improvement: str
+    target: str
+    refusal: Refusal
+    reason: str  # That the change was proposed for.
+
+
+class TrialEnded(Cause, frozen=True, tag="trial_ended"):
+    improvement: str
+    target: str
+    keep: bool
+    reason: TrialReason
+
+
+class PlannerIdle(Cause, frozen=True, tag="planner_idle"):
+    reason: IdleReason
+
+
+class TaskWasted(Cause, frozen=True, tag="task_wasted"):
+    fault: NothingUsable
+
+
+class BranchLags(Cause, frozen=True, tag="branch_lags"):
+    lag: Lag
+
+
+class RemoteAwaited(Cause, frozen=True, tag="remote_awaited"):
+    host: str
+    error: str
+
+
+class SandboxWidened(Cause, frozen=True, tag="sandbox_widened"):
+    grants: str  # As the sandbox describes them.
+
+
+News = (
+    MessageTooLate
+    | PurposeRead
+    | OnCourse
+    | Drifted
+    | AddedCheckRefused
+    | ChangeRefused
+    | TrialEnded
+    | PlannerIdle
+    | TaskWasted
+    | BranchLags
+    | RemoteAwaited
+    | SandboxWidened
+    | Sentence
+)

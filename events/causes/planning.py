@@ -1,0 +1,121 @@
+"""Why the planner is idle, why a change is refused, and how its trial went."""
+
+from typing import Literal
+
+from events.causes.base import Cause, Quote, Sentence
+from events.causes.endings import EndReason, PurposeChanged
+
+
+class WrongShape(Cause, frozen=True, tag="wrong_shape"):
+    pass
+
+
+class NothingUsable(Cause, frozen=True, tag="nothing_usable"):
+    task: str  # The id of the planner's task.
+    why: WrongShape | EndReason
+
+
+TaskFault = NothingUsable | PurposeChanged | Sentence
+
+
+class OnlyRepeats(Cause, frozen=True, tag="only_repeats"):
+    pass
+
+
+class NothingToDo(Cause, frozen=True, tag="nothing_to_do"):
+    pass
+
+
+class NoCheckCommand(Cause, frozen=True, tag="no_check_command"):
+    pass
+
+
+class PlannerKeptFailing(Cause, frozen=True, tag="planner_kept_failing"):
+    fault: NothingUsable
+
+
+IdleReason = OnlyRepeats | NothingToDo | NoCheckCommand | PlannerKeptFailing | Quote | Sentence
+
+
+class NoChange(Cause, frozen=True, tag="no_change"):
+    pass
+
+
+class WrongLength(Cause, frozen=True, tag="wrong_length"):
+    most: int
+
+
+class NotListed(Cause, frozen=True, tag="not_listed"):
+    kind: Literal["prompt", "setting"]
+
+
+class NoPurpose(Cause, frozen=True, tag="no_purpose"):
+    pass
+
+
+class NotOwnCheckout(Cause, frozen=True, tag="not_own_checkout"):
+    pass
+
+
+class InvalidValue(Cause, frozen=True, tag="invalid_value"):
+    error: str
+
+
+class SameValue(Cause, frozen=True, tag="same_value"):
+    pass
+
+
+class OutOfRange(Cause, frozen=True, tag="out_of_range"):
+    least: int
+    most: int
+
+
+Refusal = (
+    NoChange
+    | WrongLength
+    | NotListed
+    | NoPurpose
+    | NotOwnCheckout
+    | InvalidValue
+    | SameValue
+    | OutOfRange
+    | Quote
+    | Sentence
+)
+
+
+class MetFriction(Cause, frozen=True, tag="met_friction"):
+    key: str  # Empty for any.
+
+
+class DidNotPass(Cause, frozen=True, tag="did_not_pass"):
+    pass
+
+
+class CostMore(Cause, frozen=True, tag="cost_more"):
+    factor: float  # Times the median before.
+
+
+Measure = MetFriction | DidNotPass | CostMore
+
+
+class RatesCompared(Cause, frozen=True, tag="rates_compared"):
+    """How many missions a measure held for, after a change and before it."""
+
+    measure: Measure
+    after: int
+    after_total: int
+    before: int
+    before_total: int
+
+
+class NoClearGain(Cause, frozen=True, tag="no_clear_gain"):
+    friction: RatesCompared
+    failure: RatesCompared
+
+
+class UndoneByOwner(Cause, frozen=True, tag="undone_by_owner"):
+    pass
+
+
+TrialReason = RatesCompared | NoClearGain | UndoneByOwner | Sentence

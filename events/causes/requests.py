@@ -1,0 +1,132 @@
+"""What the owner is asked."""
+
+from events.causes.base import Cause, Quote, Sentence
+from events.causes.caps import Cap
+from toolkit.integrity.weakening import Weakening
+
+
+class TurnsLost(Cause, frozen=True, tag="turns_lost"):
+    turns: int
+
+
+class TurnNotRun(Cause, frozen=True, tag="turn_not_run"):
+    error: str
+
+
+class CheckGivenUp(Cause, frozen=True, tag="check_given_up"):
+    tries: int
+    error: str
+
+
+class LandingGivenUp(Cause, frozen=True, tag="landing_given_up"):
+    tries: int
+    error: str
+
+
+class SupervisorFailed(Cause, frozen=True, tag="supervisor_failed"):
+    error: str
+
+
+Trouble = TurnsLost | TurnNotRun | CheckGivenUp | LandingGivenUp | SupervisorFailed | Quote
+
+
+class AgentAsks(Cause, frozen=True, tag="agent_asks"):
+    words: str  # Empty if it gave no reason.
+
+
+class TurnBrokeOff(Cause, frozen=True, tag="turn_broke_off"):
+    detail: str
+
+
+class MissionFailed(Cause, frozen=True, tag="mission_failed"):
+    mission: str
+    outcome: str
+
+
+class RetryAsked(Cause, frozen=True, tag="retry_asked"):
+    trouble: Trouble
+
+
+class OverageAsked(Cause, frozen=True, tag="overage_asked"):
+    pass
+
+
+class AccountUnusable(Cause, frozen=True, tag="account_unusable"):
+    turn: int  # The event that ended the turn.
+    detail: str
+
+
+class CallAsked(Cause, frozen=True, tag="call_asked"):
+    category: str
+    tool: str
+    target: str
+
+
+class EnvironmentBroken(Cause, frozen=True, tag="environment_broken"):
+    appeal: AgentAsks
+
+
+class TestChangeAsked(Cause, frozen=True, tag="test_change_asked"):
+    appeal: AgentAsks
+    weakenings: tuple[Weakening, ...]
+
+
+class GrantAsked(Cause, frozen=True, tag="grant_asked"):
+    """The sandbox refuses the check something."""
+
+    grants: tuple[str, ...]  # As lines of the policy.
+    mission: str = ""  # Empty for a `run`, which is not retried by its id.
+
+
+class ToleranceAsked(Cause, frozen=True, tag="tolerance_asked"):
+    failing: int
+
+
+class BudgetAsked(Cause, frozen=True, tag="budget_asked"):
+    mission: str
+    cap: Cap
+
+
+class MessageUnheard(Cause, frozen=True, tag="message_unheard"):
+    mission: str
+    obstacle: Cap | TurnBrokeOff
+
+
+class ConsentAsked(Cause, frozen=True, tag="consent_asked"):
+    mission: str
+    paths: tuple[str, ...]  # Of the rules that it changes. Empty in Automata's own checkout.
+
+
+class FailuresInARow(Cause, frozen=True, tag="failures_in_a_row"):
+    failures: tuple[MissionFailed, ...]
+
+
+class ApprovalAsked(Cause, frozen=True, tag="approval_asked"):
+    improvement: str
+    target: str
+    text: str
+    reason: str
+
+
+Question = (
+    AgentAsks
+    | RetryAsked
+    | OverageAsked
+    | AccountUnusable
+    | CallAsked
+    | EnvironmentBroken
+    | TestChangeAsked
+    | GrantAsked
+    | ToleranceAsked
+    | BudgetAsked
+    | MessageUnheard
+    | ConsentAsked
+    | FailuresInARow
+    | ApprovalAsked
+    | Quote
+    | Sentence
+)
+
+
+class ApprovalExpired(Cause, frozen=True, tag="approval_expired"):
+    """Stands for the answer that the owner did not give."""

@@ -1,0 +1,30 @@
+"""How a check went, as a cause that an ending or its evidence can hold."""
+
+from events.causes.base import Quote
+from events.causes.verdicts import (
+    BaselineRan,
+    CheckGreen,
+    CheckRed,
+    ExitedWith,
+    Finding,
+    TestsFailed,
+    TestWeakened,
+    Verdict,
+)
+from events.check_results import BaselineResult, CheckNotMade, JudgedResult
+
+
+def verdict_of(check: JudgedResult | CheckNotMade) -> Verdict:
+    if isinstance(check, CheckNotMade):
+        return CheckRed((Quote(check.error),))
+    if check.green:
+        return CheckGreen(check.counts)
+    findings: list[Finding] = [TestWeakened(change) for change in check.weakenings[:2]]
+    findings += map(Quote, check.problems[:2])
+    if check.counts.failed:
+        findings.append(TestsFailed(check.counts, check.failing[:3]))
+    return CheckRed(tuple(findings) or (ExitedWith(check.exit_code),))
+
+
+def baseline_of(check: BaselineResult) -> BaselineRan:
+    return BaselineRan(check.exit_code, check.counts)

@@ -1,0 +1,33 @@
+"""The wording of idling, refusals and trials."""
+
+from events.causes import planning
+from projections.text.phrases.template import Phrases
+
+PHRASES: Phrases = {
+    planning.WrongShape: "its answer had the wrong shape",
+    planning.NothingUsable: "{task} gave nothing to use ({why:.300})",
+    planning.OnlyRepeats: "it proposed only what has been done or tried",
+    planning.NothingToDo: "it found nothing worth doing",
+    planning.NoCheckCommand: (
+        "there is no check command. Run `automata configure --test CMD`, then start again"
+    ),
+    planning.PlannerKeptFailing: "{fault}. `automata resume` tries again",
+    planning.NoChange: "no change was proposed",
+    planning.WrongLength: "its text must have from 1 to {most:,} characters",
+    planning.NotListed: "that {kind} is not on the list",
+    planning.NoPurpose: "there is no purpose to have a strategy for",
+    planning.NotOwnCheckout: (
+        "code is improved only in Automata's own checkout, with a check command"
+    ),
+    planning.InvalidValue: "that is no value for it ({error})",
+    planning.SameValue: "it has that value already",
+    planning.OutOfRange: "it must be from {least} to {most}",
+    planning.MetFriction: lambda cause: "met {key}" if cause.key else "met friction",
+    planning.DidNotPass: "failed",
+    planning.CostMore: "cost over {factor} times the usual",
+    planning.RatesCompared: (
+        "{after} of {after_total} missions {measure}, against {before} of {before_total} before."
+    ),
+    planning.NoClearGain: "No clear gain: {friction} {failure}",
+    planning.UndoneByOwner: "The owner undid it.",
+}

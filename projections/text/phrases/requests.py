@@ -1,0 +1,61 @@
+"""The wording of requests to the owner."""
+
+from events.causes import requests
+from projections.text.phrases.template import Phrases
+
+
+def _grant_asked(cause: requests.GrantAsked) -> str:
+    again = "run `automata mission retry {mission}`" if cause.mission else "run the same goal again"
+    return (
+        "The sandbox refuses the check something that your own code did not need. If it may have "
+        "that, add `{grants:join=` and `}` under [sandbox] in .automata/policy.toml, "
+        f"then {again}."
+    )
+
+
+def _consent_asked(cause: requests.ConsentAsked) -> str:
+    what = "{paths:join=, }" if cause.paths else "Automata itself"
+    return (
+        f"{{mission}} changes {what}, and its check has passed. May it land? "
+        "See `automata mission diff {mission}`."
+    )
+
+
+PHRASES: Phrases = {
+    requests.TurnsLost: "{turns} turns in a row were lost.",
+    requests.TurnNotRun: "A turn could not be run: {error}",
+    requests.CheckGivenUp: "The check could not be made in {tries} tries: {error}",
+    requests.LandingGivenUp: "The work could not be landed in {tries} tries: {error}",
+    requests.SupervisorFailed: "The supervisor could not go on: {error}",
+    requests.AgentAsks: lambda cause: "{words}" if cause.words else "It gave no reason.",
+    requests.TurnBrokeOff: "the turn that held it broke off ({detail}), and no round is left",
+    requests.MissionFailed: "{mission} ({outcome})",
+    requests.RetryAsked: "{trouble}\nThe work is kept. Answer to try again.",
+    requests.OverageAsked: (
+        "The subscription's limit is reached and further work is billed. Go on, and pay?"
+    ),
+    requests.AccountUnusable: "{detail}",
+    requests.CallAsked: "May the agent make this call once? ({category})\n{tool}: {target}",
+    requests.EnvironmentBroken: "The environment needs fixing: {appeal}",
+    requests.TestChangeAsked: "May these tests change? {appeal}{weakenings:bullets}",
+    requests.GrantAsked: _grant_asked,
+    requests.ToleranceAsked: (
+        "Tests that fail already: {failing}. May they stay red? "
+        "Otherwise the agent must fix them too."
+    ),
+    requests.BudgetAsked: "{cap}. Allow {mission} as much again?",
+    requests.MessageUnheard: (
+        "{mission} has passed its check, but its agent has not finished a turn with your "
+        "last message: {obstacle}. Finish without it?"
+    ),
+    requests.ConsentAsked: _consent_asked,
+    requests.FailuresInARow: (
+        "{failures:join=, } failed in a row, so nothing more is spent. Carry on?"
+    ),
+    requests.ApprovalAsked: (
+        "{improvement} proposes a change that needs your approval: {reason}\n"
+        "Set the {target} to:\n{text}\n"
+        "It would be on trial, and be put back unless it proves itself."
+    ),
+    requests.ApprovalExpired: "no answer in three days",
+}
