@@ -1,4 +1,4 @@
-"""Every line of docs/performance.md, each beside its baseline: python -m benchmarks [ralph]"""
+"""The speed table of docs/measurements.md, with its baselines: python -m benchmarks [ralph]"""
 
 import subprocess
 import sys

@@ -63,7 +63,7 @@ def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[s
                 )
             if name not in ACCEPTED:
                 close = difflib.get_close_matches(name, ACCEPTED, 1)
-                hint = f"Did you mean {close[0]}?" if close else "See docs/settings.md."
+                hint = f"Did you mean {close[0]}?" if close else "See docs/reference/settings.md."
                 raise SetupError(f"{path}: there is no setting called {key}. {hint}")
             yield name, value, f"{path}: {key}"
     for name in ACCEPTED:

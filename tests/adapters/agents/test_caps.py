@@ -218,7 +218,7 @@ def test_every_kind_of_agent_has_a_row_a_driver_and_a_place_in_the_help():
 
 
 def test_the_manual_has_a_row_for_every_setting_and_names_every_flag():
-    manual = (ROOT / "docs" / "settings.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "settings.md").read_text()
     rows = re.findall(r"^\| `([a-z_]+)` \|", manual.partition("## Limits")[0], re.MULTILINE)
     assert sorted(rows) == sorted(field.name for field in fields(Settings))
     flags = [flag for option in run.params for flag in (*option.opts, *option.secondary_opts)]
