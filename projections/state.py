@@ -87,7 +87,7 @@ class State(Struct):
         return [self.missions[name] for name in self.since_pass]
 
     def listed_missions(self) -> Iterator[Mission]:
-        """One at a time, since the old ones are read from a file."""
+        """All but the planner's tasks."""
         return (mission for mission in self.missions.values() if mission.kind != "planner_task")
 
     def is_active(self, mission: Mission) -> bool:

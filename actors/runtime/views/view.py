@@ -11,7 +11,6 @@ from projections.evolve import evolve, evolve_all
 from projections.state import State
 
 SNAPSHOT_EVERY = 1000
-CATCHING_UP_EVERY = 50_000  # So that a first replay does not hold every mission at once.
 
 
 class View:
@@ -29,7 +28,6 @@ class View:
         if self._fold(self.log.read(self.state.seq)) == BATCH:
             for page in self.log.pages(self.state.seq):
                 self._fold(page)
-                self.save_if_due(CATCHING_UP_EVERY)
         return self.state
 
     def wait(self, seconds: float) -> None:
