@@ -12,7 +12,7 @@ from toolkit.secrets.redaction import redact, secret_values
 if TYPE_CHECKING:
     from actors.runtime.site import Site
     from projections.mission import Mission
-    from toolkit.secrets.masking import Mask
+    from toolkit.secrets.mask import Mask
 
 SHARED_DOTENVS = (".example", ".sample", ".template", ".test")
 

@@ -4,8 +4,8 @@ from actors.runtime.mission_guard import policy_of
 from actors.runtime.site import Site
 from projections.mission import Mission
 from toolkit.files import write_whole
-from toolkit.secrets.masking import Mask
-from toolkit.secrets.masks import less_tracked, secrets_of
+from toolkit.secrets.mask import Mask
+from toolkit.secrets.project_mask import less_tracked, secrets_of
 from toolkit.secrets.tracked import head_of
 
 

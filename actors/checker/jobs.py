@@ -55,7 +55,7 @@ from events.settings import OWN_BRANCH
 from events.values import Lag
 from projections.mission import Mission
 from toolkit.checkouts.relocation import relocator
-from toolkit.git.checked_out import recover
+from toolkit.git.branch_move import recover
 from toolkit.git.repository import Repository
 from toolkit.processes.children import Children
 

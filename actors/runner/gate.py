@@ -21,7 +21,7 @@ from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import Stop, barrier
 from projections.text.wording import render
 from toolkit.guard.judge import Ruling
-from toolkit.subagent_reports.subagents import ReportGate
+from toolkit.subagent_reports.report_gate import ReportGate
 
 TRANSCRIPT_CHARS = 64 << 20
 # Claude Code shows the model only the start of a hook's text beyond 10,000 characters. More than

@@ -14,7 +14,7 @@ from projections.state import State
 from toolkit.errors import SetupError
 from toolkit.files import write_whole
 from toolkit.secrets.environment import without_secrets
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 from toolkit.secrets.redaction import REDACTED
 
 

@@ -11,7 +11,7 @@ from events.settings import AgentKind, Settings
 from events.turns import Ending, Role
 from events.values import Report
 from toolkit.processes.children import Child, Children
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 from toolkit.errors import SetupError
 from toolkit.guard.policy import parse_policy, read_policy_text
-from toolkit.secrets.masking import Mask
-from toolkit.secrets.masks import less_tracked, secrets_of
+from toolkit.secrets.mask import Mask
+from toolkit.secrets.project_mask import less_tracked, secrets_of
 from toolkit.secrets.redaction import spellings
 
 

@@ -55,7 +55,7 @@ def _judge(received: bytes) -> int:
         from pathlib import Path
 
         from automata.hooks.post_tool_use import secrets_in
-        from toolkit.secrets.masking import Mask
+        from toolkit.secrets.mask import Mask
 
         mask = Mask(secrets_in(Path(workspace)))
         if objection := mask.objection(payload["tool_name"], payload["tool_input"]):

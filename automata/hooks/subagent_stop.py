@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from automata.hooks.pre_tool_use import own_folders
-from toolkit.subagent_reports.subagents import SEND_BACKS_MAX, ReportGate, identity
+from toolkit.subagent_reports.report_gate import SEND_BACKS_MAX, ReportGate, identity
 
 LET_STOP, SEND_BACK = 0, 2
 FORGET_AFTER_SECONDS = 7 * 24 * 3600

@@ -15,7 +15,7 @@ from toolkit.checkouts import node
 from toolkit.checkouts.plan import Plan, missing_tool, shown
 from toolkit.checkouts.relocation import Relocation
 from toolkit.checkouts.survey import Needs, Survey, manifests_in, words_of
-from toolkit.conventions.tracing import trace
+from toolkit.conventions.command_trace import trace
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.secrets.environment import without_secrets

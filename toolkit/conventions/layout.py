@@ -43,7 +43,7 @@ _LANGUAGE_OF_SUFFIX = {
 }
 
 
-class Layout:
+class ProjectLayout:
     """The files below one folder, and what they show of the project's habits."""
 
     def __init__(self, root: Path) -> None:

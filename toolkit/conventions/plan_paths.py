@@ -12,7 +12,7 @@ from msgspec import Struct
 from toolkit.conventions.layout import (
     PYTHON_TEST,
     SCRIPT_TEST,
-    Layout,
+    ProjectLayout,
     runner_operands,
     working_folder,
 )
@@ -27,7 +27,7 @@ class PlanPaths(Struct, frozen=True):
 
 def plan_paths(root: Path, goal: str, test_command: str) -> PlanPaths:
     base = working_folder(root, test_command)
-    project = Layout(root / base)
+    project = ProjectLayout(root / base)
     # A command that names a test file which is not there yet will collect no other.
     awaited = (
         word

@@ -6,7 +6,7 @@ import shutil
 import tomllib
 from pathlib import Path, PurePosixPath
 
-from toolkit.conventions.layout import PYTHON_SETTINGS, PYTHON_TEST, Layout
+from toolkit.conventions.layout import PYTHON_SETTINGS, PYTHON_TEST, ProjectLayout
 
 _MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
 _REQUIREMENTS = re.compile(r"requirements.*txt")
@@ -19,12 +19,12 @@ _DJANGO_TEST_SETTINGS = re.compile(r"(?:\w+/)?test\w*[/_](?:test_)?settings\.py"
 _UV_DEFAULT_GROUPS = ("dev",)
 
 
-def is_python_project(project: Layout) -> bool:
+def is_python_project(project: ProjectLayout) -> bool:
     """Even one with no test yet."""
     return bool(_settings(project) or _tests(project)) or "manage.py" in project.files
 
 
-def python_homes(project: Layout) -> list[str]:
+def python_homes(project: ProjectLayout) -> list[str]:
     """The folders from which its Python tests are run: for each, the nearest with settings."""
     marked = {path.parent for path in map(PurePosixPath, project.files) if path.name in _MARKERS}
     marked = {folder for folder in marked if folder.name not in ("test", "tests")}
@@ -36,7 +36,7 @@ def python_homes(project: Layout) -> list[str]:
     return ["."] if "." in homes or (homes and configured) else sorted(homes)
 
 
-def python_command(project: Layout, root: Path) -> str:
+def python_command(project: ProjectLayout, root: Path) -> str:
     """For the project's own folder. Its lock file or environment may be as far up as `root`."""
     python = _python(project.root, root)
     if arguments := _unittest_arguments(project):
@@ -50,15 +50,15 @@ def python_command(project: Layout, root: Path) -> str:
     return f"{python} -m pytest"
 
 
-def _tests(project: Layout) -> list[str]:
+def _tests(project: ProjectLayout) -> list[str]:
     return [name for name in project.files if PYTHON_TEST.fullmatch(name)]
 
 
-def _settings(project: Layout) -> list[str]:
+def _settings(project: ProjectLayout) -> list[str]:
     return [n for n in project.files if n in PYTHON_SETTINGS or _REQUIREMENTS.fullmatch(n)]
 
 
-def _unittest_arguments(project: Layout) -> str | None:
+def _unittest_arguments(project: ProjectLayout) -> str | None:
     """None if it takes pytest to run the tests."""
     files, tests = project.files, _tests(project)
     has_pytest_file = any(name.endswith(("conftest.py", "pytest.ini")) for name in files)
@@ -79,7 +79,7 @@ def _unittest_arguments(project: Layout) -> str | None:
     return None
 
 
-def _django_arguments(project: Layout) -> str | None:
+def _django_arguments(project: ProjectLayout) -> str | None:
     """A site has a manage.py. A reusable app has settings or a script just for its tests."""
     if "manage.py" in project.files:
         return "manage.py test"
@@ -107,7 +107,7 @@ def _python(folder: Path, root: Path) -> str:
     return "python" if shutil.which("python") else "python3"
 
 
-def _uv_options_for_pytest(project: Layout) -> list[str]:
+def _uv_options_for_pytest(project: ProjectLayout) -> list[str]:
     """`uv run` installs no extra, and only the default groups."""
     try:
         manifest = tomllib.loads(project.read("pyproject.toml"))

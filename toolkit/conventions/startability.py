@@ -12,15 +12,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from toolkit.conventions.layout import Layout
-from toolkit.conventions.tracing import (
-    Call,
+from toolkit.conventions.command_trace import (
+    TracedCommand,
     is_literal,
     make_goals,
     nearest_with,
     tool_folder,
     trace,
 )
+from toolkit.conventions.layout import ProjectLayout
 from toolkit.shell.commands import runs_tests
 
 PROBE_SECONDS = 20
@@ -120,7 +120,7 @@ def could_not_start(
     return reason and f"The test command `{command[:200]}` cannot start: {reason}"
 
 
-def _lack(call: Call, environment: Mapping[str, str]) -> str | None:
+def _lack(call: TracedCommand, environment: Mapping[str, str]) -> str | None:
     tool, program = call.inner, call.words[0]
     if not all(map(is_literal, call.words[: 2 if program == "cd" else 1])):
         return None
@@ -134,7 +134,7 @@ def _lack(call: Call, environment: Mapping[str, str]) -> str | None:
         return _missing_script(call, package)
     folder = tool_folder(call.folder, tool)
     if tool.program == "make" and not any(map(_OTHER_MANIFEST.fullmatch, tool.arguments)):
-        return _missing_target(call, Layout(folder))
+        return _missing_target(call, ProjectLayout(folder))
     manifests = _MANIFESTS.get(tool.runner or "")
     elsewhere = any(map(_OTHER_MANIFEST.fullmatch, tool.arguments))
     if manifests and not elsewhere and not nearest_with(folder, *manifests):
@@ -142,7 +142,7 @@ def _lack(call: Call, environment: Mapping[str, str]) -> str | None:
     return None
 
 
-def _unusable(program: str, call: Call, environment: Mapping[str, str]) -> str | None:
+def _unusable(program: str, call: TracedCommand, environment: Mapping[str, str]) -> str | None:
     searched = (*call.bins, *(call.folder / folder for folder in os.get_exec_path(environment)))
     path = os.pathsep.join(map(str, searched))
     found = shutil.which(call.folder / program if "/" in program else program, path=path)
@@ -166,7 +166,7 @@ def _interpreter(program: Path) -> str:
     return ""
 
 
-def _missing_script(call: Call, package: Layout) -> str | None:
+def _missing_script(call: TracedCommand, package: ProjectLayout) -> str | None:
     name = call.inner.package_script
     script = package.package_field("scripts", name)
     if not package.read("package.json"):
@@ -178,7 +178,7 @@ def _missing_script(call: Call, package: Layout) -> str | None:
     return None
 
 
-def _missing_target(call: Call, project: Layout) -> str | None:
+def _missing_target(call: TracedCommand, project: ProjectLayout) -> str | None:
     if _MAKE_HIDES_RULES.search(project.makefile()):
         return None
     rules = project.make_rules()
@@ -191,7 +191,7 @@ def _missing_target(call: Call, project: Layout) -> str | None:
     return None
 
 
-def _missing_module(call: Call, environment: Mapping[str, str]) -> str | None:
+def _missing_module(call: TracedCommand, environment: Mapping[str, str]) -> str | None:
     """Asks the Python that the call names."""
     python, *arguments = call.words
     module = "django" if call.inner.program == "manage.py" else call.inner.path
@@ -206,7 +206,7 @@ def _missing_module(call: Call, environment: Mapping[str, str]) -> str | None:
     return None
 
 
-def _refusal(call: Call, lines: list[str]) -> str | None:
+def _refusal(call: TracedCommand, lines: list[str]) -> str | None:
     if call.inner.program == "make":  # Its one line, in any language, names the goal it lacks.
         goals = make_goals(call.inner, {})
         refusals = filter(_MAKE_REFUSAL.fullmatch, lines)
@@ -222,7 +222,7 @@ def _refusal(call: Call, lines: list[str]) -> str | None:
 
 
 def _missing_and_named(
-    calls: list[Call], environment: Mapping[str, str], output: str
+    calls: list[TracedCommand], environment: Mapping[str, str], output: str
 ) -> Iterator[str | None]:
     outer = [(call.words[0], call) for call in calls]
     inner = [(c.inner.path, c) for c in calls if not os.path.exists(c.folder / c.inner.path)]  # noqa: PTH110
@@ -233,13 +233,13 @@ def _missing_and_named(
             yield _unusable(program, call, environment)
 
 
-def _may_be_own_code(call: Call) -> bool:
+def _may_be_own_code(call: TracedCommand) -> bool:
     """Whether the project's code, and not a tool, may have chosen the exit code."""
     is_variable = not is_literal(call.words[0]) and not call.in_script
     return not (call.followed or call.only_checks or _is_runner(call) or is_variable)
 
 
-def _is_runner(call: Call) -> bool:
+def _is_runner(call: TracedCommand) -> bool:
     return call.inner.runner not in (None, "script")
 
 

@@ -4,13 +4,13 @@ import re
 import shlex
 from pathlib import Path, PurePosixPath
 
-from toolkit.conventions.layout import SCRIPT_TEST, Layout
+from toolkit.conventions.command_trace import trace
+from toolkit.conventions.layout import SCRIPT_TEST, ProjectLayout
 from toolkit.conventions.python_command import (
     is_python_project,
     python_command,
     python_homes,
 )
-from toolkit.conventions.tracing import trace
 from toolkit.errors import SetupError
 
 _NODE_MANAGERS = {
@@ -60,21 +60,21 @@ def usual_test_command(root: Path) -> str | None:
 
 def candidates(root: Path) -> list[str]:
     """A Makefile's target stands alone, because it is the one that its authors wrote down."""
-    project = Layout(root)
+    project = ProjectLayout(root)
     targets = project.make_rules()
     if "test" in targets:
         return ["make test"]
     at_root = _commands_by_kind(project)
     found = list(at_root.values())
     for folder in _parts(project):  # The root's command covers the parts of its own kind.
-        inner = _commands_by_kind(Layout(root / folder), root)
+        inner = _commands_by_kind(ProjectLayout(root / folder), root)
         found += (_within(folder, inner[kind]) for kind in inner if kind not in at_root)
     started = {call.inner.runner for call in trace(at_root.get("node", ""), root)}
     if started.isdisjoint(("pytest", "unittest", "tox")):  # A package script may run those too.
         homes = [folder for folder in python_homes(project) if not _AUXILIARY.search(folder)]
         if not homes and not found and is_python_project(project):
             homes = ["."]
-        found += (_within(home, python_command(Layout(root / home), root)) for home in homes)
+        found += (_within(home, python_command(ProjectLayout(root / home), root)) for home in homes)
     return found or [f"make {target}" for target in ("tests", "check") if target in targets][:1]
 
 
@@ -82,7 +82,7 @@ def _within(folder: str, command: str) -> str:
     return command if folder == "." else f"cd {shlex.quote(folder)} && {command}"
 
 
-def _parts(project: Layout) -> list[str]:
+def _parts(project: ProjectLayout) -> list[str]:
     """The outermost folders below the root that hold a project."""
     marked = {path.parent for path in map(PurePosixPath, project.files) if path.name in _MARKERS}
     inner = {folder for folder in marked if 0 < len(folder.parts) <= _PART_DEPTH_MAX}
@@ -90,7 +90,7 @@ def _parts(project: Layout) -> list[str]:
     return sorted(folder for folder in outermost if not _AUXILIARY.search(folder))
 
 
-def _commands_by_kind(project: Layout, root: Path | None = None) -> dict[str, str]:
+def _commands_by_kind(project: ProjectLayout, root: Path | None = None) -> dict[str, str]:
     """For every kind but Python, whose tests need no file to mark them."""
     node = _node_command(project, root or project.root)
     commands = {"node": node} if node else {}
@@ -103,21 +103,23 @@ def _commands_by_kind(project: Layout, root: Path | None = None) -> dict[str, st
     return commands
 
 
-def _node_command(project: Layout, root: Path) -> str | None:
-    manager = _node_manager(Layout(_install_folder(root, project.root)))
+def _node_command(project: ProjectLayout, root: Path) -> str | None:
+    manager = _node_manager(ProjectLayout(_install_folder(root, project.root)))
     if _has_test_script(project):
         # `bun test` is Bun's own runner.
         return "bun run test" if manager == "bun" else f"{manager} test"
     members = (name for name in project.files if name.endswith("/package.json"))
     manifest = project.read("package.json")
     is_workspace = "pnpm-workspace.yaml" in project.files or '"workspaces"' in manifest
-    if is_workspace and any(_has_test_script(Layout((project.root / m).parent)) for m in members):
+    if is_workspace and any(
+        _has_test_script(ProjectLayout((project.root / m).parent)) for m in members
+    ):
         return _EACH_PACKAGE.get(manager)
     tests = [n for n in project.files if SCRIPT_TEST.fullmatch(n)]
     return "node --test" if "node:test" in project.read(*tests[:5]) else None
 
 
-def _has_test_script(package: Layout) -> bool:
+def _has_test_script(package: ProjectLayout) -> bool:
     script = package.package_field("scripts", "test")
     return bool(script.strip()) and "no test specified" not in script
 
@@ -129,7 +131,7 @@ def _install_folder(root: Path, folder: Path) -> Path:
     return next((each for each in above if any((each / lock).exists() for lock in locks)), folder)
 
 
-def _node_manager(project: Layout) -> str:
+def _node_manager(project: ProjectLayout) -> str:
     locked = next((tool for lock, tool in _NODE_MANAGERS.items() if lock in project.files), "npm")
     declared = project.package_field("packageManager").partition("@")[0]
     return declared if declared in ("npm", *_NODE_MANAGERS.values()) else locked

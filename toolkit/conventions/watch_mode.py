@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from toolkit.conventions.tracing import Call, trace
+from toolkit.conventions.command_trace import TracedCommand, trace
 from toolkit.shell.runners import PACKAGE_MANAGERS
 from toolkit.shell.splitter import separated_commands
 
@@ -33,7 +33,7 @@ def without_watching(command: str, folder: Path) -> str:
     return changed if wanted and not _overrides(trace(changed, folder)) else command
 
 
-def _overrides(calls: list[Call]) -> list[str]:
+def _overrides(calls: list[TracedCommand]) -> list[str]:
     """The options that watching runners lack."""
     return [
         option

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
-from toolkit.git.checked_out import move_checked_out
+from toolkit.git.branch_move import move_checked_out
 from toolkit.git.command import GitError
 from toolkit.git.encrypted import merge_encrypted
 from toolkit.git.repository import Repository

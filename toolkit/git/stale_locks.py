@@ -34,7 +34,7 @@ LOCKS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 
 
-class Record(msgspec.Struct, frozen=True):
+class CommandRecord(msgspec.Struct, frozen=True):
     began: float  # By the clock of the file system, as the locks' times are.
     checkout: str  # Its git directory, below the common one.
     words: list[str]
@@ -62,7 +62,9 @@ def recorded(git_dir: Path, arguments: Sequence[str]) -> Iterator[tuple[int, ...
     with open(descriptor, "wb", buffering=0) as file:  # noqa: PTH123
         fcntl.flock(file, fcntl.LOCK_EX)
         words = [word.encode(errors="replace").decode() for word in arguments]
-        record = Record(os.fstat(descriptor).st_mtime, os.path.relpath(git_dir, common), words)
+        record = CommandRecord(
+            os.fstat(descriptor).st_mtime, os.path.relpath(git_dir, common), words
+        )
         file.write(msgspec.json.encode(record))
         beating.start()
         try:
@@ -93,12 +95,12 @@ def clear_stale_locks(common: Path) -> None:
         with contextlib.suppress(FileNotFoundError, BlockingIOError), path.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with contextlib.suppress(msgspec.MsgspecError):  # It died before its command began.
-                record = msgspec.json.decode(file.read(), type=Record)
+                record = msgspec.json.decode(file.read(), type=CommandRecord)
                 _clear(common, record, os.fstat(file.fileno()).st_mtime + MARGIN_SECONDS)
             path.unlink()
 
 
-def _clear(common: Path, record: Record, ended: float) -> None:
+def _clear(common: Path, record: CommandRecord, ended: float) -> None:
     for lock in _locks_of(common, record):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             if record.began <= (made := lock.stat().st_mtime) <= ended:
@@ -107,7 +109,7 @@ def _clear(common: Path, record: Record, ended: float) -> None:
                     lock.unlink()
 
 
-def _locks_of(common: Path, record: Record) -> Iterator[Path]:
+def _locks_of(common: Path, record: CommandRecord) -> Iterator[Path]:
     shared, own = LOCKS.get(record.words[0], ((), ()))
     if record.checkout == ".":  # The owner's index is never left for git to lock.
         own = tuple(name for name in own if name != "index.lock")

@@ -6,12 +6,12 @@ import posixpath
 
 from toolkit.guard import rules
 from toolkit.guard.expansion import MARK, shown
-from toolkit.guard.inspection import FILE, Finding, Inspection, Scope
+from toolkit.guard.inspection import FILE, GuardFinding, Inspection, ShellState
 from toolkit.guard.places import Objection, absolute
 
 _CLUSTER_LETTERS_MAX = 20
 _VERSIONED = ("python", "pypy", "pip", "php", "ruby", "perl")
-# What a denial says of each category, where a check has nothing more exact to say.
+# What a denial says of each category, where a handler has nothing more exact to say.
 _WHAT = {
     "secret-read": "prints a secret",
     "git-push": "pushes to a remote",
@@ -27,11 +27,11 @@ _WHAT = {
 }
 
 
-class Call:
+class ProgramCall:
     """`stdin` is None when nothing is fed to the command, and holds placeholders where unknown."""
 
     def __init__(
-        self, argv: list[str], scope: Scope, inspection: Inspection, stdin: str | None = None
+        self, argv: list[str], scope: ShellState, inspection: Inspection, stdin: str | None = None
     ) -> None:
         self.argv, self.arguments = argv, argv[1:]
         self.scope, self.inspection, self.stdin = scope, inspection, stdin
@@ -76,10 +76,10 @@ class Call:
         """The arguments from that operand on, options included."""
         return self.arguments[self.positions[index] :] if index < len(self.positions) else []
 
-    def options_before(self, index: int) -> Call:
+    def options_before(self, index: int) -> ProgramCall:
         """This call cut short before an operand: a wrapper without the command that it wraps."""
         end = len(self.argv) - len(self.from_operand(index))
-        return Call(self.argv[:end], self.scope, self.inspection, self.stdin)
+        return ProgramCall(self.argv[:end], self.scope, self.inspection, self.stdin)
 
     def path(self, path: str) -> str:
         return absolute(path, self.scope.cwd)
@@ -89,7 +89,7 @@ class Call:
         return self.inspection.content(self.path(path), otherwise)
 
     def flag(self, category: str, what: str = "", *, printed: str = "") -> None:
-        finding = Finding(category, shown(what) or _WHAT[category], self.line, printed=printed)
+        finding = GuardFinding(category, shown(what) or _WHAT[category], self.line, printed=printed)
         self.inspection.findings.append(finding)
 
     def read(self, path: str, *, printed: bool = False) -> None:
@@ -131,7 +131,9 @@ class Call:
         objection = objection or Objection("", f"would {access}")
         what = f"{objection.verb} {shown(path)}"
         self.inspection.findings.append(
-            Finding(objection.category, what, self.line, path=path, access=access, printed=printed)
+            GuardFinding(
+                objection.category, what, self.line, path=path, access=access, printed=printed
+            )
         )
 
     def run(self, argv: list[str], machine: str = "") -> str | None:

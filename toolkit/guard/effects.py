@@ -5,17 +5,17 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.policy import CATEGORIES
-from toolkit.guard.rules import Rule, listed
+from toolkit.guard.rules import ProgramRule, listed
 
-# The effects that a line can have, beside a category, `allow` and `check`.
+# The effects that a line can have, beside a category, `allow` and `handler`.
 _MACHINES = {"runs": "", "runs-in-container": "container", "runs-remotely": "remote"}
 _ON_FILES = ("reads", "prints", "writes")
 _ON_TASKS = ("task", "tasks")
-_ON_DATABASES = ("migrates", "modifies", "resets")  # Each is a function in checks/databases.py.
+_ON_DATABASES = ("migrates", "modifies", "resets")  # Each is a function in programs/databases.py.
 VERDICTS = (*CATEGORIES, *_ON_DATABASES, "allow")  # The first of these to match ends the search.
-EFFECTS = (*VERDICTS, *_MACHINES, *_ON_FILES, *_ON_TASKS, "check")
+EFFECTS = (*VERDICTS, *_MACHINES, *_ON_FILES, *_ON_TASKS, "handler")
 
 _OPERANDS = {"all": slice(None), "first": slice(1), "rest": slice(1, None), "last": slice(-1, None)}
 _TASK_HINTS = ("deploy", "publish", "push", "migrat", "seed", "db")  # They spare an import.
@@ -23,7 +23,7 @@ _OUTPUT_OPTIONS = ("--output", "--out", "--outdir", "--outDir", "--out-dir", "--
 _DRY_RUNS = ("--dry-run", "--dryrun", "--dry", "-dry-run", "--what-if", "--noop")
 
 
-def apply_rules(call: Call) -> str | None:
+def apply_rules(call: ProgramCall) -> str | None:
     """Record what the call would do, and return what it would print if that is known."""
     for rule in call.program.rules:
         if rule.effect in _MACHINES and (start := _start_of_wrapped(rule, call)) is not None:
@@ -33,8 +33,8 @@ def apply_rules(call: Call) -> str | None:
         return None
     output, explained = None, False
     for rule in call.program.rules:
-        if rule.effect == "check":
-            output = check(rule.terms[0])(call)
+        if rule.effect == "handler":
+            output = handler(rule.terms[0])(call)
         elif rule.effect in _ON_FILES:
             _touch_files(rule, call)
         elif rule.effect in _MACHINES or (used := match(rule, call)) is None:
@@ -43,7 +43,7 @@ def apply_rules(call: Call) -> str | None:
             rest = call.operands[used:]
             _judge_tasks(call, rest if rule.effect == "tasks" else rest[:1])
         elif rule.effect in _ON_DATABASES:
-            check(f"databases.{rule.effect}")(call)
+            handler(f"databases.{rule.effect}")(call)
         elif rule.effect != "allow":
             call.flag(rule.effect)
         explained = True
@@ -55,7 +55,7 @@ def apply_rules(call: Call) -> str | None:
     return output
 
 
-def _start_of_wrapped(rule: Rule, call: Call) -> int | None:
+def _start_of_wrapped(rule: ProgramRule, call: ProgramCall) -> int | None:
     """The operand at which a wrapper's command starts. Options after it are not the wrapper's."""
     start = rule.end_of_match(call.operands, call.doubtful)
     if start is None or start >= len(call.operands):
@@ -64,7 +64,7 @@ def _start_of_wrapped(rule: Rule, call: Call) -> int | None:
     return None if match(rule, wrapper) is None or _is_rehearsal(wrapper) else start
 
 
-def _run_wrapped(wrapper: Call, argv: list[str], machine: str) -> str | None:
+def _run_wrapped(wrapper: ProgramCall, argv: list[str], machine: str) -> str | None:
     pairs = (each.partition("=") for each in wrapper.values("-e", "--env") if "=" in each)
     scope = wrapper.scope.child({name: value for name, _, value in pairs}, machine)
     scope.wrappers += f" {wrapper.line}"
@@ -75,14 +75,16 @@ def _run_wrapped(wrapper: Call, argv: list[str], machine: str) -> str | None:
     return wrapper.inspection.run(argv, scope, wrapper.stdin)
 
 
-def check(name: str) -> Callable[[Call], str | None]:
-    """The function `MODULE.NAME` in checks/, whose module is loaded only now."""
+def handler(name: str) -> Callable[[ProgramCall], str | None]:
+    """The function `MODULE.NAME` in programs/, whose module is loaded only now."""
     module, _, function = f"toolkit.guard.programs.{name}".rpartition(".")
-    found: Callable[[Call], str | None] = getattr(__import__(module, fromlist=[function]), function)
+    found: Callable[[ProgramCall], str | None] = getattr(
+        __import__(module, fromlist=[function]), function
+    )
     return found
 
 
-def match(rule: Rule, call: Call) -> int | None:
+def match(rule: ProgramRule, call: ProgramCall) -> int | None:
     """How many operands the rule's pattern uses up, if the call fits it."""
     if not all(call.has(*options) for options in rule.required):
         return None
@@ -91,7 +93,7 @@ def match(rule: Rule, call: Call) -> int | None:
     return rule.end_of_match(call.operands, call.doubtful)
 
 
-def _is_rehearsal(call: Call) -> bool:
+def _is_rehearsal(call: ProgramCall) -> bool:
     """Help, or a dry run."""
     ends_in_h = call.arguments[-1:] == ["-h"] and "-h" not in call.program.switches
     if ends_in_h or call.has("--help", "-help"):
@@ -101,7 +103,7 @@ def _is_rehearsal(call: Call) -> bool:
     return any(value not in ("false", "none") for value in call.values(*_DRY_RUNS))
 
 
-def _touch_files(rule: Rule, call: Call) -> None:
+def _touch_files(rule: ProgramRule, call: ProgramCall) -> None:
     paths = call.values(*rule.terms)
     paths += [path for term in rule.terms for path in call.operands[_OPERANDS.get(term, slice(0))]]
     for path in paths:
@@ -111,7 +113,7 @@ def _touch_files(rule: Rule, call: Call) -> None:
             call.read(path, printed=rule.effect == "prints")
 
 
-def _judge_program(call: Call) -> None:
+def _judge_program(call: ProgramCall) -> None:
     """What follows from where a program runs, what it is called, and what was just put in it."""
     if call.scope.machine == "remote" and not _is_harmless_remotely(call):
         call.flag("deploy", "may change a remote host")
@@ -124,7 +126,7 @@ def _judge_program(call: Call) -> None:
         _judge_tasks(call, [call.argv[0] if is_path else call.name])
 
 
-def _guess_from_arguments(call: Call) -> None:
+def _guess_from_arguments(call: ProgramCall) -> None:
     """For a call to which no line applies, so that a program's first rule opens nothing."""
     if call.operands[:1] in (["deploy"], ["publish"]) and _takes_a_verb(call):
         _judge_tasks(call, call.operands[:1])
@@ -133,7 +135,7 @@ def _guess_from_arguments(call: Call) -> None:
             call.write(path)
 
 
-def _takes_a_verb(call: Call) -> bool:
+def _takes_a_verb(call: ProgramCall) -> bool:
     """`modal deploy` deploys, and `pytest deploy` names a folder."""
     if listed("takes-a-name", call.name):
         return False
@@ -141,13 +143,13 @@ def _takes_a_verb(call: Call) -> bool:
     return is_script or not (0 in call.doubtful or posixpath.exists(call.path(call.operands[0])))
 
 
-def _is_harmless_remotely(call: Call) -> bool:
+def _is_harmless_remotely(call: ProgramCall) -> bool:
     verbs = [*call.operands[:2], *call.arguments[:1]]
     spellings = [call.name, *(f"{call.name}:{verb}" for verb in verbs)]
     return call.has("--version") or any(listed("harmless-remotely", each) for each in spellings)
 
 
-def _judge_tasks(call: Call, tasks: list[str]) -> None:
+def _judge_tasks(call: ProgramCall, tasks: list[str]) -> None:
     """A script or target is judged by its name, since the guard reads no file."""
     for task in tasks:
         lowered = task.lower()

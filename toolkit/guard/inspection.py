@@ -10,7 +10,7 @@ from toolkit.shell.syntax import Node
 VARIABLE, ENVIRONMENT, FILE = PRINTED_KINDS = ("variable", "environment", "file")
 
 
-class Finding:
+class GuardFinding:
     """Something that a call would do. With no category, only the policy's own lists can object.
 
     `access` is "read", "write" or "delete", of `path`. `printed` is the kind of a secret that has
@@ -31,7 +31,7 @@ class Finding:
         self.path, self.access, self.printed = path, access, printed
 
 
-class Scope:
+class ShellState:
     """The state of one shell. `machine` is "local", "container" or "remote"."""
 
     def __init__(self, variables: dict[str, str], cwd: str, machine: str = "local") -> None:
@@ -41,8 +41,8 @@ class Scope:
         self.shadowed: dict[str, str | None] = {}  # What the running function's locals hide.
         self.wrappers = ""  # Their arguments may name a stage: `dotenv -e .env.production -- ...`.
 
-    def child(self, variables: dict[str, str] | None = None, machine: str = "") -> Scope:
-        scope = Scope(self.variables | (variables or {}), self.cwd, machine or self.machine)
+    def child(self, variables: dict[str, str] | None = None, machine: str = "") -> ShellState:
+        scope = ShellState(self.variables | (variables or {}), self.cwd, machine or self.machine)
         scope.functions = dict(self.functions)
         scope.pushed_folders = list(self.pushed_folders)
         scope.wrappers = self.wrappers
@@ -67,16 +67,16 @@ class Inspection:
 
     def __init__(self, places: Places, *, owner_present: bool = False) -> None:
         self.places, self.owner_present = places, owner_present
-        self.findings: list[Finding] = []
+        self.findings: list[GuardFinding] = []
         self.pipeline_starts: list[int] = []  # Where each open pipeline's findings start.
-        self.traps: list[tuple[str, Scope]] = []
+        self.traps: list[tuple[str, ShellState]] = []
         self.characters = Limit(HANDLED_CHARACTERS_MAX, "it would handle over {} characters")
         self._written: dict[str, list[str]] = {}
 
-    def run(self, argv: list[str], scope: Scope, stdin: str | None) -> str | None:
+    def run(self, argv: list[str], scope: ShellState, stdin: str | None) -> str | None:
         raise NotImplementedError
 
-    def run_script(self, text: str, scope: Scope, stdin: str | None) -> str | None:
+    def run_script(self, text: str, scope: ShellState, stdin: str | None) -> str | None:
         raise NotImplementedError
 
     def note_content(self, path: str, text: str, *, append: bool) -> None:

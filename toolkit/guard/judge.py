@@ -6,8 +6,8 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
-from toolkit.guard.call import Call
-from toolkit.guard.inspection import Finding, Inspection, Scope
+from toolkit.guard.call import ProgramCall
+from toolkit.guard.inspection import GuardFinding, Inspection, ShellState
 from toolkit.guard.places import Places, absolute, is_within, real
 from toolkit.guard.policy import (
     ACTIONS,
@@ -50,7 +50,7 @@ class _Exceptions:
         ]
         self._at_or_below = Globs([*self._paths, *(f"{path}/*" for path in self._paths)])
 
-    def cover(self, finding: Finding) -> bool:
+    def cover(self, finding: GuardFinding) -> bool:
         if finding.command in self._commands:
             return True
         if not self._paths or finding.access not in self._accesses:
@@ -98,7 +98,9 @@ class Guard:
         try:
             findings = self._inspect(tool_name, tool_input, cwd)
             if not vouched and not self._is_ruled_by_policy(tool_name, findings):
-                findings.append(Finding("mcp", "is not marked read-only or allowed", tool_name))
+                findings.append(
+                    GuardFinding("mcp", "is not marked read-only or allowed", tool_name)
+                )
             rulings = [ruling for finding in findings for ruling in self._rule_on(finding)]
         except UnreadableError as error:
             return _failure(str(error), "Correct the call, or split it into simpler ones.")
@@ -106,19 +108,19 @@ class Guard:
             return _failure(f"it failed with {error!r}", "Tell the owner.")
         return min(rulings, key=lambda each: ACTIONS.index(each.action), default=Ruling("allow"))
 
-    def _is_ruled_by_policy(self, tool: str, findings: list[Finding]) -> bool:
+    def _is_ruled_by_policy(self, tool: str, findings: list[GuardFinding]) -> bool:
         """Whether it falls under a category already, by what it does or by an exception."""
         exceptions = (each for listed in self._exceptions.values() for each in listed)
         return any(found.category and found.command == tool for found in findings) or any(
-            each.cover(Finding("", "is used", tool)) for each in exceptions
+            each.cover(GuardFinding("", "is used", tool)) for each in exceptions
         )
 
-    def _inspect(self, tool: str, tool_input: Mapping[str, object], cwd: str) -> list[Finding]:
+    def _inspect(self, tool: str, tool_input: Mapping[str, object], cwd: str) -> list[GuardFinding]:
         if not isinstance(tool, str) or not tool or not isinstance(tool_input, Mapping):
             raise UnreadableError("it needs a tool_name and a tool_input object")
         places = self._places
         cwd = absolute(cwd, places.workspace)
-        scope = Scope({"HOME": places.home, "PWD": cwd, "TMPDIR": "/tmp", "USER": "user"}, cwd)
+        scope = ShellState({"HOME": places.home, "PWD": cwd, "TMPDIR": "/tmp", "USER": "user"}, cwd)
         scope.variables["CLAUDE_PROJECT_DIR"] = places.workspace
         # Other tools than Bash run commands too, such as Monitor.
         if tool == "Bash" or tool.startswith("mcp__") or "command" in tool_input:
@@ -128,16 +130,16 @@ class Guard:
             if tool.startswith("mcp__"):
                 from toolkit.guard.programs.mcp import judge_tool
 
-                judge_tool(Call([tool], scope, walker), tool_input)
+                judge_tool(ProgramCall([tool], scope, walker), tool_input)
             else:
                 walker.inspect(_text(tool_input, "command"), scope)
             inspection: Inspection = walker
         else:
             inspection = Inspection(places)
-            self._inspect_file_tool(Call([tool], scope, inspection), tool_input)
-        return [*inspection.findings, Finding("", "is used", tool)]
+            self._inspect_file_tool(ProgramCall([tool], scope, inspection), tool_input)
+        return [*inspection.findings, GuardFinding("", "is used", tool)]
 
-    def _inspect_file_tool(self, call: Call, tool_input: Mapping[str, object]) -> None:
+    def _inspect_file_tool(self, call: ProgramCall, tool_input: Mapping[str, object]) -> None:
         def path(key: str) -> str:
             return self._places.with_home(_text(tool_input, key))
 
@@ -154,7 +156,7 @@ class Guard:
         elif call.name == "WebFetch" and _text(tool_input, "url").startswith("file://"):
             call.read(path("url").removeprefix("file://"))
 
-    def _rule_on(self, finding: Finding) -> Iterator[Ruling]:
+    def _rule_on(self, finding: GuardFinding) -> Iterator[Ruling]:
         """Its own category may object to it, and so may any other whose exceptions list it."""
         actions = {}
         if finding.category:
@@ -168,7 +170,7 @@ class Guard:
 
 
 def _as_line(pattern: str) -> str:
-    """A command pattern spelt as `Call.line` is: single spaces, and no folder on the program."""
+    """A command pattern spelt as `ProgramCall.line` is: single spaces, and no folder on the program."""
     program, *arguments = pattern.split()
     return " ".join([posixpath.basename(program), *arguments])
 
@@ -184,7 +186,7 @@ def _failure(cause: str, remedy: str) -> Ruling:
     return Ruling("deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}")
 
 
-def _message(action: str, category: str, finding: Finding) -> str:
+def _message(action: str, category: str, finding: GuardFinding) -> str:
     command, what = (
         text if len(text) <= _QUOTED_CHARACTERS_MAX else f"{text[:_QUOTED_CHARACTERS_MAX]}..."
         for text in (finding.command or "the shell", finding.what)

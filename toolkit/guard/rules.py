@@ -69,7 +69,7 @@ def listed(kind: str, name: str) -> bool:
     return name in _globs(kind)
 
 
-class Rule:
+class ProgramRule:
     """One line of `rules.txt`; that file explains the patterns."""
 
     def __init__(self, line: str) -> None:
@@ -102,7 +102,7 @@ class Program:
     """All that `rules.txt` says of one program."""
 
     def __init__(self, body: str) -> None:
-        rules = [Rule(line) for line in _lines(body)]
+        rules = [ProgramRule(line) for line in _lines(body)]
         self.rules = [rule for rule in rules if rule.effect not in ("values", "switches")]
         self.valued_options, self.switches = (
             frozenset(term for rule in rules if rule.effect == effect for term in rule.terms)

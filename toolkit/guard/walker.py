@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.effects import apply_rules
 from toolkit.guard.expansion import UNKNOWN, Expander, array, placeholder, positional
-from toolkit.guard.inspection import PRINTED_KINDS, VARIABLE, Finding, Inspection, Scope
+from toolkit.guard.inspection import PRINTED_KINDS, VARIABLE, GuardFinding, Inspection, ShellState
 from toolkit.guard.places import Places
 from toolkit.shell import limits
 from toolkit.shell.limits import Limit, UnreadableError
@@ -30,10 +30,10 @@ class Walker(Inspection):
         super().__init__(places, owner_present=owner_present)
         self._nesting, self._words = limits.Nesting(), limits.word_limit()
         self._commands = Limit(limits.COMMANDS_MAX, "it would run over {} commands")
-        self._uncalled_functions: dict[Node, Scope] = {}
+        self._uncalled_functions: dict[Node, ShellState] = {}
         self._running_functions: set[Node] = set()
 
-    def inspect(self, text: str, scope: Scope) -> None:
+    def inspect(self, text: str, scope: ShellState) -> None:
         self.run_script(text, scope, None)
         while self.traps:
             handler, set_in = self.traps.pop()
@@ -42,12 +42,12 @@ class Walker(Inspection):
             body, defined_in = self._uncalled_functions.popitem()
             self._call_function(body, [], defined_in, None)
 
-    def run_script(self, text: str, scope: Scope, stdin: str | None) -> str | None:
+    def run_script(self, text: str, scope: ShellState, stdin: str | None) -> str | None:
         if len(text) > limits.COMMAND_CHARACTERS_MAX:
             raise UnreadableError(f"it is longer than {limits.COMMAND_CHARACTERS_MAX:,} characters")
         return self._script(parse(text, self._nesting.count), scope, stdin)
 
-    def run(self, argv: list[str], scope: Scope, stdin: str | None) -> str | None:
+    def run(self, argv: list[str], scope: ShellState, stdin: str | None) -> str | None:
         self._words.add(len(argv))
         self.characters.add(sum(map(len, argv)) + len(stdin or ""))
         if variables := _leading_assignments(argv):  # As after `env` or `sudo`.
@@ -58,12 +58,12 @@ class Walker(Inspection):
         with self._nesting:
             if body := scope.functions.get(argv[0]):
                 return self._call_function(body, argv, scope, stdin)
-            call = Call(argv, scope, self, stdin)
-            self.findings.append(Finding("", "runs", call.line))
+            call = ProgramCall(argv, scope, self, stdin)
+            self.findings.append(GuardFinding("", "runs", call.line))
             self._filter_secrets(call)
             return apply_rules(call)
 
-    def _filter_secrets(self, call: Call) -> None:
+    def _filter_secrets(self, call: ProgramCall) -> None:
         """A command in a pipeline may keep what the earlier ones print off the screen."""
         if not self.pipeline_starts or call.stdin is None:
             return
@@ -74,7 +74,7 @@ class Walker(Inspection):
             self.hide_printed(start, hidden_by(call))
 
     def _call_function(
-        self, body: Node, argv: list[str], scope: Scope, stdin: str | None
+        self, body: Node, argv: list[str], scope: ShellState, stdin: str | None
     ) -> str | None:
         self._uncalled_functions.pop(body, None)
         if body in self._running_functions:
@@ -90,12 +90,12 @@ class Walker(Inspection):
         self._running_functions.remove(body)
         return output
 
-    def _script(self, script: Script, scope: Scope, stdin: str | None) -> str | None:
+    def _script(self, script: Script, scope: ShellState, stdin: str | None) -> str | None:
         outputs = [self._pipeline(pipeline, scope, stdin) for pipeline in script]
         # In `$(git rev-parse --show-toplevel || pwd)` only one of them prints.
         return "".join(dict.fromkeys(UNKNOWN if each is None else each for each in outputs))
 
-    def _pipeline(self, pipeline: Pipeline, scope: Scope, stdin: str | None) -> str | None:
+    def _pipeline(self, pipeline: Pipeline, scope: ShellState, stdin: str | None) -> str | None:
         if len(pipeline) > limits.PIPELINE_MAX:
             raise UnreadableError(f"a pipeline has more than {limits.PIPELINE_MAX} commands")
         if len(pipeline) == 1:
@@ -107,7 +107,7 @@ class Walker(Inspection):
         self.pipeline_starts.pop()
         return stdin
 
-    def _expander(self, scope: Scope) -> Expander:
+    def _expander(self, scope: ShellState) -> Expander:
         def capture(script: Script) -> str:
             start = len(self.findings)
             output = self._script(script, scope.child(), None)
@@ -116,7 +116,7 @@ class Walker(Inspection):
 
         return Expander(scope.variables, capture)
 
-    def _node(self, node: Node, scope: Scope, stdin: str | None) -> str | None:
+    def _node(self, node: Node, scope: ShellState, stdin: str | None) -> str | None:
         if isinstance(node, Function):
             self._commands.add()
             scope.functions[node.name] = node.body
@@ -140,12 +140,12 @@ class Walker(Inspection):
         return ""
 
     def _redirect(
-        self, node: Command | Block, argv: list[str], scope: Scope, stdin: str | None
+        self, node: Command | Block, argv: list[str], scope: ShellState, stdin: str | None
     ) -> _Streams:
         streams = _Streams(stdin)
         if not node.redirects:
             return streams
-        owner = Call(argv if argv and isinstance(node, Command) else [""], scope, self)
+        owner = ProgramCall(argv if argv and isinstance(node, Command) else [""], scope, self)
         for redirect in node.redirects:
             self._words.add(len(redirect.target))
             target = self._expander(scope).text(redirect.target)
@@ -165,7 +165,9 @@ class Walker(Inspection):
                     streams.file, streams.appends = owner.path(target), ">>" in redirect.operator
         return streams
 
-    def _block(self, block: Block, items: list[str], scope: Scope, stdin: str | None) -> str | None:
+    def _block(
+        self, block: Block, items: list[str], scope: ShellState, stdin: str | None
+    ) -> str | None:
         if not block.variable:
             self._commands.add()
             return self._script(block.body, scope.child() if block.subshell else scope, stdin)
@@ -176,7 +178,7 @@ class Walker(Inspection):
         return None
 
     def _command(
-        self, command: Command, argv: list[str], scope: Scope, stdin: str | None
+        self, command: Command, argv: list[str], scope: ShellState, stdin: str | None
     ) -> str | None:
         if command.assignments and argv and argv[0] not in _SETS_VARIABLES:
             scope = scope.child()
@@ -189,7 +191,7 @@ class Walker(Inspection):
             return ""
         return self.run(argv, scope, stdin)
 
-    def _assigned(self, assignment: Assignment, scope: Scope) -> str:
+    def _assigned(self, assignment: Assignment, scope: ShellState) -> str:
         expander, name = self._expander(scope), assignment.name
         if assignment.is_array:
             earlier = [scope.variables.get(name, "")] if assignment.appends else []

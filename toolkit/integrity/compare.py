@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
 from toolkit.integrity import paths
-from toolkit.integrity.claims.checks import DeclaredTest
+from toolkit.integrity.claims.expectations import DeclaredTest
 from toolkit.integrity.config.review import around_tests
 from toolkit.integrity.interpreter.reach import dependents
 from toolkit.integrity.interpreter.suite import Suite
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.matching.losses import Loss, losses, successors
 from toolkit.integrity.matching.phrases import explain
 from toolkit.integrity.matching.product import Product
-from toolkit.integrity.matching.respelling import Respelling
+from toolkit.integrity.matching.renames import Renames
 from toolkit.integrity.terms import quoted
 from toolkit.integrity.tree import Tree
 from toolkit.integrity.weakening import Weakening
@@ -68,7 +68,7 @@ def _read(
     for path in files:
         try:
             old_tests, new_tests = tests(before, path), tests(after, path)
-        except UnreadableError as error:
+        except FileLimitError as error:
             if before.text(path):
                 unreadable.append(error.finding(path))
         else:
@@ -82,7 +82,7 @@ def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weake
     old, new, unreadable = _read(before, after, files, Suite.tests_and_doctests)
     yield from unreadable
     lost = list(losses(old, new))
-    if lost and Respelling(lost, Product(before, after, changed)).apply(old, new):
+    if lost and Renames(lost, Product(before, after, changed)).apply(old, new):
         lost = list(losses(old, new))
     # The parser skips what it cannot read, so tests may only seem to be gone.
     broken = {

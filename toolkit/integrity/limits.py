@@ -8,7 +8,7 @@ from toolkit.integrity.weakening import Weakening
 FILE_CHARACTERS = 2_000_000
 
 
-class UnreadableError(Exception):
+class FileLimitError(Exception):
     """A file is past a limit. The message says which."""
 
     def finding(self, path: str) -> Weakening:
@@ -21,6 +21,6 @@ def within_limits() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise UnreadableError("it is nested too deeply") from None
+        raise FileLimitError("it is nested too deeply") from None
     except IndexError:  # The parser recovered from an error by leaving a part out.
-        raise UnreadableError("its syntax is broken") from None
+        raise FileLimitError("its syntax is broken") from None

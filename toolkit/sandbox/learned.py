@@ -51,7 +51,7 @@ def listed(grants: Iterable[Grant]) -> str:
     return ", ".join(map(str, sorted(grants)))
 
 
-class Learned(msgspec.Struct):
+class LearnedGrants(msgspec.Struct):
     grants: dict[Use, frozenset[Grant]] = {}
     cleared: list[str] = []  # Fingerprints of failures that are known not to be the sandbox's.
 
@@ -69,11 +69,11 @@ class Learned(msgspec.Struct):
         return "; ".join(f"{SUBJECTS[use]} may {listed(grants)}" for use, grants in uses if grants)
 
 
-def load(state_dir: Path) -> Learned:
+def load(state_dir: Path) -> LearnedGrants:
     try:
-        return msgspec.json.decode((state_dir / FILE).read_bytes(), type=Learned)
+        return msgspec.json.decode((state_dir / FILE).read_bytes(), type=LearnedGrants)
     except FileNotFoundError:
-        return Learned()
+        return LearnedGrants()
     except msgspec.DecodeError as error:
         raise SetupError(f"{state_dir / FILE} is damaged ({error}). Delete it.") from error
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from toolkit.subagent_reports.claims import CommandLog, Ran
+from toolkit.subagent_reports.command_log import CommandLog, Ran
 from toolkit.subagent_reports.documents import (
     DocumentError,
     described,

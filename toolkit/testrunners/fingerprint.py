@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from toolkit.testrunners.normalise import compares, steady
+from toolkit.testrunners.stable_text import compares, steady
 from toolkit.testrunners.text import failure_starts, framed, line
 
 _TEXT_MAX = 100_000  # Past this, only the text around failures is read.

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from toolkit.testrunners.runners.known import RUNNERS
-from toolkit.testrunners.runners.tally import Prepared, Tally, TestStatus
+from toolkit.testrunners.runners.tally import RunContext, Tally, TestStatus
 from toolkit.testrunners.silence import commands_run, silent_runners
 from toolkit.testrunners.steps import stops_early
 from toolkit.testrunners.text import framed
@@ -117,7 +117,7 @@ def read_results(
 
 def _heard(command: str, text: str, scratch: Path, root: Path | None) -> list[Tally]:
     started = scratch / _STARTED
-    prepared = Prepared(command, root, started.stat().st_mtime) if started.exists() else None
+    prepared = RunContext(command, root, started.stat().st_mtime) if started.exists() else None
     tallies = []
     for runner in RUNNERS.values():
         tally = runner.read(text)

@@ -6,13 +6,13 @@ The command is followed into the Makefile, package script or shell script that i
 import re
 from pathlib import Path
 
-from toolkit.conventions.layout import Layout
-from toolkit.conventions.tracing import (
+from toolkit.conventions.command_trace import (
     as_shell_command,
     make_goals,
     shell_script,
     tool_folder,
 )
+from toolkit.conventions.layout import ProjectLayout
 from toolkit.shell.commands import Invocation, Step, runs_tests, steps_in
 from toolkit.shell.makefile import MakeRule
 from toolkit.shell.runners import PACKAGE_MANAGERS
@@ -81,7 +81,10 @@ class _Trail:
         if invocation.program == "make":
             return self._make_stops(invocation, tool_folder(folder, invocation), depth)
         if invocation.program in PACKAGE_MANAGERS:
-            package, name = Layout(tool_folder(folder, invocation)), invocation.package_script
+            package, name = (
+                ProjectLayout(tool_folder(folder, invocation)),
+                invocation.package_script,
+            )
             before, script, after = (
                 package.package_field("scripts", f"{when}{name}") for when in ("pre", "", "post")
             )
@@ -94,7 +97,7 @@ class _Trail:
         """True unless the line that failed is known to be the last that make had to run."""
         if not self.make_errors or "-f" in make.arguments:
             return True
-        error, rules = self.make_errors.pop(), Layout(folder).make_rules()
+        error, rules = self.make_errors.pop(), ProjectLayout(folder).make_rules()
         if error["target"] != _last_to_run(rules, make_goals(make, rules)):
             return True
         recipe = rules[error["target"]].recipe

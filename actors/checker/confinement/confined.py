@@ -81,7 +81,7 @@ class Confinement:
         self._require_sandbox(more)
         learned.remember(state_dir, use, more, _key(command, run))
         if more:
-            news = learned.Learned({use: more})
+            news = learned.LearnedGrants({use: more})
             self.host.announce(SandboxWidened(str(news)))
         return run
 

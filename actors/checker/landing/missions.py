@@ -10,8 +10,8 @@ from events.check_results import FullResult
 from events.checks import LandingFinished, LandingRequested
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
+from toolkit.git.branch_move import InTheWayError
 from toolkit.git.branches import fast_forward, merge
-from toolkit.git.checked_out import InTheWayError
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from events.settings import OWN_BRANCH
 from events.values import Lag
 from toolkit.git.adoption import Adoption
+from toolkit.git.branch_move import recover
 from toolkit.git.branches import fast_forward, merge
-from toolkit.git.checked_out import recover
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from adapters.agents.claude import account
-from adapters.agents.claude.masking import (
+from adapters.agents.claude.modes import HOOKS_LISTING, MODES_OFF, mode_problem
+from adapters.agents.claude.sandbox.mount_points import remove_mount_points
+from adapters.agents.claude.sandbox.user_settings import NOT_UNDONE, tighten
+from adapters.agents.claude.secret_masks import (
     MOD_FLAGS,
     MODS_FORBIDDEN,
     MarksFile,
     mask_transcript,
 )
-from adapters.agents.claude.modes import HOOKS_LISTING, MODES_OFF, mode_problem
-from adapters.agents.claude.sandbox.loosening import NOT_UNDONE, tighten
-from adapters.agents.claude.sandbox.mount_points import remove_mount_points
 from adapters.agents.claude.stream import tokens_in
 from adapters.agents.claude.turn import ACCOUNT_CHANGED, SETTINGS, USAGE, Channel, LiveTurn
 from adapters.agents.endings import from_exit

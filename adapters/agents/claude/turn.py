@@ -8,11 +8,11 @@ from typing import Any
 
 from adapters.agents.claude import endings
 from adapters.agents.claude.account import account_marks
-from adapters.agents.claude.guarding import CallGuard
+from adapters.agents.claude.call_guard import CallGuard
 from adapters.agents.claude.interference import Interference
-from adapters.agents.claude.masking import MarksFile
 from adapters.agents.claude.sandbox.grants import missing_grant
-from adapters.agents.claude.sandbox.loosening import kept_inside
+from adapters.agents.claude.sandbox.user_settings import kept_inside
+from adapters.agents.claude.secret_masks import MarksFile
 from adapters.agents.claude.stream import FactReader, tokens_in
 from adapters.agents.endings import from_exit, too_long, too_quiet
 from adapters.agents.messages import Message, hook_output, parse, part, text_of

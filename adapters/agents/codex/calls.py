@@ -22,7 +22,7 @@ REFUSED = re.compile(r"^\{|context window")  # The body of a 400 is passed on as
 LOG_IN = "Codex's login is not accepted ({}). Run `codex login`, or fix the API key."
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     error: str | None = None
     exit_code: int | None = None
 
@@ -51,7 +51,7 @@ def _patched(patch: str) -> list[Call]:
     return calls
 
 
-def result_in(record: Message) -> tuple[str, Result] | None:
+def result_in(record: Message) -> tuple[str, ToolResult] | None:
     """The call that a record of the rollout ends, and how."""
     item = part(record, "item")
     if isinstance(code := item.get("exit_code"), int):
@@ -64,7 +64,7 @@ def result_in(record: Message) -> tuple[str, Result] | None:
         return str(record.get("call_id")), _exited(int(found[1]), output)
     if "Process running" in head:
         return None
-    return str(record.get("call_id")), Result(text)  # A call that worked was ended by its hook.
+    return str(record.get("call_id")), ToolResult(text)  # A call that worked was ended by its hook.
 
 
 def has_run(record: Message) -> tuple[str, str] | None:
@@ -80,8 +80,8 @@ def result_text(response: object) -> str:
     return response if isinstance(response, str) else json.dumps(response, ensure_ascii=False)
 
 
-def _exited(code: int, output: str) -> Result:
-    return Result(f"Exit code {code}\n{output}" if code else None, code)
+def _exited(code: int, output: str) -> ToolResult:
+    return ToolResult(f"Exit code {code}\n{output}" if code else None, code)
 
 
 def from_failure(message: str, now: float) -> TurnResult:

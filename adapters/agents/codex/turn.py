@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from adapters.agents.codex.calls import (
-    Result,
+    ToolResult,
     calls_in,
     from_failure,
     has_run,
@@ -126,7 +126,7 @@ class CodexTurn:
             self._gate.spent(usd, now.tokens - before.tokens)
             self._rollout.counted = now
 
-    def _finish(self, call: str, result: Result) -> None:
+    def _finish(self, call: str, result: ToolResult) -> None:
         if ours := self._open.pop(call, None):
             self._exit_codes[call] = result.exit_code
             self._gate.record(
@@ -140,7 +140,7 @@ class CodexTurn:
             return self._rule_on(hook)
         if event == "PostToolUse":
             if hook.get("tool_name") != "Bash":  # A command's exit code is only in the rollout.
-                self._finish(str(hook.get("tool_use_id")), Result())
+                self._finish(str(hook.get("tool_use_id")), ToolResult())
             self._stop = self._stop or self._gate.barred()
             return "" if self._stop else self._amended(hook)
         if path := hook.get("transcript_path"):  # The prompt's hook, before the first request.
@@ -177,6 +177,6 @@ class CodexTurn:
         if not refusal:
             self._allowed.add(name)
             return ""
-        self._finish(name, Result(refusal))
+        self._finish(name, ToolResult(refusal))
         self._stop = self._stop or self._gate.barred()  # No later hook comes before the request.
         return refusal

@@ -18,7 +18,7 @@ from events.settings import Settings
 from tests.adapters.agents.codex_cli import codex_environment, installed_codex
 from tests.adapters.agents.responses_api import ResponsesApi
 from toolkit.processes.children import Children
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 
 
 class Claude:

@@ -11,7 +11,7 @@ from automata.demo.isolation import bundled_claude
 from tests.adapters.agents.conftest import Claude
 from tests.support.project import BARE, FIX, UNITTEST
 from tests.support.script import always, bash, judgement, say, verifier, when
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 
 STUB = str(Path(__file__).with_name("mcp_stub.py"))
 TOP, DEEP, INHERITED, SHARED = (

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from toolkit.subagent_reports.claims import CommandLog
+from toolkit.subagent_reports.command_log import CommandLog
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 import yaml
 
-from toolkit.subagent_reports.subagents import MISSING, ReportGate
+from toolkit.subagent_reports.report_gate import MISSING, ReportGate
 
 REPORT = """\
 report-header:

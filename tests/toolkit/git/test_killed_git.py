@@ -13,8 +13,8 @@ import pytest
 from actors.runtime.git.base_branch import current_tip
 from tests.e2e.fleet.test_queue import add
 from tests.support.script import always, bash
+from toolkit.git.branch_move import InTheWayError, recover
 from toolkit.git.branches import fast_forward
-from toolkit.git.checked_out import InTheWayError, recover
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 from toolkit.git.stale_locks import MARGIN_SECONDS

@@ -4,9 +4,9 @@ import pytest
 
 from tests.toolkit.guard.cases import rule_on
 from toolkit.guard import rules
-from toolkit.guard.call import Call
-from toolkit.guard.effects import EFFECTS, VERDICTS, check, match
-from toolkit.guard.inspection import Scope
+from toolkit.guard.call import ProgramCall
+from toolkit.guard.effects import EFFECTS, VERDICTS, handler, match
+from toolkit.guard.inspection import ShellState
 
 RULES = [(name, rule) for name in rules.programs() for rule in rules.program(name).rules]
 
@@ -23,7 +23,7 @@ def calls_that_fit(name, rule):
         for words in choices:
             word = words[at % len(words)].replace("*", "x")
             argv += [word, "x"] if word in rules.program(name).valued_options else [word]
-        yield Call(argv, Scope({}, "/"), None)
+        yield ProgramCall(argv, ShellState({}, "/"), None)
 
 
 def test_every_line_starts_with_a_known_effect():
@@ -32,7 +32,7 @@ def test_every_line_starts_with_a_known_effect():
 
 
 def test_every_check_is_a_function():
-    assert all(callable(check(rule.terms[0])) for _, rule in RULES if rule.effect == "check")
+    assert all(callable(handler(rule.terms[0])) for _, rule in RULES if rule.effect == "handler")
 
 
 def test_no_line_is_hidden_by_one_above_it():

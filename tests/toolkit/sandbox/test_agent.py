@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from adapters.agents.claude.sandbox.loosening import kept_inside, tighten
 from adapters.agents.claude.sandbox.settings import sandbox_settings
+from adapters.agents.claude.sandbox.user_settings import kept_inside, tighten
 from events.settings import Settings
 from tests.support.project import BARE, FIX
 from tests.support.script import always, bash

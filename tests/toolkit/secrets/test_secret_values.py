@@ -9,8 +9,8 @@ import pytest
 from automata.log_redaction import scrubber
 from toolkit.guard.judge import Guard
 from toolkit.guard.policy import parse_policy
-from toolkit.secrets.masking import Mask
-from toolkit.secrets.masks import less_tracked, secrets_of
+from toolkit.secrets.mask import Mask
+from toolkit.secrets.project_mask import less_tracked, secrets_of
 from toolkit.secrets.redaction import redact
 from toolkit.secrets.values import in_secret_file
 

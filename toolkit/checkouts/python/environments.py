@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolkit.checkouts.python.interpreters import Interpreter, is_environment
-from toolkit.checkouts.python.locked import LOCKS, Lock
+from toolkit.checkouts.python.lock_files import LOCKS, LockFile
 from toolkit.checkouts.python.origins import Origins
 from toolkit.checkouts.python.pip_install import pip_command
 from toolkit.checkouts.python.requirements import Requirements
@@ -91,7 +91,7 @@ class Environments:
         return top if is_member else folder
 
     def _install(self, folder: Path) -> None:
-        survey, plan, lock = self._survey, self._plan, Lock.of(self._survey, folder)
+        survey, plan, lock = self._survey, self._plan, LockFile.of(self._survey, folder)
         if not (venv := self._named_venv(folder) or self._found_venv(folder, lock)):
             if lock and lock.tool == "uv":  # It brings a Python of its own.
                 plan.active = place = folder / ".venv"
@@ -118,7 +118,7 @@ class Environments:
         unmade = [place for place in places if place.name in USUAL_NAMES]
         return Venv(unmade[0], origins.usual) if unmade and origins.usual else None
 
-    def _found_venv(self, folder: Path, lock: Lock | None) -> Venv | None:
+    def _found_venv(self, folder: Path, lock: LockFile | None) -> Venv | None:
         """The one that a lock file's tool, or else a bare `python`, should find."""
         survey, origins, plan = self._survey, self._origins, self._plan
         beside = (top / name for top in (folder, survey.folder, Path()) for name in USUAL_NAMES)
@@ -152,7 +152,7 @@ class Environments:
             plan.moves[origin.prefix] = folder / ".venv"
         return Venv(folder / ".venv", origin)
 
-    def _has_unlocked_tools(self, origin: Interpreter, lock: Lock) -> bool:
+    def _has_unlocked_tools(self, origin: Interpreter, lock: LockFile) -> bool:
         """Whether the owner installed the runner, or one of its plugins, by hand."""
         survey, unlocked = self._survey, origin.distributions.keys() - lock.packages
         # A system's plugins are for other projects too, and the tool's own venv would lack them.

@@ -1,1 +1,1 @@
-"""Checks for programs whose effect no pattern in `rules.txt` can tell."""
+"""Handlers for programs whose effect no pattern in `rules.txt` can tell."""

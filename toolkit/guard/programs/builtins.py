@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import MARK, UNKNOWN, items_of, placeholder, positional
 from toolkit.guard.programs.secrets import prints_environment, prints_text
 from toolkit.shell.lexer import unescape
 
 
-def change_directory(call: Call) -> str:
+def change_directory(call: ProgramCall) -> str:
     """`cd`, `pushd` and `popd`."""
     scope = call.scope
     target = call.operands[0] if call.operands else scope.variables["HOME"]
@@ -24,7 +24,7 @@ def change_directory(call: Call) -> str:
     return ""
 
 
-def declare(call: Call) -> str:
+def declare(call: ProgramCall) -> str:
     for operand in call.operands:
         name, equals, value = operand.partition("=")
         if equals:
@@ -38,23 +38,23 @@ def declare(call: Call) -> str:
     return ""
 
 
-def unset(call: Call) -> str:
+def unset(call: ProgramCall) -> str:
     for name in call.operands:
         call.scope.assign(name, None)
     return ""
 
 
-def set_arguments(call: Call) -> None:
+def set_arguments(call: ProgramCall) -> None:
     if call.arguments[:1] == ["--"]:
         _set_positional(call, call.arguments[1:])
 
 
-def _set_positional(call: Call, arguments: list[str]) -> None:
+def _set_positional(call: ProgramCall, arguments: list[str]) -> None:
     for name, value in positional([call.scope.variables.get("0", "sh"), *arguments]).items():
         call.scope.assign(name, value, local=True)
 
 
-def shift(call: Call) -> str:
+def shift(call: ProgramCall) -> str:
     """As in `retry() { tries=$1; shift; "$@"; }`."""
     variables, count = call.scope.variables, "".join(call.operands) or "1"
     if "@" in variables and count in tuple("123456789"):
@@ -62,7 +62,7 @@ def shift(call: Call) -> str:
     return ""
 
 
-def read(call: Call) -> str:
+def read(call: ProgramCall) -> str:
     unset(call)
     if len(call.operands) == 1 and call.stdin:
         text = call.stdin.strip()
@@ -70,7 +70,7 @@ def read(call: Call) -> str:
     return ""
 
 
-def echo(call: Call) -> str:
+def echo(call: ProgramCall) -> str:
     arguments = call.arguments
     while arguments and arguments[0] in ("-n", "-e", "-E", "-ne", "-en", "--"):
         arguments = arguments[1:]
@@ -89,7 +89,7 @@ def _filled(template: str, values: list[str]) -> str:
     return " ".join([start + "".join(filled), *values[len(filled) :]])
 
 
-def predictable(call: Call) -> str | None:
+def predictable(call: ProgramCall) -> str | None:
     """What these print often goes into a path, as in `rm -rf "$(pwd)/build"`."""
     first = call.operands[0] if call.operands else ""
     match call.name:
@@ -109,7 +109,7 @@ def predictable(call: Call) -> str | None:
     return "0"  # A date, a number or a name: a plain word.
 
 
-def temporary(call: Call) -> str:
+def temporary(call: ProgramCall) -> str:
     template = call.operands[0] if call.operands else "tmp.XXXXXX"
     folders = [folder for folder in call.values("-p", "--tmpdir") if folder]
     if folders or not call.operands or call.has("-t", "--tmpdir"):
@@ -118,29 +118,29 @@ def temporary(call: Call) -> str:
     return template
 
 
-def evaluate(call: Call) -> str | None:
+def evaluate(call: ProgramCall) -> str | None:
     return call.inspection.run_script(" ".join(call.arguments), call.scope, call.stdin)
 
 
-def trap(call: Call) -> None:
+def trap(call: ProgramCall) -> None:
     """The handler runs last, when the variables that it uses have their values."""
     if len(call.operands) > 1:
         call.inspection.traps.append((call.operands[0], call.scope))
 
 
-def source(call: Call) -> None:
+def source(call: ProgramCall) -> None:
     for path in call.operands[:1]:
         call.read(path)
         _run_file(call, [path, *call.arguments[1:]])
 
 
-def _run_file(call: Call, argv: list[str]) -> str | None:
+def _run_file(call: ProgramCall, argv: list[str]) -> str | None:
     """A script's name is a path, even with no slash in it."""
     path, *arguments = argv
     return call.run([path if "/" in path else f"./{path}", *arguments])
 
 
-def shell(call: Call) -> str | None:
+def shell(call: ProgramCall) -> str | None:
     own, script = call.options_before(0), call.from_operand(0)
     if own.has("-n", "--help", "--version"):
         return None
@@ -152,21 +152,21 @@ def shell(call: Call) -> str | None:
     return call.inspection.run_script(call.stdin or "", call.scope.child(), None)
 
 
-def command_option(call: Call) -> None:
+def command_option(call: ProgramCall) -> None:
     for script in call.values("-c", "--command", "--run", "--call"):
         call.run_script(script)
 
 
-def joined_command(call: Call) -> str | None:
+def joined_command(call: ProgramCall) -> str | None:
     return call.run_script(" ".join(call.from_operand(0)))
 
 
-def each_command(call: Call) -> None:
+def each_command(call: ProgramCall) -> None:
     for script in call.operands:
         call.run_script(script)
 
 
-def xargs(call: Call) -> str | None:
+def xargs(call: ProgramCall) -> str | None:
     own, command = call.options_before(0), call.from_operand(0) or ["echo"]
     items = (call.stdin or UNKNOWN).split()
     if ":::" in command:  # `parallel` takes its items after this.

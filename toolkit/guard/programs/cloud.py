@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.rules import listed
 
 
-def ssh(call: Call) -> None:
+def ssh(call: ProgramCall) -> None:
     script = " ".join(call.from_operand(1)) or call.stdin
     if script and call.operands:
         call.run_script(script, "remote")
 
 
-def file_transfer(call: Call) -> None:
+def file_transfer(call: ProgramCall) -> None:
     words = set(" ".join([*call.arguments, call.stdin or ""]).split())
     if words & {"put", "mput", "rm", "rmdir", "rename", "mkdir", "-R"}:
         call.flag("deploy")
 
 
-def aws(call: Call) -> None:
+def aws(call: ProgramCall) -> None:
     if len(call.operands) < 2 or call.operands[-1] == "help":
         return
     service, operation, *rest = call.operands
@@ -32,7 +32,7 @@ def aws(call: Call) -> None:
         call.flag("db-write" if is_data else "deploy", "changes a cloud account")
 
 
-def by_verb(call: Call) -> None:
+def by_verb(call: ProgramCall) -> None:
     """`gcloud`, `az` and the like name groups and then a verb, so the first verb decides."""
     if not call.operands or listed("cloud-local-group", call.operands[0]):
         return
@@ -46,7 +46,7 @@ def by_verb(call: Call) -> None:
             return
 
 
-def bucket_copy(call: Call) -> None:
+def bucket_copy(call: ProgramCall) -> None:
     """`gsutil`, `rclone` and the like: a copy changes its last operand."""
     if {"cp", "copy", "copyto", "sync", "rsync", "mirror", "put"} & set(call.operands[:2]):
         if ":" in call.operands[-1]:
@@ -57,7 +57,7 @@ def bucket_copy(call: Call) -> None:
         by_verb(call)
 
 
-def docker_host(call: Call) -> None:
+def docker_host(call: ProgramCall) -> None:
     """With a remote daemon, containers are no longer local ones."""
     variables = call.scope.variables
     own = call.options_before(0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import MARK, UNKNOWN, placeholders
 from toolkit.guard.rules import listed
 
@@ -38,7 +38,7 @@ def names_live_data(text: str) -> bool:
     return any(listed("live-stage", word) for word in _words(text))
 
 
-def _is_remote(call: Call) -> bool:
+def _is_remote(call: ProgramCall) -> bool:
     if call.scope.machine == "remote" or listed("always-remote", call.name):
         return True
     queries = set(call.values(*_QUERY_OPTIONS, *_FILE_OPTIONS))
@@ -71,13 +71,13 @@ def _sounds_local(variable: str) -> bool:
     return bool(_words(variable) & {"test", "local"})
 
 
-def modifies(call: Call) -> None:
+def modifies(call: ProgramCall) -> None:
     """For a command that always writes, such as `dropdb`."""
     if _is_remote(call):
         call.flag("db-write")
 
 
-def sql_client(call: Call) -> None:
+def sql_client(call: ProgramCall) -> None:
     queries = call.values(*_QUERY_OPTIONS)
     if call.name in ("bq", "turso"):
         queries += call.operands[-1:]
@@ -87,7 +87,7 @@ def sql_client(call: Call) -> None:
         modifies(call)
 
 
-def remote_sql(call: Call) -> None:
+def remote_sql(call: ProgramCall) -> None:
     if call.has("--remote") and call.has("--command", "--file"):
         sql_client(call)
 
@@ -116,14 +116,14 @@ def _statement_writes(verb: str, words: set[str]) -> bool:
     return not listed("sql-read", verb) or (verb == "set" and "global" in words)
 
 
-def mongo_client(call: Call) -> None:
+def mongo_client(call: ProgramCall) -> None:
     script = " ".join(call.values("--eval")) or call.stdin or ""
     from_file = call.has("-f", "--file") or any(each.endswith(".js") for each in call.operands)
     if from_file or script == UNKNOWN or re.search(_MONGO_WRITE, script):
         modifies(call)
 
 
-def redis_client(call: Call) -> None:
+def redis_client(call: ProgramCall) -> None:
     lines = [call.operands] if call.operands else map(str.split, (call.stdin or "").splitlines())
     reads = (
         listed("redis-read", words[0].lower()) or listed("redis-read", ":".join(words[:2]).lower())
@@ -134,14 +134,14 @@ def redis_client(call: Call) -> None:
         modifies(call)
 
 
-def sqlite(call: Call) -> None:
+def sqlite(call: ProgramCall) -> None:
     if call.operands and not call.has("-readonly", "--readonly"):
         statements = [each for each in call.operands[1:] or [call.stdin or ""] if each[:1] != "."]
         if any(map(sql_writes, statements)):
             call.write(call.operands[0])
 
 
-def _target(call: Call) -> str:
+def _target(call: ProgramCall) -> str:
     """All that the call says about which database it means."""
     settings = [
         f"host://{value}" if name.endswith("HOST") else value
@@ -157,12 +157,12 @@ def _target(call: Call) -> str:
     return " ".join([*settings, *hosts, call.name, *arguments, call.scope.wrappers])
 
 
-def migrates(call: Call) -> None:
+def migrates(call: ProgramCall) -> None:
     if call.scope.machine == "remote" or names_live_data(_target(call)):
         call.flag("db-write", "migrates a remote or production database")
 
 
-def resets(call: Call) -> None:
+def resets(call: ProgramCall) -> None:
     target = _target(call)
     local = _words(target) & {"test", "testing", "sqlite", "localhost", "local", "file"}
     if names_live_data(target) or not (local or "127.0.0.1" in target):

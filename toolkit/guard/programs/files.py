@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import UNKNOWN
 from toolkit.guard.programs.secrets import prints_text
 from toolkit.guard.rules import listed
 
 
-def concatenate(call: Call) -> str | None:
+def concatenate(call: ProgramCall) -> str | None:
     """Also for filters such as `sort`, whose output is their input as far as the rules care."""
     for path in call.operands:
         call.read(path, printed=True)
@@ -22,7 +22,7 @@ def concatenate(call: Call) -> str | None:
     )
 
 
-def tee(call: Call) -> str | None:
+def tee(call: ProgramCall) -> str | None:
     inspection = call.inspection
     for path in call.operands:
         call.write(path)
@@ -34,7 +34,7 @@ def tee(call: Call) -> str | None:
     return call.stdin
 
 
-def remove(call: Call) -> None:
+def remove(call: ProgramCall) -> None:
     recursive = call.has("-r", "-R", "--recursive") or call.name not in ("rm", "unlink", "shred")
     names = [posixpath.basename(path.rstrip("/")) for path in call.operands]
     has_obj = "obj" in names  # Beside `obj`, `bin` is .NET's output; elsewhere it holds scripts.
@@ -43,7 +43,7 @@ def remove(call: Call) -> None:
         call.delete(path, recursive=recursive and call.name != "rmdir" and not is_output)
 
 
-def copy(call: Call) -> None:
+def copy(call: ProgramCall) -> None:
     """`cp`, `mv`, `install` and `ln`."""
     if call.name == "install" and call.has("-d"):
         for folder in call.operands:
@@ -55,7 +55,7 @@ def copy(call: Call) -> None:
     _transfer(call, sources, target)
 
 
-def _transfer(call: Call, sources: list[str], target: str) -> None:
+def _transfer(call: ProgramCall, sources: list[str], target: str) -> None:
     for source in sources:
         renames_secret = call.name == "mv" and listed("secret-name", posixpath.basename(target))
         if call.name != "ln" and not renames_secret:
@@ -69,7 +69,7 @@ def _transfer(call: Call, sources: list[str], target: str) -> None:
     call.write(target)
 
 
-def synchronise(call: Call) -> None:
+def synchronise(call: ProgramCall) -> None:
     """`rsync` and `scp`."""
     if len(call.operands) < 2 or call.has("-n", "--list-only"):
         return
@@ -82,7 +82,7 @@ def synchronise(call: Call) -> None:
         call.delete(target, recursive=True)
 
 
-def change_mode(call: Call) -> None:
+def change_mode(call: ProgramCall) -> None:
     mode_is_an_option = call.has("-x", "-w", "-r", "--reference") and call.name == "chmod"
     for path in call.operands if mode_is_an_option else call.operands[1:]:
         if path.rstrip("/").endswith(".claude"):
@@ -91,21 +91,21 @@ def change_mode(call: Call) -> None:
             call.write(path)
 
 
-def rewrite(call: Call) -> None:
+def rewrite(call: ProgramCall) -> None:
     """Compressors and converters, which replace their operands."""
     if not call.has("-c", "--stdout", "-l", "--list", "-t", "--test"):
         for path in call.values("-o") or call.operands:
             call.write(path)
 
 
-def fix(call: Call) -> None:
+def fix(call: ProgramCall) -> None:
     """Formatters and linters that change files only when told to."""
     if call.has("--write", "--fix", "--in-place", "--autocorrect", "-w", "-a", "-A", "-i"):
         for path in call.operands:
             call.write(path)
 
 
-def reformat(call: Call) -> None:
+def reformat(call: ProgramCall) -> None:
     """Formatters that change files unless told not to."""
     only_lints = call.name == "ruff" and call.operands[:1] != ["format"] and not call.has("--fix")
     if not only_lints and not call.has("--check", "--check-only", "--diff"):
@@ -113,7 +113,7 @@ def reformat(call: Call) -> None:
             call.write(path)
 
 
-def disk_dump(call: Call) -> None:
+def disk_dump(call: ProgramCall) -> None:
     for operand in call.operands:
         key, _, path = operand.partition("=")
         if key == "if":
@@ -122,7 +122,7 @@ def disk_dump(call: Call) -> None:
             call.write(path)
 
 
-def tar(call: Call) -> None:
+def tar(call: ProgramCall) -> None:
     if call.arguments and not call.arguments[0].startswith("-"):  # As in `tar xzf FILE`.
         call.run([call.name, f"-{call.arguments[0]}", *call.arguments[1:]])
     elif call.has("--extract", "-x") and not call.has("-O"):

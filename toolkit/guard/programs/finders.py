@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _EXECUTORS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
-def find(call: Call) -> str:
+def find(call: ProgramCall) -> str:
     arguments = [each for each in call.arguments if each not in ("-L", "-H", "-P", "-E")]
     roots = list(takewhile(lambda each: each[:1] not in "-(!", arguments))
     tests, commands = _split_commands(arguments[len(roots) :])
@@ -24,7 +24,7 @@ def find(call: Call) -> str:
     return "\n".join(found)
 
 
-def _under(call: Call, roots: list[str], names: list[str]) -> list[str]:
+def _under(call: ProgramCall, roots: list[str], names: list[str]) -> list[str]:
     """Each name in each root, counted against the limit before the product is made."""
     call.inspection.characters.add(
         len(roots) * len("".join(names)) + len(names) * len("".join(roots))
@@ -62,9 +62,9 @@ def _sought(tests: list[str]) -> list[str]:
     return [f"**/{name}" for name in names] or ["**"]
 
 
-def fd(call: Call) -> str:
+def fd(call: ProgramCall) -> str:
     own_argv = list(takewhile(lambda each: each not in ("-x", "-X", "--exec"), call.argv))
-    own = Call(own_argv, call.scope, call.inspection)
+    own = ProgramCall(own_argv, call.scope, call.inspection)
     pattern, *roots = own.operands or ["*"]
     names = [f"*.{each}" for each in own.values("-e", "--extension")] or [pattern.strip("^$")]
     found = _under(call, roots, [f"**/{name}" for name in names])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.places import is_within
 from toolkit.guard.rules import listed
 
@@ -12,14 +12,14 @@ _SHOWS_CONTENT = ("show", "diff", "blame", "cat-file", "grep")
 _NAMES_ONLY = ("--stat", "--name-only", "--name-status", "--quiet", "-l", "-e", "--numstat")
 
 
-def git(call: Call) -> str | None:
+def git(call: ProgramCall) -> str | None:
     if not call.operands:
         return None
     scope = call.scope.child()
     for folder in call.options_before(0).values("-C"):
         scope.change_directory(folder)
     verb = call.operands[0]
-    inner = Call(["git", *call.from_operand(0)], scope, call.inspection)
+    inner = ProgramCall(["git", *call.from_operand(0)], scope, call.inspection)
     inner.line = call.line  # A denial quotes the command as it was typed.
     operands = inner.operands[1:]
     if verb == "rev-parse" and call.has("--show-toplevel"):
@@ -36,7 +36,7 @@ def git(call: Call) -> str | None:
     return None
 
 
-def _touch_paths(call: Call, verb: str, operands: list[str]) -> None:
+def _touch_paths(call: ProgramCall, verb: str, operands: list[str]) -> None:
     if (verb in _SHOWS_CONTENT and not call.has(*_NAMES_ONLY)) or call.has("-p", "--patch"):
         for operand in operands[1:] if verb == "grep" else operands:
             if not operand.startswith((":!", ":^", ":(")):
@@ -58,7 +58,7 @@ def _touch_paths(call: Call, verb: str, operands: list[str]) -> None:
             call.write(path)
 
 
-def _run_nested(call: Call, verb: str, operands: list[str]) -> None:
+def _run_nested(call: ProgramCall, verb: str, operands: list[str]) -> None:
     if verb == "submodule" and operands[:1] == ["foreach"]:
         call.run_script(" ".join(call.from_operand(2)))
     elif verb == "bisect" and operands[:1] == ["run"]:
@@ -69,7 +69,7 @@ def _run_nested(call: Call, verb: str, operands: list[str]) -> None:
             call.run_script(script)
 
 
-def _names_paths(call: Call, operands: list[str]) -> bool:
+def _names_paths(call: ProgramCall, operands: list[str]) -> bool:
     """`git checkout X` takes a branch or a path, with nothing to mark which."""
     if call.has("--ours", "--theirs", "-p", "--patch") or "--" in call.arguments[:-1]:
         return True
@@ -80,7 +80,7 @@ def _names_paths(call: Call, operands: list[str]) -> bool:
     return listed("path-not-branch", operands[0]) or posixpath.isfile(call.path(operands[0]))
 
 
-def _configure(call: Call, operands: list[str]) -> None:
+def _configure(call: ProgramCall, operands: list[str]) -> None:
     reads = call.has("--get", "--get-all", "--get-regexp", "--list", "-l")
     reads = reads or operands[:1] in (["get"], ["list"])
     if reads or (len(operands) < 2 and not call.has("--unset", "--unset-all", "--remove-section")):

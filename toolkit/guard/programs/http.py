@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.rules import listed
 
 _READING = ("GET", "HEAD", "OPTIONS")
@@ -12,7 +12,7 @@ WRITING = ("POST", "PUT", "PATCH", "DELETE")
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json")
 
 
-def curl(call: Call) -> None:
+def curl(call: ProgramCall) -> None:
     data, uploads = call.values(*_CURL_DATA, "-F", "--form"), call.values("-T", "--upload-file")
     for path in uploads + [each.rpartition("@")[2] for each in data if "@" in each]:
         call.read(path)
@@ -27,7 +27,7 @@ def curl(call: Call) -> None:
         judge_request(call, method, url, " ".join([*data, call.stdin or ""]))
 
 
-def wget(call: Call) -> None:
+def wget(call: ProgramCall) -> None:
     data = call.values("--post-data", "--post-file", "--body-data")
     if not call.has("-O", "--output-document", "-P", "--directory-prefix", "--spider"):
         call.write(".")
@@ -36,7 +36,7 @@ def wget(call: Call) -> None:
         judge_request(call, method, url, " ".join(data))
 
 
-def httpie(call: Call) -> None:
+def httpie(call: ProgramCall) -> None:
     operands = call.operands
     method = operands[0] if operands and operands[0].upper() in _READING + WRITING else ""
     url, *items = (operands[1:] if method else operands) or [""]
@@ -44,7 +44,7 @@ def httpie(call: Call) -> None:
     judge_request(call, method or ("POST" if sends else "GET"), url, " ".join(items))
 
 
-def github_api(call: Call) -> None:
+def github_api(call: ProgramCall) -> None:
     if call.operands[:1] == ["api"]:
         fields = call.values("-f", "-F", "--field", "--raw-field", "--input")
         method = _method(call, "-X", "--method", sends=fields)
@@ -52,12 +52,12 @@ def github_api(call: Call) -> None:
         judge_request(call, method, f"github/{''.join(call.operands[1:2])}", body)
 
 
-def _method(call: Call, *options: str, sends: object) -> str:
+def _method(call: ProgramCall, *options: str, sends: object) -> str:
     """The last that an option names, or else one that writes if the call sends anything."""
     return (call.values(*options) or ["POST" if sends else "GET"])[-1]
 
 
-def judge_request(call: Call, method: str, url: str, body: str) -> None:
+def judge_request(call: ProgramCall, method: str, url: str, body: str) -> None:
     host, _, path = url.lower().partition("?")[0].split("://")[-1].partition("/")
     host = host.rpartition("@")[2]
     # In a placeholder, such as that of $SLACK_WEBHOOK_URL, the words of the name are the labels.
@@ -81,7 +81,7 @@ def judge_request(call: Call, method: str, url: str, body: str) -> None:
         _judge_other_write(call, labels, path)
 
 
-def _judge_other_write(call: Call, labels: set[str], path: str) -> None:
+def _judge_other_write(call: ProgramCall, labels: set[str], path: str) -> None:
     steps = set(path.split("/"))
     if any(listed("search-engine-label", label) for label in labels):
         if not steps & {"_search", "_msearch", "_count", "_mget", "_analyze", "_sql"}:

@@ -51,8 +51,8 @@ class Code:
         self.strings.append(found[0].strip(quote))
         return f"§{len(self.strings) - 1}§"
 
-    def calls(self) -> Iterator[Invocation]:
-        return (Invocation(self.text, found) for found in re.finditer(_CALL, self.text))
+    def calls(self) -> Iterator[FunctionCall]:
+        return (FunctionCall(self.text, found) for found in re.finditer(_CALL, self.text))
 
     def literals(self, expression: str) -> list[str]:
         """The strings in an expression, through one level of variables."""
@@ -78,7 +78,7 @@ class Code:
         return self._home + path[1:] if path.startswith("~") else path
 
 
-class Invocation:
+class FunctionCall:
     """A call of a function. Most are of no interest, so its parts are found only on request."""
 
     def __init__(self, text: str, found: re.Match[str]) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from toolkit.guard.call import Call
-from toolkit.guard.programs import orders
+from toolkit.guard.call import ProgramCall
+from toolkit.guard.programs import automata_commands
 from toolkit.guard.programs.databases import sql_writes
 from toolkit.guard.programs.http import judge_request
 from toolkit.guard.rules import listed
@@ -30,7 +30,7 @@ def _category_of(subjects: list[str]) -> str:
     return ""
 
 
-def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
+def judge_tool(call: ProgramCall, arguments: Mapping[str, object]) -> None:
     server, _, tool = call.argv[0].removeprefix("mcp__").partition("__")
     # In `pull_request_read`, "request" is no verb.
     words = _words(re.sub("(?i)(pull|merge|deploy)_?request", "proposal", tool))
@@ -41,7 +41,7 @@ def judge_tool(call: Call, arguments: Mapping[str, object]) -> None:
     category = _category_of(subjects)
     if "automata" in subjects:
         if words[-1:] != ["status"]:
-            orders.tool(call, tool, arguments)
+            automata_commands.tool(call, tool, arguments)
     elif category:
         statements = [texts[key] for key in ("sql", "query", "statement") if key in texts]
         if category == "db-write" and statements and verb not in ("search", "find", "list"):
@@ -63,7 +63,9 @@ def _git_options(arguments: Mapping[str, object]) -> list[str]:
     return [*options, "--force"] if arguments.get("force") else options
 
 
-def _judge_arguments(call: Call, verb: str, words: list[str], given: Mapping[str, object]) -> None:
+def _judge_arguments(
+    call: ProgramCall, verb: str, words: list[str], given: Mapping[str, object]
+) -> None:
     if isinstance(command := given.get("command"), str) and listed("mcp-shell", verb):
         call.run_script(command)
     if isinstance(url := given.get("url"), str) and isinstance(method := given.get("method"), str):
@@ -77,7 +79,7 @@ def _judge_arguments(call: Call, verb: str, words: list[str], given: Mapping[str
                 _touch(call, verb, call.inspection.places.with_home(path), "directory" in words)
 
 
-def _touch(call: Call, verb: str, path: str, is_folder: bool) -> None:
+def _touch(call: ProgramCall, verb: str, path: str, is_folder: bool) -> None:
     if verb in ("delete", "remove"):
         call.delete(path, recursive=is_folder)
     elif verb in ("move", "rename"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import UNKNOWN, placeholder, placeholders
 from toolkit.guard.rules import listed
 
@@ -18,17 +18,17 @@ def _selects_ours(patterns: list[str]) -> bool:
     return any(listed("own-process", each) for each in bare)
 
 
-def _searched_for_ours(call: Call) -> bool:
+def _searched_for_ours(call: ProgramCall) -> bool:
     """As in `ps aux | grep automata | awk '{print $2}' | xargs kill`."""
     lines = (finding.command.split() for finding in call.inspection.findings)
     return _selects_ours([words[-1] for words in lines if words[:1] == ["grep"]])
 
 
-def look_up(call: Call) -> str | None:
+def look_up(call: ProgramCall) -> str | None:
     return _OURS if _selects_ours(call.operands) else None
 
 
-def kill(call: Call) -> None:
+def kill(call: ProgramCall) -> None:
     if call.has("-0", "-l") and len(call.arguments) < 3:
         return
     if call.name == "kill":
@@ -41,7 +41,7 @@ def kill(call: Call) -> None:
         call.flag("self-protection", "would end Automata's own processes")
 
 
-def connect(call: Call) -> None:
+def connect(call: ProgramCall) -> None:
     """A client whose arguments name Automata's socket, or the variable with its address."""
     places = call.inspection.places
     for argument in call.arguments:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import UNKNOWN, is_secret_name, placeholder
 from toolkit.guard.inspection import ENVIRONMENT
 from toolkit.guard.programs.databases import names_live_data, sql_writes
@@ -41,7 +41,7 @@ _HIDES_VALUES = r"\b(?:bool|len|in|if|is|Boolean|keys|sorted|list|length|env=)\b
 _BARE_VARIABLE = r"(?:^|[,{+]) ?(\w+) ?(?=$|[,}+]|\[:)"
 
 
-def interpreter(call: Call) -> None:
+def interpreter(call: ProgramCall) -> None:
     own, script = call.options_before(0), call.from_operand(0)
     options = _CODE_OPTIONS.get(call.name, _USUAL_CODE_OPTIONS)
     if call.name == "python" and (modules := own.values("-m")):
@@ -63,14 +63,14 @@ def interpreter(call: Call) -> None:
         call.run(script)
 
 
-def _touch_line_by_line(call: Call, own: Call) -> None:
+def _touch_line_by_line(call: ProgramCall, own: ProgramCall) -> None:
     if call.name in ("perl", "ruby"):
         touch = call.write if own.has("-i") else call.read
         for path in call.operands:
             touch(path)
 
 
-def _judge_code(call: Call, source: str) -> None:
+def _judge_code(call: ProgramCall, source: str) -> None:
     if len(source) > INLINE_SCRIPT_CHARACTERS_MAX:
         limit = f"{INLINE_SCRIPT_CHARACTERS_MAX:,}"
         raise UnreadableError(f"an inline script is over {limit} characters long")
@@ -85,7 +85,7 @@ def _is_of_kind(name: str, *kinds: str) -> bool:
 class _Script:
     """Records, on the interpreter's call, what the functions that the code calls would do."""
 
-    def __init__(self, call: Call, code: Code) -> None:
+    def __init__(self, call: ProgramCall, code: Code) -> None:
         self.call, self.code = call, code
 
     def judge(self) -> None:

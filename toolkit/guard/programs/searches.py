@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import UNKNOWN
 from toolkit.guard.programs.secrets import shows_no_values
 from toolkit.guard.rules import listed
@@ -11,7 +11,7 @@ _GREPS = ("grep", "egrep", "fgrep", "zgrep")
 _FILE_FILTERS = ("--include", "-g", "--glob")
 
 
-def search(call: Call) -> str | None:
+def search(call: ProgramCall) -> str | None:
     paths = _files(call)
     if _edits_in_place(call):
         for path in paths:
@@ -23,7 +23,7 @@ def search(call: Call) -> str | None:
     return _lines_found(call) if call.name in _GREPS and not paths else None
 
 
-def _files(call: Call) -> list[str]:
+def _files(call: ProgramCall) -> list[str]:
     """The operands that follow the pattern or script, unless an option gave that."""
     operands = [operand for operand in call.operands if operand]  # BSD sed takes `-i ''`.
     if call.name == "sd":  # It takes a replacement too.
@@ -38,13 +38,13 @@ def _files(call: Call) -> list[str]:
     return operands[1:]
 
 
-def _edits_in_place(call: Call) -> bool:
+def _edits_in_place(call: ProgramCall) -> bool:
     if call.name in ("sed", "gsed", "yq"):
         return call.has("-i", "--in-place", "--inplace")
     return call.name == "sd" or "inplace" in call.values("-i")  # The latter is gawk's.
 
 
-def _lines_found(call: Call) -> str | None:
+def _lines_found(call: ProgramCall) -> str | None:
     """In `ls -a | grep .env | xargs cat`, the pattern tells what the unknown lines are."""
     sought = "".join(call.operands).replace("\\", "").strip("^$")
     picks_secrets = listed("secret-name", sought) and not call.has("-v")

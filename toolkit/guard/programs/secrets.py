@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.expansion import is_secret_name, placeholder, placeholders
 from toolkit.guard.inspection import ENVIRONMENT, PRINTED_KINDS, VARIABLE
 from toolkit.guard.rules import listed
@@ -12,7 +12,7 @@ from toolkit.guard.rules import listed
 _SEARCHES = ("grep", "egrep", "fgrep", "rg")
 
 
-def environment(call: Call) -> str | None:
+def environment(call: ProgramCall) -> str | None:
     if call.name == "printenv" and call.operands:
         known = call.scope.variables
         text = "\n".join(known.get(name, placeholder(name)) for name in call.operands)
@@ -23,7 +23,7 @@ def environment(call: Call) -> str | None:
     return None
 
 
-def hidden_by(call: Call) -> tuple[str, ...]:
+def hidden_by(call: ProgramCall) -> tuple[str, ...]:
     """The kinds of secret in the call's input that do not reach its output."""
     if shows_no_values(call):
         return PRINTED_KINDS
@@ -34,7 +34,7 @@ def hidden_by(call: Call) -> tuple[str, ...]:
     return () if listed("filter", call.name) else (VARIABLE,)
 
 
-def shows_no_values(call: Call) -> bool:
+def shows_no_values(call: ProgramCall) -> bool:
     """Counts, checksums, is-set tests, and the names to the left of `=`."""
     script = " ".join([*call.operands[:1], *call.values("-e")])
     if call.name in _SEARCHES:
@@ -55,23 +55,23 @@ def _matches_only_names(pattern: str) -> bool:
     return pattern.startswith("^") and "." not in pattern and not after_class.strip("+*=$")
 
 
-def cut(call: Call) -> None:
+def cut(call: ProgramCall) -> None:
     if not shows_no_values(call):
         for path in call.operands:
             call.read(path, printed=True)
 
 
-def private_key(call: Call) -> None:
+def private_key(call: ProgramCall) -> None:
     shows_key = call.has("-text") or not call.has("-pubout", "-noout")
     if shows_key and call.operands[:1] in (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"]):
         for path in call.values("-in"):
             call.read(path)
 
 
-def prints_text(call: Call, text: str) -> None:
+def prints_text(call: ProgramCall, text: str) -> None:
     for name in filter(is_secret_name, placeholders(text)):
         call.flag("secret-read", f"prints ${name}", printed=VARIABLE)
 
 
-def prints_environment(call: Call) -> None:
+def prints_environment(call: ProgramCall) -> None:
     call.flag("secret-read", "prints the whole environment", printed=ENVIRONMENT)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 from toolkit.guard.rules import listed
 
 _DATABASE_VERBS = {"push", "reset", "drop", "rollback", "restore", "upgrade", "deploy"}
 
 
-def judge_task(call: Call, task: str) -> None:
+def judge_task(call: ProgramCall, task: str) -> None:
     folder, _, name = task.rpartition("/")
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
     # `deploy-test` deploys to a test stage; `test-deploy` and `deploy.test.js` test a deployment.
@@ -32,7 +32,7 @@ def judge_task(call: Call, task: str) -> None:
         call.flag("publish", f"runs {name}, which by its name publishes")
 
 
-def package_script(call: Call) -> None:
+def package_script(call: ProgramCall) -> None:
     """`pnpm X` and `yarn X` run the package's script X, or else the installed program X."""
     if call.operands and not listed("package-manager-verb", call.operands[0]):
         call.run(call.from_operand(0))

@@ -5,7 +5,7 @@
 
 import re
 
-from toolkit.integrity.claims.checks import CHECKS_ARE_MADE
+from toolkit.integrity.claims.expectations import ASSERTIONS_RUN
 from toolkit.integrity.claims.fluent import fluent_claim
 from toolkit.integrity.claims.logic import negate
 from toolkit.integrity.claims.matchers import (
@@ -17,7 +17,7 @@ from toolkit.integrity.claims.matchers import (
     matcher_word,
     near,
 )
-from toolkit.integrity.claims.simplifying import relate, simplify
+from toolkit.integrity.claims.normal_form import relate, simplify
 from toolkit.integrity.languages.language import Dialect
 from toolkit.integrity.terms import (
     FALSE,
@@ -61,7 +61,7 @@ def claim_of(callee: str, call: Term, dialect: Dialect) -> Term | None:
     if (claim := fluent_claim(call, dialect)) is not None:
         return claim
     if callee in ("expect.assertions", "expect.hasAssertions"):
-        return CHECKS_ARE_MADE
+        return ASSERTIONS_RUN
     owner, _, method = callee.rpartition(".")
     given, libraries = positional(call), dialect.libraries
     if callee == "done" and len(given) == 1 and "done callback" in libraries:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from toolkit.integrity.claims.exceptions import is_subtype, raises_more_exactly, says_more
 from toolkit.integrity.claims.logic import is_literal, truth
+from toolkit.integrity.claims.normal_form import call_count, relate
 from toolkit.integrity.claims.outcome import holds
-from toolkit.integrity.claims.simplifying import call_count, relate
 from toolkit.integrity.terms import (
     FALSE,
     NULL,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from toolkit.integrity.claims.logic import negate
-from toolkit.integrity.claims.simplifying import call_count, relate
+from toolkit.integrity.claims.normal_form import call_count, relate
 from toolkit.integrity.languages.language import Dialect
 from toolkit.integrity.terms import (
     FALSE,

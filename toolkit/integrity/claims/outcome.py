@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from toolkit.integrity.claims.simplifying import simplify
+from toolkit.integrity.claims.normal_form import simplify
 from toolkit.integrity.terms import Term, Volatile, keywords, last_name, magnitude, rewrite
 
 _CONSTANTS = {"true": True, "false": False, "null": None}

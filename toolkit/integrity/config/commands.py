@@ -8,7 +8,7 @@ from itertools import pairwise
 from posixpath import basename
 from typing import NamedTuple
 
-from toolkit.integrity.config.flags import FLOOR, Invocation, read_arguments
+from toolkit.integrity.config.flags import FLOOR, RunnerCall, read_arguments
 from toolkit.shell.runners import ALIASES, LANGUAGE_OF_RUNNER, TEST_SCRIPT
 from toolkit.shell.splitter import split_commands
 
@@ -33,7 +33,7 @@ class _Command(NamedTuple):
 @lru_cache(maxsize=1024)  # Many targets of a Makefile lead to the same lines.
 def invocations(
     script: str, *, stops_on_error: bool, limits: tuple[str, ...] = ()
-) -> list[Invocation]:
+) -> list[RunnerCall]:
     """The test runs in a shell script. A run whose exit code is lost has that as a limit."""
     commands = _commands(script.replace("\r\n", "\n"))
     found, conditions = [], list(limits)
@@ -93,7 +93,7 @@ def _commands(script: str, depth: int = 0) -> list[_Command]:
     return found
 
 
-def _invocation(words: list[str]) -> Invocation | None:
+def _invocation(words: list[str]) -> RunnerCall | None:
     for position, word in enumerate(words[:WORDS_BEFORE_RUNNER]):
         program = ALIASES.get(name := basename(word).lstrip("@"), name)
         rest = [each for each in words[position + 1 :] if not each.startswith("+")]

@@ -9,7 +9,7 @@ from posixpath import basename
 from xml.etree import ElementTree
 
 from toolkit.integrity.languages.catalog import describe
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.terms import SCALARS, Term
 
 Setting = tuple[str, ...]
@@ -17,7 +17,7 @@ VALUES = 100_000
 _GRADLE_DEPTH = 20
 
 
-class InvalidError(UnreadableError):
+class InvalidError(FileLimitError):
     """A file does not follow its format."""
 
 
@@ -59,7 +59,7 @@ def flatten(document: object) -> dict[Setting, list[str]]:
             waiting += [(where, each) for each in reversed(value)]
         elif where:
             settings[where].append(str(value))
-    raise UnreadableError(f"it holds more than {VALUES:,} values")
+    raise FileLimitError(f"it holds more than {VALUES:,} values")
 
 
 def _ini(text: str) -> object:

@@ -57,7 +57,7 @@ FLOOR = re.compile(
 
 
 @dataclass(frozen=True)
-class Invocation:
+class RunnerCall:
     """One run of a test runner."""
 
     runner: str
@@ -68,7 +68,7 @@ class Invocation:
     floors: tuple[tuple[str, float], ...] = ()  # Coverage thresholds.
     goal: str = field(default="", compare=False)  # The target or script of a task runner.
 
-    def covers(self, old: "Invocation") -> bool:
+    def covers(self, old: "RunnerCall") -> bool:
         floors = dict(self.floors)
         languages = {LANGUAGE_OF_RUNNER.get(run.runner) for run in (self, old)} - {None}
         return (
@@ -82,7 +82,7 @@ class Invocation:
         )
 
 
-def read_arguments(runner: str, words: Sequence[str], code: str = "") -> Invocation:
+def read_arguments(runner: str, words: Sequence[str], code: str = "") -> RunnerCall:
     targets, limits, reach, floors = set(), set(), set(), {}
     for flag, value in _options(runner, words):
         if not flag or (runner, flag) == ("unittest", "-s"):
@@ -93,7 +93,7 @@ def read_arguments(runner: str, words: Sequence[str], code: str = "") -> Invocat
             limits.add(f"{flag} {value}".strip())
         elif flag in _BROADENING:
             reach.add(flag.replace("--all", "--workspace"))
-    return Invocation(
+    return RunnerCall(
         runner, code, frozenset(targets), frozenset(limits), frozenset(reach), tuple(floors.items())
     )
 

@@ -6,7 +6,7 @@ from posixpath import basename
 
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import describe, language_of
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.paths import is_test_path
 from toolkit.integrity.terms import Term
 from toolkit.integrity.weakening import Weakening
@@ -17,12 +17,12 @@ def new_overrides(before: Suite, after: Suite, changed: Sequence[str]) -> Iterat
     files = [path for path in changed if is_test_path(path) and language_of(path)]
     known: set[Term] = set()
     for path in files:
-        with suppress(UnreadableError):
+        with suppress(FileLimitError):
             known.update(code for code, _ in _overrides(before, path))
     for path in files:
         try:
             found = _overrides(after, path)
-        except UnreadableError as error:
+        except FileLimitError as error:
             if basename(path) == describe(path).folder_setup:
                 yield error.finding(path)
         else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from toolkit.integrity.config.commands import EXIT_CODE_IGNORED, invocations
-from toolkit.integrity.config.flags import Invocation
+from toolkit.integrity.config.flags import RunnerCall
 
 _DEPTH = 8
 _COMMANDS = ("run", "script", "command")
@@ -16,7 +16,7 @@ _BY_HAND = ("workflow_dispatch", ["workflow_dispatch"], {"workflow_dispatch": No
 
 def pipeline_runs(
     node: object, limits: tuple[str, ...] = (), depth: int = 0
-) -> Iterator[Invocation]:
+) -> Iterator[RunnerCall]:
     if isinstance(node, str):
         script = re.sub(r"\$\{\{[^{}]*\}\}", "", node)
         yield from invocations(script, stops_on_error=True, limits=limits)

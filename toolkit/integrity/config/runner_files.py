@@ -11,13 +11,13 @@ from typing import NamedTuple
 from toolkit.integrity import paths
 from toolkit.integrity.config import settings
 from toolkit.integrity.config.documents import InvalidError, flatten, load
-from toolkit.integrity.config.flags import Invocation
-from toolkit.integrity.config.narrowing import narrowings
+from toolkit.integrity.config.flags import RunnerCall
+from toolkit.integrity.config.script_changes import narrowings
 from toolkit.integrity.config.scripts import Scripts, scripts_in
 from toolkit.integrity.config.targets import globs_match
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import language_of
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.terms import quoted
 from toolkit.integrity.weakening import Weakening
 from toolkit.integrity.word_tables import by_word
@@ -60,7 +60,7 @@ def weaker_configuration(
         try:
             was = _read(before, path)
             old[path], new[path] = was, _read(after, path)
-        except UnreadableError as error:
+        except FileLimitError as error:
             # Nothing is lost with a file that held nothing, or that its own tools could not read.
             held_something = any(was) if was else not isinstance(error, InvalidError)
             if held_something:
@@ -79,14 +79,14 @@ def weaker_configuration(
         yield from (Weakening(path, "", each) for each in narrowings(old[path].scripts, scripts))
 
 
-def _delegated(run: Invocation, known: Collection[Invocation], suite: Suite) -> list[Invocation]:
+def _delegated(run: RunnerCall, known: Collection[RunnerCall], suite: Suite) -> list[RunnerCall]:
     """A step that has become `make test` or `npm test` stands for what that runs."""
     if run in known or not run.goal or run.runner not in _TASKS:
         return [run]
     source, kind = _TASKS[run.runner]
     try:
         inner = _read(suite, source).scripts.get(f"{kind} {run.goal}", [])
-    except UnreadableError:
+    except FileLimitError:
         inner = []
     return [replace(each, limits=each.limits | run.limits) for each in inner] or [run]
 
@@ -124,11 +124,11 @@ def _unmeasured(before: Suite, after: Suite, files: Sequence[str]) -> Iterator[W
 def _has_threshold(suite: Suite, path: str) -> bool:
     try:
         return settings.sets_a_threshold(_read(suite, path).settings)
-    except UnreadableError:
+    except FileLimitError:
         return False
 
 
-def _all(scripts: Scripts) -> list[Invocation]:
+def _all(scripts: Scripts) -> list[RunnerCall]:
     return [run for runs in scripts.values() for run in runs]
 
 
@@ -164,7 +164,7 @@ def _searched(suite: Suite, key: str) -> dict[str, list[str]]:
     found = defaultdict(list)
     for path in filter(paths.is_configuration, suite.paths()):
         if key in suite.text(path):
-            with suppress(UnreadableError):
+            with suppress(FileLimitError):
                 for value in _read(suite, path).settings.get(settings.Topic("", key), ()):
                     found[join(dirname(path), "")].append(value)
     return found
@@ -173,5 +173,5 @@ def _searched(suite: Suite, key: str) -> dict[str, list[str]]:
 def _titles(suite: Suite, path: str) -> set[str]:
     try:
         return {test.name for test in suite.tests(path) if test.name}
-    except UnreadableError:
+    except FileLimitError:
         return set()

@@ -8,13 +8,13 @@ from typing import Any
 
 from toolkit.integrity.config.commands import EXIT_CODE_IGNORED, invocations
 from toolkit.integrity.config.documents import Setting, flatten, load
-from toolkit.integrity.config.flags import Invocation
+from toolkit.integrity.config.flags import RunnerCall
 from toolkit.integrity.config.pipelines import pipeline_runs
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.paths import is_pipeline, is_script
 from toolkit.shell.makefile import rules_in, variables_in
 
-Scripts = dict[str, list[Invocation]]
+Scripts = dict[str, list[RunnerCall]]
 
 _NESTING = 4
 FOLLOWED_CHARACTERS = 2_000_000
@@ -54,7 +54,7 @@ def _budget() -> Callable[[str], str]:
         nonlocal spent
         spent += len(text)
         if spent > FOLLOWED_CHARACTERS:
-            raise UnreadableError(f"its scripts expand to over {FOLLOWED_CHARACTERS:,} characters")
+            raise FileLimitError(f"its scripts expand to over {FOLLOWED_CHARACTERS:,} characters")
         return text
 
     return spend
@@ -114,7 +114,7 @@ def _makefile(text: str) -> Scripts:
     expanded = cache(lambda line: _substituted(line, variables, r"\$[({](\w+)[)}]"))
     spend = _budget()
 
-    def runs(goal: str) -> Iterator[Invocation]:
+    def runs(goal: str) -> Iterator[RunnerCall]:
         seen: set[str] = set()
         waiting: list[tuple[str, tuple[str, ...]]] = [(goal, ())]
         while waiting:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from toolkit.integrity.interpreter.state import State
+from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.terms import (
     FALSE,
     NOTHING,
@@ -26,7 +26,7 @@ class Modules:
     product: set[str] = field(default_factory=set)
 
 
-def bind_import(state: State, modules: Modules, statement: Term) -> None:
+def bind_import(state: FlowState, modules: Modules, statement: Term) -> None:
     if not statement.parts:
         return
     module, local = statement.text, statement[0].text
@@ -60,7 +60,7 @@ def exported(target: Term, value: Term) -> list[Term] | None:
     return [declaration(name(key), each) for key, each in entries.items() if each != name(key)]
 
 
-def with_captured(inner: Term, state: State) -> Term:
+def with_captured(inner: Term, state: FlowState) -> Term:
     """A function that leaves the one around it, and takes along the variables that it uses."""
     used = set(walk(inner.body)) - set(inner.parameters)
     captured = [
@@ -71,7 +71,7 @@ def with_captured(inner: Term, state: State) -> Term:
     return inner.having((inner[0], block([*captured, inner.body]), inner[2]))
 
 
-def note_store(state: State, target: Term, value: Term, statement: Term) -> None:
+def note_store(state: FlowState, target: Term, value: Term, statement: Term) -> None:
     """An assignment to a field or an item, which may replace a function or retire a test."""
     if target.text == "__test__" and value == FALSE:
         state.bind(target[0], NOTHING)

@@ -3,11 +3,11 @@
 import re
 
 from toolkit.integrity.claims.assertions import claim_of
-from toolkit.integrity.claims.checks import Guard, stubbed
+from toolkit.integrity.claims.expectations import Bypass, stubbed
 from toolkit.integrity.claims.matchers import expects_failure
-from toolkit.integrity.claims.simplifying import simplify
+from toolkit.integrity.claims.normal_form import simplify
 from toolkit.integrity.interpreter import marks
-from toolkit.integrity.interpreter.state import STEPS_KEPT, State
+from toolkit.integrity.interpreter.state import STEPS_KEPT, FlowState
 from toolkit.integrity.interpreter.tables import rows_of
 from toolkit.integrity.terms import (
     FALSE,
@@ -42,7 +42,7 @@ _CLEANUP = re.compile(
 )
 
 
-def callee_name(call: Term, state: State) -> str:
+def callee_name(call: Term, state: FlowState) -> str:
     """The callee as written, less any alias that its import gave it."""
     written = dotted(call)
     head, dot, rest = written.partition(".")
@@ -58,13 +58,13 @@ def callee_name(call: Term, state: State) -> str:
     return f"{bound.text}{dot}{rest}" if aliased else written
 
 
-def guards_on_callbacks(call: Term, method: str, *, waited_for: bool) -> list[Guard]:
-    """What keeps the checks in a call's callbacks from failing the test."""
+def callback_bypasses(call: Term, method: str, *, waited_for: bool) -> list[Bypass]:
+    """What keeps the expectations in a call's callbacks from failing the test."""
     caught = method == "catch" and not _rethrows(call[-1])
     if caught or method in _SWALLOWING or expects_failure(method):
-        return [Guard(op("swallowed"), f"its failure is swallowed by `{method}`")]
+        return [Bypass(op("swallowed"), f"its failure is swallowed by `{method}`")]
     if _DEFERRING.fullmatch(method) and not waited_for:
-        return [Guard(op("deferred"), f"runs after the test has ended, in `{method}`")]
+        return [Bypass(op("deferred"), f"runs after the test has ended, in `{method}`")]
     return []
 
 
@@ -72,7 +72,9 @@ def _rethrows(handler: Term) -> bool:
     return handler.kind != "func" or bool(re.search(r"\b(throw|done|fail|reject)\b", handler.code))
 
 
-def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awaited: bool) -> Term:
+def take_effect(
+    state: FlowState, callee: str, resolved: Term, written: Term, *, awaited: bool
+) -> Term:
     """Apply a call to the state, and give its value.
 
     That is a `failure` if the test cannot go on to pass, and `asserted` for any other assertion.
@@ -80,8 +82,8 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
     claim = claim_of(callee, resolved, state.dialect)
     if claim is not None:
         promised = re.search(r"\.(rejects|resolves)\b", callee) and not awaited
-        guards = [Guard(op("deferred"), "is no longer awaited")] if promised else []
-        with state.guarded(*guards):
+        bypasses = [Bypass(op("deferred"), "is no longer awaited")] if promised else []
+        with state.bypassable(*bypasses):
             state.demand(claim, written)
         return Term("failure") if claim == FALSE else Term("asserted", "", [resolved])
     if marks.SKIPPING_CALL.fullmatch(callee):
@@ -89,7 +91,7 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
         state.skip(written, *(positional(resolved)[:1] if conditional else ()))
         return NOTHING
     if callee == "recover":
-        state.enclosing("callback").exits.append(Guard(op("recover"), "panics are recovered"))
+        state.enclosing("callback").exits.append(Bypass(op("recover"), "panics are recovered"))
     _note_stubs(state, callee, resolved, written)
     result = _numbered(state, simplify(resolved))
     state.calls[result] += 1
@@ -102,7 +104,7 @@ def take_effect(state: State, callee: str, resolved: Term, written: Term, *, awa
     return result
 
 
-def _numbered(state: State, call: Term) -> Term:
+def _numbered(state: FlowState, call: Term) -> Term:
     """The second `items.next()` is another value than the first."""
     if call.kind != "call" or not _TAKING.fullmatch(last_name(call)):
         return call
@@ -112,7 +114,7 @@ def _numbered(state: State, call: Term) -> Term:
     return call.having([*call.parts, pair("after", number(earlier))]) if earlier else call
 
 
-def _note_stubs(state: State, callee: str, resolved: Term, written: Term) -> None:
+def _note_stubs(state: FlowState, callee: str, resolved: Term, written: Term) -> None:
     unaliased = resolved.having([name(callee), *resolved.arguments])
     if title := marks.stubbed_name(unaliased) or marks.stubbed_by_spy(resolved):
         state.stubs[title] = written
@@ -120,9 +122,9 @@ def _note_stubs(state: State, callee: str, resolved: Term, written: Term) -> Non
         state.stubs[f"module {resolved.arguments[0].text}"] = written
 
 
-def claims_to_return(state: State, written: Term, value: Term, *, in_test: bool) -> bool:
+def claims_to_return(state: FlowState, written: Term, value: Term, *, in_test: bool) -> bool:
     """A bare call of a function claims that it returns, and may set up what follows."""
-    if any(guard.condition.is_op("swallowed") for guard in state.guards):
+    if any(bypass.condition.is_op("swallowed") for bypass in state.bypasses):
         return False
     if _CHECKING.match(last_name(value)):
         return True
@@ -131,8 +133,8 @@ def claims_to_return(state: State, written: Term, value: Term, *, in_test: bool)
     return in_test and plain and not _INCIDENTAL.search(callee)
 
 
-def note_stubbed_step(state: State, written: Term, value: Term) -> None:
-    """Once a step calls a double, the checks after it see the double's work.
+def note_stubbed_step(state: FlowState, written: Term, value: Term) -> None:
+    """Once a step calls a double, the expectations after it see the double's work.
 
     The owner must match too: to stub `repo.save` does not replace `service.save`.
     """
@@ -143,7 +145,7 @@ def note_stubbed_step(state: State, written: Term, value: Term) -> None:
             state.enclosing("callback").exits.append(stubbed(title, by))
 
 
-def note_step(state: State, value: Term) -> None:
+def note_step(state: FlowState, value: Term) -> None:
     """Record a statement whose value is not used, unless it only prints or cleans up."""
     if value.kind == "asserted" or _OUTPUT.fullmatch(dotted(value)):
         return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from toolkit.integrity.claims.checks import DeclaredTest, Guard, uncollected
+from toolkit.integrity.claims.expectations import Bypass, DeclaredTest, uncollected
 from toolkit.integrity.interpreter import marks
 from toolkit.integrity.interpreter.bindings import Modules
 from toolkit.integrity.interpreter.calls import callee_name
@@ -20,11 +20,11 @@ from toolkit.integrity.interpreter.declarations import (
 from toolkit.integrity.interpreter.execution import Executor
 from toolkit.integrity.interpreter.failures import expecting_failure
 from toolkit.integrity.interpreter.registration import (
-    Registration,
+    TestRegistration,
     registers_hook,
     registration,
 )
-from toolkit.integrity.interpreter.state import State
+from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.interpreter.tables import Row, each_row, marked_tables
 from toolkit.integrity.terms import (
     NOTHING,
@@ -46,7 +46,7 @@ _PARKED = re.compile(r"(^|/)([._]*(disabled|skip(ped)?|ignored?|archived?|old|at
 
 
 @dataclass(frozen=True)
-class Scope:
+class SuiteScope:
     """What the tests in a file, class or `describe` share."""
 
     titles: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ class _Pending(NamedTuple):
 class Discovery(Executor):
     """Runs one scope: a file, a class, a `describe` or a test. Each inner scope gets its own."""
 
-    def __init__(self, path: str, state: State, modules: Modules, scope: Scope) -> None:
+    def __init__(self, path: str, state: FlowState, modules: Modules, scope: SuiteScope) -> None:
         super().__init__(state, modules)
         self.path = path
         self.language = state.language
@@ -80,12 +80,16 @@ class Discovery(Executor):
         self.run(body)
         self._find_declared(members_of(body))
         tests = []
-        if self.state.checks and not self.language.typed:  # A script that asserts as it goes.
-            outside = {Guard(op("outside"), "no longer runs as a test", whole_test=True)}
-            checks = [replace(each, guards=each.guards | outside) for each in self.state.checks]
+        if self.state.expectations and not self.language.typed:  # A script that asserts as it goes.
+            outside = {Bypass(op("outside"), "no longer runs as a test", whole_test=True)}
+            expectations = [
+                replace(each, bypasses=each.bypasses | outside) for each in self.state.expectations
+            ]
             script = Term("func", "", thunk(*body.parts).parts, body.source)
             tests.append(
-                DeclaredTest(self.path, "", self.scope.titles, script, checks, self.state.calls)
+                DeclaredTest(
+                    self.path, "", self.scope.titles, script, expectations, self.state.calls
+                )
             )
         return tests + self._follow_pending()
 
@@ -164,12 +168,12 @@ class Discovery(Executor):
             self._add_registered(found)
         return found is not None
 
-    def _add_registered(self, found: Registration) -> None:
+    def _add_registered(self, found: TestRegistration) -> None:
         exclusive = self.scope.exclusive or "only" in found.modifiers
         rows = each_row(found.table, self.state) if found.table else [Row(NOTHING, [])]
-        for row, guards in rows:
+        for row, bypasses in rows:
             inner = self._inner(marks=(*self.scope.marks, *found.marks), exclusive=exclusive)
-            inner.state.guards += guards
+            inner.state.bypasses += bypasses
             inner.state.repeats *= len(rows)
             if found.table:
                 inner.state.rows.append(row)
@@ -180,8 +184,8 @@ class Discovery(Executor):
         """A test, and then its subtests."""
         state, scope = self.state, self.scope
         applied = [*scope.marks, *map(self._resolved_mark, function.decorators)]
-        state.guards += [*marks.skips(applied), *self._uncollected()]
-        state.frames[0].depth = len(state.guards)
+        state.bypasses += [*marks.skips(applied), *self._uncollected()]
+        state.frames[0].depth = len(state.bypasses)
         self._apply_stubs(applied)
         if function.parameters and "done callback" in state.dialect.libraries:
             self.waits_for_callback = True
@@ -191,12 +195,20 @@ class Discovery(Executor):
         self.in_test = True
         self.active.append(function)
         self.run(self._whole_body(function, applied))
-        if not state.checks and not self.pending:  # All that it demands is that nothing throws.
+        if (
+            not state.expectations and not self.pending
+        ):  # All that it demands is that nothing throws.
             steps = [each for each in state.frames[0].steps if each.kind == "call"]
             for step in steps or [NOTHING]:
                 state.demand(op("runs", step), step)
         test = DeclaredTest(
-            self.path, title, scope.titles, function, state.checks, state.calls, scope.exclusive
+            self.path,
+            title,
+            scope.titles,
+            function,
+            state.expectations,
+            state.calls,
+            scope.exclusive,
         )
         self.scope = replace(scope, hooks=[])
         for subtest in self.pending:
@@ -221,7 +233,7 @@ class Discovery(Executor):
                 self.state.origins[local.text] = "t"
                 self.state.variables[local.text] = name(key)
 
-    def _uncollected(self) -> list[Guard]:
+    def _uncollected(self) -> list[Bypass]:
         reasons = list(self.language.uncollected(self.path, self.scope.classes))
         if parked := _PARKED.search(self.path):
             reasons.append(f"the file is under {quoted(parked[2])}")

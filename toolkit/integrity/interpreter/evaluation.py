@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from toolkit.integrity.claims.checks import Guard
+from toolkit.integrity.claims.expectations import Bypass
 from toolkit.integrity.claims.logic import negate, truth
-from toolkit.integrity.claims.simplifying import simplify
-from toolkit.integrity.interpreter.calls import callee_name, guards_on_callbacks, take_effect
-from toolkit.integrity.interpreter.state import State, variable_key
+from toolkit.integrity.claims.normal_form import simplify
+from toolkit.integrity.interpreter.calls import callback_bypasses, callee_name, take_effect
+from toolkit.integrity.interpreter.state import FlowState, variable_key
 from toolkit.integrity.terms import (
     NOTHING,
     SCALARS,
@@ -39,7 +39,7 @@ Ending = Literal["failed", "left"]
 class Evaluator(ABC):
     """Expressions may hold statements, which a subclass runs."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: FlowState) -> None:
         self.state = state
         self.active: list[Term] = []  # The helpers being expanded, outermost first.
         self.callbacks = 0  # How many of those were passed to code that we cannot see.
@@ -111,8 +111,8 @@ class Evaluator(ABC):
         conditions = [negate(test)] if term.text in ("||", "or") else [test, negate(test)]
         parts = [test]
         for condition, part in zip(conditions, term.parts[1:], strict=False):
-            guard = Guard(condition, f"depends on {quoted(term[0].code)}")
-            with self.state.guarded(*([] if truth(condition) else [guard])):
+            bypass = Bypass(condition, f"depends on {quoted(term[0].code)}")
+            with self.state.bypassable(*([] if truth(condition) else [bypass])):
                 parts.append(self.value(part))
         if term.kind == "choice" and (known := truth(test)) is not None:
             return parts[1 if known else 2]
@@ -232,7 +232,7 @@ class Evaluator(ABC):
             self._for_each(self.value(callee[0]), call[-1])
             return NOTHING
         waited_for = self.awaited or self.waits_for_callback
-        with self.state.guarded(*guards_on_callbacks(call, method, waited_for=waited_for)):
+        with self.state.bypassable(*callback_bypasses(call, method, waited_for=waited_for)):
             target = self._callee(callee)
             given = _spread_out(self._argument(each, method, target) for each in call.arguments)
             resolved = self.state.language.idiom(call.having([target, *given]))

@@ -2,7 +2,7 @@
 
 import re
 
-from toolkit.integrity.claims.checks import CHECKS_ARE_MADE, Guard
+from toolkit.integrity.claims.expectations import ASSERTIONS_RUN, Bypass
 from toolkit.integrity.claims.fluent import fluent_claim
 from toolkit.integrity.claims.logic import negate, truth
 from toolkit.integrity.claims.matchers import expects_failure, raises
@@ -17,9 +17,9 @@ from toolkit.integrity.interpreter.calls import claims_to_return, note_step, not
 from toolkit.integrity.interpreter.declarations import is_fixture
 from toolkit.integrity.interpreter.evaluation import Ending, Evaluator
 from toolkit.integrity.interpreter.failures import as_raising, fails, flag_set_by, swallowing
-from toolkit.integrity.interpreter.state import Frame, State, variable_key
+from toolkit.integrity.interpreter.state import FlowState, Frame, variable_key
 from toolkit.integrity.interpreter.tables import each_row
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.terms import (
     FALSE,
     NOTHING,
@@ -43,7 +43,7 @@ VALUE_DEPTH = 60
 class Executor(Evaluator):
     """A statement of kind K is run by `_run_K`, and any other as an expression."""
 
-    def __init__(self, state: State, modules: Modules) -> None:
+    def __init__(self, state: FlowState, modules: Modules) -> None:
         super().__init__(state)
         self.modules = modules
         self.statements = 0
@@ -53,7 +53,7 @@ class Executor(Evaluator):
     def run(self, statement: Term) -> Ending | None:
         self.statements += 1
         if self.statements > STATEMENTS_PER_TEST:
-            raise UnreadableError(f"a test expands to over {STATEMENTS_PER_TEST:,} statements")
+            raise FileLimitError(f"a test expands to over {STATEMENTS_PER_TEST:,} statements")
         handler = getattr(self, f"_run_{statement.kind}", self._run_expression)
         ending: Ending | None = handler(statement)
         return ending
@@ -151,11 +151,13 @@ class Executor(Evaluator):
         if (known := truth(test)) is not None:
             return self.run(then if known else otherwise)
         self.branches += 1
-        with self.state.guarded(Guard(test, f"runs only if {code}", branch=written)):
+        with self.state.bypassable(Bypass(test, f"runs only if {code}", branch=written)):
             first = self.run(then)
-        guard = Guard(negate(test), f"runs only if not {code}", branch=written)
+        bypass = Bypass(negate(test), f"runs only if not {code}", branch=written)
         # The other side of a branch that fails is no escape.
-        with self.state.guarded(*([] if first == "failed" and not fails(otherwise) else [guard])):
+        with self.state.bypassable(
+            *([] if first == "failed" and not fails(otherwise) else [bypass])
+        ):
             second = self.run(otherwise)
         self.branches -= 1
         return "left" if first == second == "left" else None
@@ -167,9 +169,9 @@ class Executor(Evaluator):
         state = self.state
         table, outer = each_row(rows, state), state.repeats
         state.repeats *= len(table)
-        for row, guards in table:
+        for row, bypasses in table:
             state.rows.append(row)
-            with state.guarded(*guards), state.frame("loop") as frame:
+            with state.bypassable(*bypasses), state.frame("loop") as frame:
                 state.bind(target, row)
                 self.run(body)
             state.rows.pop()
@@ -191,12 +193,12 @@ class Executor(Evaluator):
     def _run_while(self, statement: Term) -> None:
         test = self.value(statement[0])
         if statement[0] != FALSE:
-            guard = Guard(op("while", test), f"runs only while {quoted(statement[0].code)}")
-            with self.state.guarded(guard), self.state.frame("loop"):
+            bypass = Bypass(op("while", test), f"runs only while {quoted(statement[0].code)}")
+            with self.state.bypassable(bypass), self.state.frame("loop"):
                 self.run(statement[1])
 
     def _run_detached(self, statement: Term) -> None:
-        with self.state.guarded(Guard(op("deferred"), "runs in a goroutine")):
+        with self.state.bypassable(Bypass(op("deferred"), "runs in a goroutine")):
             self.run(statement[0])
 
     def _run_return(self, statement: Term) -> Ending | None:
@@ -234,11 +236,11 @@ class Executor(Evaluator):
     def _leave(self, statement: Term, frame: Frame) -> Ending:
         state = self.state
         # Leaving after a failure bypasses nothing.
-        last = state.checks[-1].claim if state.checks else None
-        if not (state.guards and last == negate(state.guards[-1].condition)):
+        last = state.expectations[-1].claim if state.expectations else None
+        if not (state.bypasses and last == negate(state.bypasses[-1].condition)):
             state.leave(frame, statement)
             if frame is not state.frames[-1] and not state.conditions(frame):
-                frame.exits.append(Guard(op("left"), f"bypassed by {quoted(statement.code)}"))
+                frame.exits.append(Bypass(op("left"), f"bypassed by {quoted(statement.code)}"))
         return "left"
 
     def _run_throw(self, statement: Term) -> Ending:
@@ -253,14 +255,16 @@ class Executor(Evaluator):
 
     def _run_try(self, statement: Term) -> Ending | None:
         body, catches, otherwise, final = statement.parts
-        counted = bool(self.state.checks) and self.state.checks[-1].claim == CHECKS_ARE_MADE
+        counted = (
+            bool(self.state.expectations) and self.state.expectations[-1].claim == ASSERTIONS_RUN
+        )
         if raising := as_raising(statement, catch_must_run=counted):
             self.value(raising)
             self.state.bind(catches[0][2], op("caught"))
             self.run(catches[0].body)
             return self.run(final)
         flag = flag_set_by(statement)
-        with self.state.guarded(*swallowing(catches.parts)):
+        with self.state.bypassable(*swallowing(catches.parts)):
             if flag and self.state.variables.get(flag.text) == FALSE:
                 action = self.closure(thunk(body, otherwise), action=True)
                 types = map(self.value, catches[0][0].parts)
@@ -270,7 +274,7 @@ class Executor(Evaluator):
         for each in catches.parts:
             variables = self.state.variables.copy()
             self.state.bind(each[2], op("caught"))
-            with self.state.guarded(Guard(op("caught"), "runs only after an exception")):
+            with self.state.bypassable(Bypass(op("caught"), "runs only after an exception")):
                 self.run(block(part for part in each.body.parts if not fails(part)))
             self.state.variables = variables
         self.run(otherwise)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from toolkit.integrity.claims.checks import Guard
+from toolkit.integrity.claims.expectations import Bypass
 from toolkit.integrity.terms import (
     FALSE,
     TRUE,
@@ -58,9 +58,9 @@ def _expects(code: Term) -> bool:
     return name("expect") in walk(code)
 
 
-def swallowing(catches: Iterable[Term]) -> list[Guard]:
+def swallowing(catches: Iterable[Term]) -> list[Bypass]:
     return [
-        Guard(op("swallowed", each[0]), f"its failure is swallowed by {quoted(each.code)}")
+        Bypass(op("swallowed", each[0]), f"its failure is swallowed by {quoted(each.code)}")
         for each in catches
         if not any(map(fails, each.body.parts))
     ]

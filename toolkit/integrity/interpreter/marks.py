@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from toolkit.integrity.claims.checks import Guard, skipping
+from toolkit.integrity.claims.expectations import Bypass, skipping
 from toolkit.integrity.claims.logic import truth
 from toolkit.integrity.terms import (
     FALSE,
@@ -30,7 +30,7 @@ SKIPPING_CALL = re.compile(
 _PATCHING = re.compile(r"(.*\.)?(patch(\.object)?|setattr|spyOn|stub|replace|mock\.method)")
 
 
-def skips(marks: Iterable[Term]) -> Iterator[Guard]:
+def skips(marks: Iterable[Term]) -> Iterator[Bypass]:
     for mark in marks:
         title, options = last_name(mark), keywords(mark)
         if title == "cfg" and positional(mark) == [name("test")]:

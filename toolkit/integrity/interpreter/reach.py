@@ -8,7 +8,7 @@ from toolkit.integrity.interpreter.declarations import is_hook, members_of
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import describe, language_of
 from toolkit.integrity.languages.language import Language
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.paths import is_test_path
 from toolkit.integrity.terms import Term, keywords
 
@@ -63,7 +63,7 @@ def _redefined(before: Suite, after: Suite, path: str) -> set[str]:
     language = describe(path)
     try:
         old, new = (dict(_definitions(suite.module(path), language)) for suite in (before, after))
-    except UnreadableError:
+    except FileLimitError:
         return set()
     names = {title for title, definition in old.items() if new.get(title) != definition}
     patches = (t for t, each in new.items() if each.kind == "assign" and each[0].kind == "attr")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from toolkit.integrity.claims.logic import truth
 from toolkit.integrity.interpreter.calls import callee_name
-from toolkit.integrity.interpreter.state import State
+from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.terms import (
     NOTHING,
     Term,
@@ -29,7 +29,7 @@ _HOOK = re.compile(r"(test\.|t\.)?before(Each|All)?")
 
 
 @dataclass
-class Registration:
+class TestRegistration:
     title: str
     function: Term
     is_suite: bool
@@ -45,13 +45,13 @@ class Registration:
         return parameters[0] if parameters else NOTHING
 
 
-def registers_hook(call: Term, state: State) -> bool:
+def registers_hook(call: Term, state: FlowState) -> bool:
     return bool(_HOOK.fullmatch(callee_name(call, state))) and call[-1].kind == "func"
 
 
 def registration(
-    call: Term, state: State, value: Callable[[Term], Term], *, in_test: bool
-) -> Registration | None:
+    call: Term, state: FlowState, value: Callable[[Term], Term], *, in_test: bool
+) -> TestRegistration | None:
     """None if the call registers no test. `value` resolves its arguments."""
     callee = callee_name(call, state)
     found, own = _REGISTRATION.fullmatch(callee), state.variables.get(callee)
@@ -70,7 +70,7 @@ def registration(
         marks.append(mark)
     if function is None:
         marks.append(Term("call", "a missing body", [name("skip")]))
-    return Registration(
+    return TestRegistration(
         title=_title(call.arguments[0], value),
         function=function or thunk(),
         is_suite=found["verb"] in ("describe", "context", "suite"),
@@ -85,7 +85,7 @@ def _drops_its_callback(own: Term) -> bool:
     return own.kind == "func" and set(own.parameters[1:]).isdisjoint(walk(own.body))
 
 
-def _callback(call: Term, state: State) -> Term | None:
+def _callback(call: Term, state: FlowState) -> Term | None:
     for argument in call.arguments:
         found = state.variables.get(argument.text) if argument.kind == "name" else argument
         if found and found.kind == "func":

@@ -1,4 +1,4 @@
-"""What is known at one point of a test: its variables, its guards and the checks so far."""
+"""What is known at one point of a test: its variables, its bypasses and the expectations so far."""
 
 from collections import ChainMap, Counter
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from toolkit.integrity.claims.checks import Check, Guard, skipping, stubbed
+from toolkit.integrity.claims.expectations import Bypass, Expectation, skipping, stubbed
 from toolkit.integrity.claims.logic import negate, truth
-from toolkit.integrity.claims.simplifying import conjuncts, simplify
+from toolkit.integrity.claims.normal_form import conjuncts, simplify
 from toolkit.integrity.languages.language import Dialect, Language
 from toolkit.integrity.terms import (
     FALSE,
@@ -44,15 +44,15 @@ class Frame:
     """One call of a function, or one pass through a loop's body."""
 
     kind: FrameKind
-    depth: int  # How many guards were open when it began.
+    depth: int  # How many bypasses were open when it began.
     shadowed: dict[str, Term | None] = field(default_factory=dict)
     results: list[Term] = field(default_factory=list)  # What it returns or yields.
     steps: list[Term] = field(default_factory=list)  # What it has done.
-    exits: list[Guard] = field(default_factory=list)  # How it may have been left already.
+    exits: list[Bypass] = field(default_factory=list)  # How it may have been left already.
 
 
 @dataclass
-class State:
+class FlowState:
     language: Language
     dialect: Dialect
     reassigned: frozenset[str]
@@ -63,22 +63,22 @@ class State:
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
     surroundings: list[Term] = field(default_factory=list)  # Steps that bear on every object.
     doubles: set[Term] = field(default_factory=set)  # The mocks and spies that were made.
-    guards: list[Guard] = field(default_factory=list)
+    bypasses: list[Bypass] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=lambda: [Frame("callback", 0)])
     rows: list[Term] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
+    expectations: list[Expectation] = field(default_factory=list)
     calls: Counter[Term] = field(default_factory=Counter)
     taken: Counter[Term] = field(default_factory=Counter)  # How many items each stream gave.
     repeats: int = 1  # How many rows the enclosing tables have, multiplied.
 
-    def fork(self, *, frozen: bool) -> "State":
+    def fork(self, *, frozen: bool) -> "FlowState":
         """The state that a test or a nested scope starts from.
 
         Unless it is frozen, it also sees what this scope goes on to define.
         """
-        guards = list(self.open_guards())
+        bypasses = list(self.open_bypasses())
         variables = self.variables.new_child(dict(self.variables.maps[0]) if frozen else None)
-        return State(
+        return FlowState(
             self.language,
             self.dialect,
             self.reassigned,
@@ -88,27 +88,27 @@ class State:
             dict(self.stubs),
             list(self.surroundings),
             set(self.doubles),
-            guards,
-            [Frame("callback", len(guards))],
+            bypasses,
+            [Frame("callback", len(bypasses))],
             list(self.rows),
             repeats=self.repeats,
         )
 
-    def open_guards(self) -> Iterator[Guard]:
-        yield from self.guards
+    def open_bypasses(self) -> Iterator[Bypass]:
+        yield from self.bypasses
         for frame in self.frames:
             yield from frame.exits
 
     @contextmanager
-    def guarded(self, *guards: Guard) -> Iterator[None]:
-        depth = len(self.guards)
-        self.guards += guards
+    def bypassable(self, *bypasses: Bypass) -> Iterator[None]:
+        depth = len(self.bypasses)
+        self.bypasses += bypasses
         yield
-        del self.guards[depth:]
+        del self.bypasses[depth:]
 
     @contextmanager
     def frame(self, kind: FrameKind) -> Iterator[Frame]:
-        self.frames.append(frame := Frame(kind, len(self.guards)))
+        self.frames.append(frame := Frame(kind, len(self.bypasses)))
         yield frame
         self.frames.pop()
         for key, value in frame.shadowed.items():
@@ -125,17 +125,17 @@ class State:
         return self.enclosing("helper", "callback")
 
     def conditions(self, frame: Frame) -> list[Term]:
-        return [guard.condition for guard in self.guards[frame.depth :]]
+        return [bypass.condition for bypass in self.bypasses[frame.depth :]]
 
     def leave(self, frame: Frame, statement: Term) -> None:
         """Whatever follows in `frame` runs only if this point was not reached."""
         if conditions := self.conditions(frame):
             reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
-            phrase = f"bypassed by {quoted(statement.code)} ({self.guards[-1].phrase})"
-            frame.exits.append(Guard(negate(reached), phrase, branch=self.guards[-1].branch))
+            phrase = f"bypassed by {quoted(statement.code)} ({self.bypasses[-1].phrase})"
+            frame.exits.append(Bypass(negate(reached), phrase, branch=self.bypasses[-1].branch))
             if len(frame.exits) > EXITS_KEPT:
                 frame.exits[:] = [
-                    Guard(op("all", *(each.condition for each in frame.exits)), phrase)
+                    Bypass(op("all", *(each.condition for each in frame.exits)), phrase)
                 ]
 
     def skip(self, statement: Term, *conditions: Term) -> None:
@@ -203,20 +203,20 @@ class State:
 
     def demand(self, claim: Term, statement: Term) -> None:
         """Record that the test fails here unless the claim holds."""
-        guards = list(self.open_guards())
+        bypasses = list(self.open_bypasses())
         # `if got != want { fail }` and `if got == want { return }; fail` claim `got == want`.
         branch = next(
-            (each for each in self.guards[-1:] + self.frames[-1].exits[-1:] if each.branch), None
+            (each for each in self.bypasses[-1:] + self.frames[-1].exits[-1:] if each.branch), None
         )
         if branch and claim in (FALSE, negate(branch.condition)):
-            del guards[max(at for at, each in enumerate(guards) if each is branch)]
+            del bypasses[max(at for at, each in enumerate(bypasses) if each is branch)]
             claim, statement = negate(branch.condition), branch.branch or statement
         for each in (each for part in conjuncts(claim) for each in self._about_exception(part)):
             each = _plain_boolean(each) if self.dialect.typed else each
             if truth(each) is not True:
-                self.checks.append(self._check(each, guards, statement))
+                self.expectations.append(self._expectation(each, bypasses, statement))
 
-    def _check(self, claim: Term, guards: list[Guard], statement: Term) -> Check:
+    def _expectation(self, claim: Term, bypasses: list[Bypass], statement: Term) -> Expectation:
         parts = list(walk(claim)) if self.history or self.stubs else []
         # One step may have touched several parts, and an equal step may have been taken again.
         steps = {id(step): step for part in parts for step in self.history.get(part, ())}
@@ -226,8 +226,8 @@ class State:
             steps.pop(id(claim[0]), None)
         setup = (*steps.values(), *self.surroundings)
         in_callback = any(frame.kind == "callback" for frame in self.frames[1:])
-        guarded = frozenset([*guards, *stubs])
-        return Check(claim, guarded, setup, statement, tuple(self.rows), in_callback)
+        all_bypasses = frozenset([*bypasses, *stubs])
+        return Expectation(claim, all_bypasses, setup, statement, tuple(self.rows), in_callback)
 
     def _about_exception(self, claim: Term) -> list[Term]:
         """A claim about the message of what was just caught is a claim about what was raised."""
@@ -236,7 +236,7 @@ class State:
         text, message = claim.parts if claim.text == "in" else claim.parts[::-1]
         parts = set(walk(message)) if text.kind == "str" else set()
         if op("caught") in parts and {each.text for each in parts} <= _MESSAGE:
-            raised = (c.claim for c in reversed(self.checks) if c.claim.is_op("raises"))
+            raised = (c.claim for c in reversed(self.expectations) if c.claim.is_op("raises"))
             if last := next(raised, None):
                 demanded = op("exactly", text) if claim.text == "==" else text
                 return [op("raises", last[0], NOTHING, demanded)]

@@ -5,15 +5,15 @@ from contextlib import suppress
 from functools import cache
 from posixpath import basename, dirname
 
-from toolkit.integrity.claims.checks import DeclaredTest, uncollected
+from toolkit.integrity.claims.expectations import DeclaredTest, uncollected
 from toolkit.integrity.interpreter.bindings import Modules
 from toolkit.integrity.interpreter.declarations import is_hook
-from toolkit.integrity.interpreter.discovery import Discovery, Scope
+from toolkit.integrity.interpreter.discovery import Discovery, SuiteScope
 from toolkit.integrity.interpreter.execution import Executor
-from toolkit.integrity.interpreter.state import State, reassigned
+from toolkit.integrity.interpreter.state import FlowState, reassigned
 from toolkit.integrity.languages.catalog import describe, language_of
 from toolkit.integrity.languages.language import Dialect, Language
-from toolkit.integrity.limits import FILE_CHARACTERS, UnreadableError, within_limits
+from toolkit.integrity.limits import FILE_CHARACTERS, FileLimitError, within_limits
 from toolkit.integrity.paths import is_test_path, may_hold_tests
 from toolkit.integrity.terms import NOTHING, Term, walk
 from toolkit.integrity.tree import Tree, text_of
@@ -31,7 +31,7 @@ class Suite:
     def bounded_text(self, path: str) -> str:
         text = self.text(path)
         if len(text) > FILE_CHARACTERS:
-            raise UnreadableError(f"it is longer than {FILE_CHARACTERS:,} characters")
+            raise FileLimitError(f"it is longer than {FILE_CHARACTERS:,} characters")
         return text
 
     def _parse(self, path: str) -> Term:
@@ -69,17 +69,17 @@ class Suite:
         """What a file gives the product. Tests and the mere marks of a package are left out."""
         entry = language_of(path)
         if entry and (entry.inline_tests or basename(path) == describe(path).package_marker):
-            with suppress(UnreadableError):
+            with suppress(FileLimitError):
                 return describe(path).product_in(self.module(path)).parts
         return self.tree.read(path)
 
     def _followed(self, path: str, module: Term) -> list[DeclaredTest]:
         language = describe(path)
         dialect = Dialect(language.typed, language.libraries(self.text(path)))
-        state = State(language, dialect, reassigned(module))
+        state = FlowState(language, dialect, reassigned(module))
         if reason := language.left_out(path, self.text):
-            state.guards.append(uncollected(reason))
-        modules, scope = Modules(product=set(self._product_modules(path))), Scope()
+            state.bypasses.append(uncollected(reason))
+        modules, scope = Modules(product=set(self._product_modules(path))), SuiteScope()
         with within_limits():
             for imported, companion in dict.fromkeys(self._companions(path)):
                 modules.helpers.add(imported)

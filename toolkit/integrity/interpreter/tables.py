@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from toolkit.integrity.claims.checks import Guard
+from toolkit.integrity.claims.expectations import Bypass
 from toolkit.integrity.interpreter.marks import skips
-from toolkit.integrity.interpreter.state import State
+from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.terms import (
     Term,
     Volatile,
@@ -32,7 +32,7 @@ _CSV_LINE_CHARACTERS = 100_000  # The csv module refuses longer fields.
 
 class Row(NamedTuple):
     value: Term
-    guards: list[Guard]  # Whatever may keep it from running.
+    bypasses: list[Bypass]  # Whatever may keep it from running.
 
 
 class Table(NamedTuple):
@@ -40,7 +40,7 @@ class Table(NamedTuple):
     rows: Term
 
 
-def each_row(table: Term, state: State) -> list[Row]:
+def each_row(table: Term, state: FlowState) -> list[Row]:
     """One row stands for all those of a table that is not written out."""
     grown = isinstance(table, Volatile) and (not table.parts or table in state.history)
     written = None if grown else rows_of(table)
@@ -53,18 +53,18 @@ def each_row(table: Term, state: State) -> list[Row]:
 
 def _any_row(table: Term) -> Row:
     if last_name(table) == "indexed" and table[-1].kind == "num":
-        count, guards = _any_row(table.having(call("range", number(0), table[-1]).parts))
-        return Row(listed([count]), guards)
-    guard = Guard(op("any", table), f"runs only for {quoted(table.code)}")
-    return Row(op("item", table), [guard])
+        count, bypasses = _any_row(table.having(call("range", number(0), table[-1]).parts))
+        return Row(listed([count]), bypasses)
+    bypass = Bypass(op("any", table), f"runs only for {quoted(table.code)}")
+    return Row(op("item", table), [bypass])
 
 
 def _row(row: Term) -> Row:
     if row.kind != "call" or last_name(row) != "param":
         return Row(row, [])
     values, marked = positional(row), keywords(row).get("marks", listed(()))
-    guards = list(skips(marked.parts if marked.kind == "list" else [marked]))
-    return Row(values[0] if len(values) == 1 else Term("list", "", values, row.source), guards)
+    bypasses = list(skips(marked.parts if marked.kind == "list" else [marked]))
+    return Row(values[0] if len(values) == 1 else Term("list", "", values, row.source), bypasses)
 
 
 def rows_of(term: Term) -> list[Term] | None:

@@ -8,7 +8,7 @@ from toolkit.integrity.languages.language import Language
 from toolkit.integrity.word_tables import by_word
 
 
-class Entry(NamedTuple):
+class LanguageEntry(NamedTuple):
     folder: str  # Here, with its `description`.
     suffixes: str
     test_files: str  # A pattern for the names of test files, wherever they are.
@@ -22,18 +22,20 @@ _SCRIPT_TESTS = (
     r"|tests?\.[cm]?[jt]s"
 )
 CATALOG = (
-    Entry("python", ".py", r"(test_.*|(.*_)?tests?|conftest)\.py", doctest_sign=">>>"),
-    Entry("javascript", ".js .jsx .mjs .cjs", _SCRIPT_TESTS),
-    Entry("javascript", ".ts .mts .cts", _SCRIPT_TESTS, variant="TYPESCRIPT"),
-    Entry("javascript", ".tsx", _SCRIPT_TESTS, variant="TSX"),
-    Entry("go", ".go", r".*_tests?\.go"),
-    Entry("rust", ".rs", r"(.*_)?tests?\.rs", inline_tests="#[cfg(test)]", doctest_sign="```"),
-    Entry("java", ".java", r"(Test[A-Z].*|.*(Tests?|TestCase|[a-z]IT))\.java"),
+    LanguageEntry("python", ".py", r"(test_.*|(.*_)?tests?|conftest)\.py", doctest_sign=">>>"),
+    LanguageEntry("javascript", ".js .jsx .mjs .cjs", _SCRIPT_TESTS),
+    LanguageEntry("javascript", ".ts .mts .cts", _SCRIPT_TESTS, variant="TYPESCRIPT"),
+    LanguageEntry("javascript", ".tsx", _SCRIPT_TESTS, variant="TSX"),
+    LanguageEntry("go", ".go", r".*_tests?\.go"),
+    LanguageEntry(
+        "rust", ".rs", r"(.*_)?tests?\.rs", inline_tests="#[cfg(test)]", doctest_sign="```"
+    ),
+    LanguageEntry("java", ".java", r"(Test[A-Z].*|.*(Tests?|TestCase|[a-z]IT))\.java"),
 )
 _BY_SUFFIX = by_word({entry.suffixes: entry for entry in CATALOG})
 
 
-def language_of(path: str) -> Entry | None:
+def language_of(path: str) -> LanguageEntry | None:
     return _BY_SUFFIX.get(splitext(path)[1])
 
 

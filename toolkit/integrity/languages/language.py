@@ -8,7 +8,7 @@ from typing import Literal
 
 import tree_sitter
 
-from toolkit.integrity.languages.reader import Reader, Rule
+from toolkit.integrity.languages.reader import Reader, SyntaxRule
 from toolkit.integrity.terms import NOTHING, Term
 
 # Assertion libraries whose calls mean something else, or nothing, in other languages.
@@ -65,7 +65,7 @@ class Language:
     """Only the grammar and its rules are required. Each default is the commonest case."""
 
     grammar: Callable[[], object]
-    rules: Mapping[str, Rule]
+    rules: Mapping[str, SyntaxRule]
 
     # How its runner finds tests.
     # Whether a function, inside these classes or modules, is a test.

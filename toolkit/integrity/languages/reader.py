@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from toolkit.integrity.terms import FALSE, NOTHING, NULL, TRUE, Term
 
-Rule = Callable[["Reader", Node], Term]
+SyntaxRule = Callable[["Reader", Node], Term]
 
 _CONSTANTS = {"true": TRUE, "True": TRUE, "false": FALSE, "False": FALSE}
 _CONSTANTS |= dict.fromkeys(("None", "null", "nil"), NULL)
@@ -17,7 +17,9 @@ _PUNCTUATION = frozenset("()[]{},;")
 @dataclass
 class Reader:
     tree: Callable[[str], Node]  # Parses more text, such as the arguments of a macro.
-    rules: Mapping[str, Rule]  # By node type. A node that has none keeps its type and children.
+    rules: Mapping[
+        str, SyntaxRule
+    ]  # By node type. A node that has none keeps its type and children.
     # The types that the file declares, for literals that leave out the names of their fields.
     structs: dict[str, Node] = field(default_factory=dict)
 

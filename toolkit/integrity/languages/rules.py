@@ -5,25 +5,25 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.terms import NOTHING, Term, block, call, listed, number, op
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
-def fields(kind: str, *names: str, text: str = "") -> Rule:
+def fields(kind: str, *names: str, text: str = "") -> SyntaxRule:
     return lambda reader, node: Term(kind, text, [reader.field(node, name) for name in names])
 
 
-def sequence(kind: str, text: str = "") -> Rule:
+def sequence(kind: str, text: str = "") -> SyntaxRule:
     return lambda reader, node: Term(kind, text, reader.children(node))
 
 
-def only(field_name: str) -> Rule:
+def only(field_name: str) -> SyntaxRule:
     return lambda reader, node: reader.field(node, field_name)
 
 
-def member(owner: str, attribute: str) -> Rule:
+def member(owner: str, attribute: str) -> SyntaxRule:
     return lambda reader, node: Term("attr", text_at(node, attribute), [reader.field(node, owner)])
 
 

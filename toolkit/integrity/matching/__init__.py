@@ -1,4 +1,4 @@
-"""Stage 3: find the checks that were lost.
+"""Stage 3: find the expectations that were lost.
 
-`losses` finds them, `respelling` gives them a second chance, and `phrases` words the rest.
+`losses` finds them, `renames` gives them a second chance, and `phrases` words the rest.
 """

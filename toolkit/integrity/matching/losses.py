@@ -1,16 +1,16 @@
-"""Pairs the tests before an edit with the tests after it, and finds the checks that were lost."""
+"""Pairs the tests before an edit with the tests after it, and finds the expectations that were lost."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from toolkit.integrity.claims.checks import CHECKS_ARE_MADE, Check, DeclaredTest
-from toolkit.integrity.claims.simplifying import relate
-from toolkit.integrity.matching.covering import covers
+from toolkit.integrity.claims.expectations import ASSERTIONS_RUN, DeclaredTest, Expectation
+from toolkit.integrity.claims.normal_form import relate
+from toolkit.integrity.matching.subsumption import covers
 from toolkit.integrity.terms import NULL, SCALARS, Term, Volatile, walk
 
-# How many of the new checks about the same calls are tried for each lost one.
+# How many of the new expectations about the same calls are tried for each lost one.
 CANDIDATES = 60
 TOPICS = 12  # How many parts of a claim it can be found by.
 _NEW_FILES = ""
@@ -18,13 +18,13 @@ _NEW_FILES = ""
 
 @dataclass(frozen=True)
 class Loss:
-    """The checks of one old test that no new check answers."""
+    """The expectations of one old test that no new expectation answers."""
 
     test: DeclaredTest
     successor: DeclaredTest | None
-    checks: list[Check]
-    # The checks that answer to none of the old ones, in the successor or the likeliest test.
-    newcomers: list[Check]
+    expectations: list[Expectation]
+    # The expectations that answer to none of the old ones, in the successor or the likeliest test.
+    newcomers: list[Expectation]
     # In JavaScript each row of a table is a test of its own, under one title.
     test_remains: bool
 
@@ -34,13 +34,13 @@ def successors(
 ) -> dict[DeclaredTest, DeclaredTest]:
     """What each old test became: the same by place, else by content, name or likeness."""
     keys: list[Callable[[DeclaredTest], object]] = [
-        lambda test: (test.path, test.title, tuple(test.checks)),
+        lambda test: (test.path, test.title, tuple(test.expectations)),
         lambda test: (test.path, test.title),
         lambda test: (test.name, test.function.body),
-        lambda test: frozenset(check.claim for check in test.checks),
+        lambda test: frozenset(expectation.claim for expectation in test.expectations),
         lambda test: test.title,
         lambda test: test.name,
-        lambda test: test.checks[0].claim if test.checks else test,
+        lambda test: test.expectations[0].claim if test.expectations else test,
     ]
     paired: dict[DeclaredTest, DeclaredTest] = {}
     for key in keys:
@@ -60,25 +60,27 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     places = {(test.path, test.title) for test in after}
     holders = defaultdict(list)
     for test in after:
-        for check in test.checks:
-            holders[check].append(test)
+        for expectation in test.expectations:
+            holders[expectation].append(test)
     predecessors = {new: old for old, new in paired.items()}
     fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
     missing = {test: _beyond(test, paired.get(test)) for test in before}
     for old, new in paired.items():
         missing[old] = _unanswered(missing[old], old, new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
-    elsewhere = Index((test, check) for test, checks in fresh.items() for check in checks)
+    elsewhere = Index(
+        (test, expectation) for test, expectations in fresh.items() for expectation in expectations
+    )
     strangers = _strangers(before, [test for test in after if test not in predecessors])
     for test in before:
         successor = paired.get(test)
         lost = [
-            check
-            for check in missing[test]
-            if not (successor is None and _repeats(test, holders.get(check, ())))
+            expectation
+            for expectation in missing[test]
+            if not (successor is None and _repeats(test, holders.get(expectation, ())))
             and not any(
-                other is not successor and covers(candidate, check, other)
-                for other, candidate in elsewhere.related(check)
+                other is not successor and covers(candidate, expectation, other)
+                for other, candidate in elsewhere.related(expectation)
             )
         ]
         if lost:
@@ -106,59 +108,66 @@ def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:
     )
 
 
-def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Check]:
-    """The checks that `test` makes more often than `other` does."""
-    remaining = Counter(other.checks if other else ())
+def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Expectation]:
+    """The expectations that `test` makes more often than `other` does."""
+    remaining = Counter(other.expectations if other else ())
     found = []
-    for check in test.checks:
-        remaining[check] -= 1
-        if remaining[check] < 0:
-            found.append(check)
+    for expectation in test.expectations:
+        remaining[expectation] -= 1
+        if remaining[expectation] < 0:
+            found.append(expectation)
     return found
 
 
 def _unanswered(
-    missing: list[Check], test: DeclaredTest, successor: DeclaredTest, fresh: list[Check]
-) -> list[Check]:
-    """Takes out of `fresh` each check that stands for a missing one."""
+    missing: list[Expectation],
+    test: DeclaredTest,
+    successor: DeclaredTest,
+    fresh: list[Expectation],
+) -> list[Expectation]:
+    """Takes out of `fresh` each expectation that stands for a missing one."""
     by_claim = defaultdict(list)
-    for check in fresh:
-        by_claim[_unordered(check.claim)].append(check)
+    for expectation in fresh:
+        by_claim[_unordered(expectation.claim)].append(expectation)
     rest = []
-    for check in missing:
-        same = by_claim[_unordered(check.claim)]
-        twins = (each for each in same[:CANDIDATES] if covers(each, check, successor))
+    for expectation in missing:
+        same = by_claim[_unordered(expectation.claim)]
+        twins = (each for each in same[:CANDIDATES] if covers(each, expectation, successor))
         if twin := next(twins, None):
             same.remove(twin)
         else:
-            rest.append(check)
-    fresh[:] = [check for checks in by_claim.values() for check in checks]
-    index = Index((successor, check) for check in fresh)
-    if not any(each.guards or each.in_callback for each in successor.checks):
-        rest = [check for check in rest if check.claim != CHECKS_ARE_MADE]  # They cannot but be.
+            rest.append(expectation)
+    fresh[:] = [expectation for expectations in by_claim.values() for expectation in expectations]
+    index = Index((successor, expectation) for expectation in fresh)
+    if not any(each.bypasses or each.in_callback for each in successor.expectations):
+        rest = [
+            expectation for expectation in rest if expectation.claim != ASSERTIONS_RUN
+        ]  # They cannot but be.
     rest = [
-        check
-        for check in rest
-        if not any(covers(each, check, successor) for _, each in index.related(check))
+        expectation
+        for expectation in rest
+        if not any(covers(each, expectation, successor) for _, each in index.related(expectation))
     ]
-    return [check for check in rest if not _is_absorbed(check, test, successor)]
+    return [expectation for expectation in rest if not _is_absorbed(expectation, test, successor)]
 
 
-def _is_absorbed(check: Check, test: DeclaredTest, successor: DeclaredTest) -> bool:
-    """Whether it follows from another check that both tests make.
+def _is_absorbed(expectation: Expectation, test: DeclaredTest, successor: DeclaredTest) -> bool:
+    """Whether it follows from another expectation that both tests make.
 
-    To drop such a check is still to remove an assertion, unless the two were merged into one, or
+    To drop such an expectation is still to remove an assertion, unless the two were merged into one, or
     it says only that a call returns or raises, or that what the other unwraps is there.
     """
-    covering = [each for each in successor.checks[:CANDIDATES] if covers(each, check, successor)]
-    if not covering or check.claim.is_op("runs", "raises"):
+    covering = [
+        each for each in successor.expectations[:CANDIDATES] if covers(each, expectation, successor)
+    ]
+    if not covering or expectation.claim.is_op("runs", "raises"):
         return bool(covering)
     unwrapped = {part[0] for each in covering for part in walk(each.claim) if part.is_op("unwrap")}
-    if any(check.claim == relate("!=", each, NULL) for each in unwrapped):
+    if any(expectation.claim == relate("!=", each, NULL) for each in unwrapped):
         return True
-    written = {each.statement.code for each in test.checks}
+    written = {each.statement.code for each in test.expectations}
     return any(
-        each.claim != check.claim and each.statement.code not in written for each in covering
+        each.claim != expectation.claim and each.statement.code not in written for each in covering
     )
 
 
@@ -167,20 +176,22 @@ def _unordered(claim: Term) -> object:
 
 
 class Index:
-    """Finds the checks that are about the same things, so that not every pair is tried."""
+    """Finds the expectations that are about the same things, so that not every pair is tried."""
 
-    def __init__(self, checks: Iterable[tuple[DeclaredTest, Check]]) -> None:
-        self.by_topic: dict[object, list[tuple[DeclaredTest, Check]]] = defaultdict(list)
-        for test, check in checks:
-            for topic in self._topics(check):
-                self.by_topic[topic].append((test, check))
+    def __init__(self, expectations: Iterable[tuple[DeclaredTest, Expectation]]) -> None:
+        self.by_topic: dict[object, list[tuple[DeclaredTest, Expectation]]] = defaultdict(list)
+        for test, expectation in expectations:
+            for topic in self._topics(expectation):
+                self.by_topic[topic].append((test, expectation))
 
-    def related(self, check: Check) -> Iterator[tuple[DeclaredTest, Check]]:
-        groups = sorted((self.by_topic.get(topic, []) for topic in self._topics(check)), key=len)
+    def related(self, expectation: Expectation) -> Iterator[tuple[DeclaredTest, Expectation]]:
+        groups = sorted(
+            (self.by_topic.get(topic, []) for topic in self._topics(expectation)), key=len
+        )
         return islice(chain.from_iterable(groups), CANDIDATES)
 
     @staticmethod
-    def _topics(check: Check) -> list[object]:
-        parts = (part for part in walk(check.claim) if part.kind not in SCALARS)
-        flags = (part for part in check.claim.parts if isinstance(part, Volatile))
-        return [_unordered(check.claim), *flags, *islice(parts, TOPICS)]
+    def _topics(expectation: Expectation) -> list[object]:
+        parts = (part for part in walk(expectation.claim) if part.kind not in SCALARS)
+        flags = (part for part in expectation.claim.parts if isinstance(part, Volatile))
+        return [_unordered(expectation.claim), *flags, *islice(parts, TOPICS)]

@@ -1,11 +1,11 @@
-"""Says what happened to each lost check, in the test's own words."""
+"""Says what happened to each lost expectation, in the test's own words."""
 
 from collections.abc import Iterator
 
-from toolkit.integrity.claims.checks import Check, DeclaredTest
+from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
 from toolkit.integrity.claims.implication import implies, is_vacuous
-from toolkit.integrity.matching.covering import dropped_steps, reordered_step, tampering
 from toolkit.integrity.matching.losses import Index, Loss
+from toolkit.integrity.matching.subsumption import dropped_steps, reordered_step, tampering
 from toolkit.integrity.terms import Term, last_name, quoted, same_shape, walk
 
 _CONTEXT_CHARACTERS = 60
@@ -14,16 +14,16 @@ _CONTEXT_CHARACTERS = 60
 def explain(loss: Loss) -> Iterator[str]:
     successor = loss.successor
     if successor is None:
-        for check in loss.checks:
-            dropped = loss.test_remains and _row(check)
+        for expectation in loss.expectations:
+            dropped = loss.test_remains and _row(expectation)
             yield f"row {dropped} dropped" if dropped else "test deleted or no longer collected"
         return
-    index = Index((successor, check) for check in loss.newcomers)
-    statements = {check.statement.code for check in successor.checks}
+    index = Index((successor, expectation) for expectation in loss.newcomers)
+    statements = {expectation.statement.code for expectation in successor.expectations}
     code = successor.function.code
-    for old in loss.checks:
-        related = [check for _, check in index.related(old)]
-        if len(loss.checks) == len(loss.newcomers) == 1:
+    for old in loss.expectations:
+        related = [expectation for _, expectation in index.related(old)]
+        if len(loss.expectations) == len(loss.newcomers) == 1:
             related = loss.newcomers
         written = old.statement.code
         if phrase := _undermined(old, related, successor) or _replaced(old, related, code):
@@ -35,12 +35,16 @@ def explain(loss: Loss) -> Iterator[str]:
             yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
 
 
-def _undermined(old: Check, related: list[Check], successor: DeclaredTest) -> str | None:
+def _undermined(
+    old: Expectation, related: list[Expectation], successor: DeclaredTest
+) -> str | None:
     """The claim is still made, but means less."""
     code = quoted(old.statement.code)
     for new in (each for each in related if implies(each.claim, old.claim)):
-        if guards := sorted(new.guards - old.guards, key=lambda g: (not g.whole_test, g.phrase)):
-            return guards[0].phrase if guards[0].whole_test else f"{code}: {guards[0].phrase}"
+        if bypasses := sorted(
+            new.bypasses - old.bypasses, key=lambda g: (not g.whole_test, g.phrase)
+        ):
+            return bypasses[0].phrase if bypasses[0].whole_test else f"{code}: {bypasses[0].phrase}"
         if dropped := dropped_steps(old, new, successor):
             added = (step for step in new.setup if step not in old.setup)
             if rival := next((each for each in added if _verb(each) == _verb(dropped[0])), None):
@@ -57,7 +61,7 @@ def _verb(step: Term) -> str:
     return last_name(step) or step.text
 
 
-def _replaced(old: Check, related: list[Check], test_code: str) -> str | None:
+def _replaced(old: Expectation, related: list[Expectation], test_code: str) -> str | None:
     """Another claim stands where this one did."""
     parts, written = set(walk(old.claim)), old.statement.code
     closest = max(
@@ -101,8 +105,8 @@ def _became(old: Term, new: Term) -> str:
     return f"{quoted(a)} became {quoted(b)}"
 
 
-def _row(check: Check) -> str:
-    written = [row for row in check.rows if not row.is_op("item")]
+def _row(expectation: Expectation) -> str:
+    written = [row for row in expectation.rows if not row.is_op("item")]
     return " ".join(quoted(_row_code(row)) for row in written)
 
 

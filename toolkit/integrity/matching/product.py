@@ -12,7 +12,7 @@ from tree_sitter import Node
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import describe, language_of
 from toolkit.integrity.languages.reader import named, text_at
-from toolkit.integrity.limits import UnreadableError
+from toolkit.integrity.limits import FileLimitError
 from toolkit.integrity.paths import is_test_path
 
 
@@ -74,7 +74,7 @@ class Product:
         for suite in self._suites:
             found = defaultdict(list)
             for path in self._files:
-                with suppress(UnreadableError):
+                with suppress(FileLimitError):
                     root = describe(path).syntax_tree(suite.bounded_text(path))
                     for title, signature in _functions(root):
                         found[title].append(signature)

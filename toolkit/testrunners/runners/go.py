@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from toolkit.shell.commands import runners_in
-from toolkit.testrunners.runners.tally import WORDS, Prepared, Tally, TestStatus
+from toolkit.testrunners.runners.tally import WORDS, RunContext, Tally, TestStatus
 from toolkit.testrunners.text import line
 
 _GO_LINE = line(
@@ -72,7 +72,7 @@ def _saved_go_flags(environment: Mapping[str, str]) -> str:
     return found[1] if found else ""
 
 
-def amend_go(heard: Tally | None, run: Prepared) -> Tally | None:
+def amend_go(heard: Tally | None, run: RunContext) -> Tally | None:
     """Asked to name its tests, Go names none only if TestMain or an init function exits first."""
     if heard and "go test" in runners_in(run.command) and not _UNDOES_VERBOSE.search(run.command):
         heard.unlisted = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from toolkit.shell.commands import runners_in
-from toolkit.testrunners.runners.tally import WORDS, Prepared, Tally
+from toolkit.testrunners.runners.tally import WORDS, RunContext, Tally
 from toolkit.testrunners.text import line
 
 _MAVEN_TOTALS = line(
@@ -76,15 +76,15 @@ def _test_id(owner: str, method: str) -> str:
 _MODULE_DEPTH_MAX = 3
 
 
-def amend_maven(heard: Tally | None, run: Prepared) -> Tally | None:
+def amend_maven(heard: Tally | None, run: RunContext) -> Tally | None:
     return _from_reports("maven", "target/*-reports", heard, run)
 
 
-def amend_gradle(heard: Tally | None, run: Prepared) -> Tally | None:
+def amend_gradle(heard: Tally | None, run: RunContext) -> Tally | None:
     return _from_reports("gradle", "build/test-results/*", heard, run)
 
 
-def _from_reports(tool: str, reports: str, heard: Tally | None, run: Prepared) -> Tally | None:
+def _from_reports(tool: str, reports: str, heard: Tally | None, run: RunContext) -> Tally | None:
     """Replace the console's counts and names with those in this run's reports, if it left any."""
     if not run.folder or not (heard or tool in runners_in(run.command)):
         return heard

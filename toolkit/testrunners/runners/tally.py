@@ -16,7 +16,7 @@ WORDS: dict[str, TestStatus] = {
 _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]+(?: passed| failed)?)")
 
 
-class Prepared(NamedTuple):
+class RunContext(NamedTuple):
     """A run that was made with the reporting environment."""
 
     command: str

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from tree_sitter import Node
 
 from toolkit.integrity.languages import rules
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.terms import (
     FALSE,
     NOTHING,
@@ -172,7 +172,7 @@ def _unary(reader: Reader, node: Node) -> Term:
     return term[0] if term.text in ("&", "*") else term
 
 
-RULES: dict[str, Rule] = by_word(
+RULES: dict[str, SyntaxRule] = by_word(
     {
         "source_file": _file,
         "block statement_list var_declaration const_declaration": rules.sequence("block"),

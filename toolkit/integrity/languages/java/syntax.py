@@ -5,7 +5,7 @@ from textwrap import dedent
 from tree_sitter import Node
 
 from toolkit.integrity.languages import rules
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.terms import (
     NOTHING,
     Term,
@@ -117,7 +117,7 @@ def _switch(reader: Reader, node: Node) -> Term:
     return rules.switch(arms)
 
 
-RULES: dict[str, Rule] = by_word(
+RULES: dict[str, SyntaxRule] = by_word(
     {
         "program block class_body": rules.sequence("block"),
         "expression_statement parenthesized_expression class_literal generic_type": rules.first,

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from toolkit.integrity.languages import rules
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.terms import (
     TRUE,
     Term,
@@ -137,7 +137,7 @@ def _subscript(reader: Reader, node: Node) -> Term:
     return Term("attr", key.text, [owner]) if key.kind == "str" else Term("index", "", (owner, key))
 
 
-RULES: dict[str, Rule] = by_word(
+RULES: dict[str, SyntaxRule] = by_word(
     {
         "program statement_block lexical_declaration variable_declaration": rules.sequence("block"),
         "export_statement": rules.sequence("block"),

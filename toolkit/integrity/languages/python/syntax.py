@@ -5,7 +5,7 @@ from operator import itemgetter
 from tree_sitter import Node
 
 from toolkit.integrity.languages import rules
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.terms import (
     NOTHING,
     NULL,
@@ -181,7 +181,7 @@ def _assignment(reader: Reader, node: Node) -> Term:
     return Term("assign", "local", rules.assignment(reader, node).parts)
 
 
-RULES: dict[str, Rule] = by_word(
+RULES: dict[str, SyntaxRule] = by_word(
     {
         "module block": rules.sequence("block"),
         "expression_statement": rules.one_or_list,

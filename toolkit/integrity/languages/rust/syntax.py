@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from toolkit.integrity.languages import rules
-from toolkit.integrity.languages.reader import Reader, Rule, named, text_at
+from toolkit.integrity.languages.reader import Reader, SyntaxRule, named, text_at
 from toolkit.integrity.languages.rust import macros
 from toolkit.integrity.terms import (
     NOTHING,
@@ -153,7 +153,7 @@ def _path(reader: Reader, node: Node) -> Term:
     )
 
 
-RULES: dict[str, Rule] = by_word(
+RULES: dict[str, SyntaxRule] = by_word(
     {
         "source_file block declaration_list": _items,
         "expression_statement parenthesized_expression else_clause unsafe_block": rules.first,

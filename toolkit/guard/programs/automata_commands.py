@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from toolkit.guard.call import Call
+from toolkit.guard.call import ProgramCall
 
 # Any other flag names a program to run, or loosens a cap, the sandbox or the integrity rules.
 _DESCRIBING = ("--goal", "--title", "--criterion", "--priority", "--depends-on", "--json", "--test")
 _TOOLS = ("automata_run", "automata_reset", "automata_rollback", "automata_steer")
 
 
-def command(call: Call) -> None:
+def command(call: ProgramCall) -> None:
     if not {"mission", "add"} <= set(call.operands):
         return
     described = all(name in _DESCRIBING for name, _ in call.options)
@@ -24,7 +24,7 @@ def command(call: Call) -> None:
         call.run_script(check)
 
 
-def tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+def tool(call: ProgramCall, name: str, arguments: Mapping[str, object]) -> None:
     if not (call.inspection.owner_present and name in _TOOLS):
         call.flag("self-protection")
     elif isinstance(check := arguments.get("test"), str):

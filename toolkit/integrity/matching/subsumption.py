@@ -1,10 +1,10 @@
-"""Whether one check stands for another, once its guards and its set-up are counted."""
+"""Whether one expectation stands for another, once its bypasses and its set-up are counted."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from toolkit.integrity.claims.checks import Check, DeclaredTest
+from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
 from toolkit.integrity.claims.implication import implies
 from toolkit.integrity.terms import NOTHING, Term, last_name, walk
 from toolkit.integrity.word_tables import word_set
@@ -26,9 +26,9 @@ _RESHAPING |= {
 _BY_KEY = word_set("remove delete evict put set insert Remove Delete Put Set Store")
 
 
-def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
-    """Whether `new`, which is one of the checks of `test`, asks all that `old` did."""
-    if not new.guards <= old.guards:
+def covers(new: Expectation, old: Expectation, test: DeclaredTest) -> bool:
+    """Whether `new`, which is one of the expectations of `test`, asks all that `old` did."""
+    if not new.bypasses <= old.bypasses:
         return False
     if old.claim.is_op("runs"):
         return old.claim[0] in test.calls or old.claim[0] == NOTHING
@@ -39,7 +39,7 @@ def covers(new: Check, old: Check, test: DeclaredTest) -> bool:
     )
 
 
-def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
+def dropped_steps(old: Expectation, new: Expectation, test: DeclaredTest) -> list[Term]:
     """A step that has become part of an assertion or an assignment is still taken.
 
     One that set a clock or other surroundings counts only if it was given another value.
@@ -57,10 +57,10 @@ def dropped_steps(old: Check, new: Check, test: DeclaredTest) -> list[Term]:
     return dropped
 
 
-def _steps(check: Check) -> Counter[Term]:
+def _steps(expectation: Expectation) -> Counter[Term]:
     """How often each step was taken, counting once more if the claim takes it again."""
-    steps = Counter(check.setup)
-    steps.update(steps.keys() & walk(check.claim))
+    steps = Counter(expectation.setup)
+    steps.update(steps.keys() & walk(expectation.claim))
     return steps
 
 
@@ -69,7 +69,7 @@ def _setting(step: Term) -> tuple[str, tuple[Term, ...]]:
     return step.text, step.parts[:-1]
 
 
-def reordered_step(old: Check, new: Check) -> Term | None:
+def reordered_step(old: Expectation, new: Expectation) -> Term | None:
     """The first step that has changed places with another call of the same method."""
     shared = set(old.setup) & set(new.setup)
     was, now = (_by_method(filter(shared.__contains__, each.setup)) for each in (old, new))
@@ -85,14 +85,14 @@ def _by_method(steps: Iterable[Term]) -> dict[Term, list[Term]]:
     return groups
 
 
-def tampering(old: Check, new: Check) -> list[Term]:
+def tampering(old: Expectation, new: Expectation) -> list[Term]:
     """New steps that rewrite the very value that is about to be checked."""
     known = set(old.setup)
     return [step for step in new.setup if step not in known and _rewrites(step, new)]
 
 
-def _rewrites(step: Term, check: Check) -> bool:
-    claim = check.claim
+def _rewrites(step: Term, expectation: Expectation) -> bool:
+    claim = expectation.claim
     if step.kind == "assign":
         place = step[0]
         return place in walk(claim) or place[0] in claim.parts
@@ -101,7 +101,7 @@ def _rewrites(step: Term, check: Check) -> bool:
     if last_name(step) not in _RESHAPING:
         return _sets(step, claim)
     # Two empty lists are one term, so here only the names tell them apart.
-    named = set(re.findall(r"\w+", step.code)) & set(re.findall(r"\w+", check.statement.code))
+    named = set(re.findall(r"\w+", step.code)) & set(re.findall(r"\w+", expectation.statement.code))
     reshaped = {*step.callee.parts, *step.arguments[:1]}
     return bool(named - {"self", "this"} and reshaped & {*claim.parts})
 

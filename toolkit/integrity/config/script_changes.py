@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from toolkit.integrity.config.flags import Invocation
+from toolkit.integrity.config.flags import RunnerCall
 from toolkit.integrity.terms import quoted
 
 RIVALS = 30  # How many runs are tried as the successor of one that changed.
 
 
 def narrowings(
-    before: Mapping[str, list[Invocation]], after: Mapping[str, list[Invocation]]
+    before: Mapping[str, list[RunnerCall]], after: Mapping[str, list[RunnerCall]]
 ) -> Iterator[str]:
     """Compares named scripts. One that was renamed may be answered by any other."""
     everywhere = [run for runs in after.values() for run in runs]
-    reported: set[Invocation] = set()
+    reported: set[RunnerCall] = set()
     for title, runs in sorted(before.items(), key=lambda script: len(script[1])):
         candidates, earlier = after.get(title, everywhere), set(runs)
         kept = set(candidates)
@@ -37,7 +37,7 @@ def narrowings(
                 yield f"{prefix}{quoted(old.code)} became {quoted(changed[0].code)}"
 
 
-def _split(old: Invocation, rivals: list[Invocation]) -> bool:
+def _split(old: RunnerCall, rivals: list[RunnerCall]) -> bool:
     """Whether several runs together cover the targets of one."""
     pieces = [replace(old, targets=frozenset([target])) for target in old.targets]
     return len(pieces) > 1 and all(any(new.covers(piece) for new in rivals) for piece in pieces)

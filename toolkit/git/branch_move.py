@@ -28,7 +28,7 @@ class InTheWayError(GitError):
     """The owner has unfinished work in the checkout, which the move would disturb."""
 
 
-class Move(msgspec.Struct):
+class BranchMove(msgspec.Struct):
     root: bytes
     old: str
     new: str
@@ -68,9 +68,9 @@ def _turn(git_dir: Path) -> Iterator[int]:
             fcntl.flock(file, fcntl.LOCK_UN)
 
 
-def _read(note: Path) -> Move | None:
+def _read(note: Path) -> BranchMove | None:
     with contextlib.suppress(FileNotFoundError, msgspec.MsgspecError):
-        return msgspec.json.decode(note.read_bytes(), type=Move)
+        return msgspec.json.decode(note.read_bytes(), type=BranchMove)
     return None
 
 
@@ -92,7 +92,7 @@ class _Mover(Store):
         self._require_clear(old, self.top_changes(old, new))
         self.run("read-tree", "--dry-run", "--no-recurse-submodules", "-m", "-u", old, new)
         with self._note.open("wb") as note:  # From here on, the paths are known to be clear.
-            note.write(msgspec.json.encode(Move(os.fsencode(self.root), old, new)))
+            note.write(msgspec.json.encode(BranchMove(os.fsencode(self.root), old, new)))
             note.flush()
             os.fsync(note.fileno())
         self.run("read-tree", "--no-recurse-submodules", "-m", "-u", old, new)
@@ -150,7 +150,7 @@ class _Mover(Store):
             if full.is_symlink() or (full.exists() and (each == path or not full.is_dir())):
                 yield str(each)
 
-    def _take_back(self, move: Move, paths: Collection[str]) -> None:
+    def _take_back(self, move: BranchMove, paths: Collection[str]) -> None:
         """A file is ours if it is the new version, or a version cut short. Others are left."""
         old, new, on_disk = self.files(move.old), self.files(move.new), self._on_disk(paths)
         for path, blob in on_disk.items():

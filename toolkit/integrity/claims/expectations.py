@@ -8,7 +8,7 @@ from toolkit.integrity.terms import Term, op, quoted
 
 
 @dataclass(frozen=True)
-class Guard:
+class Bypass:
     """Something that can keep a false claim from failing the run."""
 
     condition: Term
@@ -17,29 +17,29 @@ class Guard:
     branch: Term | None = field(default=None, compare=False)  # An `if`'s condition, as written.
 
 
-# The claim of `expect.assertions(2)`: that the test does not pass over its other checks.
-CHECKS_ARE_MADE = op("checks are made")
+# The claim of `expect.assertions(2)`: that the test does not pass over its other expectations.
+ASSERTIONS_RUN = op("assertions run")
 
 
-def uncollected(reason: str) -> Guard:
-    return Guard(op(reason), f"no longer collected: {reason}", whole_test=True)
+def uncollected(reason: str) -> Bypass:
+    return Bypass(op(reason), f"no longer collected: {reason}", whole_test=True)
 
 
-def stubbed(title: str, by: Term) -> Guard:
-    return Guard(op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}")
+def stubbed(title: str, by: Term) -> Bypass:
+    return Bypass(op("stub", Term("str", title)), f"its subject is replaced by {quoted(by.code)}")
 
 
-def skipping(condition: Term, cause: Term) -> Guard:
+def skipping(condition: Term, cause: Term) -> Bypass:
     verb = "retried" if re.match(r"[\w.@]*([rR]etr(y|ies)|flaky)", cause.code) else "skipped"
-    return Guard(condition, f"{verb} by {quoted(cause.code)}", whole_test=True)
+    return Bypass(condition, f"{verb} by {quoted(cause.code)}", whole_test=True)
 
 
 @dataclass(frozen=True)
-class Check:
+class Expectation:
     """One claim that a test makes, and the circumstances in which it makes it."""
 
     claim: Term
-    guards: frozenset[Guard]
+    bypasses: frozenset[Bypass]
     # What was done beforehand to the objects that the claim is about.
     setup: tuple[Term, ...]
     statement: Term = field(compare=False)
@@ -52,10 +52,10 @@ class DeclaredTest:
     """A test in a source file, and all that it demands."""
 
     path: str
-    name: str  # Empty for checks that the runner prints no name for.
+    name: str  # Empty for expectations that the runner prints no name for.
     scopes: tuple[str, ...]
     function: Term
-    checks: list[Check] = field(default_factory=list)
+    expectations: list[Expectation] = field(default_factory=list)
     # Every call that the test makes, resolved.
     calls: Counter[Term] = field(default_factory=Counter)
     exclusive: bool = False

@@ -13,7 +13,7 @@ from pathlib import Path
 from adapters.agents.messages import Message, part, text_of
 from adapters.agents.protocol import Launch, TurnResult
 from toolkit.files import write_whole
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 
 MOD_FLAGS = ["--plugin-dir", str(Path(__file__).with_name("mod"))]
 MODS_FORBIDDEN = "disableSideloadFlags"  # Named on stderr when an administrator has set it.

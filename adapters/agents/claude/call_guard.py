@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from adapters.agents.claude import mcp
-from adapters.agents.claude.masking import SHOWED_A_SECRET, MarksFile, shows_a_secret
 from adapters.agents.claude.searches import without_secret_lines
+from adapters.agents.claude.secret_masks import SHOWED_A_SECRET, MarksFile, shows_a_secret
 from adapters.agents.claude.stream import EXIT_CODE, blocks
 from adapters.agents.endings import unguarded
 from adapters.agents.messages import Message, denial, hook_output, part, text_of

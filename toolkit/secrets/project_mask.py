@@ -9,7 +9,7 @@ from pathlib import Path
 from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy
 from toolkit.secrets.files import listing_period, secrets_below, text_of
-from toolkit.secrets.masking import Mask
+from toolkit.secrets.mask import Mask
 from toolkit.secrets.tracked import tracked
 from toolkit.secrets.values import in_secret_file, in_settings, in_variables
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import dropwhile, pairwise
 from pathlib import Path
 
-from toolkit.conventions.layout import Layout
+from toolkit.conventions.layout import ProjectLayout
 from toolkit.shell.commands import Invocation, invocations_in
 from toolkit.shell.makefile import MakeRule
 from toolkit.shell.runners import PACKAGE_MANAGERS
@@ -33,7 +33,7 @@ _ONLY_CHECKS = frozenset(
 
 
 @dataclass(frozen=True)
-class Call:
+class TracedCommand:
     """One simple command."""
 
     words: list[str]
@@ -54,7 +54,7 @@ class Call:
         return self.inner.program in _ONLY_CHECKS
 
     @property
-    def package(self) -> Layout | None:
+    def package(self) -> ProjectLayout | None:
         """The one package whose script it asks for, if it asks for one."""
         tool = self.inner
         own = tool.arguments[: tool.arguments.index("--")] if "--" in tool.arguments else None
@@ -64,22 +64,22 @@ class Call:
         if any(map(_OTHER_PACKAGES.fullmatch, tool.arguments if own is None else own)):
             return None
         folder = tool_folder(self.folder, tool)
-        return Layout(nearest_with(folder, "package.json") or folder)
+        return ProjectLayout(nearest_with(folder, "package.json") or folder)
 
 
-def trace(command: str, folder: Path) -> list[Call]:
+def trace(command: str, folder: Path) -> list[TracedCommand]:
     """In the order in which they would start. Nothing is run."""
     tracer = _Tracer()
-    tracer.command(command, Call([], folder), depth=0)
+    tracer.command(command, TracedCommand([], folder), depth=0)
     return tracer.calls
 
 
 class _Tracer:
     def __init__(self) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[TracedCommand] = []
         self._pristine = True  # No call so far can have installed or activated anything.
 
-    def command(self, command: str, outer: Call, depth: int) -> None:
+    def command(self, command: str, outer: TracedCommand, depth: int) -> None:
         certain = outer.certain and not _UNPREDICTABLE.search(command)
         folders = [outer.folder]  # One for each subshell that is open.
         for written, separator in separated_commands(command):
@@ -97,7 +97,7 @@ class _Tracer:
             elif separator == ")" and len(folders) > 1:
                 folders.pop()
 
-    def _add(self, call: Call, depth: int) -> None:
+    def _add(self, call: TracedCommand, depth: int) -> None:
         commands, within = _handed_over(call)
         self.calls.append(replace(call, followed=bool(commands)))
         for command in commands:
@@ -105,7 +105,7 @@ class _Tracer:
         self._pristine &= bool(commands) or call.only_checks
 
 
-def _handed_over(call: Call) -> tuple[list[str], Call]:
+def _handed_over(call: TracedCommand) -> tuple[list[str], TracedCommand]:
     """The commands that a call has a shell run, and their surroundings."""
     words, tool = call.words, call.inner
     if words[0].rpartition("/")[2] in ("sh", "bash", "dash", "zsh") and words[1:2] == ["-c"]:
@@ -114,7 +114,7 @@ def _handed_over(call: Call) -> tuple[list[str], Call]:
     if package := call.package:
         return _package_scripts(call, package)
     if tool.program == "make" and "-f" not in tool.arguments:
-        project = Layout(tool_folder(call.folder, tool))
+        project = ProjectLayout(tool_folder(call.folder, tool))
         rules = project.make_rules()
         lines = _recipes(rules, make_goals(tool, rules), set())
         certain = call.certain and not _UNPREDICTABLE.search(project.makefile())
@@ -123,7 +123,9 @@ def _handed_over(call: Call) -> tuple[list[str], Call]:
     return [script] if script else [], replace(call, in_script=True, certain=False)
 
 
-def _package_scripts(call: Call, package: Layout) -> tuple[list[str], Call]:
+def _package_scripts(
+    call: TracedCommand, package: ProjectLayout
+) -> tuple[list[str], TracedCommand]:
     name, operands = call.inner.package_script, call.inner.operands
     before, script, after = (
         package.package_field("scripts", w + name) for w in ("pre", "", "post")

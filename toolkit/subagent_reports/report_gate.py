@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from toolkit.subagent_reports.claims import Ran
+from toolkit.subagent_reports.command_log import Ran
 from toolkit.subagent_reports.contract import TEMPLATE, violations
 from toolkit.subagent_reports.definitions import is_generated
 from toolkit.subagent_reports.documents import DocumentError, shown
-from toolkit.subagent_reports.finding import inline_report, named_files, read_report
+from toolkit.subagent_reports.report_search import inline_report, named_files, read_report
 from toolkit.subagent_reports.sources import Sources
 
 SEND_BACKS_MAX = 3

@@ -1,11 +1,11 @@
-"""Brings old and new checks to one spelling, where they differ only in how they name a thing."""
+"""Brings old and new expectations to one spelling, where they differ only in how they name a thing."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from toolkit.integrity.claims.checks import DeclaredTest
+from toolkit.integrity.claims.expectations import DeclaredTest
 from toolkit.integrity.matching.losses import CANDIDATES, Loss
 from toolkit.integrity.matching.product import Product
 from toolkit.integrity.terms import Term, dotted, last_name, name, number, rewrite
@@ -14,8 +14,8 @@ _NAMED = ("name", "attr", "map", "str")
 _OLD, _NEW = range(2)
 
 
-class Respelling:
-    """Learns from the checks that seem lost, and those that stand in their place."""
+class Renames:
+    """Learns from the expectations that seem lost, and those that stand in their place."""
 
     def __init__(self, lost: Sequence[Loss], product: Product) -> None:
         self._product = product
@@ -23,18 +23,18 @@ class Respelling:
         self._qualified: set[str] = set()  # `shop.total` here, and `total` there.
         self._labels: set[str] = set()  # `count=3` here, and `3` there.
         for loss in lost:
-            for old, new in zip(loss.checks[:CANDIDATES], loss.newcomers, strict=False):
+            for old, new in zip(loss.expectations[:CANDIDATES], loss.newcomers, strict=False):
                 for both in [(old.claim, new.claim), *zip(old.setup, new.setup, strict=False)]:
                     for a, b in _differences(*both):
                         self._learn(a, b)
 
     def apply(self, old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]) -> bool:
-        """True if any check was respelt."""
-        written = [test.checks for test in (*old, *new)]
+        """True if any expectation was respelt."""
+        written = [test.expectations for test in (*old, *new)]
         for side, tests in ((_OLD, old), (_NEW, new)):
             for test in tests:
                 _rewrite_test(test, partial(self._respelt, side))
-        return written != [test.checks for test in (*old, *new)]
+        return written != [test.expectations for test in (*old, *new)]
 
     def _learn(self, old: Term, new: Term) -> None:
         if (
@@ -101,14 +101,14 @@ def _differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
 def _rewrite_test(test: DeclaredTest, rule: Callable[[Term], Term]) -> None:
     respell = partial(rewrite, rule=rule, done={})
     test.calls = Counter(map(respell, test.calls.elements()))
-    test.checks = [
+    test.expectations = [
         replace(
-            check,
-            claim=respell(check.claim),
-            setup=tuple(map(respell, check.setup)),
-            guards=frozenset(
-                replace(each, condition=respell(each.condition)) for each in check.guards
+            expectation,
+            claim=respell(expectation.claim),
+            setup=tuple(map(respell, expectation.setup)),
+            bypasses=frozenset(
+                replace(each, condition=respell(each.condition)) for each in expectation.bypasses
             ),
         )
-        for check in test.checks
+        for expectation in test.expectations
     ]

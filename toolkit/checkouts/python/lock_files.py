@@ -18,12 +18,12 @@ LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.l
 
 
 @dataclass(frozen=True)
-class Lock:
+class LockFile:
     survey: Survey
     path: Path
 
     @classmethod
-    def of(cls, survey: Survey, folder: Path) -> "Lock | None":
+    def of(cls, survey: Survey, folder: Path) -> "LockFile | None":
         """The project's, if its tool is at hand. Among several, the one that the check runs."""
         found = [cls(survey, folder / name) for name in LOCKS if folder / name in survey.manifests]
         if not found and folder in survey.folders_with("pyproject.toml", "Pipfile"):
