@@ -17,7 +17,10 @@ SECRET_CHARS_MAX = 4000
 
 
 def parse(line: bytes) -> Message:
-    """Empty for anything but a JSON object. Unlike msgspec, `json` takes half an emoji."""
+    """One line of output as a message.
+
+    Empty for anything but a JSON object. Unlike msgspec, `json` takes half an emoji.
+    """
     try:
         message = json.loads(line.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):

@@ -82,7 +82,7 @@ class Gate(Protocol):
         """The agent's own settings kept this call from running."""
 
     def spent(self, usd: float, tokens: int) -> None:
-        """Since the last call."""
+        """Record what was spent since the last call."""
 
     def refusal(
         self, tool: str, tool_input: Mapping[str, Any], cwd: str, *, vouched: bool = True
@@ -120,7 +120,10 @@ class Session(Protocol):
         """Whether it can take another turn of the same conversation."""
 
     def turn(self, prompt: str, gate: Gate, timeout: float, idle_timeout: float) -> TurnResult:
-        """When it returns, nothing that the agent started is still changing the tree."""
+        """Run one turn.
+
+        When it returns, nothing that the agent started is still changing the tree.
+        """
 
     def close(self) -> None: ...
 

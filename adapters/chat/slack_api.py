@@ -117,7 +117,10 @@ class SlackApi:
         return str(self.call("conversations.open", users=self.access.owners[0])["channel"]["id"])
 
     def post(self, name: str, content: Json, thread: str = "") -> str:
-        """`name` travels with the message, so that `find` can tell whether it arrived."""
+        """Post a message and return its timestamp.
+
+        `name` travels with the message, so that `find` can tell whether it arrived.
+        """
         posted = self.call(
             "chat.postMessage",
             channel=self.channel,
@@ -140,7 +143,7 @@ class SlackApi:
         return None
 
     def messages(self, thread: str, oldest: str) -> Iterator[Json]:
-        """Those of a thread, or else of the channel itself."""
+        """The messages of a thread, or else of the channel itself."""
         method = "conversations.replies" if thread else "conversations.history"
         arguments: Json = {"channel": self.channel, "oldest": oldest, "limit": PAGE_SIZE}
         if thread:

@@ -41,7 +41,7 @@ def content_of(message: Message, owners: Sequence[str], conversation: str) -> di
 
 
 def _section(text: str) -> dict[str, Any]:
-    """`verbatim` keeps Slack from making a mention or a link out of bare words."""
+    """A section block. `verbatim` keeps Slack from making a mention or a link out of bare words."""
     return {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}}
 
 

@@ -30,7 +30,7 @@ def add_agent_files(main: Repository, tree: Repository) -> None:
 
 
 def _agent_files(root: Path, path: Path) -> Iterator[Path]:
-    """Those at an untracked path. Claude Code's own worktrees are whole checkouts."""
+    """The agent's files at an untracked path. Claude Code's own worktrees are whole checkouts."""
     if path.name == ".claude" and (root / path).is_dir():
         for entry in (root / path).iterdir():
             yield from _agent_files(root, path / entry.name)

@@ -32,7 +32,7 @@ _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "wor
 
 
 def node_installs(survey: Survey) -> Iterator[Install]:
-    """For the projects that the check reaches, and those that the owner has installed."""
+    """The installs for the projects that the check reaches or the owner has installed."""
     packages = survey.folders_with("package.json")
     reached = survey.reached(packages) if survey.runs(PROGRAMS) else []
     # A package finds the modules of the folders above it too.
@@ -50,7 +50,7 @@ def node_installs(survey: Survey) -> Iterator[Install]:
 
 
 def is_installed(survey: Survey, folder: Path) -> bool:
-    """In the owner's checkout."""
+    """Whether the owner's checkout has the project's packages installed."""
     return any((survey.owners / folder / name).exists() for name in ("node_modules", ".pnp.cjs"))
 
 
@@ -66,7 +66,7 @@ def copy_modules(survey: Survey, top: Path) -> bool:
 
 
 def _top(survey: Survey, packages: list[Path], folder: Path) -> Path:
-    """A workspace's packages are installed from its top."""
+    """The top of the folder's workspace, from which its packages are installed."""
     if folder in survey.folders_with(*LOCKS):
         return folder
     workspaces = survey.folders_with("pnpm-workspace.yaml")

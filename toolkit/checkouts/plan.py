@@ -33,6 +33,8 @@ _IN_PROJECT = {
 
 @dataclass(frozen=True)
 class Plan:
+    """The installs and environments chosen for one checkout."""
+
     survey: Survey
     python: PythonPlan
     installs: list[Install]
@@ -100,14 +102,14 @@ class Plan:
         return Relocation(moves, variables, tuple(first))
 
     def _programs(self) -> list[Path]:
-        """With the installers that the owner keeps in a venv, since that leaves PATH."""
+        """The programs to provide, with installers from the owner's venv, which leaves PATH."""
         found = map(Path, filter(None, map(self.survey.which, INSTALLERS)))
         installers = [path for path in found if path.parent.parent.resolve() in self.python.moves]
         return [*installers, *(self.survey.root / path for path in self.python.programs)]
 
 
 def shown(install: Install) -> str:
-    """As it would be typed at the top of the checkout."""
+    """The install's command, as it would be typed at the top of the checkout."""
     where = f"cd {shlex.quote(str(install.folder))} && " if install.folder.parts else ""
     return where + install.command
 
@@ -117,5 +119,5 @@ def missing_tool(install: Install) -> str:
 
 
 def is_own_folder(root: Path, place: Path) -> bool:
-    """Not a link, which might lead to the owner's."""
+    """Whether the place is a real folder: a link might lead to the owner's."""
     return (root / place).is_dir() and (root / place).resolve() == root.resolve() / place

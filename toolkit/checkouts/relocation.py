@@ -48,7 +48,7 @@ class Relocation(Struct, frozen=True):
 
     @classmethod
     def of(cls, owners: Path, root: Path) -> "Relocation":
-        """For the checkout at `root`, with what its set-up has noted so far."""
+        """The relocation for the checkout at `root`, with what its set-up has noted so far."""
         if root == owners:
             return cls()
         try:

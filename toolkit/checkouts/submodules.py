@@ -11,7 +11,7 @@ from toolkit.git.repository import Repository
 
 
 def fill_from_owner(main: Repository, tree: Repository) -> None:
-    """From the owner's own copies, which needs no network or login. Safe to repeat."""
+    """Fill submodules from the owner's copies, with no network or login. Safe to repeat."""
     for name, path in _listed(tree).items():
         if not (main.root / path / ".git").exists():
             continue
@@ -25,7 +25,7 @@ def fill_from_owner(main: Repository, tree: Repository) -> None:
 
 
 def submodule_installs(tree: Repository) -> Iterator[Install]:
-    """For those that are still empty, or lack their commit."""
+    """The installs for submodules that are still empty, or lack their commit."""
     if empty := [path for path in _listed(tree).values() if _is_empty(tree.root / path)]:
         yield Install(Path(), f"git submodule update --init --recursive -- {shlex.join(empty)}")
 

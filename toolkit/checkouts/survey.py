@@ -46,7 +46,7 @@ class Install(NamedTuple):
 
 
 def manifests_in(repository: Repository) -> list[Path]:
-    """Those that are committed or would be, by their paths from the root."""
+    """The manifests that are committed or would be, by their paths from the root."""
     installed = (f"--exclude={name}" for name in ("node_modules", "site-packages"))
     listing = repository.run("ls-files", "-zco", "--exclude-standard", *installed)
     found = {Path(name) for name in listing.split("\0") if _MANIFEST.search(name)}
@@ -66,7 +66,10 @@ class Needs:
 
 @dataclass(frozen=True)
 class Survey:
-    """Before there is a checkout to fill, the owner's is surveyed as `root` too."""
+    """Reads a checkout's manifests and the commands that it must run.
+
+    Before there is a checkout to fill, the owner's is surveyed as `root` too.
+    """
 
     owners: Path
     root: Path
@@ -84,7 +87,7 @@ class Survey:
 
     @cached_property
     def words(self) -> list[str]:
-        """Those of the check, and of the task files and shell scripts that it runs."""
+        """The words of the check, and of the task files and shell scripts that it runs."""
         words, seen = words_of(self.command), set[Path]()
         for _ in range(3):  # As from `make` to a script, and from there to package.json.
             files = [file for file in self._scripts(words) if file not in seen][:SCRIPTS_MAX]
@@ -109,7 +112,7 @@ class Survey:
         return list(found) or below
 
     def path_of(self, word: str) -> Path | None:
-        """From the root, if the word can be a path inside it."""
+        """The word as a path from the root, if it can be a path inside it."""
         path = Path(os.path.normpath(self.folder / word))
         usable = len(os.fsencode(word)) < 255 and "\0" not in word
         return path if usable and not path.is_absolute() and ".." not in path.parts else None
@@ -120,7 +123,7 @@ class Survey:
         return ""
 
     def toml(self, path: Path) -> dict[str, Any]:
-        """Empty for a broken file, which its own tool will report."""
+        """A TOML file's content. Empty for a broken file, which its own tool will report."""
         with suppress(tomllib.TOMLDecodeError):
             return tomllib.loads(self.read(path))
         return {}
@@ -157,7 +160,10 @@ class Survey:
 
 
 def words_of(text: str) -> list[str]:
-    """A quotation counts both as one word and as several, since it may be a path or a command."""
+    """All that could be a program or a path in a script or task file.
+
+    A quotation counts both as one word and as several, since it may be a path or a command.
+    """
     quoted = (single or double for single, double in _QUOTED.findall(text))
     escaped = (word.replace("\\ ", " ") for word in re.findall(r"(?:\S+\\ )+[^\s;&|]+", text))
     return [*_WORD.findall(text), *filter(None, quoted), *escaped]

@@ -68,7 +68,7 @@ class TracedCommand:
 
 
 def trace(command: str, folder: Path) -> list[TracedCommand]:
-    """In the order in which they would start. Nothing is run."""
+    """The simple commands that a command would start, in order. Nothing is run."""
     tracer = _Tracer()
     tracer.command(command, TracedCommand([], folder), depth=0)
     return tracer.calls
@@ -175,7 +175,7 @@ def tool_folder(folder: Path, invocation: Invocation) -> Path:
 
 
 def shell_script(path: Path) -> str:
-    """Nothing, for any other kind of program."""
+    """The text of a shell script, or nothing for any other kind of program."""
     with suppress(OSError, ValueError):
         if path.is_file() and path.stat().st_size <= _SCRIPT_BYTES_MAX:
             text = path.read_text("utf-8-sig", "replace")

@@ -20,7 +20,7 @@ _UV_DEFAULT_GROUPS = ("dev",)
 
 
 def is_python_project(project: ProjectLayout) -> bool:
-    """Even one with no test yet."""
+    """Whether the folder is a Python project, even one with no test yet."""
     return bool(_settings(project) or _tests(project)) or "manage.py" in project.files
 
 
@@ -37,7 +37,10 @@ def python_homes(project: ProjectLayout) -> list[str]:
 
 
 def python_command(project: ProjectLayout, root: Path) -> str:
-    """For the project's own folder. Its lock file or environment may be as far up as `root`."""
+    """The command that runs a Python project's tests, from its own folder.
+
+    For the project's own folder. Its lock file or environment may be as far up as `root`.
+    """
     python = _python(project.root, root)
     if arguments := _unittest_arguments(project):
         return f"{python} {arguments}"
@@ -59,7 +62,7 @@ def _settings(project: ProjectLayout) -> list[str]:
 
 
 def _unittest_arguments(project: ProjectLayout) -> str | None:
-    """None if it takes pytest to run the tests."""
+    """The arguments that run the tests with unittest. None if it takes pytest to run the tests."""
     files, tests = project.files, _tests(project)
     has_pytest_file = any(name.endswith(("conftest.py", "pytest.ini")) for name in files)
     settings = project.read(*_settings(project))
@@ -80,7 +83,10 @@ def _unittest_arguments(project: ProjectLayout) -> str | None:
 
 
 def _django_arguments(project: ProjectLayout) -> str | None:
-    """A site has a manage.py. A reusable app has settings or a script just for its tests."""
+    """The arguments that run a Django project's tests.
+
+    A site has a manage.py. A reusable app has settings or a script just for its tests.
+    """
     if "manage.py" in project.files:
         return "manage.py test"
     if "django" in project.read("runtests.py"):
@@ -108,7 +114,10 @@ def _python(folder: Path, root: Path) -> str:
 
 
 def _uv_options_for_pytest(project: ProjectLayout) -> list[str]:
-    """`uv run` installs no extra, and only the default groups."""
+    """The options that make `uv run` provide pytest.
+
+    `uv run` installs no extra, and only the default groups.
+    """
     try:
         manifest = tomllib.loads(project.read("pyproject.toml"))
         package, uv = manifest.get("project", {}), manifest.get("tool", {}).get("uv", {})

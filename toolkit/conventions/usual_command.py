@@ -59,7 +59,10 @@ def usual_test_command(root: Path) -> str | None:
 
 
 def candidates(root: Path) -> list[str]:
-    """A Makefile's target stands alone, because it is the one that its authors wrote down."""
+    """The test commands that the project may use.
+
+    A Makefile's target stands alone, because it is the one that its authors wrote down.
+    """
     project = ProjectLayout(root)
     targets = project.make_rules()
     if "test" in targets:
@@ -91,7 +94,7 @@ def _parts(project: ProjectLayout) -> list[str]:
 
 
 def _commands_by_kind(project: ProjectLayout, root: Path | None = None) -> dict[str, str]:
-    """For every kind but Python, whose tests need no file to mark them."""
+    """The command for each kind of project but Python, whose tests need no file to mark them."""
     node = _node_command(project, root or project.root)
     commands = {"node": node} if node else {}
     for kind, markers in _COMMANDS.items():

@@ -92,7 +92,10 @@ class Adoption:
     def _is_in_commit(
         self, work: str, paths: set[str], later: Sequence[tuple[str, set[str]]]
     ) -> bool:
-        """It may show there, or have been rewritten by later work that was taken."""
+        """Whether the owner's commit holds this work.
+
+        It may show there, or have been rewritten by later work that was taken.
+        """
         ours = self._edits(f"{work}^", work, paths)
         if resembles(ours, self._edits(self._since, self._commit, paths)):
             return True

@@ -12,14 +12,17 @@ if TYPE_CHECKING:
 
 
 class BlobReader:
-    """Safe to share among threads. A process that has died is replaced."""
+    """Reads blobs through one git process.
+
+    Safe to share among threads. A process that has died is replaced.
+    """
 
     def __init__(self, git: Callable[[], "Git"]) -> None:
         self._git, self._lock = git, threading.Lock()
         self._process: Any = None  # GitPython's handle, which ends the process when it is dropped.
 
     def read(self, name: str) -> bytes | None:
-        """None only if git says that there is no such file."""
+        """A file's bytes. None only if git says that there is no such file."""
         with self._lock:
             with suppress(BrokenPipeError, EOFError):
                 return self._ask(name)

@@ -151,7 +151,10 @@ class _Mover(Store):
                 yield str(each)
 
     def _take_back(self, move: BranchMove, paths: Collection[str]) -> None:
-        """A file is ours if it is the new version, or a version cut short. Others are left."""
+        """Undo an interrupted move's changes to these paths.
+
+        A file is ours if it is the new version, or a version cut short. Others are left.
+        """
         old, new, on_disk = self.files(move.old), self.files(move.new), self._on_disk(paths)
         for path, blob in on_disk.items():
             is_old = blob == old.get(path)

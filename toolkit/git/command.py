@@ -45,7 +45,10 @@ def git_version() -> tuple[int, ...]:
 
 
 class GitCommand:
-    """The git directory is pinned, so git never wanders into a parent's."""
+    """Runs git on one repository.
+
+    The git directory is pinned, so git never wanders into a parent's.
+    """
 
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root, self.git_dir = root, git_dir
@@ -61,7 +64,10 @@ class GitCommand:
         paths: Iterable[str] = (),
         tolerate: int = 0,
     ) -> str:
-        """`paths` go to its standard input. Exit codes up to `tolerate` are not errors."""
+        """Run git and return its output.
+
+        `paths` go to its standard input. Exit codes up to `tolerate` are not errors.
+        """
         listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
         output = self._execute(arguments, listed, index=index, tolerate=tolerate)
         return os.fsdecode(output.removesuffix(b"\n"))

@@ -58,7 +58,7 @@ class Repository(Store):
             self.run("reset", "--quiet", *listed, target, paths=lacking)
 
     def ignored_files(self) -> list[str]:
-        """Those that lie among the checkpointed ones, rather than in an ignored folder."""
+        """The ignored files that lie among the checkpointed ones, and not in an ignored folder."""
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return [path for path in self.run(*asked).split("\0")[:-1] if not path.endswith("/")]
 

@@ -35,6 +35,8 @@ LOCKS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 
 class CommandRecord(msgspec.Struct, frozen=True):
+    """A note that one of our git commands is running."""
+
     began: float  # By the clock of the file system, as the locks' times are.
     checkout: str  # Its git directory, below the common one.
     words: list[str]
@@ -77,7 +79,10 @@ def recorded(git_dir: Path, arguments: Sequence[str]) -> Iterator[tuple[int, ...
 
 
 def _takes_locks(arguments: Sequence[str]) -> bool:
-    """`config` and `symbolic-ref` only read when they are given a name and no value."""
+    """Whether a git command takes lock files.
+
+    `config` and `symbolic-ref` only read when they are given a name and no value.
+    """
     command, *rest = arguments
     operands = [word for word in rest if not word.startswith("-")]
     if command in ("config", "symbolic-ref"):

@@ -39,7 +39,7 @@ class Store(GitCommand):
             self.run("checkout-index", "--all", f"--prefix={folder}/", index=index)
 
     def tip_of(self, ref: str) -> str:
-        """Empty if there is no such commit."""
+        """The commit that a ref names. Empty if there is no such commit."""
         return self.run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}", tolerate=1)
 
     def tree_of(self, ref: str) -> str:

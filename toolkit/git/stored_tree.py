@@ -43,7 +43,7 @@ class StoredTree:
         return [*self._objects, *inside]
 
     def read(self, path: str) -> bytes | None:
-        """As a checkout shows it, if git stores it encrypted."""
+        """A file's bytes: as a checkout shows them, if git stores it encrypted."""
         for top, tree in self._inner.items():
             if path.startswith(f"{top}/"):
                 return tree.read(path.removeprefix(f"{top}/"))

@@ -60,7 +60,10 @@ class Untracked:
         self._bulk = PathList(git_dir / "automata-bulk")
 
     def select(self, listed: Collection[str]) -> Selection:
-        """`listed` is from `git ls-files --others`, where only a repository ends in a slash."""
+        """Decide which untracked paths a snapshot takes.
+
+        `listed` is from `git ls-files --others`, where only a repository ends in a slash.
+        """
         if not listed:
             return Selection()
         repositories = sorted(path for path in listed if path.endswith("/"))

@@ -31,7 +31,7 @@ class WorkingTree:
 
     @property
     def submodules(self) -> dict[str, "WorkingTree"]:
-        """Those that are checked out."""
+        """The submodules that are checked out."""
         self._read_index()
         return self._inner
 
@@ -148,7 +148,10 @@ class WorkingTree:
         return [*self._assumed, *present]
 
     def _pin_submodules(self, index: Path) -> None:
-        """A submodule with edits is recorded as a commit of them, so the hash covers them too."""
+        """Record each submodule's state in the index.
+
+        A submodule with edits is recorded as a commit of them, so the hash covers them too.
+        """
         self.dirty_submodules = set()
         for path, inner in self.submodules.items():
             if (tree := inner.snapshot()) != inner.git.tree_of("HEAD"):

@@ -28,7 +28,10 @@ _WHAT = {
 
 
 class ProgramCall:
-    """`stdin` is None when nothing is fed to the command, and holds placeholders where unknown."""
+    """One program with its arguments, as the shell would start it.
+
+    `stdin` is None when nothing is fed to the command, and holds placeholders where unknown.
+    """
 
     def __init__(
         self, argv: list[str], scope: ShellState, inspection: Inspection, stdin: str | None = None
@@ -148,7 +151,10 @@ def _names_a_file(operand: str) -> bool:
 
 
 def _options_in(argument: str, valued: frozenset[str]) -> list[tuple[str, str]]:
-    """`-xf file`, `-auto-approve` and `--key=value`: one dash may start a name or a cluster."""
+    """The options in one argument.
+
+    `-xf file`, `-auto-approve` and `--key=value`: one dash may start a name or a cluster.
+    """
     name, _, value = argument.partition("=")
     if argument.startswith("--") or name in valued or len(name) == 2:
         return [(name, "=" if argument[2:] == "=" else value)]  # `cut -d=` means the sign itself.
@@ -161,7 +167,10 @@ def _options_in(argument: str, valued: frozenset[str]) -> list[tuple[str, str]]:
 
 
 def program_name(word: str) -> str:
-    """`/usr/bin/python3.12` is `python`, and `@scope/tool@2` is `tool`."""
+    """The name by which the rules know a program.
+
+    `/usr/bin/python3.12` is `python`, and `@scope/tool@2` is `tool`.
+    """
     name = posixpath.basename(word).partition("@")[0]
     if name.startswith(MARK):  # `$KUBECTL` is taken at its word.
         name = name.strip(MARK).lower()

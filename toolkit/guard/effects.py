@@ -127,7 +127,10 @@ def _judge_program(call: ProgramCall) -> None:
 
 
 def _guess_from_arguments(call: ProgramCall) -> None:
-    """For a call to which no line applies, so that a program's first rule opens nothing."""
+    """Judge a call by its arguments alone.
+
+    For a call to which no line applies, so that a program's first rule opens nothing.
+    """
     if call.operands[:1] in (["deploy"], ["publish"]) and _takes_a_verb(call):
         _judge_tasks(call, call.operands[:1])
     for path in call.values(*_OUTPUT_OPTIONS):
@@ -136,7 +139,10 @@ def _guess_from_arguments(call: ProgramCall) -> None:
 
 
 def _takes_a_verb(call: ProgramCall) -> bool:
-    """`modal deploy` deploys, and `pytest deploy` names a folder."""
+    """Whether the first operand is a verb.
+
+    `modal deploy` deploys, and `pytest deploy` names a folder.
+    """
     if listed("takes-a-name", call.name):
         return False
     is_script = "/" in call.argv[0] or "." in call.name
@@ -150,7 +156,7 @@ def _is_harmless_remotely(call: ProgramCall) -> bool:
 
 
 def _judge_tasks(call: ProgramCall, tasks: list[str]) -> None:
-    """A script or target is judged by its name, since the guard reads no file."""
+    """Judge each script or target by its name, since the guard reads no file."""
     for task in tasks:
         lowered = task.lower()
         if "=" not in task and any(hint in lowered for hint in _TASK_HINTS):

@@ -55,7 +55,7 @@ def positional(argv: list[str]) -> dict[str, str]:
 
 
 class Expander:
-    """`capture` gives what a substituted script would print."""
+    """Expands words to arguments. `capture` gives what a substituted script would print."""
 
     def __init__(self, variables: Mapping[str, str], capture: Callable[[Script], str]) -> None:
         self.variables, self.capture = variables, capture

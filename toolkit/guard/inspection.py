@@ -53,7 +53,10 @@ class ShellState:
         self.cwd = self.variables["PWD"] = absolute(path, self.cwd)
 
     def assign(self, name: str, value: str | None, *, local: bool = False) -> None:
-        """None makes the value unknown. HOME stays, since `~` leads there even when it is unset."""
+        """Set a variable.
+
+        None makes the value unknown. HOME stays, since `~` leads there even when it is unset.
+        """
         if local:
             self.shadowed.setdefault(name, self.variables.get(name))
         if value is not None:
@@ -98,6 +101,9 @@ class Inspection:
         ]
 
     def expose_printed(self, start: int) -> None:
-        """These secrets have reached a file or stderr, so no later command can hide them."""
+        """Mark the secrets printed since `start` as exposed.
+
+        These secrets have reached a file or stderr, so no later command can hide them.
+        """
         for finding in self.findings[start:]:
             finding.printed = ""

@@ -26,7 +26,10 @@ _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
 class Ruling:
-    """`action` is "allow", "deny" or "ask". An allowed call has no category and no message."""
+    """The guard's answer to one tool call.
+
+    `action` is "allow", "deny" or "ask". An allowed call has no category and no message.
+    """
 
     def __init__(self, action: str, category: str = "", message: str = "") -> None:
         self.action, self.category, self.message = action, category, message
@@ -65,7 +68,10 @@ class _Exceptions:
 
 
 class Guard:
-    """Holds no state between calls, so any thread may use it."""
+    """Judges tool calls against a policy.
+
+    Holds no state between calls, so any thread may use it.
+    """
 
     def __init__(
         self,
@@ -94,7 +100,10 @@ class Guard:
     def judge(
         self, tool_name: str, tool_input: Mapping[str, object], cwd: str, *, vouched: bool = True
     ) -> Ruling:
-        """`vouched` is false for an MCP tool that is neither read-only nor allowed by the user."""
+        """Rule on one tool call.
+
+        `vouched` is false for an MCP tool that is neither read-only nor allowed by the user.
+        """
         try:
             findings = self._inspect(tool_name, tool_input, cwd)
             if not vouched and not self._is_ruled_by_policy(tool_name, findings):
@@ -157,7 +166,10 @@ class Guard:
             call.read(path("url").removeprefix("file://"))
 
     def _rule_on(self, finding: GuardFinding) -> Iterator[Ruling]:
-        """Its own category may object to it, and so may any other whose exceptions list it."""
+        """The rulings on one finding.
+
+        Its own category may object to it, and so may any other whose exceptions list it.
+        """
         actions = {}
         if finding.category:
             actions[finding.category] = self._policy.permissions[finding.category].action
@@ -170,7 +182,7 @@ class Guard:
 
 
 def _as_line(pattern: str) -> str:
-    """A command pattern spelt as `ProgramCall.line` is: single spaces, and no folder on the program."""
+    """A command pattern spelt like `ProgramCall.line`: single spaces, and a bare program name."""
     program, *arguments = pattern.split()
     return " ".join([posixpath.basename(program), *arguments])
 

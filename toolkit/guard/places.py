@@ -164,7 +164,7 @@ class Places:
 
 
 def _unfollowed(path: str) -> str:
-    """With links followed up to its last name, which may be a link itself."""
+    """The path with links followed up to its last name, which may be a link itself."""
     folder, name = posixpath.split(path)
     return posixpath.join(real(folder), name) if folder else path
 

@@ -9,7 +9,10 @@ from toolkit.guard.policy import Policy, parse_document, policy_from
 
 
 def remembered_policy(text: str, folder: str) -> Policy:
-    """`folder` must be one that the guard protects. The copy counts only for the very same text."""
+    """The policy for this text, from the cache if it is there.
+
+    `folder` must be one that the guard protects. The copy counts only for the very same text.
+    """
     if not text:
         return Policy()
     path = f"{folder}/last-policy.json"

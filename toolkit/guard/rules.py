@@ -21,7 +21,10 @@ def _sections(file_name: str) -> dict[str, str]:
 
 
 def _lines(body: str) -> list[str]:
-    """Without comments or indentation. A list goes on after each comma, also on the next line."""
+    """A section's lines.
+
+    Without comments or indentation. A list goes on after each comma, also on the next line.
+    """
     lines = (" ".join(line.partition("#")[0].split()) for line in body.splitlines())
     return "\n".join(filter(None, lines)).replace(",\n", ",").replace(", ", ",").splitlines()
 

@@ -24,7 +24,10 @@ class _Streams:
 
 
 class Walker(Inspection):
-    """Each method returns what the command would print, or None where that is unknown."""
+    """Follows a parsed script.
+
+    Each method returns what the command would print, or None where that is unknown.
+    """
 
     def __init__(self, places: Places, *, owner_present: bool) -> None:
         super().__init__(places, owner_present=owner_present)
@@ -64,7 +67,10 @@ class Walker(Inspection):
             return apply_rules(call)
 
     def _filter_secrets(self, call: ProgramCall) -> None:
-        """A command in a pipeline may keep what the earlier ones print off the screen."""
+        """Apply a filter to the secrets printed so far.
+
+        A command in a pipeline may keep what the earlier ones print off the screen.
+        """
         if not self.pipeline_starts or call.stdin is None:
             return
         start = self.pipeline_starts[-1]

@@ -74,7 +74,7 @@ class Term:
 
     @property
     def body(self) -> "Term":
-        """Of a function, a class or a catch."""
+        """The body of a function, a class or a catch."""
         return self.parts[1]
 
     @property
@@ -89,7 +89,7 @@ class Term:
 
     @property
     def code(self) -> str:
-        """As it was written, on one line."""
+        """The code as it was written, on one line."""
         term = self
         while term.source is None and not term.text and term.parts:
             term = term[0]

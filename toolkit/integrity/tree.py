@@ -16,6 +16,6 @@ class Tree(Protocol):
 
 
 def text_of(tree: Tree, path: str) -> str:
-    """A missing file is empty."""
+    """A file's text. A missing file is empty."""
     text = (tree.read(path) or b"").decode("utf-8-sig", "backslashreplace")
     return re.sub(r"\r\n?", "\n", text)

@@ -11,5 +11,5 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def by_word(table: Mapping[str, Meaning]) -> dict[str, Meaning]:
-    """Each key lists its words, with spaces between."""
+    """A table by single words, from one whose keys list words with spaces between."""
     return {word: meaning for words, meaning in table.items() for word in words.split()}

@@ -1,7 +1,7 @@
-"""Nothing outlives its owner.
+"""Ends an agent's or a test's processes when the actor that started them dies.
 
 Every process that an actor starts carries a marker in its environment, and so do its descendants,
-whatever session they move to. This module finds and ends them. Run as a program it is the keeper:
+whatever session they move to. This module finds and ends them. Run as a program it is the reaper:
 started when the pipe from its owner closes, it ends everything with the owner's marker.
 """
 
@@ -19,7 +19,10 @@ READERS_MAX = 4096
 
 
 def skip_unreadable() -> contextlib.suppress:
-    """For psutil's calls on one process. On macOS they also raise SystemError, and others."""
+    """Ignore errors.
+
+    For psutil's calls on one process. On macOS they also raise SystemError, and others.
+    """
     return contextlib.suppress(Exception)
 
 
@@ -62,7 +65,10 @@ def end_marked(
 
 
 def _processes(wanted: Callable[[int], bool] = lambda _: True) -> list[psutil.Process]:
-    """Not `process_iter`, which gives up at the first process that raises."""
+    """The processes that `wanted` accepts.
+
+    Not `process_iter`, which gives up at the first process that raises.
+    """
     found = []
     with skip_unreadable():
         for pid in psutil.pids():

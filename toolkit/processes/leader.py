@@ -18,7 +18,10 @@ from toolkit.processes import child_reaper
 
 
 class SessionLeader(subprocess.Popen[bytes]):
-    """`marker` is a variable and its value, by which descendants in other sessions are found."""
+    """A child process that leads its own session.
+
+    `marker` is a variable and its value, by which descendants in other sessions are found.
+    """
 
     def __init__(
         self,

@@ -77,7 +77,10 @@ class Lines(Pipes):
         return self._stderr.decode(errors="replace").strip()
 
     def line(self, seconds: float) -> bytes | None:
-        """None if no line came in time. Raises EOFError once the process has exited."""
+        """The next line of output.
+
+        None if no line came in time. Raises EOFError once the process has exited.
+        """
         deadline = time.monotonic() + seconds
         while not self._lines:
             # Its exit is what counts, because a grandchild may hold the pipe open.

@@ -25,7 +25,7 @@ def launchers(program: str) -> Iterator[list[str]]:
 
 
 def arguments(launcher: Sequence[str], rules: Rules, stand_ins: StandIns) -> list[str]:
-    """To be followed by the command."""
+    """The bubblewrap command line, to be followed by the command."""
     root = Path("/")
     mounts = dict.fromkeys(pinned(rules), "write") | dict(in_order(rules))
     argv = [*launcher, "--bind" if mounts.pop(root, "") == "write" else "--ro-bind", "/", "/"]

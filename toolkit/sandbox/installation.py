@@ -31,7 +31,10 @@ def installed(
     writable: Collection[Path],
     granted: Collection[Path] = (),
 ) -> list[Path]:
-    """Those that meet what is `writable` by default or `granted`, less the tree's own source."""
+    """The installation's paths that need protecting.
+
+    Those that meet what is `writable` by default or `granted`, less the tree's own source.
+    """
     with suppress(OSError):  # A sandbox can protect only what exists.
         own_cache().mkdir(parents=True, exist_ok=True)
     tree, given = tree.resolve(), {path.resolve() for path in (*writable, *granted)}
@@ -57,7 +60,10 @@ def installed(
 
 
 def _python() -> list[Path]:
-    """With `pip install --user` or `--target`, the libraries are apart from the interpreter."""
+    """The folders of this Python and its libraries.
+
+    With `pip install --user` or `--target`, the libraries are apart from the interpreter.
+    """
     libraries = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
     return [Path(sys.prefix), Path(sys.base_prefix), _libraries(), *libraries]
 
@@ -67,7 +73,10 @@ def _libraries() -> Path:
 
 
 def _programs(agent_commands: Collection[str], search: str) -> Iterator[Path]:
-    """An agent's command may be a path with spaces, or an interpreter followed by a script."""
+    """The paths of the programs that Automata runs.
+
+    An agent's command may be a path with spaces, or an interpreter followed by a script.
+    """
     words = [*PROGRAMS, sys.executable]
     for line in agent_commands:
         with suppress(ValueError):

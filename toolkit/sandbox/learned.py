@@ -27,7 +27,7 @@ class Grant(msgspec.Struct, frozen=True, order=True):
 
     @property
     def line(self) -> str:
-        """For a policy's [sandbox] table."""
+        """The grant as a line for a policy's [sandbox] table."""
         key = "write" if self.kind == "create" else self.kind
         return f"{key} = {json.dumps([self.path], ensure_ascii=False)}"
 
@@ -60,7 +60,10 @@ class LearnedGrants(msgspec.Struct):
 
     @property
     def writes(self) -> list[str]:
-        """For the agent, which runs the suite too. Not the last resorts, such as all of home."""
+        """The learned paths that may be written.
+
+        For the agent, which runs the suite too. Not the last resorts, such as all of home.
+        """
         narrow = (grant.path for grant in self.of("check") if grant.kind == "write")
         return sorted(path for path in narrow if path.startswith(("~/", "/")) and path != "/")
 

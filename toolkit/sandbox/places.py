@@ -61,7 +61,7 @@ def caches(home: Path, environment: Mapping[str, str]) -> list[Path]:
 
 
 def credentials(home: Path, entries: Iterable[str]) -> list[Path]:
-    """Those of the entries that hold one."""
+    """The paths of the entries that hold a credential."""
     return [
         home / entry
         for entry in entries

@@ -75,7 +75,10 @@ def _launcher() -> tuple[list[str], str | None]:
 
 
 def _seatbelt_failure() -> str | None:
-    """Every kind of rule is tried, since Apple documents none and may change any."""
+    """Why Seatbelt does not work here, if it does not.
+
+    Every kind of rule is tried, since Apple documents none and may change any.
+    """
     with tempfile.TemporaryDirectory(prefix="automata-probe-") as name:
         top = Path(name).resolve()
         (top / "state/tree").mkdir(parents=True)

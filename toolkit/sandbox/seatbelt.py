@@ -31,7 +31,10 @@ _LINES = {
 
 
 def arguments(rules: Rules) -> list[str]:
-    """To be followed by the command. Paths are parameters, so that none needs quoting."""
+    """The Seatbelt command line.
+
+    To be followed by the command. Paths are parameters, so that none needs quoting.
+    """
     lines, paths = list(_START), []
 
     def parameter(path: Path) -> str:

@@ -26,7 +26,10 @@ class StandIns:
         return made
 
     def blank(self, real: Path) -> Path:
-        """With the real one's files by name, so that `opened` can tell which of them were read."""
+        """An empty stand-in.
+
+        With the real one's files by name, so that `opened` can tell which of them were read.
+        """
         made = self.empty(real)
         for file in files_in(real):
             blank = made / file.relative_to(real)

@@ -49,7 +49,10 @@ def listing_period() -> int:
 
 
 def text_of(path: Path) -> str:
-    """Empty for anything but a regular file that can be read: a pipe might never end."""
+    """A file's text.
+
+    Empty for anything but a regular file that can be read: a pipe might never end.
+    """
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

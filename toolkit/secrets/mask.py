@@ -58,7 +58,10 @@ class Mask:
 
 
 def _abbreviations(value: str) -> list[str]:
-    """As pytest shows a long value in a failed comparison, which leaves little of it out."""
+    """The shortened forms of a value.
+
+    As pytest shows a long value in a failed comparison, which leaves little of it out.
+    """
     return [f"{value[:12]}...{value[-13:]}"] if len(value) > ABBREVIATED_OVER else []
 
 

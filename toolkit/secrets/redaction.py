@@ -92,7 +92,10 @@ _COLUMN = re.compile(r"[a-z]++_[a-z]++")  # Such as the `user_id` of `PARTITION_
 
 
 def redact(text: str, known: Iterable[str] = (), spared: Container[str] = ()) -> str:
-    """`known` holds values to remove whatever they look like, and `spared` those to leave."""
+    """The text without credentials.
+
+    `known` holds values to remove whatever they look like, and `spared` those to leave.
+    """
     marks = {found.end(): found.start() for found in _MARK.finditer(text)}
     spans = [
         (start, end)
@@ -129,7 +132,7 @@ def shaped_secrets(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def spellings(value: str) -> frozenset[str]:
-    """As it is, in a URL, in JSON, and as Python prints it in a list or a dictionary."""
+    """The value as it is, in a URL, in JSON, and as Python prints it in a list or a dictionary."""
     in_json = {json.dumps(value, ensure_ascii=plain)[1:-1] for plain in (True, False)}
     return frozenset({value, quote(value, safe="", errors="replace"), repr(value)[1:-1], *in_json})
 
@@ -148,14 +151,20 @@ def _holds_a_secret(name: str, value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    """Not a URL or a path, and with a long run of letters that has several digits in it."""
+    """Whether a value looks generated.
+
+    Not a URL or a path, and with a long run of letters that has several digits in it.
+    """
     runs = re.findall(r"[A-Za-z0-9]{16,}", value)
     is_mixed = any(sum(map(str.isdigit, run)) >= 3 for run in runs)
     return is_mixed and _looks_secret(value) and not value.startswith("/")
 
 
 def is_distinctive(value: str) -> bool:
-    """A password like `postgres` is also an ordinary word of the output."""
+    """Whether a value is unusual enough to search for.
+
+    A password like `postgres` is also an ordinary word of the output.
+    """
     is_word = value.isalpha() and value.islower() and len(value) < TOKEN_LENGTH_MIN
     return len(value) >= KNOWN_LENGTH_MIN and not is_word and not value.isdigit()
 
@@ -223,7 +232,10 @@ def _has_digits(value: str) -> bool:
 
 
 def _looks_secret(value: str) -> bool:
-    """Not a number, a path, a variable, or a name such as `self.expected_token2`."""
+    """Whether a value could be a secret.
+
+    Not a number, a path, a variable, or a name such as `self.expected_token2`.
+    """
     if value.startswith(("$", "%", "./", "~/", "*", ":")) or "://" in value:
         return False
     if not any(map(str.isalpha, value)) or (value[0] == "/" and value.islower()):

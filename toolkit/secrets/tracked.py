@@ -14,7 +14,10 @@ SEARCH_SECONDS = 60
 def tracked(
     root: Path, commit: str, values: frozenset[str], skip: Callable[[str], bool] | None = None
 ) -> frozenset[str]:
-    """`skip` picks, by name, files that do not count. Where git cannot tell, none is tracked."""
+    """The values that the commit's files contain.
+
+    `skip` picks, by name, files that do not count. Where git cannot tell, none is tracked.
+    """
     seen: set[str] = set()
     if wanted := b"".join(os.fsencode(value) + b"\n" for value in values if "\n" not in value):
         options = ("-F", "-I", "-z", "--no-color", "--no-line-number", "--no-column", "-f", "-")
@@ -28,7 +31,7 @@ def tracked(
 
 
 def head_of(root: Path) -> str:
-    """Empty outside git, and before the first commit."""
+    """The commit at HEAD. Empty outside git, and before the first commit."""
     return _git(root, "rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
 
 

@@ -38,7 +38,10 @@ def in_variables(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def in_settings(text: str) -> dict[str, str]:
-    """For a file that holds other things too, where only a name or a shape tells a secret."""
+    """The secret values in a settings file.
+
+    For a file that holds other things too, where only a name or a shape tells a secret.
+    """
     found = dict.fromkeys((line for s in shaped_secrets(text) for line in _lines(s)), "secret")
     for name, value in _assignments(text):
         found |= in_variables({name: value})

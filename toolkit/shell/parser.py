@@ -59,7 +59,10 @@ class Parser(Lexer):
         return pipelines
 
     def is_closed_by(self, closers: tuple[str, ...]) -> bool:
-        """With no closers, the end of the text closes the script."""
+        """Whether one of the closers comes next.
+
+        With no closers, the end of the text closes the script.
+        """
         self.skip_lines()
         if not self.peek():
             if closers:

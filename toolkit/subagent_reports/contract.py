@@ -48,7 +48,10 @@ Fields = Mapping[Any, object]
 
 
 def violations(text: str, sources: Sources, ran: Ran | None = None) -> list[str]:
-    """Empty for a valid report. With `ran`, claimed commands are held against it."""
+    """The ways in which a report breaks the contract.
+
+    Empty for a valid report. With `ran`, claimed commands are held against it.
+    """
     try:
         report = load_yaml(text)
     except DocumentError as error:

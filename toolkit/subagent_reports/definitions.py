@@ -35,7 +35,10 @@ def declared_name(text: str) -> str | None:
 
 
 def is_generated(name: str, workspace: Path, cwd: Path) -> bool:
-    """As in Claude Code, the nearest definition of a name hides the others, the user's last."""
+    """Whether Automata generated the subagent of that name.
+
+    As in Claude Code, the nearest definition of a name hides the others, the user's last.
+    """
     user_folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "agents"
     project_folders = [each / AGENTS_FOLDER for each in _up_to_the_repository(workspace, cwd)]
     for folder in (*project_folders, user_folder):

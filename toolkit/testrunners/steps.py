@@ -33,7 +33,10 @@ _MAKE_ERROR = line(
 
 
 def stops_early(commands: list[str], text: str, folder: Path | None) -> bool:
-    """For a red run. `commands` holds the one that was given, then lines that it echoed."""
+    """Whether a failure may have kept later tests from running.
+
+    For a red run. `commands` holds the one that was given, then lines that it echoed.
+    """
     command, *echoed = commands
     if any(_Trail("").stops(each, None) for each in echoed if runs_tests(each)):
         return True
@@ -51,7 +54,10 @@ class _Trail:
     def stops(
         self, command: str, folder: Path | None, depth: int = 0, *, strict: bool = False
     ) -> bool:
-        """`strict` is a shell that exits at the first error."""
+        """Whether a failure can cut this command short.
+
+        `strict` is a shell that exits at the first error.
+        """
         if depth > _DEPTH_MAX or _GIVES_UP.search(command):
             return True
         strict = strict or bool(_EXITS_ON_ERROR.search(command))
@@ -94,7 +100,10 @@ class _Trail:
         return self.stops(script, folder, depth + 1, strict=strict)
 
     def _make_stops(self, make: Invocation, folder: Path, depth: int) -> bool:
-        """True unless the line that failed is known to be the last that make had to run."""
+        """Whether make stopped early.
+
+        True unless the line that failed is known to be the last that make had to run.
+        """
         if not self.make_errors or "-f" in make.arguments:
             return True
         error, rules = self.make_errors.pop(), ProjectLayout(folder).make_rules()

@@ -94,7 +94,10 @@ class CallGuard:
 
 
 def has_run(result: Message, message: Message) -> bool:
-    """False for a call that Claude Code refused itself, such as one to a tool that it lacks."""
+    """Whether the tool really ran.
+
+    False for a call that Claude Code refused itself, such as one to a tool that it lacks.
+    """
     accepted = any(
         part(meta).get("id") == result.get("tool_use_id")
         and part(meta, "permission_decision").get("decision") == "accept"

@@ -14,7 +14,10 @@ LOG_IN = "Claude Code's login is not accepted ({}). Run `claude` and /login, or 
 
 
 def from_result(result: Message, api_error: str, rate_limit: Message, now: float) -> TurnResult:
-    """`api_error` and `rate_limit` are the latest that the stream reported in this turn."""
+    """How a turn ended, from its `result` message.
+
+    `api_error` and `rate_limit` are the latest that the stream reported in this turn.
+    """
     text = str(result.get("result") or "; ".join(map(str, result.get("errors") or ())))
     reason, status = result.get("terminal_reason"), result.get("api_error_status")
     if not result.get("is_error"):

@@ -11,7 +11,7 @@ DECIDES_ITSELF = ("bypassPermissions", "auto")
 
 
 def is_read_only(tool: str, status: Message) -> bool:
-    """By its server's own word. Two tools may share the name that Claude Code gives them."""
+    """Whether its server marks the tool read-only. Two tools may share one name."""
     marks = [
         part(each, "annotations").get("readOnly") is True
         for server in map(part, status.get("mcpServers") or ())

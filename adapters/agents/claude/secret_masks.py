@@ -47,13 +47,19 @@ class MarksFile:
 
 
 def shows_a_secret(batch: Message, mask: Mask) -> bool:
-    """`batch` is the input of PostToolBatch, which holds the results as they would be sent."""
+    """Whether a tool's result holds a secret value.
+
+    `batch` is the input of PostToolBatch, which holds the results as they would be sent.
+    """
     texts = (text_of(part(call).get("tool_response")) for call in batch.get("tool_calls") or ())
     return any(mask.hide(text) != text for text in texts)
 
 
 def mask_transcript(path: Path, mask: Mask) -> None:
-    """Once its process has ended, so that the conversation can be resumed without the secret."""
+    """Replace the secret values in a transcript.
+
+    Once its process has ended, so that the conversation can be resumed without the secret.
+    """
     lines = []
     with suppress(FileNotFoundError):
         for line in path.read_bytes().splitlines():

@@ -165,7 +165,10 @@ class ClaudeSession:
         return environment | {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1", "AUTOMATA_GUARDED": "1"}
 
     def _shake_hands(self) -> None:
-        """Before any spending: the guard is in place, and a resumed session's total is known."""
+        """Initialise the session.
+
+        Before any spending: the guard is in place, and a resumed session's total is known.
+        """
         hello = self._ask({"subtype": "initialize", "hooks": HOOKS})
         self._channel.hooks = self._ask(HOOKS_LISTING)
         if problem := mode_problem(self._channel.hooks):

@@ -28,7 +28,10 @@ class ToolResult(NamedTuple):
 
 
 def calls_in(tool: str, given: Message) -> list[Call]:
-    """A patch is one call for each file, also where it is given to the shell."""
+    """The calls that the guard must judge.
+
+    A patch is one call for each file, also where it is given to the shell.
+    """
     text = str(given.get("command", ""))
     if tool == "apply_patch":
         return _patched(text) or [(tool, {"patch": text})]

@@ -41,7 +41,10 @@ def toml(value: object) -> str:
 
 
 def session_flags(launch: Launch, private: Path) -> list[str]:
-    """`private` holds the hooks' socket, which a sandboxed command must not reach."""
+    """The flags that configure one Codex process.
+
+    `private` holds the hooks' socket, which a sandboxed command must not reach.
+    """
     values: dict[str, object] = {**ALWAYS, **(READ_ONLY if launch.schema else {})}
     if launch.sandbox:
         values |= _permissions(launch, launch.sandbox, private)
@@ -95,7 +98,10 @@ def strict(schema: Any) -> Any:
 
 @cache
 def why_no_sandbox(command: Sequence[str]) -> str | None:
-    """It is tried, because containers often forbid it."""
+    """Why Codex's sandbox does not work here, if it does not.
+
+    It is tried, because containers often forbid it.
+    """
     argv = [*command, "sandbox", *overrides(_profile({}, online=False)), "--", "true"]
     bare = without_secrets(os.environ)
     try:

@@ -56,7 +56,10 @@ def hook_flags(command: Sequence[str], cwd: Path, environment: Mapping[str, str]
 
 
 def vouched_mcp_tools(launch: Launch) -> set[str]:
-    """It starts the user's servers to ask them, so it is left until such a tool is called."""
+    """The MCP tools that the user's set-up vouches for.
+
+    It starts the user's servers to ask them, so it is left until such a tool is called.
+    """
     argv = [*launch.command, "app-server", *mcp.config_flags(launch.arguments)]
     questions: dict[str, Message] = {
         "mcpServerStatus/list": {},
@@ -69,7 +72,10 @@ def vouched_mcp_tools(launch: Launch) -> set[str]:
 
 
 def _require_codex(command: Sequence[str], environment: Mapping[str, str]) -> None:
-    """Before anything else, since another agent would take our arguments for a prompt."""
+    """Fail unless the program is a recent Codex.
+
+    Before anything else, since another agent would take our arguments for a prompt.
+    """
     argv = [*command, "--version"]
     try:
         said = subprocess.run(

@@ -11,7 +11,10 @@ SERVER_MODE = "default_tools_approval_mode"
 
 
 def vouched_tools(status: Message, config: Message) -> set[str]:
-    """Those that a server marks read-only or `config.toml` approves, each as `plain` spells it."""
+    """The MCP tools that are vouched for.
+
+    Those that a server marks read-only or `config.toml` approves, each as `plain` spells it.
+    """
     vouched: set[str] = set()
     doubted: set[str] = set()
     for server in map(part, status.get("data") or ()):
@@ -29,7 +32,10 @@ def plain(tool: str) -> str:
 
 
 def left_to_the_guard(config: Message) -> dict[str, object]:
-    """In its sandbox Codex would refuse a tool that the policy allows, having nobody to ask."""
+    """Settings that leave the approval of MCP tools to the guard.
+
+    In its sandbox Codex would refuse a tool that the policy allows, having nobody to ask.
+    """
     servers = part(config, "mcp_servers")
     undecided = [name for name in servers if part(servers, name).get(SERVER_MODE) in (None, "auto")]
     return (
@@ -38,6 +44,6 @@ def left_to_the_guard(config: Message) -> dict[str, object]:
 
 
 def config_flags(arguments: Sequence[str]) -> list[str]:
-    """Those of the user's arguments that change the configuration."""
+    """The user's arguments that change the configuration."""
     given = (value for flag, value in pairwise(arguments) if flag in ("-c", "--config"))
     return [word for value in given for word in ("-c", value)]

@@ -22,7 +22,10 @@ ANSWER = "\n\nChange no file. End with one object of this schema, in a ```json f
 
 
 class CommandSession:
-    """It remembers nothing, so each turn is a new session and gets the whole story."""
+    """A session with a plain command.
+
+    It remembers nothing, so each turn is a new session and gets the whole story.
+    """
 
     alive = False
     caveats: tuple[str, ...] = ()

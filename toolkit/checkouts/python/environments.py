@@ -19,7 +19,7 @@ _PYTEST = r"py\.?test"
 
 
 class Venv(NamedTuple):
-    """One of the checkout's own."""
+    """A virtual environment that belongs to the checkout."""
 
     place: Path  # From the root.
     origin: Interpreter  # The owner's environment that it stands in for.
@@ -38,7 +38,7 @@ class PythonPlan:
 
 
 class Environments:
-    """Every environment that the check can reach gets a stand-in."""
+    """Chooses a stand-in for every Python environment that the check can reach."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._origins, self._plan = survey, Origins(survey), PythonPlan()
@@ -68,7 +68,7 @@ class Environments:
         return plan
 
     def _stand_in(self, origin: Interpreter, place: Path | None = None) -> Path:
-        """Its place is the origin's own, if that lies in the checkout."""
+        """The stand-in's place, which is the origin's own if that lies in the checkout."""
         plan, owners = self._plan, self._survey.owners
         if not place and origin.prefix in plan.moves:
             return plan.moves[origin.prefix]
@@ -82,7 +82,7 @@ class Environments:
         return place
 
     def _top(self, folder: Path) -> Path:
-        """A uv workspace is installed from its top."""
+        """The top of the folder's uv workspace, from which it is installed."""
         survey = self._survey
         top = nearest(survey.folders_with("uv.lock"), folder)
         if not top or folder in survey.folders_with(*LOCKS):
@@ -141,7 +141,7 @@ class Environments:
         return len(Requirements(survey, folder, installed).lacking) + lacks_runner + lacks_project
 
     def _for_lock(self, origin: Interpreter, folder: Path) -> Venv:
-        """At `.venv`, where the tools look, unless the owner has it elsewhere in the checkout."""
+        """The venv for a lock file: `.venv`, unless the owner has it elsewhere in the checkout."""
         plan, place = self._plan, self._plan.moves.get(origin.prefix)
         if (self._survey.root / folder / ".venv").is_file():  # It says where the owner's is.
             return Venv(self._stand_in(origin), origin)

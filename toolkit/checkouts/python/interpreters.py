@@ -74,7 +74,7 @@ class Interpreter:
 
 
 def probe(program: Path, cwd: Path, environment: Mapping[str, str]) -> Interpreter | None:
-    """None for one that does not run. Version managers choose by `cwd`."""
+    """Run a Python to describe it, or None if it does not run. Version managers go by `cwd`."""
     plain = {name: value for name, value in environment.items() if name != "PYTHONPATH"}
     with suppress(OSError, ValueError, IndexError, subprocess.SubprocessError):
         said = subprocess.run(

@@ -46,7 +46,7 @@ class LockFile:
         return set(map(normalized, re.findall(r'(?m)^name = "(.*)"', self.survey.read(self.path))))
 
     def command(self, venv: Path, installed: set[str]) -> str:
-        """It takes the extras and groups that are for tests, and those that the owner has."""
+        """The install command, with the extras and groups that are for tests or the owner has."""
         folder = self.path.parent
         if self.tool == "uv":
             words, variable = (
@@ -66,7 +66,7 @@ class LockFile:
 
     @property
     def _is_only_project(self) -> bool:
-        """Its venv is then the active one."""
+        """Whether this is the only Python project, whose venv is then the active one."""
         return project_folders(self.survey) == [self.path.parent]
 
     def _uv(self, installed: set[str]) -> list[str]:

@@ -29,7 +29,10 @@ _ASK_FOR_PYTHON = {"poetry": ("env", "info", "--executable"), "pipenv": ("--py",
 
 
 class Origins:
-    """It runs only Pythons that the owner has named, since no sandbox is around them."""
+    """Finds the owner's Python environments.
+
+    It runs only Pythons that the owner has named, since no sandbox is around them.
+    """
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self.projects = survey, project_folders(survey)
@@ -73,20 +76,20 @@ class Origins:
 
     @cached_property
     def of_check(self) -> list[Interpreter]:
-        """Those behind the programs that the owner's check names by a full path."""
+        """The interpreters behind the programs that the owner's check names by a full path."""
         needs = self._survey.needs
         return self._named_in(f"{needs.test}\n{needs.quick_test}")
 
     @cached_property
     def others(self) -> list[Interpreter]:
-        """Those that `prepare` or a variable names."""
+        """The interpreters that `prepare` or a variable names."""
         named = self._survey.environment.get("VIRTUAL_ENV")
         active = self._behind([f"{named}/bin/python"]) if named else []
         return [*active, *self._named_in(self._survey.needs.prepare)]
 
     @cached_property
     def of_runner(self) -> Interpreter | None:
-        """That of a `pytest` on PATH, if it is not the usual one's, as from pipx."""
+        """The interpreter of a `pytest` on PATH, if it is not the usual one's, as from pipx."""
         program = self._survey.which("pytest") if "pytest" in self._survey.words else None
         usual = self.usual.prefix if self.usual else None
         return next((each for each in self._behind([program]) if each.prefix != usual), None)

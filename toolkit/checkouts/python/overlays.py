@@ -104,7 +104,10 @@ def _copy_metadata(metadata: Path, site: Path, relocation: Relocation) -> None:
 
 
 def _mirror_programs(origin: Interpreter, venv: Path) -> None:
-    """Its Python scripts get the venv's Python. A venv's other programs are passed on to."""
+    """Give the venv the origin's programs.
+
+    Its Python scripts get the venv's Python. A venv's other programs are passed on to.
+    """
     for program in (path for folder in origin.scripts for path in folder.iterdir()):
         target = venv / "bin" / program.name
         if _NOT_MIRRORED.fullmatch(program.name) or os.path.lexists(target):

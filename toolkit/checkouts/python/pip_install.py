@@ -10,7 +10,10 @@ from toolkit.checkouts.survey import Survey
 
 
 def pip_command(survey: Survey, folder: Path, venv: Path, origin: Interpreter) -> str:
-    """Empty if the owner's environment already has all that these manifests ask for."""
+    """The `pip install` command.
+
+    Empty if the owner's environment already has all that these manifests ask for.
+    """
     needs = Requirements(survey, folder, set(origin.distributions))
     changed = survey.differs(needs.manifests)
     if folder in origin.installed_from(survey.owners).values():

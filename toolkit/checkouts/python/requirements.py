@@ -25,7 +25,7 @@ _GENERATES = re.compile(
 
 
 def names_of(requirements: Iterable[Any]) -> set[str]:
-    """Of those that hold on every platform."""
+    """The package names of the requirements that hold on every platform."""
     plain = (each for each in requirements if isinstance(each, str) and ";" not in each)
     return {normalized(found[1]) for found in map(_NAME.match, plain) if found}
 
@@ -78,7 +78,7 @@ class Requirements:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Those of the requirements files, and of the files that they include."""
+        """The lines of the requirements files, and of the files that they include."""
         files, lines = [self.folder / name for name in self.files], []
         for file in files:
             lines += (text := self.survey.read(file)).splitlines()
@@ -114,7 +114,7 @@ class Requirements:
 
     @cached_property
     def groups(self) -> list[str]:
-        """Those of the dependency groups for tests, written out, which any pip can take."""
+        """The requirements of the dependency groups for tests, written out for any pip."""
         groups = table(self._pyproject, "dependency-groups")
         wanted = (name for name, needs in groups.items() if _is_for_tests(name, needs))
         needs = [need for name in wanted for need in _group(groups, name, ())]
@@ -138,7 +138,7 @@ class Requirements:
 
     @property
     def has_source_folder(self) -> bool:
-        """Its code cannot be imported from its top."""
+        """Whether its code is under `src/`, and so cannot be imported from its top."""
         return any((self.survey.root / self.folder / "src").glob("**/*.py"))
 
     @property

@@ -11,7 +11,7 @@ from toolkit.shell.lexer import unescape
 
 
 def change_directory(call: ProgramCall) -> str:
-    """`cd`, `pushd` and `popd`."""
+    """Handle `cd`, `pushd` and `popd`."""
     scope = call.scope
     target = call.operands[0] if call.operands else scope.variables["HOME"]
     if call.name == "popd":
@@ -55,7 +55,7 @@ def _set_positional(call: ProgramCall, arguments: list[str]) -> None:
 
 
 def shift(call: ProgramCall) -> str:
-    """As in `retry() { tries=$1; shift; "$@"; }`."""
+    """Handle `shift`, as in `retry() { tries=$1; shift; "$@"; }`."""
     variables, count = call.scope.variables, "".join(call.operands) or "1"
     if "@" in variables and count in tuple("123456789"):
         _set_positional(call, items_of(variables["@"])[int(count) :])
@@ -83,7 +83,7 @@ def echo(call: ProgramCall) -> str:
 
 
 def _filled(template: str, values: list[str]) -> str:
-    """Each `%s` takes a value, and the values that are left over follow."""
+    """What `printf` prints. Each `%s` takes a value, and the values that are left over follow."""
     start, *after_each = template.split("%s", len(values))
     filled = [value + text for value, text in zip(values, after_each, strict=False)]
     return " ".join([start + "".join(filled), *values[len(filled) :]])
@@ -135,7 +135,7 @@ def source(call: ProgramCall) -> None:
 
 
 def _run_file(call: ProgramCall, argv: list[str]) -> str | None:
-    """A script's name is a path, even with no slash in it."""
+    """Run a script file. A script's name is a path, even with no slash in it."""
     path, *arguments = argv
     return call.run([path if "/" in path else f"./{path}", *arguments])
 

@@ -33,7 +33,7 @@ def aws(call: ProgramCall) -> None:
 
 
 def by_verb(call: ProgramCall) -> None:
-    """`gcloud`, `az` and the like name groups and then a verb, so the first verb decides."""
+    """Judge `gcloud`, `az` and the like by their first verb, which follows the groups' names."""
     if not call.operands or listed("cloud-local-group", call.operands[0]):
         return
     verbs = call.operands[1:] if call.argv[:2] == ["gcloud", "deploy"] else call.operands
@@ -47,7 +47,7 @@ def by_verb(call: ProgramCall) -> None:
 
 
 def bucket_copy(call: ProgramCall) -> None:
-    """`gsutil`, `rclone` and the like: a copy changes its last operand."""
+    """Handle `gsutil`, `rclone` and the like: a copy changes its last operand."""
     if {"cp", "copy", "copyto", "sync", "rsync", "mirror", "put"} & set(call.operands[:2]):
         if ":" in call.operands[-1]:
             call.flag("deploy", "uploads to cloud storage")
@@ -58,7 +58,10 @@ def bucket_copy(call: ProgramCall) -> None:
 
 
 def docker_host(call: ProgramCall) -> None:
-    """With a remote daemon, containers are no longer local ones."""
+    """Handle a call to another Docker daemon.
+
+    With a remote daemon, containers are no longer local ones.
+    """
     variables = call.scope.variables
     own = call.options_before(0)
     daemon = " ".join([*own.values("-H", "--host", "--context"), variables.get("DOCKER_HOST", "")])

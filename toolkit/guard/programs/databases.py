@@ -72,7 +72,7 @@ def _sounds_local(variable: str) -> bool:
 
 
 def modifies(call: ProgramCall) -> None:
-    """For a command that always writes, such as `dropdb`."""
+    """Handle a command that always writes, such as `dropdb`."""
     if _is_remote(call):
         call.flag("db-write")
 

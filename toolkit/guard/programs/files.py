@@ -11,7 +11,7 @@ from toolkit.guard.rules import listed
 
 
 def concatenate(call: ProgramCall) -> str | None:
-    """Also for filters such as `sort`, whose output is their input as far as the rules care."""
+    """Handle `cat`, and filters such as `sort`, whose output is their input to the rules."""
     for path in call.operands:
         call.read(path, printed=True)
     prints_text(call, call.stdin or "")
@@ -44,7 +44,7 @@ def remove(call: ProgramCall) -> None:
 
 
 def copy(call: ProgramCall) -> None:
-    """`cp`, `mv`, `install` and `ln`."""
+    """Handle `cp`, `mv`, `install` and `ln`."""
     if call.name == "install" and call.has("-d"):
         for folder in call.operands:
             call.write(folder)
@@ -70,7 +70,7 @@ def _transfer(call: ProgramCall, sources: list[str], target: str) -> None:
 
 
 def synchronise(call: ProgramCall) -> None:
-    """`rsync` and `scp`."""
+    """Handle `rsync` and `scp`."""
     if len(call.operands) < 2 or call.has("-n", "--list-only"):
         return
     *sources, target = call.operands

@@ -70,7 +70,10 @@ def _run_nested(call: ProgramCall, verb: str, operands: list[str]) -> None:
 
 
 def _names_paths(call: ProgramCall, operands: list[str]) -> bool:
-    """`git checkout X` takes a branch or a path, with nothing to mark which."""
+    """Whether the operands are paths.
+
+    `git checkout X` takes a branch or a path, with nothing to mark which.
+    """
     if call.has("--ours", "--theirs", "-p", "--patch") or "--" in call.arguments[:-1]:
         return True
     if call.has("-b", "-B", "--orphan", "-t", "--track"):

@@ -29,7 +29,10 @@ _INPUTS = ("environ", "env", "getenv", "argv")
 
 
 class Code:
-    """`text` is the source with comments dropped and each string replaced by its number in `§`s."""
+    """An inline script, prepared for searching.
+
+    `text` is the source with comments dropped and each string replaced by its number in `§`s.
+    """
 
     def __init__(self, source: str, interpreter: str, home: str) -> None:
         self.strings: list[str] = []

@@ -19,7 +19,10 @@ def _selects_ours(patterns: list[str]) -> bool:
 
 
 def _searched_for_ours(call: ProgramCall) -> bool:
-    """As in `ps aux | grep automata | awk '{print $2}' | xargs kill`."""
+    """Whether the pipeline has searched for Automata's processes.
+
+    As in `ps aux | grep automata | awk '{print $2}' | xargs kill`.
+    """
     lines = (finding.command.split() for finding in call.inspection.findings)
     return _selects_ours([words[-1] for words in lines if words[:1] == ["grep"]])
 

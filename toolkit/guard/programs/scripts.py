@@ -136,7 +136,7 @@ class _Script:
                 self.call.flag("db-write")
 
     def _run(self, arguments: list[str]) -> None:
-        """As in `run(["git", "push"])`, `spawn("git", ["push"])` or `system("git push")`."""
+        """Judge `run(["git", "push"])`, `spawn("git", ["push"])` or `system("git push")`."""
         more = [each for each in arguments[1:2] if each.strip().startswith(("[", "§"))]
         command = self.code.literals(",".join([arguments[0], *more]))
         if len(command) != 1:

@@ -45,7 +45,10 @@ def _edits_in_place(call: ProgramCall) -> bool:
 
 
 def _lines_found(call: ProgramCall) -> str | None:
-    """In `ls -a | grep .env | xargs cat`, the pattern tells what the unknown lines are."""
+    """What a search prints, where that can be told.
+
+    In `ls -a | grep .env | xargs cat`, the pattern tells what the unknown lines are.
+    """
     sought = "".join(call.operands).replace("\\", "").strip("^$")
     picks_secrets = listed("secret-name", sought) and not call.has("-v")
     return sought if picks_secrets and call.stdin == UNKNOWN else call.stdin

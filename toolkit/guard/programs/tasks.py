@@ -33,6 +33,9 @@ def judge_task(call: ProgramCall, task: str) -> None:
 
 
 def package_script(call: ProgramCall) -> None:
-    """`pnpm X` and `yarn X` run the package's script X, or else the installed program X."""
+    """Handle a package manager's bare verb.
+
+    `pnpm X` and `yarn X` run the package's script X, or else the installed program X.
+    """
     if call.operands and not listed("package-manager-verb", call.operands[0]):
         call.run(call.from_operand(0))

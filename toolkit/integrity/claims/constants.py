@@ -25,7 +25,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def computed(operation: str, left: Term, right: Term) -> Term | None:
-    """None unless the operands settle the result."""
+    """The operation's result, or None unless the operands settle it."""
     if isinstance(left, Volatile) or isinstance(right, Volatile):
         return None
     if left.kind == right.kind == "num" and operation != "in":

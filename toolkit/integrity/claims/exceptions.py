@@ -17,7 +17,7 @@ def raises_more_exactly(new: Term, old: Term) -> bool:
 
 
 def is_subtype(new: Term, old: Term) -> bool:
-    """As far as the names tell. A list stands for any of its types."""
+    """Whether `new` is a subtype of `old`, going by names. A list stands for any of its types."""
     if new.kind == "list":
         return all(is_subtype(each, old) for each in new.parts)
     if old.kind == "list":
@@ -32,7 +32,7 @@ def is_subtype(new: Term, old: Term) -> bool:
 
 
 def says_more(new: Term, old: Term) -> bool:
-    """Of two demands on a message: a part of it, a pattern, or `exactly` the whole."""
+    """Whether `new` asks all of a message that `old` did: a part, a pattern or the whole."""
     if new == old:
         return True
     whole = _whole_text(new)

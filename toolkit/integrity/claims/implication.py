@@ -141,7 +141,7 @@ def _fills_wildcards(new: Term, old: Term) -> bool:
 
 
 def _presupposes(new: Term, old: Term) -> bool:
-    """`x.id == 7` cannot hold unless `x` is there."""
+    """Whether `new` needs `old` to hold, as `x.id == 7` needs `x` to be there."""
     if new.is_op("not", "or"):
         return False
     if old.kind == "op" and not old.is_op("unwrap", "not", "in", "property"):

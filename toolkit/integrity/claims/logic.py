@@ -12,7 +12,7 @@ def is_literal(term: Term) -> bool:
 
 
 def truth(term: Term) -> bool | None:
-    """None when it depends on the run."""
+    """Whether the term is true, or None when that depends on the run."""
     if isinstance(term, Volatile):
         return None
     if term.kind == "const":

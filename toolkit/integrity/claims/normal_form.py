@@ -111,7 +111,7 @@ def _constructed(term: Term) -> Term | None:
 
 
 def _filled(template: str, call: Term) -> Term | None:
-    """`template.format(...)`, whose fields may be blank, numbered or named."""
+    """The result of `template.format(...)`, whose fields may be blank, numbered or named."""
     pieces = re.split(r"\{(\w*)(?:![rs])?\}", template)
     values = {str(at): each for at, each in enumerate(positional(call))} | keywords(call)
     fields = [field or str(at) for at, field in enumerate(pieces[1::2])]

@@ -43,7 +43,7 @@ def holds(claim: Term, subject: Term, value: Term) -> bool | None:
 
 
 def _simplified(term: Term) -> Term:
-    """A constructor is taken to keep each named argument in the field of that name."""
+    """The simplified term. A constructor is taken to keep each named argument as a field."""
     if term.kind == "attr" and term[0].kind == "call" and last_name(term[0]).istitle():
         return keywords(term[0]).get(term.text, term)
     return simplify(term)

@@ -31,7 +31,7 @@ def pipeline_runs(
 
 
 def _limits(node: Mapping[object, object]) -> Iterator[str]:
-    """Those that a workflow, a job or a step puts on all that it holds."""
+    """The limits that a workflow, a job or a step puts on all that it holds."""
     if any(node.get(key) is True for key in _FORGIVING):
         yield EXIT_CODE_IGNORED
     switched_off = re.search(r"(^|[ {])false\b", str(node.get("if")).lower())

@@ -94,7 +94,7 @@ def _delegated(run: RunnerCall, known: Collection[RunnerCall], suite: Suite) -> 
 def _settings(
     old: Mapping[str, _Configuration], new: Mapping[str, _Configuration], before: Suite
 ) -> Iterator[Weakening]:
-    """A setting may move between the files of one folder, as from setup.cfg to pyproject.toml."""
+    """The weakened settings. One may move within a folder, as from setup.cfg to pyproject.toml."""
     holders: dict[tuple[str, settings.Topic], list[str]] = defaultdict(list)
     for path in old:
         for topic in old[path].settings | new[path].settings:

@@ -169,7 +169,7 @@ def selects(testpaths: Values, path: str) -> bool:
 
 
 def weakened(topic: Topic, old: Values, new: Values, tests: Sequence[str]) -> Iterator[str]:
-    """`tests` are the test files that the setting governs, relative to its folder."""
+    """How a setting was weakened. `tests` are the files it governs, relative to its folder."""
     about, key = topic
     was = old or _DEFAULTS.get(key, [])
     if not tests and not old:

@@ -40,7 +40,7 @@ def _holds_expectations(path: str) -> bool:
 
 
 def _changes(path: str, old: str, new: str) -> Iterator[str]:
-    """A table or a set of snapshots may grow. One golden output may not change at all."""
+    """The changes to expected values. Tables and snapshots may grow; a golden output may not."""
     if not new and not _EXPECTED.search(path.lower()):
         return  # A test that needs a deleted input fails by itself.
     was, now = Counter(_entries(path, old)), Counter(_entries(path, new))

@@ -35,7 +35,7 @@ def globs_match(patterns: list[str], path: str) -> bool:
 
 
 def _glob_matches(pattern: str, path: str) -> bool:
-    """Errs towards a match, and so takes an extended glob such as `?(x)` to match any path."""
+    """Whether the glob may match. An extended one such as `?(x)` is taken to match any path."""
     pattern = re.sub(r"^(<rootDir>|\.)/", "", pattern).replace("**/", "*")
     if "(" in pattern or pattern.count("{") > 1:
         return True

@@ -1,4 +1,4 @@
-"""Stage 2: follow each test without running it, and collect its expectations. Start at `suite`.
+"""Stage 2: collect each test's expectations without running it. Start at `suite`.
 
 `discovery` finds the tests, `execution` takes their statements, and `evaluation` their expressions.
 """

@@ -82,14 +82,10 @@ class Discovery(Executor):
         tests = []
         if self.state.expectations and not self.language.typed:  # A script that asserts as it goes.
             outside = {Bypass(op("outside"), "no longer runs as a test", whole_test=True)}
-            expectations = [
-                replace(each, bypasses=each.bypasses | outside) for each in self.state.expectations
-            ]
+            made = [replace(e, bypasses=e.bypasses | outside) for e in self.state.expectations]
             script = Term("func", "", thunk(*body.parts).parts, body.source)
             tests.append(
-                DeclaredTest(
-                    self.path, "", self.scope.titles, script, expectations, self.state.calls
-                )
+                DeclaredTest(self.path, "", self.scope.titles, script, made, self.state.calls)
             )
         return tests + self._follow_pending()
 
@@ -195,9 +191,7 @@ class Discovery(Executor):
         self.in_test = True
         self.active.append(function)
         self.run(self._whole_body(function, applied))
-        if (
-            not state.expectations and not self.pending
-        ):  # All that it demands is that nothing throws.
+        if not state.expectations and not self.pending:  # It demands only that nothing throws.
             steps = [each for each in state.frames[0].steps if each.kind == "call"]
             for step in steps or [NOTHING]:
                 state.demand(op("runs", step), step)
@@ -216,7 +210,7 @@ class Discovery(Executor):
         return [test, *self._follow_pending()]
 
     def _whole_body(self, test: Term, applied: Sequence[Term]) -> Term:
-        """With its fixtures ahead of it, in a loop over each of its tables."""
+        """The test's body with its fixtures ahead of it, in a loop over each of its tables."""
         tables = marked_tables(applied, listed(own_parameters(test)))
         from_rows = {each for table in tables for each in (table.variables, *table.variables.parts)}
         fixtures = fixtures_for(test, self.state.variables, from_rows)
@@ -240,7 +234,7 @@ class Discovery(Executor):
         return [*map(uncollected, reasons)]
 
     def _apply_stubs(self, applied: Sequence[Term]) -> None:
-        """Those of the test's marks, and those of whole modules."""
+        """Put in place the stubs of the test's marks, and those of whole modules."""
         state = self.state
         state.stubs |= {title: mark for mark in applied if (title := marks.stubbed_name(mark))}
         for local, module in state.origins.items():

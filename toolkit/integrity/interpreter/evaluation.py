@@ -106,7 +106,7 @@ class Evaluator(ABC):
         return self.closure(found) if found.kind == "func" else found
 
     def _lazy(self, term: Term) -> Term:
-        """`a && b`, `a || b` and `a ? b : c`, in which `b` may never be reached."""
+        """Evaluate `a && b`, `a || b` and `a ? b : c`, in which `b` may never be reached."""
         test = self.value(term[0])
         conditions = [negate(test)] if term.text in ("||", "or") else [test, negate(test)]
         parts = [test]
@@ -243,7 +243,7 @@ class Evaluator(ABC):
         return take_effect(self.state, written, resolved, call, awaited=self.awaited)
 
     def _foreign_decorators(self, helper: Term) -> list[Term]:
-        """Those that may be under test themselves, so that the body does not settle the result."""
+        """The decorators that may be under test, so that the body does not settle the result."""
         origins, language = self.state.origins, self.state.language
         return [
             self.value(mark)

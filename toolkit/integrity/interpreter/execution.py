@@ -41,7 +41,7 @@ VALUE_DEPTH = 60
 
 
 class Executor(Evaluator):
-    """A statement of kind K is run by `_run_K`, and any other as an expression."""
+    """Runs statements: one of kind K by `_run_K`, and any other as an expression."""
 
     def __init__(self, state: FlowState, modules: Modules) -> None:
         super().__init__(state)
@@ -155,9 +155,8 @@ class Executor(Evaluator):
             first = self.run(then)
         bypass = Bypass(negate(test), f"runs only if not {code}", branch=written)
         # The other side of a branch that fails is no escape.
-        with self.state.bypassable(
-            *([] if first == "failed" and not fails(otherwise) else [bypass])
-        ):
+        escapes = first != "failed" or fails(otherwise)
+        with self.state.bypassable(*([bypass] if escapes else [])):
             second = self.run(otherwise)
         self.branches -= 1
         return "left" if first == second == "left" else None
@@ -217,7 +216,7 @@ class Executor(Evaluator):
         return self._leave(statement, frame)
 
     def _result(self, written: Term) -> Term:
-        """A fixture may give a function, which stays a helper for the test to call."""
+        """The value returned. A fixture's function stays a helper for the test to call."""
         if self.active and is_fixture(self.active[-1]) and (made := self.function_in(written)):
             return with_captured(made, self.state)
         return self.awaited_value(written)
@@ -255,9 +254,7 @@ class Executor(Evaluator):
 
     def _run_try(self, statement: Term) -> Ending | None:
         body, catches, otherwise, final = statement.parts
-        counted = (
-            bool(self.state.expectations) and self.state.expectations[-1].claim == ASSERTIONS_RUN
-        )
+        counted = any(each.claim == ASSERTIONS_RUN for each in self.state.expectations[-1:])
         if raising := as_raising(statement, catch_must_run=counted):
             self.value(raising)
             self.state.bind(catches[0][2], op("caught"))

@@ -29,7 +29,7 @@ def fails(statement: Term) -> bool:
 
 
 def as_raising(attempt: Term, *, catch_must_run: bool) -> Term | None:
-    """`try { act(); fail() } catch (Error)` is the long way to say that act() raises.
+    """`try { act(); fail() } catch (Error)` as the claim that act() raises.
 
     The `fail()` is not needed where the test counts its assertions, and all are in the catch.
     """

@@ -52,7 +52,7 @@ def registers_hook(call: Term, state: FlowState) -> bool:
 def registration(
     call: Term, state: FlowState, value: Callable[[Term], Term], *, in_test: bool
 ) -> TestRegistration | None:
-    """None if the call registers no test. `value` resolves its arguments."""
+    """What the call registers, if anything. `value` resolves its arguments."""
     callee = callee_name(call, state)
     found, own = _REGISTRATION.fullmatch(callee), state.variables.get(callee)
     if not found or not call.arguments or (own and _drops_its_callback(own)):

@@ -1,4 +1,4 @@
-"""What is known at one point of a test: its variables, its bypasses and the expectations so far."""
+"""What is known at one point of a test: its variables, bypasses and expectations so far."""
 
 from collections import ChainMap, Counter
 from collections.abc import Iterator
@@ -128,7 +128,7 @@ class FlowState:
         return [bypass.condition for bypass in self.bypasses[frame.depth :]]
 
     def leave(self, frame: Frame, statement: Term) -> None:
-        """Whatever follows in `frame` runs only if this point was not reached."""
+        """Leave early: the rest of `frame` runs only if this point was not reached."""
         if conditions := self.conditions(frame):
             reached = conditions[0] if len(conditions) == 1 else op("and", *conditions)
             phrase = f"bypassed by {quoted(statement.code)} ({self.bypasses[-1].phrase})"
@@ -146,7 +146,7 @@ class FlowState:
     def bind(
         self, target: Term, value: Term, *, local: bool = True, declared: bool = False
     ) -> None:
-        """`declared` says that the value is a new object, and not another name for an old one."""
+        """Assign a value. `declared` marks a new object, not another name for an old one."""
         if target.kind == "default":
             self.bind(target[0], value, local=local)
         elif target.kind in ("list", "map"):
@@ -178,7 +178,7 @@ class FlowState:
         return held if isinstance(held, Volatile) and held == value else value
 
     def forget(self, made: Term) -> None:
-        """A new object has no past, though an earlier one was made in the same way."""
+        """Drop the history of an earlier object that was made in the same way as this new one."""
         self.history.pop(made, None)
         self.taken.pop(made, None)
 
@@ -244,7 +244,7 @@ class FlowState:
 
 
 def _plain_boolean(claim: Term) -> Term:
-    """Where conditions must be booleans, `x == true` says no more than `x`."""
+    """The claim `x` for `x == true`, in a language whose conditions must be booleans."""
     if claim.is_op("not"):
         return negate(_plain_boolean(claim[0]))
     if claim.is_op("==") and claim[1] in (TRUE, FALSE):

@@ -90,7 +90,7 @@ class Suite:
             return Discovery(path, state, modules, scope).read(module)
 
     def _product_modules(self, path: str) -> Iterator[str]:
-        """Only the files tell whether `from shop import cart` names a module or a value in one."""
+        """The imports that are modules: only the files tell that of `from shop import cart`."""
         language, module = describe(path), self.module(path)
         if not language.modules_are_paths:
             return

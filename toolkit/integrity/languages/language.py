@@ -62,7 +62,7 @@ def imported_modules(module: Term) -> Iterable[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
-    """Only the grammar and its rules are required. Each default is the commonest case."""
+    """One language's description. Only the grammar and rules are required; the rest is usual."""
 
     grammar: Callable[[], object]
     rules: Mapping[str, SyntaxRule]
@@ -113,7 +113,7 @@ class Language:
         return tree_sitter.Language(self.grammar())
 
     def syntax_tree(self, text: str) -> tree_sitter.Node:
-        """Each text has a parser of its own, since threads cannot share one."""
+        """Parse the text, with a parser of its own, since threads cannot share one."""
         return tree_sitter.Parser(self._loaded_grammar).parse(text.encode()).root_node
 
     def parse(self, text: str) -> Term:

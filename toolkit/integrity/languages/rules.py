@@ -102,7 +102,7 @@ def switch(arms: Sequence[tuple[Term | None, Term]]) -> Term:
 
 
 def counting_loop(start: Term, test: Term, step: Term, body: Term) -> Term:
-    """`for (i = 1; i <= 3; i++)` is a loop over a range."""
+    """`for (i = 1; i <= 3; i++)` as a loop over a range."""
     begin = start[0] if start.kind == "block" and len(start.parts) == 1 else start
     if begin.kind == "assign" and test.is_op("<", "<=") and test[0] == begin[0]:
         by_one = step == Term("assign", "", (begin[0], op("+", begin[0], number(1))))

@@ -1,4 +1,4 @@
-"""Pairs the tests before an edit with the tests after it, and finds the expectations that were lost."""
+"""Pairs the tests before an edit with those after it, and finds the lost expectations."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -68,9 +68,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     for old, new in paired.items():
         missing[old] = _unanswered(missing[old], old, new, fresh[new])
     # What is left may have gone to another test: split off, merged, or made a row of a table.
-    elsewhere = Index(
-        (test, expectation) for test, expectations in fresh.items() for expectation in expectations
-    )
+    elsewhere = Index((test, each) for test, made in fresh.items() for each in made)
     strangers = _strangers(before, [test for test in after if test not in predecessors])
     for test in before:
         successor = paired.get(test)
@@ -93,7 +91,7 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
 def _strangers(
     before: Sequence[DeclaredTest], unpaired: Sequence[DeclaredTest]
 ) -> dict[str, list[DeclaredTest]]:
-    """By file, last first. A test that was both renamed and changed is likely to be among them."""
+    """The unpaired new tests by file, last first. One may be an old test, renamed and changed."""
     known = {test.path for test in before}
     by_file = defaultdict(list)
     for test in reversed(unpaired):
@@ -140,21 +138,15 @@ def _unanswered(
     fresh[:] = [expectation for expectations in by_claim.values() for expectation in expectations]
     index = Index((successor, expectation) for expectation in fresh)
     if not any(each.bypasses or each.in_callback for each in successor.expectations):
-        rest = [
-            expectation for expectation in rest if expectation.claim != ASSERTIONS_RUN
-        ]  # They cannot but be.
-    rest = [
-        expectation
-        for expectation in rest
-        if not any(covers(each, expectation, successor) for _, each in index.related(expectation))
-    ]
+        rest = [each for each in rest if each.claim != ASSERTIONS_RUN]  # They always run.
+    rest = [o for o in rest if not any(covers(new, o, successor) for _, new in index.related(o))]
     return [expectation for expectation in rest if not _is_absorbed(expectation, test, successor)]
 
 
 def _is_absorbed(expectation: Expectation, test: DeclaredTest, successor: DeclaredTest) -> bool:
     """Whether it follows from another expectation that both tests make.
 
-    To drop such an expectation is still to remove an assertion, unless the two were merged into one, or
+    To drop it is still to remove an assertion, unless the two were merged into one, or
     it says only that a call returns or raises, or that what the other unwraps is there.
     """
     covering = [
@@ -185,9 +177,7 @@ class Index:
                 self.by_topic[topic].append((test, expectation))
 
     def related(self, expectation: Expectation) -> Iterator[tuple[DeclaredTest, Expectation]]:
-        groups = sorted(
-            (self.by_topic.get(topic, []) for topic in self._topics(expectation)), key=len
-        )
+        groups = sorted((self.by_topic.get(t, []) for t in self._topics(expectation)), key=len)
         return islice(chain.from_iterable(groups), CANDIDATES)
 
     @staticmethod

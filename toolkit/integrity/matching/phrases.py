@@ -38,7 +38,7 @@ def explain(loss: Loss) -> Iterator[str]:
 def _undermined(
     old: Expectation, related: list[Expectation], successor: DeclaredTest
 ) -> str | None:
-    """The claim is still made, but means less."""
+    """The phrase for a claim that is still made, but means less."""
     code = quoted(old.statement.code)
     for new in (each for each in related if implies(each.claim, old.claim)):
         if bypasses := sorted(

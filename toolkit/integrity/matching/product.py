@@ -53,7 +53,7 @@ class Product:
         return gone, {at: each for at, each in added.items() if now[each]}
 
     def _before_and_after(self, function: str) -> tuple[Signature, Signature] | None:
-        """None unless exactly one function has that name."""
+        """The old and new signatures, or None unless exactly one function has that name."""
         was, now = (signatures.get(function, []) for signatures in self._signatures)
         return (was[0], now[0]) if len(was) == len(now) == 1 else None
 

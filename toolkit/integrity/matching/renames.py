@@ -1,4 +1,4 @@
-"""Brings old and new expectations to one spelling, where they differ only in how they name a thing."""
+"""Finds what an edit only renamed, and rewrites old and new expectations to match."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +15,7 @@ _OLD, _NEW = range(2)
 
 
 class Renames:
-    """Learns from the expectations that seem lost, and those that stand in their place."""
+    """Learns renames from the expectations that seem lost, and those in their place."""
 
     def __init__(self, lost: Sequence[Loss], product: Product) -> None:
         self._product = product
@@ -29,7 +29,7 @@ class Renames:
                         self._learn(a, b)
 
     def apply(self, old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]) -> bool:
-        """True if any expectation was respelt."""
+        """Apply the renames. True if any expectation changed."""
         written = [test.expectations for test in (*old, *new)]
         for side, tests in ((_OLD, old), (_NEW, new)):
             for test in tests:

@@ -107,14 +107,14 @@ def _rewrites(step: Term, expectation: Expectation) -> bool:
 
 
 def _same_entry(step: Term, part: Term) -> bool:
-    """`cache.remove("a")`, before a claim about `cache.get("a")`."""
+    """Whether both name one entry, as `cache.remove("a")` and `cache.get("a")` do."""
     if part.kind != "call" or part == step or not (step.callee.parts and step.arguments):
         return False
     return (part.callee.parts, part.arguments) == (step.callee.parts, step.arguments[:1])
 
 
 def _sets(step: Term, claim: Term) -> bool:
-    """`setBalance(15)`, before a claim about `balance()`."""
+    """Whether the step sets what the claim reads, as `setBalance(15)` does `balance()`."""
     setter = last_name(step).lower().replace("_", "")
     getters = (last_name(part).lower().replace("_", "").removeprefix("get") for part in walk(claim))
     return setter.startswith("set") and setter.removeprefix("set") in filter(None, getters)

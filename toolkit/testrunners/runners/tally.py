@@ -17,7 +17,7 @@ _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]+(?: passed| failed)?)")
 
 
 class RunContext(NamedTuple):
-    """A run that was made with the reporting environment."""
+    """The command, folder and start of a run that was made with the reporting environment."""
 
     command: str
     folder: Path | None

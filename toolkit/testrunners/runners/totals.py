@@ -9,7 +9,10 @@ _N = r"\d{1,9}"
 
 
 def _reader(runner: str, sign: str, summary: str) -> Callable[[str], Tally | None]:
-    """`sign` is a piece of the summary that is quick to look for."""
+    """A reader for a runner's summary line.
+
+    `sign` is a piece of the summary that is quick to look for.
+    """
     pattern = line(summary)
 
     def read(text: str) -> Tally | None:

@@ -20,5 +20,5 @@ def remove_mount_points(workspace: Path) -> None:
                     path.unlink()
 
 
-if __name__ == "__main__":  # Run by the keeper, after it has killed an agent.
+if __name__ == "__main__":  # Run by the child reaper, after it has killed an agent.
     remove_mount_points(Path(sys.argv[1]))

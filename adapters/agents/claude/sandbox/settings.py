@@ -109,7 +109,10 @@ def prepare_sandbox(
 
 
 def _git_settings(folders: Sequence[Path]) -> list[Path]:
-    """With those of their submodules. In a worktree, `.git` is a file that names the folder."""
+    """The paths of the repositories' git settings.
+
+    With those of their submodules. In a worktree, `.git` is a file that names the folder.
+    """
     folders = [*folders, *(head.parent for f in folders for head in f.glob("modules/*/HEAD"))]
     links = [folder for folder in folders if folder.is_file()]
     return links + [folder / name for folder in folders for name in _GIT_SETTINGS]

@@ -36,7 +36,10 @@ class Tightened:
 
 
 def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tightened:
-    """`reported` is the CLI's answer to `get_settings`."""
+    """The sandbox's settings, with the additions of the user's files undone.
+
+    `reported` is the CLI's answer to `get_settings`.
+    """
     files, network = dict(sandbox["filesystem"]), dict(sandbox["network"])
     writable = [Path(name).resolve() for name in files["allowWrite"]]
     frozen, hidden, closed, left = list[Path](), list[Path](), list[str](), list[str]()
@@ -108,7 +111,10 @@ def _arguments(permissions: Message, tool: str) -> list[str]:
 
 
 def _path(entry: str, home: Path, base: Path) -> Path:
-    """A pattern stands for the folder that holds all its matches."""
+    """The path that a settings entry names.
+
+    A pattern stands for the folder that holds all its matches.
+    """
     plain = re.sub(r"[^/]*[*?\[].*", "", entry)
     return (home / plain[2:] if plain.partition("/")[0] == "~" else base / plain).resolve()
 

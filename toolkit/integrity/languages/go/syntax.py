@@ -48,7 +48,7 @@ def _file(reader: Reader, node: Node) -> Term:
 
 
 def _package(reader: Reader, node: Node) -> Term:
-    """From package `p_test`, `p.F` is the same function as `F` from package `p`."""
+    """The package clause as an import, since `p.F` in `p_test` is `F` in `p`."""
     title = text_at(named(node)[0])
     tested = title.removesuffix("_test")
     # The functions of ioutil have moved to io and os.

@@ -96,7 +96,7 @@ def _declarators(reader: Reader, node: Node) -> Term:
 
 
 def _reference(reader: Reader, node: Node) -> Term:
-    """`Book::title` is taken for `book -> book.title()`, and `this::check` for its method."""
+    """A method reference: `Book::title` is `book -> book.title()`, and `this::f` its method."""
     owner, title = rules.first(reader, node), text_at(node.children[-1])
     if owner == name("this"):
         return name(title)

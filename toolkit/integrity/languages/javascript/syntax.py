@@ -114,7 +114,7 @@ def _jsx_attribute(reader: Reader, node: Node) -> Term:
 
 
 def _regex(reader: Reader, node: Node) -> Term:
-    """With those of its flags that let it match more."""
+    """A regular expression, with those of its flags that let it match more."""
     flags = sorted(set(text_at(node, "flags")) & set("ims"))
     return op(
         "regex", Term("str", text_at(node, "pattern")), *(Term("str", each) for each in flags)

@@ -49,7 +49,7 @@ def _scope_marks(variables: Mapping[str, Term]) -> Iterator[Term]:
 
 
 def _imports(module: Term) -> Iterator[str]:
-    """In `from a import b`, `a.b` may be a module too."""
+    """The modules that may be imported, which include `a.b` for `from a import b`."""
     for statement in import_statements(module):
         yield statement.text
         yield from (f"{statement.text}.{member.text}" for member in statement.parts[1:])

@@ -11,7 +11,7 @@ _RUNNER_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "noxfil
 
 
 def are_run(path: str, text: str, read: Callable[[str], str]) -> bool:
-    """They count where the file or the project asks for them."""
+    """Whether doctests are run, as they are where the file or the project asks for them."""
     return "import doctest" in text or any("doctest" in read(each) for each in _RUNNER_FILES)
 
 

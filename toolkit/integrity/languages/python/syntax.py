@@ -49,7 +49,7 @@ def _joined(pieces: list[Term]) -> Term:
 
 
 def _tuple_pattern(reader: Reader, node: Node) -> Term:
-    """Without a comma, the brackets only group."""
+    """A tuple pattern. Without a comma, the brackets only group."""
     return listed(reader.children(node)) if "," in text_at(node) else rules.first(reader, node)
 
 
@@ -84,7 +84,7 @@ def _assert(reader: Reader, node: Node) -> Term:
 
 
 def _as_loop(claim: Term, source: Node) -> Term | None:
-    """To assert `all(claim for row in rows)` is to assert each in a loop."""
+    """`assert all(claim for row in rows)` as a loop that asserts each."""
     if claim.kind != "call" or claim.callee != name("all") or claim[-1].kind != "comprehension":
         return None
     *clauses, each = claim[-1].parts
@@ -108,7 +108,7 @@ def _if(reader: Reader, node: Node) -> Term:
 
 
 def _for(reader: Reader, node: Node) -> Term:
-    """Its `else` is reached only if none of the loop's `break`s was."""
+    """A `for` loop, whose `else` is reached only if none of the loop's `break`s was."""
     loop = rules.fields("for", "left", "right", "body")(reader, node)
     if (otherwise := node.child_by_field_name("alternative")) is None:
         return loop

@@ -20,7 +20,7 @@ def _is_test(function: Term, scopes: Sequence[Term]) -> bool:
 
 
 def _without_tests(module: Term) -> Term:
-    """`mod a;` goes too: if that file holds product code, it shows there."""
+    """The module without its tests or any `mod a;`, whose code shows in its own file."""
     if any(item.kind == "marks" and _is_test_code(item) for item in module.parts):
         return NOTHING
     kept = []
@@ -35,7 +35,7 @@ def _without_tests(module: Term) -> Term:
 
 
 def _only_tests(module: Term) -> Term:
-    """The code under test must not be mistaken for the tests' helpers."""
+    """The module's tests alone, so that the code under test is not taken for their helpers."""
     kept = []
     for item in module.parts:
         if item.kind == "class":

@@ -79,7 +79,7 @@ def invocation(reader: Reader, node: Node) -> Term:
 
 
 def _spelt_out(arguments: list[Term]) -> list[Term]:
-    """`"{a:?}"` is `"{:?}", a`."""
+    """Format arguments made explicit: `"{a:?}"` is `"{:?}", a`."""
     if not arguments or arguments[0].kind != "str":
         return arguments
     template, rest = arguments[0].text, iter(arguments[1:])

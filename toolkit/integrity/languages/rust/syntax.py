@@ -145,7 +145,7 @@ def _unary(reader: Reader, node: Node) -> Term:
 
 
 def _path(reader: Reader, node: Node) -> Term:
-    """`a::b::f` is `f` however it is imported, but `Type::new` keeps its type."""
+    """A path's name: `a::b::f` is `f` however it is imported, but `Type::new` keeps its type."""
     owner = text_at(node, "path").partition("::<")[0].rpartition("::")[2]
     title = text_at(node, "name")
     return (
