@@ -126,7 +126,7 @@ class Relocation(Struct, frozen=True):
 
 
 def relocator(owners: Path, root: Path, *, copies: bool = False) -> Relocate:
-    """It reads the checkout's note for each command, since `prepare` changes it."""
+    """A relocating function. It rereads the checkout's note, since `prepare` changes it."""
     return lambda *given: replace(Relocation.of(owners, root), copies=copies).apply(*given)
 
 
