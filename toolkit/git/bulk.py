@@ -17,14 +17,17 @@ def group_of(path: str) -> str:
     return f"{top if slash else '.'}/*{dot + suffix if typed else ''}"
 
 
-def choose_bulk(sizes: Mapping[str, int]) -> set[str]:
-    """Large files by their paths, then the heaviest groups until the rest is within the limits."""
+def choose_bulk(sizes: Mapping[str, int], earlier: Mapping[str, int] | None = None) -> set[str]:
+    """Large files by their paths, then the heaviest groups until the rest is within the limits.
+
+    `earlier` has the bytes of a file's earlier versions, which checkpoints hold too.
+    """
     chosen = {path for path, size in sizes.items() if size > FILE_BYTES_MAX}
     counts: dict[str, int] = defaultdict(int)
     weights: dict[str, int] = defaultdict(int)
     for path in sizes.keys() - chosen:
         counts[group := group_of(path)] += 1
-        weights[group] += sizes[path]
+        weights[group] += sizes[path] + (earlier or {}).get(path, 0)
     for amounts, limit in ((counts, FILES_MAX), (weights, TOTAL_BYTES_MAX)):
         left = sorted((amount, group) for group, amount in amounts.items() if group not in chosen)
         total = sum(amount for amount, _ in left)

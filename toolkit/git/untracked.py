@@ -1,6 +1,7 @@
 """Which of a working tree's untracked files a snapshot takes."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 from toolkit.files import write_whole
 from toolkit.git.bulk import choose_bulk, describe_bulk, group_of
+
+VERSIONED_BYTES_MIN = 32 << 10  # A smaller file's earlier versions are not counted.
 
 
 class Selection(NamedTuple):
@@ -58,6 +61,7 @@ class Untracked:
         self.withheld = PathList(git_dir / "automata-withheld")  # Copied in, and never work.
         # Bulk data stays bulk when it shrinks, or a rollback would take it for new and remove it.
         self._bulk = PathList(git_dir / "automata-bulk")
+        self._versions = PathList(git_dir / "automata-versions")  # Each is "SIZE TIME PATH".
 
     def select(self, listed: Collection[str]) -> Selection:
         """Decide which untracked paths a snapshot takes.
@@ -75,17 +79,31 @@ class Untracked:
     def _bulk_among(self, files: set[str]) -> set[str]:
         groups, known = {path: group_of(path) for path in files}, self._bulk.read()
         others = (path for path, group in groups.items() if not (path in known or group in known))
-        chosen = choose_bulk({path: self._size(path) for path in others})
+        stats = {path: self._stat(path) for path in others}
+        chosen = choose_bulk({p: size for p, (size, _) in stats.items()}, self._earlier(stats))
         chosen |= known & {*groups, *groups.values()}
         if chosen != known:
             self._bulk.write(chosen)
         return {path for path, group in groups.items() if path in chosen or group in chosen}
 
-    def _size(self, path: str) -> int:
+    def _earlier(self, stats: dict[str, tuple[int, int]]) -> Counter[str]:
+        """The bytes of each file's earlier versions. Notes the present ones."""
+        noted, totals = self._versions.read(), Counter[str]()
+        present = {f"{n} {time} {p}" for p, (n, time) in stats.items() if n >= VERSIONED_BYTES_MIN}
+        past = {each for each in noted - present if each.split(" ", 2)[2] in stats}
+        for size, _, path in (each.split(" ", 2) for each in past):
+            totals[path] += int(size)
+        if past | present != noted:
+            self._versions.write(past | present)
+        return totals
+
+    def _stat(self, path: str) -> tuple[int, int]:
+        """Its size, and the time of its last change."""
         try:
-            return os.lstat(f"{self._root}/{path}").st_size
+            about = os.lstat(f"{self._root}/{path}")
         except OSError:  # It has gone since it was listed.
-            return 0
+            return 0, 0
+        return about.st_size, about.st_mtime_ns
 
     def _is_unreadable(self, path: str) -> bool:
         whole = self._root / path

@@ -112,3 +112,14 @@ def test_a_file_and_a_folder_can_take_each_others_place(project):
     project.git("reset", "-q")
     project.write({"box": "1", "calc.py/a": "1"})
     assert added(Repository.open(project.root)) == ["box", "box/a", "calc.py", "calc.py/a"]
+
+
+@pytest.mark.usefixtures("small_limits")
+def test_data_that_is_rewritten_again_and_again_becomes_bulk(project, monkeypatch):
+    monkeypatch.setattr("toolkit.git.untracked.VERSIONED_BYTES_MIN", 50)
+    repository, taken = Repository.open(project.root), []
+    for size in range(90, 96):
+        project.write({"app.db": "x" * size, "new.py": "x" * (size - 50)})
+        taken.append(added(repository))
+        assert added(repository) == taken[-1]
+    assert taken == [["app.db", "new.py"]] * 3 + [["new.py"]] * 3
