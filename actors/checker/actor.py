@@ -52,7 +52,7 @@ class Checker(Actor):
     def react(self, state: State, now: float) -> list[Event]:
         if self.stopping.is_set():
             return []
-        self._children.watch_keeper()
+        self._children.watch_reaper()
         self._amender.attend(state)
         mine = [
             mission for mission in state.live_missions() if mission.lease.host == self.site.host

@@ -73,7 +73,7 @@ class Runner(Actor):
         self._cut_off.clear()
         if self.stopping.is_set():
             return []
-        self._children.watch_keeper()
+        self._children.watch_reaper()
         mine = [m for m in state.live_missions() if m.lease.host == self.site.host]
         active = {m.id for m in mine if state.is_active(m) and m.lease.slot is not None}
         self._awake.set(working=bool(active))
@@ -89,7 +89,7 @@ class Runner(Actor):
             step = (mission.id, request.step, request.epoch)
             if (
                 mission.effect.turn_live
-            ):  # Started by an earlier process, whose keeper has ended it.
+            ):  # Started by an earlier process, whose reaper has ended it.
                 remove_mount_points(self.site.tree(mission))
                 return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
             if mission.id not in active:

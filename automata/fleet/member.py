@@ -68,4 +68,4 @@ if __name__ == "__main__":
         os._exit(LOG_LOST if isinstance(error, LogLostError) else SET_UP_WRONGLY)
     except Exception:  # noqa: BLE001
         traceback.print_exc()
-        os._exit(1)  # Without waiting for its threads: the keeper ends what they started.
+        os._exit(1)  # Without waiting for its threads: the reaper ends what they started.

@@ -40,7 +40,7 @@ class Interruption:
             self._leave()
 
     def _leave(self) -> None:
-        """As safe as being killed: the keepers end what was started."""
+        """As safe as being killed: the reapers end what was started."""
         try:
             self._tidy()
         finally:

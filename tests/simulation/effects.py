@@ -20,7 +20,7 @@ from toolkit.integrity.weakening import Weakening
 
 PRICE = 0.25
 CHEAT = Weakening("test_a.py", "test_a", "skipped")
-IDLE = SimpleNamespace(watch_keeper=lambda: None, set=lambda **_: None, attend=lambda _: None)
+IDLE = SimpleNamespace(watch_reaper=lambda: None, set=lambda **_: None, attend=lambda _: None)
 TROUBLES = ["overloaded", "limited", "incomplete", "timed_out", "rejected", "no_access"]
 APPEALS = ["question", "environment", "test_change"]
 

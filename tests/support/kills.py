@@ -16,7 +16,7 @@ from tests.support.script import always, bash, reviewer, say
 
 # The checker's process holds the RQ workers.
 VICTIMS = {name: f"fleet.member {name}" for name in NAMES}
-VICTIMS |= {"agent": "stream-json", "server": "-server", "keeper": "keeper.py", "honcho": ""}
+VICTIMS |= {"agent": "stream-json", "server": "-server", "reaper": "child_reaper.py", "honcho": ""}
 WORK = bash('sleep 0.2; echo done > "$AUTOMATA_MISSION"')
 ADD = ("mission", "add", "--no-plan", "--test", 'sleep 0.2; test -f "$AUTOMATA_MISSION"')
 AHEAD = 4

@@ -10,16 +10,9 @@ from typing import Any
 from toolkit.checkouts.node_builds import node_builds
 from toolkit.checkouts.python.overlays import remove
 from toolkit.checkouts.survey import Install, Survey, nearest, table
+from toolkit.shell.runners import NODE_LOCKS
 
 PROGRAMS = r"node|npm|npx|pnpm|pnpx|yarn|bunx?|corepack|jest|vitest|mocha|ava|turbo|nx|tsc|tsx"
-LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-    "npm-shrinkwrap.json": "npm",
-}
 # With a lock file and without. Neither changes or adds one, which would pass for the agent's work.
 _INSTALLS = {
     "npm": ("npm ci", "npm install --no-package-lock"),
@@ -67,7 +60,7 @@ def copy_modules(survey: Survey, top: Path) -> bool:
 
 def _top(survey: Survey, packages: list[Path], folder: Path) -> Path:
     """The top of the folder's workspace, from which its packages are installed."""
-    if folder in survey.folders_with(*LOCKS):
+    if folder in survey.folders_with(*NODE_LOCKS):
         return folder
     workspaces = survey.folders_with("pnpm-workspace.yaml")
     above = (each for each in folder.parents if each in packages or each in workspaces)
@@ -87,12 +80,12 @@ def _install(survey: Survey, folder: Path, packages: list[Path]) -> Install | No
     copied = (survey.owners / modules) in _copied(survey)
     if copied and not survey.differs(inside):
         return None
-    locked = [tool for lock, tool in LOCKS.items() if lock in names]
+    locked = [tool for lock, tool in NODE_LOCKS.items() if lock in names]
     declared, _, version = str(package.get("packageManager", "")).partition("@")
     named = [tool for tool in ("pnpm", "yarn", "bun", "npm") if survey.runs(tool)]
     usable = [tool for tool in locked if tool in named] + list(filter(survey.which, locked))
     choices = (declared, *usable, *locked, "pnpm" if is_workspace else "", *named, "npm")
-    tool = next(choice for choice in choices if choice in LOCKS.values())
+    tool = next(choice for choice in choices if choice in NODE_LOCKS.values())
     is_berry = tool == "yarn" and (
         "\n__metadata:" in survey.read(folder / "yarn.lock")
         or (tool not in locked and (".yarnrc.yml" in names or version[:2] not in ("", "1.")))

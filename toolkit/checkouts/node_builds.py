@@ -26,7 +26,7 @@ Package = dict[str, Any]
 def node_builds(
     survey: Survey, top: Path, tool: str, packages: Mapping[Path, Package]
 ) -> Iterator[Install]:
-    """For the project at `top`, whose packages are given by their folders."""
+    """The builds for the project at `top`, whose packages are given by their folders."""
     buildable = [folder for folder, each in packages.items() if "build" in table(each, "scripts")]
     command = f"{tool} run build" if top in buildable else _EVERY_PACKAGE.get(tool)
     if not (buildable and command) or survey.runs(r"build(?::.*)?|turbo|nx"):

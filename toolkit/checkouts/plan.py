@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolkit.checkouts.compiled import compiled_installs, own_build_folders
-from toolkit.checkouts.node import LOCKS as NODE_LOCKS
 from toolkit.checkouts.node import copy_modules, node_installs
 from toolkit.checkouts.python.environments import Environments, PythonPlan
 from toolkit.checkouts.python.overlays import INSTALLERS, borrow, forward, make_venv, remove
 from toolkit.checkouts.relocation import PRIVATE_FOLDER, Relocation
 from toolkit.checkouts.survey import Install, Survey
+from toolkit.shell.runners import NODE_LOCKS
 
 # They would send an installer to an environment other than the checkout's own.
 _OTHER_TARGETS = (

@@ -12,13 +12,8 @@ from toolkit.conventions.python_command import (
     python_homes,
 )
 from toolkit.errors import SetupError
+from toolkit.shell.runners import NODE_LOCKS
 
-_NODE_MANAGERS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-}
 _EACH_PACKAGE = {"pnpm": "pnpm -r test", "npm": "npm test --workspaces --if-present"}
 # Of the files that mark one kind of project, the first that is there decides.
 _COMMANDS = {
@@ -129,12 +124,12 @@ def _has_test_script(package: ProjectLayout) -> bool:
 
 def _install_folder(root: Path, folder: Path) -> Path:
     """The nearest with a lock file: a monorepo's packages are installed from its top."""
-    locks = ("package-lock.json", *_NODE_MANAGERS)
+    locks = tuple(NODE_LOCKS)
     above = (each for each in (folder, *folder.parents) if each.is_relative_to(root))
     return next((each for each in above if any((each / lock).exists() for lock in locks)), folder)
 
 
 def _node_manager(project: ProjectLayout) -> str:
-    locked = next((tool for lock, tool in _NODE_MANAGERS.items() if lock in project.files), "npm")
+    locked = next((tool for lock, tool in NODE_LOCKS.items() if lock in project.files), "npm")
     declared = project.package_field("packageManager").partition("@")[0]
-    return declared if declared in ("npm", *_NODE_MANAGERS.values()) else locked
+    return declared if declared in NODE_LOCKS.values() else locked

@@ -16,7 +16,7 @@ from toolkit.processes.leader import SessionLeader
 PYTHON = (sys.executable, "-E", "-P")
 RUN_MODULE = (*PYTHON, "-m", "automata.child")  # Plain -m does not find ours in a wheel.
 MARKER = "AUTOMATA_CHILD_"
-# A shell does the keeper's waiting, which costs neither Python's start nor its memory. It passes
+# A shell does the reaper's waiting, which costs neither Python's start nor its memory. It passes
 # on the last line that it was sent. Where `sh` is bash, an inherited TMOUT would end the wait.
 WAITING = 'unset TMOUT; trap "" INT HUP; while read -r line; do last=$line; done; exec "$@" "$last"'
 
@@ -46,19 +46,19 @@ class Children:
     """The processes of one actor."""
 
     def __init__(self, workspace: str, owner: str, tidy: Sequence[str] = ()) -> None:
-        """`owner` is the same across restarts. The keeper runs `tidy` after it has had to kill."""
+        """`owner` is the same across restarts. The reaper runs `tidy` after it has had to kill."""
         self._tidy = tidy
         # One variable per workspace, so that an Automata under test keeps its parent's marker.
         self._variable = f"{MARKER}{workspace}"
         self._family = f"{owner}/"
         self._own = f"{self._family}{uuid.uuid4().hex[:12]}/"
-        self._keeper: subprocess.Popen[bytes] | None = None
+        self._reaper: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
         self._running: dict[subprocess.Popen[bytes], str] = {}  # With their identities.
 
     def end_inherited(self) -> None:
-        """End what an earlier process of this actor left, in case its keeper died with it."""
+        """End what an earlier process of this actor left, in case its reaper died with it."""
         child_reaper.end_marked(self._variable, self._family)
 
     def start(
@@ -68,17 +68,17 @@ class Children:
         with self._lock:
             if self._closed:
                 raise InterruptedError("Automata is stopping")
-            self._keep()
+            self._ensure_reaper()
             process = SessionLeader(argv, cwd, environment, (self._variable, mark), stdin=stdin)
             self._running = {p: known for p, known in self._running.items() if p.returncode is None}
             self._running[process] = child_reaper.identity(process.pid)
-            self._tell_keeper()
+            self._tell_reaper()
         return Child(process)
 
-    def watch_keeper(self) -> None:
+    def watch_reaper(self) -> None:
         with self._lock:
-            if self._keeper:
-                self._keep()
+            if self._reaper:
+                self._ensure_reaper()
 
     def end_all(self) -> None:
         child_reaper.end_marked(self._variable, self._own, known=list(self._running.values()))
@@ -86,27 +86,27 @@ class Children:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._keeper:
+            if self._reaper:
                 self.end_all()
-                self._keeper.kill()
-                self._keeper.communicate()
-                self._keeper = None
+                self._reaper.kill()
+                self._reaper.communicate()
+                self._reaper = None
 
-    def _keep(self) -> None:
-        if not self._keeper or self._keeper.poll() is not None:
+    def _ensure_reaper(self) -> None:
+        if not self._reaper or self._reaper.poll() is not None:
             program = [*PYTHON, child_reaper.__file__, self._variable, self._own, *self._tidy]
-            self._keeper = subprocess.Popen(
-                ["/bin/sh", "-c", WAITING, "keeper", *program],
+            self._reaper = subprocess.Popen(
+                ["/bin/sh", "-c", WAITING, "reaper", *program],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-            self._tell_keeper()
+            self._tell_reaper()
 
-    def _tell_keeper(self) -> None:
-        assert self._keeper
-        assert self._keeper.stdin
-        with contextlib.suppress(BrokenPipeError):  # The next keeper is told.
-            self._keeper.stdin.write(f"{' '.join(self._running.values())}\n".encode())
+    def _tell_reaper(self) -> None:
+        assert self._reaper
+        assert self._reaper.stdin
+        with contextlib.suppress(BrokenPipeError):  # The next reaper is told.
+            self._reaper.stdin.write(f"{' '.join(self._running.values())}\n".encode())

@@ -32,4 +32,13 @@ LANGUAGE_OF_RUNNER = {
 ALIASES = {"py.test": "pytest", "_mocha": "mocha", "gmake": "make"}
 TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "composer", "turbo", "nx"})
 PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
+# The package manager that each lock file stands for. Where there are several, the first decides.
+NODE_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+    "npm-shrinkwrap.json": "npm",
+}
 TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?\.(?:sh|py|js)")

@@ -44,8 +44,8 @@ def test_a_stranger_that_was_given_a_child_s_old_id_is_left_alone():
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash, which is `sh` on many systems")
-def test_the_keeper_waits_for_its_owner_even_where_idle_shells_are_timed_out():
-    argv, pipe = [shutil.which("bash"), "--posix", "-c", WAITING, "keeper", "echo"], subprocess.PIPE
+def test_the_reaper_waits_for_its_owner_even_where_idle_shells_are_timed_out():
+    argv, pipe = [shutil.which("bash"), "--posix", "-c", WAITING, "reaper", "echo"], subprocess.PIPE
     with subprocess.Popen(argv, env={"TMOUT": "1"}, stdin=pipe, stdout=pipe) as waiting:
         with pytest.raises(subprocess.TimeoutExpired):
             waiting.wait(1.5)
