@@ -1,6 +1,7 @@
 """Killing a fleet's processes at random while it works, and checking what it promised."""
 
 import contextlib
+import json
 import subprocess
 import time
 
@@ -82,7 +83,8 @@ def _is_settled(lines):
 
 def _check(project, queued, acknowledged):
     stored = [encode(without_words(event)) for event in project.events()]
-    assert stored[: len(acknowledged)] == acknowledged, "an acknowledged event was lost"
+    seen = [encode(without_words(json.loads(line))) for line in acknowledged]
+    assert stored[: len(seen)] == seen, "an acknowledged event was lost"
     events = [decode(line, seq) for seq, line in enumerate(stored, 1)]
     assert [event for event in events if event.type == "actor_failed"] == []
     names = [f"M-{number:03}" for number in range(1, queued + 1)]
