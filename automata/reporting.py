@@ -11,9 +11,9 @@ from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.state import State
+from projections.text.formatting import clock_time, money, one_line, printable
 from projections.text.json_reports import status_report
 from projections.text.plurals import counted
-from projections.text.sentences import clock_time, money, one_line, printable
 from projections.text.wording import render, render_all
 
 FAILURES_SHOWN = 3

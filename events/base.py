@@ -34,3 +34,8 @@ class StepEvent(MissionEvent, frozen=True):
 
     step: int
     epoch: int
+
+
+def mission_of(event: Event) -> str:
+    """Empty for an event about the whole workspace."""
+    return str(getattr(event, "mission", ""))

@@ -9,7 +9,7 @@ from adapters.chat.access import (
 from adapters.chat.telegram_api import BadRequestError, call
 from events.chat import NoteSent
 from projections.text.chat_messages import Message, cut, refused, size_of
-from projections.text.sentences import printable
+from projections.text.formatting import printable
 
 TEXT_MAX = 4096
 BETWEEN_PARTS = "\n\n"

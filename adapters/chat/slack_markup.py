@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from projections.text.chat_messages import CUT, Message, cut
-from projections.text.sentences import printable
+from projections.text.formatting import printable
 
 SECTION_MAX = 3000
 TEXT_BYTES = 4000  # chat.update counts UTF-8 bytes, though its reference says characters.

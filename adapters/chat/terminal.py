@@ -9,8 +9,9 @@ from events.turns import ToolCalled
 from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.state import State
+from projections.text.describe import progress_line
+from projections.text.formatting import money, one_line, printable
 from projections.text.json_reports import activity
-from projections.text.sentences import money, one_line, printable, sentence
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -50,7 +51,7 @@ class Terminal:
         self._last_told = ""
 
     def tell(self, event: Event) -> None:
-        if not (text := sentence(event)):
+        if not (text := progress_line(event)):
             return
         line = f"{getattr(event, 'mission', '') or '-':5} {self._shortened(text)}"
         if not self._status:

@@ -10,14 +10,14 @@ import click
 from automata.commands.log_source import from_option, no_log, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.filters import Filter, actor_names, make_filter
-from automata.history.lines import log_line, mission_of
 from automata.history.record import Live
 from automata.reporting import print_lines
 from automata.workspace import Workspace
-from events.base import Event
+from events.base import Event, mission_of
 from events.log.codec import encode
+from projections.text.describe import log_line
+from projections.text.formatting import printable
 from projections.text.log_json import with_words
-from projections.text.sentences import printable
 from toolkit.errors import SetupError
 
 

@@ -18,7 +18,7 @@ from automata.dashboard.pages import Pages
 from automata.failures import explain
 from automata.history.record import Live, Record
 from events.log.codec import map_text
-from projections.text.sentences import printable
+from projections.text.formatting import printable
 from toolkit.errors import SetupError
 
 STATIC = Path(__file__).parent / "static"

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from automata.history.lines import mission_of
 from automata.history.record import Live, Record
-from events.base import Event
+from events.base import Event, mission_of
 from events.turns import Spent
 from projections.evolve import evolve
 from projections.state import State

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from automata.history.lines import describe, flattened, mission_of
 from automata.history.outlook import activity_now, hindrances, next_step
 from automata.reporting import FAILURES_SHOWN, chat_lines
-from events.base import Event
+from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.owner import RequestOpened
@@ -17,8 +16,9 @@ from projections.mission import Mission
 from projections.rules.queue import rank
 from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
+from projections.text.describe import describe, flattened, progress_line
+from projections.text.formatting import one_line
 from projections.text.plurals import counted
-from projections.text.sentences import one_line, sentence
 from projections.text.wording import render
 
 Json = dict[str, Any]
@@ -104,7 +104,7 @@ def _in_short(check: JudgedResult | CheckNotMade) -> str:
 
 
 def _is_news(event: Event) -> bool:
-    return not isinstance(event, ToolCalled) and bool(sentence(event))
+    return not isinstance(event, ToolCalled) and bool(progress_line(event))
 
 
 def _queued(state: State, mission: Mission, running: bool) -> Json:

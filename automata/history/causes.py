@@ -9,9 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from automata.history.lines import mission_of
-from automata.history.narration import narrate
-from events.base import Event, MissionEvent
+from events.base import Event, MissionEvent, mission_of
 from events.causes.format1 import is_about_turn
 from events.checks import CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, WaitStarted
@@ -39,6 +37,7 @@ from projections.folds.missions import is_stale
 from projections.mission import Mission
 from projections.rules.barriers import HOLDS_EVERYONE, holding_everyone
 from projections.state import State
+from projections.text.describe import narrate
 
 NOT_TURNING_POINTS = (
     CheckRequested,

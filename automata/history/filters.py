@@ -11,8 +11,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from actors.runtime.owner import mission_id
-from automata.history.lines import mission_of
-from events.base import Event
+from events.base import Event, mission_of
 from events.log.codec import KINDS
 from toolkit.errors import SetupError
 

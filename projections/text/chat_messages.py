@@ -16,8 +16,8 @@ from projections.recent import recent_missions
 from projections.rules.queue import awaits_answer
 from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
+from projections.text.formatting import money, one_line, until_when
 from projections.text.json_reports import activity
-from projections.text.sentences import money, one_line, until_when
 from projections.text.wording import render, render_all
 
 CUT = "… (cut)"

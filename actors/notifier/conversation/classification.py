@@ -21,8 +21,8 @@ from projections.recent import recent_missions
 from projections.rules.roles import reports_dollars
 from projections.state import State
 from projections.text.chat_messages import overview
+from projections.text.formatting import one_line
 from projections.text.json_reports import mission_report
-from projections.text.sentences import one_line
 from projections.text.wording import render
 from toolkit.schemas import schema_of
 

@@ -16,7 +16,7 @@ from projections.mission import Mission
 from projections.rules.replies import flagged, is_stop
 from projections.rules.settings import Amount
 from projections.text.chat_messages import DECISIONS, overview, status_message
-from projections.text.sentences import one_line
+from projections.text.formatting import one_line
 from toolkit.errors import SetupError
 
 # "R-001 yes" or "R-001: yes". In "R-001 :+1:" the colon is the emoji's.

@@ -1,0 +1,1 @@
+"""The wording of every event, by subject. `describe.py` is the way in."""

@@ -1,0 +1,76 @@
+"""The wording of checks and landings."""
+
+from events.base import Event
+from events.check_results import (
+    BaselineResult,
+    CheckNotMade,
+    HindsightResult,
+    JudgedResult,
+    PlanResult,
+    QuickResult,
+)
+from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
+from projections.folds.checks import baseline_result, check_result
+from projections.text.descriptions.description import Description, watched
+from projections.text.formatting import one_line
+from projections.text.wording import render
+
+
+def about_check(event: Event) -> Description | None:
+    match event:
+        case CheckRequested():
+            return Description(f"{event.kind}: {event.command}")
+        case CheckFinished(result=CheckNotMade(error) | BaselineResult(error=error)) if error:
+            return Description(f"the check could not be made: {error}")
+        case CheckFinished(result=HindsightResult(counts=counts)):
+            return Description(
+                f"the new tests, on the code from before the second opinion: {counts}"
+            )
+        case CheckFinished(result=BaselineResult() as baseline):
+            return _baseline(baseline)
+        case CheckFinished(result=PlanResult() as plan):
+            return _plan(plan)
+        case CheckFinished(result=JudgedResult() as check):
+            return _round(check)
+        case LandingFinished(result="landed"):
+            return watched(f"landed on {event.branch} as {event.commit[:12]}")
+        case LandingFinished(result="merged"):
+            clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
+            return watched(f"merged with the latest on {event.branch}{clash}")
+        case LandingFinished():
+            return Description(f"landing {event.result}: {render(event.detail)}".removesuffix(": "))
+        case LagChanged():
+            return Description(str(event.lag or f"{event.branch} has caught up with its base"))
+    return None
+
+
+def _baseline(check: BaselineResult) -> Description:
+    lines = [f"baseline check: {baseline_result(check)}"]
+    lines += [f"already failing: {name}" for name in check.failing[:10]]
+    if not check.failing and (said := check.digest.strip()):  # It may have crashed.
+        lines.append(f"its last line: {one_line(said.splitlines()[-1], 200)}")
+    held = [each for each in check.inherited if not each.committed][:10]
+    lines += [f"{each}. A pass needs it restored or allowed" for each in held]
+    lines += [f"checkpoints and rollback do not cover {it}" for it in check.uncovered[:10]]
+    ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
+    why = f"before any work, the test command {ending}{_counts(check)}"
+    return watched("\n  ".join(lines), why)
+
+
+def _plan(check: PlanResult) -> Description:
+    result = check_result(check)
+    if check.green:
+        why = f"the plan's tests were run, and found usable{_counts(check)}"
+        return Description(f"plan check: {result}", why=why)
+    return watched(f"plan check: {result}", f"the plan's check was {result}")
+
+
+def _round(check: JudgedResult) -> Description:
+    name, result = "quick check" if isinstance(check, QuickResult) else "check", check_result(check)
+    deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
+    text = f"{name}: {result}" + (f"\n  deleted: {deleted}" if deleted else "")
+    return watched(text, f"the {name} was {result}")
+
+
+def _counts(check: BaselineResult | PlanResult) -> str:
+    return f" ({check.counts})" if check.counts.runner else ""
