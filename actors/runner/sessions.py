@@ -20,7 +20,6 @@ from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
 from adapters.agents.answers import last_object, report_in
 from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
-from events.causes.base import Quote
 from events.check_results import Fault
 from events.settings import Settings
 from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
@@ -147,7 +146,7 @@ class MissionSessions:
         prompt = Relocation.of(self._site.root, repository.root).text(prompt)
         heard = mission.messages.received[-1].seq if mission.messages.received else 0
         step = (mission.id, request.step, request.epoch)
-        caveats = (*caveats_of(mission), *map(Quote, session.caveats))
+        caveats = (*caveats_of(mission), *session.caveats)
         started = TurnStarted(
             *step, session.id, fresh, checkpoint, prompts.versions, heard, caveats
         )

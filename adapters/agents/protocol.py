@@ -112,7 +112,7 @@ class Session(Protocol):
     """One conversation with an agent. Opening it spends nothing."""
 
     id: str
-    caveats: tuple[str, ...]  # What it turned out to run without, for the gaps.
+    caveats: tuple[Caveat, ...]  # What it turned out to run without, for the gaps.
     payer: Payer | None  # None for an agent that `billing` does not concern.
 
     @property

@@ -14,7 +14,7 @@ from automata.mcp.detached import start_detached
 from automata.mcp.lineage import require_owner
 from automata.operations.cancel import cancel_mission
 from automata.operations.rollback import VERBS, roll_back
-from automata.operations.steer import WILL_HEAR, steer_mission
+from automata.operations.steer import steer_mission
 from automata.preflight.mission import check_mission, deadline_from
 from automata.reporting import mission_text
 from automata.workspace import Opened, Workspace
@@ -146,7 +146,7 @@ class Tools:
         with self._as_owner() as (opened, owner):
             name = _named(owner, mission)
             response = steer_mission(opened, owner, name, text)
-        note = {} if response.text == WILL_HEAR else {"note": response.text}
+        note = {} if response.routine else {"note": response.text}
         return {"mission": name, "steered": not response.paused} | note
 
     @contextmanager

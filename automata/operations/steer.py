@@ -1,16 +1,24 @@
 """Answering, steering and resuming, each with what to tell the owner afterwards."""
 
 import time
+from typing import NamedTuple
 
 from actors.runtime.owner import Owner, find_mission
-from actors.runtime.owner_messages import Response, is_landing, too_late
+from actors.runtime.owner_messages import is_landing, too_late
 from automata.workspace import Opened
 from projections.mission import Mission
 from projections.state import State
 from toolkit.errors import SetupError
 
 LANDING_SECONDS = 5.0
-WILL_HEAR = "The agent will hear it before its next request."
+
+
+class Steering(NamedTuple):
+    """What came of the owner's words to a mission."""
+
+    text: str  # What the owner is told.
+    paused: bool = False  # They were taken for a stop.
+    routine: bool = False  # The agent hears them next, and there is no more to say.
 
 
 def answer_request(
@@ -22,11 +30,11 @@ def answer_request(
     return f"Answered. {response.text}".rstrip() + if_idle(opened, owner)
 
 
-def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> Response:
+def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> Steering:
     """During a landing it waits a moment, to learn which of the two came first."""
     response = owner.steer(name, text)
     if response.paused:
-        return response
+        return Steering(response.text, paused=True)
     state = owner.view.state
     mission, deadline = find_mission(state, name), time.monotonic() + LANDING_SECONDS
     while is_landing(mission) and opened.is_running(state) and time.monotonic() < deadline:
@@ -34,7 +42,9 @@ def steer_mission(opened: Opened, owner: Owner, name: str, text: str) -> Respons
     if mission.delivery.landed:
         raise SetupError(too_late(mission))
     told = f"{_when_heard(state, mission)} {response.text}".rstrip()
-    return Response(response.events, told + ("" if mission.ended else if_idle(opened, owner)))
+    idle = "" if mission.ended else if_idle(opened, owner)
+    routine = not (is_landing(mission) or mission.ended or response.text or idle)
+    return Steering(told + idle, routine=routine)
 
 
 def _when_heard(state: State, mission: Mission) -> str:
@@ -44,7 +54,7 @@ def _when_heard(state: State, mission: Mission) -> str:
             "first. If not, its gaps say so."
         )
     if not mission.ended:
-        return WILL_HEAR
+        return "The agent will hear it before its next request."
     if mission.kind == "run":
         again = "the same `automata run`"
     elif state.requests_of(mission.id):

@@ -1,5 +1,7 @@
 """What an agent's session runs without."""
 
+from typing import Literal
+
 from events.causes.base import Cause, Quote, Sentence
 from events.settings import AgentKind
 
@@ -35,6 +37,17 @@ class WorkerUnsandboxed(Cause, frozen=True, tag="worker_unsandboxed"):
     why: SandboxOff | Quote
 
 
+# "unclosed" is whatever the CLI did not close when it was told to.
+Opening = Literal["folder", "domains", "socket", "switch", "file_rules", "unclosed"]
+
+
+class SandboxLoosened(Cause, frozen=True, tag="sandbox_loosened"):
+    """By Claude Code's own settings, in a way that could not be undone."""
+
+    opening: Opening
+    name: str = ""  # Of the folder, the domains, the socket or the switch.
+
+
 class SubscriptionLeft(Cause, frozen=True, tag="subscription_left"):
     payer: str
 
@@ -45,6 +58,7 @@ Caveat = (
     | CodexPartlyGuarded
     | ReaderUnsandboxed
     | WorkerUnsandboxed
+    | SandboxLoosened
     | SubscriptionLeft
     | Quote
     | Sentence

@@ -10,7 +10,7 @@ from typing import Any
 from adapters.agents.claude import account
 from adapters.agents.claude.modes import HOOKS_LISTING, MODES_OFF, mode_problem
 from adapters.agents.claude.sandbox.mount_points import remove_mount_points
-from adapters.agents.claude.sandbox.user_settings import NOT_UNDONE, tighten
+from adapters.agents.claude.sandbox.user_settings import tighten
 from adapters.agents.claude.secret_masks import (
     MOD_FLAGS,
     MODS_FORBIDDEN,
@@ -30,6 +30,8 @@ from adapters.agents.protocol import (
     TurnResult,
     start_agent,
 )
+from events.causes.caveats import Caveat, SandboxLoosened
+from projections.text.wording import render
 from toolkit.processes.children import Children
 from toolkit.processes.pipes import Lines
 
@@ -73,7 +75,7 @@ class ClaudeSession:
         self._child = start_agent(children, self._argv(), launch.cwd, self._environment())
         self._channel = Channel(Lines(self._child.process))
         self._closed = False
-        self.caveats: tuple[str, ...] = ()
+        self.caveats: tuple[Caveat, ...] = ()
         try:
             self._shake_hands()
         except BaseException:
@@ -203,9 +205,10 @@ class ClaudeSession:
         left = tight.left
         if tight.sandbox != sandbox:
             self._ask({"subtype": "apply_flag_settings", "settings": {"sandbox": tight.sandbox}})
-            left += () if tight.is_in_force(self._ask(SETTINGS)) else (NOT_UNDONE,)
+            if not tight.is_in_force(self._ask(SETTINGS)):
+                left += (SandboxLoosened("unclosed"),)
         if left and launch.settings.sandbox == "required":
-            problem = f"The sandbox is required. {left[0]}. Take that out of them."
+            problem = f"The sandbox is required. {render(left[0])}. Take that out of them."
             raise EndedError(TurnResult("cannot_start", problem))
         self._channel.excludes_commands, self.caveats = tight.excludes_commands, left
 

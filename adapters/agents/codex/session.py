@@ -13,6 +13,7 @@ from adapters.agents.codex.rollout import Rollout
 from adapters.agents.codex.turn import CodexTurn
 from adapters.agents.one_shot import one_shot
 from adapters.agents.protocol import ForgottenError, Gate, Launch, Payer, TurnResult
+from events.causes.caveats import Caveat
 from toolkit.files import write_whole
 from toolkit.processes.children import Children
 
@@ -20,7 +21,7 @@ from toolkit.processes.children import Children
 class CodexSession:
     """Codex names a conversation only after our id is in the log, so a note links the two."""
 
-    caveats: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
     payer: Payer | None = None
 
     def __init__(self, launch: Launch, children: Children) -> None:

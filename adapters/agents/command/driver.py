@@ -9,7 +9,7 @@ from dataclasses import replace
 from adapters.agents.endings import from_exit, too_long
 from adapters.agents.one_shot import one_shot
 from adapters.agents.protocol import Driver, ForgottenError, Gate, Launch, Payer, TurnResult
-from events.causes.caveats import CommandUnobserved
+from events.causes.caveats import Caveat, CommandUnobserved
 from toolkit.processes.children import Children
 from toolkit.processes.pipes import Lines
 
@@ -28,7 +28,7 @@ class CommandSession:
     """
 
     alive = False
-    caveats: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
     payer: Payer | None = None
 
     def __init__(self, launch: Launch, children: Children) -> None:

@@ -7,6 +7,15 @@ from events.causes import caveats
 from projections.rules.roles import AGENTS
 from projections.text.phrases.template import Phrases
 
+OPENINGS = {
+    "folder": "let commands add files to {name}",
+    "domains": "open the domains {name}",
+    "socket": "open the socket {name}",
+    "switch": "set {name}",
+    "file_rules": "switch off its file rules",
+    "unclosed": "open paths or domains that it would not close again",
+}
+
 
 def _about_agent(lack: str) -> Callable[[Any], str]:
     return lambda cause: f"the {{role}} is {AGENTS[cause.agent].name}{lack}"
@@ -29,6 +38,9 @@ PHRASES: Phrases = {
         " without a sandbox ({why}): it works in a copy, guarded"
     ),
     caveats.WorkerUnsandboxed: "the agent's commands ran without a sandbox: {why}",
+    caveats.SandboxLoosened: lambda cause: (
+        "Claude Code's own settings loosen the agent's sandbox: they " + OPENINGS[cause.opening]
+    ),
     caveats.SubscriptionLeft: (
         "it was ordered on a subscription, but billed to {payer}, under a cap"
     ),

@@ -7,6 +7,7 @@ import pytest
 from adapters.agents.claude.sandbox.settings import sandbox_settings
 from adapters.agents.claude.sandbox.user_settings import kept_inside, tighten
 from events.settings import Settings
+from projections.text.wording import render
 from tests.support.project import BARE, FIX
 from tests.support.script import always, bash
 from toolkit.guard.judge import Guard
@@ -70,7 +71,7 @@ def test_leave_to_write_around_the_tree_is_cut_down_and_what_is_left_is_named(sc
     tight = tighten(ours, reported, scratch, tree)
     assert tight.sandbox["filesystem"]["denyWrite"][-1] == str(scratch / "work/other")
     assert tight.sandbox["network"]["deniedDomains"] == ["b.test"]
-    assert [gap.partition("they ")[2] for gap in tight.left] == [
+    assert [render(gap).partition("they ")[2] for gap in tight.left] == [
         f"let commands add files to {scratch}/work"
     ]
     assert not tight.is_in_force(reported)

@@ -14,19 +14,18 @@ from pathlib import Path
 from typing import Any
 
 from adapters.agents.messages import Message, part
+from events.causes.caveats import SandboxLoosened
 
 # The CLI takes nothing that loosens a sandbox from a repository, once that has no way out.
 REPOSITORY_SOURCES = ("projectSettings", "localSettings")
 SWITCHES = ("allowUnsandboxedCommands", "enableWeakerNestedSandbox", "allowAppleEvents")
-LOOSENED = "Claude Code's own settings loosen the agent's sandbox: they "
-NOT_UNDONE = f"{LOOSENED}open paths or domains that it would not close again"
 
 
 @dataclass(frozen=True)
 class Tightened:
     sandbox: dict[str, Any]  # To use in place of the one given.
     excludes_commands: bool  # Then each command has to go through `kept_inside`.
-    left: tuple[str, ...]  # What could not be undone, in words.
+    left: tuple[SandboxLoosened, ...]  # What could not be undone.
 
     def is_in_force(self, reported: Message) -> bool:
         effective = part(reported, "effective", "sandbox")
@@ -42,7 +41,8 @@ def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tight
     """
     files, network = dict(sandbox["filesystem"]), dict(sandbox["network"])
     writable = [Path(name).resolve() for name in files["allowWrite"]]
-    frozen, hidden, closed, left = list[Path](), list[Path](), list[str](), list[str]()
+    frozen, hidden, closed = list[Path](), list[Path](), list[str]()
+    left: list[SandboxLoosened] = []
     excludes = False
     for source in reported.get("sources") or ():
         if (name := source.get("source")) == "flagSettings":
@@ -57,28 +57,29 @@ def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tight
             if not any(map(path.is_relative_to, writable)):
                 frozen += _all_but(path, writable)
                 if any(each.is_relative_to(path) for each in writable):
-                    open_still.append(f"let commands add files to {path}")
+                    open_still.append(SandboxLoosened("folder", str(path)))
         for entry in part(theirs, "sandbox", "filesystem").get("allowRead") or ():
             hidden += _exposed(_path(entry, home, base), files)
         for domain in _domains(theirs) if network["allowedDomains"] != ["*"] else ():
             if not any(fnmatchcase(domain, ours) for ours in network["allowedDomains"]):
                 if any(fnmatchcase(ours, domain) for ours in network["allowedDomains"]):
-                    open_still.append(f"open the domains {domain}")
+                    open_still.append(SandboxLoosened("domains", domain))
                 else:
                     closed.append(domain)
         if not network["allowAllUnixSockets"]:
             sockets = part(theirs, "sandbox", "network").get("allowUnixSockets") or ()
-            open_still += (f"open the socket {each}" for each in sockets)
+            open_still += (SandboxLoosened("socket", str(each)) for each in sockets)
         left += () if name in REPOSITORY_SOURCES else open_still
     effective = part(reported, "effective", "sandbox")  # An administrator's settings outrank ours.
-    left += (f"set {name}" for name in SWITCHES if effective.get(name))
-    left += ["switch off its file rules"] if part(effective, "filesystem").get("disabled") else []
+    left += (SandboxLoosened("switch", name) for name in SWITCHES if effective.get(name))
+    if part(effective, "filesystem").get("disabled"):
+        left.append(SandboxLoosened("file_rules"))
     tight = dict(sandbox)
     if frozen or hidden or closed:
         files["denyWrite"] = [*files["denyWrite"], *map(str, frozen)]
         tight["credentials"] = {"files": [{"path": str(path), "mode": "deny"} for path in hidden]}
         tight |= {"filesystem": files, "network": network | {"deniedDomains": closed}}
-    return Tightened(tight, excludes, tuple(LOOSENED + what for what in dict.fromkeys(left)))
+    return Tightened(tight, excludes, tuple(dict.fromkeys(left)))
 
 
 def kept_inside(command: str, allowed_out: Iterable[str]) -> str:
