@@ -126,7 +126,8 @@ def test_a_git_that_is_killed_in_a_check_and_in_a_landing_costs_no_round(project
     project.automata("start", "--drain")
     assert [check["fault"] for check in project.checks() if "fault" in check] == ["internal"]
     assert [event["type"] for event in project.events() if event.get("fault")] == [
-        "landing_finished"
+        "check_finished",
+        "landing_finished",
     ]
     assert project.missions()["M-001"]["rounds"] == 1
     project.automata("replay", "--verify")
