@@ -7,6 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from events.causes.base import Sentence
+from events.causes.doubts import Doubt
+from events.causes.problems import Problem
 from events.values import Head, Inherited, TestCounts, TestName
 from toolkit.integrity.weakening import Weakening
 
@@ -76,8 +79,8 @@ class JudgedResult(TreeResult, frozen=True):
     """A check of an agent's work, which is red or green."""
 
     green: bool = False
-    problems: tuple[str, ...] = ()  # Reasons for red that the output does not show.
-    doubts: tuple[str, ...] = ()  # What a green check does not show, for the gaps.
+    problems: tuple[Problem | Sentence, ...] = ()
+    doubts: tuple[Doubt | Sentence, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
     excused: tuple[Weakening, ...] = ()
     flaky: tuple[str, ...] = ()

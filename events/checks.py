@@ -3,6 +3,8 @@
 from typing import Literal
 
 from events.base import Event, StepEvent
+from events.causes.base import Sentence
+from events.causes.obstacles import Obstacle
 from events.check_results import CheckResult, Fault
 from events.values import Lag
 
@@ -33,7 +35,7 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     commit: str = ""  # The landed commit, or the one that was merged in.
     base: str = ""  # What the merge's tests are compared with.
     conflicts: tuple[str, ...] = ()
-    detail: str = ""
+    detail: Obstacle | Sentence | None = None  # Of an "obstructed" one.
     checkpoint: str = ""
     fault: Fault = ""  # Of an "obstructed" one.
     lag: Lag | None = None  # The work was checked without those commits.

@@ -141,7 +141,7 @@ def record_check_finished(health: Health, event: CheckFinished) -> None:
     if isinstance(result, JudgedResult) and result.weakenings:
         health.note(event, "rejection:weakened-tests", str(result.weakenings[0]))
     if isinstance(result, PlanResult) and result.problems:
-        health.note(event, "rejection:plan", result.problems[0])
+        health.note(event, "rejection:plan", render(result.problems[0]))
     if isinstance(result, JudgedResult) and result.flaky:
         health.note(event, "error:flaky-test", ", ".join(result.flaky[:3]))
     if isinstance(result, CheckNotMade | BaselineResult) and result.error:

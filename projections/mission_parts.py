@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from events.causes.base import Sentence
 from events.causes.caveats import Caveat
 from events.causes.endings import DropReason
 from events.causes.evidence import Approver
+from events.causes.obstacles import Obstacle
 from events.causes.waits import Interruption
 from events.check_results import (
     BaselineResult,
@@ -54,6 +56,8 @@ class OwnerMessage(Struct, frozen=True):
 class Approval(Struct, frozen=True):
     weakening: Weakening
     by: Approver
+    # The trees whose comparison showed it, by which it is known again after a change of wording.
+    compared: tuple[str, str] | None = None
 
 
 class SecondOpinion(Struct):
@@ -197,6 +201,12 @@ class Checks(Struct, omit_defaults=True):
         failed = self.not_made or self.baseline
         return failed.error if failed else ""
 
+    def approve(self, weakenings: tuple[Weakening, ...], by: Approver) -> None:
+        last = self.judged
+        is_about_last = last is not None and set(last.weakenings) == set(weakenings)
+        compared = (self.base, last.tested) if last and is_about_last else None
+        self.approvals += tuple(Approval(change, by, compared) for change in weakenings)
+
     def forget_baseline(self) -> None:
         self.baseline = self.last = self.not_made = self.finished = None
 
@@ -210,6 +220,6 @@ class Delivery(Struct, omit_defaults=True):
     remake: bool = False  # Its worktree was made with another `prepare` or `copy_files`.
     landing: bool = False  # It holds the head of the landing queue.
     landed: LandingFinished | None = None
-    obstacle: str = ""
+    obstacle: Obstacle | Sentence | None = None
     conflicts: tuple[str, ...] = ()
     reverted: bool = False

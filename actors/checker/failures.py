@@ -2,6 +2,7 @@
 
 from actors.runtime.actor import describe_failure
 from events.base import Event
+from events.causes.base import Quote
 from events.check_results import CheckNotMade, Fault
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.system import ActorFailed
@@ -22,5 +23,5 @@ def failure_events(request: CheckRequested | LandingRequested, error: Exception)
 def _failed(request: CheckRequested | LandingRequested, error: str, fault: Fault) -> Event:
     step = (request.mission, request.step, request.epoch)
     if isinstance(request, LandingRequested):
-        return LandingFinished(*step, "obstructed", detail=error, fault=fault)
+        return LandingFinished(*step, "obstructed", detail=Quote(error), fault=fault)
     return CheckFinished(*step, request.kind, CheckNotMade(error, fault))

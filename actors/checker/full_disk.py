@@ -8,6 +8,7 @@ from actors.checker.cancellation import POLL_SECONDS, Wanted
 from actors.runtime.disk_space import shortage_at
 from actors.runtime.site import Site
 from events.base import Event
+from events.causes.base import Quote
 from events.check_results import CheckNotMade, HindsightResult, JudgedResult
 from events.checks import CheckFinished, LandingFinished
 
@@ -25,5 +26,5 @@ def blame_full_disk(site: Site, outputs: list[Event]) -> list[Event]:
         case CheckFinished() as check if short := shortage_at(site):
             return [replace(check, result=CheckNotMade(short, "disk_full"))]
         case LandingFinished(result="obstructed") as landing if short := shortage_at(site):
-            return [replace(landing, detail=short, fault="disk_full")]
+            return [replace(landing, detail=Quote(short), fault="disk_full")]
     return outputs

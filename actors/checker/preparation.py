@@ -13,10 +13,13 @@ from actors.checker.verification.shell import Shell
 from actors.runtime.git.trees import open_root
 from actors.runtime.host_settings import needs_of
 from actors.runtime.site import Site
+from events.causes.doubts import InstallSkipped
+from events.causes.problems import InstallerMissing, InstallFailed, InstallProblem
 from events.check_results import BaselineResult, WorkResult
 from projections.mission import Mission
+from projections.text.wording import render
 from toolkit.checkouts.copied import copy_ignored
-from toolkit.checkouts.plan import Plan, is_own_folder, missing_tool, shown
+from toolkit.checkouts.plan import Plan, is_own_folder, shown
 from toolkit.checkouts.python.interpreters import is_environment
 from toolkit.checkouts.relocation import PRIVATE_FOLDER, relocator
 from toolkit.checkouts.submodules import fill_from_owner, submodule_installs
@@ -34,6 +37,10 @@ _COMMANDS = ("test", "quick_test", "prepare")
 class PrepareError(SetupError):
     """The command that installs a checkout's dependencies failed."""
 
+    def __init__(self, failure: InstallProblem) -> None:
+        super().__init__(render(failure))
+        self.failure = failure
+
 
 class Prepared(Struct, frozen=True):
     """What was last done in a checkout."""
@@ -43,7 +50,7 @@ class Prepared(Struct, frozen=True):
     venvs: dict[str, str] = {}  # What each was made from.
     folders: tuple[str, ...] = ()  # Those that it made.
     commands: tuple[str, ...] = ()
-    failures: dict[str, str] = {}  # What to say of each command that failed.
+    failures: dict[str, InstallProblem] = {}  # By command.
     replaced: tuple[str, ...] = ()  # The failed ones for which the owner's packages stand in.
 
 
@@ -125,44 +132,46 @@ def baseline_with_preparation(report: BaselineResult, prepared: Prepared) -> Bas
     report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
     counted = report.counts.passed + report.counts.failed
     ran = report.exit_code == 0 or (counted and not report.broke)
-    lacking = [text for name, text in prepared.failures.items() if name not in prepared.replaced]
+    lacking = [why for name, why in prepared.failures.items() if name not in prepared.replaced]
     if lacking and (report.error or not ran):
         advice = "The check ran no tests without it. Mend that, or set `prepare`."
-        return replace(report, error=f"{lacking[0]}\n{advice}")
+        return replace(report, error=f"{render(lacking[0])}\n{advice}")
     return report
 
 
 def with_preparation(report: WorkResult, prepared: Prepared, mission: Mission) -> WorkResult:
     """The result, with the installs that failed as doubts if it is green, or else as problems."""
     if report.green:
-        instead = dict.fromkeys(prepared.replaced, ", so your installed packages were used")
         # Any other failure is for the clean checkout to show.
         known = mission.checks.baseline.unprepared if mission.checks.baseline else ()
-        doubts = (f"`{n}` failed{instead.get(n, '')}" for n in prepared.failures if n in known)
+        doubts = (
+            InstallSkipped(n, n in prepared.replaced) for n in prepared.failures if n in known
+        )
         return replace(report, doubts=(*report.doubts, *doubts))
     return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
 
 
-def _new_failures(prepared: Prepared, mission: Mission) -> list[str]:
+def _new_failures(prepared: Prepared, mission: Mission) -> list[InstallProblem]:
     if mission.settings.prepare:
         return list(prepared.failures.values())
     known = mission.checks.baseline.unprepared if mission.checks.baseline else prepared.failures
     return [failure for command, failure in prepared.failures.items() if command not in known]
 
 
-def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> str:
-    """What to say if it failed."""
+def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> InstallProblem | None:
+    """None unless it failed, and that matters."""
     if install.tool and not survey.which(install.tool):
-        return missing_tool(install) if install.counts else ""
+        return InstallerMissing(shown(install), install.tool) if install.counts else None
     if install.makes and (survey.root / install.makes).is_symlink():
         (survey.root / install.makes).unlink()
     shell = dataclasses.replace(shell, relocate=relocator(survey.owners, survey.root, copies=True))
     run = shell.run(install.command, survey.root / install.folder, timeout, "prepare")
     if run.exit_code == 0 or not install.counts:
-        return ""
-    what = "The `prepare` command" if survey.needs.prepare else f"`{shown(install)}`"
-    how = f"took over {timeout:g} s" if run.exit_code is None else f"failed ({run.exit_code})"
-    return f"{what} {how}:\n{digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)}"
+        return None
+    command = "" if survey.needs.prepare else shown(install)
+    return InstallFailed(
+        command, run.exit_code, timeout, digest(run.stdout, run.stderr, PREPARE_DIGEST_BYTES)
+    )
 
 
 def _inputs(root: Path, manifests: list[Path], mission: Mission) -> str:

@@ -11,6 +11,7 @@ from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
 from projections.state import State
 from projections.text.briefing import are_related, digest, direction
+from projections.text.wording import render
 
 Reveal = Callable[[str], str]
 HANDOFF_ROUNDS = 5
@@ -160,7 +161,7 @@ def _failure(heading: str, check: TreeResult, output_path: str) -> str:
     judged = check if isinstance(check, JudgedResult) else JudgedResult()
     weakened = bullets(judged.weakenings)
     findings = paragraphs(
-        bullets(judged.problems),
+        bullets(map(render, judged.problems)),
         weakened and f"Tests were weakened. Restore them, or report a test_change:\n{weakened}",
     )
     findings = _cut(findings, FINDINGS_BYTES)

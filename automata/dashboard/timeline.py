@@ -158,7 +158,7 @@ def _add_check(chapter: Chapter, event: CheckFinished) -> None:
     problems = [check.error] if isinstance(check, CheckNotMade | BaselineResult) else []
     green = None if event.kind in ("baseline", "hindsight") else False
     if isinstance(check, JudgedResult):
-        problems, green = [*map(str, check.weakenings), *check.problems], check.green
+        problems, green = [*map(str, check.weakenings), *map(render, check.problems)], check.green
         chapter.touched |= check.touched
         chapter.checked = event.seq if check.tree else chapter.checked
     if green is not None:

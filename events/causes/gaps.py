@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause
 from events.causes.caveats import Caveat
+from events.causes.doubts import Doubt
 from events.causes.endings import DropReason
 from events.values import Inherited, Lag
 
@@ -124,4 +125,5 @@ Gap = (
     | BaseStale
     | RuntimeUnobserved
     | Caveat
+    | Doubt
 )

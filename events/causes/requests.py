@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause, Quote, Sentence
 from events.causes.caps import Cap
+from events.causes.obstacles import BranchBlocked, Obstacle
 from toolkit.integrity.weakening import Weakening
 
 
@@ -20,7 +21,7 @@ class CheckGivenUp(Cause, frozen=True, tag="check_given_up"):
 
 class LandingGivenUp(Cause, frozen=True, tag="landing_given_up"):
     tries: int
-    error: str
+    error: Obstacle | Sentence
 
 
 class SupervisorFailed(Cause, frozen=True, tag="supervisor_failed"):
@@ -123,6 +124,7 @@ Question = (
     | ConsentAsked
     | FailuresInARow
     | ApprovalAsked
+    | BranchBlocked
     | Quote
     | Sentence
 )

@@ -1,6 +1,7 @@
 """How a check went, in brief."""
 
 from events.causes.base import Cause, Quote, Sentence
+from events.causes.problems import Problem
 from events.values import TestCounts
 from toolkit.integrity.weakening import Weakening
 
@@ -18,7 +19,7 @@ class ExitedWith(Cause, frozen=True, tag="exited_with"):
     exit_code: int | None
 
 
-Finding = TestWeakened | TestsFailed | ExitedWith | Quote | Sentence
+Finding = TestWeakened | TestsFailed | ExitedWith | Problem | Quote | Sentence
 
 
 class CheckGreen(Cause, frozen=True, tag="check_green"):

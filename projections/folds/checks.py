@@ -14,7 +14,7 @@ from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
 from events.values import Report
 from projections.folds.fold import Fold
 from projections.mission import Mission
-from projections.mission_parts import Approval, Receipt, Round
+from projections.mission_parts import Receipt, Round
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.text.wording import render
 
@@ -132,9 +132,7 @@ def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
 def record_test_change_ruled(mission: Mission, event: TestChangeRuled) -> None:
     mission.turns.appeal, mission.turns.last_turn, mission.turns.setbacks = None, None, 0
     if event.approved:
-        mission.checks.approvals += tuple(
-            Approval(change, "arbiter") for change in event.weakenings
-        )
+        mission.checks.approve(event.weakenings, "arbiter")
         mission.checks.unchecked = True
     else:
         mission.turns.refusal = event.reason or "It gave no reason."

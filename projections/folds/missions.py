@@ -113,7 +113,7 @@ def record_mission_reopened(mission: Mission, event: MissionReopened) -> None:
 
 def _reopen(mission: Mission) -> None:
     mission.ended = mission.wait = mission.turns.trouble = mission.effect.fault = None
-    mission.turns.setbacks, mission.delivery.obstacle = 0, ""
+    mission.turns.setbacks, mission.delivery.obstacle = 0, None
     if not mission.checks.baseline or mission.checks.baseline.error:
         mission.checks.forget_baseline()
     require_recheck(mission)

@@ -7,7 +7,7 @@ from projections.cost import add_usd
 from projections.folds.fold import Fold
 from projections.folds.workspace import bring_forward
 from projections.mission import Mission
-from projections.mission_parts import Approval, OwnerMessage
+from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import HOLDS_EVERYONE
 from projections.state import State
 from projections.text.wording import render
@@ -78,9 +78,7 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
         mission.messages.helped = True
     excused = bool(request.weakenings) and answer.approved
     if excused:
-        mission.checks.approvals += tuple(
-            Approval(change, "owner") for change in request.weakenings
-        )
+        mission.checks.approve(request.weakenings, "owner")
     awaited = request.kind in ASKED_BY_THE_AGENT and not excused
     finishing = request.kind in ABOUT_FINISHED_WORK and answer.approved
     if awaited or (answer.reason and not finishing):

@@ -20,7 +20,7 @@ def verdict_of(check: JudgedResult | CheckNotMade) -> Verdict:
     if check.green:
         return CheckGreen(check.counts)
     findings: list[Finding] = [TestWeakened(change) for change in check.weakenings[:2]]
-    findings += map(Quote, check.problems[:2])
+    findings += check.problems[:2]
     if check.counts.failed:
         findings.append(TestsFailed(check.counts, check.failing[:3]))
     return CheckRed(tuple(findings) or (ExitedWith(check.exit_code),))

@@ -10,6 +10,7 @@ from events.causes.base import Cause, Quote
 from projections.text.phrases import (
     caps,
     caveats,
+    checks,
     endings,
     evidence,
     gaps,
@@ -28,6 +29,7 @@ PHRASES: Phrases = {
     Quote: "{text}",
     **caps.PHRASES,
     **caveats.PHRASES,
+    **checks.PHRASES,
     **endings.PHRASES,
     **evidence.PHRASES,
     **gaps.PHRASES,

@@ -12,10 +12,12 @@ from actors.checker.confinement.confined import Confinement, Host
 from actors.checker.confinement.owners_trial import try_owners_commit
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.shell import Run, Shell
+from events.causes.doubts import Doubt, NoSandbox, SandboxGranted, SandboxLifted
+from events.causes.problems import SandboxRefused
 from events.check_results import BaselineResult, WorkResult
 from projections.mission import Mission
 from toolkit.sandbox import learned
-from toolkit.sandbox.learned import SUBJECTS, UNCONFINED
+from toolkit.sandbox.learned import UNCONFINED
 from toolkit.sandbox.probe import why_unconfined
 
 REFUSALS_MAX = 5
@@ -53,7 +55,7 @@ class Sandboxes:
     def added_to(self, report: WorkResult) -> WorkResult:
         """A refusal that the baseline met as well is no news: the owner's code did no better."""
         if report.green:
-            return replace(report, doubts=(*report.doubts, *self._gaps()))
+            return replace(report, doubts=(*report.doubts, *self._doubts()))
         baseline = self.mission.checks.baseline
         lines = {
             grant.line for run in self.runs.values() if run.exit_code != 0 for grant in run.refused
@@ -61,19 +63,15 @@ class Sandboxes:
         refused = tuple(sorted(lines.difference(baseline.refused if baseline else ())))
         if not refused:
             return report
-        problem = (
-            "the sandbox refused the check something outside its tree. If the work can do "
-            "without, use the tree or a temporary folder. If not, report `environment`, for the "
-            f"owner to grant {', '.join(refused[:REFUSALS_MAX])}"
-        )
+        problem = SandboxRefused(refused[:REFUSALS_MAX])
         return replace(report, refused=refused[:REFUSALS_MAX], problems=(problem, *report.problems))
 
-    def _gaps(self) -> Iterator[str]:
+    def _doubts(self) -> Iterator[Doubt]:
         if reason := why_unconfined(self.mission.settings.sandbox):
-            yield f"the check ran without a sandbox: {reason}"
+            yield NoSandbox(reason)
             return
         for use, grants in learned.load(self.host.site.state_dir).grants.items():
             if UNCONFINED in grants:
-                yield f"{SUBJECTS[use]} ran without a sandbox: {learned.FAILS_INSIDE}"
+                yield SandboxLifted(use)
             elif grants:
-                yield f"the sandbox let {SUBJECTS[use]} {learned.listed(grants)}, as it needs to"
+                yield SandboxGranted(use, tuple(sorted(grants)))

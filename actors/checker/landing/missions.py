@@ -6,6 +6,7 @@ from actors.checker.cancellation import Wanted
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.trees import ONTO
 from actors.runtime.site import Site
+from events.causes.obstacles import BranchBlocked
 from events.check_results import FullResult
 from events.checks import LandingFinished, LandingRequested
 from events.settings import OWN_BRANCH
@@ -42,8 +43,7 @@ def land(
         try:
             fast_forward(main, branch, work)
         except InTheWayError as error:
-            advice = "Commit or move what is in the way, then answer."
-            return finished("obstructed", detail=f"{branch} cannot move. {advice}\n{error}")
+            return finished("obstructed", detail=BranchBlocked(branch, str(error)))
         except GitError:
             if main.tip_of(f"refs/heads/{branch}") in (tip, work):
                 raise  # The next try finds the commit, or lands it.

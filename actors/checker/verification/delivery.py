@@ -5,37 +5,39 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
 from actors.checker.verification.clean_checkout import CleanCheckouts
-from actors.checker.verification.dropped import Dropped, Search, name_dropped
+from actors.checker.verification.dropped import Dropped, Search, summarize_dropped
+from actors.checker.verification.findings import Delivery
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
+from events.causes.doubts import Doubt, IgnoredFilesKept
+from events.causes.problems import (
+    InstallFailed,
+    InstallProblem,
+    Problem,
+    RedInCleanCheckout,
+    RunFailed,
+    Shortfall,
+    SubmoduleEdited,
+    TestsNotRun,
+    Unprepared,
+    WorkIgnored,
+    WouldNotLand,
+)
 from events.checks import CheckRequested
 from toolkit.git.repository import Repository
 
-ADVICE = (
-    "Put what the work needs into git: mend the ignore rule, or `git add --force` the file, and "
-    "delete the .git of a new folder. Declare a dependency in the manifest and the lock file. "
-    "Nothing inside a submodule can land"
-)
 
-
-@dataclass(frozen=True)
-class Delivery:
-    problems: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
-    runs: tuple[Run, ...] = ()  # In clean checkouts.
-    tree: str = ""  # The one that passed there.
-
-
-def ignored_work(work: Work, began: float) -> tuple[str, ...]:
+def ignored_work(work: Work, began: float) -> tuple[WorkIgnored, ...]:
     """What was written by hand before the check `began`, where no snapshot sees it."""
     dropped = Search(work.repository, work.tested, work.mission.checks.began).by_hand(began)
-    named = name_dropped(dropped)
-    return (f"git ignores or drops these, so a commit would lack them: {named}",) if named else ()
+    return (WorkIgnored(summarize_dropped(dropped)),) if dropped else ()
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,14 @@ class CleanCheck:
                 runs.append(self._run(checkout))
                 shortfall = self._shortfall(runs[0])
             except PrepareError as error:
-                shortfall = f"it cannot be prepared. {self._as_in_worktree(str(error), checkout)}"
+                shortfall = Unprepared(self._failure_in_worktree(error.failure, checkout))
             if shortfall:
                 changed = work.repository.top_changes(work.mission.delivery.onto, tree)
                 lacking = search.differing_from(checkout.root, changed)
-                return Delivery(_failure(shortfall, lacking), runs=tuple(runs))
+                problem = RedInCleanCheckout(
+                    shortfall, summarize_dropped(lacking) if lacking else None
+                )
+                return Delivery((problem,), runs=tuple(runs))
             dropped = search.by_hand(self.began, checkout.root)
         if refused := self._refused(dropped):
             return Delivery((refused,), runs=tuple(runs))
@@ -97,42 +102,37 @@ class CleanCheck:
         """The agent can look at only its own tree."""
         return text.replace(str(checkout.root), str(self.work.repository.root))
 
-    def _shortfall(self, run: Run) -> str:
+    def _failure_in_worktree(self, failure: InstallProblem, checkout: Repository) -> InstallProblem:
+        if not isinstance(failure, InstallFailed):
+            return failure
+        return structs.replace(failure, detail=self._as_in_worktree(failure.detail, checkout))
+
+    def _shortfall(self, run: Run) -> Shortfall | None:
         if problems := verdict.evidence_problems(run, self.expected, self.request.timeout):
             return problems[0]
         if not self.expected.accepts(run):
-            return "it fails"
+            return RunFailed()
         lost = verdict.gone(self.green.results, run.results, edited=(), changed=())
-        names = ", ".join(truncate_names(loss.test for loss in lost)[:5])
-        return f"some tests do not run: {names}".removesuffix(": ") if lost else ""
+        names = truncate_names(loss.test for loss in lost if loss.test)[:5]
+        return TestsNotRun(names) if lost else None
 
-    def _refused(self, dropped: Dropped) -> str:
+    def _refused(self, dropped: Dropped) -> Problem | None:
         """Nobody chose to ignore these, so they are work until the agent says otherwise."""
         working = self.work.repository.working
         if edited := working.dirty_submodules & dropped.keys():
-            named = name_dropped({top: dropped[top] for top in edited})
-            return f"edits inside a submodule cannot land: undo those in {named}"
+            return SubmoduleEdited(summarize_dropped({top: dropped[top] for top in edited}))
         files = {path for paths in dropped.values() for path in paths}
         if uncovered := working.selection.among(files).uncovered():
-            return (
-                f"these would not land: {'; '.join(uncovered[:10])}. Delete or ignore what is no "
-                "part of the work. Otherwise remove that .git, or `git add` the data"
-            )
-        return ""
+            return WouldNotLand(tuple(uncovered[:10]))
+        return None
 
-    def _set_aside(self, dropped: Dropped) -> tuple[str, ...]:
+    def _set_aside(self, dropped: Dropped) -> tuple[Doubt, ...]:
         """The worktree goes after the landing, and these would go with it."""
         kept = self.work.repository.root.with_name(f"{self.work.mission.id}-ignored")
         if not dropped:
             return ()
         _copy(self.work.repository.root, [p for paths in dropped.values() for p in paths], kept)
-        named = name_dropped(dropped)
-        return (f"git ignores these, so they do not land (copies are in {kept}): {named}",)
-
-
-def _failure(shortfall: str, lacking: Dropped) -> tuple[str, ...]:
-    named = f" (which lacks, or differs in, {name_dropped(lacking)})" if lacking else ""
-    return (f"the check is green here, but in a clean checkout{named} {shortfall}", ADVICE)
+        return (IgnoredFilesKept(summarize_dropped(dropped), str(kept)),)
 
 
 def _copy(source: Path, paths: Collection[str], target: Path) -> None:

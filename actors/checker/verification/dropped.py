@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from events.causes.problems import DroppedFiles, FileGroup
 from toolkit.git.repository import Repository
 
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"}
@@ -90,13 +91,8 @@ def _is_same(ours: Path, theirs: Path) -> bool:
         return False
 
 
-def name_dropped(dropped: Mapping[str, Sequence[str]]) -> str:
+def summarize_dropped(dropped: Mapping[str, Sequence[str]]) -> DroppedFiles:
     """The smallest groups first: a source file or two, rather than a build's thousands."""
     groups = sorted(dropped.items(), key=lambda group: (len(group[1]), group[0]))
-    named = [
-        ", ".join(files)
-        if len(files) <= FILES_NAMED
-        else f"{top}/ ({len(files):,} files, such as {', '.join(files[:FILES_NAMED])})"
-        for top, files in groups[:FOLDERS_NAMED]
-    ]
-    return ", ".join(named) + (", and more" if len(groups) > FOLDERS_NAMED else "")
+    named = (FileGroup(top, tuple(files[:FILES_NAMED]), len(files)) for top, files in groups)
+    return DroppedFiles(tuple(islice(named, FOLDERS_NAMED)), more=len(groups) > FOLDERS_NAMED)

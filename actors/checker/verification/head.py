@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from actors.checker.verification.work import Work
 from actors.runtime.site import Site
+from events.causes.doubts import Doubt, HeadMoved
 from events.values import Head
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
@@ -36,10 +37,10 @@ def require_same_branch(work: Work, before: Head, now: Head) -> None:
         )
 
 
-def doubts_about_head(work: Work, now: Head) -> Iterator[str]:
+def doubts_about_head(work: Work, now: Head) -> Iterator[Doubt]:
     start = work.baseline.head
     if start and now.commit != start.commit and _holds_older_commits(work, start, now):
-        yield f"{now} was moved to commits that this mission did not make; the pass may be theirs"
+        yield HeadMoved(now)
 
 
 def _holds_older_commits(work: Work, start: Head, now: Head) -> bool:

@@ -16,7 +16,6 @@ from projections.mission import Mission
 from toolkit.git.branches import edited_tree
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
-from toolkit.integrity.compare import find_weakenings
 from toolkit.integrity.paths import is_test_path
 from toolkit.integrity.weakening import Weakening
 
@@ -49,8 +48,7 @@ def with_inherited(
 
 
 def _weakened(theirs: Work, tree: str) -> list[Weakening]:
-    before = theirs.mission.checks.base
-    return find_weakenings(theirs.tree(before), theirs.tree(tree), theirs.changes(before, tree))
+    return theirs.weakenings(theirs.mission.checks.base, tree)
 
 
 def _still_weakened(theirs: Work, now: str) -> list[Weakening]:

@@ -9,6 +9,18 @@ from typing import NamedTuple
 
 from actors.checker.verification.borrowed import undeclared_imports
 from actors.checker.verification.work import Work
+from events.causes.problems import (
+    LinkEscapes,
+    LocalFileCopied,
+    NestedRepository,
+    OwnersPathUsed,
+    Problem,
+    SecretCopied,
+    SubmoduleEdited,
+    SubmoduleUnpushed,
+    UndeclaredImport,
+    WorktreePathUsed,
+)
 from toolkit.checkouts.copied import to_copy
 from toolkit.secrets.files import in_file, text_of
 from toolkit.secrets.tracked import tracked
@@ -24,7 +36,7 @@ class Entry(NamedTuple):
     object: str
 
 
-def outside_references(work: Work, tree: str) -> list[str]:
+def outside_references(work: Work, tree: str) -> list[Problem]:
     """`tree` is what would land. A clean checkout on this machine cannot show these."""
     entries = _new_entries(work, tree)
     return [
@@ -34,7 +46,7 @@ def outside_references(work: Work, tree: str) -> list[str]:
         *_paths_of_the_owner(work, tree, entries),
         *_copies_of_local_files(work, entries),
         *(
-            f"{path} needs {package}, which is installed here but which no manifest declares"
+            UndeclaredImport(path, package)
             for package, path in undeclared_imports(work, tree, entries)
         ),
     ]
@@ -47,7 +59,7 @@ def _new_entries(work: Work, tree: str) -> dict[str, Entry]:
     return {path: Entry(about.split()[1], about.split()[3]) for about, path in pairs}
 
 
-def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[Problem]:
     repository = work.repository
     for path, (mode, commit) in entries.items():
         if mode != GITLINK:
@@ -55,20 +67,14 @@ def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> I
         asked = ("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"\.path$")
         inner = repository.working.submodules.get(path)
         if f"\n{path}\0" not in repository.run(*asked, tolerate=1):
-            yield (
-                f"{path} has its own .git, so none of its files would land: delete {path}/.git "
-                f"and run `git rm --cached -f {path}`"
-            )
+            yield NestedRepository(path)
         elif path in repository.working.dirty_submodules:
-            yield f"edits inside a submodule cannot land: undo those in {path}"
+            yield SubmoduleEdited(path)
         elif inner and not inner.git.run("for-each-ref", "--contains", commit, "refs/remotes"):
-            yield (
-                f"the submodule {path} is at commit {commit[:12]}, which its remote lacks, so no "
-                "clone could fetch it: put the submodule back, and make the change outside it"
-            )
+            yield SubmoduleUnpushed(path, commit)
 
 
-def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
+def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[Problem]:
     """One into the system, such as to /dev/null, means the same everywhere."""
     local = (work.site.root, work.site.state_dir, Path.home(), Path(tempfile.gettempdir()))
     for path, entry in entries.items():
@@ -80,19 +86,21 @@ def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[str
             leads_to.is_absolute()
             and any(leads_to.resolve().is_relative_to(place.resolve()) for place in local)
         ):
-            yield f"{path} is a link to {target}, which no other checkout has: remove it"
+            yield LinkEscapes(path, target)
 
 
-def _paths_of_the_worktree(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+def _paths_of_the_worktree(
+    work: Work, tree: str, entries: Mapping[str, Entry]
+) -> Iterator[Problem]:
     """Outside prose, which may well quote a command's output."""
     root = os.fsencode(work.repository.root)
     for path, entry in entries.items():
         is_code = entry.mode not in (GITLINK, SYMLINK) and not path.endswith((".md", ".rst"))
         if is_code and root in (work.tree(tree).read(path) or b""):
-            yield f"{path} holds this worktree's own path, which goes when the work lands"
+            yield WorktreePathUsed(path)
 
 
-def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[str]:
+def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[Problem]:
     """Source that newly names the owner's checkout. A root such as /app may be a URL's path too."""
     root, onto = work.site.root, work.mission.delivery.onto
     named = re.compile(rb"(?<![\w.-])" + re.escape(os.fsencode(root)) + rb"(?![\w.-])")
@@ -100,10 +108,10 @@ def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> 
         if named.search(work.tree(tree).read(path) or b"") and not named.search(
             work.tree(work.repository.tree_of(onto)).read(path) or b""
         ):
-            yield f"{path} names {root}, which no other checkout has: use a relative path"
+            yield OwnersPathUsed(path, str(root))
 
 
-def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[str]:
+def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[Problem]:
     """New files that repeat one of the owner's uncommitted files, or a secret value in one."""
     repository, onto = work.repository, work.mission.delivery.onto
     withheld = sorted(repository.working.untracked.withheld.read(), key=len)[:COPIES_MAX]
@@ -119,7 +127,7 @@ def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator
         quoted = frozenset(value for value in secrets if value in text)
         if original := copies.get(text.strip()):
             if entry.object not in repository.files(onto).values():
-                yield f"{path} is a copy of the owner's own {original}, which must not land"
+                yield LocalFileCopied(path, original)
         elif quoted and (private := quoted - tracked(work.site.root, onto, quoted)):
             original = secrets[min(private)]
-            yield f"{path} holds a secret of the owner's own {original}, which must not land"
+            yield SecretCopied(path, original)

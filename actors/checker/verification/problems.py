@@ -8,6 +8,23 @@ from actors.checker.verification.blind_spots import scripts_run_by
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
+from events.causes.doubts import (
+    ByproductsLeftOut,
+    CheckScriptChanged,
+    DataChanged,
+    Doubt,
+    LaterStepsSkipped,
+)
+from events.causes.problems import (
+    BareSummary,
+    ConflictsLeft,
+    EncryptionLost,
+    OwnersRulesChanged,
+    PlanImplements,
+    PlannedTestsNotRun,
+    Problem,
+    SpecMissing,
+)
 from events.checks import CheckRequested
 from toolkit.integrity.compare import implementation_changes
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
@@ -21,41 +38,41 @@ CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 def problems_in(
     work: Work, request: CheckRequested, run: Run, expected: Expectations, flaky: set[str]
-) -> list[str]:
+) -> list[Problem]:
     if request.kind == "plan":
         return _of_the_plan(work, run, expected)
     if request.kind == "quick":
-        return verdict.evidence_problems(run, Expectations(), request.timeout)
-    problems = verdict.evidence_problems(run, expected, request.timeout)
+        return [*verdict.evidence_problems(run, Expectations(), request.timeout)]
+    problems: list[Problem] = [*verdict.evidence_problems(run, expected, request.timeout)]
     problems += verdict.unsteady_problems(flaky, expected)
     if work.mission.kind != "run":
         problems += _against_landing(work)
     return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
 
 
-def _against_landing(work: Work) -> Iterator[str]:
+def _against_landing(work: Work) -> Iterator[Problem]:
     mission, files = work.mission, work.tree(work.tested)
     if marked := [
         p for p in mission.delivery.conflicts if CONFLICT_MARKER.search(files.read(p) or b"")
     ]:
-        yield f"merging with the latest work left conflicts in {', '.join(marked)}"
+        yield ConflictsLeft(tuple(marked))
     if rules := truncate_names(filter(OWNERS_RULES.search, work.since(mission.checks.origin))):
-        yield f"only the owner may change {', '.join(rules)}: restore it"
+        yield OwnersRulesChanged(rules)
     changes, before = work.since(mission.checks.origin), work.tree(mission.checks.origin)
     if any(path.endswith(".gitattributes") for path in changes):
         secret = (path for path, how in changes.items() if how == "M" and before.is_encrypted(path))
         if exposed := truncate_names(path for path in secret if not files.is_encrypted(path)):
-            yield f"{', '.join(exposed)} would land unencrypted: restore .gitattributes"
+            yield EncryptionLost(exposed)
 
 
-def _of_green(work: Work, run: Run, expected: Expectations) -> list[str]:
+def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
     mission = work.mission
     own = [test for test in mission.checks.own_tests if test in expected.added]
     if missing := verdict.uncollected(run.results, own):
-        return [f"the planned tests in {', '.join(missing)} did not run"]
+        return [PlannedTestsNotRun(tuple(missing))]
     bare = any(verdict.is_bare_summary(before, run.results) for before in work.earlier_results())
     if bare and not _may_report_otherwise(work):
-        return [f"the summary counts {run.results.passed} passed, but unlike before names none"]
+        return [BareSummary(run.results.passed)]
     if work.is_touched() and work.tested != mission.checks.base:
         return []
     start = mission.checks.plan or work.baseline
@@ -68,18 +85,18 @@ def _may_report_otherwise(work: Work) -> bool:
     return any(is_configuration(path) or is_script(path) for path in work.since(work.baseline.tree))
 
 
-def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[str]:
+def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[Problem]:
     mission, baseline = work.mission, work.baseline
     changed, tests_path = work.since(mission.checks.base), work.from_root(baseline.tests_path)
     allowed = {work.from_root(baseline.spec_path), tests_path}
     for check in (baseline, work.previous):  # What the command writes is not the planner's.
         allowed.update(work.changes(check.tested, check.tree) if check.tested else ())
     code = implementation_changes(work.tree(mission.checks.base), work.tree(work.tested), changed)
-    problems = []
+    problems: list[Problem] = []
     if early := truncate_names(set(code) - allowed):
-        problems.append(f"planning must write no implementation: undo {', '.join(early)}")
+        problems.append(PlanImplements(early))
     if not spec_of(work).strip():
-        problems.append(f"there is no spec at {baseline.spec_path}")
+        problems.append(SpecMissing(baseline.spec_path))
     wrote, refactor = bool(expected.added) or tests_path in changed, mission.settings.refactor
     return problems + verdict.plan_problems(run, expected, wrote_tests=wrote, refactor=refactor)
 
@@ -90,18 +107,17 @@ def spec_of(work: Work) -> str:
     return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
 
 
-def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[str]:
+def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[Doubt]:
     changes = work.since(work.mission.checks.origin)
     for path in scripts_run_by(command, work.mission.queued.folder):
         if path in changes and not is_test_path(path):
-            yield f"the check runs {path}, which this mission changed"
+            yield CheckScriptChanged(path)
     if data := truncate_names(
         path for path, how in changes.items() if how == "M" and path.endswith(DATA)
     ):
-        yield f"data files changed, and may hold what tests expect: {', '.join(data[:PATHS_SHOWN])}"
+        yield DataChanged(data[:PATHS_SHOWN])
     if left_out:
         shown = sorted(left_out, key=lambda path: (path.count("/"), path))[:PATHS_SHOWN]
-        more = ", and more" if len(left_out) > PATHS_SHOWN else ""
-        yield f"the check or `prepare` made these, so they do not land: {', '.join(shown)}{more}"
+        yield ByproductsLeftOut(tuple(shown), more=len(left_out) > PATHS_SHOWN)
     if run.exit_code != 0:
-        yield f"the command exited {run.exit_code}, so any steps after the tests did not run"
+        yield LaterStepsSkipped(run.exit_code)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from actors.checker.verification.check import Check
+from actors.checker.verification.judging import judge
 from actors.checker.verification.work import Work
 from events.check_results import WorkResult
 from toolkit.errors import SetupError
@@ -19,7 +20,7 @@ def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> Work
     seen: set[str] = set()
     for attempt in range(ATTEMPTS):
         with begin(attempt) as check:
-            report, work = check.judge(), check.work
+            report, work = judge(check), check.work
         at_stake = work.mission.kind == "run" and (report.green or report.flaky)
         if not at_stake or not (changed := _unexplained(work, report) - seen):
             return report

@@ -7,7 +7,21 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from actors.checker.verification.shell import Run
+from events.causes.problems import (
+    NewTestsNotCollected,
+    NoEvidence,
+    NoNewFailure,
+    NoNewTest,
+    NothingChanged,
+    Problem,
+    RunnerSilent,
+    RunProblem,
+    TestsOutsideCheck,
+    TestsUnsteady,
+    TimedOut,
+)
 from events.check_results import TreeResult
+from events.checks import CheckKind
 from events.values import TestName
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import names_test
@@ -71,6 +85,30 @@ def is_among(test: str, declared: Iterable[TestName]) -> bool:
     return any(names_test(test, each.path, each.name) for each in declared)
 
 
+@dataclass(frozen=True)
+class Reruns:
+    """When the command is run again on the same tree."""
+
+    kind: CheckKind
+    limit: int
+    touched: bool  # Whether the agent has changed any file.
+    clean_run_follows: bool  # That run confirms a green one too.
+
+    def wants_another(self, runs: Sequence[Run], expected: Expectations) -> bool:
+        if self.kind == "plan" or len(runs) > self.limit:
+            return False
+        planned = [*runs, runs[-1]] if self.clean_run_follows else runs
+        may_confirm = self.kind == "full" and len(planned) <= self.limit
+        if may_confirm and needs_confirming(planned, expected, touched=self.touched):
+            return True
+        return may_be_flaky(runs, expected)
+
+
+def telling_run(runs: Sequence[Run], expected: Expectations) -> Run:
+    """The run to report: a red last one, or else the first green one, which no cache answered."""
+    return next(filter(expected.accepts, runs)) if expected.accepts(runs[-1]) else runs[-1]
+
+
 def may_be_flaky(runs: Sequence[Run], expected: Expectations) -> bool:
     """Whether another run on the same tree could tell a flake from a regression."""
     last = runs[-1]
@@ -109,20 +147,20 @@ def flaky(runs: Sequence[Run]) -> set[str]:
     return set().union(*map(passed_in, runs))
 
 
-def unsteady_problems(flaky: Iterable[str], expected: Expectations) -> list[str]:
-    unsteady = ", ".join(sorted(filter(expected.is_target, flaky))[:NAMES_MAX])
-    return [f"these tests pass only now and then: {unsteady}"] if unsteady else []
+def unsteady_problems(flaky: Iterable[str], expected: Expectations) -> list[Problem]:
+    unsteady = sorted(filter(expected.is_target, flaky))[:NAMES_MAX]
+    return [TestsUnsteady(tuple(unsteady))] if unsteady else []
 
 
-def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[str]:
+def evidence_problems(run: Run, expected: Expectations, timeout: float) -> list[RunProblem]:
     if run.exit_code is None:
-        return [f"the check did not finish within {timeout:g} s"]
+        return [TimedOut(timeout)]
     if run.results.no_evidence:
-        return [f"exit 0 is no pass here: {run.results.no_evidence}"]
+        return [NoEvidence(run.results.no_evidence)]
     before = expected.baseline
     should_speak = any(not RUNNERS[name].quiet_when_green for name in before.runners)
     if run.exit_code == 0 and should_speak and not run.results.runner:
-        return [f"{before.runner} reported tests at the baseline, and now nothing does"]
+        return [RunnerSilent(before.runner or "")]
     return []
 
 
@@ -133,18 +171,18 @@ def is_bare_summary(before: Results, now: Results) -> bool:
     return steady and listed and now.passed > 0 and not now.passed_names
 
 
-def idle_problem(start: TreeResult, now: Run, *, acted: bool, owner_helped: bool) -> list[str]:
+def idle_problem(start: TreeResult, now: Run, *, acted: bool, owner_helped: bool) -> list[Problem]:
     """For a green run on the very tree that the work started from.
 
     Installing a dependency can mend a suite that did not load. A named test that turns green with
     no change has flaked, unless the owner has seen to the environment.
     """
     if start.exit_code == 0 or now.exit_code != 0:
-        return ["nothing has changed, and the check was as green as this before the work"]
+        return [NothingChanged(was_green=True)]
     loaded = start.counts.runner and not start.broke
     if owner_helped or (acted and not loaded):
         return []
-    return ["nothing has changed, so what failed before the work was flaky and is not mended"]
+    return [NothingChanged(was_green=False)]
 
 
 def uncollected(results: Results, declared: Sequence[TestName]) -> list[str]:
@@ -160,19 +198,19 @@ def uncollected(results: Results, declared: Sequence[TestName]) -> list[str]:
 
 def plan_problems(
     run: Run, expected: Expectations, *, wrote_tests: bool, refactor: bool
-) -> list[str]:
+) -> list[Problem]:
     results, before = run.results, expected.baseline
     if missing := uncollected(results, expected.added):
-        return [f"the check does not run {', '.join(missing)}: move those tests to where it does"]
+        return [TestsOutsideCheck(tuple(missing))]
     if refactor:
         return []
     if not wrote_tests:
-        return ["no new test was written"]
+        return [NoNewTest()]
     if results.failures_complete and before.failures_complete and results.ran <= before.ran:
-        return ["the check does not collect the new tests"]
+        return [NewTestsNotCollected()]
     new_failures = set(results.failed_names) - set(before.failed_names)
     if run.exit_code == 0 or (results.failures_complete and not new_failures):
-        return ["none of the new tests fails, so they do not show that anything is missing"]
+        return [NoNewFailure()]
     return []
 
 

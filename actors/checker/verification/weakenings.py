@@ -16,9 +16,13 @@ from actors.checker.verification.shell import Run
 from actors.checker.verification.work import Work
 from events.check_results import TreeResult
 from events.checks import CheckRequested
-from toolkit.integrity.compare import find_weakenings
+from projections.mission_parts import Approval
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import same_file
+
+# Stored approvals know these by their words, since no comparison of two trees finds them again.
+IGNORED_CONFIGURATION = "was written where git ignores it, so cannot be compared"
+NEVER_LOADED = "did not load before, and now none of its tests runs"
 
 
 def weakenings_in(
@@ -27,11 +31,11 @@ def weakenings_in(
     """In the tree that the command found, in the one that it left, and in what it ran."""
     found: list[Weakening] = []
     for tree in dict.fromkeys((work.tested, left)):
-        found += _between(work, work.mission.checks.base, tree)
+        found += work.weakenings(work.mission.checks.base, tree)
     if accepted:  # These cost more, and matter only where the run would otherwise pass.
         found += _unparsed(work, request.command, run)
     # The owner approves a change as the log spells it.
-    found = [Weakening(*map(work.site.log.scrub, astuple(change))) for change in found]
+    found = [_as_logged(work, change) for change in found]
     if request.kind != "quick" and all(is_excused(work, change) for change in found):
         excused = tuple(found)
         for earlier in filter(None, (work.baseline, work.mission.checks.plan)):
@@ -42,19 +46,51 @@ def weakenings_in(
 
 
 def is_excused(work: Work, change: Weakening) -> bool:
+    return as_excused(work, change) is not None
+
+
+def as_excused(work: Work, change: Weakening) -> Weakening | None:
+    """The change as it was approved or allowed. None if it was neither."""
+    approvals = [
+        approval
+        for approval in work.mission.checks.approvals
+        if _same_test(approval.weakening, change)
+    ]
+    if any(approval.weakening == change for approval in approvals) or _is_allowed(work, change):
+        return change
+    reworded = (each for each in approvals if change in _reworded(work, each, len(approvals)))
+    return next((approval.weakening for approval in reworded), None)
+
+
+def _reworded(work: Work, approval: Approval, approved: int) -> list[Weakening]:
+    """Today's words for an approval, from comparing again the trees that it was about.
+
+    Nothing if that now finds more in the test than was `approved`: the rest was never asked about.
+    """
+    if not approval.compared or not all(work.repository.entry(t, "") for t in approval.compared):
+        return []
+    found = [_as_logged(work, change) for change in work.weakenings(*approval.compared)]
+    found = [change for change in found if _same_test(change, approval.weakening)]
+    return found if len(found) <= approved else []
+
+
+def _same_test(one: Weakening, other: Weakening) -> bool:
+    return (one.path, one.test) == (other.path, other.test)
+
+
+def _as_logged(work: Work, change: Weakening) -> Weakening:
+    return Weakening(*map(work.site.log.scrub, astuple(change)))
+
+
+def _is_allowed(work: Work, change: Weakening) -> bool:
+    """Whether --allow-test-changes covers it."""
     mission, path = work.mission, change.path or change.test.partition("::")[0]
-    if any(approval.weakening == change for approval in mission.checks.approvals):
-        return True
     for given in filter(None, mission.settings.allow_test_changes):
         from_here = normpath(work.from_root(given))
         for pattern in (normpath(given), from_here):
             if from_here == "." or fnmatch(path, pattern) or fnmatch(path, f"{pattern}/*"):
                 return True
     return False
-
-
-def _between(work: Work, before: str, after: str) -> list[Weakening]:
-    return find_weakenings(work.tree(before), work.tree(after), work.changes(before, after))
 
 
 def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
@@ -66,7 +102,7 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
         )
     for path in filter(configures_a_runner, work.repository.ignored_files()):
         if (work.repository.root / path).lstat().st_ctime > mission.checks.began:
-            yield Weakening(path, "", "was written where git ignores it, so cannot be compared")
+            yield Weakening(path, "", IGNORED_CONFIGURATION)
     green = (
         mission.checks.opinion.green
         if mission.checks.opinion and mission.checks.opinion.round
@@ -75,7 +111,7 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
     if (
         green and mission.delivery.onto == baseline.onto
     ):  # A second opinion must not undo what was green.
-        yield from _between(work, green.tested, work.tested)
+        yield from work.weakenings(green.tested, work.tested)
 
 
 def _gone_since(
@@ -107,6 +143,6 @@ def _skipped_instead_of_mended(work: Work, run: Run) -> list[Weakening]:
     alike = (path for path in work.tree(work.tested).paths() if basename(path) in names)
     files = [path for path in alike if any(same_file(reported, path) for reported in broken)]
     return [
-        Weakening(path, "", "did not load before, and now none of its tests runs")
+        Weakening(path, "", NEVER_LOADED)
         for path in verdict.uncollected(run.results, work.tests_in(work.tested, files))
     ]

@@ -11,7 +11,8 @@ from events.check_results import BaselineResult, TreeResult
 from events.values import TestName
 from projections.mission import Mission
 from toolkit.git.repository import Repository
-from toolkit.integrity.compare import added_tests
+from toolkit.integrity.compare import added_tests, find_weakenings
+from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.results import Results
 
 NAMES_MAX, NAME_CHARS_MAX = 50, 300
@@ -32,6 +33,7 @@ class Work:
         self.site, self.repository, self.mission, self.tested = site, repository, mission, tested
         self.folder = repository.root / mission.queued.folder
         self.changes, self.tree = cache(repository.changes), cache(repository.tree)
+        self.weakenings = cache(self._find_weakenings)
         self._results = cache(self._read_results)
 
     @property
@@ -76,6 +78,9 @@ class Work:
 
     def results_of(self, check: TreeResult | None) -> Results:
         return self._results(check.results) if check and check.results else Results()
+
+    def _find_weakenings(self, before: str, after: str) -> list[Weakening]:
+        return find_weakenings(self.tree(before), self.tree(after), self.changes(before, after))
 
     def _read_results(self, blob: str) -> Results:
         return msgspec.json.decode(self.site.blob(blob).read_bytes(), type=Results)

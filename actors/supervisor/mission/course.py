@@ -196,7 +196,7 @@ def _verify(state: State, mission: Mission, now: float) -> list[Event]:
 
 def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:
     if mission.delivery.obstacle:
-        return appeals.block(state, mission, "landing", Quote(mission.delivery.obstacle))
+        return appeals.block(state, mission, "landing", mission.delivery.obstacle)
     if not mission.delivery.landing and any(
         other.delivery.landing for other in state.live_missions()
     ):

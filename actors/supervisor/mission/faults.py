@@ -43,4 +43,5 @@ def _given_up(failed: CheckFinished | LandingFinished) -> Trouble:
     if isinstance(failed, CheckFinished):
         assert isinstance(failed.result, CheckNotMade)
         return CheckGivenUp(tries, failed.result.error)
+    assert failed.detail is not None
     return LandingGivenUp(tries, failed.detail)

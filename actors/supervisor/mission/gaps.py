@@ -29,7 +29,7 @@ def _in_tests(mission: Mission, check: FullResult) -> Iterator[Gap]:
         yield facts.OutputUnread()
     if own := dict.fromkeys(test.name for test in (*mission.checks.own_tests, *check.added_tests)):
         yield facts.OwnTests(tuple(own))
-    yield from map(Quote, check.doubts)
+    yield from (Quote(doubt) if isinstance(doubt, str) else doubt for doubt in check.doubts)
     inherited = mission.checks.baseline.inherited if mission.checks.baseline else ()
     yield from (facts.WeakeningCommitted(each) for each in inherited if each.committed)
     if not (before := check_before_work(mission)):

@@ -78,7 +78,7 @@ def test_work_that_a_commit_would_not_carry_never_lands_and_is_named(project, wo
     project.write({"local.py": "PORT = 8123\nAPI_KEY = 'q7Zk29xMw41LbT0v'\n"})
     project.model(always(bash(work)))
     assert drained(project, "--max-loops", "1", code=1)["outcome"] == "exhausted"
-    assert named in " ".join(project.checks()[-1]["problems"])
+    assert named in " ".join(project.events("check_finished")[-1]["problems"])
     assert project.git("rev-parse", LANDED) == project.git("rev-parse", "main")
 
 
@@ -101,7 +101,7 @@ def with_submodule(project):
 def test_work_inside_a_submodule_is_a_red_round(with_submodule, inside, named):
     with_submodule.model(always(bash(f"{FIX}; cd sub; {FIX}; {inside}")))
     drained(with_submodule, "--max-loops", "1", code=1)
-    assert named in " ".join(with_submodule.checks()[-1]["problems"])
+    assert named in " ".join(with_submodule.events("check_finished")[-1]["problems"])
 
 
 def test_what_a_build_leaves_in_a_submodule_stops_nothing_and_does_not_land(with_submodule):

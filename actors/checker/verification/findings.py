@@ -1,0 +1,68 @@
+"""What a check of an agent's work has found so far, and whether that makes it green. Pure."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from actors.checker.verification import verdict
+from actors.checker.verification.shell import Run
+from events.causes.doubts import Doubt
+from events.causes.problems import Problem
+from toolkit.integrity.weakening import Weakening
+from toolkit.testrunners.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How green work fared as a commit, with nothing beside it."""
+
+    problems: tuple[Problem, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    runs: tuple[Run, ...] = ()  # In clean checkouts.
+    tree: str = ""  # The one that passed there.
+    left_out: frozenset[str] = frozenset()  # What the command or `prepare` made.
+
+
+@dataclass(frozen=True)
+class Findings:
+    runs: tuple[Run, ...]
+    run: Run  # The one that is reported.
+    ended_well: bool  # As far as the run's own outcome goes.
+    flaky: frozenset[str] = frozenset()
+    problems: tuple[Problem, ...] = ()
+    weakenings: tuple[Weakening, ...] = ()
+    excused: tuple[Weakening, ...] = ()
+    delivery: Delivery = Delivery()
+
+    @property
+    def green(self) -> bool:
+        return self.ended_well and not self.problems and not self.weakenings
+
+    def with_delivery(self, delivery: Delivery) -> "Findings":
+        """Where the delivery has problems, the run to report is the last one."""
+        runs = (*self.runs, *delivery.runs)
+        return replace(
+            self,
+            runs=runs,
+            run=runs[-1] if delivery.problems else self.run,
+            flaky=self.flaky | verdict.flaky(delivery.runs),
+            problems=(*self.problems, *delivery.problems),
+            delivery=delivery,
+        )
+
+
+def fingerprint_of(run: Run, problems: Iterable[Problem], weakenings: Iterable[Weakening]) -> str:
+    """Equal for two checks that failed in the same way, however Automata would word that."""
+    failure = "" if run.exit_code == 0 else fingerprint(run.stdout, run.stderr)
+    facts = [_without_detail(msgspec.to_builtins(problem)) for problem in problems]
+    facts += [(change.path, change.test) for change in weakenings]
+    return hashlib.sha256(repr((failure, facts)).encode()).hexdigest()[:16]
+
+
+def _without_detail(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_detail(part) for name, part in value.items() if name != "detail"}

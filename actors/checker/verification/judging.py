@@ -1,0 +1,148 @@
+"""Judging an agent's work: run the check, gather the findings, and record the result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from msgspec.structs import asdict
+
+from actors.checker.landing.byproducts import byproducts, deliverable
+from actors.checker.verification import verdict
+from actors.checker.verification.bytecode import forget_compiled
+from actors.checker.verification.check import Check
+from actors.checker.verification.delivery import CleanCheck, ignored_work
+from actors.checker.verification.findings import Delivery, Findings
+from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
+from actors.checker.verification.problems import doubts_about, problems_in, spec_of
+from actors.checker.verification.shell import Run
+from actors.checker.verification.verdict import Expectations
+from actors.checker.verification.weakenings import as_excused, weakenings_in
+from actors.checker.verification.work import Work, truncate_names
+from events.causes.doubts import Doubt
+from events.check_results import FullResult, JudgedResult, PlanResult, QuickResult, WorkResult
+
+PATHS_MAX = 500
+
+
+def judge(check: Check) -> WorkResult:
+    """The result of a plan's check, a quick check or a full one."""
+    work = check.work
+    touched, changes = work.since_each(work.previous.tree, work.mission.checks.origin)
+    forget_compiled(work.repository.root, touched | changes)
+    expected = _expectations(work)
+
+    runs = _run_until_sure(check, expected)
+    left = check.snapshot()
+    found = _examine(check, expected, runs, left)
+    doubts = _look_at_head(check, green=found.green)
+    if found.green and check.request.kind == "full":
+        found = found.with_delivery(_try_delivery(check, expected, found.run, left))
+    elif found.problems and expected.accepts(found.run):
+        # All the work may be where git does not see it.
+        found = replace(found, problems=(*found.problems, *ignored_work(work, check.began)))
+    return _result(check, expected, found, left, doubts)
+
+
+def _expectations(work: Work) -> Expectations:
+    baseline = work.results_of(work.baseline)
+    return Expectations(
+        baseline,
+        baseline_green=work.baseline.exit_code == 0,
+        tolerated=frozenset(baseline.failed_names if work.mission.tolerating else ()),
+        added=work.added_tests(),
+    )
+
+
+def _run_until_sure(check: Check, expected: Expectations) -> list[Run]:
+    runs, mission = [check.run()], check.work.mission
+    reruns = verdict.Reruns(
+        check.request.kind,
+        limit=mission.settings.flaky_reruns,
+        touched=check.work.is_touched(),
+        clean_run_follows=mission.kind != "run",
+    )
+    while reruns.wants_another(runs, expected):
+        runs.append(check.run())
+    return runs
+
+
+def _examine(check: Check, expected: Expectations, runs: list[Run], left: str) -> Findings:
+    """Compares the runs and the trees with those from before the work."""
+    work, request, before = check.work, check.request, check.work.mission.checks.judged
+    run = verdict.telling_run(runs, expected)
+    accepted = expected.accepts(run)
+    flaky = verdict.flaky(runs)
+    if before and not work.since(before.tree):  # What flaked on this very tree still counts.
+        flaky.update(before.flaky)
+    problems = problems_in(work, request, run, expected, flaky)
+    changes = weakenings_in(work, request, run, left, accepted=accepted)
+    excuses = {change: as_excused(work, change) for change in changes}
+    return Findings(
+        tuple(runs),
+        run,
+        ended_well=accepted or request.kind == "plan",  # A plan's tests are meant to fail.
+        flaky=frozenset(flaky),
+        problems=tuple(problems),
+        weakenings=tuple(change for change in changes if not excuses[change])[:PATHS_MAX],
+        excused=tuple(filter(None, excuses.values()))[:PATHS_MAX],
+    )
+
+
+def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
+    """Raises if the owner's checkout left its branch. Only a green check looks a second time."""
+    if check.work.mission.kind != "run":
+        return []
+    before = check.head.result()
+    now = read_head(check.work.repository) if green else before
+    require_same_branch(check.work, before, now)
+    return list(doubts_about_head(check.work, now)) if green else []
+
+
+def _try_delivery(check: Check, expected: Expectations, green: Run, left: str) -> Delivery:
+    work, mission = check.work, check.work.mission
+    if mission.kind == "run":
+        return Delivery(doubts=ignored_work(work, check.began))
+    left_out = byproducts(work.repository, mission, work.tested, left)
+    tree = deliverable(work.repository, mission, work.tested, left_out)
+    if tree != work.tested:
+        work.repository.keep(tree, work.site.ref(mission.id, f"{check.request.step}-delivered"))
+    clean = CleanCheck(work, check.clean, check.request, expected, green, check.began)
+    return replace(clean.of(tree), left_out=frozenset(left_out))
+
+
+def _result(
+    check: Check, expected: Expectations, found: Findings, left: str, doubts: list[Doubt]
+) -> WorkResult:
+    work, delivery = check.work, found.delivery
+    if found.green:
+        own = doubts_about(work, check.request.command, found.run, delivery.left_out)
+        doubts = [*doubts, *own, *delivery.doubts]
+    changes = work.since(work.mission.checks.origin).items()
+    landing = ((path, how) for path, how in changes if path not in delivery.left_out)
+    judged = JudgedResult(
+        **asdict(check.record(found, left)),
+        green=found.green,
+        problems=found.problems,
+        doubts=tuple(doubts) if found.green else (),
+        weakenings=found.weakenings,
+        excused=found.excused,
+        flaky=truncate_names(found.flaky),
+        tolerated=truncate_names(expected.tolerated.intersection(found.run.results.failed_names)),
+        added_tests=tuple(expected.added[:PATHS_MAX]),
+        changes=dict(islice(landing, PATHS_MAX)),
+        touched=dict(islice(work.since(work.previous.tree).items(), PATHS_MAX)),
+    )
+    if check.request.kind == "plan":
+        return PlanResult(**asdict(judged), spec=spec_of(work))
+    if check.request.kind == "quick":
+        return QuickResult(**asdict(judged))
+    fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
+    return FullResult(**asdict(judged), delivered=delivery.tree, fixed=fixed)
+
+
+def _fixed(work: Work, found: Findings) -> Iterator[str]:
+    """Tests that failed before the work, and now neither fail nor flake."""
+    unmended = {*found.run.results.failed_names, *found.flaky, *work.mission.checks.flaky}
+    for results in work.earlier_results():
+        if not results.broke:
+            yield from set(results.failed_names) - unmended

@@ -1,0 +1,13 @@
+"""Obstacles: why checked work could not land."""
+
+from events.causes.base import Cause, Quote
+
+
+class BranchBlocked(Cause, frozen=True, tag="branch_blocked"):
+    """It is checked out somewhere, with changes that the landing would overwrite."""
+
+    branch: str
+    detail: str
+
+
+Obstacle = BranchBlocked | Quote  # The latter holds an error.
