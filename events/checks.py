@@ -7,6 +7,7 @@ from events.causes.base import Sentence
 from events.causes.obstacles import Obstacle
 from events.check_results import CheckResult, Fault
 from events.values import Lag
+from toolkit.shell.joining import both_must_pass
 
 # "hindsight" runs the tests that a second opinion led to on the code from before it.
 CheckKind = Literal["baseline", "plan", "quick", "full", "hindsight"]
@@ -16,6 +17,12 @@ class CheckRequested(StepEvent, frozen=True, tag="check_requested"):
     kind: CheckKind
     command: str
     timeout: float
+    added: str = ""  # A planner's command, which must pass too.
+
+    @property
+    def line(self) -> str:
+        """Both commands as one, to show or to search. They are run apart."""
+        return both_must_pass(self.command, self.added)
 
 
 class CheckFinished(StepEvent, frozen=True, tag="check_finished"):

@@ -52,6 +52,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     attended: bool = False  # Someone is at a terminal.
     chore: PlannerTask | None = None
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
+    added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
 
 
 class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
@@ -59,6 +60,7 @@ class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
     policy: str = ""
     deadline: float | None = None
     attended: bool = False
+    added_check: str = ""
 
 
 class MissionSuspended(MissionEvent, frozen=True, tag="mission_suspended"):

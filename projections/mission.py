@@ -22,6 +22,7 @@ from projections.mission_parts import (
     Stage,
     Turns,
 )
+from toolkit.shell.joining import both_must_pass
 
 PARTS = ("lease", "effect", "spending", "turns", "messages", "checks", "delivery")
 Kind = Literal["run", "worktree", "planner_task"]
@@ -34,6 +35,7 @@ class Mission(Struct, omit_defaults=True):
     policy: str = ""
     deadline: float | None = None
     attended: bool = False
+    added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
     ended: MissionEnded | None = None
     cancelling: bool = False
     wait: WaitStarted | None = None
@@ -66,6 +68,11 @@ class Mission(Struct, omit_defaults=True):
         if self.queued.chore:
             return "planner_task"
         return "run" if self.queued.in_place else "worktree"
+
+    @property
+    def check_line(self) -> str:
+        """The commands of its full check as one, to show or to search. They are run apart."""
+        return both_must_pass(self.settings.test, self.added_check)
 
     @property
     def planning(self) -> bool:

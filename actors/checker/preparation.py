@@ -87,7 +87,14 @@ def refresh(
     commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
     settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
     plan = Plan.of(
-        Survey(site.root, root, folder, manifests, needs_of(settings), shell.environment)
+        Survey(
+            site.root,
+            root,
+            folder,
+            manifests,
+            needs_of(settings, mission.added_check),
+            shell.environment,
+        )
     )
     if (root / PRIVATE_FOLDER).is_symlink():
         (root / PRIVATE_FOLDER).unlink()

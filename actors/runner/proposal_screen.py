@@ -12,7 +12,7 @@ from events.log.free_text import redacted
 from events.proposals import Change
 from events.purpose import AnswerScreened
 from projections.mission import Mission
-from projections.rules.proposals import ANSWERS, extended_check, proposals_in, read_answer
+from projections.rules.proposals import ANSWERS, proposals_in, read_answer
 from toolkit.errors import SetupError
 from toolkit.guard.policy import parse_policy
 
@@ -38,8 +38,6 @@ def screen(
         return next((ruling.message for ruling in rulings if ruling.action != "allow"), "")
 
     objections = {p.check: objection_to(p.check) for p in proposals_in(answer) if p.check.strip()}
-    for proposal in proposals_in(answer):  # The owner's part may hold a password.
-        site.conceal(extended_check(site.reveal(mission.settings.test), proposal.check))
     if isinstance(answer, Change):
         command = answer.kind == "setting" and answer.name.strip() in ("test", "quick_test")
         objections[answer.kind] = objection_to(answer.text) if command else _fault_in(answer)

@@ -50,7 +50,7 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
         spec and f"The spec ({where}):\n{spec}",
-        f"The check: {mission.settings.test}" if mission.settings.test else "",
+        f"The check: {mission.check_line}" if mission.check_line else "",
     )
 
 

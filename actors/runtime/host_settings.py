@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapters.agents.drivers import command_of
+from events.log.format1 import commands_of
 from events.settings import Settings
-from projections.rules.proposals import parts_of
 from toolkit.checkouts.survey import Needs
 
 PROGRAMS = [name for name in Settings.__struct_fields__ if name.endswith("_cmd")]
@@ -29,6 +29,6 @@ def localised(settings: Settings, environment: Mapping[str, str], *, at_home: bo
     return replace(settings, **programs)
 
 
-def needs_of(settings: Settings) -> Needs:
-    test, added = parts_of(settings.test)
+def needs_of(settings: Settings, added_check: str = "") -> Needs:
+    test, added = commands_of(settings.test, added_check)
     return Needs(test, added, settings.quick_test, settings.prepare, settings.copy_files)

@@ -98,7 +98,7 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
     prepared = "".join(f"Prepare: {command}\n" for command in found.delivery.prepared)
-    print_text(f"{found.queued.goal}{criteria}\nCheck: {found.settings.test}\n{prepared}")
+    print_text(f"{found.queued.goal}{criteria}\nCheck: {found.check_line}\n{prepared}")
     print_text(mission_text(state, found, running=running))
 
 
@@ -174,7 +174,10 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
         earlier = map_text(found.settings, opened.site.reveal)
         order = check_mission(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
-        owner.resume(found.id, order.settings, policy=order.policy, deadline=deadline)
+        added = "" if flags["test"] else found.added_check  # A new --test is the whole check.
+        owner.resume(
+            found.id, order.settings, policy=order.policy, deadline=deadline, added_check=added
+        )
     print_text(f"{found.id} is back in the queue.")
 
 

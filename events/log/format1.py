@@ -1,4 +1,4 @@
-"""Reads the lines of format 1 that today's events no longer fit. The log stays as it is."""
+"""Reads what format 1 stored in another shape than today's. The log stays as it is."""
 
 from typing import Any
 
@@ -63,6 +63,14 @@ class FlatCheck(Struct, frozen=True, omit_defaults=True, tag="check_finished"):
     time: float = 0.0
     actor: str = ""
     cause: int = 0
+
+
+def commands_of(command: str, added: str) -> tuple[str, str]:
+    """The owner's command and a planner's addition, which format 1 joined into `command`."""
+    owners, _, rest = command.partition("; owners=$?; ")
+    if added or not rest.endswith(" && exit $owners"):
+        return command, added
+    return owners, rest.removesuffix(" && exit $owners")
 
 
 def upgrade_check(line: bytes) -> CheckFinished | None:

@@ -84,9 +84,10 @@ def record_lease_granted(mission: Mission, event: LeaseGranted) -> None:
 def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
     if mission.final:
         return
+    commands = (event.settings.test, event.added_check)
     if not mission.turns.last_request:
         mission.checks.forget_baseline()  # No work yet, so it starts from today's tree.
-    elif mission.checks.baseline and event.settings.test != mission.settings.test:
+    elif mission.checks.baseline and commands != (mission.settings.test, mission.added_check):
         mission.checks.baseline = replace(
             mission.checks.baseline, results=""
         )  # Another command, other tests.
@@ -101,7 +102,7 @@ def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
         event.attended,
         False,
     )
-    mission.spending.left_subscription = False
+    mission.added_check, mission.spending.left_subscription = event.added_check, False
     _reopen(mission)
     _drop_check(mission)
 

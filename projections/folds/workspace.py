@@ -78,6 +78,7 @@ def record_mission_queued(state: State, event: MissionQueued) -> None:
         raise ValueError(f"{event.mission} exists already")
     state.take_id(event.mission)
     mission = Mission(event.mission, event, event.settings, event.policy, event.deadline)
+    mission.added_check = event.added_check
     mission.attended = event.attended
     state.missions[mission.id] = mission
     bring_forward(state, mission)

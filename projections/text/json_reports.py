@@ -48,7 +48,7 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "title": mission.title,
         "goal": queued.goal,
         "criteria": queued.criteria,
-        "test": mission.settings.test,
+        "test": mission.check_line,
         "priority": queued.priority,
         "depends_on": queued.depends_on,
         "source": queued.source,

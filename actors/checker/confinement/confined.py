@@ -20,8 +20,8 @@ from actors.checker.verification.shell import Attempt, Run
 from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
 from events.causes.news import News, SandboxWidened
+from events.log.format1 import commands_of
 from projections.mission import Mission
-from projections.rules.proposals import parts_of
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.sandbox import learned, places
@@ -60,7 +60,8 @@ class Confinement:
             if beside.exit_code == 0 or not refusals.crosses_mounts(beside.output):
                 learned.remember(self.site.state_dir, use, [TEMPORARY])
                 run = beside
-        added = parts_of(self.site.reveal(self.mission.settings.test))[1]  # A planner wrote it.
+        test = self.site.reveal(self.mission.settings.test)
+        _, added = commands_of(test, self.mission.added_check)  # A planner wrote it.
         if command != added and UNCONFINED not in grants and self._is_in_doubt(run):
             run = self._cleared(run, command, use, attempt)
         self.runs[self.root, command] = run

@@ -11,9 +11,9 @@ from actors.checker.preparation import PrepareError
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
+from events.log.format1 import commands_of
 from events.settings import Settings
 from projections.mission import Mission
-from projections.rules.proposals import parts_of
 from toolkit.sandbox import learned
 
 
@@ -32,7 +32,7 @@ def try_owners_commit(
     start = mission.delivery.onto or checkout.tip_of("HEAD")
     if not (commit := start and owners_commit(main, start, mission)):
         return
-    command = parts_of(site.whole(mission.settings.test))[0]
+    command, _ = commands_of(site.whole(mission.settings.test), mission.added_check)
     key = hashlib.sha256(repr((commit, command)).encode()).hexdigest()[:16]
     starts = (commit, main.tree_of(commit))
     earlier = (each for each in missions if each.id != mission.id and each.checks.origin in starts)
@@ -46,7 +46,7 @@ def try_owners_commit(
     unbegun.delivery.onto, unbegun.turns.checkpoints, unbegun.checks.baseline = commit, {}, None
     clean = checkouts(unbegun)
     with suppress(PrepareError), clean.of(main.tree_of(commit)) as owners:
-        clean.run(owners, command, timeout)
+        clean.run(owners, command, "", timeout)
     learned.remember(site.state_dir, "check", (), key)
 
 

@@ -36,7 +36,7 @@ def land(
     if not wanted():
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
-    message = ("-m", mission.title, "-m", f"Checked by: {mission.settings.test}", "-m", trailer)
+    message = ("-m", mission.title, "-m", f"Checked by: {mission.check_line}", "-m", trailer)
     check = mission.checks.last
     if tip == mission.delivery.onto and isinstance(check, FullResult) and check.delivered:
         work = main.run("commit-tree", check.delivered, "-p", mission.delivery.onto, *message)

@@ -39,7 +39,7 @@ def undeclared_imports(work: Work, tree: str, changed: Iterable[str]) -> Iterato
     if not any(p.endswith(".txt") or _HOLDS_A_LIST.search(text) for p, text in texts.items()):
         return  # The project keeps no list of its dependencies.
     own = {part.removesuffix(".py") for p in paths if p.endswith(".py") for part in Path(p).parts}
-    mentions = "\n".join(["pytest", work.mission.settings.test, *texts.values()])
+    mentions = "\n".join(["pytest", work.mission.check_line, *texts.values()])
     for module, package in sorted(undeclared(importers.keys() - own, sites, mentions).items()):
         asked = ("grep", "-lE", rf"^[[:space:]]*(import|from) +{module}([^[:alnum:]_]|$)")
         if not work.repository.run(*asked, work.mission.delivery.onto, tolerate=1):

@@ -96,7 +96,7 @@ class Check:
                 report, head=head, tips=store_tips(self.work.site, self.work.repository)
             )
         if mission.settings.plan:
-            plan = plan_paths(self.work.folder, mission.queued.goal, mission.settings.test)
+            plan = plan_paths(self.work.folder, mission.queued.goal, mission.check_line)
             report = replace(report, spec_path=plan.spec, tests_path=plan.tests)
         owners = run.owners_part or run
         if owners.exit_code != 0 and not owners.results.failures_complete:
@@ -108,7 +108,9 @@ class Check:
 
     def run(self, shell: Shell | None = None) -> Run:
         command = self.work.site.reveal(self.request.command)
-        return run_check(shell or self.shell, command, self.work.folder, self.request.timeout)
+        return run_check(
+            shell or self.shell, command, self.request.added, self.work.folder, self.request.timeout
+        )
 
     def record(self, found: Findings, left: str) -> TreeResult:
         """Keeps the tree that the command `left` and its output, and says how it ended."""

@@ -47,11 +47,11 @@ class CleanCheckouts:
             with self.branches:
                 discard(main, folder, branch)
 
-    def run(self, checkout: Repository, command: str, timeout: float) -> Run:
+    def run(self, checkout: Repository, command: str, added: str, timeout: float) -> Run:
         """Prepare it, and run the check there."""
         prepare(self.site, checkout, self.mission, self.shell_in(checkout.root), timeout)
         folder = checkout.root / self.mission.queued.folder
-        return run_check(self.shell_in(checkout.root), command, folder, timeout)
+        return run_check(self.shell_in(checkout.root), command, added, folder, timeout)
 
 
 def clean_folder(site: Site, mission: Mission) -> Path:

@@ -94,7 +94,7 @@ class CleanCheck:
 
     def _run(self, checkout: Repository) -> Run:
         command = self.work.site.reveal(self.request.command)
-        run = self.checkouts.run(checkout, command, self.request.timeout)
+        run = self.checkouts.run(checkout, command, self.request.added, self.request.timeout)
         stdout, stderr = (self._as_in_worktree(text, checkout) for text in (run.stdout, run.stderr))
         return replace(run, stdout=stdout, stderr=stderr)
 

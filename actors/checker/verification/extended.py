@@ -3,13 +3,17 @@
 from pathlib import Path
 
 from actors.checker.verification.shell import Run, Shell
-from projections.rules.proposals import parts_of
+from events.log.format1 import commands_of
 from toolkit.testrunners.results import Results
 
 
-def run_check(shell: Shell, command: str, cwd: Path, timeout: float) -> Run:
-    """Each part is read by itself, so that what excuses the owner's cannot excuse the addition."""
-    owners, added = parts_of(command)
+def run_check(shell: Shell, command: str, added: str, cwd: Path, timeout: float) -> Run:
+    """Runs both parts, and sums them up as one run.
+
+    Each is read by itself, so that what excuses the owner's cannot excuse the addition. Both
+    always run, or a red first part would look like the loss of the second's tests.
+    """
+    owners, added = commands_of(command, added)
     first = shell.run(owners, cwd, timeout)
     if not added or first.exit_code is None:
         return first

@@ -45,7 +45,7 @@ def look_back(
         relocation = _relocation(repository.root, copy, borrowed)
         sources = [folder / "src", folder, *sorted(copy / each / "src" for each in projects)]
         shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))
-        run = run_check(shell, command, folder, request.timeout)
+        run = run_check(shell, command, request.added, folder, request.timeout)
     results = run.results
     return HindsightResult(
         # Green only if the added tests were seen to pass, which inline tests never are here.

@@ -115,7 +115,7 @@ def _result(
 ) -> WorkResult:
     work, delivery = check.work, found.delivery
     if found.green:
-        own = doubts_about(work, check.request.command, found.run, delivery.left_out)
+        own = doubts_about(work, check.request.line, found.run, delivery.left_out)
         doubts = [*doubts, *own, *delivery.doubts]
     changes = work.since(work.mission.checks.origin).items()
     landing = ((path, how) for path, how in changes if path not in delivery.left_out)

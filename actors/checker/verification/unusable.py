@@ -24,11 +24,11 @@ def why_unusable(
     results, output = run.results, framed(run.stdout, run.stderr)
     if run.exit_code is not None:
         ran = bool(results.ran or results.skipped)
-        command, environment = shell.relocate(request.command, shell.environment)
+        command, environment = shell.relocate(request.line, shell.environment)
         return could_not_start(command, folder, environment, run.exit_code, output, tests_ran=ran)
     if settings.expect_hang:
         return None
-    check = f"The test command `{request.command[:200]}`"
+    check = f"The test command `{request.line[:200]}`"
     if run.seconds < request.timeout:
         return (
             f"{check} reported its result and then did not exit. It is in watch mode, or a test "

@@ -33,7 +33,7 @@ def weakenings_in(
     for tree in dict.fromkeys((work.tested, left)):
         found += work.weakenings(work.mission.checks.base, tree)
     if accepted:  # These cost more, and matter only where the run would otherwise pass.
-        found += _unparsed(work, request.command, run)
+        found += _unparsed(work, request.line, run)
     # The owner approves a change as the log spells it.
     found = [_as_logged(work, change) for change in found]
     if request.kind != "quick" and all(is_excused(work, change) for change in found):

@@ -53,7 +53,7 @@ def _deleted(check: JudgedResult) -> tuple[str, ...]:
 
 def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
     checks, landed = mission.checks, mission.delivery.landed
-    yield facts.CommandExited(mission.settings.test, check.exit_code, check.tested, check.runs)
+    yield facts.CommandExited(mission.check_line, check.exit_code, check.tested, check.runs)
     if check.delivered:
         yield facts.PassedInCleanCheckout()
     if check.counts.runner:

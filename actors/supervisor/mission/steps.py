@@ -27,12 +27,14 @@ SUITES_IN_A_CHECK, SUITES_IN_A_TURN = 3, 6
 
 def check(mission: Mission, kind: CheckKind) -> list[Event]:
     settings = mission.settings
-    command = settings.quick_test if kind == "quick" else settings.test
+    command, added = (
+        (settings.quick_test, "") if kind == "quick" else (settings.test, mission.added_check)
+    )
     default = BASELINE_TIMEOUT if kind == "baseline" else TEST_TIMEOUT
     timeout = settings.test_timeout or max(default, SUITES_IN_A_CHECK * _suite_seconds(mission))
     return [
         CheckRequested(
-            mission.id, mission.effect.step + 1, mission.lease.epoch, kind, command, timeout
+            mission.id, mission.effect.step + 1, mission.lease.epoch, kind, command, timeout, added
         )
     ]
 

@@ -12,7 +12,6 @@ from events.causes.news import AddedCheckRefused
 from events.owner import Announced, MissionQueued
 from events.proposals import Proposal
 from projections.recent import recent_missions
-from projections.rules.proposals import extended_check
 from projections.state import State
 from projections.text.briefing import line
 
@@ -42,7 +41,7 @@ def enqueue(state: State, proposals: Sequence[Proposal], source: str) -> list[Ev
         if objection := (state.purpose.objections or {}).get(added):
             events.append(Announced(AddedCheckRefused(name, line(added), objection)))
             added = ""
-        test = extended_check(state.settings.test, added)
+        test = state.settings.test
         events.append(
             MissionQueued(
                 name,
@@ -54,6 +53,7 @@ def enqueue(state: State, proposals: Sequence[Proposal], source: str) -> list[Ev
                 priority=REALIGNING_PRIORITY if source == "review" else 0,
                 depends_on=tuple(names[n] for n in sorted(set(proposal.after)) if n in names),
                 source=source,
+                added_check="" if added.strip() == test.strip() else added.strip(),
             )
         )
         names[number] = name

@@ -14,11 +14,11 @@ from events.owner import CancelRequested, FleetPaused, FleetResumed, RequestAnsw
 from events.purpose import PurposeStated
 from events.values import Report
 from projections.evolve import replayed
-from projections.rules.proposals import extended_check
 from projections.state import State
 from projections.text.json_reports import health_report, purpose_report
 from tests.support.paper_fleet import Paper
 from tests.support.planner_answers import beginning, change, mission, refill, retrospect
+from toolkit.shell.joining import both_must_pass
 
 QUESTION = Report("question", detail="Which?")
 
@@ -163,12 +163,12 @@ def test_only_the_owner_changes_the_purpose_and_every_revision_is_kept():
     ],
 )
 def test_nothing_that_a_planner_adds_can_turn_the_owners_red_check_green(owners, added):
-    assert subprocess.run(["sh", "-c", extended_check(owners, added)]).returncode != 0
+    assert subprocess.run(["sh", "-c", both_must_pass(owners, added)]).returncode != 0
 
 
 @pytest.mark.parametrize("owners", ["true", "true # note", "exit 0", "exec true", "true || true"])
 def test_what_a_planner_adds_must_pass_too(owners):
-    assert subprocess.run(["sh", "-c", extended_check(owners, "false")]).returncode == 1
+    assert subprocess.run(["sh", "-c", both_must_pass(owners, "false")]).returncode == 1
 
 
 def test_every_ten_missions_a_review_may_put_a_realigning_mission_first():

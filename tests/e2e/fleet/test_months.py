@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from projections.rules.proposals import extended_check
 from tests.support.planner_answers import beginning, change, mission, refill, retrospect
 from tests.support.project import wait_for
 from tests.support.script import always, bash, error, report, say, when
+from toolkit.shell.joining import both_must_pass
 
 NOTE = bash("mktemp note-XXXXXX")
 WORDS = "Keep my notes in order"
@@ -104,7 +104,7 @@ def test_from_init_through_thirteen_missions_to_idling(empty):
         **dict.fromkeys(("aa", "bb", "cc", "dd", "ee", "ff", "gg", "kk", "ll", "mend"), "passed"),
         **dict.fromkeys(("hh", "ii", "jj"), "exhausted"),
     }
-    assert missions["M-001"]["test"] == extended_check("test ! -f broken", "ls note-*")
+    assert missions["M-001"]["test"] == both_must_pass("test ! -f broken", "ls note-*")
     assert missions["M-003"]["test"] == "test ! -f broken"
     assert project.read("shared") == "bb\ncc\n"
     assert project.read("CLAUDE.md") == "Notes are text files.\n"

@@ -2,11 +2,11 @@
 
 import signal
 
-from projections.rules.proposals import extended_check
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.support.paths import ROOT
 from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for
 from tests.support.script import FORTY_CENTS, always, bash, report, say, when
+from toolkit.shell.joining import both_must_pass
 
 LANDED = "automata/landed"
 WAIT = "while [ ! -f {} ]; do sleep 0.1; done"
@@ -156,7 +156,7 @@ def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners
     use_stand_in(project, project.scratch / "scripts")
     project.write({".automata/config.toml": 'prepare = "echo boom; exit 3"'})
     script = "if [ -f first ]; then touch second; else touch first; fi"
-    add_mission(project, script, extended_check(UNITTEST, "test -f second"), "--tolerate-failing")
+    add_mission(project, script, both_must_pass(UNITTEST, "test -f second"), "--tolerate-failing")
     assert "boom" in project.automata("start", "--drain", code=1).stdout
     project.write({".automata/config.toml": 'prepare = "true"'})
     project.automata("mission", "retry", "M-001")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from projections.rules.proposals import extended_check
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.e2e.run.test_loop import MUL, plan
 from tests.e2e.run.test_second_opinion import NEGATIVE, directions
 from tests.e2e.run.test_trust import CHANGE_EXPECTED, ONE_ROUND, flaky_test
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
 from tests.support.script import always, bash, judgement, reviewer, say, verifier, when
+from toolkit.shell.joining import both_must_pass
 
 
 def test_gutting_the_checks_own_script_is_no_pass(project):
@@ -57,7 +57,7 @@ def test_a_report_that_the_check_writes_is_not_the_planners_implementation(proje
 def test_a_plan_whose_tests_pass_is_refused_though_a_planners_addition_is_red(project):
     project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
     project.model(always(plan("def test_nothing_new():\\n    assert 1 + 1 == 2\\n")))
-    test = extended_check(PYTEST, "grep mul calc.py")
+    test = both_must_pass(PYTEST, "grep mul calc.py")
     result = project.run("--no-trigger", goal="Add mul", test=test, expect="failed")
     assert "none of the new tests fails" in result["reason"]
 
@@ -65,7 +65,7 @@ def test_a_plan_whose_tests_pass_is_refused_though_a_planners_addition_is_red(pr
 def test_a_planners_addition_must_show_its_tests_too_while_old_failures_are_tolerated(project):
     project.commit({"more.py": "import extra\ndef test_more(): assert extra.ready\n"})
     project.model(always(bash("echo 'import os; os._exit(0)' > extra.py")))
-    test = extended_check(PYTEST, f"{PYTEST} more.py")
+    test = both_must_pass(PYTEST, f"{PYTEST} more.py")
     result = project.run(*ONE_ROUND, "--tolerate-failing", test=test, expect="exhausted")
     assert "exit 0 is no pass" in result["evidence"][0]
 
