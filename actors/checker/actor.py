@@ -23,6 +23,8 @@ BUSY_POLL_SECONDS = 0.002
 
 
 class Checker(Actor):
+    """The actor that runs checks and landings."""
+
     name = "checker"
     per_host = True
 
@@ -83,7 +85,10 @@ class Checker(Actor):
         return pause_for(full_disk_at(self.site), state.paused, self.title)
 
     def _is_mine(self, state: State, mission: Mission) -> bool:
-        """A check runs where the tree is, and a landing on the home host."""
+        """Whether this host does the step.
+
+        A check runs where the tree is, and a landing on the home host.
+        """
         if isinstance(mission.effect.pending, LandingRequested):
             return self._jobs.sharing.at_home
         held = mission.lease.host == self.site.host and state.is_active(mission)

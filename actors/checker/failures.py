@@ -11,7 +11,10 @@ from toolkit.git.command import GitError
 
 
 def failure_events(request: CheckRequested | LandingRequested, error: Exception) -> list[Event]:
-    """Only a known set-up error is the project's. Anything else may go well on another try."""
+    """The events that end the step, with whose fault it was.
+
+    Only a known set-up error is the project's. Anything else may go well on another try.
+    """
     if isinstance(error, GitError | OSError):
         return [_failed(request, str(error), "internal")]
     if isinstance(error, SetupError):

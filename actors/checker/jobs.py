@@ -68,6 +68,8 @@ class Start(NamedTuple):
 
 
 class Jobs:
+    """Performs this host's checks and landings, and records how each ended."""
+
     def __init__(self, site: Site, port: LogPort, children: Children) -> None:
         self._site, self._port, self._children = site, port, children
         self.trees = Trees(site)
@@ -76,7 +78,10 @@ class Jobs:
         self.sharing = Sharing(site, port)
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> bool:
-        """False for a check that was given up, and has to be made anew if it is wanted again."""
+        """Does the step, and commits its result.
+
+        False for a check that was given up, and has to be made anew if it is wanted again.
+        """
         wanted = partial(self._wanted, request)
         outputs: list[Event]
         await_room(self._site, wanted)
@@ -148,15 +153,15 @@ class Jobs:
         if request.kind != "baseline":
             return sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))
         with begin() as check:
-            report = check.baseline(*start)
+            result = check.baseline(*start)
             if mission.kind == "run":
                 with self._port.reading() as state:
                     others = [run for run in state.unfinished_runs() if run.id != mission.id]
-                report = with_inherited(report, check.work, others, request.step)
-            return sandboxes.added_to_baseline(baseline_with_preparation(report, prepared))
+                result = with_inherited(result, check.work, others, request.step)
+            return sandboxes.added_to_baseline(baseline_with_preparation(result, prepared))
 
     def _shell(self, mission: Mission, wanted: Wanted, root: Path) -> Shell:
-        """For the commands that run in the checkout at `root`."""
+        """A shell for the commands that run in the checkout at `root`."""
         site = self._site
         environment, relocate = site.environment_for(mission), relocator(site.root, root)
         return Shell(self._children, environment, wanted, site.scrub_for(mission), relocate)
@@ -177,7 +182,7 @@ class Jobs:
         return Start(mission.delivery.branch, mission.delivery.onto)
 
     def _make_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
-        """From the land branch for a baseline, and otherwise from the latest checkpoint."""
+        """Makes it from the land branch for a baseline, or else from the latest checkpoint."""
         site, main, settings = self._site, open_root(self._site), mission.settings
         fresh, at_home, start = (
             request.kind == "baseline",

@@ -55,7 +55,7 @@ class Prepared(Struct, frozen=True):
 
 
 def add_local_files(main: Repository, tree: Repository, mission: Mission) -> None:
-    """What the owner's checkout has, and no commit does."""
+    """Copies in the files that the owner's checkout has, and no commit does."""
     # A copy of a venv would still lead to the original. `prepare` makes a stand-in for it.
     patterns = (
         each for each in mission.settings.copy_files if not is_environment(main.root / each)
@@ -64,7 +64,10 @@ def add_local_files(main: Repository, tree: Repository, mission: Mission) -> Non
 
 
 def prepare(site: Site, tree: Repository, mission: Mission, shell: Shell, timeout: float) -> None:
-    """Raises if the owner's `prepare` fails, or a chosen command that did not at the baseline."""
+    """Installs what the checkout needs.
+
+    Raises if the owner's `prepare` fails, or a chosen command that did not at the baseline.
+    """
     prepared = refresh(site, tree, mission, shell, timeout)
     if failures := _new_failures(prepared, mission):
         raise PrepareError(failures[0])
@@ -130,32 +133,35 @@ def refresh(
 
 
 def venvs_in(root: Path) -> list[Path]:
-    """Those that the checkout's set-up made."""
+    """The virtual environments that the checkout's set-up made."""
     return [root / place for place in _last_prepared(root).venvs]
 
 
-def baseline_with_preparation(report: BaselineResult, prepared: Prepared) -> BaselineResult:
-    """A failed install matters where the check shows a lack. The tests may not need it."""
-    report = replace(report, prepared=prepared.commands, unprepared=tuple(prepared.failures))
-    counted = report.counts.passed + report.counts.failed
-    ran = report.exit_code == 0 or (counted and not report.broke)
+def baseline_with_preparation(result: BaselineResult, prepared: Prepared) -> BaselineResult:
+    """The baseline, with the installs that were run.
+
+    A failed install matters where the check shows a lack. The tests may not need it.
+    """
+    result = replace(result, prepared=prepared.commands, unprepared=tuple(prepared.failures))
+    counted = result.counts.passed + result.counts.failed
+    ran = result.exit_code == 0 or (counted and not result.broke)
     lacking = [why for name, why in prepared.failures.items() if name not in prepared.replaced]
-    if lacking and (report.error or not ran):
+    if lacking and (result.error or not ran):
         advice = "The check ran no tests without it. Mend that, or set `prepare`."
-        return replace(report, error=f"{render(lacking[0])}\n{advice}")
-    return report
+        return replace(result, error=f"{render(lacking[0])}\n{advice}")
+    return result
 
 
-def with_preparation(report: WorkResult, prepared: Prepared, mission: Mission) -> WorkResult:
+def with_preparation(result: WorkResult, prepared: Prepared, mission: Mission) -> WorkResult:
     """The result, with the installs that failed as doubts if it is green, or else as problems."""
-    if report.green:
+    if result.green:
         # Any other failure is for the clean checkout to show.
         known = mission.checks.baseline.unprepared if mission.checks.baseline else ()
         doubts = (
             InstallSkipped(n, n in prepared.replaced) for n in prepared.failures if n in known
         )
-        return replace(report, doubts=(*report.doubts, *doubts))
-    return replace(report, problems=(*report.problems, *_new_failures(prepared, mission)))
+        return replace(result, doubts=(*result.doubts, *doubts))
+    return replace(result, problems=(*result.problems, *_new_failures(prepared, mission)))
 
 
 def _new_failures(prepared: Prepared, mission: Mission) -> list[InstallProblem]:
@@ -166,7 +172,7 @@ def _new_failures(prepared: Prepared, mission: Mission) -> list[InstallProblem]:
 
 
 def _run(install: Install, survey: Survey, shell: Shell, timeout: float) -> InstallProblem | None:
-    """None unless it failed, and that matters."""
+    """Runs one install. None unless it failed, and that matters."""
     if install.tool and not survey.which(install.tool):
         return InstallerMissing(shown(install), install.tool) if install.counts else None
     if install.makes and (survey.root / install.makes).is_symlink():

@@ -28,7 +28,10 @@ class ThreadWorker(SimpleWorker):
     max_connection_wait_time = 1.0
 
     def execute_job(self, job: Job, queue: Queue) -> None:
-        """The log says how it went. RQ's own record of that would cost five synced writes."""
+        """Runs the job, without RQ's bookkeeping.
+
+        The log says how it went. RQ's own record of that would cost five synced writes.
+        """
         try:
             job.perform()
         finally:
@@ -44,10 +47,12 @@ class ThreadWorker(SimpleWorker):
         pass
 
     def run_maintenance_tasks(self) -> None:
-        """What is unfinished is found from the log, not from RQ's registries."""
+        """Does nothing. What is unfinished is found from the log, not from RQ's registries."""
 
 
 class Workers:
+    """A host's queue of jobs, and the threads that work it off."""
+
     def __init__(self, log: Log, host: str, job: Callable[[int], None]) -> None:
         self._log, self._job = log, job
         name = f"automata-{log.workspace}-{host}"
@@ -68,7 +73,10 @@ class Workers:
         clean_worker_registry(queue)
 
     def enqueue(self, seq: int) -> None:
-        """At least once. The job does nothing for an event that it has already taken."""
+        """Queues the job for an event.
+
+        At least once. The job does nothing for an event that it has already taken.
+        """
         name = f"{self._log.workspace}-{seq}-{uuid.uuid4().hex[:6]}"
         self._persist(lambda: self._queue.enqueue(perform, seq, job_id=name, job_timeout=-1))
 
@@ -76,7 +84,10 @@ class Workers:
         self._log.persist(server_errors()(attempt))
 
     def keep(self, count: int) -> None:
-        """A worker quits when the server does, so they are counted again on every call."""
+        """Keeps the wanted number of workers running.
+
+        A worker quits when the server does, so they are counted again on every call.
+        """
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         while len(self._threads) < count:
             self._threads.append(threading.Thread(target=self._work, name="check", daemon=True))

@@ -43,6 +43,8 @@ class Host:
 
 @dataclass(frozen=True)
 class Confinement:
+    """The sandbox around the commands of one checkout."""
+
     host: Host
     mission: Mission
     root: Path
@@ -95,7 +97,10 @@ class Confinement:
         return self.host.site
 
     def _grants(self, command: str, use: Use) -> Grants:
-        """`prepare` has its logins, and any other secret, only for an install of the owner's."""
+        """What a command may use outside its tree.
+
+        `prepare` has its logins, and any other secret, only for an install of the owner's.
+        """
         table = tomllib.loads(self.site.reveal(self.mission.policy)).get("sandbox", {})
         given = {Grant(k, path) for k in ("read", "write", "sockets") for path in table.get(k, ())}
         known = learned.load(self.site.state_dir).of(use)
@@ -140,7 +145,7 @@ class Confinement:
 
     @cached_property
     def _repositories(self) -> tuple[Repository, Repository]:
-        """The owner's, and this checkout's."""
+        """The owner's repository, and this checkout's."""
         main = open_root(self.site)
         return main, main if self.root == self.site.root else main.worktree(self.root)
 
@@ -169,7 +174,10 @@ class Confinement:
 
     @contextmanager
     def _stand_ins(self) -> Iterator[StandIns]:
-        """In the state folder, where no other confined command can swap them."""
+        """The files that stand in for hidden ones.
+
+        In the state folder, where no other confined command can swap them.
+        """
         folder = self.site.state_dir / "stand-ins" / self.mission.id
         shutil.rmtree(folder, ignore_errors=True)  # What a kill left.
         folder.mkdir(parents=True, exist_ok=True)
@@ -180,14 +188,20 @@ class Confinement:
 
     @contextmanager
     def _temporary(self) -> Iterator[Path]:
-        """The tree is a mount of its own, into which no file of /tmp can be renamed."""
+        """The temporary folder for a command.
+
+        The tree is a mount of its own, into which no file of /tmp can be renamed.
+        """
         with tempfile.TemporaryDirectory(prefix=".automata-tmp-", dir=self.root) as name:
             Path(name, ".gitignore").write_text("*\n")
             yield Path(name)
 
     @contextmanager
     def _mount_points(self) -> Iterator[None]:
-        """Only what exists can be kept read-only. Git does not see an empty folder."""
+        """Provides the protected paths that do not exist yet.
+
+        Only what exists can be kept read-only. Git does not see an empty folder.
+        """
         missing = [
             name for name in (".automata", ".claude") if not os.path.lexists(self.root / name)
         ]

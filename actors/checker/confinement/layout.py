@@ -22,6 +22,8 @@ GIT_DATA = ("objects", "lfs")  # Git runs nothing from these.
 
 @dataclass(frozen=True)
 class Layout:
+    """The places that matter to the sandbox of one checkout."""
+
     tree: Path
     project: Path  # The owner's checkout.
     git_folders: tuple[Path, ...]  # The repository's, then any that the checkout has of its own.
@@ -52,7 +54,7 @@ class Layout:
         )
 
     def named(self, path: Path) -> str:
-        """As a policy would name it, so that a grant holds in every checkout."""
+        """A path as a policy would name it, so that a grant holds in every checkout."""
         if path.is_relative_to(self.tree) and not self._in_git(path):
             return str(path.relative_to(self.tree))
         return str("~" / path.relative_to(self.home) if path.is_relative_to(self.home) else path)
@@ -130,5 +132,5 @@ class Layout:
 
 
 def _existing(paths: Iterable[Path]) -> list[Path]:
-    """By their real paths, which are all that a sandbox goes by."""
+    """Those that exist, by their real paths, which are all that a sandbox goes by."""
     return [path.resolve() for path in paths if os.path.exists(path)]  # noqa: PTH110 - never raises

@@ -60,7 +60,7 @@ def lacks_login(output: str) -> bool:
 
 
 def named_in(output: str, layout: Layout, rules: Rules) -> Iterator[Grant]:
-    """Those that a failed run's own errors name."""
+    """The grants that a failed run's own errors name."""
     for line in islice(_complaints(output), LINES_MAX):
         for name in _PATH.findall(line):
             path = Path(os.path.realpath(name.replace("\0", "")))
@@ -87,7 +87,7 @@ def _is_source(name: str, line: str) -> bool:
 
 
 def to_write(path: Path, layout: Layout) -> Grant:
-    """The narrowest that goes on serving a suite whose files come and go."""
+    """The narrowest grant to write that goes on serving a suite whose files come and go."""
     folder = next(filter(os.path.isdir, (path, *path.parents)))
     shared = [Path("/"), layout.project, *(layout.home / name for name in SHARED)]
     if folder not in shared:

@@ -68,7 +68,10 @@ def _better_outside(layout: Layout, widest: Run, attempt: Callable[[Grants], Run
 
 
 def is_worse(run: Run, reference: Run) -> bool:
-    """A test that fails in both may still have been stopped early, by a refusal."""
+    """Whether one run did worse than another.
+
+    A test that fails in both may still have been stopped early, by a refusal.
+    """
     if run.exit_code != 0 and reference.exit_code == 0:
         return True
     if run.results.passed < reference.results.passed:
@@ -123,6 +126,6 @@ def _halves(grants: list[Grant]) -> list[list[Grant]]:
 
 
 def _risk(grant: Grant) -> tuple[int, int, str]:
-    """The most dangerous first."""
+    """A sort key for grants, with the most dangerous first."""
     kinds = ("sockets", "read", "processes", "create", "write")
     return kinds.index(grant.kind), len(grant.path), grant.path

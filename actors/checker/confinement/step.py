@@ -1,4 +1,4 @@
-"""The sandboxes of one check's checkouts, and what they add to its report."""
+"""The sandboxes of one check's checkouts, and what they add to its result."""
 
 import dataclasses
 import threading
@@ -25,6 +25,8 @@ REFUSALS_MAX = 5
 
 @dataclass(frozen=True)
 class Sandboxes:
+    """Makes the sandboxed shells of one check, and keeps their runs."""
+
     host: Host
     mission: Mission
     plain_shell_in: Callable[[Path], Shell]
@@ -48,23 +50,26 @@ class Sandboxes:
         confinement = Confinement(self.host, self.mission, root, self.runs, try_owners)
         return dataclasses.replace(self.plain_shell_in(root), confinement=confinement)
 
-    def added_to_baseline(self, report: BaselineResult) -> BaselineResult:
+    def added_to_baseline(self, result: BaselineResult) -> BaselineResult:
         lines = {grant.line for run in self.runs.values() for grant in run.refused}
-        return replace(report, refused=tuple(sorted(lines)))
+        return replace(result, refused=tuple(sorted(lines)))
 
-    def added_to(self, report: WorkResult) -> WorkResult:
-        """A refusal that the baseline met as well is no news: the owner's code did no better."""
-        if report.green:
-            return replace(report, doubts=(*report.doubts, *self._doubts()))
+    def added_to(self, result: WorkResult) -> WorkResult:
+        """The result, with the sandbox's doubts if it is green, or else its refusals.
+
+        A refusal that the baseline met as well is no news: the owner's code did no better.
+        """
+        if result.green:
+            return replace(result, doubts=(*result.doubts, *self._doubts()))
         baseline = self.mission.checks.baseline
         lines = {
             grant.line for run in self.runs.values() if run.exit_code != 0 for grant in run.refused
         }
         refused = tuple(sorted(lines.difference(baseline.refused if baseline else ())))
         if not refused:
-            return report
+            return result
         problem = SandboxRefused(refused[:REFUSALS_MAX])
-        return replace(report, refused=refused[:REFUSALS_MAX], problems=(problem, *report.problems))
+        return replace(result, refused=refused[:REFUSALS_MAX], problems=(problem, *result.problems))
 
     def _doubts(self) -> Iterator[Doubt]:
         if reason := why_unconfined(self.mission.settings.sandbox):

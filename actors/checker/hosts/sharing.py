@@ -34,6 +34,8 @@ def results_needed(mission: Mission) -> set[str]:
 
 
 class Sharing:
+    """Pushes and fetches a mission's commits and stored files."""
+
     def __init__(self, site: Site, port: LogPort) -> None:
         self._site, self._port = site, port
         self._parcels = BlobExchange(site.log)

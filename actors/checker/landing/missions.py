@@ -24,7 +24,10 @@ def land(
     request: LandingRequested,
     wanted: Wanted,
 ) -> LandingFinished:
-    """Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer."""
+    """Moves the land branch to the checked work, or merges if the branch has moved.
+
+    Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer.
+    """
     branch = mission.settings.land_branch or OWN_BRANCH
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
     trailer = f"Automata-Mission: {site.log.history}/{mission.id};"

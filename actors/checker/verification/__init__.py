@@ -1,1 +1,1 @@
-"""Running a check and judging it. `check.py` ties the rest together."""
+"""Running a check and judging it. `judging.py` ties the rest together."""

@@ -35,10 +35,13 @@ def scripts_run_by(command: str, folder: str) -> list[str]:
     return list(dict.fromkeys(map(normpath, scripts)))
 
 
-def rewritten_checks(
+def rewritten_scripts(
     scripts: Iterable[str], changes: Mapping[str, str], after: Tree
 ) -> Iterator[Weakening]:
-    """With output that cannot be read, the script is the test, and any edit may gut it."""
+    """Edits to the scripts that the check runs, as weakenings.
+
+    With output that cannot be read, the script is the test, and any edit may gut it.
+    """
     for path in scripts:
         if changes.get(path) in ("M", "D") and NAMED_FOR_CHECKING.search(path):
             version = hashlib.sha256(after.read(path) or b"").hexdigest()[:8]

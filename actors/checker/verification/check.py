@@ -88,23 +88,23 @@ class Check:
         shell = dataclasses.replace(self.shell, ends_lingering=not mission.settings.test_timeout)
         run = self.run(shell)
         found = Findings((run,), run, ended_well=run.exit_code == 0)
-        report = BaselineResult(
+        result = BaselineResult(
             **asdict(self.record(found, self.snapshot())), branch=branch, onto=onto
         )
         if (head := self.head.result()).commit:
-            report = replace(
-                report, head=head, tips=store_tips(self.work.site, self.work.repository)
+            result = replace(
+                result, head=head, tips=store_tips(self.work.site, self.work.repository)
             )
         if mission.settings.plan:
             plan = plan_paths(self.work.folder, mission.queued.goal, mission.check_line)
-            report = replace(report, spec_path=plan.spec, tests_path=plan.tests)
+            result = replace(result, spec_path=plan.spec, tests_path=plan.tests)
         owners = run.owners_part or run
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""
-            report = replace(report, unnamed_failures=True, error=error)
+            result = replace(result, unnamed_failures=True, error=error)
         if why := why_unusable(self.request, mission.settings, run, self.work.folder, shell):
-            report = replace(report, error=why)
-        return report
+            result = replace(result, error=why)
+        return result
 
     def run(self, shell: Shell | None = None) -> Run:
         command = self.work.site.reveal(self.request.command)

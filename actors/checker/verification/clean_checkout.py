@@ -55,7 +55,10 @@ class CleanCheckouts:
 
 
 def clean_folder(site: Site, mission: Mission) -> Path:
-    """Always the same, so that a failure which prints its path is the same failure."""
+    """The folder of a mission's clean checkouts.
+
+    Always the same, so that a failure which prints its path is the same failure.
+    """
     return site.tree(mission).with_name(f"{mission.id}-clean")
 
 

@@ -65,7 +65,10 @@ class CleanCheck:
         return replace(second, runs=runs)
 
     def _may_be_chance(self, failed: Delivery) -> bool:
-        """An install may have met a bad network, and an old test may be flaky."""
+        """Whether a second attempt might pass.
+
+        An install may have met a bad network, and an old test may be flaky.
+        """
         reruns = self.work.mission.settings.flaky_reruns
         return bool(reruns) and (
             not failed.runs or verdict.may_be_flaky(failed.runs, self.expected)
@@ -99,7 +102,7 @@ class CleanCheck:
         return replace(run, stdout=stdout, stderr=stderr)
 
     def _as_in_worktree(self, text: str, checkout: Repository) -> str:
-        """The agent can look at only its own tree."""
+        """The text with the worktree's paths, since the agent can look at only its own tree."""
         return text.replace(str(checkout.root), str(self.work.repository.root))
 
     def _failure_in_worktree(self, failure: InstallProblem, checkout: Repository) -> InstallProblem:
@@ -117,7 +120,10 @@ class CleanCheck:
         return TestsNotRun(names) if lost else None
 
     def _refused(self, dropped: Dropped) -> Problem | None:
-        """Nobody chose to ignore these, so they are work until the agent says otherwise."""
+        """The problem with dropped files that no ignore rule covers.
+
+        Nobody chose to ignore these, so they are work until the agent says otherwise.
+        """
         working = self.work.repository.working
         if edited := working.dirty_submodules & dropped.keys():
             return SubmoduleEdited(summarize_dropped({top: dropped[top] for top in edited}))
@@ -127,7 +133,7 @@ class CleanCheck:
         return None
 
     def _set_aside(self, dropped: Dropped) -> tuple[Doubt, ...]:
-        """The worktree goes after the landing, and these would go with it."""
+        """Copies the ignored files out, since the worktree goes after the landing."""
         kept = self.work.repository.root.with_name(f"{self.work.mission.id}-ignored")
         if not dropped:
             return ()

@@ -25,6 +25,8 @@ Dropped = dict[str, list[str]]  # The files, by the topmost path that the commit
 
 @dataclass(frozen=True)
 class Search:
+    """A search of a working tree for what was written `since`, and is not in `tree`."""
+
     repository: Repository
     tree: str  # Of the commit.
     since: float
@@ -92,7 +94,7 @@ def _is_same(ours: Path, theirs: Path) -> bool:
 
 
 def summarize_dropped(dropped: Mapping[str, Sequence[str]]) -> DroppedFiles:
-    """The smallest groups first: a source file or two, rather than a build's thousands."""
+    """A few of the files, the smallest groups first: a source file, not a build's thousands."""
     groups = sorted(dropped.items(), key=lambda group: (len(group[1]), group[0]))
     named = (FileGroup(top, tuple(files[:FILES_NAMED]), len(files)) for top, files in groups)
     return DroppedFiles(tuple(islice(named, FOLDERS_NAMED)), more=len(groups) > FOLDERS_NAMED)

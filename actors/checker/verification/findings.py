@@ -28,6 +28,8 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Findings:
+    """The runs of one check, and all that speaks against them."""
+
     runs: tuple[Run, ...]
     run: Run  # The one that is reported.
     ended_well: bool  # As far as the run's own outcome goes.
@@ -42,7 +44,7 @@ class Findings:
         return self.ended_well and not self.problems and not self.weakenings
 
     def with_delivery(self, delivery: Delivery) -> "Findings":
-        """Where the delivery has problems, the run to report is the last one."""
+        """These and the delivery's. If it has problems, the run to report is the last one."""
         runs = (*self.runs, *delivery.runs)
         return replace(
             self,
@@ -55,7 +57,7 @@ class Findings:
 
 
 def fingerprint_of(run: Run, problems: Iterable[Problem], weakenings: Iterable[Weakening]) -> str:
-    """Equal for two checks that failed in the same way, however Automata would word that."""
+    """A hash that is equal for two checks that failed in the same way, whatever the wording."""
     failure = "" if run.exit_code == 0 else fingerprint(run.stdout, run.stderr)
     facts = [_without_detail(msgspec.to_builtins(problem)) for problem in problems]
     facts += [(change.path, change.test) for change in weakenings]

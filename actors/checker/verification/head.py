@@ -11,7 +11,7 @@ from toolkit.git.repository import Repository
 
 
 def read_head(repository: Repository) -> Head:
-    """Empty outside git, and before the first commit."""
+    """Where the checkout is. Empty outside git, and before the first commit."""
     asked = ("rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
     commit, _, ref = repository.run(*asked).partition("\n")
     return Head(commit, ref.removeprefix("refs/heads/") if ref != "HEAD" else "")
@@ -24,7 +24,10 @@ def store_tips(site: Site, repository: Repository) -> str:
 
 
 def require_same_branch(work: Work, before: Head, now: Head) -> None:
-    """`before` is from the start of this check. A branch that the agent made is its own."""
+    """Raises if the checkout was switched to other work.
+
+    `before` is from the start of this check. A branch that the agent made is its own.
+    """
     start, mission = work.baseline.head, work.mission.id
     if not start or now.commit == start.commit or (now.branch and now.branch == start.branch):
         return

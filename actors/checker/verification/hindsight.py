@@ -82,7 +82,10 @@ def _borrow_dependencies(real: Path, copy: Path, projects: set[Path]) -> list[Pa
 
 
 def _relocation(real: Path, copy: Path, borrowed: list[Path]) -> Relocation:
-    """Nothing is installed into what is borrowed, and the older code is built apart."""
+    """Points paths and builds at the copy.
+
+    Nothing is installed into what is borrowed, and the older code is built apart.
+    """
     moves = {str(real.resolve()): str(copy)} | {str(path.resolve()): str(path) for path in borrowed}
     builds = dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(copy / "target"))
     return Relocation(moves, {"UV_NO_SYNC": "1", **builds})

@@ -24,11 +24,11 @@ CONFLICTS_MAX = 127  # `git merge-file` exits with their number.
 
 
 def with_inherited(
-    report: BaselineResult, work: Work, earlier: Iterable[Mission], step: int
+    result: BaselineResult, work: Work, earlier: Iterable[Mission], step: int
 ) -> BaselineResult:
     """The baseline, with a `base` that holds those tests as they were. The latest run is first."""
-    git, base, found = work.repository, report.tree, list[Inherited]()
-    for mission in () if report.error else earlier:
+    git, base, found = work.repository, result.tree, list[Inherited]()
+    for mission in () if result.error else earlier:
         left = work_so_far(work.site, git, mission)
         if not git.tip_of(left) or not git.entry(mission.checks.base, ""):
             continue  # `gc` has cleared its checkpoints away.
@@ -40,11 +40,11 @@ def with_inherited(
         if held := {each.weakening.path for each in changes if not each.committed}:
             base = _restored(theirs, base, held | _helpers(theirs, base))
         found += changes
-    report = replace(report, inherited=tuple(found[:INHERITED_MAX]))
-    if base == report.tree:
-        return report
+    result = replace(result, inherited=tuple(found[:INHERITED_MAX]))
+    if base == result.tree:
+        return result
     git.keep(base, work.site.ref(work.mission.id, f"{step}-base"))
-    return replace(report, base=base)
+    return replace(result, base=base)
 
 
 def _weakened(theirs: Work, tree: str) -> list[Weakening]:
@@ -52,7 +52,10 @@ def _weakened(theirs: Work, tree: str) -> list[Weakening]:
 
 
 def _still_weakened(theirs: Work, now: str) -> list[Weakening]:
-    """What the owner has changed since the mission stopped is the owner's."""
+    """The weakenings that the mission left, and that the tree still has.
+
+    What the owner has changed since the mission stopped is the owner's.
+    """
     left = [change for change in _weakened(theirs, theirs.tested) if not is_excused(theirs, change)]
     still = set(_weakened(theirs, now)) if left else set()
     return [change for change in left if change in still and change.path]

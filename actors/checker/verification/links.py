@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
 
 def outside_references(work: Work, tree: str) -> list[Problem]:
-    """`tree` is what would land. A clean checkout on this machine cannot show these."""
+    """The ways in which `tree` leans on this machine, which a clean checkout here cannot show."""
     entries = _new_entries(work, tree)
     return [
         *_dangling_gitlinks(work, tree, entries),
@@ -75,7 +75,10 @@ def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> I
 
 
 def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[Problem]:
-    """One into the system, such as to /dev/null, means the same everywhere."""
+    """Links that lead out of the tree.
+
+    One into the system, such as to /dev/null, means the same everywhere.
+    """
     local = (work.site.root, work.site.state_dir, Path.home(), Path(tempfile.gettempdir()))
     for path, entry in entries.items():
         if entry.mode != SYMLINK:
@@ -92,7 +95,7 @@ def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[Pro
 def _paths_of_the_worktree(
     work: Work, tree: str, entries: Mapping[str, Entry]
 ) -> Iterator[Problem]:
-    """Outside prose, which may well quote a command's output."""
+    """Files that hold the worktree's path. Prose is spared: it may quote a command's output."""
     root = os.fsencode(work.repository.root)
     for path, entry in entries.items():
         is_code = entry.mode not in (GITLINK, SYMLINK) and not path.endswith((".md", ".rst"))

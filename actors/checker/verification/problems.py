@@ -102,7 +102,7 @@ def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[Problem]:
 
 
 def spec_of(work: Work) -> str:
-    """From the disk, since git may ignore its folder."""
+    """The plan's spec. It is read from the disk, since git may ignore its folder."""
     spec = work.repository.root / work.from_root(work.baseline.spec_path)
     return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
 

@@ -20,23 +20,23 @@ def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> Work
     seen: set[str] = set()
     for attempt in range(ATTEMPTS):
         with begin(attempt) as check:
-            report, work = judge(check), check.work
-        at_stake = work.mission.kind == "run" and (report.green or report.flaky)
-        if not at_stake or not (changed := _unexplained(work, report) - seen):
-            return report
-        seen.update(work.changes(report.tested, report.tree))
+            result, work = judge(check), check.work
+        at_stake = work.mission.kind == "run" and (result.green or result.flaky)
+        if not at_stake or not (changed := _unexplained(work, result) - seen):
+            return result
+        seen.update(work.changes(result.tested, result.tree))
     raise SetupError(
         f"Files kept changing while the check ran, such as {min(changed)}, so there is no verdict "
         "on the tree as it is. Run the goal again when nothing else is editing them."
     )
 
 
-def _unexplained(work: Work, report: WorkResult) -> set[str]:
+def _unexplained(work: Work, result: WorkResult) -> set[str]:
     """What changed during the check, less new output and what the baseline's run changed too."""
-    if report.tree == report.tested:
+    if result.tree == result.tested:
         return set()
     baseline, own = work.baseline, work.since(work.mission.checks.origin)
     usual = work.changes(baseline.tested, baseline.tree).keys() - own.keys()
-    changes = work.changes(report.tested, report.tree)
+    changes = work.changes(result.tested, result.tree)
     inputs = (path for path, how in changes.items() if how != "A" or path in own)
     return set(inputs) - usual

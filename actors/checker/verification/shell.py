@@ -22,6 +22,8 @@ DRAIN_READS_MAX = 64  # In case a writer has escaped.
 
 @dataclass(frozen=True)
 class Run:
+    """How one run of a command ended, and what it printed."""
+
     exit_code: int | None  # None after a timeout.
     results: Results
     stdout: str = ""

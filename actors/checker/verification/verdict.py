@@ -48,7 +48,7 @@ class Expectations:
         return set(self.baseline.failed_names) - self.tolerated
 
     def is_target(self, test: str) -> bool:
-        """The mission added it, or is there to turn it green."""
+        """Whether the mission added the test, or is there to turn it green."""
         return test in self._to_turn_green or is_among(test, self.added)
 
     def failures(self, run: Run) -> set[str]:
@@ -122,7 +122,10 @@ def may_be_flaky(runs: Sequence[Run], expected: Expectations) -> bool:
 
 
 def needs_confirming(runs: Sequence[Run], expected: Expectations, *, touched: bool) -> bool:
-    """A test that the mission is about is not green if it only passes now and then."""
+    """Whether a green run is to be repeated.
+
+    A test that the mission is about is not green if it only passes now and then.
+    """
     last = runs[-1]
     at_stake = bool(last.results.runner and (expected.added or not expected.baseline_green))
     allowance = CONFIRM_SECONDS[min(len(runs), len(CONFIRM_SECONDS)) - 1]
@@ -172,7 +175,7 @@ def is_bare_summary(before: Results, now: Results) -> bool:
 
 
 def idle_problem(start: TreeResult, now: Run, *, acted: bool, owner_helped: bool) -> list[Problem]:
-    """For a green run on the very tree that the work started from.
+    """What is wrong with a green run on the very tree that the work started from.
 
     Installing a dependency can mend a suite that did not load. A named test that turns green with
     no change has flaked, unless the owner has seen to the environment.

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from actors.checker.verification import verdict
 from actors.checker.verification.blind_spots import (
     configures_a_runner,
-    rewritten_checks,
+    rewritten_scripts,
     scripts_run_by,
 )
 from actors.checker.verification.shell import Run
@@ -28,7 +28,7 @@ NEVER_LOADED = "did not load before, and now none of its tests runs"
 def weakenings_in(
     work: Work, request: CheckRequested, run: Run, left: str, *, accepted: bool
 ) -> list[Weakening]:
-    """In the tree that the command found, in the one that it left, and in what it ran."""
+    """The weakenings in the tree that the command found, the one it left, and what it ran."""
     found: list[Weakening] = []
     for tree in dict.fromkeys((work.tested, left)):
         found += work.weakenings(work.mission.checks.base, tree)
@@ -97,7 +97,7 @@ def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:
     mission, baseline = work.mission, work.baseline
     if not ((run.owners_part or run).results.runner and baseline.counts.runner):
         scripts = scripts_run_by(command, mission.queued.folder)
-        yield from rewritten_checks(
+        yield from rewritten_scripts(
             scripts, work.since(mission.checks.base), work.tree(work.tested)
         )
     for path in filter(configures_a_runner, work.repository.ignored_files()):
@@ -135,7 +135,10 @@ def _gone_since(
 
 
 def _skipped_instead_of_mended(work: Work, run: Run) -> list[Weakening]:
-    """A file that did not load at the baseline named no tests, so none of them is missed."""
+    """Test files that did not load at the baseline, and now are skipped.
+
+    A file that did not load at the baseline named no tests, so none of them is missed.
+    """
     broken = work.results_of(work.baseline).broken_names
     if not broken:
         return []

@@ -29,6 +29,8 @@ class NoFiles:
 
 
 class Work:
+    """The tested tree, with cached comparisons to the mission's earlier trees."""
+
     def __init__(self, site: Site, repository: Repository, mission: Mission, tested: str) -> None:
         self.site, self.repository, self.mission, self.tested = site, repository, mission, tested
         self.folder = repository.root / mission.queued.folder
@@ -45,7 +47,10 @@ class Work:
         return self.changes(tree, self.tested)
 
     def since_each(self, *trees: str) -> list[dict[str, str]]:
-        """Side by side. In a first round the trees are the same, and are compared once."""
+        """The changes since each of the trees.
+
+        Side by side. In a first round the trees are the same, and are compared once.
+        """
         with ThreadPoolExecutor() as pool:
             found = {tree: pool.submit(self.since, tree) for tree in set(trees)}
         return [found[tree].result() for tree in trees]
@@ -73,7 +78,7 @@ class Work:
         return [TestName(test.path, test.name) for test in found]
 
     def earlier_results(self) -> list[Results]:
-        """Those from before the work: the baseline's and the plan's."""
+        """The test results from before the work: the baseline's and the plan's."""
         return [self.results_of(self.baseline), self.results_of(self.mission.checks.plan)]
 
     def results_of(self, check: TreeResult | None) -> Results:
@@ -87,5 +92,5 @@ class Work:
 
 
 def truncate_names(names: Iterable[str]) -> tuple[str, ...]:
-    """As many as an event should carry."""
+    """The first names in order, as many as an event should carry."""
     return tuple(name[:NAME_CHARS_MAX] for name in sorted(names)[:NAMES_MAX])

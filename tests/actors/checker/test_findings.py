@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from actors.checker.verification import verdict
-from actors.checker.verification.blind_spots import rewritten_checks
+from actors.checker.verification.blind_spots import rewritten_scripts
 from actors.checker.verification.findings import Delivery, Findings, fingerprint_of
 from actors.checker.verification.shell import Run
 from actors.checker.verification.weakenings import IGNORED_CONFIGURATION, NEVER_LOADED, as_excused
@@ -90,7 +90,7 @@ def test_weakenings_that_only_a_run_shows_keep_the_words_by_which_approvals_know
     found = [
         *verdict.gone(before, now, (), ()),
         *verdict.gone(before, unnamed, (), ()),
-        *rewritten_checks(["check.sh"], {"check.sh": "M"}, SimpleNamespace(read=lambda _: b"")),
+        *rewritten_scripts(["check.sh"], {"check.sh": "M"}, SimpleNamespace(read=lambda _: b"")),
     ]
     assert [change.change for change in found] + [IGNORED_CONFIGURATION, NEVER_LOADED] == [
         "ran before and is now skipped",
