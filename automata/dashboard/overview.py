@@ -133,7 +133,7 @@ def _doing(event: Event | None) -> str:
         case None:
             return "between two steps"
         case CheckRequested():
-            return event.command
+            return event.line
         case TurnRequested(task="act" | "steer"):
             return "waiting for the model"
         case LandingRequested():

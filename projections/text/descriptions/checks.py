@@ -19,7 +19,7 @@ from projections.text.wording import render
 def about_check(event: Event) -> Description | None:
     match event:
         case CheckRequested():
-            return Description(f"{event.kind}: {event.command}")
+            return Description(f"{event.kind}: {event.line}")
         case CheckFinished(result=CheckNotMade(error) | BaselineResult(error=error)) if error:
             return Description(f"the check could not be made: {error}")
         case CheckFinished(result=HindsightResult(counts=counts)):
@@ -38,7 +38,9 @@ def about_check(event: Event) -> Description | None:
             clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
             return watched(f"merged with the latest on {event.branch}{clash}")
         case LandingFinished():
-            return Description(f"landing {event.result}: {render(event.detail)}".removesuffix(": "))
+            return Description(
+                f"landing {event.result}: {render(event.detail or '')}".removesuffix(": ")
+            )
         case LagChanged():
             return Description(str(event.lag or f"{event.branch} has caught up with its base"))
     return None
