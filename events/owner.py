@@ -60,7 +60,7 @@ class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
     policy: str = ""
     deadline: float | None = None
     attended: bool = False
-    added_check: str = ""
+    drop_added_check: bool = False  # The owner gave the whole check anew.
 
 
 class MissionSuspended(MissionEvent, frozen=True, tag="mission_suspended"):

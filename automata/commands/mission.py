@@ -174,9 +174,9 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
         earlier = map_text(found.settings, opened.site.reveal)
         order = check_mission(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
         deadline = None if until is None else deadline_from(until, time.time())
-        added = "" if flags["test"] else found.added_check  # A new --test is the whole check.
+        anew = bool(flags["test"])  # A new --test is the whole check.
         owner.resume(
-            found.id, order.settings, policy=order.policy, deadline=deadline, added_check=added
+            found.id, order.settings, policy=order.policy, deadline=deadline, drop_added_check=anew
         )
     print_text(f"{found.id} is back in the queue.")
 

@@ -84,7 +84,8 @@ def record_lease_granted(mission: Mission, event: LeaseGranted) -> None:
 def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
     if mission.final:
         return
-    commands = (event.settings.test, event.added_check)
+    added = "" if event.drop_added_check else mission.added_check
+    commands = (event.settings.test, added)
     if not mission.turns.last_request:
         mission.checks.forget_baseline()  # No work yet, so it starts from today's tree.
     elif mission.checks.baseline and commands != (mission.settings.test, mission.added_check):
@@ -102,7 +103,7 @@ def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
         event.attended,
         False,
     )
-    mission.added_check, mission.spending.left_subscription = event.added_check, False
+    mission.added_check, mission.spending.left_subscription = added, False
     _reopen(mission)
     _drop_check(mission)
 

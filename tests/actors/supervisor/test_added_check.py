@@ -1,5 +1,7 @@
 """A planner's addition to the check stays a command of its own."""
 
+import pytest
+
 from events.owner import MissionResumed
 from events.purpose import PurposeStated
 from tests.support.paper_fleet import Paper
@@ -24,9 +26,10 @@ def test_the_owners_own_command_is_no_addition():
     assert planned(" make test ").check_line == "make test"
 
 
-def test_a_retry_without_the_addition_is_another_check():
+@pytest.mark.parametrize(("drop", "added"), [(False, "ls note-*"), (True, "")])
+def test_a_retry_keeps_the_addition_unless_the_check_is_given_anew(drop, added):
     fleet = Paper()
     fleet.queue(added_check="ls note-*")
     queued = fleet.work(passes=False)
-    fleet.tell(MissionResumed(queued.id, queued.settings))
-    assert (queued.effect.pending.command, queued.effect.pending.added) == ("make test", "")
+    fleet.tell(MissionResumed(queued.id, queued.settings, drop_added_check=drop))
+    assert (queued.effect.pending.command, queued.effect.pending.added) == ("make test", added)
