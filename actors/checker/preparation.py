@@ -47,6 +47,7 @@ class Prepared(Struct, frozen=True):
 
     inputs: str = ""  # A hash of its manifests and settings.
     sources: str = ""  # The tree that it was built from, if anything was built.
+    rebuilt: tuple[str, ...] = ()  # The files that a later build changed.
     venvs: dict[str, str] = {}  # What each was made from.
     folders: tuple[str, ...] = ()  # Those that it made.
     commands: tuple[str, ...] = ()
@@ -85,7 +86,8 @@ def refresh(
     manifests = manifests_in(tree)
     is_whole = all(is_own_folder(root, Path(folder)) for folder in last.folders)
     is_installed = last.inputs == _inputs(root, manifests, mission) and is_whole
-    if is_installed and (not last.sources or last.sources == tree.snapshot()):
+    before = last.sources and tree.snapshot()
+    if is_installed and before == last.sources:
         return last
     commands = {name: site.whole(getattr(mission.settings, name)) for name in _COMMANDS}
     settings, folder = replace(mission.settings, **commands), Path(mission.queued.folder)
@@ -119,9 +121,11 @@ def refresh(
             ) and plan.fall_back(install):
                 replaced.append(name)
     made = {*venvs, *(str(install.makes) for install in installs if install.makes)}
+    after = tree.snapshot() if any(install.builds for install in installs) else ""
     prepared = Prepared(
         _inputs(root, manifests_in(tree), mission),  # An install may write a lock file.
-        tree.snapshot() if any(install.builds for install in installs) else "",
+        after,
+        tuple({*last.rebuilt, *(tree.top_changes(before, after) if before and after else ())}),
         venvs,
         tuple(sorted(folder for folder in made if is_own_folder(root, Path(folder)))),
         tuple(site.log.scrub(shown(install)) for install in installs),
@@ -130,6 +134,10 @@ def refresh(
     )
     write_export(root, NOTE, msgspec.json.encode(prepared))
     return prepared
+
+
+def rebuilt_in(root: Path) -> set[str]:
+    return set(_last_prepared(root).rebuilt)
 
 
 def venvs_in(root: Path) -> list[Path]:

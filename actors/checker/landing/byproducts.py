@@ -1,5 +1,6 @@
 """Files in a worktree that are nobody's work, and that a project with no .gitignore would land."""
 
+from actors.checker.preparation import rebuilt_in
 from projections.mission import Mission
 from toolkit.git.branches import edited_tree
 from toolkit.git.ignore_rules import stray_caches
@@ -7,7 +8,7 @@ from toolkit.git.repository import Repository
 
 
 def byproducts(repository: Repository, mission: Mission, tested: str, left: str) -> set[str]:
-    """Caches, and what `prepare` or the first check made and only a check has changed since.
+    """Caches, and what `prepare` or the first check made and only those have changed since.
 
     `tested` and `left` are the trees before and after the latest check.
     """
@@ -18,7 +19,7 @@ def byproducts(repository: Repository, mission: Mission, tested: str, left: str)
         repository, mission.checks.baseline.onto, mission.checks.baseline.tree
     )
     if made:
-        rewritten = repository.top_changes(tested, left).keys()
+        rewritten = repository.top_changes(tested, left).keys() | rebuilt_in(repository.root)
         made -= repository.top_changes(mission.checks.baseline.tree, tested).keys() - rewritten
     return made | stray_caches(repository, tested, added)
 

@@ -137,8 +137,9 @@ def test_work_that_leans_on_the_owners_checkout_or_packages_is_a_red_round(proje
 
 
 def test_what_prepare_builds_follows_the_work_and_what_it_copies_is_the_owners(project):
-    project.commit({".gitignore": "build/\nlocal.txt\n"})
+    project.commit({".gitignore": "local.txt\n"})
     prepare = f"mkdir -p build && cp *.py build && cp {project.root}/local.txt build"
     project.write({"local.txt": "", ".automata/config.toml": f'prepare = "{prepare}"'})
     project.model(always(bash(FIX)))
     assert drained(project, test=f"{UNITTEST.replace('-v', 'discover -v')} -s build")["rounds"] == 1
+    assert landed(project) == [".gitignore", "calc.py", "test_calc.py"]
