@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from events.base import Event
 
 Service = Literal["slack", "telegram"]
@@ -46,10 +48,10 @@ class MessageReceived(Event, frozen=True, tag="message_received"):
 
 
 class MessageReferred(Event, frozen=True, tag="message_referred"):
-    """A chore is to say what the message means."""
+    """A planner task is to say what the message means."""
 
     key: str
-    chore: str
+    task: str = field(name="chore")
 
 
 class MessageHandled(Event, frozen=True, tag="message_handled"):

@@ -1,8 +1,8 @@
 """What the owner asks for, and what the owner is asked."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from events.base import Event, MissionEvent
 from events.causes.base import Sentence
@@ -27,14 +27,23 @@ RequestKind = Literal[
     "improvement",
     "unheard",
 ]
+PlannerTaskKind = Literal["purpose", "refill", "retrospect", "improve", "understand"]
 
 
-class PlannerTask(Struct, frozen=True):
-    """A question for one read-only session, such as the planner's. It has no check."""
+class TaskFacts(Struct, frozen=True, omit_defaults=True):
+    """What a planner task's prompt needs that neither its goal nor the state holds."""
 
-    prompt: str  # The name of a prompt file.
-    values: dict[str, str]  # For its `$names`.
-    schema: dict[str, Any]  # Of the answer.
+    key: str = ""  # The friction to remove. Empty for a review's finding.
+    topic: str = ""  # The mission or request in whose thread the owner wrote.
+    is_question: bool = False  # The owner has said that the message is one.
+    command: str = ""  # The chat's slash command.
+
+
+class PlannerTask(Struct, frozen=True, omit_defaults=True):
+    """A question for one read-only session. The runner makes its prompt when that starts."""
+
+    kind: PlannerTaskKind = field(name="prompt")
+    facts: TaskFacts = field(default=TaskFacts(), name="values")
 
 
 class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
@@ -50,7 +59,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     source: str = "owner"
     deadline: float | None = None
     attended: bool = False  # Someone is at a terminal.
-    chore: PlannerTask | None = None
+    planner_task: PlannerTask | None = field(default=None, name="chore")
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
     added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
 
@@ -114,6 +123,13 @@ class RequestOpened(Event, frozen=True, tag="request_opened"):
     expires: float | None = None  # Then the answer is no.
 
 
+class Caps(Struct, frozen=True):
+    """A mission's limits on spending. None is no limit."""
+
+    usd: float | None
+    tokens: int | None
+
+
 class RequestAnswered(Event, frozen=True, tag="request_answered"):
     """Only the first answer to a request counts."""
 
@@ -122,3 +138,5 @@ class RequestAnswered(Event, frozen=True, tag="request_answered"):
     approved: bool = False
     by: str = "owner"
     reason: str = ""  # What `text` says beyond a yes or a no.
+    passed_to: tuple[str, ...] = ()  # The missions whose agents hear that without having asked.
+    caps: Caps | None = None  # After a yes to a request for more budget.

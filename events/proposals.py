@@ -48,3 +48,8 @@ class Change(Struct, frozen=True):
     name: str
     text: str
     reason: str
+
+
+class Reading(Struct, frozen=True):
+    kind: Literal["mission", "question", "unclear"]
+    reply: str

@@ -1,5 +1,7 @@
 """The purpose, the sessions that plan for it, and the fleet's changes to itself."""
 
+from msgspec import field
+
 from events.base import Event, MissionEvent
 from events.causes.planning import IdleReason, Refusal, TaskFault, TrialReason
 from events.proposals import Change
@@ -32,10 +34,10 @@ class AnswerScreened(MissionEvent, frozen=True, tag="answer_screened"):
     objections: dict[str, str] = {}  # The command, or the kind of change -> what is wrong.
 
 
-class ChoreSettled(Event, frozen=True, tag="chore_settled"):
+class PlannerTaskSettled(Event, frozen=True, tag="chore_settled"):
     """The supervisor has done all that it will with a planner's answer."""
 
-    chore: str
+    task: str = field(name="chore")
     fault: TaskFault | None = None  # Why there was nothing to use.
 
 

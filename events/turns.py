@@ -46,6 +46,7 @@ class TurnStarted(StepEvent, frozen=True, tag="turn_started"):
     heard: int = 0  # The last of the owner's words that the prompt holds.
     caveats: tuple[Caveat, ...] = ()  # What this session runs without, for the gaps.
     billed_to: str = ""  # Who pays, if Claude Code has the turn and shows no subscription.
+    cap_usd: float | None = None  # The mission's from here on, if it thereby leaves a subscription.
 
 
 class ToolCalled(MissionEvent, frozen=True, tag="tool_called"):

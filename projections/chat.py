@@ -84,7 +84,7 @@ class Talk(Struct):
     recent: dict[str, None] = {}  # The threads that were last posted in.
     asked: dict[str, Asked] = {}
     inbox: dict[str, MessageReceived] = {}  # Not yet handled.
-    referred: dict[str, str] = {}  # Message -> chore.
+    referred: dict[str, str] = {}  # Message -> planner task.
     unclear: dict[str, str] = {}  # Thread -> the owner's words there.
     seen: dict[str, str] = {}  # The latest keys, each with its `ts`.
     forgotten: float = 0.0  # Messages up to this `ts` have left `seen`.
@@ -120,7 +120,7 @@ class Chat(Struct):
             self.telegram.put(kind, event, subject)
 
 
-def _is_chore(event: MissionEvent) -> bool:
+def _is_planner_task(event: MissionEvent) -> bool:
     return not event.mission.startswith("M-")
 
 
@@ -162,7 +162,7 @@ def record_chat_health_changed(chat: Chat, event: ChatHealthChanged) -> None:
 
 @fold.on
 def record_lease_granted(chat: Chat, event: LeaseGranted) -> None:
-    if not _is_chore(event) and event.mission not in chat.courses:
+    if not _is_planner_task(event) and event.mission not in chat.courses:
         chat.courses[event.mission] = Course()
         chat.tell("start", event, event.mission)
 
@@ -194,7 +194,7 @@ def record_turn_ended(chat: Chat, event: TurnEnded) -> None:
 @fold.on
 def record_mission_ended(chat: Chat, event: MissionEnded) -> None:
     started = event.mission in chat.courses
-    if not _is_chore(event) and (started or event.outcome != "cancelled"):
+    if not _is_planner_task(event) and (started or event.outcome != "cancelled"):
         chat.tell("end", event, event.mission)
     if event.outcome in ("passed", "cancelled"):
         chat.courses.pop(event.mission, None)
@@ -267,7 +267,7 @@ def record_message_received(chat: Chat, event: MessageReceived) -> None:
 
 @fold.on
 def record_message_referred(chat: Chat, event: MessageReferred) -> None:
-    chat.talk.referred[event.key] = event.chore
+    chat.talk.referred[event.key] = event.task
 
 
 @fold.on

@@ -65,7 +65,7 @@ class Mission(Struct, omit_defaults=True):
     @property
     def kind(self) -> Kind:
         """Work in the owner's own tree, the queue's work, or one question for the planner."""
-        if self.queued.chore:
+        if self.queued.planner_task:
             return "planner_task"
         return "run" if self.queued.in_place else "worktree"
 
@@ -116,6 +116,9 @@ class Mission(Struct, omit_defaults=True):
         self.effect.pending, self.effect.step = intent, intent.step
         self.effect.interrupt, self.effect.loop = None, ""
         self.effect.faults, self.effect.fault = self.effect.faults if self.effect.fault else 0, None
+
+    def settle_appeal(self) -> None:
+        self.turns.appeal, self.checks.weakened_between_turns = None, False
 
     def copy(self) -> "Mission":
         """One that later events leave alone, for another thread or other rules."""

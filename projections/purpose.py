@@ -1,5 +1,7 @@
 """The purpose with its revisions, and what the planner has been asked and has learned."""
 
+from typing import Final
+
 from msgspec import Struct
 
 from events.purpose import (
@@ -12,8 +14,11 @@ from events.purpose import (
 )
 from projections.folds.fold import Fold
 
-# The prompts of the planner's sessions.
-BEGIN, REFILL, RETROSPECT, IMPROVE = "purpose", "refill", "retrospect", "improve"
+# The kinds of planner task that the fleet asks for by itself.
+BEGIN: Final = "purpose"
+REFILL: Final = "refill"
+RETROSPECT: Final = "retrospect"
+IMPROVE: Final = "improve"
 
 REVIEW_EVERY = 10
 REVIEWS_KEPT = 10
@@ -31,7 +36,7 @@ class Purpose(Struct):
     strategy: str = ""  # As first drawn. An improvement may stand in for it.
     claude_md: str = ""  # Still to be committed.
 
-    chore: str = ""  # The one session whose answer is still to be acted on.
+    task: str = ""  # The one planner task whose answer is still to be acted on.
     objections: dict[str, str] | None = None  # None until that answer has been screened.
     faults: int = 0  # Planning sessions in a row that gave nothing to use.
     idle: PlannerIdled | None = None
@@ -75,7 +80,7 @@ def record_purpose_drawn(purpose: Purpose, event: PurposeDrawn) -> None:
 
 @fold.on
 def record_answer_screened(purpose: Purpose, event: AnswerScreened) -> None:
-    if event.mission == purpose.chore:
+    if event.mission == purpose.task:
         purpose.objections = event.objections
 
 

@@ -8,7 +8,7 @@ from projections.state import State
 
 def recent_missions(state: State, count: int) -> tuple[list[Mission], int]:
     """The latest missions and every live one, in order; and how many earlier ones that omits."""
-    names = [name for name in state.missions if name.startswith("M-")]  # Chores have other letters.
+    names = [name for name in state.missions if name.startswith("M-")]  # Not the planner's tasks.
     latest = set(islice(reversed(names), count))
     shown = [state.missions[name] for name in names if name in latest or name in state.live]
     return shown, len(names) - len(shown)

@@ -96,11 +96,10 @@ class State(Struct):
 
     def is_served(self, mission: Mission) -> bool:
         """`run` serves its own mission and the owner's questions; a standing fleet, all."""
-        queued = mission.queued
-        if queued.in_place:
+        if mission.kind == "run":
             return mission.id == self.foreground
-        if queued.chore:
-            return queued.source == "owner" or self.self_directed
+        if mission.kind == "planner_task":
+            return mission.queued.source == "owner" or self.self_directed
         return self.standing
 
     def requests_of(self, mission: str) -> list[RequestOpened]:

@@ -22,11 +22,11 @@ COMMAND_CHARS = 1000
 def screen(
     site: Site, mission: Mission, said: dict[str, Any] | None, copy: Path
 ) -> list[AnswerScreened]:
-    chore = mission.queued.chore
-    if not chore or chore.prompt not in ANSWERS:
+    task = mission.queued.planner_task
+    if not task or task.kind not in ANSWERS:
         return []
     # As the log will hold it, since that is what would be run.
-    if not (answer := read_answer(chore.prompt, redacted(said, site.log.scrub))):
+    if not (answer := read_answer(task.kind, redacted(said, site.log.scrub))):
         return []
     # The copy holds the scripts that a command would run; a worktree has the real neighbours.
     guards = {tree: guard_for(site, mission, tree) for tree in (copy, site.tree(mission))}

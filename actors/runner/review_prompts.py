@@ -7,16 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from actors.runner import planner_prompts
 from actors.runner.worker_prompts import bullets, describe_mission, paragraphs
 from actors.runtime.mission_guard import guard_for, may_read
-from actors.runtime.prompts.library import NAMES, Prompts
+from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
 from adapters.agents.messages import scrubbed_start
+from events.causes.requests import WeakenedBetweenTurns
 from events.settings import OWN_BRANCH
 from events.values import Judgement, Opinion
 from projections.mission import Mission
-from projections.purpose import IMPROVE
-from projections.rules.proposals import ANSWERS
+from projections.text.wording import render
 from toolkit.git.repository import Repository
 from toolkit.schemas import schema_of
 
@@ -32,6 +33,7 @@ class ReviewContext:
     mission: Mission
     repository: Repository
     purpose: str  # The fleet's purpose and strategy, if it has them.
+    briefing: dict[str, str]  # A planner task's.
 
     @property
     def about(self) -> str:
@@ -76,12 +78,12 @@ def _verify(context: ReviewContext) -> str:
 def _arbitrate(context: ReviewContext) -> str:
     mission = context.mission
     assert mission.checks.last
-    assert mission.turns.appeal
+    appeal = None if mission.checks.weakened_between_turns else mission.turns.appeal
     return context.prompts.fill(
         "arbitrate",
         mission=context.about,
         changes=bullets(mission.checks.judged.weakenings if mission.checks.judged else ()),
-        explanation=mission.turns.appeal.detail,
+        explanation=appeal.detail if appeal else render(WeakenedBetweenTurns()),
         diff=context.diff(mission.checks.base),
     )
 
@@ -94,14 +96,6 @@ TASKS: dict[str, tuple[Callable[[ReviewContext], str], type]] = {
 }
 
 
-def _files_for(task: str, prompts: Prompts) -> dict[str, str]:
-    """The values of a planner's prompt that come from files, which a decision cannot read."""
-    if task == IMPROVE:
-        texts = (f'<prompt name="{name}">\n{prompts.text(name)}\n</prompt>' for name in NAMES)
-        return {"prompts": "\n".join(texts)}
-    return {"proposing": prompts.text("proposing")} if task in ANSWERS else {}
-
-
 class Question(NamedTuple):
     prompt: str
     schema: dict[str, Any]  # Of the answer.
@@ -110,12 +104,10 @@ class Question(NamedTuple):
 
 def prepare(context: ReviewContext, task: str) -> Question:
     mission, repository = context.mission, context.repository
-    if chore := mission.queued.chore:
+    if asked := mission.queued.planner_task:
         landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
-        prompt = context.prompts.fill(
-            chore.prompt, **_files_for(chore.prompt, context.prompts), **chore.values
-        )
-        return Question(prompt, chore.schema, landed or repository.snapshot())
+        prompt = planner_prompts.prompt(context.prompts, asked.kind, context.briefing)
+        return Question(prompt, planner_prompts.schema(asked.kind), landed or repository.snapshot())
     assert mission.checks.last
     compose, answer = TASKS[task]
     return Question(compose(context), schema_of(answer), mission.checks.last.tested)

@@ -7,9 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from actors.runner import review_prompts, worker_prompts
+from actors.runner import planner_prompts, review_prompts, worker_prompts
 from actors.runner.gate import TurnGate
 from actors.runner.launching import Accounts, accounts_of, caveats_of, open_session
 from actors.runner.proposal_screen import screen
@@ -26,6 +24,7 @@ from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
 from projections.folds.turns import API_TROUBLE
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
+from projections.rules.billing import billed_turn
 from projections.text.briefing import direction
 from toolkit.checkouts.relocation import Relocation
 from toolkit.errors import SetupError
@@ -79,7 +78,7 @@ class MissionSessions:
                 outcome = self._work(mission, request, repository, transcript)
             else:
                 outcome = self._judge(mission, request, repository, transcript)
-                tree = "" if mission.queued.chore else repository.snapshot()
+                tree = "" if mission.kind == "planner_task" else repository.snapshot()
         except EndedError as error:
             outcome = error.outcome
         except GitError:
@@ -165,7 +164,10 @@ class MissionSessions:
         site, prompts = self._site, self._prompts(mission)
         with self._port.reading() as state:
             purpose = direction(state)
-        context = review_prompts.ReviewContext(site, prompts, mission, repository, purpose)
+            briefing = planner_prompts.briefing(state, mission, site.log.clock())
+        context = review_prompts.ReviewContext(
+            site, prompts, mission, repository, purpose, briefing
+        )
         prompt, schema, tree = review_prompts.prepare(context, request.task)
         with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
             copy = Path(scratch).resolve()
@@ -217,7 +219,8 @@ class MissionSessions:
                 session.close()
             return barred
         if session.payer and not session.payer.subscription:
-            started = replace(started, billed_to=session.payer.name)
+            with self._port.reading() as state:
+                started = billed_turn(state.missions[request.mission], started, session.payer.name)
         gate.record(started)
         if started.billed_to and (barred := gate.barred()):  # That may have brought a cap.
             if started.fresh:

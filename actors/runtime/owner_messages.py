@@ -5,8 +5,8 @@ from typing import NamedTuple
 from events.base import Event
 from events.checks import LandingRequested
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, RequestOpened, Steered
-from projections.folds.requests import ABOUT_FINISHED_WORK
 from projections.mission import Mission
+from projections.rules.answers import ABOUT_FINISHED_WORK, with_consequences
 from projections.rules.replies import (
     CARRY_ON,
     YES,
@@ -62,6 +62,7 @@ def answering(
     if decision is False and request.kind in (*NEEDS_CARRY_ON, *NEEDS_MENDING):
         raise _stays_open(request, door)
     answer = RequestAnswered(name, text.strip(), bool(decision), door.by, reason)
+    answer = with_consequences(state, request, answer)
     if request.kind in NEEDS_CARRY_ON:
         return Response([answer, *[FleetResumed()] * bool(state.paused)], "Carrying on.")
     if decision and reason and request.kind in ABOUT_FINISHED_WORK:
@@ -103,7 +104,7 @@ def steering(state: State, mission: Mission, text: str, door: Interface) -> Resp
         return Response(paused.events, paused.text + ending)
     if mission.delivery.landed or mission.final:
         raise SetupError(too_late(mission))
-    if mission.cancelling or mission.queued.chore:
+    if mission.cancelling or mission.kind == "planner_task":
         what = "is being cancelled" if mission.cancelling else "is one question to a model"
         raise SetupError(f"{mission.id} {what}, so no agent will hear that.")
     text, said = checked_text(text), sum(len(word.text) for word in mission.messages.received)

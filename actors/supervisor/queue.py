@@ -49,10 +49,10 @@ def slots_of_others(state: State, mission: Mission) -> set[int | None]:
 def _is_held_back(state: State, mission: Mission, running: list[Mission]) -> bool:
     if mission.kind == "run":  # The tree's last agent must have ended.
         return any(other.kind == "run" and other.effect.turn_live for other in running)
-    if mission.queued.chore:
+    if mission.kind == "planner_task":
         return False
     # A review or a change is about to say how the next missions should go.
-    planning = state.self_directed and state.purpose.chore and mission.queued.source != "owner"
+    planning = state.self_directed and state.purpose.task and mission.queued.source != "owner"
     return bool(state.paused or planning or state.is_amending)
 
 

@@ -182,7 +182,7 @@ def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
 
 
 def _require_retriable(found: Mission, flags: dict[str, Any]) -> None:
-    if found.queued.chore:
+    if found.kind == "planner_task":
         raise SetupError(f"{found.id} is a planner's session. `automata resume` asks again.")
     if found.final:
         raise SetupError(

@@ -138,7 +138,7 @@ def _compare(made: Sequence[Event], again: Sequence[Event]) -> Difference | None
 
 
 def _compared_fields(recorded: Event, given: Event) -> Iterator[str]:
-    worded = ("goal", "chore") if isinstance(given, MissionQueued) and given.chore else ()
+    worded = ("goal",) if isinstance(given, MissionQueued) and given.planner_task else ()
     for name in recorded.__struct_fields__:
         is_wording = name in WORDING and all(_is_text(getattr(e, name)) for e in (recorded, given))
         if not (is_wording or name in worded or name in Event.__struct_fields__):

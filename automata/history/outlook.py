@@ -27,7 +27,7 @@ def activity_now(state: State, mission: Mission, running: bool) -> str:
 
 def next_step(state: State, mission: Mission, running: bool) -> str:
     """How to carry on with a mission that has stopped. Empty if it has not, or is over."""
-    if mission.final or mission.queued.chore:
+    if mission.final or mission.kind == "planner_task":
         return ""
     in_place = mission.kind == "run"
     again = "the same `automata run`" if in_place else f"`automata mission retry {mission.id}`"

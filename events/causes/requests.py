@@ -67,8 +67,12 @@ class EnvironmentBroken(Cause, frozen=True, tag="environment_broken"):
     appeal: AgentAsks
 
 
+class WeakenedBetweenTurns(Cause, frozen=True, tag="weakened_between_turns"):
+    """Tests changed while no agent was at work."""
+
+
 class TestChangeAsked(Cause, frozen=True, tag="test_change_asked"):
-    appeal: AgentAsks
+    appeal: AgentAsks | WeakenedBetweenTurns
     weakenings: tuple[Weakening, ...]
 
 

@@ -14,12 +14,12 @@ from toolkit.integrity.weakening import Weakening
 # Fields that hold an id, a hash, a ref or a name that Automata looks up. Any other is free text.
 EXACT = frozenset(
     """
-    actor workspace host mission depends_on running queued chore improvement request source
-    session_id call key tool category task prompt prompts schema shadows lens lenses windows
+    actor workspace host mission depends_on running queued improvement request source
+    session_id call key tool category task topic prompts shadows lens lenses windows
     tree tested checkpoint commit onto base undo delivered tips RolledBack.target
-    branch land_branch ChatOpened.command MessageReceived.command
+    branch land_branch ChatOpened.command MessageReceived.command TaskFacts.command
     output results transcript fingerprint folder spec_path tests_path runner last_mission kept
-    goal_file conversation user ts thread subject note about
+    goal_file passed_to conversation user ts thread subject note about
     model review_model verify_model planner_model prices time_zone zone
     """.split()  # noqa: SIM905 - a list of strings would take a line for each
 )

@@ -41,7 +41,7 @@ def recovered(line: bytes, kinds: Mapping[str, type]) -> bytes:
             info = inspect.type_info(kinds[tag])
             reading = _restore(fields | {"type": tag}, info)
             assert isinstance(info, inspect.StructType)
-            known = {"type", *(field.name for field in info.fields)}
+            known = {"type", *(field.encode_name for field in info.fields)}
             with suppress(msgspec.ValidationError):
                 msgspec.convert(reading, kinds[tag])
                 if tag == stored or reading.keys() <= known:
@@ -67,7 +67,7 @@ def _restore(value: Any, info: inspect.Type) -> Any:
         case dict(), inspect.DictType(value_type=item):
             return {key: _restore(each, item) for key, each in value.items()}
         case dict(), inspect.StructType():
-            types = {field.name: field.type for field in info.fields}
+            types = {field.encode_name: field.type for field in info.fields}
             named = {_name(key, value, info) if MARK in key else key: v for key, v in value.items()}
             return {key: _restore(v, types.get(key, inspect.AnyType())) for key, v in named.items()}
     return value
@@ -75,7 +75,7 @@ def _restore(value: Any, info: inspect.Type) -> Any:
 
 def _name(damaged: str, stored: dict[str, Any], info: inspect.StructType) -> str:
     """Fields are stored in the order of their declaration, so this lies between its neighbours."""
-    fields = {field.name: field for field in msgspec.structs.fields(info.cls)}
+    fields = {field.encode_name: field for field in msgspec.structs.fields(info.cls)}
     names = list(fields)
     keys = [key for key in stored if key == damaged or (key in fields and key != "seq")]
     at = keys.index(damaged)

@@ -11,7 +11,6 @@ from events.check_results import (
 )
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
 from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
-from events.values import Report
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import Receipt, Round
@@ -73,7 +72,7 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
     by_the_owner = result.touched and not (turns.turn_since_check or mission.delivery.landing)
     known = checks.judged.weakenings if checks.judged else ()
     if by_the_owner and set(result.weakenings) - set(known):
-        turns.appeal = Report("test_change", detail="They changed while no agent was at work.")
+        checks.weakened_between_turns = True
     _note_refusals(mission, result)
     if not result.weakenings:
         turns.refusal = ""
@@ -125,12 +124,14 @@ def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
 def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
     assert isinstance(mission.checks.last, PlanResult)
     mission.checks.plan, mission.checks.base = mission.checks.last, mission.checks.last.tree
-    mission.checks.own_tests, mission.turns.appeal = mission.checks.last.added_tests, None
+    mission.checks.own_tests = mission.checks.last.added_tests
+    mission.settle_appeal()
 
 
 @fold.on
 def record_test_change_ruled(mission: Mission, event: TestChangeRuled) -> None:
-    mission.turns.appeal, mission.turns.last_turn, mission.turns.setbacks = None, None, 0
+    mission.settle_appeal()
+    mission.turns.last_turn, mission.turns.setbacks = None, 0
     if event.approved:
         mission.checks.approve(event.weakenings, "arbiter")
         mission.checks.unchecked = True

@@ -7,8 +7,8 @@ from events.owner import FleetResumed, MissionQueued, RequestAnswered
 from events.purpose import (
     ChangeCommitted,
     ChangeProposed,
-    ChoreSettled,
     FleetConfigured,
+    PlannerTaskSettled,
     TrialJudged,
 )
 from events.settings import Settings
@@ -16,6 +16,7 @@ from events.system import SupervisorStarted
 from projections.folds.fold import Fold
 from projections.improvements import Improvement, Override, setting_value
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.rules.settings import STORED
 from projections.state import State
 from projections.text.wording import render
 
@@ -62,15 +63,15 @@ def record_fleet_resumed(state: State, event: FleetResumed) -> None:
 
 @fold.on
 def record_mission_queued(state: State, event: MissionQueued) -> None:
-    if not event.chore or event.source == "owner":
+    if not event.planner_task or event.source == "owner":
         return
-    purpose, task = state.purpose, event.chore.prompt
-    if task in (BEGIN, REFILL):
+    purpose, kind = state.purpose, event.planner_task.kind
+    if kind in (BEGIN, REFILL):
         purpose.idle, purpose.news = None, False
-    elif task == RETROSPECT:
+    elif kind == RETROSPECT:
         purpose.unreviewed = 0
-    elif task == IMPROVE:
-        key = event.chore.values["key"]
+    elif kind == IMPROVE:
+        key = event.planner_task.facts.key
         state.improvements.add(Improvement(event.mission, key, event.goal))
         if key:
             state.health.addressed[key] = event.seq
@@ -78,16 +79,16 @@ def record_mission_queued(state: State, event: MissionQueued) -> None:
             purpose.findings = purpose.findings[1:]
     else:
         return
-    purpose.chore, purpose.objections = event.mission, None
+    purpose.task, purpose.objections = event.mission, None
 
 
 @fold.on
-def record_chore_settled(state: State, event: ChoreSettled) -> None:
-    purpose, chore = state.purpose, state.missions[event.chore]
-    purpose.chore, purpose.objections, chore.answer = "", None, None
-    if chore.queued.chore and chore.queued.chore.prompt in (BEGIN, REFILL):
+def record_planner_task_settled(state: State, event: PlannerTaskSettled) -> None:
+    purpose, task = state.purpose, state.missions[event.task]
+    purpose.task, purpose.objections, task.answer = "", None, None
+    if task.queued.planner_task and task.queued.planner_task.kind in (BEGIN, REFILL):
         purpose.faults = purpose.faults + 1 if event.fault else 0
-    if event.fault and (improvement := state.improvements.latest.get(event.chore)):
+    if event.fault and (improvement := state.improvements.latest.get(event.task)):
         improvement.status, improvement.verdict = "dropped", render(event.fault)
 
 
@@ -105,7 +106,7 @@ def record_lease_granted(state: State, event: LeaseGranted) -> None:
 @fold.on
 def record_mission_ended(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
-    if mission.queued.chore or event.outcome == "blocked":
+    if mission.kind == "planner_task" or event.outcome == "blocked":
         return
     state.consents.pop(mission.id, None)
     if mission.lease.epoch and mission.kind != "run":
@@ -165,7 +166,8 @@ def _override(state: State, improvement: Improvement, prompt_version: str) -> Ov
         case "policy":
             return Override(state.policy, change.text)
         case "setting" if state.supervisor:
-            return Override(getattr(state.supervisor.settings, change.name), setting_value(change))
+            owners = getattr(state.supervisor.settings, change.name)
+            return Override(owners, setting_value(change, STORED))
         case "prompt" if prompt_version:
             return Override(prompt_version, change.text)
     return None  # The commit itself is the change.

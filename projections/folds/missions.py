@@ -21,7 +21,6 @@ from events.owner import (
     MissionResumed,
     MissionReverted,
     MissionSuspended,
-    PlannerTask,
     RolledBack,
     Steered,
 )
@@ -154,8 +153,6 @@ def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
         if event.outcome == "passed" or mission.kind != "run":
             mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
         mission.policy = mission.turns.refusal = ""
-    if chore := mission.queued.chore:
-        mission.queued = replace(mission.queued, chore=PlannerTask(chore.prompt, {}, {}))
 
 
 @fold.on

@@ -2,20 +2,18 @@
 
 from msgspec.structs import replace
 
-from events.owner import RequestAnswered, RequestOpened
+from events.owner import Caps, RequestAnswered, RequestOpened
 from projections.cost import add_usd
 from projections.folds.fold import Fold
 from projections.folds.workspace import bring_forward
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
-from projections.rules.barriers import HOLDS_EVERYONE
 from projections.state import State
 from projections.text.wording import render
 
 fold: Fold[State] = Fold()
 QUESTION_CHARS = 500
 ASKED_BY_THE_AGENT = ("question", "environment", "test_change", "call")
-ABOUT_FINISHED_WORK = ("improvement", "landing", "unheard")  # After a yes, no agent has a turn.
 
 
 @fold.on
@@ -30,7 +28,7 @@ def record_request_opened(state: State, event: RequestOpened) -> None:
             c for c in mission.turns.asked_calls if c.key != event.call
         )
     else:
-        mission.turns.appeal = None
+        mission.settle_appeal()
 
 
 @fold.on
@@ -45,24 +43,21 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
         state.cost.overage = state.cost.overage_allowed = event.approved
     if request.kind == "budget" and event.approved:
         mission = state.missions[request.mission]
-        _allow_as_much_again(mission, state.cost.tokens.get(mission.id, 0))
+        caps = event.caps or _format_1_caps(mission, state.cost.tokens.get(mission.id, 0))
+        mission.settings = replace(mission.settings, budget_usd=caps.usd, budget_tokens=caps.tokens)
         bring_forward(state, mission)
     if request.mission:
         _hear_answer(state.missions[request.mission], request, event)
-    elif event.reason and request.kind in HOLDS_EVERYONE:
-        for held in state.live_missions():
-            if not (held.queued.chore or held.delivery.landed):
-                _tell(held, request, event)
+    for name in event.passed_to:
+        _tell(state.missions[name], request, event)
 
 
-def _allow_as_much_again(mission: Mission, tokens: int) -> None:
-    now, first = mission.settings, mission.queued.settings
-    spent = mission.spending.cost_usd
-    billed = spent - (mission.spending.billed_from_usd or 0)
-    mission.settings = replace(
-        now,
-        budget_usd=now.budget_usd and add_usd(spent, first.budget_usd or billed),
-        budget_tokens=now.budget_tokens and tokens + (first.budget_tokens or tokens),
+def _format_1_caps(mission: Mission, tokens: int) -> Caps:
+    """What a yes stood for when answers did not hold their caps. This must never change."""
+    now, first, spent = mission.settings, mission.queued.settings, mission.spending.cost_usd
+    return Caps(
+        now.budget_usd and add_usd(spent, first.budget_usd or spent),
+        now.budget_tokens and tokens + (first.budget_tokens or tokens),
     )
 
 
@@ -76,13 +71,15 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
         mission.messages.waived = request.seq if answer.approved else mission.messages.waived
     if request.kind in ("question", "environment") or (request.kind == "call" and answer.approved):
         mission.messages.helped = True
-    excused = bool(request.weakenings) and answer.approved
-    if excused:
+    if answer.approved:
         mission.checks.approve(request.weakenings, "owner")
-    awaited = request.kind in ASKED_BY_THE_AGENT and not excused
-    finishing = request.kind in ABOUT_FINISHED_WORK and answer.approved
-    if awaited or (answer.reason and not finishing):
+    if is_reply_to_agent(request, answer):
         _tell(mission, request, answer)
+
+
+def is_reply_to_agent(request: RequestOpened, answer: RequestAnswered) -> bool:
+    """Leave to change tests is none: it goes to the next check."""
+    return request.kind in ASKED_BY_THE_AGENT and not (request.weakenings and answer.approved)
 
 
 def _tell(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:

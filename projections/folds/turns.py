@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from events.causes.caveats import SubscriptionLeft
-from events.settings import Settings
 from events.turns import (
     USES_A_ROUND,
     GrantUsed,
@@ -41,7 +40,8 @@ def record_turn_requested(mission: Mission, event: TurnRequested) -> None:
     mission.wait = mission.turns.trouble = None
     if event.role != "worker":
         return
-    mission.turns.appeal, mission.delivery.landing, mission.messages.insisted = None, False, False
+    mission.settle_appeal()
+    mission.delivery.landing = mission.messages.insisted = False
     mission.turns.round, mission.turns.round_done = event.round, False
     if event.session != mission.turns.session:
         mission.turns.session, mission.turns.session_id = event.session, ""
@@ -57,8 +57,8 @@ def record_turn_started(mission: Mission, event: TurnStarted) -> None:
         False,
         (),
     )
-    if event.billed_to and mission.settings.billing == "subscription":
-        _leave_subscription(mission, event.billed_to)
+    if event.cap_usd is not None:
+        _note_subscription_left(mission, event)
     if mission.being_worked_on:
         mission.turns.session_id, mission.turns.turn_since_check = event.session_id, True
         mission.turns.caveats = tuple(dict.fromkeys(mission.turns.caveats + event.caveats))
@@ -66,15 +66,12 @@ def record_turn_started(mission: Mission, event: TurnStarted) -> None:
         mission.turns.checkpoints.setdefault(mission.turns.round, event.checkpoint)
 
 
-def _leave_subscription(mission: Mission, payer: str) -> None:
-    """The default cap applies to what is spent from here on, unless the owner gave one."""
-    if mission.spending.billed_from_usd is None:  # A resumed mission does not get that afresh.
+def _note_subscription_left(mission: Mission, event: TurnStarted) -> None:
+    if mission.spending.billed_from_usd is None:
         mission.spending.billed_from_usd = mission.spending.cost_usd
-    usual = add_usd(mission.spending.billed_from_usd, Settings().budget_usd or 0)
-    cap = mission.settings.budget_usd or usual
-    mission.settings = replace(mission.settings, billing="api", budget_usd=cap)
+    mission.settings = replace(mission.settings, billing="api", budget_usd=event.cap_usd)
     mission.spending.left_subscription = True
-    mission.turns.caveats += (SubscriptionLeft(payer),)
+    mission.turns.caveats += (SubscriptionLeft(event.billed_to),)
 
 
 @fold.on
@@ -144,7 +141,7 @@ def record_turn_ended(mission: Mission, event: TurnEnded) -> None:
         _worker_finished(mission, request, event)
         return
     mission.turns.setbacks += event.ending != "stopped"
-    if mission.queued.chore:
+    if mission.kind == "planner_task":
         mission.answer = event.answer
     if event.tree and mission.checks.last and event.tree != mission.checks.last.tree:
         mission.checks.unchecked = True

@@ -70,7 +70,9 @@ def roles_in(settings: Settings, *, planner: bool) -> tuple[Role, ...]:
 
 
 def roles_of(mission: Mission) -> tuple[Role, ...]:
-    return ("planner",) if mission.queued.chore else roles_in(mission.settings, planner=False)
+    if mission.kind == "planner_task":
+        return ("planner",)
+    return roles_in(mission.settings, planner=False)
 
 
 def agents_of(mission: Mission) -> set[AgentKind]:

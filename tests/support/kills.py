@@ -93,7 +93,7 @@ def _check(project, queued, acknowledged):
     ]
     endings = [
         ending for ending in endings if ending[0].startswith("M-")
-    ]  # Not the fleet's chores.
+    ]  # Not the planner's tasks.
     assert sorted(endings) == [(name, "passed", "the check passed") for name in names], endings
     landed = project.git("log", "--format=", "--name-only", "main..automata/landed").split()
     assert sorted(landed) == names, "each mission lands once"

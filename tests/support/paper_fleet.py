@@ -71,8 +71,8 @@ class Paper:
     @property
     def asked(self):
         """The task of the planner's session that is open."""
-        chore = self.state.purpose.chore
-        return self.state.missions[chore].queued.chore.prompt if chore else None
+        task = self.state.purpose.task
+        return self.state.missions[task].queued.planner_task.kind if task else None
 
     @property
     def told(self):
@@ -85,7 +85,7 @@ class Paper:
         ]
 
     def answer(self, said, objections=None, screened=True):
-        turn = self.state.missions[self.state.purpose.chore].turn
+        turn = self.state.missions[self.state.purpose.task].turn
         screening = [AnswerScreened(turn.mission, objections or {})] * screened
         ended = TurnEnded(turn.mission, turn.step, turn.epoch, "completed", answer=said)
         self.tell(*screening, ended, actor="runner@home")

@@ -104,7 +104,7 @@ def _resume(incoming: IncomingMessage, name: str) -> list[Event]:
     mission = unfinished(incoming.state, name)
     if mission.kind == "run":
         raise SetupError(f"{mission.id} belongs to `automata run`. The same command resumes it.")
-    if mission.queued.chore:
+    if mission.kind == "planner_task":
         raise SetupError(f"{mission.id} was one question to a model, and cannot be resumed.")
     if not mission.ended:
         raise SetupError(f"{mission.id} has not stopped.")

@@ -53,8 +53,8 @@ def _may_answer_unrecorded_post(state: State, message: MessageReceived) -> bool:
 
 def _respond(incoming: IncomingMessage) -> list[Event]:
     state, message = incoming.state, incoming.message
-    if chore := state.chat.talk.referred.get(message.key):
-        return classification.conclude(incoming, state.missions[chore])
+    if task := state.chat.talk.referred.get(message.key):
+        return classification.conclude(incoming, state.missions[task])
     if message.via == "button":
         return _pressed(incoming)
     if (command := _command_in(incoming)) is not None:

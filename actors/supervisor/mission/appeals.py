@@ -8,6 +8,7 @@ from events.causes.requests import (
     EnvironmentBroken,
     Question,
     TestChangeAsked,
+    WeakenedBetweenTurns,
 )
 from events.missions import MissionEnded, TestChangeRuled
 from events.owner import RequestKind, RequestOpened
@@ -29,15 +30,28 @@ def hear(state: State, mission: Mission, now: float) -> list[Event]:
     """After a red check: park the mission if it needs someone's answer. Empty if it does not."""
     if asked := state.requests_of(mission.id):
         return [MissionEnded(mission.id, "blocked", asked[0].text)]
+    changes = mission.checks.judged.weakenings if mission.checks.judged else ()
+    if changes and mission.checks.weakened_between_turns:
+        return _about_tests(state, mission, now, WeakenedBetweenTurns(), changes)
     appeal = mission.turns.appeal
     if not appeal:
         return []
     why = AgentAsks(appeal.detail or appeal.summary)
-    changes = mission.checks.judged.weakenings if mission.checks.judged else ()
     if appeal.status == "environment":
         return block(state, mission, "environment", EnvironmentBroken(why))
     if appeal.status != "test_change" or not changes:
         return block(state, mission, "question", why)
+    return _about_tests(state, mission, now, why, changes)
+
+
+def _about_tests(
+    state: State,
+    mission: Mission,
+    now: float,
+    why: AgentAsks | WeakenedBetweenTurns,
+    changes: tuple[Weakening, ...],
+) -> list[Event]:
+    """An arbiter rules on the mission's own tests, and the owner on all others."""
     if all(_is_own(mission, change) for change in changes):
         if ruling := steps.judgement(mission, "arbiter"):
             return [TestChangeRuled(mission.id, ruling.approved, changes, ruling.reason)]

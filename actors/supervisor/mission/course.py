@@ -54,20 +54,19 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
         return held
     if mission.delivery.landed:
         return finish(mission)
-    if mission.queued.chore:
-        return _chore(state, mission, now)
+    if task := mission.queued.planner_task:
+        return _planner_task(state, mission, task.kind, now)
     return _work(state, mission, now)
 
 
-def _chore(state: State, mission: Mission, now: float) -> list[Event]:
-    assert mission.queued.chore
+def _planner_task(state: State, mission: Mission, kind: str, now: float) -> list[Event]:
     if mission.answer is not None:
         return [MissionEnded(mission.id, "passed", endings.TaskAnswered())]
     if turn := steps.finished_turn(mission, "planner"):
         return [
             MissionEnded(mission.id, "failed", endings.TaskUnanswered(turn.ending, turn.detail))
         ]
-    return steps.read_only_turn(state, mission, now, "planner", mission.queued.chore.prompt)
+    return steps.read_only_turn(state, mission, now, "planner", kind)
 
 
 def _work(state: State, mission: Mission, now: float) -> list[Event]:

@@ -11,12 +11,12 @@ from events.causes.planning import NothingToDo, NothingUsable, OnlyRepeats, Plan
 from events.owner import Announced
 from events.proposals import Beginning, Refill, Retrospect
 from events.purpose import CourseReviewed, PurposeDrawn
+from projections.rules.allowed_changes import CLAUDE_MD_CHARS
 from projections.rules.proposals import proposals_in
 from projections.state import State
 from projections.text.briefing import LESSONS_MAX, PURPOSE_CHARS, STRATEGY_CHARS, line
 
 FAULTS_MAX = 2
-CLAUDE_MD_CHARS = 20_000
 ASSESSMENT_CHARS = 1000
 FINDINGS_MAX = 3
 NO_DRIFT = ("", "no", "none", "no drift", "n/a")

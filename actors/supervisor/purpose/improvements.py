@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from actors.supervisor.purpose import allowed, planning, trials
+from actors.supervisor.purpose import planning, trials
 from actors.supervisor.purpose.enqueuing import enqueue, plain_proposal
 from events.base import Event
 from events.causes.news import ChangeRefused, TrialEnded
@@ -13,13 +13,13 @@ from events.purpose import ChangeProposed, TrialJudged
 from projections.improvements import target_of
 from projections.mission import Mission
 from projections.purpose import IMPROVE
+from projections.rules import allowed_changes
 from projections.state import State
-from projections.text.briefing import line, listing
+from projections.text.briefing import line
 
 FRICTIONS_MIN = 3
 IN_A_ROW_MAX = 3
 IN_VAIN_MAX = 3  # Attempts on one friction, after which it is left alone.
-EXAMPLES_TOLD, ATTEMPTS_TOLD = 5, 8
 APPROVAL_SECONDS = 3 * 86400  # Nothing else can be tried meanwhile, so silence becomes a no.
 
 
@@ -31,10 +31,9 @@ def consider(state: State) -> list[Event]:
     for key, frictions in state.health.open_frictions().items():
         met = [f for f in frictions if f.mission and _counts(state.missions[f.mission])]
         if len(met) >= FRICTIONS_MIN and not _is_given_up(state, key):
-            examples = listing(f"{f.mission} {f.detail}" for f in met[-EXAMPLES_TOLD:])
-            return _ask(state, key, f"{len(met)} missions met {key}", f"\n{examples}")
+            return planning.ask(state, IMPROVE, f"{len(met)} missions met {key}", key)
     if findings := state.purpose.findings:
-        return _ask(state, "", f"a review found: {findings[0]}")
+        return planning.ask(state, IMPROVE, f"a review found: {findings[0]}")
     return []
 
 
@@ -49,26 +48,16 @@ def _is_given_up(state: State, key: str) -> bool:
     return len(vain) >= IN_VAIN_MAX
 
 
-def _ask(state: State, key: str, problem: str, examples: str = "") -> list[Event]:
-    attempts = listing(
-        f"{each.target or 'nothing'} for {line(each.problem, 80)} was {each.status}. {each.verdict}"
-        for each in list(state.improvements.latest.values())[-ATTEMPTS_TOLD:]
-    )
-    policy = state.improvements.value_of("policy", state.policy)[: allowed.OTHER_CHARS_MAX]
-    values = {"problem": problem + examples, "attempts": attempts, "policy": policy}
-    return planning.ask(state, IMPROVE, problem, key=key, allowed=allowed.describe(state), **values)
-
-
 def take_change(state: State, name: str, change: Change, now: float) -> list[Event]:
     change = replace(change, name=line(change.name, 100), reason=line(change.reason))
     target = target_of(change)
-    if refusal := allowed.refusal(state, change):
+    if refusal := allowed_changes.refusal(state, change):
         told = Announced(ChangeRefused(name, target, refusal, change.reason))
         return [ChangeProposed(name, replace(change, text=""), refusal), told]
     if change.kind == "code":
         mission = plain_proposal(change.name, change.text)
         return [ChangeProposed(name, change), *enqueue(state, [mission], "improvement")]
-    if not allowed.needs_approval(change):
+    if not allowed_changes.needs_approval(change):
         return [ChangeProposed(name, change)]
     question = ApprovalAsked(name, target, change.text, change.reason)
     asking = RequestOpened(

@@ -8,7 +8,7 @@ from events.causes.planning import NothingUsable, WrongShape
 from events.missions import MissionEnded
 from events.owner import Announced
 from events.proposals import Beginning, Change, Refill, Retrospect
-from events.purpose import ChoreSettled
+from events.purpose import PlannerTaskSettled
 from projections.mission import Mission
 from projections.purpose import BEGIN, REFILL
 from projections.rules.barriers import holding_everyone
@@ -23,9 +23,9 @@ def next_step(state: State, now: float) -> list[Event]:
         return tidying
     if not state.self_directed:
         return []
-    if state.purpose.chore:
-        chore = state.missions[state.purpose.chore]
-        return _settle(state, chore, now) if chore.ended else []
+    if state.purpose.task:
+        task = state.missions[state.purpose.task]
+        return _settle(state, task, now) if task.ended else []
     if state.paused or holding_everyone(state) or state.is_amending:
         return []
     return (
@@ -40,7 +40,9 @@ def _withdraw(state: State) -> list[Event]:
     """Cancel a planner's mission that has not started and no longer makes sense."""
     for mission in state.live_missions():
         queued = mission.queued
-        if mission.lease.epoch or queued.chore or queued.source not in ("planner", "review"):
+        if mission.lease.epoch or mission.kind != "worktree":
+            continue
+        if queued.source not in ("planner", "review"):
             continue
         if _is_superseded(state, mission):
             return [MissionEnded(mission.id, "cancelled", PurposeChanged())]
@@ -56,15 +58,15 @@ def _is_superseded(state: State, mission: Mission) -> bool:
     return bool(revisions) and revisions[-1].seq > mission.queued.cause
 
 
-def _settle(state: State, chore: Mission, now: float) -> list[Event]:
+def _settle(state: State, task: Mission, now: float) -> list[Event]:
     """Act on the answer of a planner's session that has ended."""
-    assert chore.queued.chore
-    assert chore.ended
-    if _is_superseded(state, chore):
-        return [ChoreSettled(chore.id, PurposeChanged())]
-    task, settled = chore.queued.chore.prompt, ChoreSettled(chore.id)
+    assert task.queued.planner_task
+    assert task.ended
+    if _is_superseded(state, task):
+        return [PlannerTaskSettled(task.id, PurposeChanged())]
+    kind, settled = task.queued.planner_task.kind, PlannerTaskSettled(task.id)
     screened = state.purpose.objections is not None  # Nothing that the guard has not seen is used.
-    match read_answer(task, chore.answer) if screened else None:
+    match read_answer(kind, task.answer) if screened else None:
         case Beginning() as beginning:
             return [settled, *answers.take_beginning(state, beginning)]
         case Refill() as refill:
@@ -72,9 +74,9 @@ def _settle(state: State, chore: Mission, now: float) -> list[Event]:
         case Retrospect() as retrospect:
             return [settled, *answers.take_retrospect(state, retrospect)]
         case Change() as change:
-            return [settled, *improvements.take_change(state, chore.id, change, now)]
-    why = WrongShape() if chore.outcome == "passed" else chore.ended.reason
-    fault = NothingUsable(chore.id, why)
-    if task in (BEGIN, REFILL):
-        return [ChoreSettled(chore.id, fault), *answers.after_fault(state, fault)]
-    return [ChoreSettled(chore.id, fault), Announced(TaskWasted(fault))]
+            return [settled, *improvements.take_change(state, task.id, change, now)]
+    why = WrongShape() if task.outcome == "passed" else task.ended.reason
+    fault = NothingUsable(task.id, why)
+    if kind in (BEGIN, REFILL):
+        return [PlannerTaskSettled(task.id, fault), *answers.after_fault(state, fault)]
+    return [PlannerTaskSettled(task.id, fault), Announced(TaskWasted(fault))]

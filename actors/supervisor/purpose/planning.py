@@ -5,14 +5,11 @@ from msgspec.structs import replace
 from events.base import Event
 from events.causes.news import PlannerIdle
 from events.causes.planning import IdleReason, NoCheckCommand
-from events.owner import Announced, MissionQueued, PlannerTask
+from events.owner import Announced, MissionQueued, PlannerTask, PlannerTaskKind, TaskFacts
 from events.purpose import PlannerIdled
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
-from projections.rules.proposals import ANSWERS
 from projections.rules.queue import is_ready
 from projections.state import State
-from projections.text.briefing import for_planner
-from toolkit.schemas import schema_of
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
 
@@ -50,18 +47,18 @@ def _needs_missions(state: State) -> bool:
     return not idled or (state.purpose.news and not busy and not idled.faulty)
 
 
-def _ask_for_missions(state: State, task: str, goal: str) -> list[Event]:
+def _ask_for_missions(state: State, kind: PlannerTaskKind, goal: str) -> list[Event]:
     if not state.settings.test.strip():
         return idle(NoCheckCommand(), faulty=True)
-    return ask(state, task, goal)
+    return ask(state, kind, goal)
 
 
-def ask(state: State, task: str, goal: str, **values: str) -> list[Event]:
-    """Queue a planner's session. `values` are for its prompt, beside the usual briefing."""
-    chore = PlannerTask(task, for_planner(state) | values, schema_of(ANSWERS[task]))
+def ask(state: State, kind: PlannerTaskKind, goal: str, key: str = "") -> list[Event]:
+    """Queue a planner task. `key` is the friction that an improvement is to remove."""
+    task = PlannerTask(kind, TaskFacts(key))
     settings = replace(state.settings, on_limit="wait")  # Nobody would ever reopen it.
-    name = state.next_id("I" if task == IMPROVE else "P")
-    return [MissionQueued(name, goal, settings, policy=state.policy, source="planner", chore=chore)]
+    name, policy = state.next_id("I" if kind == IMPROVE else "P"), state.policy
+    return [MissionQueued(name, goal, settings, policy=policy, source="planner", planner_task=task)]
 
 
 def idle(reason: IdleReason, *, faulty: bool = False) -> list[Event]:

@@ -24,7 +24,7 @@ def about_order(event: Event) -> Description | None:
         case MissionQueued():
             title = event.title or event.goal
             who = "you" if event.source == "owner" else f"the {event.source}"
-            text = ("" if event.chore else "new mission: ") + one_line(title)
+            text = ("" if event.planner_task else "new mission: ") + one_line(title)
             return watched(text, f"{who} asked for {quoted(title)}")
         case MissionResumed():
             return watched("resuming", "you resumed it")

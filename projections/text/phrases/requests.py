@@ -37,6 +37,7 @@ PHRASES: Phrases = {
     requests.AccountUnusable: "{detail}",
     requests.CallAsked: "May the agent make this call once? ({category})\n{tool}: {target}",
     requests.EnvironmentBroken: "The environment needs fixing: {appeal}",
+    requests.WeakenedBetweenTurns: "They changed while no agent was at work.",
     requests.TestChangeAsked: "May these tests change? {appeal}{weakenings:bullets}",
     requests.GrantAsked: _grant_asked,
     requests.ToleranceAsked: (

@@ -162,14 +162,14 @@ def test_the_session_that_reads_a_message_is_under_the_owners_policy(standing):
     story = Story(ChatOpened("slack", "c"), FleetConfigured("# The fleet's"))
     story.add(SupervisorStarted("here", standing, Settings()))
     story.add(MissionQueued("M-001", "Fix add", Settings(), in_place=True, policy="# The run's"))
-    (chore,) = story.say("What is in the notes?")
-    assert chore.policy == ("# The fleet's" if standing else "# The run's")
+    (task,) = story.say("What is in the notes?")
+    assert task.policy == ("# The fleet's" if standing else "# The run's")
 
 
-def test_a_chore_is_not_resumed_and_a_mission_that_waits_is_not_said_to_have_started(story):
-    (chore,) = story.say("Add a flag")
-    story.add(MissionEnded(chore.mission, "failed", "no answer"), order("Later", "M-002"))
-    assert story.say(f"resume {chore.mission}", via="command") == []
+def test_a_planner_task_is_not_resumed_and_a_waiting_mission_is_not_said_to_have_started(story):
+    (task,) = story.say("Add a flag")
+    story.add(MissionEnded(task.mission, "failed", "no answer"), order("Later", "M-002"))
+    assert story.say(f"resume {task.mission}", via="command") == []
     story.say("status 2", via="command")
     assert story.reply.startswith("M-002 queued: Later")
 
@@ -227,9 +227,9 @@ def test_a_command_needs_no_model_and_is_always_answered(story, command, effects
 
 @pytest.mark.parametrize("via", ["button", "message"])
 def test_when_no_model_may_run_the_owner_is_asked_and_can_still_queue_the_mission(story, via):
-    (chore,) = story.say("Add a flag", ts="50.0")
-    story.add(WaitStarted(chore.mission, "daily_cap", "today's cap is spent"))
-    assert story.react() == [CancelRequested(chore.mission)]
+    (task,) = story.say("Add a flag", ts="50.0")
+    story.add(WaitStarted(task.mission, "daily_cap", "today's cap is spent"))
+    assert story.react() == [CancelRequested(task.mission)]
     assert story.post()[0].buttons == ("New mission", "Question")
     assert story.say("New mission", "50.0", via) == [order("Add a flag", "M-002")]
     assert story.say("New mission", "50.0", "button") == []

@@ -8,11 +8,12 @@ import random
 import sys
 from pathlib import Path
 
+from actors.runtime.owner_messages import Interface, answering
 from automata.export.reading import read_events
 from automata.history.audit import audit
 from events.base import FORMAT
 from events.log.codec import encode
-from events.owner import CancelRequested, RequestAnswered
+from events.owner import CancelRequested
 from events.system import LogCreated
 from events.values import Report
 from projections.rules.version import RULES_VERSION
@@ -32,8 +33,8 @@ def missions():
     fleet.queue(Script("Runs out of rounds", (3, 2, 1), 1), {"max_loops": 2, "plan": False})
     fleet.queue(Script("Costs much", (2, 1, 0), 1, usd=2.0), {"plan": False})
     fleet.add("cli", CancelRequested(fleet.queue(random_script(dice))))
-    for request in list(fleet.run().state.requests):
-        fleet.add("cli", RequestAnswered(request, "yes", approved=True))
+    for request in list(fleet.run().state.requests.values()):
+        fleet.add("cli", *answering(fleet.state, request, "yes", Interface()).events)
     return fleet.run().events
 
 

@@ -2,7 +2,6 @@
 
 import msgspec
 
-from actors.supervisor.purpose.answers import CLAUDE_MD_CHARS
 from events.causes import planning
 from events.causes.base import Quote
 from events.causes.planning import Refusal
@@ -12,6 +11,7 @@ from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.state import State
 from projections.text.briefing import STRATEGY_CHARS
 
+CLAUDE_MD_CHARS = 20_000
 WORK_PROMPTS = ("worker", "phases", "plan", "stuck", "directions", "review", "lenses")
 FREE_PROMPTS = (*WORK_PROMPTS, "proposing", BEGIN, REFILL, RETROSPECT, IMPROVE)
 GUARDED_PROMPTS = ("verify", "arbitrate")  # They rule on what counts as done.
