@@ -10,6 +10,7 @@ from adapters.agents.claude.inquiry import inquire
 from adapters.agents.protocol import Payer
 from events.settings import Settings
 from toolkit.errors import SetupError
+from toolkit.git.locate import nearest_root
 from toolkit.secrets.environment import without_secrets
 
 Billing = Literal["api", "subscription"]
@@ -43,7 +44,7 @@ def choose_billing(settings: Settings, agent: list[str], folder: Path) -> tuple[
 
 def _payer_without_keys(settings: Settings, agent: list[str], folder: Path) -> Payer:
     """A key in the environment would hide a subscription."""
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    root = nearest_root(folder)
     arguments = shlex.split(settings.agent_args) if settings.agent == "claude" else []
     given = account.account_settings(root, folder, [*agent[1:], *arguments])
     environment = account.without_keys(without_secrets(os.environ))

@@ -21,6 +21,7 @@ from projections.rules.roles import (
 )
 from projections.text.wording import render
 from toolkit.errors import SetupError
+from toolkit.git.locate import nearest_root
 from toolkit.secrets.environment import without_secrets
 
 SHELL_WORDS = {"&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"}
@@ -103,6 +104,6 @@ def _places(name: str, folder: Path) -> list[str]:
     """A relative path may come from this folder's settings, the project's, or the shell."""
     if "/" not in name:
         return [name]
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    root = nearest_root(folder)
     path = os.path.expanduser(name)  # noqa: PTH111 - `Path` raises for an unknown user
     return [str(base / path) for base in (folder, root, Path.cwd())]

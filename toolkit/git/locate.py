@@ -8,6 +8,15 @@ from pathlib import Path
 from toolkit.errors import SetupError
 
 
+def nearest_root(folder: Path) -> Path:
+    """The top of the checkout that holds the folder, or else the folder, without running git.
+
+    An empty `.git`, as an agent's sandbox leaves one in /tmp, is no repository.
+    """
+    marks = (each / ".git" for each in (folder, *folder.parents))
+    return next((git.parent for git in marks if git.is_file() or (git / "HEAD").exists()), folder)
+
+
 def locate(folder: Path) -> tuple[Path, Path | None]:
     """The root of the folder's tree, and its git directory if a repository really holds it."""
     if not shutil.which("git"):

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from toolkit.git.locate import nearest_root
 from toolkit.subagent_reports.documents import DocumentError, read_text
 
 AGENTS_FOLDER = Path(".claude/agents")
@@ -49,8 +50,7 @@ def is_generated(name: str, workspace: Path, cwd: Path) -> bool:
 
 def _up_to_the_repository(workspace: Path, cwd: Path) -> list[Path]:
     """`cwd` and the folders above it, as far as the top of the workspace's repository."""
-    above = (workspace, *workspace.parents)
-    top = next((each for each in above if os.path.lexists(each / ".git")), workspace)
+    top = nearest_root(workspace)
     return [each for each in (cwd, *cwd.parents) if each.is_relative_to(top)]
 
 

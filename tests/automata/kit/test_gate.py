@@ -112,8 +112,9 @@ def test_a_session_in_a_subfolder_has_its_subagents_checked_and_cites_from_there
 
 def test_the_subagents_at_the_top_of_the_repository_are_checked_in_its_subfolders(gate, project):
     (project / "api").mkdir()
-    assert ReportGate(project / "api").faults(stop("Done."), None) == []
     (project / ".git").mkdir()
+    assert ReportGate(project / "api").faults(stop("Done."), None) == []
+    (project / ".git/HEAD").write_text("ref: refs/heads/main\n")
     assert ReportGate(project / "api").faults(stop("Done."), None) == [MISSING]
 
 
