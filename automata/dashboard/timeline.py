@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from automata.history.lines import describe
 from events.base import Event, StepEvent
 from events.check_results import (
     BaselineResult,
@@ -30,6 +29,7 @@ from events.turns import (
     TurnStarted,
 )
 from projections.folds.missions import INTENTS
+from projections.text.describe import describe
 from projections.text.wording import render
 
 UNTOLD = (
