@@ -27,6 +27,7 @@ from events.checks import (
     LandingFinished,
     LandingRequested,
 )
+from events.hosts import MissionSent
 from events.missions import SpecVerified
 from events.opinions import ReviewBriefed
 from events.turns import ToolDenied, TurnEnded, TurnRequested
@@ -91,6 +92,7 @@ class Effect(Struct, omit_defaults=True):
 
     step: int = 0
     pending: TurnRequested | CheckRequested | LandingRequested | None = None
+    sent: MissionSent | None = None  # The latest, which may be for an earlier step.
     turn_live: bool = False
     interrupt: Interruption | None = None
     loop: str = ""

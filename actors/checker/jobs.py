@@ -190,7 +190,7 @@ class Jobs:
             mission.delivery.onto,
         )
         if not at_home and is_arriving(mission):
-            start = self.sharing.await_start(request.seq, shell.wanted)
+            start = self.sharing.await_start(request, shell.wanted)
         if not at_home or (site.remote and not fresh):
             self.sharing.fetch([mission.id], shell.wanted)
         work = "" if fresh else worktrees.latest_work(site, main, mission)

@@ -1,14 +1,12 @@
-"""What hosts hand each other through the server. None of it is kept there for long."""
+"""Stored files that hosts pass through the server. They are too large for the log."""
 
 import zlib
 
 from events.log.stream import Log
 
-NOTE_SECONDS = 3600
-
 
 class BlobExchange:
-    """Stored files on their way to or from the home host, whose courier clears them away."""
+    """Stored files on their way to or from the home host, whose checker clears them away."""
 
     def __init__(self, log: Log) -> None:
         self._log, self._key = log, log.key("parcels")
@@ -25,11 +23,3 @@ class BlobExchange:
 
     def drop(self, name: str) -> None:
         self._log.ask("HDEL", self._key, name)
-
-    def set_start(self, request: int, answer: str) -> None:
-        """The commit that a baseline starts from, or why there is none."""
-        self._log.ask("SET", self._log.key(f"start:{request}"), answer, "EX", NOTE_SECONDS)
-
-    def start(self, request: int) -> str:
-        answer = self._log.ask("GET", self._log.key(f"start:{request}"))
-        return str(answer.decode()) if answer else ""

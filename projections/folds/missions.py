@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from events.base import Event, MissionEvent, StepEvent
 from events.check_results import FullResult
 from events.checks import CheckRequested, LandingRequested
+from events.hosts import MissionSent
 from events.missions import LeaseGranted, MissionEnded, MissionReopened, WaitStarted
 from events.opinions import (
     DirectionsGiven,
@@ -217,3 +218,8 @@ def record_opinion_dropped(mission: Mission, event: OpinionDropped) -> None:
 def record_trigger_measured(mission: Mission, event: TriggerMeasured) -> None:
     if mission.checks.opinion:
         mission.checks.opinion.stage = "closed"
+
+
+@fold.on
+def record_mission_sent(mission: Mission, event: MissionSent) -> None:
+    mission.effect.sent = event

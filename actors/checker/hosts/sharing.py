@@ -11,6 +11,8 @@ from actors.runtime.git.trees import open_root
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.causes.news import RemoteAwaited
+from events.checks import CheckRequested
+from events.hosts import MissionSent
 from events.owner import Announced
 from projections.mission import Mission
 from toolkit.errors import SetupError
@@ -20,8 +22,7 @@ from toolkit.git.command import GitError
 POLL_SECONDS = 0.1
 RETRY_SECONDS_MAX = 30.0
 QUIET_SECONDS = 20.0  # Shorter trouble is not worth the owner's attention.
-PARCEL_SECONDS = 60.0
-REFUSED = "!"  # Begins the home host's answer when it has no commit to start from.
+BLOB_SECONDS = 60.0
 
 
 def results_needed(mission: Mission) -> set[str]:
@@ -33,12 +34,17 @@ def results_needed(mission: Mission) -> set[str]:
     }
 
 
+def sent_for(mission: Mission, request: CheckRequested) -> MissionSent | None:
+    sent = mission.effect.sent
+    return sent if sent and (sent.step, sent.epoch) == (request.step, request.epoch) else None
+
+
 class Sharing:
     """Pushes and fetches a mission's commits and stored files."""
 
     def __init__(self, site: Site, port: LogPort) -> None:
         self._site, self._port = site, port
-        self._parcels = BlobExchange(site.log)
+        self._blobs = BlobExchange(site.log)
         self._told = False
 
     @property
@@ -51,19 +57,19 @@ class Sharing:
     def fetch(self, missions: Iterable[str], wanted: Wanted) -> None:
         self._persist(partial(self._remote().fetch, list(missions)), wanted)
 
-    def await_start(self, request: int, wanted: Wanted) -> str:
+    def await_start(self, request: CheckRequested, wanted: Wanted) -> str:
         """Until the home host has pushed what a mission needs here. Returns its base commit."""
-        while not (answer := self._parcels.start(request)):
+        while not (sent := sent_for(self._port.state.missions[request.mission], request)):
             pause(POLL_SECONDS, wanted)
-        if answer.startswith(REFUSED):
-            raise SetupError(answer.removeprefix(REFUSED))
-        return answer
+        if sent.error:
+            raise SetupError(sent.error)
+        return sent.onto
 
     def bring_results(self, mission: Mission, wanted: Wanted) -> None:
-        deadline = time.monotonic() + PARCEL_SECONDS
+        deadline = time.monotonic() + BLOB_SECONDS
         for name in results_needed(mission):
             while not (path := self._site.blob(name)).exists():
-                if (data := self._parcels.get(name)) is not None:
+                if (data := self._blobs.get(name)) is not None:
                     write_whole(path, data)
                 elif self._site.remote and time.monotonic() < deadline:
                     pause(POLL_SECONDS, wanted)

@@ -3,9 +3,10 @@
 import contextlib
 import threading
 from collections.abc import Callable
+from functools import partial
 
 from actors.checker.cancellation import WithdrawnError
-from actors.checker.hosts.sharing import REFUSED, Sharing, results_needed
+from actors.checker.hosts.sharing import Sharing, results_needed, sent_for
 from actors.runtime.actor import describe_failure
 from actors.runtime.blob_exchange import BlobExchange
 from actors.runtime.git import worktrees
@@ -15,6 +16,7 @@ from actors.runtime.git.trees import ONTO, is_arriving, open_root
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.checks import CheckRequested
+from events.hosts import MissionSent
 from events.log.stream import FencedError
 from events.settings import OWN_BRANCH
 from events.system import ActorFailed
@@ -31,7 +33,7 @@ class HostTransfers:
         self, site: Site, port: LogPort, sharing: Sharing, branches: threading.Lock
     ) -> None:
         self._port, self._sharing, self._branches = port, sharing, branches
-        self._site, self._parcels = site, BlobExchange(site.log)
+        self._site, self._blobs = site, BlobExchange(site.log)
         self._started = False
         self._collected: dict[str, str] = {}  # Mission -> the checkpoint that has been fetched.
         self._untidy: set[str] = set()  # Worktrees that hold more than landed, and so stay.
@@ -42,8 +44,8 @@ class HostTransfers:
             return
         self._started = True
         duties = {
-            self._send_off: BRISK_SECONDS,
-            self._sort_parcels: EASY_SECONDS,
+            self._send_missions: BRISK_SECONDS,
+            self._exchange_blobs: EASY_SECONDS,
             self._collect: EASY_SECONDS,
             self._tidy: EASY_SECONDS,
         }
@@ -73,54 +75,54 @@ class HostTransfers:
             live = state.live_missions() if self._sharing.at_home else []
             return [m.copy() for m in live if m.lease.host not in ("", self._site.host)]
 
-    def _send_off(self) -> None:
+    def _send_missions(self) -> None:
         """Only the home host knows the land branch, with the owner's latest commits in it."""
-        leaving = {
-            mission.effect.pending.seq: mission
+        leaving = [
+            (mission, request)
             for mission in self._away()
-            if isinstance(mission.effect.pending, CheckRequested) and is_arriving(mission)
-            if not self._parcels.start(mission.effect.pending.seq)
-        }
+            if isinstance(request := mission.effect.pending, CheckRequested)
+            if is_arriving(mission) and not sent_for(mission, request)
+        ]
         if not leaving:
             return
         try:
             if not self._site.remote:
                 raise SetupError(unconfigured(self._site.host))
-            self._sharing.fetch((m.id for m in leaving.values() if m.checks.last), self._serving)
-            starts = {seq: self._start_of(mission) for seq, mission in leaving.items()}
-            self._sharing.push((mission.id for mission in leaving.values()), self._serving)
+            self._sharing.fetch((m.id for m, _ in leaving if m.checks.last), self._serving)
+            sent = [self._mark_start(mission, request) for mission, request in leaving]
+            self._sharing.push((mission.id for mission, _ in leaving), self._serving)
         except SetupError as error:
-            starts = dict.fromkeys(leaving, f"{REFUSED}{error}")
-        for seq, answer in starts.items():
-            self._parcels.set_start(seq, answer)
+            sent = [MissionSent(m.id, r.step, r.epoch, error=str(error)) for m, r in leaving]
+        for (_, request), event in zip(leaving, sent, strict=True):
+            self._port.emit(event, cause=request.seq)
+        self._port.latest()  # So that none is sent twice.
 
-    def _start_of(self, mission: Mission) -> str:
+    def _mark_start(self, mission: Mission, request: CheckRequested) -> MissionSent:
         main, branch = open_root(self._site), mission.settings.land_branch or OWN_BRANCH
+        sent = partial(MissionSent, mission.id, request.step, request.epoch)
         try:
             with self._branches:
                 start = mission.delivery.onto if mission.checks.last else current_tip(main, branch)
-            main.run(
-                "update-ref", self._site.ref(mission.id, f"{mission.effect.step}{ONTO}"), start
-            )
+            main.run("update-ref", self._site.ref(mission.id, f"{request.step}{ONTO}"), start)
         except GitError as error:
-            return f"{REFUSED}{error}"
-        return start
+            return sent(error=str(error))
+        return sent(onto=start)
 
-    def _sort_parcels(self) -> None:
+    def _exchange_blobs(self) -> None:
         """Store what other hosts have sent, and leave on the server only what they need."""
         if not self._sharing.at_home:
             return
-        there = self._parcels.names()
+        there = self._blobs.names()
         needed = {name for mission in self._away() for name in results_needed(mission)}
         for name in there:
             path = self._site.blob(name)
-            if not path.exists() and (data := self._parcels.get(name)) is not None:
+            if not path.exists() and (data := self._blobs.get(name)) is not None:
                 write_whole(path, data)
             if name not in needed:
-                self._parcels.drop(name)
+                self._blobs.drop(name)
         for name in needed - there:
             if self._site.blob(name).exists():
-                self._parcels.put(name, self._site.blob(name).read_bytes())
+                self._blobs.put(name, self._site.blob(name).read_bytes())
 
     def _collect(self) -> None:
         """For `mission diff` and `export`. A mission that has just ended is fetched once more."""

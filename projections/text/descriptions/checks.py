@@ -10,6 +10,7 @@ from events.check_results import (
     QuickResult,
 )
 from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
+from events.hosts import MissionSent
 from projections.folds.checks import baseline_result, check_result
 from projections.text.descriptions.description import Description, watched
 from projections.text.formatting import one_line
@@ -41,6 +42,10 @@ def about_check(event: Event) -> Description | None:
             return Description(
                 f"landing {event.result}: {render(event.detail or '')}".removesuffix(": ")
             )
+        case MissionSent(error=error) if error:
+            return Description(f"it could not be sent to its host: {error}")
+        case MissionSent():
+            return Description(f"sent to its host, to start from {event.onto[:12]}")
         case LagChanged():
             return Description(str(event.lag or f"{event.branch} has caught up with its base"))
     return None

@@ -109,6 +109,8 @@ def test_a_host_that_is_cut_off_stops_and_its_mission_goes_on_elsewhere_and_back
         assert home.git("ls-tree", "--name-only", LANDED).split() == ["README", "rounds"]
         leases = [event for event in cluster.events("lease_granted") if event.mission == name]
         assert [(lease.host, lease.epoch) for lease in leases] == [("a", 1), ("b", 2), ("a", 3)]
+        sent = [(event.actor, event.epoch) for event in cluster.events("mission_sent")]
+        assert sent == [("checker@home", 1), ("checker@home", 2), ("checker@home", 3)]
         assert any(first.state.glob("*/*/worktrees/M-002-old-*/half-done")), "nothing is lost"
         assert not cluster.events("actor_failed")
         home.automata("replay", "--verify")
