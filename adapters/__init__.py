@@ -1,1 +1,1 @@
-"""Drivers of outside programs and services: the agents, Slack and Telegram."""
+"""Drivers of outside programs and services: the agents, Slack, Telegram and RQ."""

@@ -6,10 +6,10 @@ import time
 from actors.checker.hosts.transfers import HostTransfers
 from actors.checker.jobs import Jobs
 from actors.checker.landing.improvements import ImprovementCommitter
-from actors.checker.workers import Workers
 from actors.runtime.actor import Actor
 from actors.runtime.disk_space import full_disk_at, pause_for
 from actors.runtime.site import Site
+from adapters.rq_workers import Workers
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
 from events.log.stream import FencedError

@@ -5,7 +5,6 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from actors.runner.awake import StayAwake
 from actors.runner.sessions import MissionSessions
 from actors.runtime.actor import LEASE_SECONDS, Actor, describe_failure
 from actors.runtime.git.trees import is_here
@@ -21,6 +20,7 @@ from events.turns import TurnEnded, TurnRequested
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
 from projections.state import State
+from toolkit.processes.awake import StayAwake
 from toolkit.processes.children import RUN_MODULE, Children
 
 STOP_SECONDS = 4.0

@@ -6,13 +6,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from actors.runtime.owner_messages import (
-    Interface,
-    Response,
-    answering,
-    pausing,
-    steering,
-)
 from actors.runtime.site import Site
 from events.base import Event
 from events.log.ordering import needs_whole_log
@@ -29,6 +22,13 @@ from events.owner import (
 )
 from events.settings import Settings
 from projections.mission import Mission
+from projections.rules.owner_messages import (
+    Interface,
+    Response,
+    answering,
+    pausing,
+    steering,
+)
 from projections.rules.replies import is_stop
 from projections.rules.requests import NEEDS_CARRY_ON
 from projections.rules.roles import ROLES, roles_of, unenforceable

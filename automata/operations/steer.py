@@ -4,9 +4,9 @@ import time
 from typing import NamedTuple
 
 from actors.runtime.owner import Owner, find_mission
-from actors.runtime.owner_messages import is_landing, too_late
 from automata.workspace import Opened
 from projections.mission import Mission
+from projections.rules.owner_messages import is_landing, too_late
 from projections.state import State
 from toolkit.errors import SetupError
 

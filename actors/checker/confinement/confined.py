@@ -12,7 +12,6 @@ from functools import cached_property
 from pathlib import Path
 
 from actors.checker.confinement import refusals, search
-from actors.checker.confinement.install_files import decides_install
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.ownership import agents_paths
 from actors.checker.confinement.search import Grants
@@ -22,6 +21,7 @@ from actors.runtime.site import Site
 from events.causes.news import News, SandboxWidened
 from events.log.format1 import commands_of
 from projections.mission import Mission
+from toolkit.checkouts.install_files import decides_install
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.sandbox import learned, places

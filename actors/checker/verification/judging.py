@@ -8,7 +8,6 @@ from msgspec.structs import asdict
 
 from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.verification import verdict
-from actors.checker.verification.bytecode import forget_compiled
 from actors.checker.verification.check import Check
 from actors.checker.verification.delivery import CleanCheck, ignored_work
 from actors.checker.verification.findings import Delivery, Findings
@@ -20,6 +19,7 @@ from actors.checker.verification.weakenings import as_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
 from events.causes.doubts import Doubt
 from events.check_results import FullResult, JudgedResult, PlanResult, QuickResult, WorkResult
+from toolkit.testrunners.bytecode import forget_compiled
 
 PATHS_MAX = 500
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator
 
 from actors.checker.verification import verdict
-from actors.checker.verification.blind_spots import scripts_run_by
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
@@ -26,6 +25,7 @@ from events.causes.problems import (
     SpecMissing,
 )
 from events.checks import CheckRequested
+from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.integrity.compare import implementation_changes
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
 

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from actors.checker.cancellation import POLL_SECONDS, Wanted, WithdrawnError
-from actors.checker.verification.lingering import Lingering
 from toolkit.checkouts.relocation import Relocate, Relocation
 from toolkit.processes.children import Children
 from toolkit.processes.pipes import Pipes
 from toolkit.sandbox.learned import Grant, Use
+from toolkit.testrunners.lingering import Lingering
 from toolkit.testrunners.results import Results, read_results, reporting_environment
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.

@@ -7,16 +7,16 @@ from posixpath import basename, normpath
 from msgspec.structs import astuple
 
 from actors.checker.verification import verdict
-from actors.checker.verification.blind_spots import (
-    configures_a_runner,
-    rewritten_scripts,
-    scripts_run_by,
-)
 from actors.checker.verification.shell import Run
 from actors.checker.verification.work import Work
 from events.check_results import TreeResult
 from events.checks import CheckRequested
 from projections.mission_parts import Approval
+from toolkit.integrity.blind_spots import (
+    configures_a_runner,
+    rewritten_scripts,
+    scripts_run_by,
+)
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.ids import same_file
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from actors.notifier.conversation.incoming import IncomingMessage
 from actors.runtime.owner import answer_named, capping, carrying_on, find_mission, unfinished
-from actors.runtime.owner_messages import Response, answering, pausing
 from events.base import Event
 from events.chat import MessageHandled
 from events.owner import CancelRequested, MissionResumed, RequestAnswered, RequestOpened
 from projections.mission import Mission
+from projections.rules.owner_messages import Response, answering, pausing
 from projections.rules.replies import flagged, is_stop
 from projections.rules.settings import Amount
 from projections.text.chat_messages import DECISIONS, overview, status_message

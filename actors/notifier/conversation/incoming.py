@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from actors.runtime.owner_messages import Interface
 from events.base import Event
 from events.chat import MessageHandled, MessageReceived
 from events.owner import MissionQueued
+from projections.rules.owner_messages import Interface
 from projections.state import State
 
 # A goal and an id -> the mission, checked as the command line would check it.

@@ -4,11 +4,11 @@ import re
 
 from actors.notifier.conversation import classification, commands
 from actors.notifier.conversation.incoming import IncomingMessage, Orderer
-from actors.runtime.owner_messages import is_landing, steering, too_late
 from events.base import Event
 from events.chat import SHARED_COMMAND, MessageReceived
 from events.owner import RequestOpened
 from projections.mission import Mission
+from projections.rules.owner_messages import is_landing, steering, too_late
 from projections.rules.replies import approval_in, flagged, is_question, is_stop
 from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State

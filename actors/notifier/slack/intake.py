@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from actors.notifier.slack.neighbours import Neighbours, mentions
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from adapters.chat.slack_api import Json, SlackApi
 from adapters.chat.slack_markup import typed
+from adapters.chat.slack_neighbours import Neighbours, mentions
 from events.chat import MessageReceived
 from projections.rules.replies import is_stop
 from toolkit.secrets.redaction import REDACTED

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from actors.checker.verification import verdict
-from actors.checker.verification.blind_spots import rewritten_scripts
 from actors.checker.verification.findings import Delivery, Findings, fingerprint_of
 from actors.checker.verification.shell import Run
 from actors.checker.verification.weakenings import IGNORED_CONFIGURATION, NEVER_LOADED, as_excused
@@ -16,6 +15,7 @@ from events.log.codec import decode, storable
 from events.settings import Settings
 from projections.mission_parts import Checks
 from projections.text.wording import render
+from toolkit.integrity.blind_spots import rewritten_scripts
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.results import Results
 

@@ -3,7 +3,7 @@
 import threading
 from contextlib import closing
 
-from actors.checker.workers import Workers
+from adapters.rq_workers import Workers
 from automata.server.embedded import EmbeddedServer
 from events.log.servers.local import LocalServer
 from events.log.stream import Log

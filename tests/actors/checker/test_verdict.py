@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from actors.checker.verification import verdict
-from actors.checker.verification.blind_spots import scripts_run_by
 from actors.checker.verification.shell import Run
 from tests.toolkit.testrunners.cases import label, runs
 from tests.toolkit.testrunners.test_results import read
+from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.testrunners.results import Results
 
 COMPLETE = Results("cargo test", names_complete=True, failures_complete=True)

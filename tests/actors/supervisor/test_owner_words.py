@@ -6,9 +6,9 @@ import pytest
 
 from actors.runner.worker_prompts import owner_words
 from actors.runtime.owner import answer_named
-from actors.runtime.owner_messages import MISSION_CHARS_MAX, TEXT_CHARS_MAX, Interface, steering
 from events.owner import FleetPaused, RequestAnswered, RequestOpened, Steered
 from projections.rules.barriers import barrier
+from projections.rules.owner_messages import MISSION_CHARS_MAX, TEXT_CHARS_MAX, Interface, steering
 from projections.rules.replies import asks_to_wait, flagged, is_stop, reason_in
 from tests.support.paper_fleet import Paper
 from toolkit.errors import SetupError

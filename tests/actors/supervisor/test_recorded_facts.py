@@ -5,12 +5,12 @@ import json
 from msgspec.structs import replace
 
 from actors.runner import planner_prompts
-from actors.runtime.owner_messages import Interface, answering
 from actors.runtime.prompts.library import Prompts
 from events.log.codec import encode
 from events.owner import Caps, PlannerTask, RequestAnswered, TaskFacts
 from events.turns import TurnStarted
 from projections.rules.billing import billed_turn
+from projections.rules.owner_messages import Interface, answering
 from tests.support.paper_fleet import Paper
 
 

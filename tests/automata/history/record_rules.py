@@ -8,7 +8,6 @@ import random
 import sys
 from pathlib import Path
 
-from actors.runtime.owner_messages import Interface, answering
 from automata.export.reading import read_events
 from automata.history.audit import audit
 from events.base import FORMAT
@@ -16,6 +15,7 @@ from events.log.codec import encode
 from events.owner import CancelRequested
 from events.system import LogCreated
 from events.values import Report
+from projections.rules.owner_messages import Interface, answering
 from projections.rules.version import RULES_VERSION
 from tests.automata.history.simulation import Script, Simulation, random_script
 from tests.support.paper_fleet import Paper

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from actors.checker.jobs import Jobs
 from actors.runtime.owner import answer_named
-from actors.runtime.owner_messages import Interface, steering
 from events.checks import CheckRequested, LandingFinished, LandingRequested
 from events.log.ordering import needs_whole_log
 from events.opinions import DirectionsGiven, ReviewBriefed
 from events.owner import MissionResumed, Steered
 from events.turns import OwnerHeard, Spent, ToolCalled, TurnEnded, TurnStarted
 from events.values import Direction
+from projections.rules.owner_messages import Interface, steering
 from projections.text.wording import render_all
 from tests.support.checks import checked
 from tests.support.paper_fleet import Paper

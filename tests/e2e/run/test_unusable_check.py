@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from actors.checker.verification import lingering
 from tests.support.project import BARE, CALC, FIX, UNITTEST
 from tests.support.script import always, bash
+from toolkit.testrunners import lingering
 
 SUMMARY = "Ran 1 test in 0.001s\n\nOK\n"
 LEAVES_A_THREAD = "\nimport threading\nthreading.Thread(target=threading.Event().wait).start()\n"

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from actors.checker.confinement.install_files import decides_install
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.refusals import named_in
 from actors.checker.confinement.search import fewest, learn
 from actors.checker.verification.shell import Run
 from events.settings import Settings
+from toolkit.checkouts.install_files import decides_install
 from toolkit.sandbox import seatbelt
 from toolkit.sandbox.learned import Grant
 from toolkit.sandbox.places import without_logins

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from actors.checker.verification.bytecode import forget_compiled
 from tests.toolkit.testrunners.cases import RUNS, label, load, runs
+from toolkit.testrunners.bytecode import forget_compiled
 from toolkit.testrunners.ids import names_test
 from toolkit.testrunners.results import Results, read_results, reporting_environment
 from toolkit.testrunners.runners.known import RUNNERS
