@@ -27,7 +27,7 @@ from events.causes.problems import (
 from events.checks import CheckRequested
 from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.integrity.compare import implementation_changes
-from toolkit.integrity.paths import is_configuration, is_script, is_test_path
+from toolkit.integrity.paths import is_configuration, is_script, is_test_path, may_hold_tests
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
 PATHS_SHOWN = 5
@@ -97,7 +97,12 @@ def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[Problem]:
         problems.append(PlanImplements(early))
     if not spec_of(work).strip():
         problems.append(SpecMissing(baseline.spec_path))
-    wrote, refactor = bool(expected.added) or tests_path in changed, mission.settings.refactor
+    # A row or an assertion that is added to an old test counts, if it fails.
+    extended = any(is_test_path(p) or may_hold_tests(p) for p in changed) and verdict.fails_anew(
+        run, expected
+    )
+    wrote = bool(expected.added) or tests_path in changed or extended
+    refactor = mission.settings.refactor
     return problems + verdict.plan_problems(run, expected, wrote_tests=wrote, refactor=refactor)
 
 

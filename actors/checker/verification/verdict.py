@@ -209,12 +209,22 @@ def plan_problems(
         return []
     if not wrote_tests:
         return [NoNewTest()]
+    if fails_anew(run, expected):
+        return []
     if results.failures_complete and before.failures_complete and results.ran <= before.ran:
         return [NewTestsNotCollected()]
     new_failures = set(results.failed_names) - set(before.failed_names)
     if run.exit_code == 0 or (results.failures_complete and not new_failures):
         return [NoNewFailure()]
     return []
+
+
+def fails_anew(run: Run, expected: Expectations) -> bool:
+    """Whether a test fails, or the suite does not load, that is known not to have before."""
+    results, before = run.results, expected.baseline
+    if not run.exit_code or not (expected.baseline_green or before.failures_complete):
+        return False
+    return results.broke or not set(results.failed_names) <= set(before.failed_names)
 
 
 def gone(
