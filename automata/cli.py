@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 class Entry(NamedTuple):
-    """The module defines a click command of the entry's name, or of that and an underscore."""
+    """One command's row in the table.
+
+    The module defines a click command of the entry's name, or of that and an underscore.
+    """
 
     module: str  # In automata.commands.
     summary: str
@@ -89,7 +92,10 @@ class Commands(click.Group):
         return command
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        """From the table: a press of Tab must not wait for every command to be imported."""
+        """Complete a command's name.
+
+        From the table: a press of Tab must not wait for every command to be imported.
+        """
         from click.shell_completion import CompletionItem
 
         names = (name for name in COMMANDS if name.startswith(incomplete))

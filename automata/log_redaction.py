@@ -18,7 +18,10 @@ SHARED_DOTENVS = (".example", ".sample", ".template", ".test")
 
 
 def scrubber(folders: Collection[Path], redis_url: str) -> Callable[[str], str]:
-    """It reads no file until it is used, and asks git only once a value has turned up."""
+    """A function that redacts the workspace's secrets.
+
+    It reads no file until it is used, and asks git only once a value has turned up.
+    """
 
     @cache
     def known() -> frozenset[str]:
@@ -27,7 +30,10 @@ def scrubber(folders: Collection[Path], redis_url: str) -> Callable[[str], str]:
 
     @cache
     def public() -> frozenset[str]:
-        """A log gets passed around, so a committed `.env` does not make its values public."""
+        """The values that tracked files other than secret files hold.
+
+        A log gets passed around, so a committed `.env` does not make its values public.
+        """
         from toolkit.secrets.files import is_secret_name
         from toolkit.secrets.tracked import tracked
 
@@ -42,7 +48,7 @@ def scrubber(folders: Collection[Path], redis_url: str) -> Callable[[str], str]:
 
 
 def _in_dotenvs(folders: Iterable[Path]) -> list[str]:
-    """The project's tests load them, and may print them."""
+    """The secret values in the project's `.env` files, which its tests load and may print."""
     paths = [path for folder in folders for path in folder.glob(".env*")]
     if not (paths := [path for path in paths if path.suffix not in SHARED_DOTENVS]):
         return []

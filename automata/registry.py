@@ -44,19 +44,22 @@ def _moved(former: Path, new: Path) -> Path:
 
 
 def host_name() -> str:
-    """This machine's, as first registered, since a laptop's own changes with its network."""
+    """This machine's name as first registered, since a laptop's own changes with its network."""
     return _text(home() / "host")
 
 
 class Registration:
-    """The tree holds a marker with its id. Its state folder notes where the tree was last seen."""
+    """The link between a tree and its state folder.
+
+    The tree holds a marker with its id. Its state folder notes where the tree was last seen.
+    """
 
     def __init__(self, root: Path, git_dir: Path | None) -> None:
         self._root, self._git_dir = root, git_dir
         self._marker = git_dir / "automata-id" if git_dir else root / ".automata/run/id"
 
     def known_id(self) -> str | None:
-        """By the marker that moves with the tree, else by where it was last seen."""
+        """The workspace's id, by the marker in its tree, else by where it was last seen."""
         if given := os.environ.get("AUTOMATA_WORKSPACE"):
             if not ID.fullmatch(given):
                 raise SetupError("AUTOMATA_WORKSPACE is not an id. `automata doctor` prints it.")
@@ -70,7 +73,7 @@ class Registration:
         return None
 
     def register(self) -> Path:
-        """Its state folder, made if need be."""
+        """The workspace's state folder, made if need be."""
         try:
             home().mkdir(mode=0o700, parents=True, exist_ok=True)
             with Lock(home() / "workspaces.lock") as lock:

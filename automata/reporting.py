@@ -28,7 +28,7 @@ def print_text(text: str) -> None:
 
 
 def print_lines(lines: Iterable[bytes]) -> None:
-    """For more than should be held at once. Each brings its own line end."""
+    """Print lines as they come, for more than should be held at once. Each has its own line end."""
     sys.stdout.buffer.writelines(lines)
     sys.stdout.buffer.flush()
 
@@ -104,7 +104,10 @@ def _fleet_lines(state: State) -> Iterator[str]:
 
 
 def status_json(state: State) -> dict[str, Any]:
-    """It has `chat` only while a service is in use, and the other extras only if there are any."""
+    """The object of `status --json`.
+
+    It has `chat` only while a service is in use, and the other extras only if there are any.
+    """
     chat = {
         service: {
             "ok": not line.troubles,

@@ -125,7 +125,7 @@ class Opened:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """For replacing the log: nothing may work in the workspace, on any host."""
+        """Hold the workspace, to replace its log: nothing may work in it, on any host."""
         from actors.runtime.actor import beating
 
         site = self.site
@@ -138,7 +138,7 @@ class Opened:
             yield
 
     def is_running(self, state: "State") -> bool:
-        """The log cannot say, since a crash writes nothing."""
+        """Whether a fleet or a `run` is up. The log cannot say, since a crash writes nothing."""
         if self.site.is_home(state):
             return self.fleet_is_up()
         from actors.runtime.actor import beating

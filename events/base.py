@@ -37,5 +37,5 @@ class StepEvent(MissionEvent, frozen=True):
 
 
 def mission_of(event: Event) -> str:
-    """Empty for an event about the whole workspace."""
+    """The id of the event's mission. Empty for an event about the whole workspace."""
     return str(getattr(event, "mission", ""))

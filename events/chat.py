@@ -30,7 +30,7 @@ class ChatHealthChanged(Event, frozen=True, tag="chat_health_changed"):
 
 
 class MessageReceived(Event, frozen=True, tag="message_received"):
-    """From an owner. It is stored before Slack is told that it arrived."""
+    """A message from an owner. It is stored before Slack is told that it arrived."""
 
     key: str  # The same however often, and by whichever way, it is delivered.
     via: Literal["message", "command", "button"]

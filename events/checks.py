@@ -35,7 +35,10 @@ class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
 
 
 class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
-    """After "merged" the branch had moved: `checkpoint` holds the merge, still to be checked."""
+    """The result of a landing.
+
+    After "merged" the branch had moved: `checkpoint` holds the merge, still to be checked.
+    """
 
     result: Literal["landed", "merged", "obstructed", "withdrawn"]
     branch: str = ""

@@ -46,7 +46,7 @@ class SpecVerified(MissionEvent, frozen=True, tag="spec_verified"):
 
 
 class MissionEnded(MissionEvent, frozen=True, tag="mission_ended"):
-    """Only "passed" and "cancelled" are final. The others can be resumed."""
+    """A mission has stopped. Only "passed" and "cancelled" are final. The others can be resumed."""
 
     outcome: Outcome
     reason: EndReason

@@ -131,7 +131,7 @@ class Caps(Struct, frozen=True):
 
 
 class RequestAnswered(Event, frozen=True, tag="request_answered"):
-    """Only the first answer to a request counts."""
+    """The owner answered a request. Only the first answer counts."""
 
     request: str
     text: str | ApprovalExpired

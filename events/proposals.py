@@ -22,7 +22,7 @@ class Refill(Struct, frozen=True):
     reason: str
 
 
-class Beginning(Struct, frozen=True):
+class InitialPlan(Struct, frozen=True):
     """What the owner's words come to."""
 
     purpose: str
@@ -31,7 +31,7 @@ class Beginning(Struct, frozen=True):
     missions: tuple[Proposal, ...]
 
 
-class Retrospect(Struct, frozen=True):
+class Retrospective(Struct, frozen=True):
     """A review of the latest missions."""
 
     assessment: str

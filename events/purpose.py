@@ -42,7 +42,7 @@ class PlannerTaskSettled(Event, frozen=True, tag="chore_settled"):
 
 
 class PlannerIdled(Event, frozen=True, tag="planner_idled"):
-    """No planner is asked again until something has changed."""
+    """The planner has nothing to propose, and is not asked again until something has changed."""
 
     reason: IdleReason
     faulty: bool = False  # Then a restart counts as a change.

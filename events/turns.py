@@ -83,7 +83,7 @@ class OwnerHeard(MissionEvent, frozen=True, tag="owner_heard"):
 
 
 class Spent(MissionEvent, frozen=True, tag="spent"):
-    """Counts whatever lease it comes from: the money is gone either way."""
+    """Money that an agent spent. It counts whatever lease it comes from."""
 
     usd: float
     role: Role

@@ -66,7 +66,7 @@ class Line(Struct):
         self.outbox[note.id] = note
 
 
-class Asked(Struct):
+class PostedRequest(Struct):
     """A request whose buttons are showing."""
 
     seq: int  # Of the event that opened it.
@@ -82,7 +82,7 @@ class Talk(Struct):
     roots: dict[str, str] = {}  # Mission -> its status message.
     subjects: dict[str, str] = {}  # Thread -> the mission or request that it is about.
     recent: dict[str, None] = {}  # The threads that were last posted in.
-    asked: dict[str, Asked] = {}
+    asked: dict[str, PostedRequest] = {}
     inbox: dict[str, MessageReceived] = {}  # Not yet handled.
     referred: dict[str, str] = {}  # Message -> planner task.
     unclear: dict[str, str] = {}  # Thread -> the owner's words there.
@@ -96,7 +96,7 @@ class Talk(Struct):
         return not old and message.key not in self.seen
 
 
-class Course(Struct):
+class MissionThread(Struct):
     """What has been told of an unfinished mission."""
 
     session: int = 0
@@ -107,7 +107,7 @@ class Chat(Struct):
     slack: Line = field(default_factory=Line)
     telegram: Line = field(default_factory=Line)
     talk: Talk = field(default_factory=Talk)
-    courses: dict[str, Course] = {}
+    courses: dict[str, MissionThread] = {}
 
     @property
     def lines(self) -> dict[Service, Line]:
@@ -163,7 +163,7 @@ def record_chat_health_changed(chat: Chat, event: ChatHealthChanged) -> None:
 @fold.on
 def record_lease_granted(chat: Chat, event: LeaseGranted) -> None:
     if not _is_planner_task(event) and event.mission not in chat.courses:
-        chat.courses[event.mission] = Course()
+        chat.courses[event.mission] = MissionThread()
         chat.tell("start", event, event.mission)
 
 
@@ -246,7 +246,7 @@ def record_note_sent(chat: Chat, event: NoteSent) -> None:
     if not note or event.service != "slack":
         return
     if event.asks:
-        talk.asked[note.subject] = Asked(event.asks, event.ts, event.time)
+        talk.asked[note.subject] = PostedRequest(event.asks, event.ts, event.time)
         if event.ts and not event.thread:
             talk.subjects[event.ts] = note.subject
     if event.ts:

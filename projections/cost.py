@@ -12,7 +12,10 @@ DAY = 86400
 
 
 def add_usd(total: float, usd: float) -> float:
-    """To a billionth, so that ten dimes reach a cap of a dollar. `round(x, 9)` is far slower."""
+    """The sum of two amounts.
+
+    To a billionth, so that ten dimes reach a cap of a dollar. `round(x, 9)` is far slower.
+    """
     return ((total + usd) * 1e9 + 0.5) // 1 / 1e9
 
 
@@ -50,7 +53,7 @@ class Cost(Struct):
         return float(tomorrow - self.utc_offset)
 
     def move(self, zone: str, now: float) -> None:
-        """Call it before the new zone's offset is set."""
+        """Change the workspace's time zone. Call it before the new zone's offset is set."""
         if self.by_day and zone != self.zone:
             offset = self._offset(now)
             self.earlier_until = float((self.day(now) + 1) * DAY - offset)

@@ -82,11 +82,14 @@ class Health(Struct):
 
     @property
     def finished(self) -> list[Result]:
-        """A cancelled mission says nothing about how well the work goes."""
+        """The results of the missions that were not cancelled."""
         return [result for result in self.results if result.outcome != "cancelled"]
 
     def open_frictions(self) -> dict[str, list[Friction]]:
-        """Those that no improvement has seen, one per mission. The commonest key comes first."""
+        """The frictions that no improvement has seen, one per mission.
+
+        The commonest key comes first.
+        """
         found: dict[str, dict[str, Friction]] = {}
         for friction in self.frictions:
             if friction.seq > self.addressed.get(friction.key, 0):

@@ -94,6 +94,9 @@ def target_of(change: Change) -> str:
 
 
 def setting_value(change: Change, types: dict[str, Any] = ACCEPTED) -> Any:
-    """Raises `msgspec.MsgspecError` if the text is no value for that setting."""
+    """The value that a change gives to its setting.
+
+    Raises `msgspec.MsgspecError` if the text is no value for that setting.
+    """
     kind = types[change.name]
     return change.text.strip() if kind is str else msgspec.json.decode(change.text, type=kind)

@@ -121,5 +121,5 @@ class Mission(Struct, omit_defaults=True):
         self.turns.appeal, self.checks.weakened_between_turns = None, False
 
     def copy(self) -> "Mission":
-        """One that later events leave alone, for another thread or other rules."""
+        """A copy that later events leave alone, for another thread or other rules."""
         return replace(self, **{part: copy(getattr(self, part)) for part in PARTS})

@@ -1,4 +1,4 @@
-"""The whole state of a workspace. `evolution.py` folds events into it."""
+"""The whole state of a workspace. `evolve.py` folds events into it."""
 
 from collections.abc import Iterator
 
@@ -76,14 +76,14 @@ class State(Struct):
 
     @property
     def strategy(self) -> str:
-        """As first drawn, unless an improvement stands in for it."""
+        """The strategy as first drawn, unless an improvement stands in for it."""
         return str(self.improvements.value_of("strategy", self.purpose.strategy))
 
     def live_missions(self) -> list[Mission]:
         return [self.missions[name] for name in self.live]
 
     def unfinished_runs(self) -> list[Mission]:
-        """Those whose work may lie in the owner's tree without a pass. The latest first."""
+        """The runs whose work may lie in the owner's tree without a pass. The latest first."""
         return [self.missions[name] for name in self.since_pass]
 
     def listed_missions(self) -> Iterator[Mission]:
@@ -95,7 +95,10 @@ class State(Struct):
         return self.is_served(mission) and not mission.ended and not mission.cancelling
 
     def is_served(self, mission: Mission) -> bool:
-        """`run` serves its own mission and the owner's questions; a standing fleet, all."""
+        """Whether the supervisor that is up works on this mission.
+
+        `run` serves its own mission and the owner's questions; a standing fleet, all.
+        """
         if mission.kind == "run":
             return mission.id == self.foreground
         if mission.kind == "planner_task":

@@ -13,14 +13,17 @@ BRANCH = "refs/heads/automata/state"
 
 
 def milestone(state: State) -> object:
-    """Changes when something is queued, ends or is judged, and not with every tool call."""
+    """A value that changes when something is queued, ends or is judged, but not with a call."""
     statuses = [each.status for each in state.improvements.latest.values()]
     ends = [result.seq for result in state.health.results[-1:]]
     return dict(state.counts), ends, len(state.live), len(state.purpose.revisions), statuses
 
 
 def commit_state(site: Site, exported: list[str], seq: int) -> None:
-    """`exported` are files below `.automata/`. The user's index and tree are not touched."""
+    """Commit the exported state files to their own branch.
+
+    `exported` are files below `.automata/`. The user's index and tree are not touched.
+    """
     names = [name.removeprefix("state/") for name in exported if name.startswith("state/")]
     with contextlib.closing(open_root(site)) as main, tempfile.TemporaryDirectory() as scratch:
         folder = Repository(site.root / ".automata/state", main.git_dir)

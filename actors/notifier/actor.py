@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable
 
 from actors.notifier.conversation.incoming import Orderer
-from actors.notifier.conversation.routing import hear
+from actors.notifier.conversation.routing import respond
 from actors.notifier.conversation.schedule import due
 from actors.notifier.service_thread import ServiceThread
 from actors.runtime.actor import Actor
@@ -36,11 +36,11 @@ class Notifier(Actor):
         order: Orderer | None = None,
         command: str = SHARED_COMMAND,
     ) -> None:
-        """It `prints` for a standing fleet. `run` draws its own mission, whoever does the work."""
+        """With `prints` it writes progress to the terminal, which `run` does for itself."""
         super().__init__(site)
         self._slack, self._telegram, self._order = slack, telegram, order
         self._standing, self._command = prints, command
-        self._couriers: list[ServiceThread] = []
+        self._threads: list[ServiceThread] = []
         if prints:
             self.view.sync()
             self.view.on_event = Terminal().tell
@@ -53,19 +53,19 @@ class Notifier(Actor):
 
     def serve(self, alive: Callable[[], None] = lambda: None) -> None:
         self.view.sync()
-        self._couriers = self._make_couriers()
-        for courier in self._couriers:
-            threading.Thread(target=courier.serve, name=courier.part, daemon=True).start()
+        self._threads = self._make_couriers()
+        for thread in self._threads:
+            threading.Thread(target=thread.serve, name=thread.part, daemon=True).start()
         super().serve(alive)
 
     def react(self, state: State, now: float) -> list[Event]:
-        for courier in self._couriers:
-            if courier.fenced:
+        for thread in self._threads:
+            if thread.fenced:
                 raise FencedError("another notifier has started")
-            courier.wake.set()
+            thread.wake.set()
         if not self._slack or not self._order:
             return []
-        return hear(state, now, self._order) or due(state, now)
+        return respond(state, now, self._order) or due(state, now)
 
     def stop(self) -> None:
         """What cannot be sent in a moment stays in the outbox."""
@@ -74,14 +74,14 @@ class Notifier(Actor):
         try:
             if self._standing:
                 self.view.sync()  # The last events are printed too.
-            for courier in self._couriers:
+            for thread in self._threads:
                 self.view.sync()
-                courier.wake.set()
-                while not (courier.is_done() or courier.is_down()) and time.monotonic() < deadline:
+                thread.wake.set()
+                while not (thread.is_done() or thread.is_down()) and time.monotonic() < deadline:
                     time.sleep(0.02)
         finally:
-            for courier in self._couriers:
-                courier.dismiss()
+            for thread in self._threads:
+                thread.dismiss()
 
     def _open(self, service: Service, place: str) -> None:
         """Record where the owner is reached: in a channel or chat, or with no `place` nowhere."""
@@ -108,11 +108,11 @@ class Notifier(Actor):
 
     def _make_couriers(self) -> list[ServiceThread]:
         """Imported here, so that a `run` without them starts fast."""
-        couriers: list[ServiceThread] = []
+        threads: list[ServiceThread] = []
         if self._telegram:
             from actors.notifier.telegram import TelegramPoster
 
-            couriers.append(TelegramPoster(self.site, self.port, self._telegram))
+            threads.append(TelegramPoster(self.site, self.port, self._telegram))
         if self._slack:
             from actors.notifier.slack.history_poller import HistoryPoller
             from actors.notifier.slack.listener import SlackListener
@@ -120,7 +120,7 @@ class Notifier(Actor):
             from adapters.chat.slack_api import SlackApi
 
             api = SlackApi(self._slack)
-            sweeper = HistoryPoller(self.site, self.port, api)
-            poster = SlackPoster(self.site, self.port, api, sweeper.sweep_soon)
-            couriers += [poster, sweeper, SlackListener(self.site, self.port, api, sweeper, poster)]
-        return couriers
+            poller = HistoryPoller(self.site, self.port, api)
+            poster = SlackPoster(self.site, self.port, api, poller.sweep_soon)
+            threads += [poster, poller, SlackListener(self.site, self.port, api, poller, poster)]
+        return threads

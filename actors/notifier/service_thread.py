@@ -109,7 +109,10 @@ class ServiceThread:
                 self.wake.wait(0 if worked else IDLE_SECONDS)
 
     def _report(self, trouble: str) -> None:
-        """Only a change goes into the log, and a change of cause at most once a minute."""
+        """Record this part's health.
+
+        Only a change goes into the log, and a change of cause at most once a minute.
+        """
         told = self.line.troubles.get(self.part)
         if told and trouble:
             changed = told.trouble != trouble and self.site.log.clock() > told.time + RETELL_SECONDS

@@ -56,5 +56,8 @@ def text_of(message: Message) -> str:
 
 
 def _inert(text: str) -> str:
-    """With no parse mode nothing is markup, but an @name would still ping: a joiner breaks it."""
+    """The text, made safe to send.
+
+    With no parse mode nothing is markup, but an @name would still ping: a joiner breaks it.
+    """
     return printable(text[: TEXT_MAX + 1]).replace("@", "@\u2060")

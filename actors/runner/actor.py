@@ -27,15 +27,15 @@ STOP_SECONDS = 4.0
 
 
 class TurnThread:
-    """A mission's desk, and the one thread that works at it."""
+    """One mission's agent sessions, and the thread that runs their turns."""
 
-    def __init__(self, desk: MissionSessions) -> None:
-        self.desk = desk
+    def __init__(self, sessions: MissionSessions) -> None:
+        self.sessions = sessions
         self.thread = ThreadPoolExecutor(1, "turn")
         self.taken = 0  # The latest request that it was given.
 
     def leave(self) -> Future[None]:
-        closed = self.thread.submit(self.desk.close)
+        closed = self.thread.submit(self.sessions.close)
         self.thread.shutdown(wait=False)
         return closed
 
@@ -49,7 +49,7 @@ class Runner(Actor):
         tidy = [*RUN_MODULE, remove_mount_points.__module__, str(site.root)]
         self._children = Children(site.log.workspace, f"{site.host}/{self.name}", tidy)
         self._awake = StayAwake(site.environment)
-        self._seats: dict[str, TurnThread] = {}
+        self._turn_threads: dict[str, TurnThread] = {}
         self._leaving: list[Future[None]] = []
         self._clearing = threading.Lock()
         self._cut_off = threading.Event()
@@ -61,7 +61,7 @@ class Runner(Actor):
         threading.Thread(target=self._watch_lease, daemon=True).start()
 
     def stop(self) -> None:
-        """Turns are interrupted rather than killed, so that their cost is reported."""
+        """End all turns by interrupting them, so that their cost is reported."""
         super().stop()
         self._clear_seats(but=set())
         wait(self._leaving, STOP_SECONDS)
@@ -81,10 +81,10 @@ class Runner(Actor):
         if self.site.host not in state.hosts:  # It was taken for dead, and is back.
             return [self.greeting]
         for mission in mine:
-            request, seat = mission.turn, self._seats.get(mission.id)
-            if not seat and mission.id in active and _can_warm_up(mission):
+            request, turn_thread = mission.turn, self._turn_threads.get(mission.id)
+            if not turn_thread and mission.id in active and _can_warm_up(mission):
                 self._warm_up(state, mission)
-            if not request or (seat and seat.taken == request.seq):
+            if not request or (turn_thread and turn_thread.taken == request.seq):
                 continue
             step = (mission.id, request.step, request.epoch)
             if (
@@ -102,44 +102,53 @@ class Runner(Actor):
     def _clear_seats(self, but: set[str]) -> None:
         with self._clearing:  # `stop` comes from another thread.
             self._leaving = [closing for closing in self._leaving if not closing.done()]
-            self._leaving += [self._seats.pop(name).leave() for name in set(self._seats) - but]
+            self._leaving += [
+                self._turn_threads.pop(name).leave() for name in set(self._turn_threads) - but
+            ]
 
     def _begin(self, state: State, mission: Mission, request: TurnRequested) -> None:
-        seat = self._seat(mission)
-        seat.taken = request.seq
-        seat.thread.submit(self._perform, seat.desk, self._local_copy(state, mission), request)
+        turn_thread = self._turn_thread(mission)
+        turn_thread.taken = request.seq
+        turn_thread.thread.submit(
+            self._perform, turn_thread.sessions, self._local_copy(state, mission), request
+        )
 
     def _warm_up(self, state: State, mission: Mission) -> None:
-        seat = self._seat(mission)
-        seat.thread.submit(seat.desk.warm_up, self._local_copy(state, mission))
+        turn_thread = self._turn_thread(mission)
+        turn_thread.thread.submit(turn_thread.sessions.warm_up, self._local_copy(state, mission))
 
-    def _seat(self, mission: Mission) -> TurnThread:
-        if mission.id not in self._seats:
-            self._seats[mission.id] = TurnThread(
+    def _turn_thread(self, mission: Mission) -> TurnThread:
+        if mission.id not in self._turn_threads:
+            self._turn_threads[mission.id] = TurnThread(
                 MissionSessions(self.site, self.port, self._children, self._cut_off)
             )
-        return self._seats[mission.id]
+        return self._turn_threads[mission.id]
 
     def _local_copy(self, state: State, mission: Mission) -> Mission:
         own, at_home = mission.copy(), self.site.is_home(state)
         own.settings = localised(mission.settings, self.site.environment, at_home=at_home)
         return own
 
-    def _perform(self, desk: MissionSessions, mission: Mission, request: TurnRequested) -> None:
+    def _perform(self, sessions: MissionSessions, mission: Mission, request: TurnRequested) -> None:
         try:
-            desk.perform(mission, request)
+            sessions.perform(mission, request)
         except FencedError:
-            desk.close()
+            sessions.close()
         except Exception as error:  # noqa: BLE001 - the turn must end, whatever went wrong
             failure = describe_failure(error)
             with contextlib.suppress(Exception):
-                desk.close()
+                sessions.close()
             with contextlib.suppress(FencedError):
                 self.writer.commit([ActorFailed(request.seq, failure)])
-                desk.conclude(request, TurnResult("lost", failure, killed=True), fault="internal")
+                sessions.conclude(
+                    request, TurnResult("lost", failure, killed=True), fault="internal"
+                )
 
     def _watch_lease(self) -> None:
-        """Out of touch with the log, this host must stop before another takes its missions."""
+        """Stop this host's agents when it has been out of touch with the log for too long.
+
+        Out of touch with the log, this host must stop before another takes its missions.
+        """
         while not self.stopping.wait(1):
             if time.monotonic() - self._in_touch > LEASE_SECONDS / 2 and not self._cut_off.is_set():
                 self._cut_off.set()
@@ -147,6 +156,9 @@ class Runner(Actor):
 
 
 def _can_warm_up(mission: Mission) -> bool:
-    """A worktree is made by the first check, so only the owner's own tree is there this early."""
+    """Whether the agent can be started while the baseline runs.
+
+    A worktree is made by the first check, so only the owner's own tree is there this early.
+    """
     awaits_baseline = mission.kind == "run" and not mission.checks.baseline
     return awaits_baseline and driver_of(mission.settings.agent).starts_early

@@ -153,7 +153,7 @@ class TurnGate:
             return self.halt() or TurnResult("stopped", "to pass on a long message from the owner")
         return self.halt()
 
-    def news(self) -> str:
+    def take_messages(self) -> str:
         words, text = self._untold()
         if not words or len(text.encode(errors="replace")) > NEWS_BYTES:
             return ""

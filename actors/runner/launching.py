@@ -1,4 +1,4 @@
-"""From a mission's settings to a running agent."""
+"""Starting an agent's session from a mission's settings."""
 
 import os
 import shlex

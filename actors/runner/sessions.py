@@ -160,7 +160,7 @@ class MissionSessions:
         repository: Repository,
         transcript: list[str],
     ) -> TurnResult:
-        """In a copy of the checked tree, so it can neither change the work nor read around it."""
+        """Run a read-only role's turn in a copy of the checked tree, away from the work."""
         site, prompts = self._site, self._prompts(mission)
         with self._port.reading() as state:
             purpose = direction(state)
@@ -261,7 +261,10 @@ class MissionSessions:
             worker.close()
 
     def _publish_output(self, mission: Mission, repository: Repository) -> Path:
-        """Inside the tree, since the agent is kept out of Automata's own state."""
+        """Write the last check's output where the agent can read it, and return the path.
+
+        Inside the tree, since the agent is kept out of Automata's own state.
+        """
         stored = self._site.blob(mission.checks.last.output if mission.checks.last else "")
         output = stored.read_bytes() if stored.is_file() else b"It is on another host.\n"
         return write_export(repository.root, "run/last-check.log", output)

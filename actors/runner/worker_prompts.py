@@ -31,7 +31,10 @@ def paragraphs(*parts: str) -> str:
 
 
 def owner_words(words: Iterable[OwnerMessage], reveal: Reveal) -> str:
-    """A question is quoted on one line, since it is not the owner's and must not pass for it."""
+    """The owner's messages, as part of a prompt.
+
+    A question is quoted on one line, since it is not the owner's and must not pass for it.
+    """
 
     def told(word: OwnerMessage) -> str:
         question = json.dumps(word.question, ensure_ascii=False)
@@ -57,7 +60,7 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
 def opening(
     prompts: Prompts, mission: Mission, request: TurnRequested, reveal: Reveal, context: str
 ) -> str:
-    """All that a fresh session must know before its task."""
+    """The start of a fresh session's prompt: all that it must know before its task."""
     return paragraphs(
         prompts.text("worker"),
         "" if request.task == "plan" else prompts.text("phases"),
@@ -87,7 +90,10 @@ def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, outpu
 
 
 def _inherited(mission: Mission) -> str:
-    """After the first turn, each check lists those that remain."""
+    """The prompt's part on tests that an earlier, unfinished run left weakened.
+
+    After the first turn, each check lists those that remain.
+    """
     found = mission.checks.last.inherited if isinstance(mission.checks.last, BaselineResult) else ()
     listed = bullets(str(each.weakening) for each in found if not each.committed)
     return listed and (

@@ -22,7 +22,10 @@ LEASE_SECONDS = 15.0  # A host that is silent for this long is taken for dead.
 
 
 class Actor:
-    """`react` never waits for an agent or a test: it starts the work, which reports as events."""
+    """The base class of the six actors.
+
+    `react` never waits for an agent or a test: it starts the work, which reports as events.
+    """
 
     name: str
     per_host = False

@@ -1,4 +1,4 @@
-"""A full disk pauses the fleet, and room on it again lets the fleet carry on."""
+"""Pausing the fleet while a disk is full, and resuming it when there is room."""
 
 import contextlib
 import os
@@ -46,7 +46,10 @@ def shortage_at(site: "Site") -> str | None:
 
 
 def pause_for(full: DiskFull | None, paused: FleetPaused | None, watcher: str) -> list[Event]:
-    """Only a pause of the watcher's own is lifted: the owner's stays."""
+    """The event that pauses the fleet for a full disk, or resumes it.
+
+    Only a pause of the watcher's own is lifted: the owner's stays.
+    """
     if full and not paused:
         return [FleetPaused(RoomAwaited(full))]
     return [FleetResumed()] if not full and paused and paused.actor == watcher else []

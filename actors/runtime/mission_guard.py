@@ -1,4 +1,4 @@
-"""The guard as one mission has it."""
+"""Building the tool guard for one mission."""
 
 from pathlib import Path
 

@@ -38,7 +38,7 @@ from toolkit.errors import SetupError
 
 
 def mission_id(name: str, letter: str = "M") -> str:
-    """M-001, m-1 and 1 are the same. A bare number takes `letter`."""
+    """The full form of an id: M-001 for m-1 or 1. A bare number takes `letter`."""
     found = re.fullmatch(r"(?:([A-Za-z])-?)?(\d{1,9})", name.strip())
     return f"{(found[1] or letter).upper()}-{int(found[2]):03}" if found else name
 
@@ -50,7 +50,10 @@ def find_mission(state: State, name: str) -> Mission:
 
 
 def _is_our_child(site: Site) -> bool:
-    """An agent or a test of this workspace has a mission, and a marker named for the workspace."""
+    """Whether this process was started by one of this workspace's agents or tests.
+
+    An agent or a test of this workspace has a mission, and a marker named for the workspace.
+    """
     marked = any(name.endswith(site.log.workspace) for name in site.environment)
     return marked and bool(site.environment.get("AUTOMATA_MISSION"))
 
@@ -58,10 +61,10 @@ def _is_our_child(site: Site) -> bool:
 class Owner:
     """Appends the owner's wishes, in the name of one front door."""
 
-    def __init__(self, site: Site, door: str = "cli") -> None:
+    def __init__(self, site: Site, interface: str = "cli") -> None:
         if _is_our_child(site):
             raise SetupError("Only the owner may do this, and Automata started this process.")
-        self.site, self.view, self._writer = site, site.view(), site.log.writer(door)
+        self.site, self.view, self._writer = site, site.view(), site.log.writer(interface)
 
     def act(self, decide: Callable[[State], Sequence[Event]]) -> Sequence[Event]:
         """Append what `decide` makes of the whole log, trying again if the log grows meanwhile."""
@@ -124,7 +127,7 @@ class Owner:
         self.act(carrying_on)
 
     def set_budget(self, usd: float | None, name: str = "") -> None:
-        self.act(lambda state: [capping(state, usd, name)])
+        self.act(lambda state: [change_cap(state, usd, name)])
 
 
 def conceal_order(site: Site, settings: Settings, *texts: str) -> None:
@@ -142,16 +145,19 @@ def open_request(state: State, name: str) -> RequestOpened:
 
 
 def answer_named(
-    state: State, name: str, text: str, door: Interface, decision: bool | None = None
+    state: State, name: str, text: str, interface: Interface, decision: bool | None = None
 ) -> Response:
-    """A stop counts even if the request has been settled meanwhile."""
+    """Answer the request with this id.
+
+    A stop counts even if the request has been settled meanwhile.
+    """
     if is_stop(text) and mission_id(name, "R") not in state.requests:
-        return pausing(door)
-    return answering(state, open_request(state, name), text, door, decision)
+        return pausing(interface)
+    return answering(state, open_request(state, name), text, interface, decision)
 
 
-def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
-    """With no name, the day's cap."""
+def change_cap(state: State, usd: float | None, name: str) -> BudgetChanged:
+    """The event that changes a mission's cap, or with no name the day's."""
     mission = unfinished(state, name) if name else None
     if mission:
         why = unenforceable(replace(mission.settings, budget_usd=usd), roles_of(mission))
@@ -163,10 +169,10 @@ def capping(state: State, usd: float | None, name: str) -> BudgetChanged:
 
 
 def carrying_on(state: State) -> list[Event]:
-    return [FleetResumed(), *releasing(state, "carry on")]
+    return [FleetResumed(), *release_fleet(state, "carry on")]
 
 
-def releasing(state: State, text: str, by: str = "owner") -> list[RequestAnswered]:
+def release_fleet(state: State, text: str, by: str = "owner") -> list[RequestAnswered]:
     """Answers to the requests that only wait for the owner to say that all is well again."""
     held = (r for r in state.requests.values() if r.kind in NEEDS_CARRY_ON)
     return [RequestAnswered(request.request, text, True, by) for request in held]

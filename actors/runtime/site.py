@@ -30,11 +30,11 @@ class Site:
     masker: Callable[["Site", Mission], Mask] = lambda _site, _mission: Mask()
 
     def mask(self, mission: Mission) -> Mask:
-        """Of the secrets that the mission's commands could come upon, as they are now."""
+        """The mask for the secrets that the mission's commands could come upon now."""
         return self.masker(self, mission)
 
     def scrub_for(self, mission: Mission) -> Callable[[str], str]:
-        """For output that a model will read, and that the log or an export will hold."""
+        """A function that masks and redacts output for a model, the log or an export."""
         mask = self.mask(mission)
         return lambda text: self.log.scrub(mask.hide(text))
 
@@ -42,7 +42,7 @@ class Site:
         return View(self.log, self.state_dir / "snapshots")
 
     def is_home(self, state: State) -> bool:
-        """The home host is the supervisor's. It alone lands."""
+        """Whether this is the supervisor's host, which alone lands."""
         return not state.supervisor or state.supervisor.host == self.host
 
     def tree(self, mission: Mission) -> Path:
@@ -78,7 +78,7 @@ class Site:
         return name
 
     def conceal(self, text: str) -> None:
-        """The log holds a command with its password redacted. The real one stays on this host."""
+        """Keep on this host the real text of a command whose password the log redacts."""
         if REDACTED in (logged := self.log.scrub(text)):
             write_whole(self._vault(logged), os.fsencode(text))
 

@@ -34,7 +34,10 @@ def decide(state: State, now: float) -> list[Event]:
 
 
 def _is_independent(decision: list[Event]) -> bool:
-    """It takes no id, slot or place in a queue, so no other decision has to see it first."""
+    """Whether a decision can share a commit with others.
+
+    It takes no id, slot or place in a queue, so no other decision has to see it first.
+    """
     return len(decision) == 1 and isinstance(decision[0], CheckRequested | TurnRequested)
 
 
@@ -52,7 +55,10 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
 
 
 def _after_error(state: State, mission: Mission, error: Exception) -> list[Event]:
-    """The same state would raise again, so the owner is asked at once."""
+    """What follows when deciding about a mission raised.
+
+    The same state would raise again, so the owner is asked at once.
+    """
     trouble = SupervisorFailed(repr(error))
     failed = ActorFailed(state.seq, render(trouble))
     if mission.cancelling:
@@ -82,7 +88,10 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
 
 
 def _cancel(state: State, mission: Mission) -> list[Event]:
-    """An effect that is under way ends first, so that its cost or its commit is on record."""
+    """The next step of a mission that is being cancelled.
+
+    An effect that is under way ends first, so that its cost or its commit is on record.
+    """
     if mission.delivery.landed:
         return course.finish(mission)
     talking = mission.effect.turn_live and mission.lease.host in state.hosts

@@ -34,7 +34,7 @@ def start_next(state: State) -> list[Event]:
 
 
 def lease(state: State, mission: Mission, host: str) -> LeaseGranted:
-    """It keeps its slot if it can, and otherwise has the lowest that is free."""
+    """A lease for the mission on a host, with its old slot or else the lowest that is free."""
     taken = slots_of_others(state, mission)
     wanted = count() if mission.lease.slot is None else chain([mission.lease.slot], count())
     slot = next(number for number in wanted if number not in taken)

@@ -47,7 +47,7 @@ def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | No
 
 
 def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) -> bool:
-    """Once the directions' round is checked, and any test that it added was tried in hindsight."""
+    """Whether the directions' round is checked, and its new tests were tried in hindsight."""
     if opinion.stage != "followed":
         return opinion.stage == "checked"
     more_checks = (
@@ -91,7 +91,10 @@ def _record(record: Effectiveness) -> Iterator[str]:
 
 
 def _vet(mission: str, opinion: SecondOpinion) -> Event:
-    """A direction is kept only if it names one of the lenses and rests on one of the facts."""
+    """The reviewer's directions that are fit to pass on.
+
+    A direction is kept only if it names one of the lenses and rests on one of the facts.
+    """
     review, brief = opinion.review, opinion.brief
     assert review
     assert brief
@@ -138,14 +141,17 @@ def _measure(
 
 
 def _found_a_defect(hindsight: HindsightResult | None) -> bool | None:
-    """None if no test was added, or the added ones could not be run on the old code."""
+    """Whether the added tests fail on the code from before the second opinion.
+
+    None if no test was added, or the added ones could not be run on the old code.
+    """
     if not hindsight or not (hindsight.failing or hindsight.green):
         return None
     return bool(hindsight.failing)
 
 
 def effectiveness(files: int, areas: int, calls: int) -> Literal["high", "medium", "low"]:
-    """By how many of each were new after the directions."""
+    """How much a second opinion changed, by the files, areas and calls that were new after it."""
     if files >= 3 or areas:
         return "high"
     return "medium" if files or calls >= 5 else "low"

@@ -27,7 +27,10 @@ def last_object(text: str) -> tuple[dict[str, Any] | None, str]:
 
 
 def report_in(text: str) -> Report:
-    """A message with no report, or a malformed one, is only a summary."""
+    """The worker's report in its last message.
+
+    A message with no report, or a malformed one, is only a summary.
+    """
     message, after = text, ""
     if REPORT_FENCE in text:  # Its block may stand anywhere, and may not have been closed.
         before, _, rest = text.rpartition(REPORT_FENCE)

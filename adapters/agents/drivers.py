@@ -22,7 +22,10 @@ def driver_of(agent: AgentKind) -> Driver:
 
 
 def command_of(given: str, usual: str = "") -> list[str]:
-    """A path, which may hold spaces, or else a command line. `usual` stands in for neither."""
+    """An agent's command as a list of arguments.
+
+    A path, which may hold spaces, or else a command line. `usual` stands in for neither.
+    """
     is_path = os.path.exists(given)  # noqa: PTH110 - `Path` raises for a long command line
     return [given] if is_path else shlex.split(given) or [usual]
 

@@ -100,7 +100,7 @@ class Gate(Protocol):
     def barred(self) -> TurnResult | None:
         """Why no further request may be made."""
 
-    def news(self) -> str:
+    def take_messages(self) -> str:
         """What the owner has said since the agent last heard."""
 
     def now(self) -> float: ...

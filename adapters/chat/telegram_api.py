@@ -16,7 +16,7 @@ from adapters.chat.access import (
 
 
 class BadRequestError(ServiceError):
-    """The same call would be refused again."""
+    """Telegram refused a call, and would refuse it again."""
 
 
 def call(access: TelegramAccess, method: str, **arguments: Any) -> None:

@@ -58,7 +58,10 @@ def _stored_slack(workspace: str) -> dict[str, str]:
 
 
 def slack_values(workspace: str, environment: Mapping[str, str]) -> dict[str, str]:
-    """The usual variables come last: they may hold the tokens of the user's own bot."""
+    """Slack's tokens and ids, from the environment and the user's file.
+
+    The usual variables come last: they may hold the tokens of the user's own bot.
+    """
     values = _stored_slack(workspace)
     for name, shape in SHAPES.items():
         variable = f"AUTOMATA_SLACK_{name.upper()}"
@@ -111,7 +114,10 @@ def forget_slack(workspace: str) -> None:
 
 
 def require_free_app(access: SlackAccess, workspace: str) -> None:
-    """Slack gives each event to only one of an app's connections, so an app has one workspace."""
+    """Raise if another workspace uses this Slack app.
+
+    Slack gives each event to only one of an app's connections, so an app has one workspace.
+    """
     holder, root = _holder(_claim_file(access))
     if holder not in ("", workspace) and root.exists():
         raise SetupError(

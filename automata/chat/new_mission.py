@@ -9,7 +9,10 @@ from toolkit.errors import SetupError
 
 
 def order_from_chat(site: Site, spare_test: str, goal: str, name: str) -> MissionQueued:
-    """`spare_test` is the check of the `run` at hand, for a project that has no other."""
+    """A mission from a chat message, checked and ready to queue.
+
+    `spare_test` is the check of the `run` at hand, for a project that has no other.
+    """
     workspace = Workspace.at(site.root)
     require_repository(workspace)
     try:

@@ -70,7 +70,10 @@ def chat_options(command: Command) -> Command:
 def configure_chat(
     workspace: Workspace, flags: Mapping[str, Any], *, offer: bool, may_ask: bool
 ) -> None:
-    """With `offer` it asks unprompted. `--slack` is a wish to be asked, granted if `may_ask`."""
+    """Set Slack up, or turn it off, as the flags say.
+
+    With `offer` it asks unprompted. `--slack` is a wish to be asked, granted if `may_ask`.
+    """
     given, wanted = _given(flags), flags.get("slack")
     if wanted is False:
         if given:

@@ -18,9 +18,9 @@ def init(cwd: Path, folder: Path) -> None:
     Example:
       automata init ~/my-agent
     """
-    from automata.operations.init import found_workspace
+    from automata.operations.init import init_workspace
     from automata.reporting import print_text
 
     # pathlib's own raises for a ~name that is nobody's.
     folder = (cwd / os.path.expanduser(folder)).resolve()  # noqa: PTH111
-    print_text("\n".join(found_workspace(folder)))
+    print_text("\n".join(init_workspace(folder)))

@@ -8,7 +8,7 @@ from actors.runtime.git.remote import Remote
 from actors.runtime.git.trees import open_root
 from automata.commands.options import cwd_option
 from automata.config.user_file import redis_url
-from automata.fleet.launcher import mind
+from automata.fleet.launcher import run_actors
 from automata.preflight.mission import require_repository
 from automata.registry import ID
 from automata.server.outside import connect_outside
@@ -45,7 +45,7 @@ def join(cwd: Path, workspace_id: str | None, remote: str | None) -> None:
             raise SetupError("This is the fleet's home host. Use `automata start` here.")
         Remote(site, open_root(site)).refs()  # Raises if the remote cannot be reached.
         click.echo(f"{site.host} joins workspace {site.log.workspace}.", err=True)
-        mind(workspace.root, ("runner", "checker"), {})
+        run_actors(workspace.root, ("runner", "checker"), {})
         site.log.writer("cli").commit([HostLost(site.host)])  # Its missions need not wait.
 
 

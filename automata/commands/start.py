@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from automata.commands.options import cwd_option, json_option
-from automata.fleet.launcher import mind
+from automata.fleet.launcher import run_actors
 from automata.fleet.roster import NAMES
 from automata.locks import is_held
 from automata.workspace import Workspace
@@ -89,7 +89,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         if not drain:
             for note in worktree_notes(Workspace.at(workspace.root), settings):
                 click.echo(note, err=True)
-            mind(workspace.root, NAMES, flags)
+            run_actors(workspace.root, NAMES, flags)
             return
         for mission in before.live_missions():
             if mission.kind == "worktree" and not (mission.ended or mission.cancelling):
@@ -101,7 +101,7 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
                 return is_drained(view.sync(), since=began)
             return False
 
-        mind(workspace.root, NAMES, flags, drained)
+        run_actors(workspace.root, NAMES, flags, drained)
         state = view.sync()
     if as_json:
         print_json(status_json(state))
@@ -127,7 +127,7 @@ def actor(cwd: Path, name: str) -> None:
     Example, as a line of a Procfile:
       runner: automata actor runner
     """
-    mind(cwd, [name], {})
+    run_actors(cwd, [name], {})
 
 
 @click.command()

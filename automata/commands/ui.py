@@ -35,18 +35,18 @@ def ui(cwd: Path, as_json: bool, file: Path | None, port: int, browse: bool | No
       automata ui --from night.jsonl --port 8400
     """
     with _listen(port) as listener, open_record(cwd, file, create=True) as record:
-        door, address = make_app(record), f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        link = f"{address}?token={door.token}"
+        interface, address = make_app(record), f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        link = f"{address}?token={interface.token}"
         if as_json:
             print_json({"url": link})
         else:
             click.echo(link)
         click.echo("Whoever has this link can act as you. Ctrl-C ends the dashboard.", err=True)
         if _has_desktop() if browse is None else browse:
-            once = f"{address}?ticket={door.ticket}"
+            once = f"{address}?ticket={interface.ticket}"
             threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()
         config = uvicorn.Config(
-            door, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=2
+            interface, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=2
         )
         uvicorn.Server(config).run([listener])
 

@@ -9,7 +9,7 @@ from actors.runtime.owner import find_mission, mission_id
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.causes import chain
-from automata.history.outlook import activity_now, hindrances, next_step
+from automata.history.outlook import activity_now, blockers, next_step
 from automata.history.record import Record
 from automata.reporting import print_json, print_text
 from events.base import Event, mission_of
@@ -80,5 +80,5 @@ def _mission_subject(events: Sequence[Event], name: str, record: Record) -> Subj
     doing = activity_now(state, mission, running).replace("_", " ")
     cost = f"{'about ' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"
     summary = f"{mission.id}: {doing}, after {counted(mission.turns.rounds, 'round')} and {cost}."
-    waiting = [*hindrances(state, mission, running), next_step(state, mission, running)]
+    waiting = [*blockers(state, mission, running), next_step(state, mission, running)]
     return Subject(latest, summary, list(filter(None, waiting)))

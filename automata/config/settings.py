@@ -1,4 +1,4 @@
-"""A setting comes from a flag, else `AUTOMATA_<NAME>`, else `.automata/config.toml`."""
+"""Reading settings: from a flag, else `AUTOMATA_<NAME>`, else `.automata/config.toml`."""
 
 import difflib
 import os
@@ -24,13 +24,13 @@ NEVER_IN_A_REPOSITORY = ("redis_url", "slack_", "telegram_")
 
 
 def given_settings(workspace: Workspace, flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Only those that someone set, since some defaults depend on how the work is billed."""
+    """The settings that someone set. Some defaults depend on how the work is billed."""
     sources = _sources(workspace, flags)
     return {name: parse_setting(name, value, source) for name, value, source in sources}
 
 
 def parse_setting(name: str, value: Any, source: str) -> Any:
-    """`source` names where the value came from, for an error."""
+    """A setting's validated value. `source` names where the value came from, for an error."""
     try:
         parsed = _convert(value, ACCEPTED[name])
         if name == "prices":
@@ -83,7 +83,10 @@ def _convert(value: Any, kind: Any) -> Any:
 
 
 def _from_text(text: str, kind: inspect.Type) -> Any:
-    """A flag or a variable can only be text, and a file may quote a number too."""
+    """A setting's value, read from text.
+
+    A flag or a variable can only be text, and a file may quote a number too.
+    """
     if "\0" in text:
         raise ValueError(text)
     match kind:

@@ -1,4 +1,4 @@
-"""Credentials and server addresses come from the environment or the user's own file alone."""
+"""Reading credentials and server addresses, from the environment or the user's own file alone."""
 
 import os
 import tomllib

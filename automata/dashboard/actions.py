@@ -12,7 +12,7 @@ Name = Annotated[str, Meta(max_length=40)]
 
 
 class Action(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
-    """As the page posts it: {"do": "steer", "mission": "M-001", "text": "..."}."""
+    """An action as the page posts it: {"do": "steer", "mission": "M-001", "text": "..."}."""
 
 
 class Answer(Action, frozen=True):
@@ -52,8 +52,8 @@ AnyAction = Answer | Steer | Cancel | Pause | Resume | Add
 
 
 def perform(opened: Opened, action: AnyAction) -> str:
-    """Returns what to tell the owner."""
-    owner = Owner(opened.site, door="dashboard")
+    """Carry out an action, and return what to tell the owner."""
+    owner = Owner(opened.site, interface="dashboard")
     match action:
         case Answer():
             return answer_request(opened, owner, action.request, action.text, action.approved)

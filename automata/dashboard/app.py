@@ -88,7 +88,9 @@ def _refuse(_: Request, error: Exception) -> Response:
 
 
 def _shown(text: str) -> str:
-    """A control character is spelt out: a diff, or a call to approve, must read as it will run.
+    """The text as the page may show it.
+
+    A control character is spelt out: a diff, or a call to approve, must read as it will run.
 
     So is a byte of a folder's name that is not UTF-8, which JSON cannot carry.
     """

@@ -26,7 +26,10 @@ HEADERS = {
 
 
 class AccessControl:
-    """The token is no cookie, because a cookie also goes to every other port of this host."""
+    """Middleware that admits only requests with the link's token.
+
+    The token is no cookie, because a cookie also goes to every other port of this host.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app, self.token = app, secrets.token_urlsafe(SECRET_BYTES)

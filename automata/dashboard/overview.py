@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from automata.history.outlook import activity_now, hindrances, next_step
+from automata.history.outlook import activity_now, blockers, next_step
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
@@ -108,7 +108,7 @@ def _is_news(event: Event) -> bool:
 
 
 def _queued(state: State, mission: Mission, running: bool) -> Json:
-    reason = " ".join(hindrances(state, mission, running))
+    reason = " ".join(blockers(state, mission, running))
     return mission_row(state, mission, running) | {"reason": reason}
 
 

@@ -34,7 +34,10 @@ HASH = re.compile(r"[0-9a-f]{32,64}")  # An imported log could name any path, or
 
 
 class Pages:
-    """The present comes from the actors' snapshot, so it need not wait for the whole log."""
+    """The data of each page.
+
+    The present comes from the actors' snapshot, so it need not wait for the whole log.
+    """
 
     def __init__(self, record: Record) -> None:
         self._record, self._archive = record, Archive(record)
@@ -43,7 +46,7 @@ class Pages:
         self.name = record.opened.site.root.name if isinstance(record, Live) else record.path.name
 
     def pulse(self) -> Json:
-        """All that can change without an event, and the number of the last one."""
+        """The number of the last event, and all that can change without an event."""
         if not isinstance(self._record, Live):
             return {"name": self.name, "head": self._archive.head(), "actors": None}
         opened = self._record.opened
@@ -105,7 +108,7 @@ class Pages:
         return self._text(text, keep=slice(-SHOWN_CHARS, None))  # A runner sums up at the end.
 
     def diff(self, started: int, checked: int) -> Json:
-        """From the start of a turn to a check, each given by its event's number."""
+        """The patch from the start of a turn to a check, each given by its event's number."""
         from automata.history.diffs import patch_between
         from toolkit.git.command import GitError
 

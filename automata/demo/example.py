@@ -50,7 +50,10 @@ DIRECTION = {
 
 
 def script(root: Path, spec_path: str, tests_path: str) -> list[Json]:
-    """It plans, cheats and is caught, is stopped from pushing, fixes, and learns from a review."""
+    """The scripted model's rules.
+
+    It plans, cheats and is caught, is stopped from pushing, fixes, and learns from a review.
+    """
 
     def write(path: str, content: str) -> Json:
         return {"tool": "Write", "input": {"file_path": str(root / path), "content": content}}

@@ -42,7 +42,7 @@ REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 
 
 class Script:
-    """Its only state is how often each rule has answered."""
+    """A list of rules for the scripted model, and how often each has answered."""
 
     def __init__(self, rules: list[Json]) -> None:
         for index, rule in enumerate(rules):

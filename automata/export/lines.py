@@ -38,12 +38,15 @@ class Attachments(Struct, omit_defaults=True):
 
 
 def checksum(previous: str, fields: dict[str, Any]) -> str:
-    """Of the values, so that spacing and the order of keys do not matter."""
+    """A line's checksum, chained to the one before. Spacing and the order of keys do not matter."""
     return hashlib.sha256(previous.encode() + _canonical(fields)).hexdigest()[:16]
 
 
 def too_large(what: str, bytes_max: int) -> SetupError:
-    """An export is refused rather than written in a form that no import would take."""
+    """The error for something that exceeds an export's limits.
+
+    An export is refused rather than written in a form that no import would take.
+    """
     return SetupError(
         f"{what} is over {bytes_max >> 20} MB. Run `automata gc`, or give --no-files."
     )

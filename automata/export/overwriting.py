@@ -49,7 +49,10 @@ def _refs(pack: Pack | None) -> dict[str, str]:
 
 
 def _is_kept(site: Site, commit: str, coming: Attachments) -> bool:
-    """An export leaves out the commits that the owner's own branch has."""
+    """Whether the repository still has a commit that an export left out.
+
+    An export leaves out the commits that the owner's own branch has.
+    """
     keeping = ("HEAD", *_refs(coming.branches).values())
     try:
         return not open_root(site).run("rev-list", "-1", commit, "--not", *keeping, "--")

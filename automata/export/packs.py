@@ -18,7 +18,10 @@ PACKING = ("pack-objects", "--stdout", "--quiet", "--revs", "--threads=1", "--no
 
 
 def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
-    """Checkpoints have no parents, so they bring none of the project's history."""
+    """The missions' checkpoints as a git pack.
+
+    Checkpoints have no parents, so they bring none of the project's history.
+    """
     for mission in state.listed_missions():
         keep_unchecked_work(site, state, mission)
     refs = {name: to for name, to in main.refs(site.refs).items() if not name.endswith(ONTO)}
@@ -26,7 +29,7 @@ def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
 
 
 def pack_branches(main: Repository, state: State) -> Pack | None:
-    """Only the commits that the owner's own branch lacks."""
+    """The land branches as a git pack, with only the commits that the owner's own branch lacks."""
     names = {
         m.settings.land_branch or OWN_BRANCH for m in state.missions.values() if m.delivery.onto
     }
@@ -45,12 +48,18 @@ def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | Non
 
 
 def unpack_objects(main: Repository, pack: Pack) -> None:
-    """Nothing refers to them yet, so git would clear them away again."""
+    """Add a pack's objects to the repository.
+
+    Nothing refers to them yet, so git would clear them away again.
+    """
     main.pipe("index-pack", "--stdin", data=pack.data)
 
 
 def restore_checkpoints(site: Site, main: Repository, pack: Pack, *, replace: bool) -> None:
-    """Under this workspace's own id. An older file only fills gaps."""
+    """Make the refs of a pack's checkpoints, under this workspace's id.
+
+    An older file only fills gaps.
+    """
     kept = {} if replace else main.refs(site.refs)
     main.set_refs({site.refs + name: to for name, to in pack.refs.items() if name not in kept})
 

@@ -34,7 +34,10 @@ class DamageError(Exception):
 
 
 def read_events(path: Path) -> Iterator[Event]:
-    """Raises on reaching the damage: for a file that was cut short, after its last event."""
+    """The events of an export.
+
+    Raises on reaching the damage: for a file that was cut short, after its last event.
+    """
     return (entry.event for entry in read_entries(path))
 
 

@@ -39,7 +39,10 @@ class Staged:
         self.count = 0
 
     def add(self, lines: Sequence[bytes]) -> None:
-        """`count` is then how many the server holds, which is too few if the copy expired."""
+        """Append events to the staged copy.
+
+        `count` is then how many the server holds, which is too few if the copy expired.
+        """
         self.count = self._run(ADD, [self._key], ABANDONED_SECONDS, self.count + 1, *lines)
 
     def replace_log(self, expected_head: int) -> None:

@@ -32,7 +32,7 @@ BLOB_NAME = re.compile(rb'"([0-9a-f]{32})"')
 
 
 def export_lines(site: Site, state: State, *, files: bool) -> Iterator[bytes]:
-    """Up to the state's last event, so a fleet may go on working meanwhile."""
+    """The lines of an export, up to the state's last event, so that a fleet may go on meanwhile."""
     unsent = {path.name for path in site.blob("").glob("*")} if files else set()
     previous = ""
     for seq, stored in site.log.numbered_lines(state.seq):
@@ -63,7 +63,10 @@ def _deflated(stored: Path) -> bytes:
 
 
 def blobs_named_in(stored: bytes) -> list[str]:
-    """By their shape, so that no kind of event can be forgotten. Some may name no stored file."""
+    """The names of the blobs that a stored event refers to.
+
+    By their shape, so that no kind of event can be forgotten. Some may name no stored file.
+    """
     return [name.decode() for name in BLOB_NAME.findall(stored)]
 
 

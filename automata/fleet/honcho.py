@@ -24,7 +24,10 @@ def find_honcho() -> psutil.Process | None:
 
 
 def _is_helper_of(child: psutil.Process, parent: psutil.Process) -> bool:
-    """multiprocessing forks its helpers, spawns them, or has a server of its own fork them."""
+    """Whether `child` is one of the parent's multiprocessing helpers.
+
+    multiprocessing forks its helpers, spawns them, or has a server of its own fork them.
+    """
     argv = child.cmdline()
     return argv == parent.cmdline() or any("from multiprocessing." in word for word in argv)
 

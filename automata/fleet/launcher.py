@@ -1,4 +1,4 @@
-"""Starting actor processes: taking their places in the workspace, then tending them."""
+"""Starting the actors as processes, after claiming their places in the workspace."""
 
 import contextlib
 import json
@@ -18,13 +18,13 @@ from toolkit.errors import SetupError
 PLACE_SECONDS = 6.0  # A fleet that was killed a moment ago may still be leaving.
 
 
-def mind(
+def run_actors(
     folder: Path,
     names: Sequence[str],
     flags: Mapping[str, Any],
     finished: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Returns on SIGTERM, on `automata stop`, or once `finished`."""
+    """Run these actors as processes. Returns on SIGTERM, on `automata stop`, or once `finished`."""
     if honcho := find_honcho():
         own = honcho.environ()  # honcho adds the repository's .env, which must not reach Automata.
         os.environ.clear()
@@ -39,7 +39,7 @@ def mind(
             os.execv(
                 sys.executable, [sys.executable, "-I", "-S", process_monitor.__file__, *arguments]
             )
-        process_monitor.tend(*arguments, finished=finished)
+        process_monitor.supervise(*arguments, finished=finished)
 
 
 def _take_place(lock: Lock, *, shared: bool) -> None:

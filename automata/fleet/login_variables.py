@@ -23,7 +23,7 @@ SCRIPT_BYTES_MAX = 1 << 16
 
 
 def login_variables(root: Path, settings: Settings, given: Mapping[str, str]) -> list[str]:
-    """Those of `given` that a credential helper, a Codex provider or an agent's command names."""
+    """The variables that a credential helper, a Codex provider or an agent's command names."""
     home = Path(given.get("HOME") or Path.home())
     fields = msgspec.structs.asdict(settings)
     commands = [value for name, value in fields.items() if name.endswith(("_cmd", "_args"))]

@@ -32,7 +32,7 @@ class Member:
         self.silent = 0.0
         self._due, self._pause, self._started = 0.0, 0.0, False
 
-    def tend(self) -> None:
+    def supervise(self) -> None:
         if self.process and self.silent > STUCK_SECONDS:
             self.process.kill()
             self.process.wait()
@@ -68,14 +68,17 @@ class Member:
         return self.process.stdout.fileno()
 
 
-def tend(
+def supervise(
     stop_file: str,
     folder: str,
     flags: str,
     *names: str,
     finished: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Returns on SIGTERM, when the stop file is touched, or once `finished`."""
+    """Start the actors' processes, and restart any that crashes or hangs.
+
+    Returns on SIGTERM, when the stop file is touched, or once `finished`.
+    """
     asked, stopping = _stamp(stop_file), []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.append(True))
@@ -84,14 +87,17 @@ def tend(
     try:
         while not (stopping or _stamp(stop_file) != asked or finished()):
             for member in members:
-                member.tend()
+                member.supervise()
             listen_to(members)
     finally:
         _dismiss(members)
 
 
 def listen_to(members: Sequence[Member]) -> None:
-    """Only the time spent waiting here counts as silence, so a machine's sleep does not."""
+    """Wait one tick for the processes' heartbeats.
+
+    Only the time spent waiting here counts as silence, so a machine's sleep does not.
+    """
     running = [member for member in members if member.process]
     patience, began = TICK_SECONDS if len(running) == len(members) else 0.1, time.monotonic()
     ready = select.select(running, [], [], patience)[0]
@@ -122,4 +128,4 @@ def _stamp(path: str) -> int:
 
 
 if __name__ == "__main__":
-    tend(*sys.argv[1:])
+    supervise(*sys.argv[1:])

@@ -65,7 +65,7 @@ class Service:
 
 
 class Launchd(Service):
-    """For macOS."""
+    """The service as a launchd agent, for macOS."""
 
     @property
     def name(self) -> str:
@@ -109,7 +109,7 @@ class Launchd(Service):
 
 
 class Systemd(Service):
-    """For Linux."""
+    """The service as a systemd user unit, for Linux."""
 
     @property
     def name(self) -> str:
@@ -164,7 +164,7 @@ class Systemd(Service):
 
 
 def _quoted(word: str) -> str:
-    """As systemd.syntax(7) reads a word, with no % taken for a specifier."""
+    """A word quoted for systemd.syntax(7), with no % taken for a specifier."""
     escapes = {code: f"\\x{code:02x}" for code in range(32)}
     escapes |= {ord("\\"): "\\\\", ord('"'): '\\"', ord("%"): "%%"}
     return f'"{word.translate(escapes)}"'

@@ -47,7 +47,7 @@ def notes_on_resuming(site: Site, mission: Mission, order: MissionRequest) -> It
 
 
 def notes_on_beginning(state: State) -> Iterator[str]:
-    """So that nobody takes a new mission, with its new cap, for a resumed one."""
+    """Notes on unfinished runs, so that nobody takes a new mission for a resumed one."""
     for mission in state.unfinished_runs()[:OTHERS_MAX]:
         if not mission.final:
             yield (

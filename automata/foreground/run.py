@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from actors.runtime.actor import GATHER_SECONDS
 from actors.runtime.git.unchecked_work import keep_killed_run, keep_stopped_tree
-from actors.runtime.owner import Owner, releasing
+from actors.runtime.owner import Owner, release_fleet
 from adapters.chat.terminal import Terminal, headline, say
 from automata.fleet.threads import ActorThreads
 from automata.foreground import resuming
@@ -45,7 +45,10 @@ class Foreground:
         return self._interruption.happened
 
     def run(self, announce: Callable[[str], None] = lambda _: None) -> tuple[State, Mission]:
-        """`announce` gets the mission's id as soon as it is in the log."""
+        """Run the mission to its end.
+
+        `announce` gets the mission's id as soon as it is in the log.
+        """
         with self._opened.lock("run") as running, self._opened.lock("tree") as tree, self._fleet:
             if not tree.take():
                 raise SetupError("Another `automata run` is at work in this tree. Let it finish.")
@@ -85,7 +88,7 @@ class Foreground:
         self._view.on_event = self._tell
         if self._hosted:
             # Running again is how the owner says that the login or the credit has been seen to.
-            owner.act(lambda state: releasing(state, "try again", by="run"))
+            owner.act(lambda state: release_fleet(state, "try again", by="run"))
         elif owner.site.is_home(self._view.state):
             say("The fleet is up, so it does the work.")
         else:
@@ -151,14 +154,17 @@ class Foreground:
         return bool(holding)
 
     def _await_last_turn(self, mission: Mission) -> None:
-        """So that the tree is quiet, and the cost whole, by the time the command returns."""
+        """Wait for the agent's turn to end, so that the tree is quiet and the cost whole."""
         deadline = time.monotonic() + LAST_TURN_SECONDS
         with contextlib.suppress(SetupError):
             while mission.effect.turn_live and time.monotonic() < deadline:
                 self._view.wait(FOLLOW_SECONDS)
 
     def _await_delivery(self) -> None:
-        """The notifier leaves with this process. A service that is long down is not waited for."""
+        """Wait for pending chat messages to be sent.
+
+        The notifier leaves with this process. A service that is long down is not waited for.
+        """
         chat, clock = self._view.state.chat, self._opened.site.log.clock
         deadline = time.monotonic() + DELIVERY_SECONDS
 

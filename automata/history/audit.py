@@ -150,7 +150,7 @@ def _is_text(value: object) -> bool:
 
 
 def _contrast(seq: int, logged: str, ruled: str, label: str = "") -> Difference:
-    """Of a long text, the part where they begin to differ."""
+    """A difference between two texts, showing the part where they begin to differ."""
     alike = len(commonprefix([logged, ruled]))  # noqa: RUF071 - these are no paths
     start = 0 if alike < SHOWN_CHARS // 2 else alike - SHOWN_CHARS // 4
     label += "…" if start else ""

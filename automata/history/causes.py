@@ -60,7 +60,10 @@ class Link(Struct, frozen=True):
 
 
 def chain(events: Sequence[Event], target: Event) -> list[Link]:
-    """`events` is the log from its start. The chain is in order, and ends at the target."""
+    """The events that led to `target`.
+
+    `events` is the log from its start. The chain is in order, and ends at the target.
+    """
     backwards: list[Link] = []
     event: Event | None = target
     while event and not mission_of(event):

@@ -47,7 +47,7 @@ class Filter:
 
 
 def actor_names(event: Event) -> set[str]:
-    """`runner` stands for the runner of every host."""
+    """The actors that a name stands for. `runner` stands for the runner of every host."""
     return {event.actor, event.actor.partition("@")[0]}
 
 

@@ -51,7 +51,7 @@ def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[
             yield f"{mission.id} {activity_now(state, mission, running=False)}. {advice}"
 
 
-def hindrances(state: State, mission: Mission, running: bool) -> Iterator[str]:
+def blockers(state: State, mission: Mission, running: bool) -> Iterator[str]:
     """What an unfinished mission is waiting for, which no event of its own may say."""
     for request in state.requests_of(mission.id):
         yield f"{request.request} waits for your answer: see `automata inbox`."

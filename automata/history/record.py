@@ -43,7 +43,7 @@ class Exported:
         return read_blob(self.path, name)
 
     def is_running(self, state: State) -> bool:
-        """A file is shown as of its last event."""
+        """Whether anything runs in the log's workspace. A file is shown as of its last event."""
         return True
 
 

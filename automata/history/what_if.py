@@ -64,24 +64,24 @@ class WhatIf(Struct, frozen=True):
 
 def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
     state = State()
-    shadows: dict[str, Shadow] = {}
+    shadows: dict[str, MissionReplay] = {}
     defects: dict[str, int] = {}  # Mission -> the event at which its second opinion found one.
     for event in events:
         if isinstance(event, MissionEvent) and (mission := state.missions.get(event.mission)):
             if mission.id not in shadows:
-                shadows[mission.id] = Shadow(state, mission, rules)
+                shadows[mission.id] = MissionReplay(state, mission, rules)
             shadows[mission.id].see(event)
         if isinstance(event, TriggerMeasured) and event.defect_found:
             defects[event.mission] = event.seq
         evolve(state, event)
-    partings: dict[str, Divergence] = {}
+    divergences: dict[str, Divergence] = {}
     for mission in state.listed_missions():  # What a mission depends on was queued before it.
         shadow = shadows.get(mission.id)
-        if parting := _orphaned(mission, partings) or (shadow and shadow.parting):
-            partings[mission.id] = parting
+        if divergence := _orphaned(mission, divergences) or (shadow and shadow.divergence):
+            divergences[mission.id] = divergence
     changes = [
-        _change(state.missions[name], parting, defects.get(name, 0))
-        for name, parting in partings.items()
+        _change(state.missions[name], divergence, defects.get(name, 0))
+        for name, divergence in divergences.items()
     ]
     earlier = [change for change in changes if change.instead.outcome]
     return WhatIf(
@@ -95,23 +95,23 @@ def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
     )
 
 
-class Shadow:
+class MissionReplay:
     """One mission under the other rules. It sees each event before the state does."""
 
     def __init__(self, state: State, mission: Mission, rules: Mapping[str, Any]) -> None:
         self._state, self._mission, self._rules = state, mission, rules
-        self.parting: Divergence | None = None
+        self.divergence: Divergence | None = None
         self._unspent = 0.0  # Requests that the other cap would have refused.
         self._decision = 0  # The cause of the supervisor's latest, which its events share.
 
     def see(self, event: MissionEvent) -> None:
-        if self.parting or missions.is_stale(self._mission, event):
+        if self.divergence or missions.is_stale(self._mission, event):
             return
         if event.actor == "supervisor" and event.cause != self._decision:
             self._decision = event.cause
-            self.parting = self._at_decision(event)
+            self.divergence = self._at_decision(event)
         elif isinstance(event, Spent | ToolCalled | TurnEnded) and self._mission.turn:
-            self.parting = self._within_turn(event)
+            self.divergence = self._within_turn(event)
 
     def _other(self) -> Mission:
         """The mission under the other rules. What the owner set later for it still holds."""
@@ -139,18 +139,21 @@ class Shadow:
             return None
         if isinstance(recorded, MissionEnded):
             unknown = f"it would have gone on where the record says {recorded.outcome}"
-            return _parting(event.seq, other, move, unknown)
-        return _parting(event.seq, other, move)
+            return _divergence(event.seq, other, move, unknown)
+        return _divergence(event.seq, other, move)
 
     def _within_turn(self, event: Spent | ToolCalled | TurnEnded) -> Divergence | None:
-        """The runner asks about the cap before every request, not only between turns."""
+        """Where the other rules would have diverged during a turn.
+
+        The runner asks about the cap before every request, not only between turns.
+        """
         mission, other = self._mission, self._other()
         recorded_cap = _cap_spent(self._state, mission, event.time)
         other_cap = _cap_spent(self._state, other, event.time)
         if isinstance(event, TurnEnded):
             if event.ending == "stopped" and recorded_cap and not other_cap:
                 unknown = "the turn that the cap cut would have gone on"
-                return _parting(event.seq, other, None, unknown)
+                return _divergence(event.seq, other, None, unknown)
             return None
         if not other_cap or (recorded_cap and not self._unspent):
             return None  # The other cap is not reached, or no sooner than the recorded one.
@@ -158,7 +161,7 @@ class Shadow:
         if mission.turn.role != "worker":
             cut = deepcopy(other)
             missions.fold(cut, TurnEnded(cut.id, cut.effect.step, cut.lease.epoch, "stopped"))
-            return _parting(event.seq, other, _next_move(self._state, cut, event.time))
+            return _divergence(event.seq, other, _next_move(self._state, cut, event.time))
         if isinstance(event, Spent):
             # If no call follows, the tree is the recorded one, and so is its check.
             self._unspent += event.usd
@@ -191,7 +194,9 @@ def _gist(move: Event | None) -> tuple[object, ...]:
     return type(move), *(getattr(move, name, None) for name in ("outcome", "kind", "task", "round"))
 
 
-def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECORDED) -> Divergence:
+def _divergence(
+    seq: int, other: Mission, move: Event | None, unknown: str = UNRECORDED
+) -> Divergence:
     outcome: Outcome | None
     match move:
         case MissionEnded():
@@ -207,26 +212,26 @@ def _parting(seq: int, other: Mission, move: Event | None, unknown: str = UNRECO
     return Divergence(seq, outcome, reason, other.turns.rounds, round(other.spending.cost_usd, 6))
 
 
-def _orphaned(mission: Mission, partings: Mapping[str, Divergence]) -> Divergence | None:
-    """It started, but under the other rules what it depends on may not have passed."""
+def _orphaned(mission: Mission, divergences: Mapping[str, Divergence]) -> Divergence | None:
+    """The divergence of a mission whose dependency may not have passed under the other rules."""
     if not mission.lease.epoch:
         return None
     for name in mission.queued.depends_on:
-        if (needed := partings.get(name)) and needed.outcome != "passed":
+        if (needed := divergences.get(name)) and needed.outcome != "passed":
             outcome: Literal["never_started"] | None = "never_started" if needed.outcome else None
             return Divergence(needed.seq, outcome, f"it depends on {name}", 0, 0.0)
     return None
 
 
-def _change(mission: Mission, parting: Divergence, defect_seq: int) -> Change:
-    known = parting.outcome is not None
+def _change(mission: Mission, divergence: Divergence, defect_seq: int) -> Change:
+    known = divergence.outcome is not None
     return Change(
         mission.id,
         mission.outcome,
         mission.turns.rounds,
         round(mission.spending.cost_usd, 6),
-        parting,
-        saved_usd=round(mission.spending.cost_usd - parting.cost_usd, 6) if known else 0.0,
-        pass_lost=known and mission.outcome == "passed" and parting.outcome != "passed",
-        defect_missed=parting.outcome == "passed" and defect_seq > parting.seq,
+        divergence,
+        saved_usd=round(mission.spending.cost_usd - divergence.cost_usd, 6) if known else 0.0,
+        pass_lost=known and mission.outcome == "passed" and divergence.outcome != "passed",
+        defect_missed=divergence.outcome == "passed" and defect_seq > divergence.seq,
     )

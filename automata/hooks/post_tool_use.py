@@ -34,7 +34,7 @@ def main() -> int:
 
 
 def mask_for(workspace: Path, result: Any) -> Mask:
-    """Of the secrets in that result alone, so that git is seldom asked."""
+    """The mask for the secrets in one tool result, and no others, so that git is seldom asked."""
     names, text = secrets_in(workspace), json.dumps(result)
     present = {
         value: name

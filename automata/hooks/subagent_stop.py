@@ -18,7 +18,10 @@ FORGET_AFTER_SECONDS = 7 * 24 * 3600
 
 
 class _GateWithCountsOnDisk(ReportGate):
-    """Each stop is judged by a new process, which remembers nothing."""
+    """The report gate, with its count of refusals in a file.
+
+    Each stop is judged by a new process, which remembers nothing.
+    """
 
     def count_refusal(self, payload: Mapping[str, Any]) -> int:
         state, _ = own_folders(str(Path.home()))

@@ -35,7 +35,10 @@ Change = Write | Link | MakeFolder | Remove
 
 
 def existing_bytes(path: Path) -> bytes:
-    """Empty if the file is absent. One that cannot be read must not pass for absent."""
+    """A file's content.
+
+    Empty if the file is absent. One that cannot be read must not pass for absent.
+    """
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -64,7 +67,7 @@ def apply(change: Change) -> None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """In one step, because a running Claude Code reloads its settings as they change."""
+    """Write a file in one step, because a running Claude Code reloads changed settings."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:

@@ -68,7 +68,10 @@ STEPS: tuple[Callable[[Path], Iterator[Change]], ...] = (
 
 
 def plan_setup(workspace: Path) -> list[Change]:
-    """Every step is planned before any is applied, so a refusal leaves the project as it was."""
+    """The changes that `setup` would make.
+
+    Every step is planned before any is applied, so a refusal leaves the project as it was.
+    """
     return [change for step in STEPS for change in step(workspace)]
 
 

@@ -31,7 +31,7 @@ class Reply(Struct, frozen=True):
 
 
 def start_detached(opened: Opened, order: MissionRequest, deadline: float | None) -> str:
-    """Returns the mission's id as soon as it is in the log."""
+    """Start a `run` that outlives this process, and return its mission's id once it is logged."""
     progress = opened.site.state_dir / "mcp-run.log"
     with progress.open("ab") as stderr:
         said = subprocess.run(
@@ -50,7 +50,7 @@ def start_detached(opened: Opened, order: MissionRequest, deadline: float | None
     return reply.mission
 
 
-def _serve(errand: RunRequest) -> None:
+def _serve(request: RunRequest) -> None:
     from automata.foreground.run import Foreground
 
     caller = os.fdopen(os.dup(1), "wb")  # No child inherits it, so closing it ends the wait.
@@ -62,7 +62,7 @@ def _serve(errand: RunRequest) -> None:
 
     try:
         with Workspace.at(Path.cwd()).open() as opened:
-            Foreground(opened, errand.order, errand.deadline).run(lambda name: tell(Reply(name)))
+            Foreground(opened, request.order, request.deadline).run(lambda name: tell(Reply(name)))
     except (SetupError, OSError) as error:
         if not caller.closed:
             tell(Reply(error=explain(error)))

@@ -21,7 +21,9 @@ def require_owner(workspace: Workspace) -> None:
 
 
 def _descends_from_an_agent(workspace: Workspace) -> bool:
-    """A client need not pass its environment on, so the marker is looked for in our ancestors.
+    """Whether one of Automata's agents started this process.
+
+    A client need not pass its environment on, so the marker is looked for in our ancestors.
 
     One from another project does not count: Automata's own tests may be running under Automata.
     """
@@ -37,7 +39,7 @@ def _descends_from_an_agent(workspace: Workspace) -> bool:
 
 
 def _ancestors() -> Iterator[psutil.Process]:
-    """As far up as they can be read."""
+    """This process's ancestors, as far up as they can be read."""
     with skip_unreadable():
         process = psutil.Process()
         while parent := process.parent():

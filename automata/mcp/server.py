@@ -47,7 +47,10 @@ def make_server(folder: Path) -> Server:
 
 
 def _telling_why(tool: Callable[..., Json]) -> Callable[..., Json]:
-    """The SDK hides the text of every other exception."""
+    """Wrap a tool so that a set-up error's message reaches the client.
+
+    The SDK hides the text of every other exception.
+    """
 
     @wraps(tool)
     def call(**arguments: Any) -> Json:

@@ -48,7 +48,7 @@ class Finding(Struct, frozen=True):
 
 
 class CautionError(Exception):
-    """Automata can run, with less than it could have."""
+    """A probe found that Automata can run, but with less than it could have."""
 
 
 def diagnose(folder: Path, flags: Mapping[str, Any]) -> Iterator[Finding]:

@@ -58,7 +58,7 @@ def collect_garbage(opened: Opened, days: float, *, dry_run: bool) -> Collected:
 def _sweep_worktrees(
     site: Site, main: Repository, over: Mapping[str, Mission], *, dry_run: bool
 ) -> tuple[list[str], list[str]]:
-    """Those that go, and those that stay."""
+    """Remove the worktrees of landed missions. Returns those that go, and those that stay."""
     goes = worktrees.is_spent if dry_run else worktrees.remove
     gone, kept = [], []
     for folder in sorted(filter(Path.is_dir, (site.state_dir / "worktrees").glob("*"))):
@@ -79,7 +79,10 @@ def _ended_by(mission: Mission, cutoff: float) -> bool:
 def spent_refs(
     refs: Mapping[str, str], over: Mapping[str, Mission], last_in_place: str, adrift: set[str]
 ) -> list[str]:
-    """Of passed missions only: a cancelled one's checkpoints are work that never landed."""
+    """The checkpoint refs that can be deleted.
+
+    Of passed missions only: a cancelled one's checkpoints are work that never landed.
+    """
     spent, begun = [], set()
     for name in sorted(refs, key=lambda name: (len(name), name)):  # Step 9 before step 10.
         owner, _, step = name.partition("/")
@@ -110,7 +113,10 @@ def _adrift(main: Repository, over: Mapping[str, Mission]) -> set[str]:
 def _spent_files(
     site: Site, state: State, over: Mapping[str, Mission], cutoff: float, settled: float
 ) -> Iterator[tuple[Path, int]]:
-    """Each with its size. One that no event names is judged by its own age, against `cutoff`."""
+    """The blobs that can be deleted.
+
+    Each with its size. One that no event names is judged by its own age, against `cutoff`.
+    """
     stored = {path.name: path for path in site.blob("").glob("*")}
     named, needed = set(), set()
     for seq, line in site.log.numbered_lines(state.seq):

@@ -26,8 +26,8 @@ SECRETS = ".env\n.env.*\n!.env.example\n"
 BESIDE_THEIRS = ".automata/Procfile"
 
 
-def found_workspace(folder: Path) -> list[str]:
-    """Returns what the owner should know. Safe to repeat."""
+def init_workspace(folder: Path) -> list[str]:
+    """Make the folder a workspace, and return what the owner should know. Safe to repeat."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not any(folder.iterdir()) or not locate(folder)[1]:
@@ -94,7 +94,7 @@ def require_branch_names(workspace: Workspace, land_branch: str) -> None:
 
 
 def commit_config(workspace: Workspace) -> None:
-    """Only on a branch that Automata lands on anyway."""
+    """Commit the config file, if the checked-out branch is one that Automata lands on anyway."""
     repository = Repository.open(workspace.root)
     ours = given_settings(workspace, {}).get("land_branch")
     changed = repository.run("diff", "--name-only", "HEAD", "--", CONFIG)
@@ -103,7 +103,7 @@ def commit_config(workspace: Workspace) -> None:
 
 
 def _write_procfile(root: Path) -> str:
-    """Returns the name of the one that starts the actors."""
+    """Write the Procfile that starts the actors, and return its name."""
     on_path = shutil.which("automata")
     program = "automata" if on_path else shlex.join([sys.executable, "-P", "-m", "automata"])
     content = "".join(f"{name}: {program} actor {name}\n" for name in NAMES)

@@ -1,4 +1,4 @@
-"""The owner states the purpose."""
+"""Recording the owner's statement of the purpose."""
 
 from actors.runtime.owner import Owner
 from automata.workspace import Opened

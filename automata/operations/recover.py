@@ -39,7 +39,10 @@ def recovering(workspace: Workspace, notes: list[str]) -> Iterator[Opened]:
 
 
 def after_import(opened: Opened) -> list[str]:
-    """The import may have replaced the record of an earlier loss, whose ids must stay taken."""
+    """Record again any loss of history that an import replaced.
+
+    The import may have replaced the record of an earlier loss, whose ids must stay taken.
+    """
     site, last = opened.site, opened.high_water.read().missions
     notes = [_record_loss(site, last, "")] if _would_reuse(site, last) else []
     reset_mark(site, opened.high_water)

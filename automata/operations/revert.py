@@ -15,7 +15,7 @@ from toolkit.git.repository import Repository
 
 
 def revert_mission(opened: Opened, name: str) -> str:
-    """Returns what to tell the owner."""
+    """Undo a landed mission with a new commit, and return what to tell the owner."""
     owner = Owner(opened.site)
     mission = find_mission(owner.view.sync(), name)
     if mission.id in owner.view.state.improvements.latest:
@@ -32,7 +32,10 @@ def revert_mission(opened: Opened, name: str) -> str:
 
 
 def _rejection(state: State, name: str) -> TrialJudged:
-    """The checker undoes an improvement once its trial is judged against it."""
+    """The event that rejects an improvement.
+
+    The checker undoes an improvement once its trial is judged against it.
+    """
     improvement = state.improvements.latest[name]
     if not improvement.in_force:
         raise SetupError(

@@ -49,7 +49,10 @@ def roll_back(opened: Opened, name: str | None, to: int | None, *, undo: bool = 
 
 
 def _is_worked_on(opened: Opened, state: State, mission: Mission) -> bool:
-    """In the owner's tree, it may be by a later mission."""
+    """Whether a mission is at work in this mission's tree.
+
+    In the owner's, it may be a later one.
+    """
     holder = state.missions.get(state.foreground) if mission.kind == "run" else mission
     return holder is not None and opened.fleet_is_up() and state.is_active(holder)
 

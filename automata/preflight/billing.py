@@ -43,7 +43,7 @@ def choose_billing(settings: Settings, agent: list[str], folder: Path) -> tuple[
 
 
 def _payer_without_keys(settings: Settings, agent: list[str], folder: Path) -> Payer:
-    """A key in the environment would hide a subscription."""
+    """Who would pay with no API key in the environment, where one would hide a subscription."""
     root = nearest_root(folder)
     arguments = shlex.split(settings.agent_args) if settings.agent == "claude" else []
     given = account.account_settings(root, folder, [*agent[1:], *arguments])

@@ -68,7 +68,7 @@ def effective_settings(
 
 
 def require_agents_of(mission: Mission, workspace: Workspace) -> None:
-    """Its programs were found when it was queued, but may have gone since."""
+    """Raise if a program that the mission was queued with has gone since."""
     settings = localised(mission.settings, os.environ, at_home=True)
     for role in roles_of(mission):
         who = role_config(settings, role)
@@ -145,7 +145,10 @@ def checked_policy(workspace: Workspace) -> str:
 
 
 def require_repository(workspace: Workspace) -> None:
-    """The standing fleet needs branches, and `git merge-tree --write-tree`."""
+    """Raise unless the workspace is a git repository that the fleet can use.
+
+    The standing fleet needs branches, and `git merge-tree --write-tree`.
+    """
     if not workspace.git_dir:
         raise SetupError(f"{workspace.root} is not a git repository. Run `automata init` there.")
     if git_version() < FLEET_GIT:

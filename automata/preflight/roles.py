@@ -79,7 +79,7 @@ def program_setting(role: Role) -> str:
 
 
 def find_program(given: str, setting: str, agent: AgentKind, folder: Path) -> str:
-    """With its full path, since it is started from other folders and by services."""
+    """An agent's command with its full path, since it is started from other folders too."""
     variable, kind = f"AUTOMATA_{setting.upper()}", AGENTS[agent]
     if not (kind.program or given.strip()):
         flag = "" if setting == "planner_cmd" else f"--{setting.replace('_', '-')} or "
@@ -101,7 +101,10 @@ def find_program(given: str, setting: str, agent: AgentKind, folder: Path) -> st
 
 
 def _places(name: str, folder: Path) -> list[str]:
-    """A relative path may come from this folder's settings, the project's, or the shell."""
+    """The paths at which a program's name may lead to it.
+
+    A relative path may come from this folder's settings, the project's, or the shell.
+    """
     if "/" not in name:
         return [name]
     root = nearest_root(folder)

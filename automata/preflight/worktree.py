@@ -61,7 +61,10 @@ def _require_check(workspace: Workspace, plan: Plan, branch: str) -> None:
 
 
 def _require_no_way_back(workspace: Workspace, plan: Plan, branch: str) -> None:
-    """Paths in the check are rewritten for a worktree. Those in its scripts are not."""
+    """Raise if one of the check's scripts names the owner's checkout.
+
+    Paths in the check are rewritten for a worktree. Those in its scripts are not.
+    """
     words = (word for call in trace(plan.survey.command, workspace.folder) for word in call.words)
     for path in _inside(workspace, words):
         if _is_committed(path, workspace, plan, branch) or any(
@@ -74,7 +77,7 @@ def _require_no_way_back(workspace: Workspace, plan: Plan, branch: str) -> None:
 
 
 def _preparation(plan: Plan) -> str:
-    """Empty if a worktree needs nothing."""
+    """How a worktree will be set up, in words. Empty if it needs nothing."""
     python = plan.python
     venvs = (python.venvs.get(place) for place in python.used or filter(None, [python.active]))
     origins = dict.fromkeys(venv.origin.prefix for venv in venvs if venv and venv.borrows)
@@ -140,7 +143,7 @@ def _is_copied(path: Path, needs: Needs) -> bool:
 
 
 def _programs(workspace: Workspace, command: str) -> list[Path]:
-    """Those in the project that the command starts."""
+    """The programs in the project that the command starts."""
     programs = []
     for words, _ in separated_commands(command):
         first, second, *_ = [*(word for word in words if "=" not in word), "", ""]

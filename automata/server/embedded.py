@@ -55,7 +55,7 @@ class EmbeddedServer:
 
     @property
     def socket_path(self) -> str:
-        """Through a short link in a private folder, where the real path is too long."""
+        """The socket's path, through a short private link where the real one is too long."""
         if len(os.fsencode(self.folder / server_reaper.SOCKET)) <= SOCKET_BYTES_MAX:
             return str(self.folder / server_reaper.SOCKET)
         links = links_folder()
@@ -71,11 +71,11 @@ class EmbeddedServer:
         return str(link / server_reaper.SOCKET)
 
     def ensure(self, *, wait: bool = True) -> None:
-        """Start whichever of the warden and the server is not running."""
+        """Start whichever of the server and its reaper is not running."""
         with Lock(self.folder / "start.lock") as starting:
             starting.take(wait=True)
             self._started = [process for process in self._started if process.poll() is None]
-            with Lock(self.folder / server_reaper.WARDEN) as lock:
+            with Lock(self.folder / server_reaper.REAPING) as lock:
                 if lock.take():
                     self._spawn(
                         [sys.executable, "-I", "-S", server_reaper.__file__, str(lock.fd)], lock
@@ -110,7 +110,10 @@ class EmbeddedServer:
         return self.ensure()
 
     def replace_if_frozen(self) -> None:
-        """Whatever it has acknowledged is on disk, so killing it loses nothing."""
+        """Kill the server if it does not answer.
+
+        Whatever it has acknowledged is on disk, so killing it loses nothing.
+        """
         with Lock(self.folder / "start.lock") as starting:
             if starting.take() and self._ping(FROZEN_SECONDS) is None:
                 server_reaper.kill_server(str(self.folder))
@@ -125,7 +128,10 @@ class EmbeddedServer:
         return False
 
     def _load(self) -> None:
-        """Any server reads files of commands. For a binary base, each in turn is tried."""
+        """Start a server that can load the files.
+
+        Any server reads files of commands. For a binary base, each in turn is tried.
+        """
         files, base = self._files, self._files.binary_base()
         try:
             for binary in server_binaries() if base else [server_binary()]:
@@ -145,7 +151,7 @@ class EmbeddedServer:
         raise LogLostError(f"The files in {files.folder} are damaged{other}:\n{said}")
 
     def _start(self, binary: Path) -> bool:
-        """False if it gave up, as it does when it cannot load its files."""
+        """Start the server. False if it gave up, as it does when it cannot load its files."""
         with Lock(self.folder / server_reaper.SERVING) as lock:
             lock.take(wait=True)
             server = self._spawn_server(binary, lock)
@@ -180,7 +186,7 @@ class EmbeddedServer:
         return self._spawn([str(binary), *options], lock)
 
     def _ping(self, seconds: float) -> bytes | None:
-        """None if it is there and says nothing."""
+        """The server's answer to a ping. None if it is there and says nothing."""
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(seconds)
             try:
@@ -193,12 +199,15 @@ class EmbeddedServer:
                 return b""
 
     def close(self) -> None:
-        if self._using.take():  # The last user need not leave it to the warden.
+        if self._using.take():  # The last user need not leave it to the reaper.
             server_reaper.stop_server(self.socket_path, str(self.folder))
         self._using.close()
 
     def _spawn(self, argv: list[str], lock: Lock) -> subprocess.Popen[bytes]:
-        """The child holds the lock for as long as it lives."""
+        """Start a child that inherits the lock.
+
+        The child holds the lock for as long as it lives.
+        """
         with (self.folder / "server.log").open("ab") as log:
             if log.tell() > LOG_BYTES_MAX:
                 log.truncate(0)

@@ -20,18 +20,21 @@ class ServerFiles:
         self.manifest = self.folder / "appendonly.aof.manifest"
 
     def listed(self) -> list[Path]:
-        """In the order in which they are loaded."""
+        """The files that the manifest lists, in the order in which they are loaded."""
         text = self.manifest.read_text(errors="replace") if self.manifest.exists() else ""
         names = re.findall(r"^file (\S+) seq \d+ type [bi]\b.*\n", text, re.MULTILINE)
         return [self.folder / name for name in names if PART.fullmatch(name)]
 
     def present(self, kind: str) -> list[Path]:
-        """Those of the kind "base" or "incr", the oldest first."""
+        """The files on disk of the kind "base" or "incr", the oldest first."""
         found = self.folder.glob(f"*.{kind}.*")
         return sorted((path for path in found if PART.fullmatch(path.name)), key=_number)
 
     def require_whole(self) -> None:
-        """A server would take files that its manifest does not list for unused, and empty them."""
+        """Raise if the manifest and the files on disk disagree.
+
+        A server would take files that its manifest does not list for unused, and empty them.
+        """
         listed = self.listed()
         if missing := [path for path in listed if not path.exists()]:
             raise LogLostError(f"The log's file {missing[0]} is missing.")
@@ -57,7 +60,10 @@ class ServerFiles:
         return None
 
     def empty_unused_base(self) -> None:
-        """A server's first base holds only its version, and any server reads an empty one."""
+        """Empty a first base file, so that any server can read it.
+
+        A server's first base holds only its version, and any server reads an empty one.
+        """
         if (base := self.binary_base()) and not _has_keys(base):
             os.truncate(base, 0)
 

@@ -34,7 +34,10 @@ def connect_outside(url: str, workspace: str) -> Redis:
 
 
 def _why_unable(redis: Redis, workspace: str) -> str | None:
-    """A server that is only full for now can still be read, and its writers wait."""
+    """Why the server cannot do the work, if it cannot.
+
+    A server that is only full for now can still be read, and its writers wait.
+    """
     refused = refused_commands(redis, workspace).items()
     lasting = {command: error for command, error in refused if not is_passing(error)}
     return _lacking(lasting) if lasting else None

@@ -12,7 +12,7 @@ import socket
 import sys
 import time
 
-USERS, SERVING, WARDEN = "users.lock", "serving.lock", "warden.lock"
+USERS, SERVING, REAPING = "users.lock", "serving.lock", "warden.lock"
 SOCKET, PID = "server.sock", "server.pid"
 
 
@@ -36,7 +36,10 @@ def is_serving(folder: str) -> bool:
 
 
 def kill_server(folder: str) -> None:
-    """The server holds its lock until it exits, so while that is held its id is still its own."""
+    """Kill the workspace's server.
+
+    The server holds its lock until it exits, so while that is held its id is still its own.
+    """
     with contextlib.suppress(OSError, ValueError):
         if is_serving(folder):
             with open(f"{folder}/{PID}") as pid:
@@ -48,4 +51,4 @@ if __name__ == "__main__":
     while is_serving("."):  # One that has only just been started cannot be reached at once.
         stop_server(SOCKET, ".")
         time.sleep(0.02)
-    os.close(int(sys.argv[1]))  # Before the users' lock goes, so the next user starts a warden.
+    os.close(int(sys.argv[1]))  # Before the users' lock goes, so the next user starts a reaper.

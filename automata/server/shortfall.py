@@ -12,7 +12,10 @@ CHECKPOINT = re.compile(r"(M-\d+)/(\d*)")  # A ref's mission, and its step if it
 
 
 def require_no_shortfall(site: Site, high_water: HighWater) -> None:
-    """Call it before anything is written to the log. A log with no mark yet is given one."""
+    """Raise if the log has lost events.
+
+    Call it before anything is written to the log. A log with no mark yet is given one.
+    """
     mark = high_water.read()
     if cause := shortfall(site, high_water, mark):
         raise LogLostError(cause)

@@ -77,7 +77,7 @@ def repaired(line: bytes) -> bytes:
 
 
 def decode(line: bytes, seq: int) -> Event:
-    """Never raises, so that one bad entry cannot stop every reader."""
+    """The event in a stored line. Never raises, so that one bad entry cannot stop every reader."""
     try:
         event = parse(repaired(line))
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
@@ -86,7 +86,10 @@ def decode(line: bytes, seq: int) -> Event:
 
 
 def decode_page(text: bytes, after: int, count: int) -> list[Event] | None:
-    """None if anything is amiss, for then each line must be decoded alone."""
+    """The events of a page of lines.
+
+    None if anything is amiss, for then each line must be decoded alone.
+    """
     if b"[redacted]" in text and REDACTED_NAME.search(text):
         return None
     try:

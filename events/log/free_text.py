@@ -51,7 +51,10 @@ def as_unicode(text: str) -> str:
 
 
 def _is_plain(field: object) -> bool:
-    """A struct decides for its own fields, whatever the field that holds it is called."""
+    """Whether a type holds no struct.
+
+    A struct decides for its own fields, whatever the field that holds it is called.
+    """
     return not isinstance(field[0] if isinstance(field, tuple) else field, Struct)
 
 

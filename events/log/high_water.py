@@ -19,7 +19,9 @@ class Mark(NamedTuple):
 
 
 class HighWater:
-    """Written after a commit is acknowledged, so it may lag behind the log but never leads it.
+    """The file that records how far the log has come.
+
+    Written after a commit is acknowledged, so it may lag behind the log but never leads it.
 
     That is why it needs no lock and no sync: a write that is lost or overtaken leaves a lower mark.
     """
@@ -36,7 +38,7 @@ class HighWater:
         return Mark()
 
     def write(self, mark: Mark, *, if_missing: bool = False) -> None:
-        """In place, which works on a full disk too."""
+        """Write the mark in place, which works on a full disk too."""
         flags = os.O_WRONLY | os.O_CREAT | (os.O_EXCL if if_missing else 0)
         with suppress(OSError), os.fdopen(os.open(self.path, flags, 0o600), "wb", 0) as file:
             file.write(_with_checksum(LAYOUT.pack(*mark)))
@@ -49,7 +51,7 @@ class HighWater:
         self.write(mark._replace(missions=max(mark.missions, missions)))
 
     def forgive_last_commit(self) -> None:
-        """After a torn write, which can have cost that commit but no earlier one."""
+        """Move the mark back by one commit, which a torn write can have cost."""
         if (mark := self.read()).before:
             self.write(mark._replace(seq=mark.before, time=0.0))
 

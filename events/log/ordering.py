@@ -8,7 +8,10 @@ from events.owner import MissionQueued, RequestAnswered, Steered
 
 
 def needs_whole_log(events: Iterable[Event]) -> bool:
-    """An id is the next free one, the first answer counts, and no pass overtakes a message."""
+    """Whether these events may be appended only if nothing else was since the log was read.
+
+    An id is the next free one, the first answer counts, and no pass overtakes a message.
+    """
     return any(
         isinstance(event, MissionQueued | RequestAnswered | Steered)
         or (isinstance(event, MissionEnded) and event.outcome == "passed")

@@ -74,7 +74,10 @@ def _restore(value: Any, info: inspect.Type) -> Any:
 
 
 def _name(damaged: str, stored: dict[str, Any], info: inspect.StructType) -> str:
-    """Fields are stored in the order of their declaration, so this lies between its neighbours."""
+    """The field's name that a redacted one stood for.
+
+    Fields are stored in the order of their declaration, so this lies between its neighbours.
+    """
     fields = {field.encode_name: field for field in msgspec.structs.fields(info.cls)}
     names = list(fields)
     keys = [key for key in stored if key == damaged or (key in fields and key != "seq")]

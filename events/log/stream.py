@@ -62,7 +62,9 @@ def give_up(error: UnavailableError, waited: float) -> None:
 
 
 class Log:
-    """`recover` is called when the server fails. If it returns, the call is made again.
+    """One workspace's log.
+
+    `recover` is called when the server fails. If it returns, the call is made again.
 
     `scrub` sees all free text on its way in, so that no secret is stored. With `high_water`,
     nothing is appended to a log that has become shorter.
@@ -149,7 +151,10 @@ class Log:
         return chain.from_iterable(self.pages(after))
 
     def pages(self, after: int = 0) -> Iterator[list[Event]]:
-        """To the end of the log. The server prepares each page while the one before is in use."""
+        """The events after `after`, a page at a time.
+
+        To the end of the log. The server prepares each page while the one before is in use.
+        """
 
         def page_after(seq: int) -> Reply:
             return self._ask_ahead("EVAL", PAGE, 1, self.stream, seq + 1, BATCH)
@@ -162,11 +167,11 @@ class Log:
             count, text = coming()
 
     def writer(self, name: str) -> "Writer":
-        """For a front door, of which there may be many at once."""
+        """A writer for a front door, of which there may be many at once."""
         return Writer(self, name, fenced=False)
 
     def claim(self, actor: str) -> "Writer":
-        """For an actor: from now on its earlier processes can append nothing."""
+        """A writer for an actor. From now on its earlier processes can append nothing."""
         writer = Writer(self, actor, fenced=True)
         self.ask("HSET", self.key("actors"), f"{actor}:writer", writer.id)
         return writer
@@ -198,7 +203,10 @@ class Log:
 
 
 class Writer:
-    """Numbers its commits, so one that was stored but never acknowledged is not stored again."""
+    """Appends events to the log, a commit at a time.
+
+    Numbers its commits, so one that was stored but never acknowledged is not stored again.
+    """
 
     def __init__(self, log: Log, name: str, *, fenced: bool) -> None:
         self.log, self.name, self.fenced = log, name, fenced

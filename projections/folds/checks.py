@@ -88,7 +88,10 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
 
 
 def _note_fault(mission: Mission, event: CheckFinished | LandingFinished) -> None:
-    """Nothing else changes, so the same step is the next one again."""
+    """Record that a step met Automata's own trouble.
+
+    Nothing else changes, so the same step is the next one again.
+    """
     mission.effect.fault, mission.effect.faults = event, mission.effect.faults + 1
 
 
@@ -106,7 +109,10 @@ def check_result(check: JudgedResult | CheckNotMade) -> str:
 
 
 def baseline_result(check: BaselineResult) -> str:
-    """It is neither red nor green, since nothing has been asked of it yet."""
+    """How the baseline went, in a line.
+
+    It is neither red nor green, since nothing has been asked of it yet.
+    """
     return render(baseline_of(check))
 
 

@@ -33,7 +33,7 @@ def lowered_cap(state: State, settings: Settings) -> float | None:
 
 
 def reconfigure(state: State, settings: Settings) -> None:
-    """At a start, and at the supervisor's restart after a crash."""
+    """Put settings in force, at a start and at the supervisor's restart after a crash."""
     state.owners_cap = lowered_cap(state, settings)
     state.settings = state.improvements.tuned(settings)
     if state.owners_cap:

@@ -42,14 +42,20 @@ def is_stale(mission: Mission, event: MissionEvent) -> bool:
 
 
 def staleness(kind: type[Event]) -> Callable[[Mission, Any], bool] | None:
-    """Spending has no test: the money is gone, whoever reports it."""
+    """The test for whether an event of this type comes too late to count.
+
+    Spending has no test: the money is gone, whoever reports it.
+    """
     if issubclass(kind, StepEvent) and kind not in INTENTS:
         return _is_for_another_step
     return None if kind is Spent else _is_from_another_runner
 
 
 def _is_for_another_step(mission: Mission, result: StepEvent) -> bool:
-    """A result counts only for the step that is pending, under the lease that asked for it."""
+    """Whether a result is for a step other than the pending one.
+
+    A result counts only for the step that is pending, under the lease that asked for it.
+    """
     pending = mission.effect.pending
     return not pending or (pending.step, pending.epoch) != (result.step, result.epoch)
 
@@ -59,7 +65,10 @@ def _is_from_another_runner(mission: Mission, event: MissionEvent) -> bool:
 
 
 def require_recheck(mission: Mission) -> None:
-    """Nobody has been watching the tree, so the last verdict may no longer be about it."""
+    """Mark the tree as unchecked.
+
+    Nobody has been watching the tree, so the last verdict may no longer be about it.
+    """
     mission.checks.unchecked = mission.checks.unchecked or bool(mission.turns.last_request)
 
 

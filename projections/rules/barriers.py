@@ -90,7 +90,10 @@ def _wait(state: State, mission: Mission, now: float) -> Wait | None:
 
 
 def _daily_cap(state: State, mission: Mission, now: float) -> tuple[float | None, float]:
-    """And what counts against it. A subscription lifts it only for the work that it pays for."""
+    """The day's cap.
+
+    And what counts against it. A subscription lifts it only for the work that it pays for.
+    """
     fleet = state.settings
     lifted = fleet.daily_budget_usd is None and fleet.billing == "subscription"
     billed = lifted and mission.settings.billing == "api" and "claude" in agents_of(mission)

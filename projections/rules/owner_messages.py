@@ -40,66 +40,78 @@ class Response(NamedTuple):
         return any(isinstance(event, FleetPaused) for event in self.events)
 
 
-def pausing(door: Interface) -> Response:
-    """Also over a pause that Automata made, since that one lifts itself."""
-    text = f"Paused. Agents are interrupted, and nothing is spent until `{door.program} resume`."
+def pausing(interface: Interface) -> Response:
+    """Pause all work. Also over a pause that Automata made, since that one lifts itself."""
+    text = (
+        f"Paused. Agents are interrupted, and nothing is spent until `{interface.program} resume`."
+    )
     return Response([FleetPaused()], text)
 
 
 def answering(
-    state: State, request: RequestOpened, text: str, door: Interface, decision: bool | None = None
+    state: State,
+    request: RequestOpened,
+    text: str,
+    interface: Interface,
+    decision: bool | None = None,
 ) -> Response:
-    """With a `decision`, from a button or a flag, the text is its reason and is not parsed."""
+    """Answer a request.
+
+    With a `decision`, from a button or a flag, the text is its reason and is not parsed.
+    """
     name = request.request
     if is_stop(text):
-        paused = pausing(door)
+        paused = pausing(interface)
         return Response(paused.events, f"{paused.text} {name} stays open.")
     if decision is None:
-        decision, reason = _decision_in(request, checked_text(text), door), reason_in(text)
+        decision, reason = _decision_in(request, checked_text(text), interface), reason_in(text)
     else:
         reason = text.strip() and checked_text(text)
         text = ", ".join(filter(None, ("yes" if decision else "no", reason)))
     if decision is False and request.kind in (*NEEDS_CARRY_ON, *NEEDS_MENDING):
-        raise _stays_open(request, door)
-    answer = RequestAnswered(name, text.strip(), bool(decision), door.by, reason)
+        raise _stays_open(request, interface)
+    answer = RequestAnswered(name, text.strip(), bool(decision), interface.by, reason)
     answer = with_consequences(state, request, answer)
     if request.kind in NEEDS_CARRY_ON:
         return Response([answer, *[FleetResumed()] * bool(state.paused)], "Carrying on.")
     if decision and reason and request.kind in ABOUT_FINISHED_WORK:
         return Response([answer], "Your reason is only logged: no agent has a turn after this yes.")
-    return Response([answer], _if_paused(state, door))
+    return Response([answer], _if_paused(state, interface))
 
 
-def _decision_in(request: RequestOpened, text: str, door: Interface) -> bool | None:
-    """None for an answer in the owner's own words, where the request takes one."""
+def _decision_in(request: RequestOpened, text: str, interface: Interface) -> bool | None:
+    """The yes or no in an answer.
+
+    None for an answer in the owner's own words, where the request takes one.
+    """
     decision = approval_in(text, YES | CARRY_ON if request.kind in NEEDS_CARRY_ON else YES)
     if request.kind in NEEDS_YES_OR_NO:
         if decision is None:
             raise SetupError(
                 f'{request.request} needs "yes" or "no". To give any reason with it: '
-                f"`{door.program} answer {request.request} --yes REASON`, or --no."
+                f"`{interface.program} answer {request.request} --yes REASON`, or --no."
             )
     elif not decision:
         doubting = request.kind in NEEDS_MENDING and is_question(text)
         if request.kind in NEEDS_CARRY_ON or doubting or asks_to_wait(text):
-            raise _stays_open(request, door)
+            raise _stays_open(request, interface)
     return decision
 
 
-def _stays_open(request: RequestOpened, door: Interface) -> SetupError:
+def _stays_open(request: RequestOpened, interface: Interface) -> SetupError:
     name = request.request
     held = f"{request.mission} waits" if request.mission else "nothing is spent"
     how = "give your answer" if request.kind == "question" else 'answer "yes"'
     return SetupError(
         f"{name} stays open, so {held}. When ready, {how}, "
-        f"or use `{door.program} answer {name} --yes TEXT`."
+        f"or use `{interface.program} answer {name} --yes TEXT`."
     )
 
 
-def steering(state: State, mission: Mission, text: str, door: Interface) -> Response:
-    """Its text is empty when the agent will simply hear it."""
+def steering(state: State, mission: Mission, text: str, interface: Interface) -> Response:
+    """Send a message to a mission's agent. Its text is empty when the agent will simply hear it."""
     if is_stop(text):
-        paused = pausing(door)
+        paused = pausing(interface)
         ending = "" if mission.final else f" `{_cancel(door)} {mission.id}` ends it for good."
         return Response(paused.events, paused.text + ending)
     if mission.delivery.landed or mission.final:
@@ -113,7 +125,7 @@ def steering(state: State, mission: Mission, text: str, door: Interface) -> Resp
             f"That was not sent. A mission takes {MISSION_CHARS_MAX:,} characters of messages, "
             f"and {mission.id} has had {said:,}. Put long text in a file, and name the file."
         )
-    return Response([Steered(mission.id, text)], _if_paused(state, door))
+    return Response([Steered(mission.id, text)], _if_paused(state, interface))
 
 
 def is_landing(mission: Mission) -> bool:
@@ -132,9 +144,9 @@ def checked_text(text: str) -> str:
     return text.strip()
 
 
-def _cancel(door: Interface) -> str:
-    return f"{door.program} {'cancel' if door.program.startswith('/') else 'mission cancel'}"
+def _cancel(interface: Interface) -> str:
+    return f"{interface.program} {'cancel' if door.program.startswith('/') else 'mission cancel'}"
 
 
-def _if_paused(state: State, door: Interface) -> str:
-    return f"Work is paused until `{door.program} resume`." if state.paused else ""
+def _if_paused(state: State, interface: Interface) -> str:
+    return f"Work is paused until `{interface.program} resume`." if state.paused else ""

@@ -4,21 +4,21 @@ from typing import Any
 
 import msgspec
 
-from events.proposals import Beginning, Change, Proposal, Refill, Retrospect
+from events.proposals import Change, InitialPlan, Proposal, Refill, Retrospective
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 
-Answer = Beginning | Refill | Retrospect | Change
+Answer = InitialPlan | Refill | Retrospective | Change
 ANSWERS: dict[str, type[Answer]] = {
-    BEGIN: Beginning,
+    BEGIN: InitialPlan,
     REFILL: Refill,
-    RETROSPECT: Retrospect,
+    RETROSPECT: Retrospective,
     IMPROVE: Change,
 }
 PROPOSALS_MAX = 3
 
 
 def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
-    """None if it has the wrong shape for that task."""
+    """A planner's answer as its task's type. None if it has the wrong shape."""
     try:
         return msgspec.convert(answer, ANSWERS[task])
     except msgspec.ValidationError:
@@ -26,7 +26,7 @@ def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
 
 
 def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
-    """As many of its missions as may be queued."""
+    """The missions that an answer proposes, as many as may be queued."""
     if isinstance(answer, Change):
         return ()
-    return answer.missions[: 1 if isinstance(answer, Retrospect) else PROPOSALS_MAX]
+    return answer.missions[: 1 if isinstance(answer, Retrospective) else PROPOSALS_MAX]

@@ -28,7 +28,10 @@ def is_answered(state: State, blocked: Mission) -> bool:
 
 
 def is_drained(state: State, since: int) -> bool:
-    """`since` is the last event before this fleet started."""
+    """Whether no mission can move without the owner.
+
+    `since` is the last event before this fleet started.
+    """
     if not state.supervisor or state.supervisor.seq <= since or state.is_amending:
         return False
     return not any(_can_move(state, mission) for mission in state.live_missions())

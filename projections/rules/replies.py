@@ -106,7 +106,7 @@ def flagged(text: str) -> tuple[str, bool | None]:
 
 
 def _bare(text: str) -> str:
-    """In lower case, with single spaces between its words and no punctuation or markup."""
+    """The text in lower case, with single spaces between its words and no punctuation or markup."""
     text = unicodedata.normalize("NFKC", SKIN_TONE.sub("", text)).replace("İ", "i").lower()
     kept = (SIGNS.get(c, c if _is_spoken(c) else " ") for c in text)
     return " ".join("".join(kept).split())
@@ -117,7 +117,10 @@ def _is_spoken(character: str) -> bool:
 
 
 def approval_in(text: str, yes: frozenset[str] = YES) -> bool | None:
-    """Only a plain yes approves: "yes, but not that one" is neither."""
+    """True for a yes, False for a no, and otherwise None.
+
+    Only a plain yes approves: "yes, but not that one" is neither.
+    """
     said = SKIN_TONE.sub("", text).strip().lower().replace("’", "'")
     if said.strip("¡.!。！ \u00a0\u202f") in BARE_YES:
         return True

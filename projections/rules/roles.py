@@ -50,7 +50,10 @@ class Price(Struct, frozen=True):
 
 
 def role_config(settings: Settings, role: Role) -> RoleConfig:
-    """A role takes after the worker, but for what would mean nothing to another agent."""
+    """The agent, command and model of a role.
+
+    A role takes after the worker, but for what would mean nothing to another agent.
+    """
     worker = RoleConfig(settings.agent, settings.agent_cmd, settings.model)
     if role == "worker":
         return worker
@@ -64,7 +67,10 @@ def role_config(settings: Settings, role: Role) -> RoleConfig:
 
 
 def roles_in(settings: Settings, *, planner: bool) -> tuple[Role, ...]:
-    """The verifier is always among them, since its agent also rules on test changes."""
+    """The roles that these settings use.
+
+    The verifier is always among them, since its agent also rules on test changes.
+    """
     absent = {"reviewer": not settings.trigger, "planner": not planner}
     return tuple(role for role in ROLES if not absent.get(role))
 
@@ -80,7 +86,10 @@ def agents_of(mission: Mission) -> set[AgentKind]:
 
 
 def parse_prices(entries: Iterable[str]) -> dict[str, Price]:
-    """By model; the empty name stands for any. Raises ValueError with a malformed entry."""
+    """The prices that the setting gives.
+
+    By model; the empty name stands for any. Raises ValueError with a malformed entry.
+    """
     prices = {}
     for entry in entries:
         if not (found := _PRICE.fullmatch(entry.strip())):

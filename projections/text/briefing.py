@@ -21,7 +21,7 @@ KEYWORD = r"\w{4,}|[^\x00-\x7f\W]{2,}"  # Words are shorter in other scripts.
 
 
 def line(text: str, length: int = LINE_CHARS) -> str:
-    """On one line, and cut. Of a long text only the beginning is read."""
+    """The text on one line, cut to a length. Of a long text only the beginning is read."""
     return " ".join(text[: length * 4].split())[:length]
 
 

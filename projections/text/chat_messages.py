@@ -39,7 +39,7 @@ class Message(Struct, frozen=True):
 
 
 def size_of(text: str) -> int:
-    """In UTF-16 units, the strictest way in which a service may count."""
+    """A text's length in UTF-16 units, the strictest way in which a service may count."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -51,7 +51,7 @@ def cut(text: str, size: int) -> str:
 
 
 def message_for(state: State, note: Note, event: Event | None) -> Message | None:
-    """None when it has been overtaken, or another note says it."""
+    """The chat message for a note. None when it has been overtaken, or another note says it."""
     if note.kind in ("request", "reminder"):
         request = state.requests.get(note.subject)
         if not request:

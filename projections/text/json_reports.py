@@ -67,7 +67,10 @@ def status_report(state: State, limit: int | None = None) -> dict[str, Any]:
 
 
 def health_report(state: State) -> dict[str, Any]:
-    """The figures are over the latest missions. A pass bears the cost of the failures too."""
+    """The fleet's health as JSON.
+
+    The figures are over the latest missions. A pass bears the cost of the failures too.
+    """
     health = state.health
     recent = health.finished[-RECENT_MISSIONS:]
     passes = sum(result.outcome == "passed" for result in recent)

@@ -2,5 +2,5 @@
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """As in "1 round" and "1,200 rounds". `plural` is for a noun that takes more than an s."""
+    """A number with its noun, as in "1 round". `plural` is for a noun that takes more than an s."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -42,11 +42,11 @@ class SimulatedRunner(Runner):
 
     def _begin(self, state, mission, request):
         left = SimpleNamespace(done=lambda: True)
-        self._seats[mission.id] = SimpleNamespace(taken=request.seq, leave=lambda: left)
+        self._turn_threads[mission.id] = SimpleNamespace(taken=request.seq, leave=lambda: left)
         self.world.spawn(self, self._turn(mission.copy(), request))
 
     def _turn(self, mission, request):
-        world, desk = self.world, MissionSessions(self.site, self.port, None, self._cut_off)
+        world, sessions = self.world, MissionSessions(self.site, self.port, None, self._cut_off)
         gate = TurnGate(self.site, self.port, request, self.site.root, self._cut_off, [])
         place = world.place(self.site.host, mission)
         yield
@@ -62,7 +62,7 @@ class SimulatedRunner(Runner):
                 outcome = yield from self._converse(mission, request, gate, place)
         yield
         seen = name_of(world.trees[place]) if request.role != "worker" else ""
-        desk.conclude(request, outcome, seen)
+        sessions.conclude(request, outcome, seen)
 
     def _converse(self, mission, request, gate, place):
         world, looping = self.world, self.world.chance(0.03)
@@ -80,7 +80,7 @@ class SimulatedRunner(Runner):
                 gate.record(ToolFinished(mission.id, str(call), "failed" if looping else None))
             if barred := gate.barred():
                 return barred
-            gate.news()
+            gate.take_messages()
         if request.role == "worker":
             status = world.random.choice(APPEALS) if world.chance(0.1) else "done"
             return TurnResult("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')

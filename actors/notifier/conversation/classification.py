@@ -43,7 +43,10 @@ def refer(incoming: IncomingMessage) -> list[Event]:
 
 
 def _policy(state: State) -> str:
-    """The guard's, since the session may read files. Without a fleet it is that of the `run`."""
+    """The guard's policy for the session that classifies a message.
+
+    The guard's, since the session may read files. Without a fleet it is that of the `run`.
+    """
     run = None if state.standing else state.missions.get(state.foreground or state.last_in_place)
     if not run:
         return state.policy
@@ -51,7 +54,10 @@ def _policy(state: State) -> str:
 
 
 def conclude(incoming: IncomingMessage, task: Mission) -> list[Event]:
-    """Nothing while the model reads. The owner is not kept waiting behind a cap or a pause."""
+    """The reply to a message that a model was asked to classify.
+
+    Nothing while the model reads. The owner is not kept waiting behind a cap or a pause.
+    """
     stuck = task.wait and (task.wait.kind != "overload" or task.turns.setbacks > OVERLOADS_MAX)
     why = task.ended or (task.wait if stuck else None)
     if not why:

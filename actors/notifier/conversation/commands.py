@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from actors.notifier.conversation.incoming import IncomingMessage
-from actors.runtime.owner import answer_named, capping, carrying_on, find_mission, unfinished
+from actors.runtime.owner import answer_named, carrying_on, change_cap, find_mission, unfinished
 from events.base import Event
 from events.chat import MessageHandled
 from events.owner import CancelRequested, MissionResumed, RequestAnswered, RequestOpened
@@ -32,7 +32,7 @@ USAGE = (
 )
 
 
-def obey(incoming: IncomingMessage, command: str) -> list[Event]:
+def run_command(incoming: IncomingMessage, command: str) -> list[Event]:
     if is_stop(command):
         return _pause(incoming, "")
     verb, *rest = command.split(maxsplit=1) or [""]
@@ -58,7 +58,7 @@ def add(incoming: IncomingMessage, goal: str) -> list[Event]:
 
 def answer(incoming: IncomingMessage, name: str, text: str) -> list[Event]:
     reason, decision = flagged(text)
-    response = answer_named(incoming.state, name, reason, incoming.door, decision)
+    response = answer_named(incoming.state, name, reason, incoming.interface, decision)
     first = response.events[0]
     if not isinstance(first, RequestAnswered):
         return incoming.reply(response.text, *response.events)
@@ -67,12 +67,15 @@ def answer(incoming: IncomingMessage, name: str, text: str) -> list[Event]:
 
 
 def press(incoming: IncomingMessage, request: RequestOpened, button: str) -> list[Event]:
-    response = answering(incoming.state, request, "", incoming.door, DECISIONS[button])
+    response = answering(incoming.state, request, "", incoming.interface, DECISIONS[button])
     return incoming.reply(response.text, *_in_the_words(button, response))
 
 
 def _in_the_words(text: str, response: Response) -> list[Event]:
-    """The answer keeps the owner's exact text, by which a redacted secret in it is found again."""
+    """Read a typed answer's decision.
+
+    The answer keeps the owner's exact text, by which a redacted secret in it is found again.
+    """
     return [replace(e, text=text) if isinstance(e, RequestAnswered) else e for e in response.events]
 
 
@@ -94,7 +97,7 @@ def how_to_resume(incoming: IncomingMessage, mission: Mission) -> str:
 def _pause(incoming: IncomingMessage, rest: str) -> list[Event]:
     if rest:
         raise SetupError("Nothing was done: pause stops every mission, so it takes no more words.")
-    events, text = pausing(incoming.door)
+    events, text = pausing(incoming.interface)
     return incoming.reply(text, *events)
 
 
@@ -132,7 +135,7 @@ def _budget(incoming: IncomingMessage, rest: str) -> list[Event]:
     state, usd, name = incoming.state, _cap_in(amount), " ".join(named)
     if not name and not state.standing:
         name = state.foreground  # `run` has no day's cap.
-    changed = capping(state, usd, name)
+    changed = change_cap(state, usd, name)
     cap = "lifted" if usd is None else f"${usd:.2f}"
     reply = f"The cap for {changed.mission or 'the day'} is {cap}."
     if changed.mission:

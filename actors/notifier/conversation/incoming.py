@@ -26,7 +26,7 @@ class IncomingMessage:
         return self.state.chat.talk.command
 
     @property
-    def door(self) -> Interface:
+    def interface(self) -> Interface:
         return Interface(f"{self.message.user} in Slack", self.command)
 
     @property

@@ -22,8 +22,8 @@ SLASH = re.compile(r"(/automata[\w-]*)(.*)", re.DOTALL)
 NAMES_A_REQUEST = re.compile(r"R-\d+[\s:,]", re.IGNORECASE)
 
 
-def hear(state: State, now: float, order: Orderer) -> list[Event]:
-    """About one message, since the next must see what this one did."""
+def respond(state: State, now: float, order: Orderer) -> list[Event]:
+    """Respond to the next unhandled message. One at a time, since the next must see what it did."""
     inbox = sorted(state.chat.talk.inbox.values(), key=lambda m: float(m.ts or m.time))
     urgent = any(is_stop(message.text) for message in inbox)
     for message in inbox:
@@ -43,7 +43,10 @@ def hear(state: State, now: float, order: Orderer) -> list[Event]:
 
 
 def _may_answer_unrecorded_post(state: State, message: MessageReceived) -> bool:
-    """After a crash, the first note in the outbox may be in Slack before the log says so."""
+    """Whether the message may reply to a post that the log does not record yet.
+
+    After a crash, the first note in the outbox may be in Slack before the log says so.
+    """
     talk, note = state.chat.talk, next(iter(state.chat.slack.outbox.values()), None)
     if not note or note.seq > message.seq or message.via != "message" or not message.thread:
         return False
@@ -58,12 +61,15 @@ def _respond(incoming: IncomingMessage) -> list[Event]:
     if message.via == "button":
         return _pressed(incoming)
     if (command := _command_in(incoming)) is not None:
-        return commands.obey(incoming, command)
+        return commands.run_command(incoming, command)
     return _to_words(incoming)
 
 
 def _command_in(incoming: IncomingMessage) -> str | None:
-    """Raises if the message may be meant for another project. A stop is for all that read it."""
+    """The command that a message gives, if any.
+
+    Raises if the message may be meant for another project. A stop is for all that read it.
+    """
     message, ours = incoming.message, incoming.command
     text, typed = message.text, SLASH.match(message.text)
     if message.via == "command":
@@ -98,17 +104,23 @@ def _to_words(incoming: IncomingMessage) -> list[Event]:
     if incoming.unclear_words and text.lower().strip(".!") in ("mission", AS_MISSION.lower()):
         return commands.add(incoming, incoming.unclear_words)
     if text.lower() in BARE_COMMANDS:
-        return commands.obey(incoming, text)
+        return commands.run_command(incoming, text)
     return classification.refer(incoming)
 
 
 def _was_written_before_the_end(message: MessageReceived, mission: Mission) -> bool:
-    """Then it was meant for the agent, and must not be read as a new mission."""
+    """Whether a message predates its mission's end, and so was meant for the agent.
+
+    Then it was meant for the agent, and must not be read as a new mission.
+    """
     return bool(mission.ended and float(message.ts) <= mission.ended.time + SHOWING_SECONDS)
 
 
 def _below_request(incoming: IncomingMessage, name: str) -> list[Event]:
-    """With no mission to pass a question on to, it must not count as "carry on"."""
+    """Respond to a message in the thread of a request that has no mission.
+
+    With no mission to pass a question on to, it must not count as "carry on".
+    """
     request, text = incoming.state.requests.get(name), incoming.message.text
     if is_question(text) and not is_stop(text) and not (request and request.mission):
         return classification.refer(incoming)
@@ -129,7 +141,7 @@ def _pressed(incoming: IncomingMessage) -> list[Event]:
 
 
 def _in_thread(incoming: IncomingMessage, mission: Mission) -> list[Event]:
-    """It answers the one request that it can answer, and otherwise steers the mission."""
+    """Respond to a message in a mission's thread: answer its one open request, or else steer it."""
     state, text = incoming.state, incoming.message.text
     waiting = [r for r in state.requests_of(mission.id) if _was_showing(incoming, r)]
     decided = approval_in(text) is not None or flagged(text)[1] is not None
@@ -138,7 +150,7 @@ def _in_thread(incoming: IncomingMessage, mission: Mission) -> list[Event]:
     names = [request.request for request in waiting]
     if waiting and decided:
         return incoming.reply(f'Which one: {" or ".join(names)}? Write "{names[0]} {text[:40]}".')
-    response = steering(state, mission, text, incoming.door)
+    response = steering(state, mission, text, incoming.interface)
     reply = f"{mission.id} will hear that."
     if is_landing(mission):
         reply = f"{mission.id} is landing. It will hear that first, unless you are told otherwise."

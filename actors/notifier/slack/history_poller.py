@@ -34,7 +34,7 @@ class HistoryPoller(ServiceThread):
             self._swept_at, self._to_sweep = time.monotonic(), self._watched()
         if not self._to_sweep:
             return False
-        self._sweep(self._to_sweep[0])
+        self._poll(self._to_sweep[0])
         del self._to_sweep[0]
         return True
 
@@ -46,8 +46,11 @@ class HistoryPoller(ServiceThread):
             threads = [ts for ts, subject in talk.subjects.items() if subject in unsettled]
             return list(dict.fromkeys(["", *threads, *reversed(talk.recent)]))
 
-    def _sweep(self, thread: str) -> None:
-        """A cursor is only a cache: without it more is read, and found to be known."""
+    def _poll(self, thread: str) -> None:
+        """Read one thread's new messages from Slack's history.
+
+        A cursor is only a cache: without it more is read, and found to be known.
+        """
         log, since = self.site.log, self.line.since
         cursors = log.key(f"chat:cursors:{self.line.conversation}")
         kept = log.ask("HGET", cursors, thread)

@@ -21,13 +21,16 @@ class Intake:
         self.neighbours = Neighbours(api)
 
     def take(self, *posts: Json) -> None:
-        """Of messages as Slack gives them, store those that an owner wrote."""
+        """Store the messages among these posts that an owner wrote."""
         for post in posts:
             self.neighbours.notice(post)
         self.store(*filter(None, (self._if_ours(p) for p in posts if self._is_an_owners(p))))
 
     def _if_ours(self, post: Json) -> MessageReceived | None:
-        """In a channel that projects share, a mention or a thread says which one is meant."""
+        """The post as a received message, unless it is meant for another project.
+
+        In a channel that projects share, a mention or a thread says which one is meant.
+        """
         message, bot = _received(post), self._api.identity["user_id"]
         if not self.neighbours.bots or mentions(post, bot):
             return message
@@ -40,7 +43,10 @@ class Intake:
         return None if elsewhere else replace(message, unaddressed=True)
 
     def store(self, *messages: MessageReceived) -> None:
-        """It takes no lock, since Slack waits only three seconds. The fold has the last word."""
+        """Append the messages that are new to the log.
+
+        It takes no lock, since Slack waits only three seconds. The fold has the last word.
+        """
         talk = self._port.state.chat.talk
         if fresh := [self._as_typed(message) for message in messages if talk.is_new(message)]:
             self._port.emit(*fresh)

@@ -37,12 +37,12 @@ class SlackListener(ServiceThread):
         site: Site,
         port: LogPort,
         api: SlackApi,
-        sweeper: HistoryPoller,
+        poller: HistoryPoller,
         poster: ServiceThread,
     ) -> None:
         super().__init__(site, port)
-        self._api, self._sweeper, self._poster = api, sweeper, poster
-        self._intake = sweeper.intake
+        self._api, self._poller, self._poster = api, poller, poster
+        self._intake = poller.intake
         self._handler: SocketModeHandler | None = None
         self._crowded = False  # Something else is connected with this app.
         self._renewing = False  # Slack may still count our own old socket.
@@ -60,7 +60,7 @@ class SlackListener(ServiceThread):
         if session and session.is_active() and not session.consecutive_check_state_error_count:
             self._report_crowding()
             return False
-        self._sweeper.socket_hears_all = False
+        self._poller.socket_hears_all = False
         with suppress(ServiceError):  # The sweeper tries again, and reports it.
             self._intake.neighbours.look()
         with socket.connect_operation_lock:  # It reconnects by itself when Slack asks it to.
@@ -107,8 +107,8 @@ class SlackListener(ServiceThread):
             ours = 2 if self._renewing else 1
             self._crowded = frame.get("num_connections", 1) > ours
             self._renewing, self._counted_at = True, time.monotonic()
-            self._sweeper.socket_hears_all = not self._crowded
-            self._sweeper.sweep_soon()
+            self._poller.socket_hears_all = not self._crowded
+            self._poller.sweep_soon()
             self._poster.retry_now()  # Slack is back.
 
     def _report_crowding(self) -> None:

@@ -79,7 +79,7 @@ class SlackPoster(ServiceThread):
             self._catch_up()
 
     def _thread_for(self, note: Note, request: RequestOpened | None) -> str:
-        """Empty for the channel itself."""
+        """The thread in which a note is posted. Empty for the channel itself."""
         if note.kind == "reply":
             return note.subject
         with self.port.reading() as state:
@@ -106,7 +106,7 @@ class SlackPoster(ServiceThread):
         return self.state.chat.talk.roots[mission]
 
     def _post(self, note: Note, name: str, message: Message, thread: str) -> str:
-        """Returns its `ts`: that of the earlier post, if an attempt in doubt went through."""
+        """Post a message once, and return its `ts`, which may be that of an earlier attempt."""
         name = f"{self.line.conversation}-{name}"
         if note.id in self._doubtful:
             time.sleep(SETTLE_SECONDS)
@@ -133,7 +133,10 @@ class SlackPoster(ServiceThread):
         return content_of(message, self._api.access.owners, self.line.conversation)
 
     def _edit(self, ts: str, message: Message) -> None:
-        """An edit that can never be made is given up, so that it holds up no other."""
+        """Replace a posted message's content.
+
+        An edit that can never be made is given up, so that it holds up no other.
+        """
         try:
             self._send(message, lambda content: self._api.edit(ts, content))
         except RefusedError as error:

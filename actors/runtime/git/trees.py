@@ -64,7 +64,10 @@ def is_arriving(mission: Mission) -> bool:
 
 
 def is_here(site: Site, mission: Mission) -> bool:
-    """False too for a worktree that is stale, because the mission has been elsewhere since."""
+    """Whether this host has the mission's tree, ready for use.
+
+    False too for a worktree that is stale, because the mission has been elsewhere since.
+    """
     if mission.kind != "worktree":
         return True
     whole = site.tree(mission).is_dir() and ready_note(site, mission).exists()

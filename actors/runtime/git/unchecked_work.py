@@ -30,7 +30,7 @@ def keep_killed_run(site: Site, state: State) -> None:
 
 
 def head_when_stopped(site: Site, main: Repository, mission: Mission) -> str:
-    """Empty if it is not known."""
+    """The commit that was checked out when the mission stopped. Empty if it is not known."""
     stopped = main.tip_of(_stopped_ref(site, mission))
     return stopped and main.run("cat-file", "commit", stopped).rpartition(HEAD_WAS)[2].strip()
 

@@ -17,7 +17,10 @@ from toolkit.git.repository import Repository
 
 
 def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
-    """Returns its branch. What lay there before is kept, under another name."""
+    """Make a mission's worktree, and return its branch.
+
+    What lay there is kept under another name.
+    """
     old = f"-old-{uuid.uuid4().hex[:6]}"
     if folder.exists() and not _discard_if_unused(main, folder, start):
         aside = folder.with_name(folder.name + old)
@@ -37,7 +40,7 @@ def create(main: Repository, folder: Path, mission: Mission, start: str) -> str:
 
 
 def _discard_if_unused(main: Repository, folder: Path, start: str) -> bool:
-    """One that a failed `prepare` or a stop left holds nothing, and need not pile up."""
+    """Delete a worktree that holds no work, as after a failed `prepare`. True if it was deleted."""
     try:
         tree = main.worktree(folder)
         branch = tree.run("symbolic-ref", "HEAD")
@@ -71,7 +74,7 @@ def latest_work(site: Site, main: Repository, mission: Mission) -> str:
 
 
 def take_merge(site: Site, tree: Repository, mission: Mission) -> None:
-    """The landing queue has put the work on a newer commit. Safe to repeat."""
+    """Move the worktree to the work as the landing queue merged it. Safe to repeat."""
     tree.restore(
         mission.checks.checkpoint, site.ref(mission.id, f"{mission.effect.step}-before-merge")
     )
@@ -96,7 +99,10 @@ def is_spent(site: Site, main: Repository, mission: Mission) -> bool:
 
 
 def remove(site: Site, main: Repository, mission: Mission) -> bool:
-    """One that holds more, or cannot be removed, stays for the owner."""
+    """Delete a landed mission's worktree, unless it holds more than landed.
+
+    True if it was deleted.
+    """
     if not is_spent(site, main, mission):
         return False
     try:

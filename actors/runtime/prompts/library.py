@@ -28,7 +28,7 @@ def built_in(name: str) -> str:
 
 
 def lost_placeholders(name: str, text: str) -> list[str]:
-    """Those of the built-in prompt that this wording of it lacks."""
+    """The placeholders of the built-in prompt that this wording of it lacks."""
     kept = Template(text).get_identifiers()
     return [each for each in Template(built_in(name)).get_identifiers() if each not in kept]
 
@@ -58,7 +58,10 @@ class Prompts:
         return text
 
     def fill(self, name: str, /, **values: str) -> str:
-        """`$name` is replaced once, so a `$` in a value stays what it is."""
+        """A prompt with its placeholders filled in.
+
+        `$name` is replaced once, so a `$` in a value stays what it is.
+        """
         return Template(self.text(name)).safe_substitute(values)
 
     def lenses(self) -> dict[str, str]:

@@ -46,7 +46,10 @@ def _checksum(data: bytes) -> bytes:
 
 @cache
 def _code_version() -> str:
-    """A snapshot is good only for the folds that made it."""
+    """A hash of the code that builds the state.
+
+    A snapshot is good only for the folds that made it.
+    """
     top = Path(__file__).parents[3]
     sources = sorted([*(file for pattern in FOLDS for file in top.glob(pattern)), Path(__file__)])
     return _checksum(b"".join(source.read_bytes() for source in sources)).hex()

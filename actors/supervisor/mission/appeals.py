@@ -26,7 +26,7 @@ def ask_about_calls(state: State, mission: Mission) -> list[Event]:
     return [RequestOpened(state.next_id("R"), "call", question, mission.id, call=call.key)]
 
 
-def hear(state: State, mission: Mission, now: float) -> list[Event]:
+def handle_appeal(state: State, mission: Mission, now: float) -> list[Event]:
     """After a red check: park the mission if it needs someone's answer. Empty if it does not."""
     if asked := state.requests_of(mission.id):
         return [MissionEnded(mission.id, "blocked", asked[0].text)]

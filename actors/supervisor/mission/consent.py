@@ -1,4 +1,4 @@
-"""Checked work that changes Automata's code or its rules lands only with the owner's yes."""
+"""Asking for the owner's yes before work that changes Automata's code or rules lands."""
 
 from actors.supervisor.mission import appeals
 from actors.supervisor.mission.evidence import changed_rules
@@ -13,7 +13,7 @@ RULES_NAMED = 5
 
 
 def instead_of_landing(state: State, mission: Mission) -> list[Event]:
-    """Empty if it may land."""
+    """The request for the owner's consent that must precede this landing. Empty if none must."""
     assert mission.checks.judged
     rules = changed_rules(mission.checks.judged)
     if not (state.own_checkout or rules):
@@ -28,7 +28,10 @@ def instead_of_landing(state: State, mission: Mission) -> list[Event]:
 
 
 def _answer_about_this_work(state: State, mission: Mission) -> bool | None:
-    """An answer lapses once the mission has had another turn."""
+    """The owner's answer about landing this work, if any.
+
+    An answer lapses once the mission has had another turn.
+    """
     if mission.id not in state.consents:
         return None
     turn_then, approved = state.consents[mission.id]

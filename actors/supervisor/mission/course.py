@@ -40,7 +40,7 @@ OPINION_WAIT_SECONDS = 900  # A pass is not held up longer than this for a secon
 
 
 def next_step(state: State, mission: Mission, now: float) -> list[Event]:
-    """For a mission that holds a lease. Empty while it waits for someone else."""
+    """The next decision for a mission that holds a lease. Empty while it waits for someone else."""
     if urgent := appeals.ask_about_calls(state, mission) or api_errors.respond(state, mission, now):
         return urgent
     if mission.effect.pending:
@@ -89,7 +89,7 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     rejected = mission.checks.verdict and not mission.checks.verdict.approved
     if isinstance(check, FullResult) and check.green and not rejected:
         return _after_green(state, mission, check, now)
-    asked = refusals.ask_for_grant(state, mission) or appeals.hear(state, mission, now)
+    asked = refusals.ask_for_grant(state, mission) or appeals.handle_appeal(state, mission, now)
     return asked or _next_round(state, mission, now)
 
 
@@ -111,7 +111,7 @@ def _plan(
         return [PlanAccepted(mission.id)]
     if isinstance(check, BaselineResult) and tolerance.is_worth_offering(mission, check):
         return tolerance.offer(state, mission, check, now)
-    if appeal := appeals.hear(state, mission, now):
+    if appeal := appeals.handle_appeal(state, mission, now):
         return appeal
     if mission.turns.plan_attempts >= PLAN_ATTEMPTS:
         last = baseline_of(check) if isinstance(check, BaselineResult) else verdict_of(check)

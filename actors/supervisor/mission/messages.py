@@ -12,7 +12,7 @@ from projections.state import State
 
 
 def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
-    """For green work that owes the owner a hearing: a turn, or else the owner's leave to finish."""
+    """The turn that gives green work the owner's unheard messages, or a request to go without."""
     if not mission.messages.insisted and (why := _obstacle(state, mission, now)):
         return appeals.block(state, mission, "unheard", MessageUnheard(mission.id, why))
     return turn(state, mission, now)
@@ -24,13 +24,16 @@ def is_due_before_giving_up(mission: Mission) -> bool:
 
 
 def turn(state: State, mission: Mission, now: float) -> list[Event]:
-    """With no round left the last one goes on. Only a new message can bring that about again."""
+    """A turn for the owner's unheard messages.
+
+    With no round left the last one goes on. Only a new message can bring that about again.
+    """
     advances = mission.turns.round_done and mission.turns.round < mission.settings.max_loops
     return steps.worker_turn(state, mission, now, "steer", mission.turns.round + advances)
 
 
 def too_late(mission: Mission) -> list[Event]:
-    """For a message that came between the checker's last look at the log and the branch's move."""
+    """The notice of a message that came after the landing could be held back."""
     return [Announced(MessageTooLate(mission.id))] if mission.owed else []
 
 

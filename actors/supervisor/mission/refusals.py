@@ -15,7 +15,10 @@ def repeats_round(mission: Mission) -> bool:
 
 
 def ask_for_grant(state: State, mission: Mission) -> list[Event]:
-    """Once the agent has been told, and the check still fails in the same way."""
+    """Ask the owner for what the sandbox refused.
+
+    Once the agent has been told, and the check still fails in the same way.
+    """
     if not (mission.checks.last and mission.checks.refused_again) or state.requests_of(mission.id):
         return []
     question = GrantAsked(mission.checks.last.refused, "" if mission.kind == "run" else mission.id)

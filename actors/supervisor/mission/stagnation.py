@@ -6,7 +6,10 @@ from events.causes.endings import FailureRepeated, FailuresAlternated
 
 
 def stagnated(failures: Sequence[str], limit: int) -> FailureRepeated | FailuresAlternated | None:
-    """`failures` holds each round's fingerprint, empty for a green one. A limit of 0 is off."""
+    """Why the mission has stagnated, if it has.
+
+    `failures` holds each round's fingerprint, empty for a green one. A limit of 0 is off.
+    """
     if not limit:
         return None
     last = failures[-limit:]

@@ -25,7 +25,10 @@ def open_offer(state: State, mission: Mission) -> RequestOpened | None:
 
 
 def await_answer(mission: Mission, offered: RequestOpened, now: float) -> list[Event]:
-    """An offer can outlast its `run`, and the next may have no terminal, or other flags."""
+    """Answer an offer with no, once nobody can answer it.
+
+    An offer can outlast its `run`, and the next may have no terminal, or other flags.
+    """
     if now < (offered.expires or 0) and _owner_can_say(mission):
         return []
     return [RequestAnswered(offered.request, "no", by="default")]

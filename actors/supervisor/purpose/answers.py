@@ -9,7 +9,7 @@ from events.causes.base import Quote
 from events.causes.news import Drifted, OnCourse, PurposeRead
 from events.causes.planning import NothingToDo, NothingUsable, OnlyRepeats, PlannerKeptFailing
 from events.owner import Announced
-from events.proposals import Beginning, Refill, Retrospect
+from events.proposals import InitialPlan, Refill, Retrospective
 from events.purpose import CourseReviewed, PurposeDrawn
 from projections.rules.allowed_changes import CLAUDE_MD_CHARS
 from projections.rules.proposals import proposals_in
@@ -22,7 +22,7 @@ FINDINGS_MAX = 3
 NO_DRIFT = ("", "no", "none", "no drift", "n/a")
 
 
-def take_beginning(state: State, answer: Beginning) -> list[Event]:
+def take_beginning(state: State, answer: InitialPlan) -> list[Event]:
     purpose = answer.purpose.strip() or state.purpose.text
     drawn = PurposeDrawn(
         purpose[:PURPOSE_CHARS],
@@ -42,7 +42,7 @@ def take_refill(state: State, answer: Refill) -> list[Event]:
     return idle(Quote(reason) if reason else NothingToDo())
 
 
-def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
+def take_retrospect(state: State, answer: Retrospective) -> list[Event]:
     drift = line(answer.drift)
     reviewed = CourseReviewed(
         line(answer.assessment, ASSESSMENT_CHARS),
@@ -59,7 +59,10 @@ def take_retrospect(state: State, answer: Retrospect) -> list[Event]:
 
 
 def after_fault(state: State, fault: NothingUsable) -> list[Event]:
-    """A planner that gave nothing to use is asked again, but not for ever."""
+    """Ask the planner again after an unusable answer, or stop asking.
+
+    A planner that gave nothing to use is asked again, but not for ever.
+    """
     if state.purpose.faults + 1 < FAULTS_MAX:
         return []
     return idle(PlannerKeptFailing(fault), faulty=True)

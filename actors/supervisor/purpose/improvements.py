@@ -38,7 +38,7 @@ def consider(state: State) -> list[Event]:
 
 
 def _counts(mission: Mission) -> bool:
-    """Once it has stopped, so that a trial has its result to compare with."""
+    """Whether a mission counts in a trial: one of the queue's that has ended."""
     return bool(mission.ended) and mission.kind == "worktree"
 
 

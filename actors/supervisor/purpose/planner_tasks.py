@@ -7,7 +7,7 @@ from events.causes.news import TaskWasted
 from events.causes.planning import NothingUsable, WrongShape
 from events.missions import MissionEnded
 from events.owner import Announced
-from events.proposals import Beginning, Change, Refill, Retrospect
+from events.proposals import Change, InitialPlan, Refill, Retrospective
 from events.purpose import PlannerTaskSettled
 from projections.mission import Mission
 from projections.purpose import BEGIN, REFILL
@@ -67,11 +67,11 @@ def _settle(state: State, task: Mission, now: float) -> list[Event]:
     kind, settled = task.queued.planner_task.kind, PlannerTaskSettled(task.id)
     screened = state.purpose.objections is not None  # Nothing that the guard has not seen is used.
     match read_answer(kind, task.answer) if screened else None:
-        case Beginning() as beginning:
+        case InitialPlan() as beginning:
             return [settled, *answers.take_beginning(state, beginning)]
         case Refill() as refill:
             return [settled, *answers.take_refill(state, refill)]
-        case Retrospect() as retrospect:
+        case Retrospective() as retrospect:
             return [settled, *answers.take_retrospect(state, retrospect)]
         case Change() as change:
             return [settled, *improvements.take_change(state, task.id, change, now)]

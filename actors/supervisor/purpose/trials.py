@@ -49,7 +49,10 @@ def chance_of_fall(before: Sequence[bool], after: Sequence[bool]) -> Fraction:
 
 
 def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verdict | None:
-    """None while it is too early to say. With no `key`, any friction counts."""
+    """Whether to keep a change.
+
+    None while it is too early to say. With no `key`, any friction counts.
+    """
     if len(after) < AFTER_MIN:
         return None
     before = before[-BEFORE_MAX:]
@@ -74,7 +77,10 @@ def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verd
 
 
 def _shift(measure: Measure, old: Sequence[bool], new: Sequence[bool]) -> Shift:
-    """A chance counts only if the missions themselves went that way, and not the prior alone."""
+    """How one measure moved between the missions before a change and those after it.
+
+    A chance counts only if the missions themselves went that way, and not the prior alone.
+    """
     fall, none = chance_of_fall(old, new), Fraction(0)
     rise = sum(new) * len(old) - sum(old) * len(new)  # Of the rate, scaled to whole numbers.
     rates = RatesCompared(measure, sum(new), len(new), sum(old), len(old))

@@ -25,7 +25,10 @@ CHUNK_BYTES = 1 << 16
 
 
 class LocalServer:
-    """Safe to share among threads: each command has a socket to itself until it is answered."""
+    """A client of the embedded server.
+
+    Safe to share among threads: each command has a socket to itself until it is answered.
+    """
 
     address: tuple[str, int] | None = None
 

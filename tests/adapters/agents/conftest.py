@@ -73,7 +73,7 @@ class RecordingGate:
         self.refusal = lambda tool, given, cwd, vouched: None
         self.mask = Mask()
         self.may_read = lambda path: True
-        self.news, self.now, self.scrub = str, time.time, str
+        self.take_messages, self.now, self.scrub = str, time.time, str
 
     def record(self, *facts):
         self.facts += facts

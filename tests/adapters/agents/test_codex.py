@@ -32,7 +32,7 @@ def test_calls_become_facts_and_the_owner_is_heard_within_the_turn(codex, open_s
     add, miss = patch("*** Add File: a.txt", "+a"), patch("*** Update File: no.txt", "@@", "+b")
     codex.script(always(bash("echo oops; exit 3"), add, miss, say("Done.")))
     words = ["Mind the docs."]
-    gate.news = lambda: words.pop() if words else ""
+    gate.take_messages = lambda: words.pop() if words else ""
     open_session(codex).turn("Go.", gate, 60, 60)
     called = [(fact.tool, fact.target) for fact in gate.facts if isinstance(fact, ToolCalled)]
     assert called == [("Bash", "echo oops; exit 3"), ("Write", "a.txt"), ("Edit", "no.txt")]

@@ -132,7 +132,7 @@ def test_codex_denies_and_hears_the_owner_whatever_the_shell_prints(
     monkeypatch.setattr(hooks, "COMMAND", noisy)
     codex.script(always(bash("touch ran"), bash("echo fine")))
     gate.refusal = lambda _tool, given, *_, **__: "Not that." if "ran" in given["command"] else None
-    gate.news = lambda: "Mind the docs."
+    gate.take_messages = lambda: "Mind the docs."
     assert open_session(codex).turn("Go.", gate, 60, 60).ending == "completed"
     assert not (codex.project.root / "ran").exists()
     assert "Not that." in codex.requests[1]["last"]

@@ -1,7 +1,7 @@
 import random
 
 from automata.history.causes import chain
-from automata.history.outlook import hindrances
+from automata.history.outlook import blockers
 from events.base import Event, mission_of
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, Steered
 from events.system import ActorFailed
@@ -38,7 +38,7 @@ def test_a_pause_an_answer_and_a_dependency_are_joined_in_from_outside():
     first = fleet.queue(Script("first"))
     asking = Script("second", (1, 0), reports={1: Report("question", "", "Which rate?")})
     second = fleet.queue(asking, depends_on=(first,))
-    assert list(hindrances(fleet.state, fleet.state.missions[second], True)) == [
+    assert list(blockers(fleet.state, fleet.state.missions[second], True)) == [
         "It cannot start until M-001 has passed."
     ]
     fleet.run(lambda: fleet.state.missions[second].effect.turn_live).add("cli", FleetPaused())

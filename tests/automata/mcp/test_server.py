@@ -99,8 +99,8 @@ def test_a_mission_goes_on_when_nobody_is_left_to_hear_its_id(project):
     run = project.spawn("-m", detached.__name__, program=sys.executable, stdin=subprocess.PIPE)
     run.stdout.close()
     with run.stdin:
-        errand = detached.RunRequest(MissionRequest("Fix add", settings, ".", "", ()), None)
-        run.stdin.write(msgspec.json.encode(errand).decode())
+        request = detached.RunRequest(MissionRequest("Fix add", settings, ".", "", ()), None)
+        run.stdin.write(msgspec.json.encode(request).decode())
     wait_for(lambda: "M-001 passed" in run.log.read_text(), 30)
 
 
