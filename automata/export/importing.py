@@ -57,7 +57,7 @@ def import_file(opened: Opened, path: Path) -> Imported:
 
 
 def _examine(log: Log, head: int, path: Path) -> tuple[Imported, Attachments]:
-    """Reads all of the file, and changes nothing. The last line's luggage holds the packs."""
+    """Reads all of the file, and changes nothing. The last line's attachments hold the packs."""
     ours, last = islice(log.events(), head), Attachments()
     events = shared = 0  # `shared` is how many of them the log begins with.
     for entry in read_entries(path):

@@ -19,7 +19,7 @@ from toolkit.errors import SetupError
 
 
 def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
-    """Standard input closes when the minder goes. A byte on standard output says "not stuck"."""
+    """Standard input closes when the monitor goes. A byte on standard output says "not stuck"."""
     workspace, settings = Workspace.at(folder), Settings()
     if name == "supervisor":
         from automata.preflight.mission import effective_settings

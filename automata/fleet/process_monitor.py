@@ -1,7 +1,7 @@
 """Keeps actor processes running: one that crashes or gets stuck comes back alone.
 
 Under honcho six of these stay in memory, so as a program it imports only the standard library,
-and little of that: tending STOP_FILE FOLDER FLAGS NAME.
+and little of that: process_monitor STOP_FILE FOLDER FLAGS NAME.
 """
 
 import contextlib

@@ -41,7 +41,7 @@ class Response(NamedTuple):
 
 
 def pausing(interface: Interface) -> Response:
-    """Pause all work. Also over a pause that Automata made, since that one lifts itself."""
+    """Pause all work, also over a pause that Automata made, since that one lifts itself."""
     text = (
         f"Paused. Agents are interrupted, and nothing is spent until `{interface.program} resume`."
     )
@@ -112,7 +112,7 @@ def steering(state: State, mission: Mission, text: str, interface: Interface) ->
     """Send a message to a mission's agent. Its text is empty when the agent will simply hear it."""
     if is_stop(text):
         paused = pausing(interface)
-        ending = "" if mission.final else f" `{_cancel(door)} {mission.id}` ends it for good."
+        ending = "" if mission.final else f" `{_cancel(interface)} {mission.id}` ends it for good."
         return Response(paused.events, paused.text + ending)
     if mission.delivery.landed or mission.final:
         raise SetupError(too_late(mission))
@@ -145,7 +145,9 @@ def checked_text(text: str) -> str:
 
 
 def _cancel(interface: Interface) -> str:
-    return f"{interface.program} {'cancel' if door.program.startswith('/') else 'mission cancel'}"
+    return (
+        f"{interface.program} {'cancel' if interface.program.startswith('/') else 'mission cancel'}"
+    )
 
 
 def _if_paused(state: State, interface: Interface) -> str:

@@ -61,7 +61,7 @@ class SlackListener(ServiceThread):
             self._report_crowding()
             return False
         self._poller.socket_hears_all = False
-        with suppress(ServiceError):  # The sweeper tries again, and reports it.
+        with suppress(ServiceError):  # The poller tries again, and reports it.
             self._intake.neighbours.look()
         with socket.connect_operation_lock:  # It reconnects by itself when Slack asks it to.
             if socket.current_session is session:

@@ -225,10 +225,8 @@ class LiveTurn:
         if hook.get("hook_event_name") == "SubagentStop":
             objection = self._gate.objection(hook)
             return {"decision": "block", "reason": objection} if objection else {}
-        take_messages = (
-            "" if hook.get("agent_id") else self._gate.take_messages()
-        )  # Not for a subagent's ears.
-        notes = "\n".join([take_messages, *self._missing_grants(hook)]).strip()
+        messages = "" if hook.get("agent_id") else self._gate.take_messages()  # Not a subagent.
+        notes = "\n".join([messages, *self._missing_grants(hook)]).strip()
         return hook_output("PostToolBatch", additionalContext=notes) if notes else {}
 
     def _missing_grants(self, hook: Message) -> list[str]:

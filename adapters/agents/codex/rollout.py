@@ -53,7 +53,7 @@ class Rollout:
         self.counted = Usage()  # What of the total is already in the log.
         self._offset = 0
 
-    def take_messages(self) -> Iterator[Message]:
+    def new_records(self) -> Iterator[Message]:
         """The records that have been written whole since the last call."""
         if not self.path or not self.path.is_file():
             return
@@ -64,6 +64,6 @@ class Rollout:
                 yield part(parse(line), "payload")
 
     def skip_to_end(self) -> None:
-        for record in self.take_messages():
+        for record in self.new_records():
             if total := part(record, "thread_token_usage"):
                 self.counted = usage_in(total)

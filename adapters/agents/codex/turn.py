@@ -106,7 +106,7 @@ class CodexTurn:
             self._result = from_failure(failure, self._gate.now())
 
     def _read_rollout(self) -> None:
-        for record in self._rollout.take_messages():
+        for record in self._rollout.new_records():
             self._heard = time.monotonic()
             self._count(part(record, "thread_token_usage"))
             if windows := windows_in(part(record, "rate_limits")):
@@ -152,12 +152,12 @@ class CodexTurn:
 
     def _amended(self, hook: Message) -> str:
         """The result with its secrets masked and the owner's latest words, if it needs either."""
-        found, take_messages = result_text(hook.get("tool_response")), self._gate.take_messages()
-        if (shown := self._gate.mask.hide(found)) == found and not take_messages:
+        found, messages = result_text(hook.get("tool_response")), self._gate.take_messages()
+        if (shown := self._gate.mask.hide(found)) == found and not messages:
             return ""
         code = self._exit_codes.get(str(hook.get("tool_use_id")))
         head = "The call ran." if code is None else f"Process exited with code {code}"
-        return f"{head}\nOutput:\n{shown}\n\n{news}"
+        return f"{head}\nOutput:\n{shown}\n\n{messages}"
 
     def _rule_on(self, hook: Message) -> str:
         name, cwd = str(hook.get("tool_use_id")), str(hook.get("cwd") or self._launch.cwd)

@@ -104,11 +104,11 @@ def test_a_cancelled_missions_late_report_lands_nothing():
 
 def test_an_actor_that_is_alive_but_silent_is_replaced():
     member = Member("runner", [sys.executable, "-c", "import sys; sys.stdin.read()"])
-    member.tend()
+    member.supervise()
     stuck = member.process
     psutil.Process(stuck.pid).suspend()
     member.silent = STUCK_SECONDS + 1
-    member.tend()
+    member.supervise()
     assert (stuck.returncode, member.process.poll()) == (-signal.SIGKILL, None)
     member.process.communicate()
 
@@ -116,7 +116,7 @@ def test_an_actor_that_is_alive_but_silent_is_replaced():
 def test_silence_is_counted_however_much_the_other_actors_say():
     talker, mute = Member("runner", ["yes"]), Member("checker", ["cat"])
     for member in (talker, mute):
-        member.tend()
+        member.supervise()
     deadline = time.monotonic() + 30
     while mute.silent < 0.01 and time.monotonic() < deadline:
         listen_to([talker, mute])
