@@ -133,7 +133,8 @@ def test_a_log_cannot_name_a_file_outside_the_store(project):
     fleet = Simulation()
     fleet.queue(Script("a"))
     check = next(event for event in fleet.run().events if event.type == "check_finished")
-    fleet.events[check.seq - 1] = replace(check, output=str(project.root / "calc.py"))
+    outside = replace(check.result, output=str(project.root / "calc.py"))
+    fleet.events[check.seq - 1] = replace(check, result=outside)
     with opened_with(project, fleet.events) as opened:
         pages = Pages(Live(opened))
         assert pages.output(check.seq)["text"] == ""
