@@ -119,7 +119,7 @@ def test_an_error_in_a_decision_parks_the_mission_once_and_it_can_be_cancelled(m
 
 def test_a_git_that_is_killed_in_a_check_and_in_a_landing_costs_no_round(project):
     once = 'case "$*" in *"{0}"*) mkdir "$HOME/{1}" 2>&- && kill -9 $$;; esac'
-    places = {"write-tree": "check", "Checked by:": "landing"}
+    places = {"M-001 write-tree": "check", "Checked by:": "landing"}
     project.model(always(bash("touch aa")))
     add(project, "aa")
     project.env |= wrap_git(project, "\n".join(once.format(*each) for each in places.items()))
