@@ -11,7 +11,9 @@ import msgspec
 
 from events.base import Event
 from events.causes.base import Cause
+from events.check_results import BaselineResult
 from events.checks import CheckFinished
+from projections.text.phrases.checks import UNNAMED_FAILURES
 from projections.text.wording import render
 
 KEY = "causes"
@@ -22,6 +24,8 @@ def with_words(event: Event) -> Event | dict[str, Any]:
     source = event.result if isinstance(event, CheckFinished) else event
     values = msgspec.structs.asdict(source)
     words = {name: _words(value) for name, value in values.items() if _holds_cause(value)}
+    if isinstance(source, BaselineResult) and source.unnamed_failures:
+        words["doubts"] = [UNNAMED_FAILURES]
     if source is event and not words:
         return event
     fields: dict[str, Any] = msgspec.to_builtins(event)

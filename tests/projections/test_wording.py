@@ -153,6 +153,13 @@ def test_a_json_line_has_the_words_beside_the_causes_and_imports_as_it_was_store
         list(read_events(file))
 
 
+def test_a_check_s_json_line_has_every_field_that_format_1_gave_it():
+    for line, event in zip(LOGS[2].read_text().splitlines(), read_events(LOGS[2]), strict=True):
+        if event.type == "check_finished":
+            recorded, shown = json.loads(line), json.loads(encode(with_words(event)))
+            assert {name: shown.get(name) for name in recorded} == recorded
+
+
 def test_work_that_format_1_withdrew_for_a_new_purpose_may_be_proposed_again():
     fleet = Paper().begin("aa", "bb")
     fleet.tell(PurposeStated("Second"))

@@ -4,6 +4,8 @@ from events.causes import doubts, obstacles, problems
 from projections.text.phrases.template import Phrases
 from toolkit.sandbox.learned import FAILS_INSIDE, SUBJECTS
 
+UNNAMED_FAILURES = "the baseline's failures could not all be named"
+
 
 def _install_failed(cause: problems.InstallFailed) -> str:
     what = "`{command}`" if cause.command else "The `prepare` command"
