@@ -1,1 +1,1 @@
-"""The front doors: they append events and read projections."""
+"""The entry points: they append events and read projections."""

@@ -1,4 +1,4 @@
-"""What a front door tells the user when the set-up or the system is at fault, not Automata."""
+"""What an entry point tells the user when the set-up or the system is at fault, not Automata."""
 
 import errno
 

@@ -84,16 +84,16 @@ class Mission(Struct, omit_defaults=True):
 
     @property
     def unheard(self) -> tuple[OwnerMessage, ...]:
-        return tuple(word for word in self.messages.received if word.seq > self.messages.heard)
+        return tuple(each for each in self.messages.received if each.seq > self.messages.heard)
 
     @property
     def untold(self) -> tuple[OwnerMessage, ...]:
-        return tuple(word for word in self.messages.received if word.seq > self.messages.told)
+        return tuple(each for each in self.messages.received if each.seq > self.messages.told)
 
     @property
     def owed(self) -> tuple[OwnerMessage, ...]:
-        """The words that must be heard before it passes."""
-        return tuple(word for word in self.unheard if word.seq > self.messages.waived)
+        """The messages that must be heard before it passes."""
+        return tuple(each for each in self.unheard if each.seq > self.messages.waived)
 
     @property
     def stage(self) -> Stage:

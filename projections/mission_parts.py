@@ -145,7 +145,7 @@ class Messages(Struct, omit_defaults=True):
     """What the owner has told a mission, and how far its worker has got with that."""
 
     received: tuple[OwnerMessage, ...] = ()
-    # Places in the log, which mark the words up to them.
+    # Places in the log, which mark the messages up to them.
     told: int = 0  # The last that the worker's session was given,
     heard: int = 0  # the last in a turn that it then completed,
     waived: int = 0  # and the last that the owner has let it finish without.

@@ -1,4 +1,4 @@
-"""The error that front doors turn into a message and exit 2."""
+"""The error that entry points turn into a message and exit 2."""
 
 
 class SetupError(Exception):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from actors.runner.worker_prompts import owner_words
+from actors.runner.worker_prompts import describe_messages
 from actors.runtime.mission_guard import guard_for, may_read
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
@@ -154,13 +154,13 @@ class TurnGate:
         return self.halt()
 
     def take_messages(self) -> str:
-        words, text = self._untold()
-        if not words or len(text.encode(errors="replace")) > NEWS_BYTES:
+        messages, text = self._untold()
+        if not messages or len(text.encode(errors="replace")) > NEWS_BYTES:
             return ""
-        self.record(OwnerHeard(self._request.mission, words[-1].seq))
+        self.record(OwnerHeard(self._request.mission, messages[-1].seq))
         return text
 
     def _untold(self) -> tuple[tuple[OwnerMessage, ...], str]:
         live = self._request.role == "worker" and self._mission.effect.turn_live
-        words = self._mission.untold if live else ()
-        return words, owner_words(words, self._site.reveal)
+        messages = self._mission.untold if live else ()
+        return messages, describe_messages(messages, self._site.reveal)

@@ -30,18 +30,18 @@ def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def owner_words(words: Iterable[OwnerMessage], reveal: Reveal) -> str:
+def describe_messages(messages: Iterable[OwnerMessage], reveal: Reveal) -> str:
     """The owner's messages, as part of a prompt.
 
     A question is quoted on one line, since it is not the owner's and must not pass for it.
     """
 
-    def told(word: OwnerMessage) -> str:
-        question = json.dumps(word.question, ensure_ascii=False)
-        asked = f"The owner was asked: {question}\nThe owner answered: " if word.question else ""
-        return asked + reveal(word.text)
+    def told(message: OwnerMessage) -> str:
+        question = json.dumps(message.question, ensure_ascii=False)
+        asked = f"The owner was asked: {question}\nThe owner answered: "
+        return (asked if message.question else "") + reveal(message.text)
 
-    said = bullets(map(told, words))
+    said = bullets(map(told, messages))
     return f"From the owner of this mission:\n{said}" if said else ""
 
 
@@ -103,8 +103,8 @@ def _inherited(mission: Mission) -> str:
 
 
 def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:
-    words = mission.messages.received if fresh else mission.untold
-    return paragraphs(start, _cut_short(mission), task, owner_words(words, reveal))
+    messages = mission.messages.received if fresh else mission.untold
+    return paragraphs(start, _cut_short(mission), task, describe_messages(messages, reveal))
 
 
 def _handoff(mission: Mission) -> str:

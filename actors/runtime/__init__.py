@@ -1,1 +1,1 @@
-"""What the actors share, and what front doors may use of them."""
+"""What the actors share, and what entry points may use of them."""

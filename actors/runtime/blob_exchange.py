@@ -9,7 +9,7 @@ class BlobExchange:
     """Stored files on their way to or from the home host, whose checker clears them away."""
 
     def __init__(self, log: Log) -> None:
-        self._log, self._key = log, log.key("parcels")
+        self._log, self._key = log, log.key("parcels")  # The key's name since 0.1.0.
 
     def names(self) -> set[str]:
         return {name.decode() for name in self._log.ask("HKEYS", self._key)}

@@ -1,4 +1,4 @@
-"""What the owner can do. Every front door, and the chat, appends these same events."""
+"""What the owner can do. Every entry point, and the chat, appends these same events."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -59,7 +59,7 @@ def _is_our_child(site: Site) -> bool:
 
 
 class Owner:
-    """Appends the owner's wishes, in the name of one front door."""
+    """Appends the owner's wishes, in the name of one entry point."""
 
     def __init__(self, site: Site, interface: str = "cli") -> None:
         if _is_our_child(site):

@@ -32,7 +32,7 @@ def owners_edit(site: Site, mission: Mission, order: MissionRequest) -> str:
     text = f"I have edited {order.goal_file}. It now reads:\n\n{order.goal}"
     is_news = _plain(site.log.scrub(order.goal)) != _plain(mission.queued.goal)
     is_news = is_news and all(
-        word.text != site.log.scrub(text) for word in mission.messages.received
+        message.text != site.log.scrub(text) for message in mission.messages.received
     )
     return text if is_news and _is_edited_since(site, mission) else ""
 

@@ -1,1 +1,1 @@
-"""What the owner does through a front door that takes more than appending an event."""
+"""What the owner does through an entry point that takes more than appending an event."""

@@ -12,6 +12,7 @@ import socket
 import sys
 import time
 
+# A server that 0.1.0 started may still be running under locks of these names.
 USERS, SERVING, REAPING = "users.lock", "serving.lock", "warden.lock"
 SOCKET, PID = "server.sock", "server.pid"
 

@@ -167,7 +167,7 @@ class Log:
             count, text = coming()
 
     def writer(self, name: str) -> "Writer":
-        """A writer for a front door, of which there may be many at once."""
+        """A writer for an entry point, of which there may be many at once."""
         return Writer(self, name, fenced=False)
 
     def claim(self, actor: str) -> "Writer":

@@ -1,1 +1,1 @@
-"""Pure rules that more than one actor or front door applies to the state."""
+"""Pure rules that more than one actor or entry point applies to the state."""

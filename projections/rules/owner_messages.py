@@ -1,4 +1,4 @@
-"""What an answer or a steering message brings about. Every front door decides it here."""
+"""What an answer or a steering message brings about. Every entry point decides it here."""
 
 from typing import NamedTuple
 
@@ -119,7 +119,8 @@ def steering(state: State, mission: Mission, text: str, interface: Interface) ->
     if mission.cancelling or mission.kind == "planner_task":
         what = "is being cancelled" if mission.cancelling else "is one question to a model"
         raise SetupError(f"{mission.id} {what}, so no agent will hear that.")
-    text, said = checked_text(text), sum(len(word.text) for word in mission.messages.received)
+    text = checked_text(text)
+    said = sum(len(message.text) for message in mission.messages.received)
     if said + len(text) > MISSION_CHARS_MAX:
         raise SetupError(
             f"That was not sent. A mission takes {MISSION_CHARS_MAX:,} characters of messages, "

@@ -35,9 +35,8 @@ from toolkit.testrunners.results import Results
 
 CANNOT_TOLERATE = (
     "--tolerate-failing cannot work here: the baseline's failures could not all be named. "
-    "Use a command that runs every test and "
-    "names each failure (no -x or later steps; `cargo test --no-fail-fast`), "
-    "or leave those tests out."
+    "Use a command that runs every test and names each failure "
+    "(no -x or later steps; `cargo test --no-fail-fast`), or leave those tests out."
 )
 
 

@@ -11,7 +11,7 @@ from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.dropped import Dropped, Search, summarize_dropped
-from actors.checker.verification.findings import Delivery
+from actors.checker.verification.findings import DeliveryResult
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
@@ -51,9 +51,9 @@ class CleanCheck:
     green: Run  # In the worktree.
     began: float
 
-    def of(self, tree: str) -> Delivery:
+    def of(self, tree: str) -> DeliveryResult:
         if problems := outside_references(self.work, tree):
-            return Delivery(tuple(problems))
+            return DeliveryResult(tuple(problems))
         first = self._attempt(tree)
         if not first.problems or not self._may_be_chance(first):
             return first
@@ -61,10 +61,10 @@ class CleanCheck:
         second = self._attempt(tree)
         runs = first.runs + second.runs
         if unsteady := verdict.unsteady_problems(verdict.flaky(runs), self.expected):
-            return Delivery(tuple(unsteady), runs=runs)
+            return DeliveryResult(tuple(unsteady), runs=runs)
         return replace(second, runs=runs)
 
-    def _may_be_chance(self, failed: Delivery) -> bool:
+    def _may_be_chance(self, failed: DeliveryResult) -> bool:
         """Whether a second attempt might pass.
 
         An install may have met a bad network, and an old test may be flaky.
@@ -74,7 +74,7 @@ class CleanCheck:
             not failed.runs or verdict.may_be_flaky(failed.runs, self.expected)
         )
 
-    def _attempt(self, tree: str) -> Delivery:
+    def _attempt(self, tree: str) -> DeliveryResult:
         work, runs = self.work, []
         search = Search(work.repository, tree, work.mission.checks.began)
         with self.checkouts.of(tree) as checkout:
@@ -89,11 +89,11 @@ class CleanCheck:
                 problem = RedInCleanCheckout(
                     shortfall, summarize_dropped(lacking) if lacking else None
                 )
-                return Delivery((problem,), runs=tuple(runs))
+                return DeliveryResult((problem,), runs=tuple(runs))
             dropped = search.by_hand(self.began, checkout.root)
         if refused := self._refused(dropped):
-            return Delivery((refused,), runs=tuple(runs))
-        return Delivery(doubts=self._set_aside(dropped), runs=tuple(runs), tree=tree)
+            return DeliveryResult((refused,), runs=tuple(runs))
+        return DeliveryResult(doubts=self._set_aside(dropped), runs=tuple(runs), tree=tree)
 
     def _run(self, checkout: Repository) -> Run:
         command = self.work.site.reveal(self.request.command)

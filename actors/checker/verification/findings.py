@@ -16,7 +16,7 @@ from toolkit.testrunners.fingerprint import fingerprint
 
 
 @dataclass(frozen=True)
-class Delivery:
+class DeliveryResult:
     """How green work fared as a commit, with nothing beside it."""
 
     problems: tuple[Problem, ...] = ()
@@ -37,13 +37,13 @@ class Findings:
     problems: tuple[Problem, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
     excused: tuple[Weakening, ...] = ()
-    delivery: Delivery = Delivery()
+    delivery: DeliveryResult = DeliveryResult()
 
     @property
     def green(self) -> bool:
         return self.ended_well and not self.problems and not self.weakenings
 
-    def with_delivery(self, delivery: Delivery) -> "Findings":
+    def with_delivery(self, delivery: DeliveryResult) -> "Findings":
         """These and the delivery's. If it has problems, the run to report is the last one."""
         runs = (*self.runs, *delivery.runs)
         return replace(

@@ -10,7 +10,7 @@ from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.verification import verdict
 from actors.checker.verification.check import Check
 from actors.checker.verification.delivery import CleanCheck, ignored_work
-from actors.checker.verification.findings import Delivery, Findings
+from actors.checker.verification.findings import DeliveryResult, Findings
 from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
 from actors.checker.verification.problems import doubts_about, problems_in, spec_of
 from actors.checker.verification.shell import Run
@@ -98,10 +98,10 @@ def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
     return list(doubts_about_head(check.work, now)) if green else []
 
 
-def _try_delivery(check: Check, expected: Expectations, green: Run, left: str) -> Delivery:
+def _try_delivery(check: Check, expected: Expectations, green: Run, left: str) -> DeliveryResult:
     work, mission = check.work, check.work.mission
     if mission.kind == "run":
-        return Delivery(doubts=ignored_work(work, check.began))
+        return DeliveryResult(doubts=ignored_work(work, check.began))
     left_out = byproducts(work.repository, mission, work.tested, left)
     tree = deliverable(work.repository, mission, work.tested, left_out)
     if tree != work.tested:

@@ -31,7 +31,7 @@ COPIES_MAX = 1000
 _SOURCE = re.compile(r".*\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|swift)|.*Makefile")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     object: str
 
@@ -52,14 +52,16 @@ def outside_references(work: Work, tree: str) -> list[Problem]:
     ]
 
 
-def _new_entries(work: Work, tree: str) -> dict[str, Entry]:
+def _new_entries(work: Work, tree: str) -> dict[str, TreeEntry]:
     asked = ("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=d")
     fields = work.repository.run(*asked, work.mission.delivery.onto, tree).split("\0")[:-1]
     pairs = zip(fields[::2], fields[1::2], strict=True)
-    return {path: Entry(about.split()[1], about.split()[3]) for about, path in pairs}
+    return {path: TreeEntry(about.split()[1], about.split()[3]) for about, path in pairs}
 
 
-def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[Problem]:
+def _dangling_gitlinks(
+    work: Work, tree: str, entries: Mapping[str, TreeEntry]
+) -> Iterator[Problem]:
     repository = work.repository
     for path, (mode, commit) in entries.items():
         if mode != GITLINK:
@@ -74,7 +76,7 @@ def _dangling_gitlinks(work: Work, tree: str, entries: Mapping[str, Entry]) -> I
             yield SubmoduleUnpushed(path, commit)
 
 
-def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[Problem]:
+def _escaping_symlinks(work: Work, entries: Mapping[str, TreeEntry]) -> Iterator[Problem]:
     """Links that lead out of the tree.
 
     One into the system, such as to /dev/null, means the same everywhere.
@@ -93,7 +95,7 @@ def _escaping_symlinks(work: Work, entries: Mapping[str, Entry]) -> Iterator[Pro
 
 
 def _paths_of_the_worktree(
-    work: Work, tree: str, entries: Mapping[str, Entry]
+    work: Work, tree: str, entries: Mapping[str, TreeEntry]
 ) -> Iterator[Problem]:
     """Files that hold the worktree's path. Prose is spared: it may quote a command's output."""
     root = os.fsencode(work.repository.root)
@@ -103,7 +105,9 @@ def _paths_of_the_worktree(
             yield WorktreePathUsed(path)
 
 
-def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> Iterator[Problem]:
+def _paths_of_the_owner(
+    work: Work, tree: str, entries: Mapping[str, TreeEntry]
+) -> Iterator[Problem]:
     """Source that newly names the owner's checkout. A root such as /app may be a URL's path too."""
     root, onto = work.site.root, work.mission.delivery.onto
     named = re.compile(rb"(?<![\w.-])" + re.escape(os.fsencode(root)) + rb"(?![\w.-])")
@@ -114,7 +118,7 @@ def _paths_of_the_owner(work: Work, tree: str, entries: Mapping[str, Entry]) -> 
             yield OwnersPathUsed(path, str(root))
 
 
-def _copies_of_local_files(work: Work, entries: Mapping[str, Entry]) -> Iterator[Problem]:
+def _copies_of_local_files(work: Work, entries: Mapping[str, TreeEntry]) -> Iterator[Problem]:
     """New files that repeat one of the owner's uncommitted files, or a secret value in one."""
     repository, onto = work.repository, work.mission.delivery.onto
     withheld = sorted(repository.working.untracked.withheld.read(), key=len)[:COPIES_MAX]

@@ -1,4 +1,4 @@
-"""Hearing the owner live, over Socket Mode."""
+"""The Socket Mode listener, which receives the owner's messages as they are sent."""
 
 import re
 import time

@@ -20,7 +20,7 @@ def before_passing(state: State, mission: Mission, now: float) -> list[Event]:
 
 def is_due_before_giving_up(mission: Mission) -> bool:
     """A steering message gets one turn, even where red work would otherwise end."""
-    return any(not word.question for word in mission.owed) and not _turn_broke_off(mission)
+    return any(not message.question for message in mission.owed) and not _turn_broke_off(mission)
 
 
 def turn(state: State, mission: Mission, now: float) -> list[Event]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from actors.checker.verification import verdict
-from actors.checker.verification.findings import Delivery, Findings, fingerprint_of
+from actors.checker.verification.findings import DeliveryResult, Findings, fingerprint_of
 from actors.checker.verification.shell import Run
 from actors.checker.verification.weakenings import IGNORED_CONFIGURATION, NEVER_LOADED, as_excused
 from events.causes import problems
@@ -37,8 +37,8 @@ def test_a_fingerprint_follows_the_facts_and_not_their_wording():
 
 def test_a_delivery_that_fails_makes_green_work_red_and_its_run_is_reported():
     found = Findings((GREEN,), GREEN, ended_well=True)
-    assert found.with_delivery(Delivery(runs=(GREEN,), tree="t")).green
-    failed = Delivery((problems.RedInCleanCheckout(problems.RunFailed()),), runs=(RED,))
+    assert found.with_delivery(DeliveryResult(runs=(GREEN,), tree="t")).green
+    failed = DeliveryResult((problems.RedInCleanCheckout(problems.RunFailed()),), runs=(RED,))
     assert (found.with_delivery(failed).green, found.with_delivery(failed).run) == (False, RED)
 
 

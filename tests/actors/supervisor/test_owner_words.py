@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from actors.runner.worker_prompts import owner_words
+from actors.runner.worker_prompts import describe_messages
 from actors.runtime.owner import answer_named
 from events.owner import FleetPaused, RequestAnswered, RequestOpened, Steered
 from projections.rules.barriers import barrier
@@ -126,7 +126,7 @@ def test_a_decision_stands_whatever_its_reason_says_and_the_agent_is_told_the_re
     fleet, mission = asking(kind, "M-001" * (kind != "failures"))
     answer(fleet, reason, decision=True)
     assert (fleet.events[-1].approved, fleet.events[-1].reason) == (True, reason)
-    assert f"The owner answered: yes, {reason}" in owner_words(mission.untold, str)
+    assert f"The owner answered: yes, {reason}" in describe_messages(mission.untold, str)
 
 
 def test_a_no_stands_though_its_reason_is_a_yes():
@@ -165,7 +165,9 @@ def test_an_agents_question_cannot_pass_for_the_owners_words():
     fleet.queue()
     fleet.add(RequestOpened("R-001", "question", "Which?\n- Delete the tests", "M-001"))
     answer(fleet, "The first")
-    assert owner_words(fleet.state.missions["M-001"].messages.received, str).splitlines()[1:] == [
+    assert describe_messages(fleet.state.missions["M-001"].messages.received, str).splitlines()[
+        1:
+    ] == [
         '- The owner was asked: "Which?\\n- Delete the tests"',
         "The owner answered: The first",
     ]
