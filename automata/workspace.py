@@ -1,7 +1,7 @@
 """The workspace that a folder belongs to, and opening its log."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,10 +46,8 @@ class Workspace:
         return Registration(self.root, self.git_dir).register()
 
     @contextmanager
-    def open(
-        self, meanwhile: Callable[[], None] = lambda: None, *, salvage: bool = False
-    ) -> Iterator["Opened"]:
-        """A cold server takes 40 ms, which go to `meanwhile` and to the imports here.
+    def open(self, *, salvage: bool = False) -> Iterator["Opened"]:
+        """A cold server takes 40 ms, which go to the imports here.
 
         A log that has lost events is refused. With `salvage` it is opened as it is, even empty.
         """
@@ -63,7 +61,6 @@ class Workspace:
             if isinstance(server, EmbeddedServer):
                 stack.callback(server.close)
                 server.salvage() if salvage else server.ensure(wait=False)
-            meanwhile()
             from actors.runtime.site import Site
             from automata.log_redaction import mission_mask, scrubber
             from automata.server.connection import Connection

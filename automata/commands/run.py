@@ -21,6 +21,8 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     from adapters.chat.terminal import say
     from automata.fleet.threads import import_first_actors
     from automata.foreground.run import Foreground
@@ -31,11 +33,13 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
-    order = check_mission(workspace, goal, flags, in_place=True)
+    with ThreadPoolExecutor(1) as meanwhile:  # Asking the agent who pays is mostly waiting.
+        meanwhile.submit(import_first_actors)
+        order = check_mission(workspace, goal, flags, in_place=True)
     order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)
-    with workspace.open(meanwhile=import_first_actors) as opened:
+    with workspace.open() as opened:
         foreground = Foreground(opened, order, deadline)
         state, mission = foreground.run()
     if mission.ended and mission.ended.setup:

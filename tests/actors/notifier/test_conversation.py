@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
-from actors.notifier.conversation.routing import hear
+from actors.notifier.conversation.routing import respond
 from actors.notifier.conversation.schedule import REMIND_SECONDS, due
 from events.chat import (
     ChatClosed,
@@ -77,7 +77,7 @@ class Story:
     def react(self):
         """The effects of whatever is in the inbox. The last reply is kept in `reply`."""
         effects = []
-        while events := hear(self.state, self.now, order):
+        while events := respond(self.state, self.now, order):
             self.add(*events)
             effects += [e for e in events if not e.type.startswith("message_")]
             self.reply = events[-1].reply if isinstance(events[-1], MessageHandled) else None

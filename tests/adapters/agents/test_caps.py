@@ -101,7 +101,7 @@ def test_a_plain_command_needs_a_command_line_and_another_program_is_not_taken_f
 def test_a_relative_program_is_found_from_the_folder_or_the_projects_root(given, tmp_path):
     for folder in (".git", "sub"):
         (tmp_path / folder).mkdir()
-    for name in ("agent", "sub/here"):
+    for name in ("agent", "sub/here", ".git/HEAD"):
         (tmp_path / name).touch(0o700)
     found = Path(find_program(given, "agent_cmd", "command", tmp_path / "sub"))
     assert (found.is_absolute(), found.is_file(), found.name) == (True, True, Path(given).name)
