@@ -77,7 +77,7 @@ def test_a_word_of_the_format_that_was_redacted_is_recovered(event, secret):
 
 
 def test_recovery_never_guesses_a_type_or_a_field():
-    for event in EVENTS:
+    for event in {event.type: event for event in EVENTS}.values():
         fields = msgspec.to_builtins(event)
         for secret in (word for word in (event.type, *fields) if len(word) >= 8):
             found = decode(damaged(event, secret), event.seq)

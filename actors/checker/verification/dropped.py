@@ -65,7 +65,7 @@ class Search:
 
 def _walk(root: Path, top: str, *, installed: bool) -> Iterator[tuple[str, float]]:
     """Each file and empty folder at or below `top`, with the time of its last change."""
-    waiting = [top]
+    waiting = [top] if SCRATCH.isdisjoint(top.split("/")) else []
     while waiting:
         path = waiting.pop()
         name, whole = path.rpartition("/")[2], f"{root}/{path}"
