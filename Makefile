@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-all lint bench
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -13,6 +13,9 @@ demo: .venv/ready
 	$(BIN)/automata demo
 
 test: .venv/ready
+	$(BIN)/pytest -q -n 3 --dist worksteal -m "not slow"
+
+test-all: .venv/ready
 	$(BIN)/pytest -q -n 3 --dist worksteal
 
 lint: .venv/ready

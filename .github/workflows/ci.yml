@@ -31,3 +31,4 @@ jobs:
           sudo apt-get install -y -qq --no-install-recommends bubblewrap socat
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - run: .venv/bin/pytest -q -n 3 --dist worksteal -m slow

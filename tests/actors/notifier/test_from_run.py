@@ -5,6 +5,8 @@ import os
 import signal
 import stat
 
+import pytest
+
 from tests.actors.notifier.loopback import (
     APP_TOKEN,
     BOT_TOKEN,
@@ -23,6 +25,7 @@ def reading(words, kind, reply=""):
     return {"match": {"prompt": ["wrote a chat message", words]}, "turns": [answer]}
 
 
+@pytest.mark.slow
 def test_run_asks_in_slack_waits_for_the_answer_and_tells_the_pass(project):
     project.model(
         reading("combien", "question", "Presque rien."),
@@ -71,6 +74,7 @@ def test_run_asks_in_slack_waits_for_the_answer_and_tells_the_pass(project):
     assert not [t for t in (BOT_TOKEN, APP_TOKEN, TELEGRAM_TOKEN) if t in "".join(exposed)]
 
 
+@pytest.mark.slow
 def test_run_works_while_slack_is_down_and_an_interrupt_keeps_the_outbox(project, services):
     project.model(always(report("question", "Which one?")))
     project.env |= services.slack_environment()
@@ -84,6 +88,7 @@ def test_run_works_while_slack_is_down_and_an_interrupt_keeps_the_outbox(project
     project.assert_nothing_left()
 
 
+@pytest.mark.slow
 def test_configure_tries_the_tokens_keeps_them_private_and_refuses_a_second_workspace(
     project, services
 ):

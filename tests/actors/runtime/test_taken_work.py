@@ -130,6 +130,7 @@ def test_a_review_is_told_from_other_work_in_the_same_place(before, work, owners
     assert resembles({"f": Edit(before, work)}, {"f": Edit(before, owners)}) is expected
 
 
+@pytest.mark.slow
 def test_a_pass_and_status_say_that_the_base_is_stale_until_it_is_not(project):
     project.model(*(for_goal(name, bash(f"touch {name}")) for name in ("one", "two")))
     land(project, {"notes": "ours"})

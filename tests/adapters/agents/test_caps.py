@@ -168,6 +168,7 @@ def test_a_token_cap_binds_claude_code_too(project):
     assert project.run(*BARE, "--budget-tokens", "300", expect="over_budget")["tokens"] == 360
 
 
+@pytest.mark.slow
 def test_codex_lands_a_mission_from_a_worktree_in_the_fleet(codex, project):
     codex.script(always(bash(FIX), say("Done.")))
     project.env |= {"AUTOMATA_AGENT": "codex", "AUTOMATA_AGENT_CMD": codex.command}
@@ -191,6 +192,7 @@ def test_draining_needs_the_agents_of_the_queued_missions_and_no_other(project):
     assert "a + b" in project.git("show", "automata/landed:calc.py")
 
 
+@pytest.mark.slow
 def test_a_plain_command_plans_missions_whose_cap_still_binds(plain, project):
     first = {"title": "Fix", "description": "Fix add", "criteria": [], "check": "", "after": []}
     course = {"purpose": "Add well", "strategy": "Slowly", "claude_md": "", "missions": [first]}

@@ -66,6 +66,7 @@ def test_a_conversation_that_is_gone_is_said_to_be(agent, open_session):
         open_session(agent, resume=str(uuid.uuid4()))
 
 
+@pytest.mark.slow
 def test_a_mission_stagnates_resumes_rejects_a_weakened_test_passes_and_rolls_back(agent, project):
     flags = (*BARE, "--agent", agent.kind, "--agent-cmd", agent.command, *agent.flags)
     agent.script(always(bash("echo tried >> notes.txt"), say("Done.")))

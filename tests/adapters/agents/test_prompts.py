@@ -11,6 +11,7 @@ from toolkit.errors import SetupError
 
 
 @pytest.mark.parametrize("kind", ["claude", "codex"])
+@pytest.mark.slow
 def test_a_task_that_the_api_failed_on_is_in_the_conversation_once(kind, project, request):
     rules = (when("Carry on with the task", bash(FIX)), always(error(500)))
     if kind == "codex":
@@ -27,6 +28,7 @@ def test_a_task_that_the_api_failed_on_is_in_the_conversation_once(kind, project
     assert conversation.count("Work in four phases") == 1
 
 
+@pytest.mark.slow
 def test_read_only_sessions_share_a_system_prompt_and_leave_nothing_in_the_home_folder(project):
     change = bash(f"{FIX}; echo more >> notes.txt")
     project.model(verifier(judgement(False), times=1), verifier(judgement(True)), always(change))

@@ -42,6 +42,7 @@ def test_a_search_or_a_diff_shows_no_secret_file_to_a_worker_a_subagent_or_a_ver
     assert "+    return a + b" in requests[-1]["first"]
 
 
+@pytest.mark.slow
 def test_a_read_only_role_may_search_any_odd_name_in_its_copy_and_nothing_outside(project):
     (project.root / "loop").symlink_to("loop")
     project.commit({"app/[...slug]/page.tsx": "WORD=route"})

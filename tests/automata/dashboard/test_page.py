@@ -51,6 +51,7 @@ def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 
 
+@pytest.mark.slow
 def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project, page):
     fleet = busy_fleet(time.time())
     with opened_with(project, fleet.events) as opened, seeming_to_run(opened):
@@ -197,6 +198,7 @@ def test_an_agents_text_stays_text_and_inside_a_narrow_screen(empty, page):
     assert not (empty.scratch / "state").exists()
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_a_log_whose_rounds_show_their_diffs_and_output(empty, page):
     page.goto(serve(empty))
     expect(card(page, "No missions yet")).to_contain_text("automata run")

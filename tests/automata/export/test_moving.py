@@ -35,6 +35,7 @@ def blobs(project):
     return {path.name: path.read_bytes() for path in state_dir(project).glob("blobs/*")}
 
 
+@pytest.mark.slow
 def test_a_fleet_stopped_in_the_middle_of_a_turn_carries_on_after_the_move(old, new):
     file, again = old.scratch / "all.jsonl", old.scratch / "again.jsonl"
     add_mission(old, "touch aa", "test -f aa")
@@ -70,6 +71,7 @@ def test_a_fleet_stopped_in_the_middle_of_a_turn_carries_on_after_the_move(old, 
     assert f"line {parting}: from here on" in old.automata("import", again, code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_run_resumes_in_a_plain_folder_and_the_plain_log_imports_too(old, new):
     scripts = old.scratch / "scripts"
     (scripts / "M-001").write_text(f"if [ -f notes ]; then {FIX}; else echo 1 > notes; fi")
@@ -91,6 +93,7 @@ def test_a_run_resumes_in_a_plain_folder_and_the_plain_log_imports_too(old, new)
     assert old.missions()["M-001"]["outcome"] == "exhausted"
 
 
+@pytest.mark.slow
 def test_gc_removes_what_landed_missions_left_and_nothing_else(old):
     add_mission(old, "touch aa", "echo one; test -f aa")
     add_mission(old, "touch resumable", "echo two; false", "--max-loops", "1")

@@ -1,10 +1,13 @@
 """An export has a cancelled mission's work, and replaces no file that holds more than it does."""
 
+import pytest
+
 from tests.e2e.fleet.test_queue import add
 from tests.support.project import Project, wait_for
 from tests.support.script import always, bash
 
 
+@pytest.mark.slow
 def test_a_cancelled_turns_work_travels_and_no_export_loses_anything(project):
     project.model(always(bash("echo half done > draft; sleep 444")))
     add(project, "draft")

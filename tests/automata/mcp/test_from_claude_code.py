@@ -20,6 +20,7 @@ def claude(project, prompt, *flags, **variables):
     subprocess.run(argv, cwd=project.root, env=env, input=b"", capture_output=True, check=True)
 
 
+@pytest.mark.slow
 def test_it_hands_off_a_goal_through_mcp_json_and_the_mission_outlives_it(project):
     gate = project.scratch / "go"
     order = {"goal": "Fix add", "test": UNITTEST, "plan": False, "trigger": False}
@@ -38,6 +39,7 @@ def test_it_hands_off_a_goal_through_mcp_json_and_the_mission_outlives_it(projec
     project.assert_nothing_left()
 
 
+@pytest.mark.slow
 def test_ceo_intake_queues_a_mission_unless_automata_started_the_session(project):
     add = bash(f"{ADD} --test {shlex.quote(UNITTEST)}")
     project.model(when("<request>\nwe need CSV\n</request>", add, say("Queued.")))

@@ -8,6 +8,7 @@ import sys
 from contextlib import asynccontextmanager
 
 import msgspec
+import pytest
 from mcp import Client, StdioServerParameters
 from msgspec.structs import replace
 
@@ -36,6 +37,7 @@ async def editor(project):
         yield call
 
 
+@pytest.mark.slow
 def test_a_mission_outlives_its_client_and_is_steered_followed_undone_and_reset(project):
     gate = project.scratch / "go"
     project.model(
@@ -121,6 +123,7 @@ asyncio.run(main(*sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_an_agent_that_automata_runs_can_only_look(project):
     told = project.scratch / "told.json"
     command = shlex.join([sys.executable, "-c", MEDDLER, AUTOMATA, str(told)])

@@ -34,6 +34,7 @@ def test_env_files_and_what_variables_name_are_pointed_out_until_copied(project,
     assert not worktree_notes(workspace, provided)
 
 
+@pytest.mark.slow
 def test_the_queue_says_what_to_do_at_each_step(project):
     project.commit(IGNORES)
     project.write({".env": "A=1"})
@@ -53,6 +54,7 @@ def test_the_queue_says_what_to_do_at_each_step(project):
     assert "Its change was reverted." in project.automata("status").stdout
 
 
+@pytest.mark.slow
 def test_a_retry_gets_the_files_that_its_worktree_lacked_and_keeps_the_work(project):
     project.commit(IGNORES)
     project.write({".env": "A=1"})

@@ -55,6 +55,7 @@ def encrypt_python_files(project):
 
 
 @needs_git_crypt
+@pytest.mark.slow
 def test_an_unlocked_repository_is_worked_on_in_the_clear_and_lands_encrypted(project):
     encrypt_python_files(project)
     project.model(always(bash(FIX)))
@@ -67,6 +68,7 @@ def test_an_unlocked_repository_is_worked_on_in_the_clear_and_lands_encrypted(pr
 
 
 @needs_git_crypt
+@pytest.mark.slow
 def test_a_file_that_was_encrypted_does_not_land_in_the_clear(project):
     encrypt_python_files(project)
     project.model(when("Fix add", bash(f"{FIX}; echo > .gitattributes")))

@@ -69,6 +69,7 @@ def script():
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.slow
 def test_from_init_through_thirteen_missions_to_idling(empty):
     project = empty
     project.env["CLAUDE_CODE_OAUTH_TOKEN"] = project.env.pop("ANTHROPIC_API_KEY")

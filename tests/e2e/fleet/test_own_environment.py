@@ -49,6 +49,7 @@ def drain(project, test, code=0):
     return project.automata(*add).stderr + project.automata("start", "--drain", code=code).stderr
 
 
+@pytest.mark.slow
 def test_an_active_venv_gives_its_packages_and_is_not_written_to(project):
     install_editable(project, venv := project.root / ".venv", SOURCE_LAYOUT)
     project.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{project.env['PATH']}"}
@@ -60,6 +61,7 @@ def test_an_active_venv_gives_its_packages_and_is_not_written_to(project):
     assert contents(venv) == before
 
 
+@pytest.mark.slow
 def test_a_module_that_only_the_owner_still_has_is_missing_despite_absolute_paths(project):
     install_editable(project, venv := project.scratch / "elsewhere", SOURCE_LAYOUT | FIXED)
     project.model(always(bash("rm src/calc.py")))
@@ -77,6 +79,7 @@ def fake_npm(project, script):
     project.env["PATH"] = f"{project.scratch}/bin:{project.env['PATH']}"
 
 
+@pytest.mark.slow
 def test_a_changed_lock_file_is_installed_before_the_check(project):
     fake_npm(project, 'test "$1" != ci || { mkdir -p node_modules; cp *lock.json node_modules/a; }')
     project.model(always(bash(f"{FIX}; echo two > package-lock.json")))
@@ -85,6 +88,7 @@ def test_a_changed_lock_file_is_installed_before_the_check(project):
     assert "Prepare: npm ci" in project.automata("mission", "show", "M-001").stdout
 
 
+@pytest.mark.slow
 def test_an_install_that_fails_costs_nothing_unless_the_owners_packages_can_stand_in(project):
     fake_npm(project, 'test "$1" != ci || { echo no such registry; exit 1; }')
     project.model(always(bash(FIX)))

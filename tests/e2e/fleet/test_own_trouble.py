@@ -117,6 +117,7 @@ def test_an_error_in_a_decision_parks_the_mission_once_and_it_can_be_cancelled(m
     assert mission.outcome == "cancelled"
 
 
+@pytest.mark.slow
 def test_a_git_that_is_killed_in_a_check_and_in_a_landing_costs_no_round(project):
     once = 'case "$*" in *"{0}"*) mkdir "$HOME/{1}" 2>&- && kill -9 $$;; esac'
     places = {"M-001 write-tree": "check", "Checked by:": "landing"}

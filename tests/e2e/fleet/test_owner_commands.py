@@ -22,6 +22,7 @@ def worked(tmp_path_factory):
         yield project
 
 
+@pytest.mark.slow
 def test_a_diff_is_exact_in_a_pipe_and_cannot_redraw_a_terminal(worked):
     piped = worked.automata("mission", "diff", "M-001").stdout
     assert piped.endswith("+++ b/한글.txt\n@@ -0,0 +1 @@\n+\x1b[2J\n")

@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.support.paths import ROOT
 from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for
@@ -137,6 +139,7 @@ def test_a_live_fleet_is_steered_paused_and_cancelled_and_takes_a_run(project):
     project.assert_nothing_left()
 
 
+@pytest.mark.slow
 def test_under_honcho_a_killed_actor_comes_back_and_the_repositorys_env_is_ignored(project):
     procfile = (ROOT / "Procfile").read_text()
     project.commit({"Procfile": procfile, ".env": "AUTOMATA_REDIS_URL=redis://127.0.0.1:9\n"})
@@ -152,6 +155,7 @@ def test_under_honcho_a_killed_actor_comes_back_and_the_repositorys_env_is_ignor
     project.assert_nothing_left()
 
 
+@pytest.mark.slow
 def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners_check(project):
     use_stand_in(project, project.scratch / "scripts")
     project.write({".automata/config.toml": 'prepare = "echo boom; exit 3"'})

@@ -113,6 +113,7 @@ def test_systemd_finds_nothing_wrong_with_the_unit(tmp_path):
     assert unit.name not in done.stderr
 
 
+@pytest.mark.slow
 def test_the_fleet_works_with_exactly_the_environment_that_the_service_gives_it(project):
     tools, calls = project.scratch / "tools", project.scratch / "calls"
     tools.mkdir()

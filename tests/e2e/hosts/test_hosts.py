@@ -78,6 +78,7 @@ def test_hosts_share_a_queue_and_a_cap_over_tls_and_only_home_lands(tmp_path):
         assert PASSWORD not in home.automata("log", "--json").stdout
 
 
+@pytest.mark.slow
 def test_a_host_that_is_cut_off_stops_and_its_mission_goes_on_elsewhere_and_back(tmp_path):
     with Cluster(tmp_path) as cluster:
         proxy = cluster.proxy()

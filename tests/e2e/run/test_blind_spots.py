@@ -45,6 +45,7 @@ def test_leave_to_delete_one_test_file_does_not_let_the_code_skip_another(projec
     assert "test_adds: ran before and is now" in result["evidence"][0]
 
 
+@pytest.mark.slow
 def test_a_report_that_the_check_writes_is_not_the_planners_implementation(project):
     test = f"date +%s > last-run; echo $$ >> last-run; {PYTEST}"
     project.model(

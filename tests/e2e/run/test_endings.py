@@ -101,6 +101,7 @@ def test_a_turn_that_times_out_is_still_checked(project):
     project.assert_nothing_left()
 
 
+@pytest.mark.slow
 def test_silence_times_out_but_a_long_tool_call_is_spared(project):
     project.env["AUTOMATA_IDLE_TIMEOUT"] = "2.5"
     project.model(always(bash(f"sleep 3; {FIX}"), say("Slow", hang=60)))

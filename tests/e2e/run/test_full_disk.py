@@ -29,6 +29,7 @@ def queue(project, prepare):
     project.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE)
 
 
+@pytest.mark.slow
 def test_a_drain_waits_for_room_while_its_server_cannot_even_start(project, filler):
     go = project.scratch / "go"
     wait = bash(GO.format(go))
@@ -44,6 +45,7 @@ def test_a_drain_waits_for_room_while_its_server_cannot_even_start(project, fill
     assert fleet.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_a_prepare_that_fails_silently_on_a_full_disk_is_run_again_with_room(project, filler):
     project.model(always(bash(FIX)))
     once = project.scratch / "once"
@@ -78,6 +80,7 @@ def test_a_full_disk_stops_the_spending_says_why_and_carries_on_later(project, f
     assert (result["outcome"], result["rounds"]) == ("passed", 1)
 
 
+@pytest.mark.slow
 def test_an_agent_that_crashes_on_a_full_disk_uses_no_round(project, filler):
     agent, once = project.scratch / "agent.sh", project.scratch / "once"
     crash = f"touch {once}; head -c 30000000 /dev/zero > {filler}; kill -BUS $$"

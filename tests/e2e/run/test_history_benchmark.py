@@ -25,6 +25,7 @@ def history(project):
     return project
 
 
+@pytest.mark.slow
 def test_a_real_commit_is_made_again_both_ways_and_the_repository_is_untouched(history):
     def files():
         return {path: path.read_bytes() for path in history.root.rglob("*") if path.is_file()}

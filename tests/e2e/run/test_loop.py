@@ -5,6 +5,8 @@ import re
 import shutil
 import sys
 
+import pytest
+
 from automata.server.binary import server_binary
 from tests.support.project import BARE, CALC, FIX, PYTEST
 from tests.support.script import always, bash, say, when
@@ -64,6 +66,7 @@ def test_a_plan_that_holds_an_implementation_is_sent_back(project):
     assert "these tests are the agent's own: test_multiplies" in result["gaps"]
 
 
+@pytest.mark.slow
 def test_a_plan_whose_tests_already_pass_is_refused_unless_it_is_a_refactoring(project):
     project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
     passing = "from calc import add\\n\\n\\ndef test_pins():\\n    assert add(1, 1) == 2\\n"

@@ -42,6 +42,7 @@ def test_damage_in_the_middle_is_refused_and_nothing_is_changed(project):
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.slow
 def test_nothing_is_spent_while_the_server_is_frozen_and_it_is_replaced(project):
     go = project.scratch / "go"
     project.model(always(bash(GO.format(go)), bash(FIX)))
@@ -81,6 +82,7 @@ def test_a_password_in_an_answer_reaches_the_agent_and_stays_out_of_the_log(proj
     assert "Zx81kkqPw07" not in project.automata("log", "--json").stdout
 
 
+@pytest.mark.slow
 def test_the_agent_is_ended_at_once_when_the_log_is_emptied_under_it(project):
     go = project.scratch / "go"
     project.model(always(bash(GO.format(go)), bash(FIX)))

@@ -60,6 +60,7 @@ def test_overload_is_waited_out_and_uses_no_round(project):
     assert [wait["kind"] for wait in project.events("wait_started")] == ["overload"]
 
 
+@pytest.mark.slow
 def test_a_usage_limit_is_waited_out_until_its_reset(project):
     subscribe(project)
     resets = int(time.time()) + 6
@@ -107,6 +108,7 @@ def test_paid_overage_pauses_and_asks(project):
     ("failure", "advice"),
     [(error(401), "/login"), (error(400, "Your credit balance is too low"), "Add credit")],
 )
+@pytest.mark.slow
 def test_a_dead_account_stops_with_advice_and_uses_no_round(project, failure, advice):
     project.model(always(failure))
     result = project.run(*BARE, expect="blocked")

@@ -32,6 +32,7 @@ def test_work_that_is_taken_away_during_the_check_does_not_pass(project, action)
 
 @pytest.mark.usefixtures("fixed_branch")
 @pytest.mark.parametrize("target", ["fixed", "--detach fixed", "--create other fixed"])
+@pytest.mark.slow
 def test_a_switch_to_work_that_existed_already_stops_the_run(project, target):
     project.model(always(bash(f"git switch -q {target}")))
     assert "moved from main to" in project.run(*BARE, expect="failed")["reason"]

@@ -70,6 +70,7 @@ def test_a_server_whose_memory_is_full_can_still_be_read(serve):
     assert Log(ClientServer(connect_outside(url, "w")), "w").head() == 0
 
 
+@pytest.mark.slow
 def test_the_commands_that_are_tried_are_all_that_a_fleet_needs(project, serve):
     split = (text.split() for text in (*OWN, *QUEUE))
     names = {"|".join(words[: 1 + (words[0] in ("CLIENT", "SCRIPT"))]) for words in split}

@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from tests.e2e.run.test_loop import plan
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST, wait_for
 from tests.support.script import always, bash, judgement, report, say, when
@@ -68,6 +70,7 @@ def test_an_arbiters_refusal_is_not_the_owners_and_lets_no_unchanged_tree_pass(p
     assert "From the owner" not in json.dumps(project.requests())
 
 
+@pytest.mark.slow
 def test_a_stop_at_the_terminal_pauses_and_spends_nothing(project):
     project.model(when("Use plus", bash(FIX)), always(report("question", "Plus or minus?")))
     keyboard, terminal = os.openpty()

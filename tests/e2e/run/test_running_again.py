@@ -42,6 +42,7 @@ def test_a_new_mission_is_held_to_the_tests_from_before_an_unfinished_one(projec
     project.run(*ONCE, goal="Mend it")
 
 
+@pytest.mark.slow
 def test_after_a_kill_and_a_cancel_the_work_is_shown_and_only_a_commit_makes_it_the_owners(project):
     project.model(when("Fix add", bash(f"{CHEAT}; sleep 444")), always(bash("date +%N >> other")))
     killed = project.spawn(*project.run_arguments(*ONCE))
@@ -59,6 +60,7 @@ def test_after_a_kill_and_a_cancel_the_work_is_shown_and_only_a_commit_makes_it_
     assert any("left a test weakened" in gap and "committed since" in gap for gap in gaps)
 
 
+@pytest.mark.slow
 def test_the_owners_own_change_to_a_test_between_runs_is_not_held_against_anyone(project):
     project.model(when("Fix add", bash("touch tried")), always(bash(FIX)))
     project.run(*ONCE, expect="exhausted")

@@ -187,6 +187,7 @@ def test_a_lock_from_before_or_after_the_killed_command_is_not_taken_for_its(lan
     assert locks(landing) == ["config.lock", "packed-refs.lock"]
 
 
+@pytest.mark.slow
 def test_a_fleet_that_is_killed_while_it_updates_main_lands_by_itself(project):
     project.model(always(bash("echo new > a; echo new > z")))
     project.env["AUTOMATA_LAND_BRANCH"] = "main"

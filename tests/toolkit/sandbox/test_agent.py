@@ -48,6 +48,7 @@ def test_neither_the_users_settings_nor_a_cache_lets_a_command_out(sandboxed):
     assert not any("sandbox" in gap for gap in result["gaps"])
 
 
+@pytest.mark.slow
 def test_what_cannot_be_undone_is_a_gap_and_stops_a_mission_that_requires_the_sandbox(sandboxed):
     loose = {"sandbox": {"filesystem": {"allowWrite": ["~"]}}}
     make(sandboxed.home / ".claude/settings.json", json.dumps(loose))

@@ -118,6 +118,7 @@ self.assertEqual(os.system("(mkdir -p ~/quiet; date > ~/quiet/a) 2> /dev/null"),
 
 
 @pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.slow
 def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sandboxed, in_place):
     project = sandboxed
     # It passes at first, and later fails unless it can read the credential.
@@ -143,6 +144,7 @@ def test_an_earlier_missions_work_earns_no_grant_but_the_owners_commit_does(sand
     assert ".aws" not in project.automata("doctor", code=None).stdout
 
 
+@pytest.mark.slow
 def test_a_mission_begun_without_the_sandbox_learns_from_the_owners_commit_later(sandboxed):
     sandboxed.commit(suite("open(Path.home() / '.own', 'a').write(os.getcwd() + ' ')"))
     sandboxed.model(always(bash(FIX)))
@@ -155,6 +157,7 @@ def test_a_mission_begun_without_the_sandbox_learns_from_the_owners_commit_later
     assert {place.parent.name for place in places} == {"worktrees"}
 
 
+@pytest.mark.slow
 def test_a_refusal_that_only_new_work_meets_costs_no_round_and_goes_to_the_owner(sandboxed):
     code = f"def add(a, b):\n    open('{sandboxed.home}/data/a', 'w')\n    return a + b\n"
     (sandboxed.home / "data").mkdir()
@@ -167,6 +170,7 @@ def test_a_refusal_that_only_new_work_meets_costs_no_round_and_goes_to_the_owner
     assert sandboxed.run(*BARE, "--max-loops", "1")["rounds"] == 1
 
 
+@pytest.mark.slow
 def test_a_suite_that_no_grant_helps_runs_outside_with_a_gap_unless_one_is_required(sandboxed):
     body = "a = Path.home() / '.cache/a'\na.touch()\na.rename('a').unlink()"
     sandboxed.commit(suite(body))
@@ -200,6 +204,7 @@ def test_off_turns_it_off_and_is_a_gap(sandboxed):
 
 
 @pytest.mark.parametrize(("changed", "kept"), [("notes.txt", True), ("tools/hook.sh", False)])
+@pytest.mark.slow
 def test_prepare_has_its_logins_until_the_agent_changes_what_it_runs(sandboxed, changed, kept):
     project, seen = sandboxed, sandboxed.home / ".cache/seen"
     (project.home / ".npmrc").write_text("fund=false\n//packages.example.com/:_authToken=made-up\n")
