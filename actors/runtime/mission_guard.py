@@ -1,5 +1,7 @@
 """Building the tool guard for one mission."""
 
+import time
+from functools import lru_cache
 from pathlib import Path
 
 from actors.runtime.site import Site
@@ -9,6 +11,8 @@ from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy, parse_policy
 from toolkit.sandbox.installation import installed
 from toolkit.sandbox.places import caches
+
+LISTING_SECONDS = 60  # Finding the installation takes a twentieth of a quick round.
 
 
 def home_of(site: Site) -> Path:
@@ -21,10 +25,23 @@ def policy_of(site: Site, mission: Mission) -> Policy:
 
 
 def guard_for(site: Site, mission: Mission, tree: Path) -> Guard:
-    home = home_of(site)
-    writable = [tree, Path("/tmp"), *caches(home, site.environment)]
-    programs = installed(agent_commands(mission.settings), site.environment, home, tree, writable)
+    home, period = home_of(site), int(time.monotonic() // LISTING_SECONDS)
+    commands, variables = tuple(agent_commands(mission.settings)), tuple(site.environment.items())
+    programs = _installation(commands, variables, home, tree, period)
     return Guard(policy_of(site, mission), tree, home, site.protected, programs)
+
+
+@lru_cache(maxsize=256)
+def _installation(
+    commands: tuple[str, ...],
+    variables: tuple[tuple[str, str], ...],
+    home: Path,
+    tree: Path,
+    _period: int,
+) -> list[Path]:
+    environment = dict(variables)
+    writable = [tree, Path("/tmp"), *caches(home, environment)]
+    return installed(commands, environment, home, tree, writable)
 
 
 def may_read(guard: Guard, path: Path) -> bool:

@@ -21,10 +21,8 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
-    from concurrent.futures import ThreadPoolExecutor
-
     from adapters.chat.terminal import say
-    from automata.fleet.threads import import_first_actors
+    from automata.fleet.threads import import_in_background
     from automata.foreground.run import Foreground
     from automata.preflight.mission import check_mission, deadline_from
     from automata.reporting import mission_text, print_json, print_text
@@ -33,9 +31,8 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
-    with ThreadPoolExecutor(1) as meanwhile:  # Asking the agent who pays is mostly waiting.
-        meanwhile.submit(import_first_actors)
-        order = check_mission(workspace, goal, flags, in_place=True)
+    import_in_background()  # While the agent is asked who pays.
+    order = check_mission(workspace, goal, flags, in_place=True)
     order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)

@@ -14,9 +14,14 @@ LAST = "checker"  # The slowest to import. That goes on while the runner starts 
 FIRST = tuple(name for name in NAMES if name != LAST)
 
 
-def import_first_actors() -> None:
-    for name in FIRST:
-        load(name)
+def import_in_background() -> None:
+    """Begin to import the actors, for a caller that is about to wait for something."""
+
+    def import_all() -> None:
+        for name in (*FIRST, LAST):
+            load(name)
+
+    threading.Thread(target=import_all, name="imports", daemon=True).start()
 
 
 class ActorThreads:

@@ -14,6 +14,7 @@ from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.extended import run_check
 from actors.checker.verification.findings import Findings, fingerprint_of
 from actors.checker.verification.head import (
+    branch_in_file,
     read_head,
     store_tips,
 )
@@ -26,7 +27,7 @@ from events.check_results import (
     TreeResult,
 )
 from events.checks import CheckRequested
-from events.values import Head, TestCounts
+from events.values import TestCounts
 from projections.mission import Mission
 from toolkit.conventions.plan_paths import plan_paths
 from toolkit.git.repository import Repository
@@ -60,12 +61,8 @@ def checking(
 
     with repository.working.watched() as (tested, again), ThreadPoolExecutor(1) as meanwhile:
         work = Work(site, repository, mission, tested)
-        head = meanwhile.submit(read_head if mission.kind == "run" else _no_head, repository)
-        yield Check(work, shell, request, clean, meanwhile.submit(keep, tested), head, again)
-
-
-def _no_head(_: Repository) -> Head:
-    return Head()
+        branch = branch_in_file(repository)
+        yield Check(work, shell, request, clean, meanwhile.submit(keep, tested), branch, again)
 
 
 @dataclass(frozen=True)
@@ -76,9 +73,8 @@ class Check:
     shell: Shell
     request: CheckRequested
     clean: CleanCheckouts
-    # These two are worked out while the command runs.
-    checkpoint: Future[str]  # Of the tested tree.
-    head: Future[Head]
+    checkpoint: Future[str]  # Of the tested tree. It is made while the command runs.
+    branch: str  # That was checked out when it began.
     snapshot: Callable[[], str]
     began: float = field(default_factory=time.time)
 
@@ -90,7 +86,7 @@ class Check:
         result = BaselineResult(
             **asdict(self.record(found, self.snapshot())), branch=branch, onto=onto
         )
-        if (head := self.head.result()).commit:
+        if mission.kind == "run" and (head := read_head(self.work.repository)).commit:
             result = replace(
                 result, head=head, tips=store_tips(self.work.site, self.work.repository)
             )

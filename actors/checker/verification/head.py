@@ -17,21 +17,27 @@ def read_head(repository: Repository) -> Head:
     return Head(commit, ref.removeprefix("refs/heads/") if ref != "HEAD" else "")
 
 
+def branch_in_file(repository: Repository) -> str:
+    """The branch that `.git/HEAD` names, which takes no process to read. Empty if detached."""
+    return (repository.git_dir / "HEAD").read_text().partition("ref: refs/heads/")[2].strip()
+
+
 def store_tips(site: Site, repository: Repository) -> str:
     """A blob of every ref's commit, by which to tell older commits from the mission's own."""
     asked = ("for-each-ref", "--format=^%(objectname)", "refs/heads", "refs/remotes", "refs/tags")
     return site.store(repository.pipe(*asked))
 
 
-def require_same_branch(work: Work, before: Head, now: Head) -> None:
+def require_same_branch(work: Work, before: str, now: Head) -> None:
     """Raises if the checkout was switched to other work.
 
-    `before` is from the start of this check. A branch that the agent made is its own.
+    `before` is the branch at the start of this check. A branch that the agent made is its own.
     """
     start, mission = work.baseline.head, work.mission.id
     if not start or now.commit == start.commit or (now.branch and now.branch == start.branch):
         return
-    switched_just_now = now.branch != before.branch and now.commit != before.commit
+    left = work.repository.tip_of(f"refs/heads/{before}") if before != now.branch else ""
+    switched_just_now = left not in ("", now.commit)
     if switched_just_now or _holds_older_commits(work, start, now):
         raise SetupError(
             f"The checkout was moved from {start} to {now}, so a verdict would not be about the "

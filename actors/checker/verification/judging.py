@@ -89,12 +89,12 @@ def _examine(check: Check, expected: Expectations, runs: list[Run], left: str) -
 
 
 def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
-    """Raises if the owner's checkout left its branch. Only a green check looks a second time."""
-    if check.work.mission.kind != "run":
+    """Raises if the owner's checkout left its branch. Spared for a red check that began on it."""
+    start = check.work.baseline.head
+    if not start or (not green and start.branch and check.branch == start.branch):
         return []
-    before = check.head.result()
-    now = read_head(check.work.repository) if green else before
-    require_same_branch(check.work, before, now)
+    now = read_head(check.work.repository)
+    require_same_branch(check.work, check.branch, now)
     return list(doubts_about_head(check.work, now)) if green else []
 
 
