@@ -1,5 +1,5 @@
 // Masks secret values in everything that joins a conversation, before it is stored or sent. A hook
-// can replace only the result of a call that succeeded. `masking.py` writes the file of marks.
+// can replace only the result of a call that succeeded. `secret_masks.py` writes the file of marks.
 
 const AS_WRITTEN = ["prompt", "queue", "response"]; // By the owner, by Automata, or by the model.
 const TEXTS = ["text", "content"];
