@@ -31,7 +31,8 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
-    import_in_background()  # While the agent is asked who pays.
+    imports = import_in_background()  # While the agent is asked who pays.
+    click.get_current_context().call_on_close(imports.join)
     order = check_mission(workspace, goal, flags, in_place=True)
     order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:

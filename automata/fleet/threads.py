@@ -14,14 +14,19 @@ LAST = "checker"  # The slowest to import. That goes on while the runner starts 
 FIRST = tuple(name for name in NAMES if name != LAST)
 
 
-def import_in_background() -> None:
-    """Begin to import the actors, for a caller that is about to wait for something."""
+def import_in_background() -> threading.Thread:
+    """Begin to import the actors, for a caller that is about to wait for something.
+
+    Join the thread before exiting: Python can crash if it shuts down during an import.
+    """
 
     def import_all() -> None:
         for name in (*FIRST, LAST):
             load(name)
 
-    threading.Thread(target=import_all, name="imports", daemon=True).start()
+    thread = threading.Thread(target=import_all, name="imports", daemon=True)
+    thread.start()
+    return thread
 
 
 class ActorThreads:
