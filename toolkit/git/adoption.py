@@ -4,9 +4,7 @@ A squash, a rebase and a cherry-pick all do that, and a review may have changed 
 """
 
 import re
-import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from toolkit.git.branches import merge
@@ -126,9 +124,8 @@ class Adoption:
     def _with_files(self, tree: str, source: str, paths: Collection[str]) -> str:
         entries = self._git.run("ls-tree", "-r", "-z", source).split("\0")[:-1]
         wanted = [entry for entry in entries if entry.split("\t", 1)[1] in paths]
-        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
-            run, index = self._git.run, Path(scratch, "index")
-            run("read-tree", tree, index=index)
+        with self._git.scratch_index(tree) as index:
+            run = self._git.run
             run("update-index", "--force-remove", "-z", "--stdin", index=index, paths=paths)
             run("update-index", "-z", "--index-info", index=index, paths=wanted)
             return run("write-tree", index=index)

@@ -8,7 +8,6 @@ import contextlib
 import fcntl
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -173,8 +172,7 @@ class _Mover(Store):
         """The blob of each that is a file or a link."""
         places = {path: self.root / path for path in paths}
         there = [path for path, at in places.items() if at.is_symlink() or at.is_file()]
-        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
-            index = Path(scratch, "index")
+        with self.scratch_index() as index:
             self.run("update-index", "--add", "-z", "--stdin", index=index, paths=there)
             return self.files(self.run("write-tree", index=index))
 

@@ -1,6 +1,5 @@
 """Making trees and moving a branch, without disturbing the work in any checkout of it."""
 
-import tempfile
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -35,9 +34,8 @@ def edited_tree(
     gitlinks: Collection[str] = (),
 ) -> str:
     """The tree with these blobs as plain files, or commits at `gitlinks`. None removes one."""
-    with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
-        run = partial(repository.run, index=Path(scratch, "index"))
-        run("read-tree", tree)
+    with repository.scratch_index(tree) as index:
+        run = partial(repository.run, index=index)
         removed = [path for path, blob in files.items() if not blob]
         run("update-index", "--force-remove", "-z", "--stdin", paths=removed)
         for path, blob in files.items():

@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -31,11 +32,18 @@ class Store(GitCommand):
         self.run("update-ref", ref, commit)
         return commit
 
-    def unpack(self, tree: str, folder: Path) -> None:
-        """Write a tree's files into an empty folder."""
+    @contextmanager
+    def scratch_index(self, tree: str | None = None) -> Iterator[Path]:
+        """A temporary index that holds the tree, or nothing."""
         with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
             index = Path(scratch, "index")
-            self.run("read-tree", tree, index=index)
+            if tree is not None:
+                self.run("read-tree", tree, index=index)
+            yield index
+
+    def unpack(self, tree: str, folder: Path) -> None:
+        """Write a tree's files into an empty folder."""
+        with self.scratch_index(tree) as index:
             self.run("checkout-index", "--all", f"--prefix={folder}/", index=index)
 
     def tip_of(self, ref: str) -> str:

@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -42,9 +41,7 @@ class Search:
         return self._find(tops, float("inf"), clean, installed=True)
 
     def _outside(self) -> list[str]:
-        with tempfile.TemporaryDirectory(prefix="automata-index-") as scratch:
-            index = Path(scratch, "index")
-            self.repository.run("read-tree", self.tree, index=index)
+        with self.repository.scratch_index(self.tree) as index:
             listing = self.repository.run("ls-files", "-z", "--others", "--directory", index=index)
         return [path.rstrip("/") for path in listing.split("\0")[:-1]]
 
