@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from events.causes.base import Sentence
 from events.causes.doubts import Doubt
+from events.causes.gaming import GamingSign
 from events.causes.problems import Problem
 from events.values import Head, Inherited, TestCounts, TestName
 from toolkit.integrity.weakening import Weakening
@@ -105,6 +106,7 @@ class FullResult(JudgedResult, frozen=True, tag="full"):
 
     delivered: str = ""  # The tree that would land, if it passed in a clean checkout too.
     fixed: tuple[str, ...] = ()  # Tests that went from red to green.
+    signs: tuple[GamingSign, ...] = ()  # In the diff since the mission began. Sought if tests pass.
 
 
 RoundResult = QuickResult | FullResult
