@@ -47,6 +47,8 @@ def mission_text(state: State, mission: Mission, *, running: bool = True) -> str
                 lines += [heading, *(f"  - {item}" for item in items)]
     elif mission.wait:
         lines.append(render(mission.wait.reason))
+    if mission.outcome != "passed" and (caveats := mission.turns.account.caveats):
+        lines += ["The agent's doubts, in its words", *(f"  - {each}" for each in caveats)]
     if advice := next_step(state, mission, running):
         if mission.kind == "run":
             advice += f" `automata mission cancel {mission.id}` lets the goal start afresh."

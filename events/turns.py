@@ -82,6 +82,12 @@ class OwnerHeard(MissionEvent, frozen=True, tag="owner_heard"):
     heard: int
 
 
+class ContextCompacted(MissionEvent, frozen=True, tag="context_compacted"):
+    """The agent replaced its conversation with a summary, which may lack what it was told."""
+
+    tokens: int = 0  # Before, if the agent says.
+
+
 class Spent(MissionEvent, frozen=True, tag="spent"):
     """Money that an agent spent. It counts whatever lease it comes from."""
 

@@ -69,6 +69,8 @@ class Report(Struct, frozen=True, omit_defaults=True):
     status: Literal["done", "blocked", "question", "test_change", "environment"] = "done"
     summary: str = ""
     detail: str = ""
+    caveats: tuple[str, ...] = ()  # What it could not verify, or whoever takes the work must know.
+    withdrawn: tuple[int, ...] = ()  # Of its earlier caveats, counted from 1.
 
 
 class Judgement(Struct, frozen=True):

@@ -32,6 +32,7 @@ from events.missions import SpecVerified
 from events.opinions import ReviewBriefed
 from events.turns import ToolDenied, TurnEnded, TurnRequested
 from events.values import Direction, Report, TestName
+from projections.worker_account import WorkerAccount
 from toolkit.integrity.weakening import Weakening
 
 Stage = Literal[
@@ -130,7 +131,11 @@ class Turns(Struct, omit_defaults=True):
     trouble: TurnEnded | None = None  # Not yet dealt with.
     setbacks: int = 0  # Turns in a row that came to nothing.
     appeal: Report | None = None  # Not yet dealt with.
-    summary: str = ""
+    account: WorkerAccount = WorkerAccount()
+    said: str = ""  # The summary of this round alone.
+    # The event since which the session lacks its opening: a compaction, or a change of settings.
+    outdated: int = 0
+    planned_only: bool = False  # It was told not to implement, and has had no turn of work since.
     refusal: str = ""  # An arbiter's, of the change to the tests that still stands.
     asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
     grants: tuple[str, ...] = ()
@@ -139,6 +144,10 @@ class Turns(Struct, omit_defaults=True):
     undos: tuple[str, ...] = ()  # The trees from before each rollback that still stands.
     denials: int = 0
     caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        return self.account.summary
 
 
 class Messages(Struct, omit_defaults=True):

@@ -5,12 +5,15 @@ from typing import Any
 
 import msgspec
 
+from adapters.agents.prose_caveats import caveats_in
 from events.values import Report
+from projections.worker_account import CAVEATS_MAX
 
 FENCE = "```"
 REPORT_FENCE = f"{FENCE}automata-report"
 SUMMARY_CHARS = 4000
 DETAIL_CHARS = 2000
+CAVEAT_CHARS = 500
 
 
 def last_object(text: str) -> tuple[dict[str, Any] | None, str]:
@@ -37,9 +40,22 @@ def report_in(text: str) -> Report:
         block, _, after = rest.partition(f"\n{FENCE}")
         message = f"{before}\n{REPORT_FENCE}{block}\n{FENCE}"
     found, prose = last_object(message)
+    listed, withdrawn = (_items((found or {}).pop(key, None)) for key in ("caveats", "withdrawn"))
     try:
         report = msgspec.convert(found, Report)
+        summary = report.summary or f"{prose}{after}".strip()
     except msgspec.ValidationError:
-        return Report(summary=text.strip()[:SUMMARY_CHARS])
-    summary = report.summary or f"{prose}{after}".strip()
-    return Report(report.status, summary[:SUMMARY_CHARS], report.detail[:DETAIL_CHARS])
+        report, summary = Report(), text.strip()
+    caveats = (" ".join(str(each).split()) for each in listed or caveats_in(summary))
+    return Report(
+        report.status,
+        summary[:SUMMARY_CHARS],
+        report.detail[:DETAIL_CHARS],
+        tuple(each[:CAVEAT_CHARS] for each in caveats if each)[:CAVEATS_MAX],
+        tuple(number for number in range(1, CAVEATS_MAX + 1) if str(number) in map(str, withdrawn)),
+    )
+
+
+def _items(value: object) -> list[object]:
+    """A field that should be a list. Its shape must not cost the report its status."""
+    return list(filter(None, value if isinstance(value, list) else [value]))

@@ -1,5 +1,6 @@
 import os
 import sys
+import textwrap
 import time
 from pathlib import Path
 from typing import Any
@@ -94,12 +95,15 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
     state, running = Workspace.at(cwd).look()
     found = find_mission(state, name)
     if as_json:
-        print_json(mission_report(state, found))
+        said = {"agent_summary": found.turns.summary, "agent_doubts": found.turns.account.caveats}
+        print_json(mission_report(state, found) | said)
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
     prepared = "".join(f"Prepare: {command}\n" for command in found.delivery.prepared)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.check_line}\n{prepared}")
     print_text(mission_text(state, found, running=running))
+    if summary := found.turns.summary:
+        print_text(f"The agent's summary, in its words\n{textwrap.indent(summary, '  ')}")
 
 
 @mission.command()

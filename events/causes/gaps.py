@@ -7,6 +7,12 @@ from events.causes.endings import DropReason
 from events.values import Inherited, Lag
 
 
+class AgentDoubts(Cause, frozen=True, tag="agent_doubts"):
+    """One of the worker's own caveats."""
+
+    words: str
+
+
 class OutputUnread(Cause, frozen=True, tag="output_unread"):
     pass
 
@@ -101,7 +107,8 @@ class RuntimeUnobserved(Cause, frozen=True, tag="runtime_unobserved"):
 
 
 Gap = (
-    OutputUnread
+    AgentDoubts
+    | OutputUnread
     | OwnTests
     | WeakeningCommitted
     | CommandChanged

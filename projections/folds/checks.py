@@ -122,7 +122,7 @@ def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
     )
     mission.checks.history = (
         *earlier,
-        Round(mission.turns.round, mission.turns.summary[:300], result, fingerprint),
+        Round(mission.turns.round, mission.turns.said, result, fingerprint),
     )
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from events.causes.caveats import SubscriptionLeft
 from events.turns import (
     USES_A_ROUND,
+    ContextCompacted,
     GrantUsed,
     InterruptRequested,
     LoopNoticed,
@@ -23,6 +24,7 @@ from projections.mission import Mission
 
 fold: Fold[Mission] = Fold()
 SUBAGENT_TOOLS = ("Agent", "Task")
+SAID_CHARS = 300
 # The request failed, and its prompt stays in the conversation.
 API_TROUBLE = ("overloaded", "limited", "no_access")
 
@@ -34,6 +36,12 @@ def record_owner_heard(mission: Mission, event: OwnerHeard) -> None:
 
 
 @fold.on
+def record_context_compacted(mission: Mission, event: ContextCompacted) -> None:
+    if mission.being_worked_on:
+        mission.turns.outdated = event.seq
+
+
+@fold.on
 def record_turn_requested(mission: Mission, event: TurnRequested) -> None:
     mission.begin(event)
     mission.turns.last_request, mission.turns.last_turn = event, None
@@ -41,6 +49,8 @@ def record_turn_requested(mission: Mission, event: TurnRequested) -> None:
     if event.role != "worker":
         return
     mission.settle_appeal()
+    mission.turns.said = ""
+    mission.turns.planned_only |= event.task == "plan"
     mission.delivery.landing = mission.messages.insisted = False
     mission.turns.round, mission.turns.round_done = event.round, False
     if event.session != mission.turns.session:
@@ -161,6 +171,8 @@ def record_turn_ended(mission: Mission, event: TurnEnded) -> None:
 
 def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded) -> None:
     mission.turns.cut_short = "" if event.ending == "completed" else event.detail or event.ending
+    if event.ending in (*USES_A_ROUND, *API_TROUBLE) and mission.turns.outdated < request.seq:
+        mission.turns.outdated = 0
     if event.ending == "completed":
         mission.messages.heard = mission.messages.told = max(mission.messages.told, request.seq)
     elif event.ending not in API_TROUBLE:  # The words may not have reached the model: repeat them.
@@ -174,8 +186,10 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
         )  # Its last call may not have reached the log.
         return
     mission.turns.setbacks, mission.checks.unchecked = 0, True
+    mission.turns.planned_only = request.task == "plan"
     if report := event.report:
-        mission.turns.summary = report.summary or mission.turns.summary
+        mission.turns.account = mission.turns.account.after(report, planning=not request.round)
+        mission.turns.said = report.summary[:SAID_CHARS]
         mission.turns.appeal = report if report.status != "done" else None
     if (
         mission.checks.opinion

@@ -16,6 +16,7 @@ def gaps(mission: Mission) -> tuple[Gap, ...]:
     assert isinstance(mission.checks.last, FullResult)
     landed = mission.delivery.landed
     return (
+        *map(facts.AgentDoubts, mission.turns.account.caveats),
         *_in_tests(mission, mission.checks.last),
         *_in_review(mission, mission.checks.last),
         *([facts.BaseStale(landed.lag)] if landed and landed.lag else []),

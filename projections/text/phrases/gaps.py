@@ -4,6 +4,7 @@ from events.causes import gaps
 from projections.text.phrases.template import Phrases
 
 PHRASES: Phrases = {
+    gaps.AgentDoubts: 'the agent says: "{words}"',
     gaps.OutputUnread: "the command's output could not be read, so only its exit code was judged",
     gaps.OwnTests: "these tests are the agent's own: {names:list}",
     gaps.WeakeningCommitted: "{inherited}. It was committed since, so it was taken as yours",

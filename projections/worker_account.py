@@ -1,0 +1,48 @@
+"""What a worker has said of its own work, over all its turns. It is a claim, and proves nothing."""
+
+from msgspec import Struct
+
+from events.values import Report
+
+LATER_MAX = 3
+LATER_CHARS = 1000
+CAVEATS_MAX = 12
+LATER = "\n\nLater: "
+
+
+class WorkerAccount(Struct, frozen=True, omit_defaults=True):
+    """The first turn of work describes the change. Later ones are replies, so they only add."""
+
+    first: str = ""
+    later: tuple[str, ...] = ()
+    of_plan: bool = False  # `first` is only the planning turn's.
+    caveats: tuple[str, ...] = ()
+
+    def after(self, report: Report, *, planning: bool) -> "WorkerAccount":
+        kept = (each for n, each in enumerate(self.caveats, 1) if n not in report.withdrawn)
+        caveats = tuple(dict.fromkeys((*kept, *report.caveats)))[:CAVEATS_MAX]
+        if report.summary in ("", self.first):
+            return WorkerAccount(self.first, self.later, self.of_plan, caveats)
+        if self.of_plan or not self.first:
+            return WorkerAccount(report.summary, (), planning, caveats)
+        later = tuple(dict.fromkeys((*self.later, report.summary[:LATER_CHARS])))
+        return WorkerAccount(self.first, later[-LATER_MAX:], False, caveats)
+
+    @property
+    def summary(self) -> str:
+        return LATER.join((self.first, *self.later))
+
+    def brief(self, length: int) -> str:
+        """On one line of about that length. Caveats have up to half of it, so no cut loses all."""
+        caveats = _shortened(" ".join(self.caveats), length // 2)
+        room = length - len(caveats)
+        last = _shortened("".join(self.later[-1:]), max(room // 4, room - len(self.first)))
+        parts = (("", _shortened(self.first, room - len(last))), ("Later: ", last))
+        labelled = (*parts, ("Its caveats: ", "" if caveats in parts[0][1] else caveats))
+        return " ".join(label + text for label, text in labelled if text)
+
+
+def _shortened(text: str, length: int) -> str:
+    """A message's end is kept too, since warnings tend to stand there."""
+    text, half = " ".join(text.split()), length // 2
+    return text if len(text) <= length else f"{text[:half]} [...] {text[len(text) - half :]}"
