@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import Struct
+
 from events.base import Event, StepEvent
 from events.causes.base import Sentence
 from events.causes.obstacles import Obstacle
@@ -32,6 +34,24 @@ class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
 
 class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
     tree: str
+    # Nothing is delivered: the work is brought up to date with its delivered branch and its base.
+    catch_up: bool = False
+
+
+class DeliveredBranch(Struct, frozen=True, omit_defaults=True):
+    """A mission's own branch, as a delivery left it."""
+
+    branch: str
+    commit: str
+    base: str  # As the owner would name it: "origin/main".
+    base_commit: str  # The latest commit of the base that the branch holds.
+    base_branch: str = ""  # The base's name on its remote: "main". Empty for a local one.
+    base_url: str = ""  # Of that remote. No address here holds a login.
+    remote: str = ""  # That a `pr` mission pushes to, which may be a fork of the base's.
+    url: str = ""
+    pushed: bool = False  # False for `branch`, and after the owner's no.
+    link: str = ""  # Where a person can open the request, if that is known.
+    title: str = ""  # The subject of the mission's first commit.
 
 
 class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
@@ -49,6 +69,8 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     checkpoint: str = ""
     fault: Fault = ""  # Of an "obstructed" one.
     lag: Lag | None = None  # The work was checked without those commits.
+    delivered: DeliveredBranch | None = None  # Unless the mission lands on a shared branch.
+    origin: str = ""  # What a merged mission's own change is measured from, if not `commit`.
 
 
 class LagChanged(Event, frozen=True, tag="lag_changed"):

@@ -67,7 +67,9 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # The standing fleet
     workers: int = 1
+    deliver: Literal["land", "branch", "pr"] = "land"
     land_branch: str = ""
+    base: str = ""  # What a mission's own branch is made from.
     prepare: str = ""
     copy_files: tuple[str, ...] = ()
     serial_checks: bool = False

@@ -83,6 +83,10 @@ MISSION_OPTIONS = (
             ("model", "MODEL", "model"),
         )
     ),
+    click.option(
+        "--deliver", metavar="HOW", help="A queued mission's: land, branch or pr.  [default: land]"
+    ),
+    click.option("--base", metavar="REF", help="What its branch is made from, as origin/main."),
     click.option("--sandbox", metavar="WHEN", help="auto, required or off."),
     click.option("--agent-timeout", metavar="SECONDS", help="For one turn.  [default: 1800]"),
     click.option("--test-timeout", metavar="SECONDS", help="For one check.  [default: 600]"),

@@ -37,5 +37,6 @@ ACCEPTED: dict[str, Any] = STORED | {
     "planner_agent": Literal["", Agent],
     "permission_mode": Literal["dontAsk", "acceptEdits", "bypassPermissions", "default", "auto"],
     "sandbox": Literal["auto", "required", "off"],
+    "deliver": Literal["land", "branch", "pr"],
     "workers": Annotated[int, Meta(ge=1, le=256)],
 }
