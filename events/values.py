@@ -66,7 +66,7 @@ class Inherited(Struct, frozen=True):
 class Report(Struct, frozen=True, omit_defaults=True):
     """What a worker says at the end of a turn. It is a claim, and never passes a mission."""
 
-    status: Literal["done", "blocked", "question", "test_change", "environment"] = "done"
+    status: Literal["done", "no_test", "blocked", "question", "test_change", "environment"] = "done"
     summary: str = ""
     detail: str = ""
     caveats: tuple[str, ...] = ()  # What it could not verify, or whoever takes the work must know.

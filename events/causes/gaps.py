@@ -21,6 +21,14 @@ class OwnTests(Cause, frozen=True, tag="own_tests"):
     names: tuple[str, ...]
 
 
+class NoTestHolds(Cause, frozen=True, tag="no_test_holds"):
+    reason: str  # The worker's.
+
+
+class NoSpec(Cause, frozen=True, tag="no_spec"):
+    pass
+
+
 class WeakeningCommitted(Cause, frozen=True, tag="weakening_committed"):
     inherited: Inherited
 
@@ -110,6 +118,8 @@ Gap = (
     AgentDoubts
     | OutputUnread
     | OwnTests
+    | NoTestHolds
+    | NoSpec
     | WeakeningCommitted
     | CommandChanged
     | GreenAlready

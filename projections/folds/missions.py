@@ -162,7 +162,8 @@ def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
         mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
         if event.outcome == "passed" or mission.kind != "run":
             mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
-        mission.policy = mission.turns.refusal = ""
+        mission.checks.may_stay_red = mission.checks.in_scope = ()
+        mission.policy = mission.turns.refusal = mission.turns.no_test = ""
 
 
 @fold.on
@@ -185,7 +186,7 @@ def record_rolled_back(mission: Mission, event: RolledBack) -> None:
         mission.turns.undos[:-1] if event.round is None else (*mission.turns.undos, event.undo)
     )
     if event.round == 0 and mission.checks.baseline:
-        mission.checks.plan, mission.checks.own_tests = None, ()
+        mission.checks.plan, mission.checks.own_tests, mission.turns.no_test = None, (), ""
         mission.checks.base = mission.checks.baseline.base or mission.checks.baseline.tree
     require_recheck(mission)
 

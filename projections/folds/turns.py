@@ -23,6 +23,7 @@ from projections.folds.fold import Fold
 from projections.mission import Mission
 
 fold: Fold[Mission] = Fold()
+REASON_CHARS = 1000
 SUBAGENT_TOOLS = ("Agent", "Task")
 SAID_CHARS = 300
 # The request failed, and its prompt stays in the conversation.
@@ -190,7 +191,10 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
     if report := event.report:
         mission.turns.account = mission.turns.account.after(report, planning=not request.round)
         mission.turns.said = report.summary[:SAID_CHARS]
-        mission.turns.appeal = report if report.status != "done" else None
+        mission.turns.appeal = None if report.status in ("done", "no_test") else report
+        if report.status == "no_test":
+            reason = (report.detail or report.summary).strip()[:REASON_CHARS]
+            mission.turns.no_test = reason or mission.turns.no_test or "It gave no reason."
     if (
         mission.checks.opinion
         and mission.checks.opinion.stage == "directed"

@@ -26,6 +26,10 @@ def gaps(mission: Mission) -> tuple[Gap, ...]:
 
 
 def _in_tests(mission: Mission, check: FullResult) -> Iterator[Gap]:
+    if mission.turns.no_test:
+        yield facts.NoTestHolds(mission.turns.no_test[:QUOTE_CHARS])
+    if mission.checks.plan and not mission.checks.plan.spec.strip():
+        yield facts.NoSpec()
     if not check.counts.runner:
         yield facts.OutputUnread()
     if own := dict.fromkeys(test.name for test in (*mission.checks.own_tests, *check.added_tests)):

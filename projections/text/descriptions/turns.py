@@ -34,11 +34,13 @@ TASKS_AS_EFFECTS = {
     "review": "a reviewer was asked for a second opinion on the green work",
     "verify": "a verifier was asked to compare the work with the spec",
     "arbitrate": "an arbiter was asked about the change to the planned tests",
+    "scope": "the judge was asked whether the tests that failed before are part of the goal",
     "directions": "the directions went to the agent, in round {round}",
     "steer": "your words went to the agent, in round {round}",
 }
 CLAIMS = {
     "done": "reported it was done",
+    "no_test": "reported that no test can hold the goal",
     "blocked": "reported it was blocked",
     "question": "had a question",
     "test_change": "asked to change a test",

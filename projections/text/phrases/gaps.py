@@ -7,6 +7,10 @@ PHRASES: Phrases = {
     gaps.AgentDoubts: 'the agent says: "{words}"',
     gaps.OutputUnread: "the command's output could not be read, so only its exit code was judged",
     gaps.OwnTests: "these tests are the agent's own: {names:list}",
+    gaps.NoTestHolds: (
+        "no test shows that the goal is met, since the agent reported `no_test`: {reason}"
+    ),
+    gaps.NoSpec: "the plan has no spec, so the work was held to the goal's words alone",
     gaps.WeakeningCommitted: "{inherited}. It was committed since, so it was taken as yours",
     gaps.CommandChanged: (
         "the command changed since the baseline, so no test is known to have turned green"
