@@ -1,6 +1,7 @@
 """Results, as commands print them."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,9 +12,11 @@ from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.state import State
+from projections.text.fleet_condition import holds
 from projections.text.formatting import clock_time, money, one_line, printable
 from projections.text.json_reports import status_report
 from projections.text.plurals import counted
+from projections.text.stop_causes import StopCause, stop_cause, undoing_text
 from projections.text.wording import render, render_all
 
 FAILURES_SHOWN = 3
@@ -36,6 +39,10 @@ def print_lines(lines: Iterable[bytes]) -> None:
 def mission_text(state: State, mission: Mission, *, running: bool = True) -> str:
     rounds = counted(mission.turns.rounds, "round")
     lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
+    if undoing := undoing_text(state, mission):
+        lines.append(undoing)
+    if (cause := stop_cause(state, mission)) and not _is_the_reason(cause, mission):
+        lines.append(f"Cause: {cause.text}")
     if ended := mission.ended:
         if ended.outcome != "passed":
             lines.append(render(ended.reason))
@@ -56,6 +63,11 @@ def mission_text(state: State, mission: Mission, *, running: bool = True) -> str
     return "\n".join(lines)
 
 
+def _is_the_reason(cause: StopCause, mission: Mission) -> bool:
+    reason = render(mission.ended.reason) if mission.ended else ""
+    return cause.text == one_line(reason, len(cause.text))
+
+
 def status_text(state: State, limit: int | None = 30, *, running: bool = True) -> str:
     missions, hidden = recent_missions(state, limit or len(state.missions))
     lines = []
@@ -64,32 +76,37 @@ def status_text(state: State, limit: int | None = 30, *, running: bool = True) -
     if hidden:
         lines.append(f"{counted(hidden, 'earlier mission')}: see `automata mission list`")
     for mission in missions:
-        lines += _status_lines(state, mission, running)
+        lines += status_lines(state, mission, running)
     if missions or state.cost.total_usd:  # The planner spends before there is a mission.
         lines.append(f"Total ${state.cost.total_usd:.2f}")
     return "\n".join([*lines, *_fleet_lines(state), *chat_lines(state)])
 
 
-def _status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]:
+def status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]:
     cost = f"{'~' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"
     doing, title = activity_now(state, mission, running), one_line(mission.title, 60)
     number, noun = counted(mission.turns.rounds, "round").split()
     yield f"{mission.id}  {doing:<12} {number:>2} {noun:<6} {cost:>8}  {title}"
-    why = mission.ended or mission.wait
     if doing == "interrupted":
         yield f"       {next_step(state, mission, running)}"
-    elif mission.delivery.reverted:
-        yield "       Its change was reverted."
-    elif mission.turns.undos and mission.final:
-        yield "       Its tree was rolled back since. `automata rollback --undo` undoes that."
-    elif why and not mission.final:
-        yield f"       {one_line(render(why.reason), 120)}"
+    elif cause := stop_cause(state, mission):
+        yield f"       {one_line(cause.text, 120)}"
+    elif mission.wait:
+        yield f"       {one_line(render(mission.wait.reason), 120)}"
+    if undoing := undoing_text(state, mission):
+        is_latest = state.rollback and state.rollback.mission == mission.id and mission.turns.undos
+        yield f"       {undoing}" + (
+            " `automata rollback --undo` undoes that." if is_latest else ""
+        )
 
 
 def _fleet_lines(state: State) -> Iterator[str]:
     if state.paused:
         why = f" ({render(state.paused.reason)})" if state.paused.reason else ""
         yield f"Paused{why}: `automata resume` carries on."
+    for hold in holds(state, time.time()):
+        if hold.kind != "paused":
+            yield f"{hold.label}: {hold.text}"
     if state.requests:
         yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"
     for lag in state.lags.values():

@@ -25,6 +25,7 @@ from projections.mission_parts import (
 from toolkit.shell.joining import both_must_pass
 
 PARTS = ("lease", "effect", "spending", "turns", "messages", "checks", "delivery")
+TITLE_CHARS = 80
 Kind = Literal["run", "worktree", "planner_task"]
 
 
@@ -60,7 +61,12 @@ class Mission(Struct, omit_defaults=True):
 
     @property
     def title(self) -> str:
-        return self.queued.title or self.queued.goal.strip()[:80].partition("\n")[0]
+        """The one given, or else the goal's first line, cut between words."""
+        line = self.queued.goal.strip()[: TITLE_CHARS + 1].partition("\n")[0]
+        if self.queued.title or len(line) <= TITLE_CHARS:
+            return self.queued.title or line
+        words = line[:TITLE_CHARS].rpartition(" ")[0].rstrip(" ,;:")
+        return (words if len(words) > TITLE_CHARS // 2 else line[: TITLE_CHARS - 1]) + "…"
 
     @property
     def kind(self) -> Kind:

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from events.owner import FleetPaused, RequestOpened, RolledBack
 from events.settings import Settings
 from events.system import SupervisorStarted
-from events.turns import TurnEnded
+from events.turns import ToolDenied, TurnEnded
 from events.values import Lag
 from projections.analysis import Analysis
 from projections.chat import Chat
@@ -45,7 +45,9 @@ class State(Struct):
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.
     unreadable: dict[int, str] = {}  # Event -> why it cannot be decoded.
     lags: dict[str, Lag] = {}  # By land branch, as a mission last found it.
-    rollback: RolledBack | None = None
+    rollback: RolledBack | None = None  # The latest, which may have undone another.
+    rollbacks: list[RolledBack] = []  # Those that stand.
+    denials: dict[str, tuple[int, ToolDenied]] = {}  # A mission's latest, with its round.
 
     analyses: dict[str, Analysis] = {}
     last_worker: str = ""

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
+from projections.rules.standing import undone
 from projections.state import State
 from projections.text.json_reports import activity
 
@@ -21,6 +22,8 @@ ADVICE = {
 
 
 def activity_now(state: State, mission: Mission, running: bool) -> str:
+    if mission.outcome == "passed":
+        return undone(state, mission) or "passed"
     cut_off = not running and mission.lease.slot is not None and not mission.ended
     return "interrupted" if cut_off else activity(state, mission)
 

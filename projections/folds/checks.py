@@ -83,7 +83,7 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
     mission.delivery.landing &= result.green
     if result.green and checks.verdict and not checks.verdict.approved:
         _close_rejected(mission, checks.verdict)  # The same tree, so the same verdict.
-    elif turns.round_done and turns.round:
+    elif turns.round_done and turns.round and not by_the_owner:  # The agent's round stays red.
         _close_round(mission, check_result(result), "" if result.green else result.fingerprint)
 
 

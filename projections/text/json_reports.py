@@ -9,7 +9,9 @@ from projections.improvements import Improvement
 from projections.mission import Mission
 from projections.purpose import REVIEW_EVERY
 from projections.recent import recent_missions
+from projections.rules.standing import undone
 from projections.state import State
+from projections.text.stop_causes import stop_cause
 from projections.text.wording import render, render_all
 
 RECENT_MISSIONS = 20
@@ -31,7 +33,7 @@ def activity(state: State, mission: Mission) -> str:
 
 
 def mission_report(state: State, mission: Mission) -> dict[str, Any]:
-    ended, queued = mission.ended, mission.queued
+    ended, queued, cause = mission.ended, mission.queued, stop_cause(state, mission)
     return {
         "mission": mission.id,
         "outcome": mission.outcome,
@@ -40,6 +42,7 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "evidence": render_all(ended.evidence) if ended else (),
         "gaps": render_all(ended.gaps) if ended else (),
         "reason": render(why.reason) if (why := ended or mission.wait) else None,
+        "cause": cause and cause._asdict(),
         "state": activity(state, mission),
         "cost_estimated": mission.spending.estimated,
         "tokens": state.cost.tokens.get(mission.id, 0),
@@ -55,6 +58,7 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "branch": mission.delivery.branch or None,
         "commit": mission.delivery.landed.commit if mission.delivery.landed else None,
         "reverted": mission.delivery.reverted,
+        "rolled_back": undone(state, mission) == "rolled_back",
     }
 
 
