@@ -21,19 +21,21 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     Example:
       automata run --goal "Make slugify drop punctuation" --test "pytest -q"
     """
-    from adapters.chat.terminal import say
-    from automata.fleet.threads import import_in_background
-    from automata.foreground.run import Foreground
+    from automata.fleet.roster import import_in_background
     from automata.preflight.mission import check_mission, deadline_from
-    from automata.reporting import mission_text, print_json, print_text
     from automata.workspace import Workspace
-    from projections.text.json_reports import mission_report
 
     goal, workspace = goal_from(flags), Workspace.at(cwd)
     deadline = None if until is None else deadline_from(until, time.time())
     imports = import_in_background()  # While the agent is asked who pays.
     click.get_current_context().call_on_close(imports.join)
     order = check_mission(workspace, goal, flags, in_place=True)
+
+    from adapters.chat.terminal import say
+    from automata.foreground.run import Foreground
+    from automata.reporting import mission_text, print_json, print_text
+    from projections.text.json_reports import mission_report
+
     order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)

@@ -1,5 +1,6 @@
 """The composition root: the one place where actors are made."""
 
+import threading
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,11 +12,28 @@ if TYPE_CHECKING:
 
 # The supervisor starts first: what it records on starting ends every older verdict.
 NAMES = ("supervisor", "runner", "analyzer", "checker", "trigger", "notifier")
+LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
+FIRST = tuple(name for name in NAMES if name != LAST)
 
 
 def load(name: str) -> Any:
     """An actor's class. Each is imported on demand, so a process pays only for those it runs."""
     return getattr(import_module(f"actors.{name}.actor"), name.capitalize())
+
+
+def import_in_background() -> threading.Thread:
+    """Begin to import the actors, for a caller that is about to wait for something.
+
+    Join the thread before exiting: Python can crash if it shuts down during an import.
+    """
+
+    def import_all() -> None:
+        for name in (*FIRST, LAST):
+            load(name)
+
+    thread = threading.Thread(target=import_all, name="imports", daemon=True)
+    thread.start()
+    return thread
 
 
 def make_actor(

@@ -4,29 +4,11 @@ import gc
 import threading
 
 from actors.runtime.actor import Actor, describe_failure
-from automata.fleet.roster import NAMES, load, make_actor
+from automata.fleet.roster import FIRST, LAST, make_actor
 from automata.workspace import Opened
 from events.log.errors import LogLostError
 from events.settings import Settings
 from toolkit.errors import SetupError
-
-LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
-FIRST = tuple(name for name in NAMES if name != LAST)
-
-
-def import_in_background() -> threading.Thread:
-    """Begin to import the actors, for a caller that is about to wait for something.
-
-    Join the thread before exiting: Python can crash if it shuts down during an import.
-    """
-
-    def import_all() -> None:
-        for name in (*FIRST, LAST):
-            load(name)
-
-    thread = threading.Thread(target=import_all, name="imports", daemon=True)
-    thread.start()
-    return thread
 
 
 class ActorThreads:

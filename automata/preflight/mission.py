@@ -16,7 +16,6 @@ from adapters.agents.drivers import sandbox_gap, shortfalls
 from automata.config.settings import given_settings
 from automata.preflight.billing import describe_limits
 from automata.preflight.roles import find_program, program_setting, resolve_roles
-from automata.preflight.worktree import worktree_notes
 from automata.workspace import Workspace
 from events.settings import Settings
 from projections.mission import Mission
@@ -108,7 +107,8 @@ def check_mission(
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)
     if not in_place:
-        from actors.runtime.git.base_branch import describe_base  # `run` has no use for it.
+        from actors.runtime.git.base_branch import describe_base  # `run` has no use for these.
+        from automata.preflight.worktree import worktree_notes
 
         notes += worktree_notes(workspace, settings)
         notes.append(describe_base(Repository.open(workspace.root), settings.land_branch))
