@@ -101,5 +101,6 @@ def open_session(
         account=accounts.get(who.agent, {}),
         prefers_subscription=settings.billing == "subscription"
         or mission.spending.left_subscription,
+        mask=site.mask(mission),
     )
     return driver.open(launch, children)

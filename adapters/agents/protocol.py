@@ -34,6 +34,7 @@ class Launch:
     notes: Path  # A folder on this host, for what a session needs in order to be resumed.
     account: Mapping[str, Any] = field(default_factory=dict)  # As `Driver.account` gives it.
     prefers_subscription: bool = False  # To a key in the environment.
+    mask: Mask = field(default_factory=Mask)  # As it is when the session opens.
 
 
 @dataclass(frozen=True)

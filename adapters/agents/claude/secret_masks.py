@@ -1,8 +1,8 @@
 """Keeping secret values out of a conversation with Claude Code.
 
-The mod in `mod/` does it for every kind of result. Where the user's settings or their
-administrator switch mods off, a hook masks the calls that succeed, and a failure that shows a
-secret ends the turn before the next request.
+The mod in `mod/` does it for every kind of result. It slows each call, so a new session loads it
+only where there are secrets. Without it, as also where settings switch mods off, a hook masks the
+calls that succeed, and a failure that shows a secret ends the turn before the next request.
 """
 
 import json
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from adapters.agents.claude.account import API_KEYS, PLAN_TOKENS
 from adapters.agents.messages import Message, part, text_of
 from adapters.agents.protocol import Launch, TurnResult
 from toolkit.files import write_whole
@@ -21,6 +22,12 @@ SHOWED_A_SECRET = TurnResult(
     "interrupted",
     "a failing call printed a secret, and Claude Code's settings switch off the mod that masks it",
 )
+NEEDS_THE_MOD = TurnResult("stopped", "to restart Claude Code with the mod that masks secrets")
+
+
+def needs_mod(mask: Mask) -> bool:
+    """Whether there is a secret other than the agent's own key, which few commands print."""
+    return not set(mask.names.values()) <= {*API_KEYS, *PLAN_TOKENS}
 
 
 class MarksFile:

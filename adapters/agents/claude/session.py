@@ -14,8 +14,11 @@ from adapters.agents.claude.sandbox.user_settings import tighten
 from adapters.agents.claude.secret_masks import (
     MOD_FLAGS,
     MODS_FORBIDDEN,
+    NEEDS_THE_MOD,
+    SHOWED_A_SECRET,
     MarksFile,
     mask_transcript,
+    needs_mod,
 )
 from adapters.agents.claude.stream import tokens_in
 from adapters.agents.claude.turn import ACCOUNT_CHANGED, SETTINGS, USAGE, Channel, LiveTurn
@@ -59,7 +62,8 @@ class ClaudeSession:
         self._launch, self._marks = launch, MarksFile(launch)
         self._settings_file = launch.notes / f"{launch.mission}-{launch.role}-settings.json"
         self.payer: Payer | None = None
-        self._with_mod, self._in_a_mode, self._keyless = True, False, launch.prefers_subscription
+        self._wants_mod = self._with_mod = bool(launch.resume) or needs_mod(launch.mask)
+        self._in_a_mode, self._keyless = False, launch.prefers_subscription
         # Not from the start: our `--settings` would replace any that the user's command gives.
         for last in (False, False, False, True):
             before = (self._with_mod, self._in_a_mode, self._keyless)
@@ -91,6 +95,9 @@ class ClaudeSession:
         if subscribed and account.account_marks(self._ask(SETTINGS)) != subscribed:
             self.close()
             return ACCOUNT_CHANGED
+        if not self._wants_mod and needs_mod(gate.mask):
+            self.close()
+            return NEEDS_THE_MOD
         live = LiveTurn(self._channel, self._launch, gate, self._marks)
         try:
             with self._marks.holding(gate.mask):
@@ -106,7 +113,8 @@ class ClaudeSession:
             self._child.end_strays()
         if live.guard.tainted:
             mask_transcript(live.guard.tainted, gate.mask)
-        return outcome
+        spared = not self._wants_mod and outcome.detail == SHOWED_A_SECRET.detail
+        return NEEDS_THE_MOD if spared else outcome
 
     def close(self) -> None:
         """End of input lets it save its transcript."""

@@ -119,7 +119,7 @@ def test_without_mods_a_success_is_masked_and_a_failure_is_not_sent(
     claude.script(
         when("One.", read("app.log"), failure), when("subtask", bash(FAILING)), always(say("Done."))
     )
-    first = open_session(claude, arguments=flags)
+    first = open_session(claude, arguments=flags, mask=gate.mask)
     assert first.turn("One.", gate, 60, 60).ending == "interrupted"
     resumed = open_session(claude, arguments=flags, resume=first.id)
     assert resumed.turn("Two.", gate, 60, 60).ending == "completed"
@@ -127,6 +127,17 @@ def test_without_mods_a_success_is_masked_and_a_failure_is_not_sent(
     assert f"got {MARK}" in sent
     assert delegated or f"API_TOKEN={MARK}" in sent
     assert TOP not in json.dumps(project.requests())
+
+
+def test_with_no_secret_but_the_agents_key_a_failure_that_prints_it_costs_no_round(project):
+    project.commit({"show.py": "import os\nprint(os.environ)\n"})
+    project.env["ANTHROPIC_API_KEY"] = TOP
+    shows = bash(FAILING)
+    project.model(always(shows, times=1), always(shows, bash(FIX)))
+    assert project.run(*BARE)["rounds"] == 1
+    sent = json.dumps([request["request"] for request in project.requests()])
+    assert TOP not in sent
+    assert "[masked:ANTHROPIC_API_KEY]" in project.requests()[-2]["last"]
 
 
 @pytest.mark.usefixtures("secrets")
