@@ -39,9 +39,32 @@ class NoWeakening(Cause, frozen=True, tag="no_weakening"):
     but_approved: bool
 
 
+class BehaviourChanged(Cause, frozen=True, tag="behaviour_changed"):
+    """The judge approved a change to a test whose old version does not pass on the new code."""
+
+    weakening: Weakening  # Its `change` holds the old and the new.
+    criterion: str  # The words that require it, as Automata found them.
+    reason: str  # The judge's.
+    more: int = 0  # Further changes that the same ruling covers, and that are not listed.
+
+
+class TestRewritten(Cause, frozen=True, tag="test_rewritten"):
+    """The judge approved a change to a test whose old version still passes."""
+
+    weakening: Weakening
+    reason: str
+    more: int = 0
+
+
 class TestChangeApproved(Cause, frozen=True, tag="test_change_approved"):
+    """By the owner or a flag, or by the judge for a test that the mission wrote itself."""
+
     weakening: Weakening
     by: Approver
+
+
+class AcceptedByOwner(Cause, frozen=True, tag="accepted_by_owner"):
+    """The owner let the work pass without the judge's approval."""
 
 
 class FilesChanged(Cause, frozen=True, tag="files_changed"):
@@ -95,6 +118,8 @@ class GreenBeforeOpinion(Cause, frozen=True, tag="green_before_opinion"):
     mission: str = ""  # Empty for a `run`, which a rollback need not name.
 
 
+# These lead the evidence of a pass, in this order.
+ApprovedChange = BehaviourChanged | TestRewritten | TestChangeApproved
 Evidence = (
     CommandExited
     | PassedInCleanCheckout
@@ -102,7 +127,8 @@ Evidence = (
     | TestsFixed
     | CheckFixed
     | NoWeakening
-    | TestChangeApproved
+    | ApprovedChange
+    | AcceptedByOwner
     | FilesChanged
     | FilesDeleted
     | OpinionHeard

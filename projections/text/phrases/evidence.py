@@ -12,6 +12,10 @@ def _no_weakening(cause: evidence.NoWeakening) -> str:
     return f"no {other}weakening of the tests was found since {since}"
 
 
+def _more(cause: evidence.BehaviourChanged | evidence.TestRewritten) -> str:
+    return " (and {more:count=more change})" if cause.more else ""
+
+
 def _green_before_opinion(cause: evidence.GreenBeforeOpinion) -> str:
     which = " --mission {mission}" if cause.mission else ""
     return (
@@ -30,6 +34,15 @@ PHRASES: Phrases = {
     evidence.TestsFixed: "went from red to green: {names:list}",
     evidence.CheckFixed: "the check went from red to green",
     evidence.NoWeakening: _no_weakening,
+    evidence.BehaviourChanged: lambda cause: (
+        f'behaviour changed: {{weakening}}{_more(cause)}, because "{{criterion}}". '
+        "The judge: {reason}"
+    ),
+    evidence.TestRewritten: lambda cause: (
+        f"test rewritten, and its old version still passes: {{weakening}}{_more(cause)}. "
+        "The judge: {reason}"
+    ),
+    evidence.AcceptedByOwner: "you accepted the work without a judge's approval",
     evidence.TestChangeApproved: lambda cause: (
         f"test change approved by {APPROVERS[cause.by]}: {{weakening}}"
     ),
@@ -39,7 +52,7 @@ PHRASES: Phrases = {
         "a second opinion gave "
         + ("{directions:count=direction}" if cause.directions else "no directions")
     ),
-    evidence.VerifierApproved: "a verifier approved it against the spec: {reason}",
+    evidence.VerifierApproved: "a verifier approved it against the goal: {reason}",
     evidence.Landed: "landed on {branch} as {commit:.12}",
     evidence.OnlyBaselineRan: "only the baseline check ran: {check}",
     evidence.LastCheck: "the last check was {check}",

@@ -144,7 +144,7 @@ def test_codex_reviews_and_a_command_verifies_what_claude_code_wrote(codex, plai
     assert "a + b" in codex.requests[1]["last"]
     assert "may only read" in codex.requests[2]["last"]
     assert "a second opinion gave no directions" in result["evidence"]
-    assert "a verifier approved it against the spec: It adds." in result["evidence"]
+    assert "a verifier approved it against the goal: It adds." in result["evidence"]
     assert any("the reviewer is Codex with no prices" in gap for gap in result["gaps"])
 
 
