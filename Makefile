@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint bench
+.PHONY: demo test test-all prompts lint bench
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -17,6 +17,9 @@ test: .venv/ready
 
 test-all: .venv/ready
 	$(BIN)/pytest -q -n 3 --dist worksteal
+
+prompts: .venv/ready
+	REWRITE_PROMPTS=1 $(BIN)/pytest -q tests/prompts
 
 lint: .venv/ready
 	$(BIN)/ruff check .

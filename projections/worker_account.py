@@ -15,15 +15,15 @@ class WorkerAccount(Struct, frozen=True, omit_defaults=True):
 
     first: str = ""
     later: tuple[str, ...] = ()
-    of_plan: bool = False  # `first` is only the planning turn's.
+    provisional: bool = False  # `first` is only of the plan, or of work that was rolled back.
     caveats: tuple[str, ...] = ()
 
     def after(self, report: Report, *, planning: bool) -> "WorkerAccount":
         kept = (each for n, each in enumerate(self.caveats, 1) if n not in report.withdrawn)
         caveats = tuple(dict.fromkeys((*kept, *report.caveats)))[:CAVEATS_MAX]
         if report.summary in ("", self.first):
-            return WorkerAccount(self.first, self.later, self.of_plan, caveats)
-        if self.of_plan or not self.first:
+            return WorkerAccount(self.first, self.later, self.provisional, caveats)
+        if self.provisional or not self.first:
             return WorkerAccount(report.summary, (), planning, caveats)
         later = tuple(dict.fromkeys((*self.later, report.summary[:LATER_CHARS])))
         return WorkerAccount(self.first, later[-LATER_MAX:], False, caveats)
@@ -34,15 +34,15 @@ class WorkerAccount(Struct, frozen=True, omit_defaults=True):
 
     def brief(self, length: int) -> str:
         """On one line of about that length. Caveats have up to half of it, so no cut loses all."""
-        caveats = _shortened(" ".join(self.caveats), length // 2)
+        caveats = shorten(" ".join(self.caveats), length // 2)
         room = length - len(caveats)
-        last = _shortened("".join(self.later[-1:]), max(room // 4, room - len(self.first)))
-        parts = (("", _shortened(self.first, room - len(last))), ("Later: ", last))
+        last = shorten("".join(self.later[-1:]), max(room // 4, room - len(self.first)))
+        parts = (("", shorten(self.first, room - len(last))), ("Later: ", last))
         labelled = (*parts, ("Its caveats: ", "" if caveats in parts[0][1] else caveats))
         return " ".join(label + text for label, text in labelled if text)
 
 
-def _shortened(text: str, length: int) -> str:
-    """A message's end is kept too, since warnings tend to stand there."""
+def shorten(text: str, length: int) -> str:
+    """On one line, without its middle if it is longer: warnings tend to stand at the end."""
     text, half = " ".join(text.split()), length // 2
     return text if len(text) <= length else f"{text[:half]} [...] {text[len(text) - half :]}"

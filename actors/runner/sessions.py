@@ -132,17 +132,22 @@ class MissionSessions:
         session = self._worker_session(mission, repository)
         fresh = session.id != mission.turns.session_id
         prompts, reveal = self._prompts(mission), self._site.reveal
-        if fresh:
+        anew = fresh or bool(mission.turns.outdated)
+        if anew:
             with self._port.reading() as state:
                 context = worker_prompts.lasting_context(state, mission)
-            start = worker_prompts.opening(prompts, mission, request, reveal, context)
+            start = worker_prompts.opening(prompts, mission, request, reveal, context, fresh=fresh)
         else:
             start = worker_prompts.reminder(prompts, mission, request)
         output = str(self._publish_output(mission, repository))
         task = worker_prompts.assignment(prompts, mission, request, output)
-        told = worker_prompts.SAME_TASK if self._unanswered == (session.id, task) else task
-        prompt = worker_prompts.worker_prompt(start, told, mission, reveal, fresh=fresh)
-        prompt = Relocation.of(self._site.root, repository.root).text(prompt)
+        same = not anew and self._unanswered == (session.id, task)
+        told = worker_prompts.SAME_TASK if same else task
+        messages = mission.messages.received if anew else mission.untold
+        said = worker_prompts.describe_messages(messages, reveal)
+        # Not the task: a path in a failure may be the very thing that is wrong.
+        relocate = Relocation.of(self._site.root, repository.root).text
+        prompt = worker_prompts.worker_prompt(relocate(start), told, relocate(said), mission)
         heard = mission.messages.received[-1].seq if mission.messages.received else 0
         step = (mission.id, request.step, request.epoch)
         caveats = (*caveats_of(mission), *session.caveats)

@@ -5,19 +5,23 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from actors.runtime.prompts.library import Prompts
-from events.check_results import BaselineResult, JudgedResult, PlanResult, RoundResult, TreeResult
+from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
 from projections.state import State
-from projections.text.briefing import are_related, digest, direction
+from projections.text.briefing import are_related, digest, direction, line
 from projections.text.wording import render
+from projections.worker_account import shorten
+from toolkit.testrunners.digest import digest as output_digest
 
 Reveal = Callable[[str], str]
 HANDOFF_ROUNDS = 5
-FAILURE_BYTES = 7400  # With the words around it, a red round's prompt stays under 8 KB.
+FAILURE_BYTES = 7350  # With the words around it, a red round's prompt stays under 8 KB.
 FINDINGS_BYTES = 2500
 SPEC_SUMMARY_CHARS = 1500
+CAVEAT_CHARS = 160
+FACT_CHARS = 200
 RELATED_FRICTIONS = 3
 SAME_TASK = "Carry on with the task that you were last given."
 
@@ -47,7 +51,9 @@ def describe_messages(messages: Iterable[OwnerMessage], reveal: Reveal) -> str:
 
 def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = None) -> str:
     criteria = bullets(mission.queued.criteria)
-    spec = mission.checks.plan.spec[:spec_chars] if mission.checks.plan else ""
+    spec = mission.checks.plan.spec.strip() if mission.checks.plan else ""
+    if spec_chars and len(spec) > spec_chars:
+        spec = f"{spec[:spec_chars]}\n[The file has the rest.]"
     where = mission.checks.baseline.spec_path if mission.checks.baseline else ""
     return paragraphs(
         f"The goal:\n{reveal(mission.queued.goal)}",
@@ -58,22 +64,28 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
 
 
 def opening(
-    prompts: Prompts, mission: Mission, request: TurnRequested, reveal: Reveal, context: str
+    prompts: Prompts,
+    mission: Mission,
+    request: TurnRequested,
+    reveal: Reveal,
+    context: str,
+    *,
+    fresh: bool,
 ) -> str:
-    """The start of a fresh session's prompt: all that it must know before its task."""
+    """All that a session must know before its task. One that may have lost it is told again."""
     return paragraphs(
         prompts.text("worker"),
         "" if request.task == "plan" else prompts.text("phases"),
         context,
         describe_mission(mission, reveal, SPEC_SUMMARY_CHARS),
-        _handoff(mission),
+        _handoff(mission, fresh=fresh),
     )
 
 
 def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
     """What stands in place of the opening for a session that has had it."""
     round_begins = request.round not in mission.turns.checkpoints
-    only_planned = request.task == "act" and round_begins and not mission.checks.history
+    only_planned = request.task != "plan" and round_begins and mission.turns.planned_only
     phases = prompts.text("phases") if only_planned else ""
     return paragraphs(phases, f"Still on the goal: {mission.title}")
 
@@ -102,17 +114,39 @@ def _inherited(mission: Mission) -> str:
     )
 
 
-def worker_prompt(start: str, task: str, mission: Mission, reveal: Reveal, *, fresh: bool) -> str:
-    messages = mission.messages.received if fresh else mission.untold
-    return paragraphs(start, _cut_short(mission), task, describe_messages(messages, reveal))
+def worker_prompt(start: str, task: str, messages: str, mission: Mission) -> str:
+    return paragraphs(start, _cut_short(mission), task, _caveats(mission), messages)
 
 
-def _handoff(mission: Mission) -> str:
+def _caveats(mission: Mission) -> str:
+    numbered = enumerate(mission.turns.account.caveats, 1)
+    listed = "\n".join(f"{n}. {shorten(each, CAVEAT_CHARS)}" for n, each in numbered)
+    return listed and (
+        "These caveats are on record, so do not repeat them. Give the numbers of any that no "
+        f'longer hold in your report, as `"withdrawn": [1]`.\n{listed}'
+    )
+
+
+def _handoff(mission: Mission, *, fresh: bool) -> str:
     rounds = bullets(
-        f"Round {past.number}: {past.result}" + (past.summary and f". It said: {past.summary}")
+        f"Round {past.number}: {past.result}"
+        + (past.summary and f". Summary: {line(past.summary)}")
         for past in mission.checks.history[-HANDOFF_ROUNDS:]
     )
-    return rounds and f"You take over from an earlier session; its work is in the tree.\n{rounds}"
+    if not fresh:
+        heading = (
+            "You are already at work on this. Where you remember it otherwise, the above holds."
+        )
+    elif mission.turns.acted or rounds:
+        heading = "You take over from an earlier session; its work is in the tree."
+    else:
+        return ""
+    if mission.turns.undos:
+        heading += " The owner has rolled some or all of that work back, so go by the files."
+    account = mission.turns.account
+    is_cut = not account.provisional and account.first and account.first not in rounds
+    first = f"The first summary of the work: {shorten(account.first, SPEC_SUMMARY_CHARS)}"
+    return "\n".join(filter(None, (heading, rounds, is_cut and first)))
 
 
 def _cut_short(mission: Mission) -> str:
@@ -128,7 +162,8 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         return _plan(prompts, mission, output_path)
     if request.task == "directions" and mission.checks.opinion:
         directions = bullets(
-            f"{d.direction} ({d.lens}; {d.fact})" for d in mission.checks.opinion.directions
+            f"{d.direction} ({d.lens}; from the record: {line(d.fact, FACT_CHARS)})"
+            for d in mission.checks.opinion.directions
         )
         return prompts.fill("directions", directions=directions)
     rejected = verdict and not verdict.approved
@@ -137,14 +172,24 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         return "The check is green, and there is a new message for you to act on."
     if verdict and rejected and green:
         cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
-        return f"The check is green, but a verifier rejected the work.\n{cited}"[:FAILURE_BYTES]
-    if not isinstance(check, RoundResult):
-        start = "The plan is accepted. Now implement it." if mission.checks.plan else "Begin."
-        if check.exit_code == 0:
-            return start
-        leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
-        return _failure(f"{start}{leave} This is how the check fails now.", check, output_path)
-    return _failure("The check is red.", check, output_path)
+        return _cut(
+            f"The check is green, but a verifier rejected the work.\n{cited}", FAILURE_BYTES
+        )
+    leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
+    if isinstance(check, RoundResult) and not mission.turns.planned_only:
+        return _failure(f"The check is red.{leave}", mission, output_path)
+    if check.exit_code == 0 and not (isinstance(check, RoundResult) and check.weakenings):
+        return _start(mission)  # That nothing has changed yet is no news.
+    heading = f"{_start(mission)}{leave} This is how the check fails now."
+    return _failure(heading, mission, output_path)
+
+
+def _start(mission: Mission) -> str:
+    if mission.checks.plan:
+        return "The plan is accepted. Now implement it."
+    if mission.turns.planned_only:
+        return "Planning is switched off, so you may now change the code. Begin to implement."
+    return "Begin."
 
 
 def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
@@ -160,10 +205,12 @@ def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
     task = prompts.fill("plan", expectation=expectation, **paths)
     if not isinstance(check, PlanResult):
         return task
-    return paragraphs(task, _failure("The plan was not accepted.", check, output_path))
+    return paragraphs(task, _failure("The plan was not accepted.", mission, output_path))
 
 
-def _failure(heading: str, check: TreeResult, output_path: str) -> str:
+def _failure(heading: str, mission: Mission, output_path: str) -> str:
+    check = mission.checks.last
+    assert check
     judged = check if isinstance(check, JudgedResult) else JudgedResult()
     weakened = bullets(judged.weakenings)
     findings = paragraphs(
@@ -173,14 +220,21 @@ def _failure(heading: str, check: TreeResult, output_path: str) -> str:
     findings = _cut(findings, FINDINGS_BYTES)
     output = ""
     if check.exit_code != 0 or judged.problems:
+        quick = isinstance(check, QuickResult)
+        command = f"The quick check, `{mission.settings.quick_test}`," if quick else "The command"
         ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
-        digest = _cut(check.digest, FAILURE_BYTES - len(findings.encode()))
-        output = f"It {ending}. Its whole output is in {output_path}\n<output>\n{digest}\n</output>"
+        if check.exit_code == 0:
+            ending += ", so what must change is the above"
+        room = FAILURE_BYTES - len(f"{command}{findings}{_caveats(mission)}".encode())
+        shown = output_digest(check.digest, "", max(room, FINDINGS_BYTES))
+        whole = f"Its whole output is in {output_path}\n<output>\n{shown}\n</output>"
+        output = f"{command} {ending}. {whole if shown else 'It printed nothing.'}"
     return paragraphs(heading, findings, output)
 
 
 def _cut(text: str, size: int) -> str:
-    return text.encode()[:size].decode(errors="ignore")
+    kept = text.encode()[:size].decode(errors="ignore")
+    return text if kept == text else f"{kept} [...]"
 
 
 def lasting_context(state: State, mission: Mission) -> str:

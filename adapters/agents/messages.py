@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from events.turns import ToolCalled, ToolFinished
+from events.turns import ContextCompacted, ToolCalled, ToolFinished
 from toolkit.shell.commands import runs_tests
 
 Message = dict[str, Any]
@@ -93,6 +93,9 @@ class CallFacts:
         tests = tool == "Bash" and runs_tests(target)
         target, key = scrubbed_start(target, TARGET_CHARS, self._scrub), call_key(tool, given)
         return ToolCalled(self._mission, call, tool, key, target, tests, time=self.time)
+
+    def compacted(self, tokens: int = 0) -> ContextCompacted:
+        return ContextCompacted(self._mission, tokens, time=self.time)
 
     def finished(self, call: str, error: str | None, exit_code: int | None) -> ToolFinished:
         bash = self.open_calls.pop(call, "") == "Bash"

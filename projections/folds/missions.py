@@ -104,6 +104,8 @@ def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
         mission.checks.plan = mission.checks.plan and replace(mission.checks.plan, results="")
     if mission.ended:
         mission.checks.stall_from, mission.turns.plan_attempts = mission.turns.round, 0
+    if commands != (mission.settings.test, mission.added_check):
+        mission.turns.outdated = event.seq
     old, new = mission.settings, event.settings
     mission.delivery.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy
@@ -185,6 +187,8 @@ def record_rolled_back(mission: Mission, event: RolledBack) -> None:
     mission.turns.undos = (
         mission.turns.undos[:-1] if event.round is None else (*mission.turns.undos, event.undo)
     )
+    if event.round in (0, 1):
+        mission.turns.account = replace(mission.turns.account, provisional=True)
     if event.round == 0 and mission.checks.baseline:
         mission.checks.plan, mission.checks.own_tests, mission.turns.no_test = None, (), ""
         mission.checks.base = mission.checks.baseline.base or mission.checks.baseline.tree

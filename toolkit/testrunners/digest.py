@@ -1,13 +1,14 @@
 """The part of a check's output that an agent needs in order to fix the failure.
 
-A line is known here by the position of the newline before it.
+Lines are left out, and so is the middle of a line that has no room. Both are marked, and what is
+shown is never reworded. A line is known here by the position of the newline before it.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
-from toolkit.testrunners.text import failure_starts, line, plain
+from toolkit.testrunners.text import failure_starts, line, readable
 
 _LINE_MAX = 400
 _LINES_MAX = 2000  # Looked at for any one purpose, which bounds the work on huge output.
@@ -23,14 +24,14 @@ _SUMMARY = line(
 )
 _TROUBLE = ("rror", "ERROR", "FAIL", "fail", "atal", "FATAL", "xception")
 _UNHELPFUL = re.compile(
-    r"\s*+(?:$|PASSED |--- PASS|=== RUN|[✓✔] |at (?:org\.junit|java\.base))"
+    r"$|\s*+(?:PASSED |--- PASS|=== RUN|[✓✔] |at (?:org\.junit|java\.base))"
     r"|.*(?:node:internal|node_modules/.*:\d+:\d)"
 )
 
 
 def digest(stdout: str, stderr: str, limit: int = 7000) -> str:
     """At most `limit` bytes: short output whole, else its most telling lines in their order."""
-    streams = [stream for output in (stdout, stderr) if (stream := plain(output).strip("\n"))]
+    streams = [stream for output in (stdout, stderr) if (stream := readable(output).strip("\n"))]
     whole = "\n".join(streams)
     if len(whole) <= limit and len(whole.encode()) <= limit:
         return whole
@@ -40,9 +41,13 @@ def digest(stdout: str, stderr: str, limit: int = 7000) -> str:
     for starts, share in _by_importance(text, [len(streams[0]) + 1, len(text) - 1]):
         allowance = int(room * share)
         for start in islice(starts, _LINES_MAX):
-            if start in kept:
-                continue
             end = text.index("\n", start + 1)
+            if start in kept:  # It matters for a second reason, so it is made whole if that fits.
+                if _LINE_MAX < end - start <= limit:
+                    content = text[start + 1 : end]
+                    if (cost := len(content.encode()) - len(kept[start].encode())) <= allowance:
+                        kept[start], room, allowance = content, room - cost, allowance - cost
+                continue
             content = _shortened(text[start + 1 : end])
             if _UNHELPFUL.match(content):
                 continue
@@ -112,16 +117,16 @@ def _in_turn(groups: Iterable[Iterator[int]]) -> Iterator[int]:
 
 
 def _shortened(content: str) -> str:
-    if len(content) > _LINE_MAX:
-        content = f"{content[: _LINE_MAX - 100]} {_GAP} {content[-100:]}"
-    return re.sub(r"([-=_⎯])\1{8,}", r"\1\1\1\1", content)
+    if (excess := len(content) - _LINE_MAX) <= 40:  # The mark takes that much.
+        return content
+    return f"{content[: _LINE_MAX - 100]}[... {excess} characters left out ...]{content[-100:]}"
 
 
 def _joined(text: str, kept: dict[int, str]) -> str:
     lines, end = [], 0
     for start in sorted(kept):
-        if start > end and not text[end:start].isspace():
-            lines.append(_GAP)
+        is_blank = start - end <= len(_GAP) and not text[end:start].strip("\n")
+        lines += [""] * (start - end) if is_blank else [_GAP]
         lines.append(kept[start])
         end = text.index("\n", start + 1)
     return "\n".join(lines)

@@ -5,6 +5,7 @@ import re
 from itertools import islice
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
+_QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _WIDE_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _GO_EVENT = re.compile(r'^\{"(?:Time|ImportPath|Action)":.*\n?', re.MULTILINE)
@@ -13,16 +14,41 @@ _PNPM_START = re.compile(r"^(\S+ [\w:.-]+)\$ ", re.MULTILINE)
 
 def plain(output: str) -> str:
     """The output without colours or control codes, and safe to encode."""
-    if '"Action":"output"' in output:
-        output = _GO_EVENT.sub(_go_output, output)
-    lines = _ESCAPE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
+    lines = _ESCAPE.sub("", _without_go_events(output)).replace("\r\n", "\n").replace("\r", "\n")
     data = lines.encode(errors="replace").translate(None, _CONTROLS)
-    text = _WIDE_CONTROL.sub(b"", data).decode()
-    return _by_package(text) if "\nScope: " in text or text.startswith("Scope: ") else text
+    return _by_package(_WIDE_CONTROL.sub(b"", data).decode())
+
+
+def readable(output: str) -> str:
+    """The output without the runner's colours, and safe to encode.
+
+    Any other control code stays, since it may be all that tells two values apart.
+    """
+    text = _without_go_events(output)
+    if text.count("\r\n") == text.count("\n"):
+        text = text.replace("\r\n", "\n")
+    if "\x1b" in text:
+        text = "\n".join(map(_uncoloured, text.split("\n")))
+    return _by_package(text.encode(errors="backslashreplace").decode())
+
+
+def _uncoloured(printed: str) -> str:
+    """Colours that stand only between quotes are part of a value."""
+    before, escape, _ = printed.partition("\x1b")
+    is_quoted = escape and ("'" in before or '"' in before)
+    if is_quoted and "\x1b" not in _QUOTED.sub("", printed):
+        return printed
+    return _ESCAPE.sub("", printed)
+
+
+def _without_go_events(output: str) -> str:
+    return _GO_EVENT.sub(_go_output, output) if '"Action":"output"' in output else output
 
 
 def _by_package(text: str) -> str:
     """pnpm interleaves the lines of a workspace's packages, and labels each. This undoes both."""
+    if "\nScope: " not in text and not text.startswith("Scope: "):
+        return text
     blocks: dict[str, list[str]] = {}
     in_order: list[list[str]] = []
     for printed in text.split("\n"):

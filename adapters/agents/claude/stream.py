@@ -32,6 +32,9 @@ class FactReader(CallFacts):
             case "system" if message.get("subtype") == "init":
                 self._cwd = str(message.get("cwd", self._cwd))
                 self._root = self._root or self._cwd
+            case "system" if message.get("subtype") == "compact_boundary":
+                if not message.get("parent_tool_use_id"):  # A subagent's costs the worker nothing.
+                    return [self.compacted(count(part(message, "compact_metadata"), "pre_tokens"))]
             case "assistant":
                 return [*self._calls(blocks(message, "tool_use"))]
             case "user":

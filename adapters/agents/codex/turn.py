@@ -113,6 +113,8 @@ class CodexTurn:
                 self._gate.record(*windows)
             if (ran := has_run(record)) and ran[0] not in self._allowed:
                 self._stop = self._breach = unguarded("Codex", ran[1])
+            if "replacement_history" in record:  # Only the record of a compaction has it.
+                self._gate.record(self._facts.compacted())
             if ended := result_in(record):
                 self._finish(*ended)
             # Some tools have no hook. After those the next request is already on its way.

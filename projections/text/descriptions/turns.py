@@ -2,6 +2,7 @@
 
 from events.base import Event
 from events.turns import (
+    ContextCompacted,
     InterruptRequested,
     LoopNoticed,
     Spent,
@@ -69,6 +70,8 @@ def about_turn(event: Event, mission: Mission | None) -> Description | None:
         case Spent():
             about = "about " if event.estimate else ""
             return Description(f"the {event.role} spent {about}${event.usd:.4f}")
+        case ContextCompacted():
+            return watched("  the agent compacted its conversation")
         case LoopNoticed():
             return Description(why=f"the same call kept failing: {event.what}")
         case InterruptRequested():

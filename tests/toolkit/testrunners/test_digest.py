@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -8,8 +9,37 @@ from toolkit.testrunners.digest import digest
 NOISE = "".join(f"\x1b[2mworker {number} handled a request\x1b[0m\n" for number in range(2000))
 
 
-def test_short_output_goes_whole_and_without_control_codes():
-    assert digest("\x1b[31mred\x1b[0m\r\n\x00\x07\x9bnext\n", "오류\n") == "red\nnext\n오류"
+def test_short_output_goes_whole_and_without_the_terminals_colours_and_line_ends():
+    assert digest("\x1b[31mred\x1b[0m\r\nnext\r\n", "오류\n") == "red\nnext\n오류"
+
+
+@pytest.mark.parametrize("noise", ["", NOISE], ids=["short", "long"])
+@pytest.mark.parametrize(
+    "failure",
+    [
+        r"E   assert 'Title\n==========\n' == 'Title\n-----------\n'",
+        "Expected:\nTitle\n____________\n\n\nbody\n        \nend",
+        f"E   assert '{'a' * 900}X{'a' * 900}' == '{'a' * 1801}'",
+        "AssertionError: got a\x00b\x07\r\nwant a\rb\tc\x85",
+        'Expected: "\x1b[31mred\x1b[0m"\nReceived: "red"',
+    ],
+    ids=["rulers", "blank lines", "long line", "control codes", "coloured value"],
+)
+def test_text_inside_a_failure_is_not_altered(failure, noise):
+    assert failure in digest(f"{noise}___ test_it ___\n{failure}\n{noise}1 failed\n", "")
+
+
+def test_a_line_with_no_room_says_how_much_is_left_out():
+    assert "[... 19604 characters left out ...]" in digest(f"E   {'a' * 20_000}\n", "")
+
+
+def test_whatever_is_shown_stands_in_the_output_as_it_is():
+    chance = random.Random(2)
+    pieces = ["\n", "\n", "E   x", "=" * 30, "___ t ___\n", "  ", "é" * 250, "\x00", "✓ ok", "fail"]
+    for _ in range(200):
+        output = "".join(chance.choices(pieces, k=200))
+        shown = re.split(r"\n?\[\.\.\.[\w .]*\]\n?", digest(output, "", 3000))
+        assert [part for part in shown if part not in output] == []
 
 
 @pytest.mark.parametrize(
