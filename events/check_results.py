@@ -65,7 +65,8 @@ class BaselineResult(TreeResult, frozen=True, tag="baseline"):
     error: str = ""  # Why no work could pass this check.
     unnamed_failures: bool = False  # It failed, and its output does not name every failure.
     spec_path: str = ""
-    tests_path: str = ""
+    tests_path: str = ""  # A free name that the check would collect.
+    is_target: bool = False  # It is red and runs no tests, so a plan has nothing to add.
     branch: str = ""
     onto: str = ""  # The commit that a worktree starts from.
     head: Head | None = None  # Of the owner's checkout, for work in place.
@@ -86,15 +87,17 @@ class JudgedResult(TreeResult, frozen=True):
     excused: tuple[Weakening, ...] = ()
     flaky: tuple[str, ...] = ()
     tolerated: tuple[str, ...] = ()
+    old_failures: tuple[str, ...] = ()  # They failed at the baseline, and no other test fails.
     added_tests: tuple[TestName, ...] = ()
     changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
     touched: dict[str, str] = {}  # The same, since the check before.
 
 
 class PlanResult(JudgedResult, frozen=True, tag="plan"):
-    """Green if the plan has a spec, and tests that show what is missing."""
+    """Green if the check now shows what is missing, or the worker says that no test can."""
 
     spec: str = ""
+    changed_tests: tuple[Weakening, ...] = ()  # Each round finds them again, to be ruled on.
 
 
 class QuickResult(JudgedResult, frozen=True, tag="quick"):

@@ -39,6 +39,15 @@ class TestChangeRuled(MissionEvent, frozen=True, tag="test_change_ruled"):
     reason: str
 
 
+class OldFailuresRuled(MissionEvent, frozen=True, tag="old_failures_ruled"):
+    """The judge's ruling on whether tests that failed before the mission are outside its goal."""
+
+    tests: tuple[str, ...]
+    outside: bool | None  # None: it gave no verdict.
+    reason: str = ""
+    tolerated: bool = False  # The owner has said before that they may stay red.
+
+
 class SpecVerified(MissionEvent, frozen=True, tag="spec_verified"):
     approved: bool
     criterion: str

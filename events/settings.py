@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # The loop
     plan: bool = True
+    spec_dir: str = ""  # Empty moves a plan's spec out of the tree.
     trigger: bool = True
     verify_spec: bool = False
     max_loops: int = 10

@@ -28,11 +28,11 @@ from events.missions import LeaseGranted, MissionEnded, WaitStarted
 from events.owner import Announced, RequestAnswered, RequestOpened
 from events.turns import TurnEnded, TurnRequested
 from projections.folds.fold import Fold
+from projections.rules.requests import is_offer
 
 SEEN_MAX = 2000
 RECENT_THREADS = 20
 SHORT_WAIT_SECONDS = 60
-AT_THE_TERMINAL = "tolerate"  # This kind of request lasts seconds, so it is not posted.
 
 Kind = Literal["start", "handoff", "wait", "end", "request", "reminder", "news", "reply"]
 ALERTS: tuple[Kind, ...] = ("start", "handoff", "end", "request")  # Those that Telegram gets.
@@ -213,7 +213,7 @@ def record_digest_made(chat: Chat, event: DigestMade) -> None:
 
 @fold.on
 def record_request_opened(chat: Chat, event: RequestOpened) -> None:
-    if event.kind != AT_THE_TERMINAL:
+    if not is_offer(event):
         chat.tell("request", event, event.request)
 
 

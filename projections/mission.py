@@ -82,7 +82,8 @@ class Mission(Struct, omit_defaults=True):
 
     @property
     def planning(self) -> bool:
-        return self.settings.plan and not self.checks.plan and not self.turns.round
+        needless = self.checks.baseline and self.checks.baseline.is_target
+        return self.settings.plan and not (self.checks.plan or self.turns.round or needless)
 
     @property
     def tolerating(self) -> bool:

@@ -31,6 +31,7 @@ class State(Struct):
     counts: dict[str, int] = {}  # Ids given out, by their letter.
     requests: dict[str, RequestOpened] = {}  # Those that are open.
     answered: int = 0  # The latest answer.
+    may_stay_red: dict[str, bool] = {}  # The owner's answers about tests that failed already.
 
     supervisor: SupervisorStarted | None = None
     settings: Settings = Settings()  # The fleet's; each mission has its own.

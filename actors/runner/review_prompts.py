@@ -88,9 +88,17 @@ def _arbitrate(context: ReviewContext) -> str:
     )
 
 
+def _scope(context: ReviewContext) -> str:
+    check = context.mission.checks.of_round
+    assert check
+    tests = bullets(check.old_failures)
+    return context.prompts.fill("scope", mission=context.about, tests=tests, output=check.digest)
+
+
 # Task -> its prompt, and the type of its answer.
 TASKS: dict[str, tuple[Callable[[ReviewContext], str], type]] = {
     "review": (_review, Opinion),
+    "scope": (_scope, Judgement),
     "verify": (_verify, Judgement),
     "arbitrate": (_arbitrate, Judgement),
 }

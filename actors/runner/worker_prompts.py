@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
 
 from actors.runtime.prompts.library import Prompts
 from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
@@ -23,6 +24,7 @@ SPEC_SUMMARY_CHARS = 1500
 CAVEAT_CHARS = 160
 FACT_CHARS = 200
 RELATED_FRICTIONS = 3
+SPEC_MOVES = "Automata takes the file out of the project after this turn; do not write it again."
 SAME_TASK = "Carry on with the task that you were last given."
 
 
@@ -52,13 +54,14 @@ def describe_messages(messages: Iterable[OwnerMessage], reveal: Reveal) -> str:
 def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = None) -> str:
     criteria = bullets(mission.queued.criteria)
     spec = mission.checks.plan.spec.strip() if mission.checks.plan else ""
-    if spec_chars and len(spec) > spec_chars:
+    baseline = mission.checks.baseline
+    where = f" ({baseline.spec_path})" if baseline and mission.settings.spec_dir else ""
+    if where and spec_chars and len(spec) > spec_chars:
         spec = f"{spec[:spec_chars]}\n[The file has the rest.]"
-    where = mission.checks.baseline.spec_path if mission.checks.baseline else ""
     return paragraphs(
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
-        spec and f"The spec ({where}):\n{spec}",
+        spec and f"The spec{where}:\n{spec}",
         f"The check: {mission.check_line}" if mission.check_line else "",
     )
 
@@ -175,7 +178,7 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         return _cut(
             f"The check is green, but a verifier rejected the work.\n{cited}", FAILURE_BYTES
         )
-    leave = " Tests that failed before the mission may stay red." if mission.tolerating else ""
+    leave = _about_old_failures(mission)
     if isinstance(check, RoundResult) and not mission.turns.planned_only:
         return _failure(f"The check is red.{leave}", mission, output_path)
     if check.exit_code == 0 and not (isinstance(check, RoundResult) and check.weakenings):
@@ -184,7 +187,22 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
     return _failure(heading, mission, output_path)
 
 
+def _about_old_failures(mission: Mission) -> str:
+    checks = mission.checks
+    if mission.tolerating:
+        return " Tests that failed before the mission may stay red."
+    if checks.of_round and checks.of_round.old_failures and mission.settings.plan:
+        return " What still fails did so before the mission, but it may not stay red."
+    if checks.may_stay_red:
+        return f" These may stay red: {line(', '.join(checks.may_stay_red))}."
+    if checks.plan and checks.baseline and checks.baseline.failing and not checks.history:
+        return " Of the tests that failed before the mission, fix only those that the goal covers."
+    return ""
+
+
 def _start(mission: Mission) -> str:
+    if mission.checks.plan and mission.turns.no_test:
+        return "The plan is accepted. Now implement it, as far as you have not already."
     if mission.checks.plan:
         return "The plan is accepted. Now implement it."
     if mission.turns.planned_only:
@@ -201,8 +219,19 @@ def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
         if mission.settings.refactor
         else "The check must collect the new tests, and at least one must fail for now."
     )
-    paths = {"spec_path": baseline.spec_path, "tests_path": baseline.tests_path}
-    task = prompts.fill("plan", expectation=expectation, **paths)
+    if baseline.failing and not mission.tolerating:
+        expectation += (
+            f" These fail already: {line(', '.join(baseline.failing))}."
+            " If they hold the whole goal, add no test."
+        )
+    task = prompts.fill(
+        "plan",
+        expectation=expectation,
+        spec_path=baseline.spec_path,
+        spec_fate="" if mission.settings.spec_dir else SPEC_MOVES,
+        tests_folder=f"{PurePosixPath(baseline.tests_path).parent}/",
+        tests_path=baseline.tests_path,  # An override may still name the file.
+    )
     if not isinstance(check, PlanResult):
         return task
     return paragraphs(task, _failure("The plan was not accepted.", mission, output_path))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from actors.supervisor import queue
-from actors.supervisor.mission import consent, course, faults
+from actors.supervisor.mission import consent, course, faults, old_failures
 from actors.supervisor.purpose import planner_tasks
 from events.base import Event
 from events.causes.endings import CancelledByOwner
@@ -49,6 +49,7 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
             yield _about(state, mission, now)
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
             yield _after_error(state, mission, error)
+    yield old_failures.answer_repeats(state)
     yield queue.pause_after_failures(state)
     yield planner_tasks.next_step(state, now)
     yield queue.start_next(state)

@@ -12,6 +12,8 @@ from automata.commands.log_source import used_workspace
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
 from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
+from events.check_results import PlanResult
+from events.checks import CheckFinished
 from events.log.codec import map_text
 from projections.mission import Mission
 from projections.text.json_reports import mission_report, status_report
@@ -86,24 +88,39 @@ def list_(cwd: Path, as_json: bool) -> None:
 @cwd_option
 @json_option
 def show(cwd: Path, as_json: bool, name: str) -> None:
-    """Show one mission, with its evidence and gaps.
+    """Show one mission, with its spec, evidence and gaps.
 
     \b
     Example:
       automata mission show M-001
     """
-    state, running = Workspace.at(cwd).look()
+    workspace = Workspace.at(cwd)
+    state, running = workspace.look()
     found = find_mission(state, name)
+    spec = _spec_of(workspace, found)
     if as_json:
         said = {"agent_summary": found.turns.summary, "agent_doubts": found.turns.account.caveats}
-        print_json(mission_report(state, found) | said)
+        print_json(mission_report(state, found) | said | {"spec": spec or None})
         return
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
     prepared = "".join(f"Prepare: {command}\n" for command in found.delivery.prepared)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.check_line}\n{prepared}")
+    if spec:
+        print_text(f"Spec\n{textwrap.indent(spec.strip(), '  ')}\n")
     print_text(mission_text(state, found, running=running))
     if summary := found.turns.summary:
         print_text(f"The agent's summary, in its words\n{textwrap.indent(summary, '  ')}")
+
+
+def _spec_of(workspace: Workspace, found: Mission) -> str:
+    """From the log, since the state keeps little of a mission that is over."""
+    if not found.checks.spec_seq:
+        return ""
+    with workspace.open() as opened:
+        match opened.site.log.event(found.checks.spec_seq):
+            case CheckFinished(result=PlanResult(spec=spec)):
+                return spec
+    return ""
 
 
 @mission.command()

@@ -43,12 +43,19 @@ def parse_setting(name: str, value: Any, source: str) -> Any:
 
         if offset_in(parsed, 0) is None:
             raise SetupError(f"{source} must be a time zone such as Europe/Berlin, not {value!r}.")
+    if name == "spec_dir" and not _is_project_folder(parsed):
+        raise SetupError(f"{source} must be a folder in the project, such as specs, not {value!r}.")
     if name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110
         try:
             shlex.split(parsed)
         except ValueError as error:
             raise SetupError(f"{source} cannot be split into words: {error}.") from error
     return parsed
+
+
+def _is_project_folder(path: str) -> bool:
+    parts = set(path.lower().split("/"))
+    return not path.startswith(("/", "~")) and not parts & {"..", ".git", ".automata"}
 
 
 def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[str, Any, str]]:

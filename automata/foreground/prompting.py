@@ -6,14 +6,14 @@ import sys
 from actors.runtime.owner import Owner
 from adapters.chat.terminal import say
 from events.owner import RequestOpened
-from projections.chat import AT_THE_TERMINAL
 from projections.rules.replies import flagged
+from projections.rules.requests import is_offer
 from toolkit.errors import SetupError
 
 
 def is_brief(request: RequestOpened) -> bool:
     """Whether it is asked while the mission goes on, and answered "no" after a few seconds."""
-    return request.kind == AT_THE_TERMINAL
+    return is_offer(request)
 
 
 class Prompter:

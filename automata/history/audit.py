@@ -13,7 +13,14 @@ from actors.supervisor.decide import decide
 from automata.history.invariants import violation
 from events.base import Event
 from events.checks import CheckRequested, LandingRequested
-from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled
+from events.missions import (
+    LeaseGranted,
+    MissionEnded,
+    OldFailuresRuled,
+    PlanAccepted,
+    SpecVerified,
+    TestChangeRuled,
+)
 from events.owner import CancelRequested, MissionQueued
 from events.system import (
     ActorFailed,
@@ -35,6 +42,7 @@ ONLY_THE_SUPERVISORS = (
     LandingRequested,
     LeaseGranted,
     MissionEnded,
+    OldFailuresRuled,
     PlanAccepted,
     SpecVerified,
     TestChangeRuled,

@@ -87,6 +87,14 @@ class ToleranceAsked(Cause, frozen=True, tag="tolerance_asked"):
     failing: int
 
 
+class OldFailuresAsked(Cause, frozen=True, tag="old_failures_asked"):
+    """Only tests that failed before the mission keep its check red."""
+
+    tests: tuple[str, ...]
+    judged: bool  # The judge found them outside the goal. Otherwise it gave no verdict.
+    reason: str = ""
+
+
 class BudgetAsked(Cause, frozen=True, tag="budget_asked"):
     mission: str
     cap: Cap
@@ -123,6 +131,7 @@ Question = (
     | TestChangeAsked
     | GrantAsked
     | ToleranceAsked
+    | OldFailuresAsked
     | BudgetAsked
     | MessageUnheard
     | ConsentAsked

@@ -47,6 +47,8 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
         _note_baseline(mission, result, event.time)
     else:
         _note_work(mission, result)
+    if isinstance(result, PlanResult) and result.spec:
+        checks.spec_seq = event.seq
     checks.last, checks.not_made, checks.checkpoint = result, None, result.checkpoint
     mission.turns.turn_since_check = mission.delivery.remake = False
 
@@ -128,9 +130,15 @@ def _close_round(mission: Mission, result: str, fingerprint: str) -> None:
 
 @fold.on
 def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
-    assert isinstance(mission.checks.last, PlanResult)
-    mission.checks.plan, mission.checks.base = mission.checks.last, mission.checks.last.tree
-    mission.checks.own_tests = mission.checks.last.added_tests
+    checks, plan = mission.checks, mission.checks.last
+    assert isinstance(plan, PlanResult)
+    assert checks.baseline
+    checks.plan = plan
+    if mission.turns.no_test:  # What it changed is work, like a round's.
+        checks.touched |= plan.tested != checks.baseline.tree
+    else:
+        checks.own_tests = plan.added_tests
+        checks.base = checks.base if plan.changed_tests else plan.tree
     mission.settle_appeal()
 
 

@@ -8,6 +8,7 @@ from projections.folds.fold import Fold
 from projections.folds.workspace import bring_forward
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
+from projections.rules.requests import is_offer
 from projections.state import State
 from projections.text.wording import render
 
@@ -27,7 +28,7 @@ def record_request_opened(state: State, event: RequestOpened) -> None:
         mission.turns.asked_calls = tuple(
             c for c in mission.turns.asked_calls if c.key != event.call
         )
-    else:
+    elif event.kind != "tolerate":  # That is no answer to what the agent asked.
         mission.settle_appeal()
 
 
@@ -62,7 +63,7 @@ def _format_1_caps(mission: Mission, tokens: int) -> Caps:
 
 
 def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
-    if request.kind == "tolerate":
+    if is_offer(request):
         mission.checks.tolerate = answer.approved
     if request.kind == "call" and answer.approved:
         mission.turns.grants += (request.call,)

@@ -50,6 +50,7 @@ KINDS: dict[type, StopKind] = {
     requests.CallAsked: "denial",
     requests.GrantAsked: "denial",
     requests.TestChangeAsked: "weakened_tests",
+    requests.OldFailuresAsked: "failing_tests",
     BranchBlocked: "landing",
 }
 TEXT_CHARS = 300

@@ -19,13 +19,13 @@ from toolkit.conventions.layout import (
 
 
 class PlanPaths(Struct, frozen=True):
-    """Where PLAN writes, relative to the root."""
+    """Free names for a plan's files, relative to the root."""
 
     spec: str
     tests: str
 
 
-def plan_paths(root: Path, goal: str, test_command: str) -> PlanPaths:
+def plan_paths(root: Path, goal: str, test_command: str, spec_dir: str = "") -> PlanPaths:
     base = working_folder(root, test_command)
     project = ProjectLayout(root / base)
     # A command that names a test file which is not there yet will collect no other.
@@ -38,14 +38,18 @@ def plan_paths(root: Path, goal: str, test_command: str) -> PlanPaths:
     taken = {PurePosixPath(name).name for name in project.files if name.endswith(".py")}
     named = _named_after(goal, project.new_test_template(test_command))
     tests = chain(awaited, (name for name in named if PurePosixPath(name).name not in taken))
-    folder = next((name for name in ("specs", "docs/specs") if (root / name).is_dir()), "specs")
-    specs = _named_after(
-        goal, "<kebab>.md" if (root / folder).is_file() else f"{folder}/<kebab>.md"
-    )
+    specs = _named_after(goal, str(PurePosixPath(spec_dir or _spare_folder(root), "<kebab>.md")))
     return PlanPaths(
         spec=next(name for name in specs if not os.path.lexists(root / name)),
         tests=next(str(base / name) for name in tests if not os.path.lexists(root / base / name)),
     )
+
+
+def _spare_folder(root: Path) -> str:
+    """A folder for a spec that will be moved. It goes too if that empties it, so is no owner's."""
+    specs = root / "specs"
+    usable = not specs.is_symlink() and (not specs.exists() or any(specs.glob("*")))
+    return "specs" if usable else "."
 
 
 def _named_after(goal: str, template: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from actors.checker.verification.head import (
     read_head,
     store_tips,
 )
+from actors.checker.verification.plans import move_spec
 from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.unusable import why_unusable
 from actors.checker.verification.work import Work, truncate_names
@@ -31,6 +32,7 @@ from events.values import TestCounts
 from projections.mission import Mission
 from toolkit.conventions.plan_paths import plan_paths
 from toolkit.git.repository import Repository
+from toolkit.shell.commands import runs_tests
 from toolkit.testrunners.digest import digest
 from toolkit.testrunners.results import Results
 
@@ -59,6 +61,8 @@ def checking(
             return mission.checks.last.checkpoint
         return repository.keep(tree, site.ref(mission.id, name))
 
+    if request.kind == "plan":
+        move_spec(site, repository.root, mission)
     with repository.working.watched() as (tested, again), ThreadPoolExecutor(1) as meanwhile:
         work = Work(site, repository, mission, tested)
         branch = branch_in_file(repository)
@@ -91,8 +95,12 @@ class Check:
                 result, head=head, tips=store_tips(self.work.site, self.work.repository)
             )
         if mission.settings.plan:
-            plan = plan_paths(self.work.folder, mission.queued.goal, mission.check_line)
-            result = replace(result, spec_path=plan.spec, tests_path=plan.tests)
+            line, spec_dir = mission.check_line, mission.settings.spec_dir
+            plan = plan_paths(self.work.folder, mission.queued.goal, line, spec_dir)
+            is_target = run.exit_code and not (run.results.runner or runs_tests(line))
+            result = replace(
+                result, spec_path=plan.spec, tests_path=plan.tests, is_target=bool(is_target)
+            )
         owners = run.owners_part or run
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""

@@ -12,7 +12,8 @@ from actors.checker.verification.check import Check
 from actors.checker.verification.delivery import CleanCheck, ignored_work
 from actors.checker.verification.findings import DeliveryResult, Findings
 from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
-from actors.checker.verification.problems import doubts_about, problems_in, spec_of
+from actors.checker.verification.plans import spec_of
+from actors.checker.verification.problems import doubts_about, problems_in
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import as_excused, weakenings_in
@@ -44,11 +45,17 @@ def judge(check: Check) -> WorkResult:
 
 
 def _expectations(work: Work) -> Expectations:
-    baseline = work.results_of(work.baseline)
+    baseline, mission = work.results_of(work.baseline), work.mission
+    allowed, as_logged = set(mission.checks.may_stay_red), work.site.log.scrub
+    tolerated = (
+        test
+        for test in baseline.failed_names
+        if mission.tolerating or (allowed and as_logged(test) in allowed)
+    )
     return Expectations(
         baseline,
         baseline_green=work.baseline.exit_code == 0,
-        tolerated=frozenset(baseline.failed_names if work.mission.tolerating else ()),
+        tolerated=frozenset(tolerated),
         added=work.added_tests(),
     )
 
@@ -128,16 +135,33 @@ def _result(
         excused=found.excused,
         flaky=truncate_names(found.flaky),
         tolerated=truncate_names(expected.tolerated.intersection(found.run.results.failed_names)),
+        old_failures=_old_failures(work, expected, found),
         added_tests=tuple(expected.added[:PATHS_MAX]),
         changes=dict(islice(landing, PATHS_MAX)),
         touched=dict(islice(work.since(work.previous.tree).items(), PATHS_MAX)),
     )
     if check.request.kind == "plan":
-        return PlanResult(**asdict(judged), spec=spec_of(work))
+        return _as_plan(work, judged)
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
     fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
     return FullResult(**asdict(judged), delivered=delivery.tree, fixed=fixed)
+
+
+def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:
+    """Old tests that a plan changes are ruled on later, when there is code to try them on."""
+    fields = asdict(judged) | {"green": not judged.problems, "weakenings": (), "old_failures": ()}
+    return PlanResult(**fields, spec=spec_of(work), changed_tests=judged.weakenings)
+
+
+def _old_failures(work: Work, expected: Expectations, found: Findings) -> tuple[str, ...]:
+    """The tests that failed before the mission, once there is work and only they keep it red."""
+    mission, failures = work.mission, expected.old_failures(found.run)
+    if not failures or len(failures) > PATHS_MAX or found.problems or not work.is_touched():
+        return ()
+    needs_no_test = mission.turns.no_test or mission.settings.refactor
+    shown = needs_no_test or expected.added or any(_fixed(work, found))
+    return tuple(sorted(failures)) if shown else ()
 
 
 def _fixed(work: Work, found: Findings) -> Iterator[str]:

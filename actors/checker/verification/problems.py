@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from actors.checker.verification import verdict
+from actors.checker.verification.plans import problems_of_plan
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
@@ -19,19 +20,15 @@ from events.causes.problems import (
     ConflictsLeft,
     EncryptionLost,
     OwnersRulesChanged,
-    PlanImplements,
     PlannedTestsNotRun,
     Problem,
-    SpecMissing,
 )
 from events.checks import CheckRequested
 from toolkit.integrity.blind_spots import scripts_run_by
-from toolkit.integrity.compare import implementation_changes
-from toolkit.integrity.paths import is_configuration, is_script, is_test_path, may_hold_tests
+from toolkit.integrity.paths import is_configuration, is_script, is_test_path
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
 PATHS_SHOWN = 5
-SPEC_CHARS = 12_000
 OWNERS_RULES = re.compile(r"(?:^|/)\.automata/(?:config|policy)\.toml$")
 CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
@@ -40,7 +37,7 @@ def problems_in(
     work: Work, request: CheckRequested, run: Run, expected: Expectations, flaky: set[str]
 ) -> list[Problem]:
     if request.kind == "plan":
-        return _of_the_plan(work, run, expected)
+        return problems_of_plan(work, run, expected)
     if request.kind == "quick":
         return [*verdict.evidence_problems(run, Expectations(), request.timeout)]
     problems: list[Problem] = [*verdict.evidence_problems(run, expected, request.timeout)]
@@ -83,33 +80,6 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
 
 def _may_report_otherwise(work: Work) -> bool:
     return any(is_configuration(path) or is_script(path) for path in work.since(work.baseline.tree))
-
-
-def _of_the_plan(work: Work, run: Run, expected: Expectations) -> list[Problem]:
-    mission, baseline = work.mission, work.baseline
-    changed, tests_path = work.since(mission.checks.base), work.from_root(baseline.tests_path)
-    allowed = {work.from_root(baseline.spec_path), tests_path}
-    for check in (baseline, work.previous):  # What the command writes is not the planner's.
-        allowed.update(work.changes(check.tested, check.tree) if check.tested else ())
-    code = implementation_changes(work.tree(mission.checks.base), work.tree(work.tested), changed)
-    problems: list[Problem] = []
-    if early := truncate_names(set(code) - allowed):
-        problems.append(PlanImplements(early))
-    if not spec_of(work).strip():
-        problems.append(SpecMissing(baseline.spec_path))
-    # A row or an assertion that is added to an old test counts, if it fails.
-    extended = any(is_test_path(p) or may_hold_tests(p) for p in changed) and verdict.fails_anew(
-        run, expected
-    )
-    wrote = bool(expected.added) or tests_path in changed or extended
-    refactor = mission.settings.refactor
-    return problems + verdict.plan_problems(run, expected, wrote_tests=wrote, refactor=refactor)
-
-
-def spec_of(work: Work) -> str:
-    """The plan's spec. It is read from the disk, since git may ignore its folder."""
-    spec = work.repository.root / work.from_root(work.baseline.spec_path)
-    return spec.read_text("utf-8-sig", "replace")[:SPEC_CHARS] if spec.is_file() else ""
 
 
 def doubts_about(work: Work, command: str, run: Run, left_out: Collection[str]) -> Iterator[Doubt]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -67,6 +67,11 @@ class Expectations:
             and not self.failures(run)
             and _namesakes(results) <= _namesakes(self.baseline)
         )
+
+    def old_failures(self, run: Run) -> set[str]:
+        """The failures that keep it red, if every one of them failed at the baseline too."""
+        lenient = replace(self, tolerated=frozenset(self.baseline.failed_names))
+        return self.failures(run) if lenient.accepts(run) else set()
 
     def regressions(self, failures: Iterable[str]) -> set[str]:
         known = set(self.baseline.passed_names)
@@ -200,12 +205,12 @@ def uncollected(results: Results, declared: Sequence[TestName]) -> list[str]:
 
 
 def plan_problems(
-    run: Run, expected: Expectations, *, wrote_tests: bool, refactor: bool
+    run: Run, expected: Expectations, *, wrote_tests: bool, needs_failure: bool
 ) -> list[Problem]:
     results, before = run.results, expected.baseline
     if missing := uncollected(results, expected.added):
         return [TestsOutsideCheck(tuple(missing))]
-    if refactor:
+    if not needs_failure:
         return []
     if not wrote_tests:
         return [NoNewTest()]
@@ -224,6 +229,8 @@ def fails_anew(run: Run, expected: Expectations) -> bool:
     results, before = run.results, expected.baseline
     if not run.exit_code or not (expected.baseline_green or before.failures_complete):
         return False
+    if expected.baseline_green:  # A compiler may have stopped it before any runner started.
+        return True
     return results.broke or not set(results.failed_names) <= set(before.failed_names)
 
 

@@ -32,6 +32,7 @@ def weakenings_in(
     found: list[Weakening] = []
     for tree in dict.fromkeys((work.tested, left)):
         found += work.weakenings(work.mission.checks.base, tree)
+    found += _in_planned_tests(work)
     if accepted:  # These cost more, and matter only where the run would otherwise pass.
         found += _unparsed(work, request.line, run)
     # The owner approves a change as the log spells it.
@@ -91,6 +92,25 @@ def _is_allowed(work: Work, change: Weakening) -> bool:
             if from_here == "." or fnmatch(path, pattern) or fnmatch(path, f"{pattern}/*"):
                 return True
     return False
+
+
+def _in_planned_tests(work: Work) -> list[Weakening]:
+    """What the plan added and is weakened now, where the plan's tree is not the base.
+
+    A test that the plan changed is compared with the owner's version instead.
+    """
+    mission, plan = work.mission, work.mission.checks.plan
+    if not (plan and plan.changed_tests):
+        return []
+    paths = set(plan.changes)
+    if mission.delivery.onto:
+        paths -= work.changes(work.baseline.onto, mission.delivery.onto).keys()
+    compared = (*plan.changed_tests, *work.weakenings(mission.checks.base, work.tested))
+    return [
+        change
+        for change in work.weakenings(plan.tree, work.tested)
+        if change.path in paths and not any(_same_test(change, other) for other in compared)
+    ]
 
 
 def _unparsed(work: Work, command: str, run: Run) -> Iterator[Weakening]:

@@ -5,6 +5,7 @@ from actors.supervisor.mission import (
     appeals,
     faults,
     messages,
+    old_failures,
     refusals,
     stagnation,
     steps,
@@ -89,6 +90,8 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     rejected = mission.checks.verdict and not mission.checks.verdict.approved
     if isinstance(check, FullResult) and check.green and not rejected:
         return _after_green(state, mission, check, now)
+    if about_old_failures := old_failures.settle(state, mission, now):
+        return about_old_failures
     asked = refusals.ask_for_grant(state, mission) or appeals.handle_appeal(state, mission, now)
     return asked or _next_round(state, mission, now)
 
@@ -109,7 +112,7 @@ def _plan(
 ) -> list[Event]:
     if isinstance(check, PlanResult) and check.green:
         return [PlanAccepted(mission.id)]
-    if isinstance(check, BaselineResult) and tolerance.is_worth_offering(mission, check):
+    if isinstance(check, BaselineResult) and tolerance.is_worth_offering(state, mission, check):
         return tolerance.offer(state, mission, check, now)
     if appeal := appeals.handle_appeal(state, mission, now):
         return appeal

@@ -5,13 +5,15 @@ from events.causes.requests import ToleranceAsked
 from events.check_results import BaselineResult
 from events.owner import RequestAnswered, RequestOpened
 from projections.mission import Mission
+from projections.rules.requests import is_offer
 from projections.state import State
 
 ANSWER_SECONDS = 15
 
 
-def is_worth_offering(mission: Mission, baseline: BaselineResult) -> bool:
-    return _owner_can_say(mission) and bool(baseline.failing) and not baseline.unnamed_failures
+def is_worth_offering(state: State, mission: Mission, baseline: BaselineResult) -> bool:
+    unsettled = any(test not in state.may_stay_red for test in baseline.failing)
+    return _owner_can_say(mission) and unsettled and not baseline.unnamed_failures
 
 
 def offer(state: State, mission: Mission, baseline: BaselineResult, now: float) -> list[Event]:
@@ -21,7 +23,7 @@ def offer(state: State, mission: Mission, baseline: BaselineResult, now: float) 
 
 
 def open_offer(state: State, mission: Mission) -> RequestOpened | None:
-    return next((r for r in state.requests_of(mission.id) if r.kind == "tolerate"), None)
+    return next(filter(is_offer, state.requests_of(mission.id)), None)
 
 
 def await_answer(mission: Mission, offered: RequestOpened, now: float) -> list[Event]:

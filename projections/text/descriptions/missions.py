@@ -5,6 +5,7 @@ from events.missions import (
     LeaseGranted,
     MissionEnded,
     MissionReopened,
+    OldFailuresRuled,
     PlanAccepted,
     SpecVerified,
     TestChangeRuled,
@@ -34,6 +35,12 @@ def about_course(event: Event, mission: Mission | None) -> Description | None:
         case TestChangeRuled():
             ruling = "approved" if event.approved else "refused"
             return watched(f"arbiter {ruling}: {event.reason[:300]}")
+        case OldFailuresRuled(outside=None):
+            return watched("the judge gave no verdict on the tests that failed before")
+        case OldFailuresRuled():
+            ruling = "outside" if event.outside else "part of"
+            reason = one_line(event.reason, 300)
+            return watched(f"judge: the tests that failed before are {ruling} the goal: {reason}")
         case MissionEnded():
             reason = render(event.reason)
             why = f"{event.mission} ended as {event.outcome.replace('_', ' ')}: {reason}"

@@ -4,6 +4,7 @@ from events.causes import doubts, obstacles, problems
 from projections.text.phrases.template import Phrases
 from toolkit.sandbox.learned import FAILS_INSIDE, SUBJECTS
 
+NO_TEST_HINT = "If no failing test can hold the goal, report `no_test`"
 UNNAMED_FAILURES = "the baseline's failures could not all be named"
 
 
@@ -59,10 +60,10 @@ PHRASES: Phrases = {
     problems.TestsOutsideCheck: (
         "the check does not run {paths:join=, }: move those tests to where it does"
     ),
-    problems.NoNewTest: "no new test was written",
-    problems.NewTestsNotCollected: "the check does not collect the new tests",
+    problems.NoNewTest: f"no new test was written. {NO_TEST_HINT}",
+    problems.NewTestsNotCollected: f"the check does not collect the new tests. {NO_TEST_HINT}",
     problems.NoNewFailure: (
-        "none of the new tests fails, so they do not show that anything is missing"
+        f"none of the new tests fails, so they do not show that anything is missing. {NO_TEST_HINT}"
     ),
     problems.ConflictsLeft: "merging with the latest work left conflicts in {paths:join=, }",
     problems.OwnersRulesChanged: "only the owner may change {paths:join=, }: restore it",

@@ -21,6 +21,19 @@ def _consent_asked(cause: requests.ConsentAsked) -> str:
     )
 
 
+def _old_failures_asked(cause: requests.OldFailuresAsked) -> str:
+    ruling = (
+        "The judge finds that outside the goal: {reason}"
+        if cause.judged
+        else "No judge has said whether that is part of the goal."
+    )
+    return (
+        "Only tests that failed before this mission still fail: {tests:list}. "
+        f"{ruling}\nMay they stay red? Your answer holds for this workspace's later missions. "
+        "After a no, the agent must fix them."
+    )
+
+
 PHRASES: Phrases = {
     requests.TurnsLost: "{turns} turns in a row were lost.",
     requests.TurnNotRun: "A turn could not be run: {error}",
@@ -44,6 +57,7 @@ PHRASES: Phrases = {
         "Tests that fail already: {failing}. May they stay red? "
         "Otherwise the agent must fix them too."
     ),
+    requests.OldFailuresAsked: _old_failures_asked,
     requests.BudgetAsked: "{cap}. Allow {mission} as much again?",
     requests.MessageUnheard: (
         "{mission} has passed its check, but its agent has not finished a turn with your "

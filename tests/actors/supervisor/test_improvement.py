@@ -198,7 +198,7 @@ def test_a_mission_cannot_land_other_caps_without_the_owner():
 @pytest.mark.parametrize(
     ("proposed", "objection"),
     [
-        (change("prompt", "Plan at $spec_path", "plan"), "$tests_path"),
+        (change("prompt", "Plan at $spec_path", "plan"), "$tests_folder"),
         (change("prompt", "Be quick", "worker"), "automata-report"),
         (change("prompt", "Look closely", "lenses"), "name: question"),
         (change("policy", "[broken"), "policy.toml"),

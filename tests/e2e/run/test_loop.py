@@ -64,6 +64,9 @@ def test_a_plan_that_holds_an_implementation_is_sent_back(project):
     result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
     assert result["rounds"] == 1
     assert "these tests are the agent's own: test_multiplies" in result["gaps"]
+    assert not (project.root / "specs").exists()
+    assert project.json("mission", "show", "M-001")["spec"] == "1. mul multiplies\n"
+    assert "Spec\n  1. mul multiplies" in project.automata("mission", "show", "M-001").stdout
 
 
 @pytest.mark.slow
@@ -80,9 +83,9 @@ def test_a_plan_whose_tests_already_pass_is_refused_unless_it_is_a_refactoring(p
 def test_the_plan_never_overwrites_a_file(project):
     project.commit({"specs/add-mul.md": "mine\n", "test_add_mul.py": "# mine\n"})
     project.model(always(say("I wrote nothing")))
-    project.run("--no-trigger", goal="Add mul", expect="failed")
+    project.run("--no-trigger", "--max-loops=1", goal="Add mul", expect="exhausted")
     assert re.search(r"`specs/add-mul-[0-9a-f]+\.md`", project.prompts()[0])
-    assert re.search(r"`test_add_mul_[0-9a-f]+\.py`", project.prompts()[0])
+    assert project.git("status", "--porcelain", "--", ":(exclude)__pycache__") == ""
 
 
 def test_the_agent_gets_a_small_digest_of_huge_output_and_a_way_to_the_rest(project):
