@@ -149,7 +149,7 @@ def _handoff(mission: Mission, *, fresh: bool) -> str:
     account = mission.turns.account
     is_cut = not account.provisional and account.first and account.first not in rounds
     first = f"The first summary of the work: {shorten(account.first, SPEC_SUMMARY_CHARS)}"
-    return "\n".join(filter(None, (heading, rounds, is_cut and first)))
+    return "\n".join(filter(None, (heading, rounds, first if is_cut else "")))
 
 
 def _cut_short(mission: Mission) -> str:

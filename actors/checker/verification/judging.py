@@ -150,7 +150,8 @@ def _result(
 
 def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:
     """Old tests that a plan changes are ruled on later, when there is code to try them on."""
-    fields = asdict(judged) | {"green": not judged.problems, "weakenings": (), "old_failures": ()}
+    fields = asdict(judged)
+    fields.update(green=not judged.problems, weakenings=(), old_failures=())
     return PlanResult(**fields, spec=spec_of(work), changed_tests=judged.weakenings)
 
 

@@ -3,7 +3,7 @@
 from events.base import Event
 from events.chat import DigestMade, RequestRepeated
 from events.owner import RequestOpened
-from projections.chat import AT_THE_TERMINAL
+from projections.rules.requests import is_offer
 from projections.state import State
 from projections.text.chat_messages import overview
 
@@ -32,7 +32,7 @@ def _should_repeat(state: State, request: RequestOpened, now: float) -> bool:
     if asked := state.chat.talk.asked.get(request.request):
         return not asked.reminded and now >= asked.time + REMIND_SECONDS
     on_its_way = any(note.subject == request.request for note in line.outbox.values())
-    if on_its_way or request.kind == AT_THE_TERMINAL:
+    if on_its_way or is_offer(request):
         return False
     concerned = (m for m in state.live_missions() if request.mission in ("", m.id))
     holdups = (mission.ended or mission.wait for mission in concerned)

@@ -119,7 +119,7 @@ def test_only_a_plain_yes_approves(story, text):
 
 
 @pytest.mark.parametrize("via", ["button", "message"])
-@pytest.mark.parametrize("kind", sorted(set(get_args(RequestKind)) - {chat.AT_THE_TERMINAL}))
+@pytest.mark.parametrize("kind", get_args(RequestKind))
 def test_every_kind_of_request_is_posted_and_answered_even_one_that_expires(story, kind, via):
     story.add(ChatOpened("telegram", "t"), RequestOpened("R-001", kind, "?", "M-001", expires=1e6))
     (request,) = story.post()
