@@ -121,7 +121,9 @@ def test_only_a_plain_yes_approves(story, text):
 @pytest.mark.parametrize("via", ["button", "message"])
 @pytest.mark.parametrize("kind", get_args(RequestKind))
 def test_every_kind_of_request_is_posted_and_answered_even_one_that_expires(story, kind, via):
-    story.add(ChatOpened("telegram", "t"), RequestOpened("R-001", kind, "?", "M-001", expires=1e6))
+    expires = None if kind == "tolerate" else 1e6  # Or it would be the offer at the terminal.
+    opened = RequestOpened("R-001", kind, "?", "M-001", expires=expires)
+    story.add(ChatOpened("telegram", "t"), opened)
     (request,) = story.post()
     assert story.post("telegram") == [request]
     text = request.buttons[0] if via == "button" else "Да"
