@@ -29,6 +29,15 @@ TITLE_CHARS = 80
 Kind = Literal["run", "worktree", "planner_task"]
 
 
+def shortened(text: str) -> str:
+    """The first line, cut between words to a title's length."""
+    line = text.strip()[: TITLE_CHARS + 1].partition("\n")[0]
+    if len(line) <= TITLE_CHARS:
+        return line
+    words = line[:TITLE_CHARS].rpartition(" ")[0].rstrip(" ,;:")
+    return (words if len(words) > TITLE_CHARS // 2 else line[: TITLE_CHARS - 1]) + "…"
+
+
 class Mission(Struct, omit_defaults=True):
     id: str
     queued: MissionQueued
@@ -61,12 +70,8 @@ class Mission(Struct, omit_defaults=True):
 
     @property
     def title(self) -> str:
-        """The one given, or else the goal's first line, cut between words."""
-        line = self.queued.goal.strip()[: TITLE_CHARS + 1].partition("\n")[0]
-        if self.queued.title or len(line) <= TITLE_CHARS:
-            return self.queued.title or line
-        words = line[:TITLE_CHARS].rpartition(" ")[0].rstrip(" ,;:")
-        return (words if len(words) > TITLE_CHARS // 2 else line[: TITLE_CHARS - 1]) + "…"
+        """The one given, or else the goal's first line."""
+        return self.queued.title or shortened(self.queued.goal)
 
     @property
     def kind(self) -> Kind:

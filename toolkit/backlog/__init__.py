@@ -1,0 +1,1 @@
+"""Backlog files: Markdown checklists and `prd.json`."""
