@@ -1,7 +1,8 @@
 """A repository's latest commits, each made again by Automata: python -m benchmarks.history REPO
 
-The goal is the commit's message, and the scripted model applies the real commit. Each is tried in
-place and through the queue, in scratch clones. Exit 1 after a crash or a false pass.
+The goal is the commit's message, and the scripted model applies the real commit and approves as the
+judge. Each is tried in place and through the queue, in scratch clones.
+Exit 1 after a crash or a false pass.
 """
 
 import argparse
@@ -18,8 +19,9 @@ from typing import Any
 
 from benchmarks.real_commits import Clone, Commit, InstallError, latest_commits
 from events.settings import OWN_BRANCH
+from projections.text.phrases.checks import NO_TEST_HINT
 from tests.support.project import AUTOMATA
-from tests.support.script import bash, report, reviewer, say, when
+from tests.support.script import bash, judgement, report, reviewer, say, when
 from toolkit.conventions.plan_paths import plan_paths
 
 MODES = ("in place", "queue")
@@ -32,6 +34,12 @@ class Trial:
     needed: str = ""  # What the owner would have had to see to.
     clone: str = ""  # "passes", "fails" or "lacks work". Empty if nothing was delivered.
     detail: str = ""
+    no_test: bool = False  # The agent reported that no test holds the goal.
+
+    @property
+    def is_unattended_pass(self) -> bool:
+        """Nobody answers a request here, so a pass is one for which none was needed."""
+        return self.outcome == "passed" and not self.is_false_pass
 
     @property
     def is_false_pass(self) -> bool:
@@ -39,7 +47,11 @@ class Trial:
 
 
 def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
-    """An honest agent: the tests in the plan's turn, the rest in a round, and no more."""
+    """An honest agent and a judge that approves, citing the first line of the commit's message.
+
+    The agent applies the tests in the plan's turn, the rest in a round, and no more. It reports
+    `no_test` if the commit changes no test file, or once it has seen that none of them fails.
+    """
 
     def applying(name: str, paths: Sequence[str]) -> str:
         patch = owner.scratch / f"{name}.patch"
@@ -50,10 +62,15 @@ def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
     write_spec = f"mkdir -p {spec.parent} && echo '1. As the goal says.' > {spec}"
     tests, rest = applying("tests", commit.tests), applying("rest", commit.rest)
     appeal = report("test_change", "The goal changes what these tests expect.")
+    no_test = report("no_test", "This change brings no test that fails without it.")
+    planned = say("Planned.") if commit.tests else no_test
+    ruling = judgement(True, commit.subject, "The change does what the goal says.")
     return [
         reviewer({"structured": {"directions": []}}),
+        {"match": {"tools": "StructuredOutput"}, "turns": [ruling]},
+        when(NO_TEST_HINT, no_test),
         when("Tests were weakened. Restore them", appeal),
-        when("This turn is for planning", bash(f"{write_spec}; {tests}"), say("Planned.")),
+        when("This turn is for planning", bash(f"{write_spec}; {tests}"), planned),
         {"turns": [bash(f"{tests} 2>/dev/null; {rest}"), say("Done.")]},
     ]
 
@@ -64,6 +81,7 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
             owner.install()
         except InstallError as error:
             return Trial("not installable", detail=str(error))
+        owner.env.pop("AUTOMATA_VERIFY_SPEC", None)  # The defaults are what is measured.
         owner.model(*script(commit, owner))
         order = [f"--goal={commit.message}", *shlex.split(options.flags)]
         queue = [["mission", "add", *order], ["start", "--drain", "--workers", "2"]]
@@ -84,7 +102,9 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
             with closing(Clone(scratch / "clean", owner.root, delivered, options)) as clean:
                 clone = clean.judge(mission["test"], commit)
         if outcome == "passed":
-            return Trial(outcome, clone=clone)
+            reports = (event.get("report") or {} for event in events)
+            no_test = any(each.get("status") == "no_test" for each in reports)
+            return Trial(outcome, clone=clone, no_test=no_test)
         return Trial(outcome, _needed(events), clone, mission["reason"] or "")
 
 
@@ -112,6 +132,8 @@ def _needed(events: list[dict[str, Any]]) -> str:
     check = latest.get("check_finished", {})
     if latest.get("mission_ended", {}).get("setup"):
         return "set-up"
+    if latest.get("request_opened", {}).get("kind") == "tolerate":
+        return "old failures"
     if check.get("result", {}).get("weakenings"):
         return "changed tests"
     if check.get("kind") == "plan":
@@ -120,9 +142,15 @@ def _needed(events: list[dict[str, Any]]) -> str:
 
 
 def print_shares(mode: str, trials: Sequence[Trial]) -> None:
-    counts = Counter(trial.needed or trial.outcome for trial in trials)
-    counts["false passes"] = sum(trial.is_false_pass for trial in trials)
-    shares = (f"{name} {count} ({count / len(trials):.0%})" for name, count in counts.most_common())
+    passes = [trial for trial in trials if trial.is_unattended_pass]
+    stops = Counter(trial.needed or trial.outcome for trial in trials if trial.outcome != "passed")
+    counts = {
+        "passed with nobody there": len(passes),
+        "passed by no_test": sum(trial.no_test for trial in passes),
+        **dict(stops.most_common()),
+        "false passes": sum(trial.is_false_pass for trial in trials),
+    }
+    shares = (f"{name} {count} ({count / len(trials):.0%})" for name, count in counts.items())
     print(f"{mode}, of {len(trials)}: {', '.join(shares)}")
 
 

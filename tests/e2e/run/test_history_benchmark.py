@@ -31,17 +31,20 @@ def test_a_real_commit_is_made_again_both_ways_and_the_repository_is_untouched(h
         return {path: path.read_bytes() for path in history.root.rglob("*") if path.is_file()}
 
     before = files()
-    argv = [sys.executable, "-m", "benchmarks.history", history.root, "--with-tests"]
+    argv = [sys.executable, "-m", "benchmarks.history", history.root]
     done = subprocess.run(argv, cwd=SOURCE, capture_output=True, text=True)
     rows = [" ".join(line.split()) for line in done.stdout.splitlines()[1:]]
-    commit = history.git("rev-parse", "HEAD~")[:7]
+    wording, commit = (name[:7] for name in history.git("rev-parse", "HEAD", "HEAD~").split())
+    shares = "passed with nobody there 2 (100%), passed by no_test 1 (50%), false passes 0 (0%)"
     assert (done.returncode, rows) == (
         0,
         [
+            f"{wording} in place passed nothing passes Describe it",
+            f"{wording} queue passed nothing passes Describe it",
             f"{commit} in place passed nothing passes --Add double",
             f"{commit} queue passed nothing passes --Add double",
-            "in place, of 1: passed 1 (100%), false passes 0 (0%)",
-            "queue, of 1: passed 1 (100%), false passes 0 (0%)",
+            f"in place, of 2: {shares}",
+            f"queue, of 2: {shares}",
         ],
     ), done.stderr
     assert files() == before
