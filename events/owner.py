@@ -62,6 +62,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     planner_task: PlannerTask | None = field(default=None, name="chore")
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
     added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
+    follows: str = ""  # The mission whose work it changes, or whose goal it takes up again.
 
 
 class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
@@ -70,6 +71,7 @@ class MissionResumed(MissionEvent, frozen=True, tag="mission_resumed"):
     deadline: float | None = None
     attended: bool = False
     drop_added_check: bool = False  # The owner gave the whole check anew.
+    without: tuple[str, ...] = ()  # The cancelled missions that it no longer depends on.
 
 
 class MissionSuspended(MissionEvent, frozen=True, tag="mission_suspended"):

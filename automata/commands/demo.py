@@ -2,6 +2,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -68,6 +69,15 @@ def demo(cwd: str | None, as_json: bool) -> None:
         code = subprocess.call([*PYTHON, "-m", "automata", *arguments], cwd=root, env=environment)
     click.echo(f"\nThe example and its log are kept in {scratch}. To look:", err=True)
     home_variable = f"AUTOMATA_HOME={shlex.quote(str(state))}"
+    program, where = _own_command(), shlex.quote(str(root))
     for command in ("ui", "why M-001"):
-        click.echo(f"  {home_variable} automata {command} --cwd {shlex.quote(str(root))}", err=True)
+        click.echo(f"  {home_variable} {program} {command} --cwd {where}", err=True)
     raise SystemExit(code)
+
+
+def _own_command() -> str:
+    """What starts this very program from the user's shell. `make demo` puts nothing on PATH."""
+    own = Path(sysconfig.get_path("scripts"), "automata")
+    if (found := shutil.which("automata")) and Path(found).resolve() == own.resolve():
+        return "automata"
+    return shlex.join([str(own)] if own.exists() else [sys.executable, "-m", "automata"])

@@ -99,6 +99,11 @@ def mission_options(command: Command) -> Command:
     return command
 
 
+def mission_flag_names() -> list[str]:
+    command = click.command()(mission_options(lambda: None))
+    return [option.name for option in command.params if option.name]
+
+
 def goal_from(flags: dict[str, Any]) -> str:
     """Settle the flags that exclude each other, and return the goal."""
     if flags["no_stagnation"] and flags["stagnation"] is not None:

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -20,6 +21,7 @@ SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
 PRICES = "a list of [MODEL=]INPUT/CACHED/OUTPUT in dollars for a million tokens, as in 2/0.2/10"
+DOLLARS = re.compile(r"\$? *((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?) *\$?")
 NEVER_IN_A_REPOSITORY = ("redis_url", "slack_", "telegram_")
 
 
@@ -32,7 +34,7 @@ def given_settings(workspace: Workspace, flags: Mapping[str, Any]) -> dict[str, 
 def parse_setting(name: str, value: Any, source: str) -> Any:
     """A setting's validated value. `source` names where the value came from, for an error."""
     try:
-        parsed = _convert(value, ACCEPTED[name])
+        parsed = _convert(_bare_amount(value) if name.endswith("_usd") else value, ACCEPTED[name])
         if name == "prices":
             parse_prices(parsed)
     except (msgspec.ValidationError, ValueError) as error:
@@ -56,6 +58,12 @@ def parse_setting(name: str, value: Any, source: str) -> Any:
 def _is_project_folder(path: str) -> bool:
     parts = set(path.lower().split("/"))
     return not path.startswith(("/", "~")) and not parts & {"..", ".git", ".automata"}
+
+
+def _bare_amount(value: Any) -> Any:
+    """Dollars as people write them, "$1,200", as a number's text."""
+    found = DOLLARS.fullmatch(value.strip()) if isinstance(value, str) else None
+    return found[1].replace(",", "") if found else value
 
 
 def _sources(workspace: Workspace, flags: Mapping[str, Any]) -> Iterator[tuple[str, Any, str]]:

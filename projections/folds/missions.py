@@ -106,6 +106,9 @@ def record_mission_resumed(mission: Mission, event: MissionResumed) -> None:
         mission.checks.stall_from, mission.turns.plan_attempts = mission.turns.round, 0
     if commands != (mission.settings.test, mission.added_check):
         mission.turns.outdated = event.seq
+    if event.without:
+        needed = tuple(name for name in mission.queued.depends_on if name not in event.without)
+        mission.queued = replace(mission.queued, depends_on=needed)
     old, new = mission.settings, event.settings
     mission.delivery.remake |= (old.prepare, old.copy_files) != (new.prepare, new.copy_files)
     mission.settings, mission.policy = event.settings, event.policy

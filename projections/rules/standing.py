@@ -34,8 +34,8 @@ def standing_rollback(state: State, mission: Mission) -> RolledBack | None:
 def dependents(state: State, mission: Mission) -> list[Mission]:
     """The unfinished missions that cannot start without this one, directly or through another."""
     needed, found = {mission.id}, []
-    for other in sorted(state.live_missions(), key=lambda each: each.queued.seq):
-        if not other.ended and needed.intersection(other.queued.depends_on):
+    for other in state.missions.values():
+        if not other.final and needed.intersection(other.queued.depends_on):
             needed.add(other.id)
             found.append(other)
     return found
