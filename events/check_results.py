@@ -42,6 +42,7 @@ class HindsightResult(CommandResult, frozen=True, tag="hindsight"):
     """The tests that a second opinion led to, run on the code from before it."""
 
     green: bool = False  # Some of them were seen to pass.
+    confirmed: bool = False  # They alone turn the check red, by a type error or in any other way.
 
 
 class TreeResult(CommandResult, frozen=True):

@@ -47,7 +47,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     agent_timeout: float | None = None
     idle_timeout: float | None = None
     test_timeout: float | None = None
-    review_timeout: float = 120.0
+    review_timeout: float = 600.0
 
     # The agents
     agent: AgentKind = "claude"

@@ -55,6 +55,8 @@ class ToolCalled(MissionEvent, frozen=True, tag="tool_called"):
     key: str  # Equal for equal inputs.
     target: str = ""  # The path, relative to the workspace, or the command.
     runs_tests: bool = False
+    outline: str = ""  # Of the whole command, without the agent's prose. Empty if it is `target`.
+    reads: tuple[str, ...] = ()  # The files that the command prints or searches.
 
 
 class ToolFinished(MissionEvent, frozen=True, tag="tool_finished"):

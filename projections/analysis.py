@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from events.check_results import JudgedResult
 from events.checks import CheckFinished
@@ -25,6 +26,15 @@ class ToolError(Struct, frozen=True):
     timestamp: str
 
 
+class ShellCall(Struct, frozen=True, omit_defaults=True):
+    """A command as a reviewer may see it."""
+
+    line: str
+    runs_tests: bool = False
+    exit_code: int | None = None
+    error: str | None = None
+
+
 class Analysis(Struct):
     """Dictionaries with None for values are sets that keep their order."""
 
@@ -36,6 +46,7 @@ class Analysis(Struct):
     tests_executed: bool = False
     commands: list[str] = []
     ran: list[tuple[str, int]] = []  # The latest whole commands, with their exit codes.
+    shell: dict[str, ShellCall] = {}  # The latest, by call.
     began: float = 0.0
     ended: float = 0.0
 
@@ -74,6 +85,20 @@ def record_tool_called(analysis: Analysis, event: ToolCalled) -> None:
     analysis.open_calls[event.call] = event
     if event.tool == "Bash":
         analysis.commands.append(event.target[:COMMAND_CHARS])
+        analysis.shell[event.call] = ShellCall(_outline(event), event.runs_tests)
+        if len(analysis.shell) > RAN_MAX:
+            del analysis.shell[next(iter(analysis.shell))]
+
+
+def _outline(call: ToolCalled) -> str:
+    first, more, _ = call.target.partition("\n")  # The release's events have no outline.
+    return call.outline or f"{first}{more and ' ...'}"
+
+
+def _without_echoes(error: str, call: ToolCalled) -> str:
+    """Without the lines that only repeat what the outline withholds."""
+    lines = (line.strip() for line in error.splitlines())
+    return "\n".join(line for line in lines if line not in call.target or line in _outline(call))
 
 
 @fold.on
@@ -82,7 +107,11 @@ def record_tool_finished(analysis: Analysis, event: ToolFinished) -> None:
     call = analysis.open_calls.pop(event.call, None)
     if not call:
         return
+    if asked := analysis.shell.get(event.call):
+        error = event.error and _without_echoes(event.error, call)
+        analysis.shell[event.call] = replace(asked, exit_code=event.exit_code, error=error)
     if event.exit_code is not None:
+        analysis.read |= dict.fromkeys(call.reads)
         analysis.ran.append((call.target, event.exit_code))
         del analysis.ran[:-RAN_MAX]
     if call.runs_tests and event.exit_code not in NEVER_STARTED:

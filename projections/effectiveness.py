@@ -8,7 +8,10 @@ from events.opinions import TriggerMeasured
 from projections.analysis import timestamp
 from projections.folds.fold import Fold
 
-LENSES = ("absence", "narrow-approach", "ignored-errors", "uneven-depth", "early-convergence")
+LENSES = (
+    *("absence", "narrow-approach", "ignored-errors", "uneven-depth", "early-convergence"),
+    *("conventions", "scope"),
+)
 ACTIVITY = {"high": 0.4, "medium": 0.2, "low": 0.0}
 EXPLORE_EVERY = 5
 

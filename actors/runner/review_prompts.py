@@ -61,12 +61,15 @@ def _review(context: ReviewContext) -> str:
     assert context.mission.checks.opinion
     brief, questions = context.mission.checks.opinion.brief, context.prompts.lenses()
     assert brief
+    # Without the questions that they answer, which are the worker's words.
+    asked = bullets(each.text for each in context.mission.messages.received)
     return context.prompts.fill(
         "review",
         lenses=bullets(f"{name}: {questions.get(name, '')}" for name in brief.lenses),
         record=bullets(brief.record) or "There are none yet.",
-        mission=context.about,
+        mission=paragraphs(context.about, asked and f"The owner has also said:\n{asked}"),
         facts="\n".join(f"F{number}: {fact}" for number, fact in enumerate(brief.facts, 1)),
+        diff=context.diff(context.mission.checks.origin) or "No tracked file changed.",
     )
 
 

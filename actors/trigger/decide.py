@@ -1,11 +1,12 @@
 """Briefing a reviewer with facts, vetting its directions, and measuring what they changed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import msgspec
 
+from actors.trigger.facts import facts_of
 from events.base import Event
 from events.causes.endings import ReviewBrokeOff, ReviewUnusable
 from events.check_results import HindsightResult, QuickResult, WorkResult
@@ -15,15 +16,13 @@ from projections.analysis import Analysis, topic_areas
 from projections.effectiveness import Effectiveness, lenses_of, ranking
 from projections.mission import Mission
 from projections.mission_parts import SecondOpinion
+from projections.rules.hindsight import has_new_tests
 from projections.state import State
-from projections.text.plurals import counted
 
 DIRECTIONS_MAX = 3
 DIRECTION_CHARS = 600
-FACTS_OF_A_KIND = 40
 RECORD_MAX = 8
 QUOTE_CHARS_MIN = 4
-CHANGE_WORDS = {"A": "added", "M": "changed", "D": "deleted"}
 
 
 def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
@@ -37,7 +36,7 @@ def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | No
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
     if opinion.stage == "requested":
-        facts = tuple(_facts(mission, check, analysis))
+        facts = tuple(facts_of(mission, check, analysis))
         return ReviewBriefed(mission.id, facts, ranking(record, lenses), tuple(_record(record)))
     if opinion.stage == "reviewed":
         return _vet(mission.id, opinion)
@@ -55,38 +54,12 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) ->
         or mission.effect.pending
         or (isinstance(check, QuickResult) and check.green)
     )
-    return not (more_checks or opinion.tests_added(check))
-
-
-def _facts(mission: Mission, check: WorkResult, analysis: Analysis) -> Iterator[str]:
-    calls = counted(analysis.call_count, "tool call")
-    tools = ", ".join(f"{tool} {count}" for tool, count in analysis.calls.items())
-    yield f"{calls} in {counted(mission.turns.rounds, 'round')}: {tools}"
-    yield f"it {'ran' if analysis.tests_executed else 'never ran'} a test runner itself"
-    read, met = counted(len(analysis.read), "file"), counted(len(analysis.errors), "error")
-    yield f"it read {read} and met {met}"
-    yield f"the check: {check.counts}" if check.counts.runner else "the check exited 0"
-    yield f"it added {counted(len(check.added_tests), 'test')}"
-    areas = topic_areas(analysis.files)
-    yield from _bounded(f"area {area}: {counted(count, 'file')}" for area, count in areas.items())
-    yield from _bounded(f"{CHANGE_WORDS[how]} {path}" for path, how in check.changes.items())
-    unchanged = (path for path in analysis.read if path not in analysis.written)
-    yield from _bounded(f"read but did not change {path}" for path in unchanged)
-    # Only a command's first line: a here-document may hold the worker's prose.
-    yield from _bounded("ran " + command.partition("\n")[0] for command in analysis.commands)
-    errors = (f"{error.tool} failed: {' '.join(error.error.split())}" for error in analysis.errors)
-    yield from _bounded(errors)
-
-
-def _bounded(facts: Iterable[str]) -> list[str]:
-    distinct = list(dict.fromkeys(facts))
-    rest = len(distinct) - FACTS_OF_A_KIND
-    return [*distinct[:FACTS_OF_A_KIND], f"and {rest} more of that kind"] if rest > 0 else distinct
+    return not (more_checks or has_new_tests(opinion, check))
 
 
 def _record(record: Effectiveness) -> Iterator[str]:
     for past in record.triggers[-RECORD_MAX:]:
-        found = "found a real defect" if past.defect_found else f"{past.effectiveness} activity"
+        found = "found a real defect" if past.defect_found else "no defect was shown"
         yield f"{', '.join(lenses_of(past))}: {found} ({past.directions[0].direction[:120]})"
 
 
@@ -141,13 +114,13 @@ def _measure(
 
 
 def _found_a_defect(hindsight: HindsightResult | None) -> bool | None:
-    """Whether the added tests fail on the code from before the second opinion.
+    """Whether the new tests turn the check red on the code from before the second opinion.
 
     None if no test was added, or the added ones could not be run on the old code.
     """
-    if not hindsight or not (hindsight.failing or hindsight.green):
-        return None
-    return bool(hindsight.failing)
+    if hindsight and (hindsight.failing or hindsight.confirmed):
+        return True
+    return False if hindsight and hindsight.green else None
 
 
 def effectiveness(files: int, areas: int, calls: int) -> Literal["high", "medium", "low"]:

@@ -4,15 +4,17 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from events.turns import ContextCompacted, ToolCalled, ToolFinished
+from toolkit.shell.activity import OMITTED, outline, reading_in
 from toolkit.shell.commands import runs_tests
 
 Message = dict[str, Any]
 TARGET_CHARS = 2000
 ERROR_CHARS = 300
+READS_MAX = 40
 SECRET_CHARS_MAX = 4000
 
 
@@ -77,6 +79,16 @@ def scrubbed_start(text: str, length: int, scrub: Callable[[str], str]) -> str:
     return scrub(text[: length + SECRET_CHARS_MAX])[:length]
 
 
+def _files_named(pattern: str, folder: str) -> list[str]:
+    """Only a pattern's last part is expanded, so that no tree is searched."""
+    path = Path(os.path.normpath(Path(folder, pattern)))
+    try:
+        matches = sorted(path.parent.glob(path.name)) if "*" in path.name else [path]
+        return [str(each) for each in matches[:READS_MAX] if each.is_file()]
+    except (OSError, ValueError):  # It was no file's name.
+        return []
+
+
 class CallFacts:
     """Tool calls as events. Tools go by Claude Code's names, whichever agent calls them."""
 
@@ -86,13 +98,30 @@ class CallFacts:
         self._mission, self._root, self._cwd, self._scrub = mission, root, cwd, scrub
         self.open_calls: dict[str, str] = {}  # Id -> tool.
         self.time = 0.0
+        self._moved_to = ""  # By the last command with a `cd`.
 
     def called(self, call: str, tool: str, given: Mapping[str, Any]) -> ToolCalled:
         self.open_calls[call] = tool
         target = call_target(tool, given, self._root, self._cwd)
-        tests = tool == "Bash" and runs_tests(target)
-        target, key = scrubbed_start(target, TARGET_CHARS, self._scrub), call_key(tool, given)
-        return ToolCalled(self._mission, call, tool, key, target, tests, time=self.time)
+        shown, key = scrubbed_start(target, TARGET_CHARS, self._scrub), call_key(tool, given)
+        if tool != "Bash":
+            return ToolCalled(self._mission, call, tool, key, shown, time=self.time)
+        brief = scrubbed_start(outline(target), TARGET_CHARS, self._scrub) or OMITTED
+        facts = (runs_tests(target), "" if brief == shown else brief, self._files_read(target))
+        return ToolCalled(self._mission, call, tool, key, shown, *facts, time=self.time)
+
+    def _files_read(self, command: str) -> tuple[str, ...]:
+        """Those that exist. An earlier `cd` may still hold, so a name must fit only one folder."""
+        reading = reading_in(command)
+        found: list[str] = []
+        folders = {self._cwd, self._moved_to or self._cwd}
+        for name in reading.paths[:READS_MAX] if self._cwd else ():
+            fitting = {tuple(_files_named(name, folder)) for folder in folders} - {()}
+            found += fitting.pop() if len(fitting) == 1 else ()
+        if reading.folder:
+            self._moved_to = os.path.normpath(PurePosixPath(self._cwd, reading.folder))
+        paths = (call_target("Read", {"path": path}, self._root, self._cwd) for path in found)
+        return tuple(map(self._scrub, dict.fromkeys(paths)))[:READS_MAX]
 
     def compacted(self, tokens: int = 0) -> ContextCompacted:
         return ContextCompacted(self._mission, tokens, time=self.time)

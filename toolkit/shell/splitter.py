@@ -26,6 +26,7 @@ class SimpleCommand(NamedTuple):
     source: str
     inputs: list[str]  # The files and here-documents that it reads through `<`.
     substitutions: list[str]  # The scripts in its `$(...)`, backticks and `<(...)`.
+    outputs: list[str]  # The files that it writes through `>`.
 
 
 def split_commands(script: str) -> list[SimpleCommand]:
@@ -75,7 +76,8 @@ class _Splitter(Parser):
             operator = self.match(_OPERATOR)
             separator = operator[0].replace("|&", "|") if operator else ""
         source = self.text[start:end].strip()
-        return SimpleCommand(words, separator, source, [], self.substitutions), redirects
+        outputs = [spelling(r.target) for r in redirects if r.operator in (">", ">>", ">|", "&>")]
+        return SimpleCommand(words, separator, source, [], self.substitutions, outputs), redirects
 
     def read_element(self, words: list[str], redirects: list[Redirect]) -> bool:
         """Add the word or redirection at the position. False if an operator stands there."""

@@ -1,6 +1,7 @@
 """Did a second opinion find a real defect? Run the tests that it led to on the code before it."""
 
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from actors.checker.verification.check import counts_of
 from actors.checker.verification.extended import run_check
-from actors.checker.verification.shell import Shell
+from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.verdict import is_among
 from actors.checker.verification.work import truncate_names
 from events.check_results import HindsightResult
@@ -20,8 +21,15 @@ from toolkit.checkouts.relocation import PRIVATE_FOLDER, Relocate, Relocation
 from toolkit.checkouts.survey import manifests_in
 from toolkit.git.repository import Repository
 from toolkit.integrity.paths import is_test_path
+from toolkit.testrunners.text import plain
 
 BORROWED = ("node_modules", ".pnp.cjs", "vendor", ".env", PRIVATE_FOLDER)
+# Tests that use a name which the earlier code lacks cannot be run there, and show nothing about it.
+_NAME_MISSING = re.compile(
+    r"ImportError|ModuleNotFoundError|Module .* has no attribute|: undefined: |unresolved import"
+    r"|[Cc]annot find (?:module|symbol|function|implementation)|has no exported member"
+    r"|does not provide an export"
+)
 
 
 def look_back(
@@ -32,6 +40,37 @@ def look_back(
     assert mission.checks.opinion.green
     before, after = mission.checks.opinion.green.tested, mission.checks.judged.tested
     added = mission.checks.opinion.tests_added(mission.checks.judged)
+    run_on = partial(_run_on_copy, shell, repository, mission, request, command, before)
+    run = run_on(after)
+    results = run.results
+    failing = truncate_names(test for test in results.failed_names if is_among(test, added))
+    is_telling = run.exit_code and not _NAME_MISSING.search(plain(f"{run.stdout}\n{run.stderr}"))
+    # The copy itself may be what fails, so it must pass with the tests that it had.
+    may_confirm = not failing and is_telling and mission.checks.judged.green
+    confirmed = bool(may_confirm) and run_on(before).exit_code == 0
+    return HindsightResult(
+        # Green only if the added tests were seen to pass, which inline tests never are here.
+        green=any(is_among(test, added) for test in results.passed_names),
+        tested=before,
+        tree=repository.snapshot() if mission.kind == "run" else "",  # The owner may edit it.
+        exit_code=run.exit_code,
+        seconds=round(run.seconds, 3),
+        counts=counts_of(results),
+        failing=failing,
+        confirmed=confirmed,
+    )
+
+
+def _run_on_copy(
+    shell: Shell,
+    repository: Repository,
+    mission: Mission,
+    request: CheckRequested,
+    command: str,
+    before: str,
+    after: str,
+) -> Run:
+    """Run the check on the code of one tree, with the tests of another."""
     with tempfile.TemporaryDirectory(prefix="automata-hindsight-") as scratch:
         copy = Path(scratch).resolve()
         repository.unpack(before, copy)
@@ -45,18 +84,7 @@ def look_back(
         relocation = _relocation(repository.root, copy, borrowed)
         sources = [folder / "src", folder, *sorted(copy / each / "src" for each in projects)]
         shell = replace(shell, relocate=partial(_in_copy, shell.relocate, relocation, sources))
-        run = run_check(shell, command, request.added, folder, request.timeout)
-    results = run.results
-    return HindsightResult(
-        # Green only if the added tests were seen to pass, which inline tests never are here.
-        green=any(is_among(test, added) for test in results.passed_names),
-        tested=before,
-        tree=repository.snapshot() if mission.kind == "run" else "",  # The owner may edit it.
-        exit_code=run.exit_code,
-        seconds=round(run.seconds, 3),
-        counts=counts_of(results),
-        failing=truncate_names(test for test in results.failed_names if is_among(test, added)),
-    )
+        return run_check(shell, command, request.added, folder, request.timeout)
 
 
 def _bring_tests(repository: Repository, before: str, after: str, copy: Path) -> None:

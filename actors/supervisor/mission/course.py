@@ -31,6 +31,7 @@ from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
 from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
+from projections.rules.hindsight import has_new_tests
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.state import State
 
@@ -182,7 +183,7 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
 def _measure_opinion(mission: Mission, check: JudgedResult) -> list[Event]:
     """Tests that the directions led to are run on the code from before them."""
     assert mission.checks.opinion
-    if mission.stage == "followed" and mission.checks.opinion.tests_added(check):
+    if mission.stage == "followed" and has_new_tests(mission.checks.opinion, check):
         return steps.check(mission, "hindsight")
     return []  # The trigger's move.
 

@@ -52,7 +52,7 @@ def worked(step, task, round, report=None):
 
 
 def question(step, role, task):
-    return TurnRequested(M, step, 1, role, task, 120.0 if role == "reviewer" else 1800.0, 420.0)
+    return TurnRequested(M, step, 1, role, task, 600.0 if role == "reviewer" else 1800.0, 420.0)
 
 
 def answered(step, role, task, answer):

@@ -134,14 +134,14 @@ def test_effectiveness_is_graded_by_new_files_areas_and_calls():
 
 def test_a_defect_outranks_activity_and_every_lens_is_still_tried():
     record, firsts = Effectiveness(), []
-    for _ in range(40):
+    for _ in range(60):
         firsts.append(lens := ranking(record)[0])
         found = lens == "uneven-depth"
         directions = (Direction(lens, "fact", "look"),)
         grade = "low" if found else "high"
         fold(record, TriggerMeasured("M-001", directions, grade, (), (), 0, 0.0, (), found))
     assert set(firsts[10:]) == set(LENSES)
-    assert firsts.count("uneven-depth") > 25
+    assert firsts.count("uneven-depth") > 40
 
 
 def test_a_new_session_is_told_of_related_friction_a_rising_trend_and_its_own_stall():

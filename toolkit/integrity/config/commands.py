@@ -80,7 +80,7 @@ def _exit_code_lost(
 def _commands(script: str, depth: int = 0) -> list[_Command]:
     """The commands in order, with those of the scripts that they capture or hand to a shell."""
     found: list[_Command] = []
-    for words, separator, source, inputs, substitutions in split_commands(script):
+    for words, separator, source, inputs, substitutions, _ in split_commands(script):
         feeds_shell = separator == "|" or any(map(_SHELL.fullmatch, words))
         inner = [text for text in (*words, *inputs) if feeds_shell and "\n" in text]
         if len(words) == 1 and re.fullmatch(r"\w+=[$`][^;\n]*", words[0]):
