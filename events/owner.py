@@ -46,6 +46,13 @@ class PlannerTask(Struct, frozen=True, omit_defaults=True):
     facts: TaskFacts = field(default=TaskFacts(), name="values")
 
 
+class BacklogEntry(Struct, frozen=True):
+    """Where in a backlog a mission came from, so that its item is queued only once."""
+
+    file: str  # Below the root, or else absolute. Empty for a pipe.
+    keys: tuple[str, ...] = ()
+
+
 class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     goal: str
     settings: Settings
@@ -62,6 +69,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     planner_task: PlannerTask | None = field(default=None, name="chore")
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
     added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
+    backlog: BacklogEntry | None = None
     follows: str = ""  # The mission whose work it changes, or whose goal it takes up again.
 
 

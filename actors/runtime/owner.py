@@ -49,6 +49,12 @@ def find_mission(state: State, name: str) -> Mission:
     return state.missions[full]
 
 
+def numbered(state: State, draft: MissionQueued) -> MissionQueued:
+    """The mission with the next id, and the full ids of those that it waits for."""
+    needed = tuple(find_mission(state, name).id for name in draft.depends_on)
+    return replace(draft, mission=state.next_id("M"), depends_on=needed)
+
+
 def _is_our_child(site: Site) -> bool:
     """Whether this process was started by one of this workspace's agents or tests.
 
@@ -81,14 +87,11 @@ class Owner:
             return events
 
     def queue(self, goal: str, settings: Settings, **details: Any) -> str:
-        conceal_order(self.site, settings, goal, details.get("policy", ""))
-        needed = details.pop("depends_on", ())
+        return self.add(MissionQueued("", goal, settings, **details))
 
-        def queued(state: State) -> list[Event]:
-            first = tuple(find_mission(state, name).id for name in needed)
-            return [MissionQueued(state.next_id("M"), goal, settings, depends_on=first, **details)]
-
-        event = self.act(queued)[0]
+    def add(self, draft: MissionQueued) -> str:
+        conceal_order(self.site, draft.settings, draft.goal, draft.policy)
+        event = self.act(lambda state: [numbered(state, draft)])[0]
         assert isinstance(event, MissionQueued)
         return event.mission
 

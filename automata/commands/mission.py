@@ -9,6 +9,7 @@ import click
 
 from actors.runtime.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
+from automata.commands.mission_add import add
 from automata.commands.options import cwd_option, goal_from, json_option, mission_options
 from automata.reporting import mission_text, print_json, print_text, status_text
 from automata.workspace import Workspace
@@ -30,40 +31,7 @@ def mission() -> None:
     """
 
 
-@mission.command()
-@mission_options
-@click.option("--title", default="", help="[default: the goal's first line]")
-@click.option("--criterion", "criteria", multiple=True, help="A success criterion. Repeatable.")
-@click.option("--priority", type=click.IntRange(-1000, 1000), default=0, help="Higher goes first.")
-@click.option("--depends-on", metavar="ID", multiple=True, help="Wait for this mission to pass.")
-@cwd_option
-@json_option
-def add(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
-    """Queue a mission.
-
-    \b
-    Example:
-      automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
-    """
-    from automata.preflight.mission import check_mission, deadline_from, require_repository
-
-    goal, workspace = goal_from(flags), Workspace.at(cwd)
-    require_repository(workspace)
-    order = check_mission(workspace, goal, flags, in_place=False)
-    details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
-    details["deadline"] = None if until is None else deadline_from(until, time.time())
-    click.echo("\n".join(order.notes), err=True)
-    with workspace.open() as opened:
-        owner = Owner(opened.site)
-        name = owner.queue(
-            goal, order.settings, folder=order.folder, policy=order.policy, **details
-        )
-        if not opened.fleet_is_up():
-            click.echo("Queued. `automata start --drain` works through the queue.", err=True)
-    if as_json:
-        print_json(mission_report(owner.view.state, owner.view.state.missions[name]))
-    else:
-        print_text(name)
+mission.add_command(add)
 
 
 @mission.command("list")

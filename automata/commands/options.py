@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -104,15 +104,26 @@ def mission_flag_names() -> list[str]:
     return [option.name for option in command.params if option.name]
 
 
-def goal_from(flags: dict[str, Any]) -> str:
-    """Settle the flags that exclude each other, and return the goal."""
+def settle_stagnation(flags: dict[str, Any]) -> None:
     if flags["no_stagnation"] and flags["stagnation"] is not None:
         raise SetupError("Give either --stagnation or --no-stagnation.")
     if flags["no_stagnation"]:
         flags["stagnation"] = 0
+
+
+def goal_from(flags: dict[str, Any]) -> str:
+    """Settle the flags that exclude each other, and return the goal."""
+    settle_stagnation(flags)
     if (flags["goal"] is None) == (flags["goal_file"] is None):
         raise SetupError("Give either --goal or --goal-file.")
     try:
         return str(flags["goal_file"].read() if flags["goal_file"] else flags["goal"])
     except UnicodeDecodeError as error:
         raise SetupError("The goal's file is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def place_of(file: TextIO | None, root: Path) -> str:
+    """Below the root, or else absolute. Empty for a pipe, which is another file each time."""
+    if not file or not (path := Path(file.name).resolve()).is_file():
+        return ""
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)

@@ -1,11 +1,11 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
-from automata.commands.options import cwd_option, goal_from, json_option, mission_options
+from automata.commands.options import cwd_option, goal_from, json_option, mission_options, place_of
 from projections.text.wording import render
 from toolkit.errors import SetupError
 
@@ -36,7 +36,7 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
     from automata.reporting import mission_text, print_json, print_text
     from projections.text.json_reports import mission_report
 
-    order = replace(order, goal_file=_place_of(flags["goal_file"], workspace.root))
+    order = replace(order, goal_file=place_of(flags["goal_file"], workspace.root))
     for note in order.notes:
         say(note)
     with workspace.open() as opened:
@@ -50,10 +50,3 @@ def run(cwd: Path, as_json: bool, until: str | None, **flags: Any) -> None:
         print_text(mission_text(state, mission))
     interrupted = foreground.interrupted or not mission.ended
     raise SystemExit(130 if interrupted else int(mission.outcome != "passed"))
-
-
-def _place_of(goal_file: TextIO | None, root: Path) -> str:
-    """Empty for a pipe, which is another file each time."""
-    if not goal_file or not (path := Path(goal_file.name).resolve()).is_file():
-        return ""
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)

@@ -1,0 +1,142 @@
+import time
+from pathlib import Path
+from typing import Any, TextIO
+
+import click
+
+from actors.runtime.owner import Owner, conceal_order, numbered
+from automata.commands.options import (
+    cwd_option,
+    goal_from,
+    json_option,
+    mission_options,
+    place_of,
+    settle_stagnation,
+)
+from automata.operations.backlog import (
+    Additions,
+    additions,
+    additions_report,
+    additions_text,
+    earlier_files,
+)
+from automata.reporting import print_json, print_text
+from automata.workspace import Opened, Workspace
+from events.base import Event
+from events.owner import BacklogEntry, MissionQueued
+from projections.state import State
+from projections.text.json_reports import mission_report
+from toolkit.errors import SetupError
+
+
+@click.command()
+@mission_options
+@click.option(
+    "--from",
+    "backlog",
+    type=click.File(encoding="utf-8-sig"),
+    help="One mission for each open item of a Markdown checklist or a prd.json.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be queued, and its cost.")
+@click.option("--title", default="", help="[default: the goal's first line]")
+@click.option("--criterion", "criteria", multiple=True, help="A success criterion. Repeatable.")
+@click.option("--priority", type=click.IntRange(-1000, 1000), default=0, help="Higher goes first.")
+@click.option("--depends-on", metavar="ID", multiple=True, help="Wait for this mission to pass.")
+@cwd_option
+@json_option
+def add(cwd: Path, as_json: bool, backlog: TextIO | None, dry_run: bool, **flags: Any) -> None:
+    """Queue a mission, or a backlog of them.
+
+    \b
+    Example:
+      automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
+      automata mission add --from TODO.md --dry-run
+    """
+    workspace = Workspace.at(cwd)
+    if backlog:
+        _add_backlog(workspace, backlog, flags, dry_run=dry_run, as_json=as_json)
+    elif flags["goal"] is None and flags["goal_file"] is None:
+        raise SetupError("Give --goal, --goal-file or --from.")
+    else:
+        _add_one(workspace, goal_from(flags), flags, dry_run=dry_run, as_json=as_json)
+
+
+def _add_one(
+    workspace: Workspace, goal: str, flags: dict[str, Any], *, dry_run: bool, as_json: bool
+) -> None:
+    if flags["goal_file"]:
+        from toolkit.backlog.reading import is_backlog
+
+        if is_backlog(goal):
+            click.echo("Note: this is one mission. --from makes one of each open item.", err=True)
+    draft = _checked(workspace, goal, flags)
+    if dry_run:
+        _show(Additions([numbered(workspace.state(), draft)], [], 0), None, as_json=as_json)
+        return
+    with workspace.open() as opened:
+        owner = Owner(opened.site)
+        name = owner.add(draft)
+        _say_what_is_next(opened)
+    if as_json:
+        print_json(mission_report(owner.view.state, owner.view.state.missions[name]))
+    else:
+        print_text(name)
+
+
+def _add_backlog(
+    workspace: Workspace, file: TextIO, flags: dict[str, Any], *, dry_run: bool, as_json: bool
+) -> None:
+    from toolkit.backlog.reading import read_backlog
+
+    if flags["goal"] is not None or flags["goal_file"] or flags["title"]:
+        raise SetupError("--from gives the goals and titles. Leave out --goal and --title.")
+    settle_stagnation(flags)
+    items, place = read_backlog(file), place_of(file, workspace.root)
+    longest = max((item.goal for item in items), key=len)
+    draft = _checked(workspace, longest, flags, BacklogEntry(place))
+    tried = []
+
+    def new_missions(state: State) -> list[Event]:
+        tried.append(additions(state, items, draft, earlier_files(state, place, workspace.root)))
+        return [*tried[-1].new]
+
+    if dry_run:
+        new_missions(workspace.state())
+        _show(tried[-1], None, as_json=as_json)
+        return
+    with workspace.open() as opened:
+        owner = Owner(opened.site)
+        goals = (item.goal for item in items if not item.done)
+        conceal_order(opened.site, draft.settings, draft.policy, *goals)
+        if owner.act(new_missions):
+            _say_what_is_next(opened)
+    _show(tried[-1], owner.view.state, as_json=as_json)
+
+
+def _checked(
+    workspace: Workspace, goal: str, flags: dict[str, Any], backlog: BacklogEntry | None = None
+) -> MissionQueued:
+    """A mission that is fit to be queued, but has no id yet."""
+    from automata.preflight.mission import check_mission, deadline_from, require_repository
+
+    require_repository(workspace)
+    until = flags["until"]
+    details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
+    details["deadline"] = None if until is None else deadline_from(until, time.time())
+    order = check_mission(workspace, goal, flags, in_place=False)
+    click.echo("\n".join(order.notes), err=True)
+    details |= {"folder": order.folder, "policy": order.policy, "backlog": backlog}
+    return MissionQueued("", goal, order.settings, **details)
+
+
+def _say_what_is_next(opened: Opened) -> None:
+    if not opened.fleet_is_up():
+        click.echo("Queued. `automata start --drain` works through the queue.", err=True)
+
+
+def _show(added: Additions, state: State | None, *, as_json: bool) -> None:
+    """`state` is None after a dry run."""
+    if as_json:
+        print_json(additions_report(added, state))
+    else:
+        print_text(additions_text(added, dry_run=not state))
