@@ -11,6 +11,7 @@ from actors.runtime.owner import numbered
 from events.owner import MissionQueued
 from projections.mission import shortened
 from projections.state import State
+from projections.text.formatting import printable
 from projections.text.json_reports import mission_report
 from projections.text.plurals import counted
 from toolkit.backlog.items import Item, recognise
@@ -56,7 +57,7 @@ def additions(
                 draft,
                 mission=names[position],
                 goal=item.goal,
-                title=shortened(item.title),
+                title=shortened(printable(item.title)),
                 criteria=(*item.criteria, *draft.criteria),
                 priority=draft.priority + item.priority,
                 depends_on=tuple(dict.fromkeys([*shared, *needed])),

@@ -10,11 +10,13 @@ from markdown_it.tree import SyntaxTreeNode
 from toolkit.backlog.items import Item, key
 
 BOX = re.compile(r"\[(?P<tick>[xX✓✔]?|\s+|\s*[xX]\s*)\](?![(\[:])\s*")  # Not a link's text.
+TIGHT_BOX = re.compile(r"(?m)^( *[-*+])(?=\[[ xX]\] )")  # As people type it, with no space.
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def checklist_items(text: str) -> list[Item]:
     """Every task that is not nested in another. What is nested is that task's details."""
+    text = TIGHT_BOX.sub(r"\1 ", text.replace("\xa0", " "))
     lines = text.expandtabs(4).split("\n")
     return list(_tasks_in(SyntaxTreeNode(MARKDOWN.parse(text)), lines, ()))
 

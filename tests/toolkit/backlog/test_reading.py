@@ -74,7 +74,8 @@ def test_each_task_that_is_in_no_other_is_an_item_with_what_is_nested_as_its_det
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
-        lambda text: text.replace("[ ]", "[\xa0]", 1),
+        lambda text: text.replace(" ", "\xa0"),
+        lambda text: text.replace("- [ ] Add", "-[ ] Add"),
         lambda text: f"---\ntitle: Backlog\n---\n{text}",
     ],
 )
