@@ -31,7 +31,7 @@ def test_a_real_commit_is_made_again_both_ways_and_the_repository_is_untouched(h
         return {path: path.read_bytes() for path in history.root.rglob("*") if path.is_file()}
 
     before = files()
-    argv = [sys.executable, "-m", "benchmarks.history", history.root]
+    argv = [sys.executable, "-m", "benchmarks.history", history.root, "--commits=2"]
     done = subprocess.run(argv, cwd=SOURCE, capture_output=True, text=True)
     rows = [" ".join(line.split()) for line in done.stdout.splitlines()[1:]]
     wording, commit = (name[:7] for name in history.git("rev-parse", "HEAD", "HEAD~").split())
