@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from events.causes.base import Sentence
+from events.causes.delivery import CommitBlocked, HookName
 from events.causes.doubts import Doubt
 from events.causes.gaming import GamingSign
 from events.causes.problems import Problem
@@ -105,10 +106,20 @@ class QuickResult(JudgedResult, frozen=True, tag="quick"):
     """A round's work under the quick command. Green only leads to the full check."""
 
 
+class HookReport(Struct, frozen=True, omit_defaults=True):
+    """What the project's commit hooks made of green work that none of them refused."""
+
+    passed: tuple[HookName, ...] = ()
+    waived: tuple[HookName, ...] = ()
+    blocked: CommitBlocked | None = None  # Then the work cannot be delivered yet.
+    message: str = ""  # The commit's, as the commit-msg hook left it.
+
+
 class FullResult(JudgedResult, frozen=True, tag="full"):
     """A round's work under the test command. Only this can pass a mission."""
 
     delivered: str = ""  # The tree that would land, if it passed in a clean checkout too.
+    hooks: HookReport = HookReport()
     fixed: tuple[str, ...] = ()  # Tests that went from red to green.
     signs: tuple[GamingSign, ...] = ()  # In the diff since the mission began. Sought if tests pass.
 

@@ -70,6 +70,7 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     fault: Fault = ""  # Of an "obstructed" one.
     lag: Lag | None = None  # The work was checked without those commits.
     delivered: DeliveredBranch | None = None  # Unless the mission lands on a shared branch.
+    unsigned: bool = False  # Git is set to sign, and the owner has waived that.
     origin: str = ""  # What a merged mission's own change is measured from, if not `commit`.
 
 

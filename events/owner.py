@@ -21,6 +21,8 @@ RequestKind = Literal[
     "account",
     "overage",
     "landing",
+    "push",
+    "waiver",
     "fault",
     "budget",
     "failures",

@@ -24,6 +24,7 @@ from events.checks import (
     CheckFinished,
     CheckKind,
     CheckRequested,
+    DeliveredBranch,
     LandingFinished,
     LandingRequested,
 )
@@ -236,6 +237,10 @@ class Delivery(Struct, omit_defaults=True):
     remake: bool = False  # Its worktree was made with another `prepare` or `copy_files`.
     landing: bool = False  # It holds the head of the landing queue.
     landed: LandingFinished | None = None
+    delivered: DeliveredBranch | None = None  # The latest, which a revision builds on.
+    behind: bool = False  # Its work has yet to catch up with that branch.
+    message: str = ""  # For its next commit, if the worker has given one.
+    push_answers: dict[str, bool] = {}  # The owner's, by the key of what was held.
     obstacle: Obstacle | Sentence | None = None
     conflicts: tuple[str, ...] = ()
     reverted: bool = False

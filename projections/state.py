@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
+from events.causes.delivery import CommitBlocked
 from events.owner import FleetPaused, RequestOpened, RolledBack
 from events.settings import Settings
 from events.system import SupervisorStarted
@@ -41,6 +42,7 @@ class State(Struct):
     own_checkout: bool = False
     # To land there. Mission -> its last turn by then, and the owner's yes or no.
     consents: dict[str, tuple[int, bool]] = {}
+    waivers: tuple[CommitBlocked, ...] = ()  # Hooks and signing that commits may go without.
     hosts: dict[str, None] = {}  # Those with a runner.
     paused: FleetPaused | None = None
     unhandled: dict[int, str] = {}  # Event -> why it could not be folded. Not yet reported.

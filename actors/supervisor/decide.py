@@ -83,7 +83,7 @@ def _about(state: State, mission: Mission, now: float) -> list[Event]:
     if between_steps and mission.lease.slot in queue.slots_of_others(state, mission):
         return [queue.lease(state, mission, mission.lease.host)]
     step = course.next_step(state, mission, now)
-    if step and isinstance(step[0], LandingRequested):
+    if step and isinstance(step[0], LandingRequested) and not step[0].catch_up:
         return consent.instead_of_landing(state, mission) or step
     return step
 

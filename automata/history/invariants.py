@@ -20,7 +20,7 @@ def violation(state: State, decision: Event) -> str:
     match decision:
         case TurnRequested() if cap is not None and mission.spending.cost_usd >= cap:
             return f"{mission.id} was given a turn when its cap was spent."
-        case LandingRequested() if decision.tree != _green_tree(mission):
+        case LandingRequested(catch_up=False) if decision.tree != _green_tree(mission):
             return f"{mission.id} was to land a tree that had not passed its check."
         case MissionEnded(outcome="passed") if mission.kind == "run":
             if _green_tree(mission) is None:

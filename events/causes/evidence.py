@@ -3,6 +3,7 @@
 from typing import Literal
 
 from events.causes.base import Cause, Sentence
+from events.causes.delivery import HooksPassed, OnBranch
 from events.causes.verdicts import BaselineRan, Verdict
 from events.values import TestCounts
 from toolkit.integrity.weakening import Weakening
@@ -133,7 +134,9 @@ Evidence = (
     | FilesDeleted
     | OpinionHeard
     | VerifierApproved
+    | HooksPassed
     | Landed
+    | OnBranch
     | OnlyBaselineRan
     | LastCheck
     | VerifierRejected

@@ -1,6 +1,7 @@
 """Obstacles: why checked work could not land."""
 
 from events.causes.base import Cause, Quote
+from events.causes.delivery import CommitBlocked, PushHeld, PushRefused
 
 
 class BranchBlocked(Cause, frozen=True, tag="branch_blocked"):
@@ -10,4 +11,4 @@ class BranchBlocked(Cause, frozen=True, tag="branch_blocked"):
     detail: str
 
 
-Obstacle = BranchBlocked | Quote  # The latter holds an error.
+Obstacle = BranchBlocked | CommitBlocked | PushHeld | PushRefused | Quote  # A quote holds an error.

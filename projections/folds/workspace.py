@@ -89,7 +89,13 @@ def record_mission_resumed(state: State, event: MissionResumed) -> None:
     if not state.missions[event.mission].final:
         bring_forward(state, state.missions[event.mission])
     for request in state.requests_of(event.mission):
-        if request.kind in ("budget", "landing", "fault", "unheard"):  # Trying again answers these.
+        if request.kind in (
+            "budget",
+            "landing",
+            "push",
+            "fault",
+            "unheard",
+        ):  # Trying again answers these.
             del state.requests[request.request]
 
 

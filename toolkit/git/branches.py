@@ -47,14 +47,14 @@ def edited_tree(
 
 def fast_forward(repository: Repository, branch: str, commit: str) -> None:
     """Raises if the branch has moved elsewhere, or if uncommitted work is in the way."""
-    if folder := _checkout_of(repository, branch):
+    if folder := checkout_of(repository, branch):
         move_checked_out(Repository.open(folder), branch, commit)
     else:  # Unlike `update-ref`, this refuses a branch that is being rebased.
         quiet = ("--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
         repository.run("fetch", *quiet, "--no-tags", ".", f"{commit}:refs/heads/{branch}")
 
 
-def _checkout_of(repository: Repository, branch: str) -> Path | None:
+def checkout_of(repository: Repository, branch: str) -> Path | None:
     for entry in repository.run("worktree", "list", "--porcelain", "-z").split("\0\0"):
         lines = entry.split("\0")
         folder = Path(lines[0].removeprefix("worktree "))

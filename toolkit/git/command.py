@@ -1,8 +1,10 @@
 """Running git on one repository, whatever the user's settings and terminal are."""
 
 import os
+import signal
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +31,10 @@ THOROUGH = ("core.sparseCheckout=false", "core.trustctime=true", "core.checkStat
 
 class GitError(SetupError):
     """Git refused. The message holds its words."""
+
+
+class GitTimeoutError(GitError):
+    """Git did not finish in time, and was ended with all that it had started."""
 
 
 def gitpython(folder: Path | None = None, **environment: str) -> "Git":
@@ -75,6 +81,22 @@ class GitCommand:
     def pipe(self, *arguments: str, data: bytes = b"", timeout: float | None = None) -> bytes:
         return self._execute(arguments, data, timeout=timeout)
 
+    def as_user(
+        self,
+        *arguments: str,
+        variables: Mapping[str, str] | None = None,
+        tolerate: int = 0,
+        timeout: float | None = None,
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git with the user's own identity and settings."""
+        ours = {name: value for name, value in self._environment.items() if name not in IDENTITY}
+        return self._start((), arguments, b"", {**ours, **(variables or {})}, tolerate, timeout)
+
+    def setting(self, name: str, kind: str = "") -> str:
+        """The user's value for one of git's settings. Empty if there is none."""
+        typed = (f"--type={kind}",) if kind else ()
+        return os.fsdecode(self.as_user("config", *typed, "--get", name, tolerate=1).stdout).strip()
+
     def read_object(self, name: str) -> bytes | None:
         return self._blobs.read(name)
 
@@ -93,22 +115,43 @@ class GitCommand:
         private = {"GIT_INDEX_FILE": str(index)} if index else {}
         settings = PLAIN + PLAIN_INDEX + (THOROUGH if index else ())
         options = [word for setting in settings for word in ("-c", setting)]
-        with recorded(self.git_dir, arguments) as record:
+        variables = self._environment | private
+        return self._start(options, arguments, data, variables, tolerate, timeout).stdout
+
+    def _start(
+        self,
+        options: Sequence[str],
+        arguments: Sequence[str],
+        data: bytes,
+        variables: Mapping[str, str],
+        tolerate: int,
+        timeout: float | None,
+    ) -> subprocess.CompletedProcess[bytes]:
+        while arguments[0] == "-c":
+            options, arguments = (*options, *arguments[:2]), arguments[2:]
+        with (
+            recorded(self.git_dir, arguments) as record,
+            subprocess.Popen(
+                ["git", *options, "-C", self.root, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, **variables},
+                pass_fds=(*self._inherited, *record),
+                start_new_session=True,  # No terminal: for a password, or for a Ctrl-C.
+            ) as git,
+        ):
             try:
-                done = subprocess.run(
-                    ["git", *options, "-C", self.root, *arguments],
-                    input=data,
-                    env=os.environ | self._environment | private,
-                    capture_output=True,
-                    timeout=timeout,
-                    pass_fds=(*self._inherited, *record),
-                    start_new_session=True,  # No terminal: for a password, or for a Ctrl-C.
-                )
+                output, complaint = git.communicate(data, timeout)
             except subprocess.TimeoutExpired as error:
-                raise GitError(f"git {arguments[0]} took over {timeout:g} s.") from error
-            if done.returncode < 0:
-                raise GitError(f"git {arguments[0]} was ended by signal {-done.returncode}.")
-        if done.returncode > tolerate:
-            complaint = done.stderr.decode(errors="replace").strip()
-            raise GitError(f"git failed in {self.root}: {complaint or ' '.join(arguments)}")
-        return done.stdout
+                raise GitTimeoutError(f"git {arguments[0]} took over {timeout:g} s.") from error
+            finally:
+                if git.returncode is None:
+                    with suppress(OSError):  # With any signer or ssh that it waits for.
+                        os.killpg(git.pid, signal.SIGKILL)
+            if git.returncode < 0:
+                raise GitError(f"git {arguments[0]} was ended by signal {-git.returncode}.")
+        if git.returncode > tolerate:
+            words = complaint.decode(errors="replace").strip()
+            raise GitError(f"git failed in {self.root}: {words or ' '.join(arguments)}")
+        return subprocess.CompletedProcess(arguments, git.returncode, output, complaint)

@@ -50,6 +50,10 @@ class Store(GitCommand):
         """The commit that a ref names. Empty if there is no such commit."""
         return self.run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}", tolerate=1)
 
+    def holds(self, commit: str, other: str) -> bool:
+        """Whether `other` is that commit or one of its ancestors."""
+        return not self.run("rev-list", "-1", f"{commit}..{other}")
+
     def tree_of(self, ref: str) -> str:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
         if (tree := self.run(*asked, tolerate=1)).isalnum():  # A range gives two lines.

@@ -10,7 +10,7 @@ from actors.checker.hosts.sharing import Sharing, results_needed, sent_for
 from actors.runtime.actor import describe_failure
 from actors.runtime.blob_exchange import BlobExchange
 from actors.runtime.git import worktrees
-from actors.runtime.git.base_branch import current_tip
+from actors.runtime.git.bases import starting_commit
 from actors.runtime.git.remote import unconfigured
 from actors.runtime.git.trees import ONTO, is_arriving, open_root
 from actors.runtime.port import LogPort
@@ -18,12 +18,10 @@ from actors.runtime.site import Site
 from events.checks import CheckRequested
 from events.hosts import MissionSent
 from events.log.stream import FencedError
-from events.settings import OWN_BRANCH
 from events.system import ActorFailed
 from projections.mission import Mission
 from toolkit.errors import SetupError
 from toolkit.files import write_whole
-from toolkit.git.command import GitError
 
 BRISK_SECONDS, EASY_SECONDS = 0.1, 1.0
 
@@ -98,13 +96,14 @@ class HostTransfers:
         self._port.latest()  # So that none is sent twice.
 
     def _mark_start(self, mission: Mission, request: CheckRequested) -> MissionSent:
-        main, branch = open_root(self._site), mission.settings.land_branch or OWN_BRANCH
+        main, start = open_root(self._site), mission.delivery.onto
         sent = partial(MissionSent, mission.id, request.step, request.epoch)
         try:
-            with self._branches:
-                start = mission.delivery.onto if mission.checks.last else current_tip(main, branch)
+            if not mission.checks.last:
+                missions = self._port.state.missions
+                start = starting_commit(self._site, main, mission, missions, self._branches)
             main.run("update-ref", self._site.ref(mission.id, f"{request.step}{ONTO}"), start)
-        except GitError as error:
+        except SetupError as error:
             return sent(error=str(error))
         return sent(onto=start)
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.unusable import why_unusable
 from actors.checker.verification.work import Work, truncate_names
 from actors.runtime.site import Site
+from events.causes.delivery import CommitBlocked
 from events.check_results import (
     BaselineResult,
     TreeResult,
@@ -52,6 +53,7 @@ def checking(
     request: CheckRequested,
     clean: CleanCheckouts,
     attempt: int = 0,
+    waivers: Sequence[CommitBlocked] = (),
 ) -> Iterator["Check"]:
     """Begins a check, with a snapshot of the tree as it is now."""
     name = f"{request.step}-{attempt}" if attempt else str(request.step)
@@ -66,7 +68,8 @@ def checking(
     with repository.working.watched() as (tested, again), ThreadPoolExecutor(1) as meanwhile:
         work = Work(site, repository, mission, tested)
         branch = branch_in_file(repository)
-        yield Check(work, shell, request, clean, meanwhile.submit(keep, tested), branch, again)
+        checkpoint = meanwhile.submit(keep, tested)
+        yield Check(work, shell, request, clean, checkpoint, branch, again, attempt, waivers)
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ class Check:
     checkpoint: Future[str]  # Of the tested tree. It is made while the command runs.
     branch: str  # That was checked out when it began.
     snapshot: Callable[[], str]
+    attempt: int = 0  # How often this step has begun again, since the tree had changed.
+    waivers: Sequence[CommitBlocked] = ()
     began: float = field(default_factory=time.time)
 
     def baseline(self, branch: str = "", onto: str = "") -> BaselineResult:

@@ -1,0 +1,50 @@
+"""The user's logins to GitHub and other forges, with which only Automata itself may push."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+TOKEN = re.compile(r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,})")
+# Programs that git asks for a password, and an editor's way to them.
+ASKERS = ("GIT_ASKPASS", "SSH_ASKPASS", "VSCODE_GIT_")
+
+
+def login_folders(home: Path, environment: Mapping[str, str]) -> list[Path]:
+    """Where gh and git's helpers keep logins, wherever the user's variables have put that."""
+    config = Path(environment.get("XDG_CONFIG_HOME") or home / ".config")
+    cache = Path(environment.get("XDG_CACHE_HOME") or home / ".cache")
+    gh = Path(environment.get("GH_CONFIG_DIR") or config / "gh")
+    helpers = (config / "git/credentials", cache / "git/credential", home / ".git-credential-cache")
+    return [path for path in (gh, *helpers) if path.is_absolute()]
+
+
+def login_files(home: Path, environment: Mapping[str, str]) -> list[Path]:
+    places = (*login_folders(home, environment), home / ".git-credentials", home / ".netrc")
+    files = (path / "hosts.yml" if path.is_dir() else path for path in places)
+    return [path for path in files if path.is_file()]
+
+
+def logged_out(environment: Mapping[str, str], nowhere: Path) -> dict[str, str]:
+    """Without a GitHub token under any name, and with gh and git finding no login.
+
+    `nowhere` is a folder that holds nothing.
+    """
+    kept = {
+        name: value
+        for name, value in environment.items()
+        if not name.startswith(ASKERS)
+        and (name.startswith("GIT_CONFIG_") or not TOKEN.search(value))
+    }
+    count = int(given) if (given := kept.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
+    for number in range(count):
+        key, value = f"GIT_CONFIG_KEY_{number}", f"GIT_CONFIG_VALUE_{number}"
+        setting = f"{kept.get(key)}={kept.get(value)}"
+        if TOKEN.search(setting) or ".extraheader=" in setting.lower():
+            kept[key], kept[value] = "credential.helper", ""
+    return kept | {
+        "GH_CONFIG_DIR": str(nowhere),
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_CONFIG_COUNT": str(count + 1),
+        f"GIT_CONFIG_KEY_{count}": "credential.helper",
+        f"GIT_CONFIG_VALUE_{count}": "",  # Empties the list of helpers.
+    }
