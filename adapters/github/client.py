@@ -131,7 +131,7 @@ class Client:
     def _require_login(self) -> None:
         """Without one, `gh api` would ask as nobody, which works for reading a public project."""
         if not self._logged_in:
-            done = self._gh("auth", "token", output=subprocess.DEVNULL)
+            done = self._gh("auth", "token", "--hostname", self.host, output=subprocess.DEVNULL)
             if done.returncode and b"unknown" not in done.stderr:  # An old gh lacks the command.
                 raise NoLoginError(self.host, expired=False)
             self._logged_in = True
