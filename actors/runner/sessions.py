@@ -16,7 +16,7 @@ from actors.runtime.git.trees import open_tree
 from actors.runtime.port import LogPort
 from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
-from adapters.agents.answers import last_object, report_in
+from adapters.agents.answers import last_object, report_of
 from adapters.agents.protocol import EndedError, ForgottenError, Session, TurnResult
 from events.check_results import Fault
 from events.settings import Settings
@@ -99,8 +99,9 @@ class MissionSessions:
             lines = None  # The turn's result matters more than its transcript.
             if outcome.ending in BREAKDOWNS:
                 outcome, fault = TurnResult("lost", short, killed=outcome.killed), "disk_full"
-        worker, said = request.role == "worker", outcome.text[-ANSWER_CHARS:]
-        reported = report_in(self._site.log.scrub(said)) if worker and said else None
+        worker = request.role == "worker"
+        said = [text[-ANSWER_CHARS:] for text in (*outcome.earlier, outcome.text) if text]
+        reported = report_of(map(self._site.log.scrub, said)) if worker and said else None
         ended = TurnEnded(
             request.mission,
             request.step,

@@ -1,13 +1,15 @@
 """The typed part of an agent's last message."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from adapters.agents.prose_caveats import caveats_in
 from events.values import Report
-from projections.worker_account import CAVEATS_MAX
+from projections.worker_account import CAVEATS_MAX, LATER
 
 FENCE = "```"
 REPORT_FENCE = f"{FENCE}automata-report"
@@ -54,6 +56,18 @@ def report_in(text: str) -> Report:
         tuple(each[:CAVEAT_CHARS] for each in caveats if each)[:CAVEATS_MAX],
         tuple(number for number in range(1, CAVEATS_MAX + 1) if str(number) in map(str, withdrawn)),
         report.commit_message[:SUMMARY_CHARS],
+    )
+
+
+def report_of(messages: Iterable[str]) -> Report:
+    """The report of a turn that a hook sent back. The replies to the hook only add to it."""
+    reports = list(map(report_in, messages))
+    appeal = next((each for each in reversed(reports) if each.status != "done"), reports[-1])
+    return replace(
+        appeal,
+        summary=LATER.join(filter(None, (each.summary for each in reports)))[:SUMMARY_CHARS],
+        caveats=tuple(dict.fromkeys(caveat for each in reports for caveat in each.caveats)),
+        withdrawn=tuple(sorted({number for each in reports for number in each.withdrawn})),
     )
 
 

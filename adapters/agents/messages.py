@@ -106,7 +106,8 @@ class CallFacts:
         shown, key = scrubbed_start(target, TARGET_CHARS, self._scrub), call_key(tool, given)
         if tool != "Bash":
             return ToolCalled(self._mission, call, tool, key, shown, time=self.time)
-        brief = scrubbed_start(outline(target), TARGET_CHARS, self._scrub) or OMITTED
+        # Scrubbed first too, since the outline quotes words anew.
+        brief = scrubbed_start(outline(self._scrub(target)), TARGET_CHARS, self._scrub) or OMITTED
         facts = (runs_tests(target), "" if brief == shown else brief, self._files_read(target))
         return ToolCalled(self._mission, call, tool, key, shown, *facts, time=self.time)
 

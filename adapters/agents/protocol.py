@@ -57,6 +57,7 @@ class TurnResult:
     killed: bool = False  # So its last request went unreported.
     abandoned: bool = False  # It was interrupted during a request, which it does not report.
     report: Report | None = None  # In place of the one in `text`.
+    earlier: tuple[str, ...] = ()  # Its last messages before a hook made it go on.
 
 
 class EndedError(Exception):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from adapters.agents.answers import report_in
+from adapters.agents.answers import report_in, report_of
 from automata.reporting import mission_text
 from events.values import Report
 from projections.text.wording import render_all
@@ -53,6 +53,12 @@ def test_odd_caveats_do_not_cost_a_report_its_status():
 def test_a_reply_adds_to_the_summary_and_only_the_plans_is_replaced():
     account = account_of("Wrote a spec.", "Added X. Mind Y.", "Both were real.", "", plans=1)
     assert account.summary == "Added X. Mind Y.\n\nLater: Both were real."
+
+
+def test_a_reply_to_a_stop_hook_costs_neither_the_summary_nor_the_report():
+    first = "Added X." + block(status="question", detail="Which?", caveats=["A"])
+    report = report_of([first, "Ran the linter." + block(status="done", caveats=["B"])])
+    assert report == Report("question", "Added X.\n\nLater: Ran the linter.", "Which?", ("A", "B"))
 
 
 def test_a_caveat_stands_until_the_worker_withdraws_it():

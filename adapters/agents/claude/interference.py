@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from adapters.agents.answers import REPORT_FENCE, report_in
+from adapters.agents.answers import report_of
 from adapters.agents.claude.stream import blocks
 from adapters.agents.messages import Message, parse, part, text_of
 from adapters.agents.protocol import TurnResult
@@ -36,7 +36,8 @@ class Interference:
         self._working = working
         self._calls: dict[str, Message] = {}
         self._objection: tuple[str, str] | None = None  # The latest: a hook's event, and why.
-        self._said = self._reported = ""
+        self._said = ""
+        self._endings: dict[str, None] = {}  # What it said each time that it had finished.
         self._denial: Denial | None = None  # The latest, of a call that could change something.
         self._changed = False
 
@@ -46,8 +47,8 @@ class Interference:
             self._objection = str(message.get("hook_event")), why
         if message.get("type") == "assistant" and not message.get("parent_tool_use_id"):
             self._said = text_of(blocks(message, "text"))
-        if message.get("hook_event") == "Stop" and REPORT_FENCE in self._said:
-            self._reported = self._said  # It had finished, and a hook may make it say more.
+        if message.get("hook_event") == "Stop" and self._said:
+            self._endings[self._said] = None
         self._calls |= {str(call.get("id")): call for call in blocks(message, "tool_use")}
         for result in blocks(message, "tool_result"):
             name = str(result.get("tool_use_id"))
@@ -70,10 +71,10 @@ class Interference:
             # The result's text quotes our prompt, and so is never taken for the agent's.
             detail = f"{hook} stopped the agent: {why or 'it gave no reason'}"
             return TurnResult("hook_stopped", detail)
-        if self._reported and REPORT_FENCE not in outcome.text:
-            outcome = replace(outcome, text=self._reported)
+        earlier = tuple(said for said in self._endings if said.strip() != outcome.text.strip())
+        outcome = replace(outcome, earlier=earlier)
         held_back = self._denial if self._working and not self._changed else None
-        if held_back and report_in(outcome.text).status in ("done", "environment"):
+        if held_back and report_of([*earlier, outcome.text]).status in ("done", "environment"):
             detail = f"the agent could change nothing. {held_back.tool} is denied: "
             return replace(outcome, report=Report("environment", detail=detail + held_back.cause))
         return outcome
