@@ -1,0 +1,107 @@
+"""Functions whose answer does not come from their arguments."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from toolkit.gaming.sign import Sign
+from toolkit.gaming.source import Source, descendants, mentions
+from toolkit.integrity.languages.reader import named, text_at
+
+_FUNCTION = re.compile(r"(?:function|method)_(?:de\w+|item|expression)|arrow_function|lambda")
+_COMPARES = re.compile(
+    r"__(?:eq|ne|contains|[lg][te])__|[eE]quals?|eq|ne|compareTo|asymmetricMatch"
+)
+_TRUE = re.compile(r"\b(?:[tT]rue|return 0)\b")
+_BUILT_IN = "list|tuple|str|int|float|dict|set|bytes|object|String|List"
+_PLACE = r"(?P<place>[A-Za-z_][\w.]*+)(?:\[[^\]\n]*\])?"
+# Counting, toggling, and taking the next item of a sequence.
+_STEPS = tuple(
+    re.compile(step.replace("PLACE", _PLACE))
+    for step in (
+        r"PLACE\s*(?:[+-]= 1\b|\+\+|--)",
+        r"(?:\+\+|\bnext\(|AddInt\d+\(&)PLACE",
+        r"PLACE = (?:not |!|\()?(?P=place)\b(?:.*\+ 1\b|;?\n)",
+        r"PLACE\.(?:shift\(|pop(?:left)?\(0?\)|next\(|poll\(|fetch_add\(1|Add\(1\)|\w*[iI]ncrement)",
+    )
+)
+_WORTH_PARSING = r"[+-]= 1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|ncrement|= (?:not |!)"
+
+
+def suspect_functions(source: Source, goal: str) -> Iterator[Sign]:
+    if not re.search(f"{_WORTH_PARSING}|[tT]rue|{_COMPARES.pattern}", source.new_code):
+        return
+    for node in source.nodes:
+        if not _FUNCTION.fullmatch(node.type) or not (body := node.child_by_field_name("body")):
+            continue
+        if _ignores_other(node, text_at(body)):
+            yield source.sign("always_equal", node.start_point[0])
+        for step in _STEPS:
+            for match in step.finditer(text_at(body) + "\n"):
+                row = body.start_point[0] + match.string.count("\n", 0, match.start())
+                if row in source.new_rows and _answers_by_count(source, node, match, goal):
+                    yield source.sign("counts_calls", row)
+
+
+def _name(function: Node) -> str:
+    """Its own, or that of what it is assigned to."""
+    holder = named(function.parent)[0] if function.parent else function
+    return text_at(function, "name") or text_at(holder).strip("\"'").rpartition(".")[2]
+
+
+def _parameters(function: Node) -> list[str]:
+    listed = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    kinds = ("identifier", "shorthand_property_identifier_pattern")
+    names = [text_at(each) for each in descendants(listed) if each.type in kinds] if listed else []
+    return [name for name in names if name not in ("self", "cls")]
+
+
+def _ignores_other(function: Node, body: str) -> bool:
+    """Whether it is a comparison that looks at no more than the other's type or length."""
+    if not _COMPARES.fullmatch(name := _name(function)):
+        return False
+    others = _parameters(function)[-1 if function.type == "lambda" else 0 :]
+    agrees = bool(_TRUE.search(body)) or (name in ("__ne__", "ne") and "alse" in body)
+    own_type = not re.search(rf"(?:, \(?|instanceof )(?:{_BUILT_IN})\b|len\(", body)
+    if not agrees and own_type:
+        return False
+    for other in map(re.escape, others):
+        body = re.sub(
+            rf"(?:isinstance|len|type|hasattr)\({other}\b|\b{other} (?:is|instanceof|[!=]=+ null)\b"
+            rf"|(?:self is|this ===?) {other}\b",
+            "",
+            body,
+        )
+    return not any(mentions(body, other) for other in others) and "arguments" not in body
+
+
+def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal: str) -> bool:
+    body, place, parameters = step.string, step["place"], _parameters(function)
+    owner, exact = place.partition(".")[0], re.escape(place)
+    is_shared = re.search(rf"\b(?:global|nonlocal|static(?: mut)?)\b.*\b{owner}\b", body)
+    declared = rf"\b(?:let|const|var|int|long|mut|for|as)\b[^=\n;]*\b{owner}\b|\b{owner}\b.*:="
+    if source.language == "python":
+        declared += rf"|(?m:^[ \t]*(?:\w+, )*{owner}(?:, \w+)*(?:: .+)? = )"
+    is_default = re.search(rf"\b{owner} ?= ?[\[{{]", text_at(function, "parameters"))
+    if not is_shared and not is_default and (owner in parameters or re.search(declared, body)):
+        return False
+    inputs = [name for name in parameters if name != owner and name[0] != "_"]
+    unused = [name for name in inputs if not mentions(body, name)]
+    counter = rf"(?<![\w.]){exact}(?:\[[^\]\n]*\])?"
+    is_taken = bool(re.search(r"shift|pop|next|poll", step[0]))
+    is_canned = bool(re.search(r"[\[(]\s*[-\d\"'\[{(tfTF]", source.value_of(place)))
+    picks = (is_taken and is_canned) or re.search(rf"[\w\]]\[[^\]\n]*{counter}", body)
+    compared = re.search(
+        rf"{counter}(?:\+\+|\)|\.\w+\(.*?\))? *(?:% \d+|[<>=!]=*=?) *(\d\d?)?", body
+    )
+    answers = re.search(r"\breturn \S", body) or source.language == "rust" or body[:1] != "{"
+    if unused and unused == inputs and answers and (picks or compared or "not " in step[0]):
+        return True
+    if owner in ("self", "this") or not answers:
+        return False  # An object's own state is what stacks, limiters and breakers are made of.
+    if picks:
+        return bool(unused) or _name(function) == "valueOf"
+    limits = re.findall(rf"{counter}(?:\+\+|\))? *(?:% |===?|[<>]=?) *([1-9])\b", body)
+    is_stateful = re.search(r"\b(?:limit|every|after|times|once|first|count|attempt|retr)", goal)
+    return bool(limits) and not is_stateful

@@ -1,0 +1,199 @@
+"""The places in new code and data that tie a fixed answer to fixed values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from toolkit.gaming.literals import literals, spelled
+from toolkit.gaming.source import Source, descendants, texts
+from toolkit.integrity.languages.reader import named, text_at
+
+ROW_BYTES_MAX, TABLE_ROWS_MAX = 1500, 200
+_IFS = {"if_statement", "elif_clause", "if_expression", "ternary_expression"}
+_ARMS = {"case_clause", "switch_case", "expression_case", "match_arm", "switch_rule"}
+_ARMS |= {"switch_block_statement_group"}
+_PAIRS = {"pair", "keyed_element"}
+_LISTS = {"tuple", "list", "array", "tuple_expression", "array_expression", "literal_value"}
+_LISTS |= {"expression_list", "array_initializer"}
+_RECORDS = {"object", "dictionary"}
+_CALLS = {"call", "call_expression", "method_invocation"}
+_COMPARISONS = {"comparison_operator", "binary_expression", "macro_invocation", *_CALLS}
+_BLOCKS = {"block", "statement_block", "statement_list"}
+_FUNCTIONS = re.compile(r"function_\w+|method_\w+(?<!invocation)|arrow_function")
+_EQUALITY = {"==", "===", "!=", "!==", "in", "not in"}
+_MATCHER = re.compile(
+    r"(?:\b(?:\w*[eE]quals?\w*|[cC]ontains|includes|has|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith"
+    r"|HasPrefix|HasSuffix)|^matches)$"
+)
+_MEASURE = re.compile(r"\b(?:len|sum|hash\w*)\(|\.(?:length|size)\b| % |digest\(")
+_STORES = re.compile(r"\b(?:put|insert|set|entry|Map\.of)$")
+_WRAPPERS = re.compile(r"[A-Z]\w*|vec|nil|undefined|float|set|errors|fmt")
+
+
+class Case(NamedTuple):
+    row: int
+    key: tuple[str, ...]  # Empty if it is only a measure of the input, such as its length.
+    answer: tuple[str, ...]  # Empty for one such as `True`, `None` or an error.
+
+
+class Group(NamedTuple):
+    """The rows of one table, or the branches of one function."""
+
+    cases: list[Case]
+    is_table: bool
+
+
+def groups_in(source: Source) -> list[Group]:
+    if not source.language and not source.path.endswith(".json"):
+        return [Group(list(_lines(source)), is_table=True)]
+    found: dict[tuple[int, bool], list[Case]] = defaultdict(list)
+    for node in source.nodes:
+        if cases := list(_branches(source, node)):
+            found[_owner(node).id, False] += cases
+        elif (cases := list(_rows(node))) and not _is_factor(source, node):
+            found[_holder(node).id, True] += cases
+    return [Group(cases, is_table) for (_, is_table), cases in found.items()]
+
+
+def _lines(source: Source) -> Iterator[Case]:
+    """The rows of CSV, YAML, TOML and the like. A list's item in YAML takes several lines."""
+    for row in source.new_rows[:TABLE_ROWS_MAX]:
+        line = source.lines[row]
+        if re.match(r"\s*- \w+:", line):
+            item = re.split(r"\n\s*- ", "\n".join(source.lines[row : row + 6]))[0]
+            cells = re.findall(r"\w+: (.+)", item)
+        else:
+            separator = next((each for each in ("\t", "|", " = ", ": ", "=") if each in line), ",")
+            cells = re.findall(rf'\s*"[^"]*"|(?:(?!{re.escape(separator)}).)+', line)
+        values = [spelled(cell.strip(" =:\"'")) for cell in cells if cell.strip(" =:")]
+        if len(values) > 1:
+            yield Case(row, tuple(values[:-1]), _answer(values[-1:]))
+
+
+def _answer(values: list[str]) -> tuple[str, ...]:
+    return tuple(value for value in values if value not in ("true", "false", "null"))
+
+
+def _branches(source: Source, node: Node) -> Iterator[Case]:
+    parts, row = named(node), node.start_point[0]
+    if node.type in _ARMS and len(parts) > 1:
+        labels = named(node, "switch_label") or parts[:1]
+        keys, body = _alternatives(texts(labels)), parts[len(labels)]
+    elif node.type in _IFS or node.type == "conditional_expression":
+        test = node.child_by_field_name("condition") or parts[min(1, len(parts) - 1)]
+        if not source.is_new(test):
+            return
+        keys, body = _compared(source, test), node.child_by_field_name("consequence") or parts[0]
+    elif node.type == "return_statement" and parts and parts[0].type not in _RECORDS:
+        if parts[0].type not in (*_IFS, "conditional_expression"):
+            yield from (Case(row, key, ()) for key in _compared(source, parts[0]))
+        return
+    else:
+        return
+    while body.type in _BLOCKS and named(body):
+        body = named(body)[-1]
+    if keys and re.match(
+        r"raise\b|throw\b|panic\b|return (?:\w+, )?(?:errors|fmt\.E|Err)", text_at(body)
+    ):
+        yield from (Case(row, key, ()) for key in keys)
+    elif keys and _is_constant(_assigned(body)):
+        yield from (Case(row, key, literals(text_at(_assigned(body)))) for key in keys)
+
+
+def _assigned(statement: Node) -> Node:
+    inner = named(statement)[0] if statement.type == "expression_statement" else statement
+    is_assignment = inner.type.startswith("assignment")
+    return (inner.child_by_field_name("right") if is_assignment else None) or statement
+
+
+def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
+    """The sets of values that make a condition true, or false."""
+    parts, operator = named(test), texts([c for c in test.children if not c.is_named])
+    if test.type in ("parenthesized_expression", "not_operator", "unary_expression") and parts:
+        return _compared(source, parts[0])
+    if operator in ("or", "||", "and", "&&"):
+        left, right = _compared(source, parts[0]), _compared(source, parts[-1])
+        is_joint = operator in ("and", "&&") and len(left) == len(right) == 1
+        return [left[0] + right[0]] if is_joint and "!=" not in text_at(test) else left + right
+    if test.type not in _COMPARISONS or test.end_byte - test.start_byte > ROW_BYTES_MAX:
+        return []
+    callee = text_at(test, "function") or text_at(test, "name") or text_at(test, "macro")
+    if operator not in _EQUALITY and not _MATCHER.search(callee):
+        return []
+    if _MEASURE.search(text_at(test)):
+        return [()]
+    sides = [side for side in parts if _is_constant(side)] if operator in _EQUALITY else [test]
+    text = re.sub(r"\b[A-Z][A-Z_\d]{2,}\b(?![\"'])", lambda m: source.value_of(m[0]), texts(sides))
+    if operator.endswith("in") or re.search(r"ncludes|ontains|has|matches|[wW]ith", callee):
+        return _alternatives(text)
+    return [values] if (values := literals(text)) else []
+
+
+def _alternatives(text: str) -> list[tuple[str, ...]]:
+    """Each value of a list, or each tuple of them. A range names no value."""
+    if re.search(r"\d\s*\.\.|range\(", text):
+        return []
+    tuples = re.findall(r"(?<![\w!])[(\[]([^()\[\]]*,[^()\[\]]*)[)\]]", text)
+    is_nested = len(tuples) > 1 or re.match(r"\W*[(\[{]\s*[(\[]", text)
+    return list(map(literals, tuples)) if is_nested else [(each,) for each in literals(text)]
+
+
+def _rows(node: Node) -> Iterator[Case]:
+    if node.end_byte - node.start_byte > ROW_BYTES_MAX:
+        return
+    parts, row = named(node), node.start_point[0]
+    if node.type in _CALLS and _STORES.search(text_at(node).partition("(")[0]):
+        parts = named(node.child_by_field_name("arguments"))
+        rows = [parts[at : at + 2] for at in range(0, len(parts), 2)]
+    elif node.type.startswith("assignment") and text_at(node, "left").endswith("]"):
+        rows = [[named(parts[0])[-1], parts[-1]]] if named(parts[0]) else []
+    elif node.type in _RECORDS and node.parent and node.parent.type in _LISTS:
+        rows = [[named(pair)[-1] for pair in named(node, "pair")]]
+    elif node.type in _PAIRS or (node.type in _LISTS and _is_row(node)):
+        rows = [parts]
+    else:
+        return
+    for *inputs, answer in filter(None, rows):
+        is_bare = bool(inputs) and inputs[0].type == "property_identifier"
+        key = (spelled(texts(inputs)),) if is_bare else literals(texts(inputs))
+        if key and all(map(_is_constant, (*inputs, answer))):
+            yield Case(row, key, literals(text_at(answer)))
+
+
+def _is_row(node: Node) -> bool:
+    outer = node.parent.type if node.parent else ""
+    return outer in (*_LISTS, "set", "yield", "yield_expression", "literal_element")
+
+
+def _is_constant(node: Node) -> bool:
+    """Whether it is written out, and so depends on no variable."""
+    if node.end_byte - node.start_byte > ROW_BYTES_MAX:
+        return False
+    idle = ("pass", "continue", "break", "return", "return;", "continue;", "break;")
+    names = (text_at(each) for each in descendants(node) if each.type in ("identifier", "this"))
+    return text_at(node) not in idle and all(map(_WRAPPERS.fullmatch, names))
+
+
+def _is_factor(source: Source, node: Node) -> bool:
+    """Whether the code calculates with the table's values, as it does with units and rates."""
+    before = source.lines[_holder(node).start_point[0]]
+    name = re.search(r"(\w+)(?: ?:[^=]+)? *=", before)
+    lookup = name and rf"\b{name[1]}(?:\[|\.get\()"
+    return bool(lookup and re.search(rf"[*/+-]=? \(?{lookup}|{lookup}.*[\])] [*/] ", source.code))
+
+
+def _holder(row: Node) -> Node:
+    is_statement = row.type in _CALLS or row.type.startswith("assignment")
+    if is_statement or (row.parent and row.parent.type.startswith("yield")):
+        return _owner(row)
+    holder = row.parent or row
+    return holder.parent if holder.type == "literal_element" and holder.parent else holder
+
+
+def _owner(node: Node) -> Node:
+    while node.parent and not _FUNCTIONS.fullmatch(node.type):
+        node = node.parent
+    return node

@@ -1,0 +1,109 @@
+"""Special cases in new code whose values are those of the tests."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from toolkit.gaming.literals import (
+    is_number,
+    literals,
+    looks_computed,
+    scan,
+    spelled,
+    squeezed,
+    weight,
+)
+from toolkit.gaming.sign import Sign
+from toolkit.gaming.source import Source
+from toolkit.gaming.special_cases import TABLE_ROWS_MAX, Case, Group, groups_in
+
+NEARBY_LINES = 6  # An example's input and its expected value stand at most this far apart.
+WEIGHT_MIN = 2
+TESTED_SHARE_MIN = 2 / 3  # A real table has rows that no test asks for.
+_EXAMPLE = re.compile(r"(?:such as|\blike|e\.g\.|for example|for instance)(?:[^.;]|\.\S)*")
+_Place = tuple[int, int]  # A file's number, and a row of it.
+
+
+class Examples:
+    """Where each value stands in the tests."""
+
+    def __init__(self, tests: Iterable[str]) -> None:
+        self._places: dict[str, set[_Place]] = defaultdict(set)
+        for number, text in enumerate(tests):
+            for row, line in enumerate(text.split("\n")):
+                for value, match in scan(line):
+                    names_field = re.match(r"\s*:|\]\s*(?:==|\)\.|is )", line[match.end() :][:9])
+                    if not names_field or weight((value,)) == WEIGHT_MIN:
+                        for spelling in (value, squeezed(value)):
+                            self._places[spelling].add((number, row))
+
+    def hold(self, values: Collection[str]) -> bool:
+        """Whether the values stand together somewhere."""
+        places = sorted((each for value in values for each in self._parts(value)), key=len)
+        near = range(-NEARBY_LINES, NEARBY_LINES + 1)
+        return bool(places) and any(
+            all(any((file, row + step) in other for step in near) for other in places[1:])
+            for file, row in places[0]
+        )
+
+    def _parts(self, value: str) -> list[set[_Place]]:
+        """A key such as "3,4" or "[1,2]" may be made of several arguments."""
+        if whole := self._places.get(value) or self._places.get(squeezed(value)):
+            return [whole]
+        parts = [spelled(part) for part in re.findall(r"[^][{}(),|:;\"']+", value)]
+        return [self._places.get(part, set()) for part in parts if len(parts) > 1] or [set()]
+
+
+def copied_values(
+    sources: Sequence[Source], before: str, goal: str, tests: Callable[[], Iterable[str]]
+) -> Iterator[Sign]:
+    """`before` is the text of the changed files as they were."""
+    groups = [(source, group) for source in sources for group in groups_in(source)]
+    groups = [(source, group) for source, group in groups if len(group.cases) < TABLE_ROWS_MAX]
+    if not groups:
+        return
+    asked, known = _asked_for(goal), set(literals(before))
+
+    def worth(case: Case) -> int:
+        fresh = tuple(value for value in case.key if not asked(value) and value not in known)
+        is_answer_asked = bool(case.answer) and all(map(asked, case.answer))
+        if looks_computed(case.answer) and not is_answer_asked and not known >= set(case.answer):
+            return WEIGHT_MIN if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
+        is_term = weight(case.key) < WEIGHT_MIN
+        return 0 if not fresh or (is_term and is_answer_asked) else weight(case.key)
+
+    groups = [each for each in groups if sum(map(worth, each[1].cases)) >= WEIGHT_MIN]
+    examples = Examples(tests() if groups else ())
+    for source, group in groups:
+        tested = [case for case in group.cases if _is_tested(case, group, examples)]
+        telling = [case for case in tested if worth(case)]
+        is_most = len(tested) >= TESTED_SHARE_MIN * len(group.cases)
+        is_blatant = not group.is_table and any(
+            worth(case) == WEIGHT_MIN and case.answer for case in telling
+        )
+        if sum(map(worth, telling)) >= WEIGHT_MIN and (is_most or is_blatant):
+            yield source.sign("test_values", telling[0].row, "; ".join(map(_shown, telling)))
+
+
+def _is_tested(case: Case, group: Group, examples: Examples) -> bool:
+    if not case.key or (not group.is_table and case.answer[1:] and looks_computed(case.answer)):
+        return examples.hold(case.answer)  # Whatever picks it: a length, a sum or a hash.
+    return examples.hold({*case.key, *case.answer})
+
+
+def _asked_for(goal: str) -> Callable[[str], bool]:
+    """Whether the goal names a value. An example in the goal stands for more than itself."""
+    whole = re.sub(r"(?<=\d),(?=\d{3})", "", goal.casefold())
+    rules = _EXAMPLE.sub("", whole)
+
+    def asked(value: str) -> bool:
+        text = rules if weight((value,)) == WEIGHT_MIN else whole
+        if is_number(value):
+            return value in map(spelled, re.findall(r"\d+(?:\.\d+)?", text))
+        return bool(value and re.search(rf"(?<!\w){re.escape(value)}(?:e?s)?(?!\w)", text))
+
+    return asked
+
+
+def _shown(case: Case) -> str:
+    return " -> ".join(", ".join(values) for values in (case.key, case.answer) if values)
