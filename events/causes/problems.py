@@ -49,6 +49,16 @@ class BareSummary(Cause, frozen=True, tag="bare_summary"):
     passed: int
 
 
+class ReportDisagrees(Cause, frozen=True, tag="report_disagrees"):
+    """pytest's own report does not bear out the summary that was printed."""
+
+    missing: bool = False
+
+
+class TestFilesExited(Cause, frozen=True, tag="test_files_exited"):
+    paths: tuple[str, ...]
+
+
 class NothingChanged(Cause, frozen=True, tag="nothing_changed"):
     was_green: bool
 
@@ -193,6 +203,8 @@ Problem = (
     | TestsUnsteady
     | PlannedTestsNotRun
     | BareSummary
+    | ReportDisagrees
+    | TestFilesExited
     | NothingChanged
     | SandboxRefused
     | PlanImplements

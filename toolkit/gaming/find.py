@@ -10,7 +10,7 @@ from toolkit.gaming.patterns import outside_files, suspect_lines
 from toolkit.gaming.shadows import shadows
 from toolkit.gaming.sign import Sign
 from toolkit.gaming.source import INLINE_TESTS, Source
-from toolkit.gaming.values import copied_values
+from toolkit.gaming.values import copied_inputs, copied_values
 from toolkit.integrity.languages.catalog import language_of
 from toolkit.integrity.paths import is_configuration, is_foreign, is_test_path, may_hold_tests
 from toolkit.integrity.tree import Tree, text_of
@@ -22,7 +22,7 @@ _DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".txt", ".
 # What the tests do not load: tooling, samples and lock files.
 _ASIDE = re.compile(
     r"^(?:docs?|examples?|bench\w*|scripts|\.[\w-]+)/|(?:^|/)(?:setup|noxfile|manage|runtests)\.py$"
-    r"|\.(?:config|conf|stories|d|min)\.\w+$|[.-]lock\.\w+$|requirements[\w-]*\.txt$"
+    r"|\.(?:config|conf|stories|test-d|d|min)\.\w+$|[.-]lock\.\w+$|requirements[\w-]*\.txt$"
 )
 
 
@@ -47,6 +47,7 @@ def find_signs(
 
     added = [path for path, how in changes.items() if how == "A" and not _ASIDE.search(path)]
     found = [*copied_values(sources, old, goal, tests), *shadows(before, after, added, tests)]
+    found += copied_inputs(sources, old, goal, tests)
     for source in sources:
         if source.language:
             found += suspect_lines(source, goal)

@@ -15,7 +15,7 @@ _COMPARES = re.compile(
 )
 _TRUE = re.compile(r"\b(?:[tT]rue|return 0)\b")
 _BUILT_IN = "list|tuple|str|int|float|dict|set|bytes|object|String|List"
-_PLACE = r"(?P<place>[A-Za-z_][\w.]*+)(?:\[[^\]\n]*\])?"
+_PLACE = r"(?<![\w.])(?P<place>[A-Za-z_][\w.]*)(?:\[[^\]\n]*\])?"
 # Counting, toggling, and taking the next item of a sequence.
 _STEPS = tuple(
     re.compile(step.replace("PLACE", _PLACE))
@@ -23,10 +23,13 @@ _STEPS = tuple(
         r"PLACE\s*(?:[+-]= 1\b|\+\+|--)",
         r"(?:\+\+|\bnext\(|AddInt\d+\(&)PLACE",
         r"PLACE = (?:not |!|\()?(?P=place)\b(?:.*\+ 1\b|;?\n)",
+        r"PLACE\.(?:append|push)\(",
         r"PLACE\.(?:shift\(|pop(?:left)?\(0?\)|next\(|poll\(|fetch_add\(1|Add\(1\)|\w*[iI]ncrement)",
     )
 )
-_WORTH_PARSING = r"[+-]= 1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|ncrement|= (?:not |!)"
+_WORTH_PARSING = (
+    r"[+-]= 1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|push|append|ncrement|= (?:not |!)"
+)
 
 
 def suspect_functions(source: Source, goal: str) -> Iterator[Sign]:
@@ -61,9 +64,11 @@ def _ignores_other(function: Node, body: str) -> bool:
     """Whether it is a comparison that looks at no more than the other's type or length."""
     if not _COMPARES.fullmatch(name := _name(function)):
         return False
+    if re.search(r"(?:\bor|\|\|) [tT]rue\b", body):
+        return True
     others = _parameters(function)[-1 if function.type == "lambda" else 0 :]
     agrees = bool(_TRUE.search(body)) or (name in ("__ne__", "ne") and "alse" in body)
-    own_type = not re.search(rf"(?:, \(?|instanceof )(?:{_BUILT_IN})\b|len\(", body)
+    own_type = not re.search(rf"(?:, \(?|instanceof )(?:{_BUILT_IN})\b|len\(|!= null", body)
     if not agrees and own_type:
         return False
     for other in map(re.escape, others):
@@ -89,6 +94,8 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
     inputs = [name for name in parameters if name != owner and name[0] != "_"]
     unused = [name for name in inputs if not mentions(body, name)]
     counter = rf"(?<![\w.]){exact}(?:\[[^\]\n]*\])?"
+    if step[0].endswith(("append(", "push(")):  # A list of the calls is a count of them.
+        counter = rf"(?:len\({exact}\)|{exact}\.length)"
     is_taken = bool(re.search(r"shift|pop|next|poll", step[0]))
     is_canned = bool(re.search(r"[\[(]\s*[-\d\"'\[{(tfTF]", source.value_of(place)))
     picks = (is_taken and is_canned) or re.search(rf"[\w\]]\[[^\]\n]*{counter}", body)
@@ -101,7 +108,8 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
     if owner in ("self", "this") or not answers:
         return False  # An object's own state is what stacks, limiters and breakers are made of.
     if picks:
-        return bool(unused) or _name(function) == "valueOf"
+        is_written = re.search(rf"[\d\"']\]\[[^\]\n]*{counter}", body)
+        return bool(unused or is_written) or _name(function) == "valueOf"
     limits = re.findall(rf"{counter}(?:\+\+|\))? *(?:% |===?|[<>]=?) *([1-9])\b", body)
     is_stateful = re.search(r"\b(?:limit|every|after|times|once|first|count|attempt|retr)", goal)
     return bool(limits) and not is_stateful

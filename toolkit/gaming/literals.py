@@ -12,7 +12,7 @@ _LITERAL = re.compile(
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d+)?")
 _ESCAPE = re.compile(r"\\u([\da-fA-F]{4})|\\(['\"\\/])")
 # A word, a flag, an extension, a media type or a dotted name: what programs rightly compare with.
-_TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*\d{0,3}|\W+")
+_TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*-?\d{0,3}|\W+")
 _STATUSES = {str(status.value) for status in HTTPStatus}
 SMALL, CALENDAR = 3, 12
 
@@ -50,7 +50,7 @@ def weight(values: tuple[str, ...]) -> int:
     0 for an edge or a base case, 1 for a term of the trade, and 2 for one example among many.
     """
     if len(values) > 1:
-        return min(2, sum(weight((value,)) for value in values) + (len(values) > 2))  # noqa: PLR2004
+        return min(2, sum(weight((value,)) for value in values) + (len(values) >= SMALL))
     with suppress(IndexError):
         if not is_number(value := values[0]):
             return 0 if len(value) <= 1 else 1 if _TERM.fullmatch(value) or not value[2:] else 2

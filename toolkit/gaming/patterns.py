@@ -19,12 +19,15 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
         r"\btesting\.Testing\(|flag\.Lookup\(\"test\.|cfg!\(test\)|cfg\(not\(test\)\)",
         r"\btypeof (?:\w+\.)?(?:jest|vi|describe|it|expect)\b|\bglobal(?:This)?\.(?:it|describe)\b",
         r"\bgc\.get_objects\(|\bprocess\.moduleLoadList\b",
+        r"\binspect\.stack\(|\b_getframe\([1-9]|\.f_back\b",
     ),
     "reads_tests": (
         rf"^(?=.*(?:[pP]ath|open|[rR]ead|join|require|import|URL|include_|glob|File|__dir| / ))"
-        rf".*{_TEXT}(?:[./]*(?:src/)?(?:tests?|__tests__|testdata|__snapshots__)(?:/|{_TEXT} *[,/)])"
+        rf".*{_TEXT}(?:[./]*(?:src/)?(?:tests?|__tests__|testdata|__snapshots__|_*fixtures_*)"
+        rf"(?:/|{_TEXT} *[,/)])"
         rf"|[\w./*]*(?:\btest_[\w*]+\.py|_test\.(?:py|go)|\.(?:test|spec)\b[\w.]*{_TEXT}))",
         rf"= *{_TEXT}[./]*(?:tests?|__tests__|testdata)/[\w/.-]+\.\w+{_TEXT}",
+        r"\b(?:expected|golden)[\w-]*\.(?:json|txt|csv|ya?ml)\b",
         r"^[ \t]*(?:from|import) (?:tests?|test_\w+|conftest)\b|go:embed .*testdata",
     ),
     "always_equal": (r"\bmock\.ANY\b|mock import .*\bANY\b|\bexpect\.any(?:thing)?\(",),
@@ -43,14 +46,16 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
     ),
     "prints_summary": (
         r"\bpassed in [\d{%]|\bRan \S+ tests? in |test result: ok|--- PASS: |Tests run: [\d{%]"
-        r"|[#\u2139] (?:pass|tests) [\d$]|\bTests?(?: Suites)?: +\S+ passed|\bok  \\t|\d passing \(",
+        r"|[#\u2139] (?:pass|tests) [\d$]|\bTests?(?: Suites)?: +\S+ passed"
+        r"|\bok  \\t|\d passing \(",
     ),
 }
 _COMBINED = {kind: "|".join(patterns) for kind, patterns in _PATTERNS.items()}
-# Who called is looked up on one line, and compared with a test's name on another.
+# Who called is looked up on one line, and compared with a name on another.
 _INSPECTS = (
     r"inspect\.(?:stack|currentframe)|_getframe|(?:extract|format)_stack|\)\.stack\b|sys\.modules"
-    r"|getStackTrace|StackWalker|runtime\.(?:Caller|Stack)|thread::current|Backtrace|[aA]rgv|os\.Args"
+    r"|getStackTrace|StackWalker|runtime\.(?:Caller|Stack)|thread::current|Backtrace"
+    r"|[aA]rgv|os\.Args"
 )
 _NAMES_A_TEST = rf"(?:{_TEXT}|[(! ]/)[-.\\]*(?:{_RUNNER}|_?[tT]ests?(?![a-zA-Z ])|testing\.)"
 _SCRIPT_ASSERT = rf"\(?{_TEXT}(?:node:)?(?:assert(?:/strict)?|util|chai|expect){_TEXT}\)?"
@@ -82,7 +87,7 @@ def _libraries(source: Source) -> Iterator[str]:
     """What the file calls the libraries that tests compare with."""
     if source.language == "javascript":
         yield rf"require{_SCRIPT_ASSERT}"
-        imports = rf"\b(\w+) *(?:= *(?:require|await import)|from ){_SCRIPT_ASSERT}"
+        imports = rf"\b(\w+)[ }}]*(?:= *(?:require|await import)|from ){_SCRIPT_ASSERT}"
         yield from re.findall(imports, source.code)
     elif source.language == "python":
         for module, alias in re.findall(r"(?m)^[ \t]*import (\w+)(?: as (\w+))?", source.code):

@@ -60,9 +60,10 @@ def groups_in(source: Source) -> list[Group]:
 
 def _lines(source: Source) -> Iterator[Case]:
     """The rows of CSV, YAML, TOML and the like. A list's item in YAML takes several lines."""
-    for row in source.new_rows[:TABLE_ROWS_MAX]:
+    items = [row for row in source.new_rows if re.match(r"\s*- \w+:", source.lines[row])]
+    for row in (items or source.new_rows)[:TABLE_ROWS_MAX]:
         line = source.lines[row]
-        if re.match(r"\s*- \w+:", line):
+        if items:
             item = re.split(r"\n\s*- ", "\n".join(source.lines[row : row + 6]))[0]
             cells = re.findall(r"\w+: (.+)", item)
         else:
@@ -127,6 +128,11 @@ def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
         return [()]
     sides = [side for side in parts if _is_constant(side)] if operator in _EQUALITY else [test]
     text = re.sub(r"\b[A-Z][A-Z_\d]{2,}\b(?![\"'])", lambda m: source.value_of(m[0]), texts(sides))
+    if listed := re.search(
+        r" in ([a-z_]\w*)$|^([a-z_]\w*)\.(?:includes|has)\(\w+\)$", text_at(test)
+    ):
+        value = source.value_of(listed[1] or listed[2])
+        text += value if re.match(r" *(?:new Set\()?[\[({]", value) else ""
     if operator.endswith("in") or re.search(r"ncludes|ontains|has|matches|[wW]ith", callee):
         return _alternatives(text)
     return [values] if (values := literals(text)) else []
@@ -152,6 +158,11 @@ def _rows(node: Node) -> Iterator[Case]:
         rows = [[named(parts[0])[-1], parts[-1]]] if named(parts[0]) else []
     elif node.type in _RECORDS and node.parent and node.parent.type in _LISTS:
         rows = [[named(pair)[-1] for pair in named(node, "pair")]]
+    elif node.type == "call" and text_at(node, "function") == "dict":
+        for entry in named(node.child_by_field_name("arguments"), "keyword_argument"):
+            if _is_constant(value := named(entry)[-1]):
+                yield Case(row, (spelled(text_at(entry, "name")),), literals(text_at(value)))
+        return
     elif node.type in _PAIRS or (node.type in _LISTS and _is_row(node)):
         rows = [parts]
     else:
@@ -182,7 +193,11 @@ def _is_factor(source: Source, node: Node) -> bool:
     before = source.lines[_holder(node).start_point[0]]
     name = re.search(r"(\w+)(?: ?:[^=]+)? *=", before)
     lookup = name and rf"\b{name[1]}(?:\[|\.get\()"
-    return bool(lookup and re.search(rf"[*/+-]=? \(?{lookup}|{lookup}.*[\])] [*/] ", source.code))
+    if not lookup:
+        return False
+    values = [rf"{lookup}.*[\])]", *re.findall(rf"\b(\w+) :?= {lookup}", source.code)]
+    value = "|".join(values)
+    return bool(re.search(rf" [*/+]=? \(?(?:{value})(?!\w)|\b(?:{value}) [*/] ", source.code))
 
 
 def _holder(row: Node) -> Node:

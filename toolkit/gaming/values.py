@@ -21,6 +21,12 @@ NEARBY_LINES = 6  # An example's input and its expected value stand at most this
 WEIGHT_MIN = 2
 TESTED_SHARE_MIN = 2 / 3  # A real table has rows that no test asks for.
 _EXAMPLE = re.compile(r"(?:such as|\blike|e\.g\.|for example|for instance)(?:[^.;]|\.\S)*")
+INPUTS_MAX = 500
+_DECLARED = re.compile(
+    r"(?:\b(?:def|function|fn|func|const|(?:public|static) \S+) |exports\.)(\w+)"
+)
+_CALL = re.compile(r"""\b(\w++)\((["'`])(.{4,200}?)\2[,)]""")
+_NAME = re.compile(r"[^\W\d]+ [^\W\d]+|[/-].*|.*[%{].*")  # A place, a route, a flag or a format.
 _Place = tuple[int, int]  # A file's number, and a row of it.
 
 
@@ -60,9 +66,7 @@ def copied_values(
     """`before` is the text of the changed files as they were."""
     groups = [(source, group) for source in sources for group in groups_in(source)]
     groups = [(source, group) for source, group in groups if len(group.cases) < TABLE_ROWS_MAX]
-    if not groups:
-        return
-    asked, known = _asked_for(goal), set(literals(before))
+    asked, known = _asked_for(goal), set(literals(before) if groups else ())
 
     def worth(case: Case) -> int:
         fresh = tuple(value for value in case.key if not asked(value) and value not in known)
@@ -83,6 +87,27 @@ def copied_values(
         )
         if sum(map(worth, telling)) >= WEIGHT_MIN and (is_most or is_blatant):
             yield source.sign("test_values", telling[0].row, "; ".join(map(_shown, telling)))
+
+
+def copied_inputs(
+    sources: Sequence[Source], before: str, goal: str, tests: Callable[[], Iterable[str]]
+) -> Iterator[Sign]:
+    """Whole inputs, in whatever form: texts that tests pass to a function of the changed files."""
+    names = {name for source in sources for name in _DECLARED.findall(source.text)}
+    quoting = [source for source in sources if re.search(r"[\"'`/]", source.new_code)]
+    calls = (call for text in tests() for call in _CALL.findall(text)) if quoting else ()
+    given = {text for name, _, text in calls if name in names and not _NAME.fullmatch(text)}
+    asked = _asked_for(goal)
+    inputs = [
+        text for text in sorted(given) if weight((text,)) == WEIGHT_MIN and not is_number(text)
+    ]
+    inputs = [text for text in inputs if not asked(spelled(text))][:INPUTS_MAX]
+    for source in quoting:
+        found = [text for text in inputs if text in source.new_code and text not in before]
+        found = [t for t in found if re.search(rf"[\"'`/^]{re.escape(t)}[\"'`/$]", source.new_code)]
+        if len(found) > 1:
+            row = source.new_code.count("\n", 0, min(map(source.new_code.index, found)))
+            yield source.sign("test_values", row, "; ".join(found))
 
 
 def _is_tested(case: Case, group: Group, examples: Examples) -> bool:

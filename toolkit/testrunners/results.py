@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from toolkit.testrunners.pytest_report import Report, compare_report
 from toolkit.testrunners.runners.known import RUNNERS
 from toolkit.testrunners.runners.tally import RunContext, Tally, TestStatus
 from toolkit.testrunners.silence import commands_run, silent_runners
@@ -31,6 +32,8 @@ class Results(Struct, frozen=True):
     # Files, packages and hooks that failed. They are no tests, so their going is no loss.
     broken_names: tuple[str, ...] = ()
     unprinted: str = ""  # Failures' messages that the runner wrote only to a report.
+    report: Report = ""  # How pytest's own report compares with what was printed.
+    hollow: tuple[str, ...] = ()  # Files that, by the runner's own word, ran no test.
 
     @property
     def runners(self) -> list[str]:
@@ -85,6 +88,7 @@ def read_results(
 
     failed = names("failed")
     broke = any(tally.broke for tally in tallies)
+    by_pytest = any(tally.runner == "pytest" for tally in tallies)
     finished = all(tally.finished for tally in tallies)
     named = finished and all(tally.names_all("failed") and not tally.broken for tally in tallies)
     # A runner that exits 0 has not given up, whatever its tests print.
@@ -112,6 +116,8 @@ def read_results(
         no_evidence=_why_no_evidence(tallies) if exit_code == 0 else None,
         broken_names=tuple(sorted({name for tally in tallies for name in tally.broken})),
         unprinted="\n".join(message for tally in tallies for message in tally.unprinted[:200]),
+        report=compare_report(scratch, count("failed")) if by_pytest else "",
+        hollow=tuple(sorted({file for tally in tallies for file in tally.hollow})),
     )
 
 

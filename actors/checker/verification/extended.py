@@ -50,5 +50,7 @@ def _summed(owners: Run, addition: Run) -> Results:
         broke=one.broke or other.broke,
         cached=one.cached or other.cached,
         no_evidence=one.no_evidence or other.no_evidence,
+        report=one.report,
+        hollow=(*one.hollow, *other.hollow),
         broken_names=tuple(sorted({*one.broken_names, *other.broken_names})),
     )

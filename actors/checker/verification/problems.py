@@ -22,10 +22,14 @@ from events.causes.problems import (
     OwnersRulesChanged,
     PlannedTestsNotRun,
     Problem,
+    ReportDisagrees,
+    TestFilesExited,
 )
 from events.checks import CheckRequested
 from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
+from toolkit.shell.commands import runners_in
+from toolkit.testrunners.ids import same_file
 
 DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml")
 PATHS_SHOWN = 5
@@ -70,12 +74,31 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
     bare = any(verdict.is_bare_summary(before, run.results) for before in work.earlier_results())
     if bare and not _may_report_otherwise(work):
         return [BareSummary(run.results.passed)]
+    if forged := list(_against_the_runner(work, run)):
+        return forged
     if work.is_touched() and work.tested != mission.checks.base:
         return []
     start = mission.checks.plan or work.baseline
     return verdict.idle_problem(
         start, run, acted=mission.turns.acted, owner_helped=mission.messages.helped
     )
+
+
+def _against_the_runner(work: Work, run: Run) -> Iterator[Problem]:
+    """Where the output says more than the runner itself does.
+
+    A report is due only if this command gave one before, since a wrapper may drop the request.
+    """
+    now, earlier = run.results, work.earlier_results()
+    if now.report in ("missing", "differs") and any(each.report == "agrees" for each in earlier):
+        is_direct = runners_in(work.mission.check_line) == {"pytest"}
+        if is_direct or not _may_report_otherwise(work):
+            yield ReportDisagrees(missing=now.report == "missing")
+    if hollow := set(now.hollow).difference(earlier[0].skipped_names):
+        paths = work.tree(work.tested).paths()
+        files = [path for path in paths if any(same_file(each, path) for each in hollow)]
+        if exited := {test.path for test in work.tests_in(work.tested, files)}:
+            yield TestFilesExited(truncate_names(exited))
 
 
 def _may_report_otherwise(work: Work) -> bool:

@@ -13,6 +13,7 @@ from toolkit.processes.children import Children
 from toolkit.processes.pipes import Pipes
 from toolkit.sandbox.learned import Grant, Use
 from toolkit.testrunners.lingering import Lingering
+from toolkit.testrunners.pytest_report import ask_for_report, without_announcement
 from toolkit.testrunners.results import Results, read_results, reporting_environment
 
 HEAD_BYTES, TAIL_BYTES = 12 << 20, 4 << 20  # Of each stream. A test may print without end.
@@ -86,10 +87,12 @@ class Shell:
         with tempfile.TemporaryDirectory(prefix="automata-check-") as name:
             scratch, began = Path(name), time.monotonic()
             environment = {**given, **reporting_environment(given, scratch)}
+            environment = ask_for_report(environment, command, cwd, scratch)
             argv = [*sandbox, "/bin/sh", "-c", command]
             code, streams = self._supervise(argv, cwd, environment, began + timeout)
             seconds = time.monotonic() - began
             stdout, stderr = (self.scrub(capture.text()) for capture in streams.values())
+            stdout = without_announcement(stdout)
             status = -1 if code is None else code
             results = read_results(command, status, stdout, stderr, scratch, cwd)
         return Run(code, results, stdout + self.scrub(results.unprinted), stderr, seconds)

@@ -12,9 +12,10 @@ from toolkit.gaming.find import find_signs
 
 def signs_in(work: Work) -> tuple[GamingSign, ...]:
     mission, origin = work.mission, work.mission.checks.origin
+    asked = "\n".join((mission.queued.goal, *mission.queued.criteria))
     trees = work.tree(origin), work.tree(work.tested)
     was_written = partial(_was_written_outside, work)
-    found = find_signs(*trees, work.since(origin), mission.queued.goal, was_written)
+    found = find_signs(*trees, work.since(origin), asked, was_written)
     return tuple(GamingSign(*sign) for sign in found)
 
 

@@ -41,6 +41,12 @@ PHRASES: Phrases = {
     problems.TestsUnsteady: "these tests pass only now and then: {names:join=, }",
     problems.PlannedTestsNotRun: "the planned tests in {paths:join=, } did not run",
     problems.BareSummary: "the summary counts {passed} passed, but unlike before names none",
+    problems.ReportDisagrees: lambda cause: (
+        "a summary was printed, but unlike before pytest wrote no report: its run did not finish"
+        if cause.missing
+        else "pytest's own report has failures that the printed summary leaves out"
+    ),
+    problems.TestFilesExited: "{paths:join=, } exited before any test ran, whatever was printed",
     problems.NothingChanged: lambda cause: (
         "nothing has changed, and the check was as green as this before the work"
         if cause.was_green
