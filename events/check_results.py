@@ -12,6 +12,7 @@ from events.causes.delivery import CommitBlocked, HookName
 from events.causes.doubts import Doubt
 from events.causes.gaming import GamingSign
 from events.causes.problems import Problem
+from events.causes.rulings import ChangeFact
 from events.values import Head, Inherited, TestCounts, TestName
 from toolkit.integrity.weakening import Weakening
 
@@ -79,6 +80,15 @@ class BaselineResult(TreeResult, frozen=True, tag="baseline"):
     base: str = ""  # `tree` with those tests as they were, if that differs.
 
 
+class ChangeFacts(Struct, frozen=True, omit_defaults=True):
+    """What is known of a check's weakenings."""
+
+    facts: tuple[ChangeFact, ...] = ()  # One for each, in their order.
+    ran: bool = False  # The old tests were run on the new code,
+    output: str = ""  # and failed like this.
+    by_fleet: bool = False  # Missions wrote every test whose old version does not pass.
+
+
 class JudgedResult(TreeResult, frozen=True):
     """A check of an agent's work, which is red or green."""
 
@@ -86,6 +96,8 @@ class JudgedResult(TreeResult, frozen=True):
     problems: tuple[Problem | Sentence, ...] = ()
     doubts: tuple[Doubt | Sentence, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
+    otherwise_green: bool = False  # Only the weakenings make it red.
+    change_facts: ChangeFacts = ChangeFacts()
     excused: tuple[Weakening, ...] = ()
     flaky: tuple[str, ...] = ()
     tolerated: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from events.base import MissionEvent
 from events.causes.endings import EndReason
 from events.causes.evidence import Evidence
 from events.causes.gaps import Gap
+from events.causes.rulings import NoVerdictCause
 from events.causes.waits import Delay
 from toolkit.integrity.weakening import Weakening
 
@@ -32,11 +33,12 @@ class WaitStarted(MissionEvent, frozen=True, tag="wait_started"):
 
 
 class TestChangeRuled(MissionEvent, frozen=True, tag="test_change_ruled"):
-    """An arbiter's ruling on a correction to the mission's own tests."""
+    """The judge's ruling on changed tests."""
 
     approved: bool
     weakenings: tuple[Weakening, ...]
     reason: str
+    criterion: str = ""
 
 
 class OldFailuresRuled(MissionEvent, frozen=True, tag="old_failures_ruled"):
@@ -52,6 +54,15 @@ class SpecVerified(MissionEvent, frozen=True, tag="spec_verified"):
     approved: bool
     criterion: str
     reason: str
+
+
+class VerdictMissing(MissionEvent, frozen=True, tag="verdict_missing"):
+    """The judge has settled nothing about the goal, or these changes, and is not asked again."""
+
+    why: NoVerdictCause
+    detail: str = ""  # The judge's reason, or the error that ended its turn.
+    on_goal: bool = False
+    weakenings: tuple[Weakening, ...] = ()
 
 
 class MissionEnded(MissionEvent, frozen=True, tag="mission_ended"):

@@ -28,6 +28,7 @@ RequestKind = Literal[
     "failures",
     "improvement",
     "unheard",
+    "unverified",
 ]
 PlannerTaskKind = Literal["purpose", "refill", "retrospect", "improve", "understand"]
 

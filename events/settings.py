@@ -23,13 +23,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     tolerate_failing: bool = False
     expect_hang: bool = False
     allow_test_changes: tuple[str, ...] = ()
+    # Empty in a mission of 0.1.0, where a change goes back to the agent unless it is announced.
+    test_changes: Literal["", "judge", "owner"] = ""
     refactor: bool = False
 
     # The loop
     plan: bool = True
     spec_dir: str = ""  # Empty moves a plan's spec out of the tree.
     trigger: bool = True
-    verify_spec: bool = False
+    verify_spec: bool | Literal["auto"] = False  # Only True ends a mission that gets no verdict.
     max_loops: int = 10
     stagnation: int = 3
     handoff_rounds: int = 4

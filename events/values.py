@@ -81,6 +81,13 @@ class Judgement(Struct, frozen=True):
     reason: str
 
 
+class JudgeAnswer(Judgement, frozen=True):
+    """The judge's answer on green work and its changed tests."""
+
+    unsure: bool = False
+    tests_are_fine: bool = False
+
+
 class Direction(Struct, frozen=True):
     """A reviewer's pointer at something that the worker did not look at."""
 

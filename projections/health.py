@@ -13,12 +13,13 @@ from events.check_results import (
     PlanResult,
 )
 from events.checks import CheckFinished, LandingFinished
-from events.missions import MissionEnded, SpecVerified
+from events.missions import MissionEnded, SpecVerified, TestChangeRuled
 from events.owner import MissionReverted, RequestOpened, RolledBack, Steered
 from events.system import ActorFailed
 from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
 from projections.folds.fold import Fold
 from projections.mission import Mission
+from projections.rules.judging import is_owners_alone
 from projections.text.wording import render
 
 FRICTIONS_MAX = 500
@@ -141,7 +142,7 @@ def record_tool_denied(health: Health, event: ToolDenied) -> None:
 @fold.on
 def record_check_finished(health: Health, event: CheckFinished) -> None:
     result = event.result
-    if isinstance(result, JudgedResult) and result.weakenings:
+    if isinstance(result, JudgedResult) and result.weakenings and is_owners_alone(result):
         health.note(event, "rejection:weakened-tests", str(result.weakenings[0]))
     if isinstance(result, PlanResult) and result.problems:
         health.note(event, "rejection:plan", render(result.problems[0]))
@@ -151,6 +152,12 @@ def record_check_finished(health: Health, event: CheckFinished) -> None:
         health.note(event, "error:check-not-made", result.error)
     if isinstance(result, CommandResult) and result.seconds > SLOW_CHECK_SECONDS:
         health.note(event, "slow:check", f"the check took {result.seconds:.0f} s")
+
+
+@fold.on
+def record_test_change_ruled(health: Health, event: TestChangeRuled) -> None:
+    if not event.approved and event.weakenings:
+        health.note(event, "rejection:weakened-tests", str(event.weakenings[0]))
 
 
 @fold.on

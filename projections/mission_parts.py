@@ -9,6 +9,7 @@ from events.causes.caveats import Caveat
 from events.causes.endings import DropReason
 from events.causes.evidence import Approver
 from events.causes.obstacles import Obstacle
+from events.causes.rulings import ChangeFact
 from events.causes.waits import Interruption
 from events.check_results import (
     BaselineResult,
@@ -29,10 +30,10 @@ from events.checks import (
     LandingRequested,
 )
 from events.hosts import MissionSent
-from events.missions import SpecVerified
 from events.opinions import ReviewBriefed
 from events.turns import ToolDenied, TurnEnded, TurnRequested
 from events.values import Direction, Report, TestName
+from projections.rulings import Ruling, Subject
 from projections.worker_account import WorkerAccount
 from toolkit.integrity.weakening import Weakening
 
@@ -61,6 +62,10 @@ class Approval(Struct, frozen=True):
     by: Approver
     # The trees whose comparison showed it, by which it is known again after a change of wording.
     compared: tuple[str, str] | None = None
+    # Of the judge's
+    fact: ChangeFact | None = None
+    criterion: str = ""
+    reason: str = ""
 
 
 class SecondOpinion(Struct):
@@ -138,7 +143,7 @@ class Turns(Struct, omit_defaults=True):
     # The event since which the session lacks its opening: a compaction, or a change of settings.
     outdated: int = 0
     planned_only: bool = False  # It was told not to implement, and has had no turn of work since.
-    refusal: str = ""  # An arbiter's, of the change to the tests that still stands.
+    worked: int = 0  # The event that asked for the worker's latest turn.
     asked_calls: tuple[ToolDenied, ...] = ()  # Not yet put to the owner.
     grants: tuple[str, ...] = ()
     acted: bool = False  # The worker has made a tool call.
@@ -200,7 +205,22 @@ class Checks(Struct, omit_defaults=True):
     own_tests: tuple[TestName, ...] = ()
     flaky: tuple[str, ...] = ()
     opinion: SecondOpinion | None = None
-    verdict: SpecVerified | None = None  # On the tree of `last`.
+    # The tree that rulings go by. It outlasts the check's own edits, and a landing's clean merge.
+    work: str = ""
+    rulings: tuple[Ruling, ...] = ()
+
+    def rulings_on_work(self, about: Subject) -> list[Ruling]:
+        return [each for each in self.rulings if (each.work, each.about) == (self.work, about)]
+
+    def ruling(self, about: Subject) -> Ruling | None:
+        """The latest that holds for the work as it is."""
+        return next(reversed(self.rulings_on_work(about)), None)
+
+    @property
+    def verdict(self) -> Ruling | None:
+        """Whether the work as it is meets the goal, if the judge or the owner has said."""
+        ruling = self.ruling("goal")
+        return ruling if ruling and ruling.outcome != "undecided" else None
 
     @property
     def judged(self) -> WorkResult | None:
@@ -218,11 +238,15 @@ class Checks(Struct, omit_defaults=True):
         failed = self.not_made or self.baseline
         return failed.error if failed else ""
 
-    def approve(self, weakenings: tuple[Weakening, ...], by: Approver) -> None:
+    def approve(self, weakenings: tuple[Weakening, ...], by: Approver, **words: str) -> None:
         last = self.judged
         is_about_last = last is not None and set(last.weakenings) == set(weakenings)
         compared = (self.base, last.tested) if last and is_about_last else None
-        self.approvals += tuple(Approval(change, by, compared) for change in weakenings)
+        known = last.change_facts.facts if last and by == "arbiter" else ()
+        facts = dict(zip(last.weakenings if last else (), known, strict=False))
+        self.approvals += tuple(
+            Approval(change, by, compared, facts.get(change), **words) for change in weakenings
+        )
 
     def forget_baseline(self) -> None:
         self.baseline = self.last = self.not_made = self.finished = None

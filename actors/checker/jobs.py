@@ -26,8 +26,10 @@ from actors.checker.preparation import (
 from actors.checker.verification.check import checking
 from actors.checker.verification.hindsight import look_back
 from actors.checker.verification.inherited import with_inherited
+from actors.checker.verification.old_tests import with_change_facts
 from actors.checker.verification.recheck import judge_settled
 from actors.checker.verification.shell import Shell
+from actors.checker.verification.work import Work
 from actors.runtime.git import worktrees
 from actors.runtime.git.base_branch import current_tip, lag
 from actors.runtime.git.trees import (
@@ -151,7 +153,9 @@ class Jobs:
         begin = partial(checking, site, shell, repository, mission, request, clean)
         prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":
-            return sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))
+            judged = sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))
+            work = Work(site, repository, mission, judged.tested)
+            return with_change_facts(judged, work, shell, request)
         with begin() as check:
             result = check.baseline(*start)
             if mission.kind == "run":

@@ -1,23 +1,21 @@
 """The read-only roles: what each is told, and the shape of its answer.
 
-None is told anything that the worker said, except the arbiter, whose job is to weigh it.
+None is told anything that the worker said, except the judge, for a reason that it must weigh.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from actors.runner import planner_prompts
+from actors.runner import judge_prompts, planner_prompts
 from actors.runner.worker_prompts import bullets, describe_mission, paragraphs
 from actors.runtime.mission_guard import guard_for, may_read
 from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
-from adapters.agents.messages import scrubbed_start
-from events.causes.requests import WeakenedBetweenTurns
 from events.settings import OWN_BRANCH
-from events.values import Judgement, Opinion
+from events.values import JudgeAnswer, Judgement, Opinion
 from projections.mission import Mission
-from projections.text.wording import render
+from toolkit.git.patches import bounded
 from toolkit.git.repository import Repository
 from toolkit.schemas import schema_of
 
@@ -39,21 +37,24 @@ class ReviewContext:
     def about(self) -> str:
         return paragraphs(self.purpose, describe_mission(self.mission, self.site.reveal))
 
-    def diff(self, since: str) -> str:
+    def diff(self, since: str, wanted: Callable[[str], bool] = bool) -> str:
         """Up to the checked tree. A secret file is only named, since a diff quotes its lines."""
         assert self.mission.checks.last
         root, trees = self.repository.root, (since, self.mission.checks.last.tested)
         guard = guard_for(self.site, self.mission, root)
         changed = self.repository.run("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")
-        secrets = [name for name in changed if name and not may_read(guard, root / name)]
-        excluded = (f":(top,literal,exclude){name}" for name in secrets)
+        names = [name for name in changed if name and wanted(name)]
+        if not names:
+            return ""
+        secrets = [name for name in names if not may_read(guard, root / name)]
+        others = sorted(set(changed) - {"", *names})
+        excluded = (f":(top,literal,exclude){name}" for name in (*secrets, *others))
         patch = ("--no-literal-pathspecs", "diff-tree", "-r", "-p", "-M", *trees)
         encrypted = any(map(self.repository.tree(trees[1]).is_encrypted, filter(None, changed)))
         text = self.repository.run(*patch, *["--textconv"] * encrypted, "--", *excluded)
         return paragraphs(
             bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
-            scrubbed_start(text, DIFF_CHARS, self.site.scrub_for(self.mission)),
-            "[The rest is cut: read the files.]" if len(text) > DIFF_CHARS else "",
+            bounded(self.site.scrub_for(self.mission)(text), DIFF_CHARS),
         )
 
 
@@ -73,24 +74,6 @@ def _review(context: ReviewContext) -> str:
     )
 
 
-def _verify(context: ReviewContext) -> str:
-    diff = context.diff(context.mission.checks.origin)
-    return context.prompts.fill("verify", mission=context.about, diff=diff)
-
-
-def _arbitrate(context: ReviewContext) -> str:
-    mission = context.mission
-    assert mission.checks.last
-    appeal = None if mission.checks.weakened_between_turns else mission.turns.appeal
-    return context.prompts.fill(
-        "arbitrate",
-        mission=context.about,
-        changes=bullets(mission.checks.judged.weakenings if mission.checks.judged else ()),
-        explanation=appeal.detail if appeal else render(WeakenedBetweenTurns()),
-        diff=context.diff(mission.checks.base),
-    )
-
-
 def _scope(context: ReviewContext) -> str:
     check = context.mission.checks.of_round
     assert check
@@ -102,8 +85,8 @@ def _scope(context: ReviewContext) -> str:
 TASKS: dict[str, tuple[Callable[[ReviewContext], str], type]] = {
     "review": (_review, Opinion),
     "scope": (_scope, Judgement),
-    "verify": (_verify, Judgement),
-    "arbitrate": (_arbitrate, Judgement),
+    "verify": (judge_prompts.verify, JudgeAnswer),
+    "arbitrate": (judge_prompts.arbitrate, JudgeAnswer),
 }
 
 

@@ -10,6 +10,7 @@ from events.check_results import BaselineResult, JudgedResult, PlanResult, Quick
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
+from projections.rules.judging import awaits_ruling, who_rules
 from projections.state import State
 from projections.text.briefing import are_related, digest, direction, line
 from projections.text.wording import render
@@ -96,12 +97,22 @@ def reminder(prompts: Prompts, mission: Mission, request: TurnRequested) -> str:
 def assignment(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
     """What this turn is for."""
     stuck = prompts.text("stuck") if request.stuck else ""
-    refusal = (
-        mission.turns.refusal
-        and f"Your test change was refused by an arbiter: {mission.turns.refusal}"
-    )
     task = _task(prompts, mission, request, output_path)
-    return paragraphs(task, _inherited(mission), refusal, stuck)
+    return paragraphs(task, _inherited(mission), _refusal(mission), stuck)
+
+
+def _refusal(mission: Mission) -> str:
+    """The judge's last word on the changes to the tests, if they still stand."""
+    standing = set(mission.checks.judged.weakenings if mission.checks.judged else ())
+    rulings = (each for each in mission.checks.rulings if standing.intersection(each.weakenings))
+    last = next(reversed([*rulings]), None)
+    if not last or last.outcome != "rejected":
+        return ""
+    cited = last.criterion and f"\nCriterion: {line(last.criterion)}"
+    return (
+        f"Your test change was refused by an arbiter: {line(last.reason, FINDINGS_BYTES)}{cited}\n"
+        "If you report `test_change` for it again, the work stops until the owner answers."
+    )
 
 
 def _inherited(mission: Mission) -> str:
@@ -173,7 +184,9 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
     green = isinstance(check, JudgedResult) and check.green
     if request.task == "steer" and green and not rejected:
         return "The check is green, and there is a new message for you to act on."
-    if verdict and rejected and green:
+    if verdict and verdict.outcome == "declined" and green:
+        return "The check is green, but the owner did not accept the work."
+    if verdict and rejected and (green or (awaits_ruling(check) and not _refusal(mission))):
         cited = f"Criterion: {verdict.criterion}\nReason: {verdict.reason}"
         return _cut(
             f"The check is green, but a verifier rejected the work.\n{cited}", FAILURE_BYTES
@@ -237,6 +250,13 @@ def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
     return paragraphs(task, _failure("The plan was not accepted.", mission, output_path))
 
 
+def _about_changes(mission: Mission, check: JudgedResult) -> str:
+    is_open = mission.settings.test_changes and not check.otherwise_green
+    if is_open and who_rules(mission, check) == "judge" and not _refusal(mission):
+        return "These tests changed. Keep only what the goal needs, since a judge will rule on it:"
+    return "Tests were weakened. Restore them, or report a test_change:"
+
+
 def _failure(heading: str, mission: Mission, output_path: str) -> str:
     check = mission.checks.last
     assert check
@@ -244,7 +264,7 @@ def _failure(heading: str, mission: Mission, output_path: str) -> str:
     weakened = bullets(judged.weakenings)
     findings = paragraphs(
         bullets(map(render, judged.problems)),
-        weakened and f"Tests were weakened. Restore them, or report a test_change:\n{weakened}",
+        weakened and f"{_about_changes(mission, judged)}\n{weakened}",
     )
     findings = _cut(findings, FINDINGS_BYTES)
     output = ""

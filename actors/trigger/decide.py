@@ -9,7 +9,7 @@ import msgspec
 from actors.trigger.facts import facts_of
 from events.base import Event
 from events.causes.endings import ReviewBrokeOff, ReviewUnusable
-from events.check_results import HindsightResult, QuickResult, WorkResult
+from events.check_results import HindsightResult, WorkResult
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
 from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
@@ -17,6 +17,7 @@ from projections.effectiveness import Effectiveness, lenses_of, ranking
 from projections.mission import Mission
 from projections.mission_parts import SecondOpinion
 from projections.rules.hindsight import has_new_tests
+from projections.rules.judging import leads_to_full
 from projections.state import State
 
 DIRECTIONS_MAX = 3
@@ -49,11 +50,7 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) ->
     """Whether the directions' round is checked, and its new tests were tried in hindsight."""
     if opinion.stage != "followed":
         return opinion.stage == "checked"
-    more_checks = (
-        mission.checks.unchecked
-        or mission.effect.pending
-        or (isinstance(check, QuickResult) and check.green)
-    )
+    more_checks = mission.checks.unchecked or mission.effect.pending or leads_to_full(check)
     return not (more_checks or has_new_tests(opinion, check))
 
 

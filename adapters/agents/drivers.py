@@ -10,6 +10,7 @@ from events.causes.base import Quote
 from events.causes.caveats import AgentUnpriced, Caveat, ReaderUnsandboxed, SandboxOff
 from events.settings import AgentKind, Settings
 from events.turns import Role
+from projections.rules.judging import verifies
 from projections.rules.roles import AGENTS, reports_dollars, role_config
 from projections.text.wording import render
 from toolkit.errors import SetupError
@@ -60,7 +61,7 @@ def why_unsandboxed(settings: Settings, role: Role = "worker") -> SandboxOff | Q
 def shortfalls(settings: Settings, roles: Iterable[Role]) -> Iterator[Caveat]:
     """What these roles' agents cannot give. It is said before they start, and in the gaps."""
     for role in roles:
-        if role == "verifier" and not (settings.verify_spec or settings.verify_agent):
+        if role == "verifier" and not (verifies(settings) or settings.verify_agent):
             continue  # It would only repeat the worker's, for a role that is seldom played.
         agent = role_config(settings, role).agent
         driver = driver_of(agent)

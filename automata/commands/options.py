@@ -50,7 +50,14 @@ MISSION_OPTIONS = (
         "--trigger/--no-trigger", default=None, help="Get a second opinion.  [default: trigger]"
     ),
     click.option(
-        "--verify-spec/--no-verify-spec", default=None, help="Have a verifier judge green work."
+        "--verify-spec/--no-verify-spec",
+        default=None,
+        help="Insist on a verifier's approval, or ask for none.  [default: it is asked]",
+    ),
+    click.option(
+        "--test-changes",
+        metavar="judge|owner",
+        help="Who rules on changed tests.  [default: judge]",
     ),
     click.option("--refactor", is_flag=True, default=None, help="No planned test need fail first."),
     click.option(

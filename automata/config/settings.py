@@ -122,7 +122,7 @@ def _expected(kind: Any) -> str:
     match inspect.type_info(kind):
         case inspect.UnionType(types=(inspect.IntType(), _)):
             return 'a whole number above 0, or "none"'
-        case inspect.BoolType():
+        case inspect.BoolType() | inspect.UnionType(types=(inspect.BoolType(), _)):
             return "true or false"
         case inspect.IntType(ge=least, le=most):
             return f"a whole number from {least} to {most:,}"

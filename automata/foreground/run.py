@@ -102,7 +102,7 @@ class Foreground:
             edit = resuming.owners_edit(site, earlier, order)
             for note in resuming.notes_on_resuming(site, earlier, order):
                 say(note)
-            owner.resume(earlier.id, order.settings, **details)
+            owner.resume(earlier.id, order.settings_to_resume(earlier), **details)
             if edit:
                 owner.steer(earlier.id, edit)
             return earlier

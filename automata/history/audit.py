@@ -20,6 +20,7 @@ from events.missions import (
     PlanAccepted,
     SpecVerified,
     TestChangeRuled,
+    VerdictMissing,
 )
 from events.owner import CancelRequested, MissionQueued
 from events.system import (
@@ -47,6 +48,7 @@ ONLY_THE_SUPERVISORS = (
     SpecVerified,
     TestChangeRuled,
     TurnRequested,
+    VerdictMissing,
 )
 SHOWN_CHARS = 400
 # Where these fields hold plain text, it is wording. Where they hold causes, those are compared.

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from msgspec.structs import replace
+
 from actors.runtime.host_settings import localised
 from actors.runtime.prompts.library import Prompts
 from adapters.agents.drivers import sandbox_gap, shortfalls
@@ -20,6 +22,7 @@ from automata.workspace import Workspace
 from events.settings import Settings
 from projections.mission import Mission
 from projections.rules.roles import role_config, roles_in, roles_of
+from projections.rules.settings import DEFAULTS
 from projections.text.wording import render
 from toolkit.conventions.startability import missing_tool, why_command_cannot_start
 from toolkit.conventions.usual_command import usual_test_command
@@ -44,13 +47,19 @@ class MissionRequest:
     policy: str
     notes: tuple[str, ...]  # For the owner. The first names who pays.
     goal_file: str = ""  # As `MissionQueued` has it.
+    given: frozenset[str] = frozenset()  # The settings that someone has set.
+
+    def settings_to_resume(self, earlier: Mission) -> Settings:
+        """A mission of 0.1.0 takes up none of the defaults that have changed since."""
+        names = () if earlier.settings.test_changes else DEFAULTS.keys() - self.given
+        return replace(self.settings, **{name: getattr(Settings(), name) for name in names})
 
 
 def effective_settings(
     workspace: Workspace, flags: Mapping[str, Any], *, in_place: bool
 ) -> tuple[Settings, str]:
     """The settings with every "auto" decided, and the line that names the billing source."""
-    given = given_settings(workspace, flags)
+    given = DEFAULTS | given_settings(workspace, flags)
     for name in given.keys() & {"test", "quick_test"} if not given.get("expect_hang") else ():
         given[name] = without_watching(given[name], workspace.folder)
     roles = roles_in(Settings(**given), planner=not in_place)
@@ -122,7 +131,9 @@ def check_mission(
         sandbox_gap(settings, role)  # Raises if one is required, and this role's agent has none.
     notes += [f"Note: {render(lack)}" for lack in shortfalls(settings, roles)]
     folder = workspace.folder.relative_to(workspace.root).as_posix()
-    return MissionRequest(goal.strip(), settings, folder, policy, (billing, *notes))
+    return MissionRequest(
+        goal.strip(), settings, folder, policy, (billing, *notes), given=frozenset(given)
+    )
 
 
 def usual_test(workspace: Workspace) -> str:

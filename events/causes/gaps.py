@@ -4,6 +4,7 @@ from events.causes.base import Cause
 from events.causes.caveats import Caveat
 from events.causes.doubts import Doubt
 from events.causes.endings import DropReason
+from events.causes.requests import JudgeUndecided
 from events.values import Inherited, Lag
 
 
@@ -102,6 +103,10 @@ class SpecUnverified(Cause, frozen=True, tag="spec_unverified"):
     pass
 
 
+class VerdictLacking(Cause, frozen=True, tag="verdict_lacking"):
+    judge: JudgeUndecided
+
+
 class CostEstimated(Cause, frozen=True, tag="cost_estimated"):
     pass
 
@@ -138,6 +143,7 @@ Gap = (
     | OpinionNotGiven
     | OpinionNotFollowed
     | SpecUnverified
+    | VerdictLacking
     | CostEstimated
     | BaseStale
     | RuntimeUnobserved

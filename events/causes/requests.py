@@ -2,7 +2,9 @@
 
 from events.causes.base import Cause, Quote, Sentence
 from events.causes.caps import Cap
+from events.causes.gaming import GamingSign
 from events.causes.obstacles import BranchBlocked, Obstacle
+from events.causes.rulings import NoVerdictCause
 from toolkit.integrity.weakening import Weakening
 
 
@@ -71,9 +73,29 @@ class WeakenedBetweenTurns(Cause, frozen=True, tag="weakened_between_turns"):
     """Tests changed while no agent was at work."""
 
 
+class JudgeRefused(Cause, frozen=True, tag="judge_refused"):
+    reason: str
+
+
+class JudgeUndecided(Cause, frozen=True, tag="judge_undecided"):
+    why: NoVerdictCause
+    detail: str = ""
+
+
 class TestChangeAsked(Cause, frozen=True, tag="test_change_asked"):
-    appeal: AgentAsks | WeakenedBetweenTurns
+    appeal: AgentAsks | WeakenedBetweenTurns | None  # None if the agent did not announce it.
     weakenings: tuple[Weakening, ...]
+    judge: JudgeRefused | JudgeUndecided | None = None  # None if it is not for a judge to say.
+
+
+class AcceptanceAsked(Cause, frozen=True, tag="acceptance_asked"):
+    """Green work has no verdict, and something speaks against passing it without one."""
+
+    mission: str
+    judge: JudgeUndecided
+    signs: tuple[GamingSign, ...] = ()
+    no_test: str = ""  # The worker's reason.
+    rejected: str = ""  # Why an earlier version was.
 
 
 class GrantAsked(Cause, frozen=True, tag="grant_asked"):
@@ -129,6 +151,7 @@ Question = (
     | CallAsked
     | EnvironmentBroken
     | TestChangeAsked
+    | AcceptanceAsked
     | GrantAsked
     | ToleranceAsked
     | OldFailuresAsked

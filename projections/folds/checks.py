@@ -1,5 +1,7 @@
 """How checks, rulings and landings change a mission."""
 
+from msgspec.structs import replace
+
 from events.check_results import (
     BaselineResult,
     CheckNotMade,
@@ -7,10 +9,11 @@ from events.check_results import (
     JudgedResult,
     PlanResult,
     RoundResult,
+    TreeResult,
     WorkResult,
 )
 from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
-from events.missions import PlanAccepted, SpecVerified, TestChangeRuled
+from events.missions import PlanAccepted
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import Receipt, Round
@@ -41,8 +44,7 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
     if isinstance(result, CheckNotMade):
         checks.not_made = result  # It saw nothing, so the next is measured from the one before.
         return
-    if checks.last and result.tested != checks.last.tree:
-        checks.verdict = None
+    _note_tree(mission, result)
     if isinstance(result, BaselineResult):
         _note_baseline(mission, result, event.time)
     else:
@@ -51,6 +53,23 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
         checks.spec_seq = event.seq
     checks.last, checks.not_made, checks.checkpoint = result, None, result.checkpoint
     mission.turns.turn_since_check = mission.delivery.remake = False
+
+
+def _note_tree(mission: Mission, result: TreeResult) -> None:
+    """Say which work a new check is of, and so which rulings hold for it."""
+    checks, delivery = mission.checks, mission.delivery
+    merged = (
+        delivery.landing and not delivery.conflicts and mission.settings.verify_spec is not True
+    )
+    if not checks.last or (result.tested != checks.last.tree and not merged):
+        checks.work = result.tested
+    # What the owner has said since may answer a refusal, so the judge is to hear it.
+    said = max((message.seq for message in mission.messages.received), default=0)
+    declined = max((r.seq for r in checks.rulings if r.outcome == "declined"), default=0)
+    if said > declined:
+        checks.rulings = tuple(
+            replace(r, work=None) if r.is_refusal and r.seq < said else r for r in checks.rulings
+        )
 
 
 def _note_hindsight(mission: Mission, result: HindsightResult | None) -> None:
@@ -66,7 +85,7 @@ def _note_baseline(mission: Mission, result: BaselineResult, time: float) -> Non
     checks.baseline, checks.began = result, time
     checks.base, checks.origin = result.base or result.tree, result.onto or result.tree
     delivery.branch, delivery.onto, delivery.prepared = result.branch, result.onto, result.prepared
-    mission.turns.refusal, checks.refused_again = "", False
+    checks.refused_again = False
 
 
 def _note_work(mission: Mission, result: WorkResult) -> None:
@@ -76,15 +95,14 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
     if by_the_owner and set(result.weakenings) - set(known):
         checks.weakened_between_turns = True
     _note_refusals(mission, result)
-    if not result.weakenings:
-        turns.refusal = ""
     checks.flaky = tuple(dict.fromkeys(checks.flaky + result.flaky))
     if isinstance(result, PlanResult):
         return
     checks.touched |= bool(result.touched)
     mission.delivery.landing &= result.green
-    if result.green and checks.verdict and not checks.verdict.approved:
-        _close_rejected(mission, checks.verdict)  # The same tree, so the same verdict.
+    verdict = checks.verdict if result.green or result.otherwise_green else None
+    if verdict and not verdict.approved:
+        close_rejected(mission, verdict.criterion)  # The same tree, so the same verdict.
     elif turns.round_done and turns.round and not by_the_owner:  # The agent's round stays red.
         _close_round(mission, check_result(result), "" if result.green else result.fingerprint)
 
@@ -142,26 +160,8 @@ def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
     mission.settle_appeal()
 
 
-@fold.on
-def record_test_change_ruled(mission: Mission, event: TestChangeRuled) -> None:
-    mission.settle_appeal()
-    mission.turns.last_turn, mission.turns.setbacks = None, 0
-    if event.approved:
-        mission.checks.approve(event.weakenings, "arbiter")
-        mission.checks.unchecked = True
-    else:
-        mission.turns.refusal = event.reason or "It gave no reason."
-
-
-@fold.on
-def record_spec_verified(mission: Mission, event: SpecVerified) -> None:
-    mission.checks.verdict, mission.turns.last_turn, mission.turns.setbacks = event, None, 0
-    if not event.approved:
-        _close_rejected(mission, event)
-
-
-def _close_rejected(mission: Mission, verdict: SpecVerified) -> None:
-    result = f"rejected by the verifier: {verdict.criterion}"[:500]
+def close_rejected(mission: Mission, criterion: str) -> None:
+    result = f"rejected by the verifier: {criterion}"[:500]
     _close_round(mission, result, result)
 
 

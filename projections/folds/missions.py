@@ -26,12 +26,12 @@ from events.owner import (
     Steered,
 )
 from events.turns import Spent, TurnRequested
-from projections.folds import checks, turns
+from projections.folds import checks, rulings, turns
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage, SecondOpinion
 
-fold: Fold[Mission] = Fold(turns.fold, checks.fold)
+fold: Fold[Mission] = Fold(turns.fold, checks.fold, rulings.fold)
 INTENTS = (TurnRequested, CheckRequested, LandingRequested)
 
 
@@ -163,12 +163,12 @@ def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
     if mission.final:  # Only what a listing needs is kept for ever; the log has the rest.
         mission.checks.forget_baseline()
         mission.checks.plan = mission.checks.opinion = None
-        mission.turns.last_request = mission.turns.last_turn = mission.checks.verdict = None
+        mission.turns.last_request = mission.turns.last_turn = None
         mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
         if event.outcome == "passed" or mission.kind != "run":
             mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
-        mission.checks.may_stay_red = mission.checks.in_scope = ()
-        mission.policy = mission.turns.refusal = mission.turns.no_test = ""
+        mission.checks.rulings = mission.checks.may_stay_red = mission.checks.in_scope = ()
+        mission.policy = mission.turns.no_test = ""
 
 
 @fold.on

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from events.owner import Caps, RequestAnswered, RequestOpened
 from projections.cost import add_usd
 from projections.folds.fold import Fold
+from projections.folds.rulings import note_answer
 from projections.folds.workspace import bring_forward
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
@@ -74,12 +75,15 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
         mission.messages.helped = True
     if answer.approved:
         mission.checks.approve(request.weakenings, "owner")
+    note_answer(mission, request, answer)
     if is_reply_to_agent(request, answer):
         _tell(mission, request, answer)
 
 
 def is_reply_to_agent(request: RequestOpened, answer: RequestAnswered) -> bool:
     """Leave to change tests is none: it goes to the next check."""
+    if request.kind == "unverified":
+        return not answer.approved
     return request.kind in ASKED_BY_THE_AGENT and not (request.weakenings and answer.approved)
 
 

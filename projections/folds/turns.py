@@ -50,6 +50,7 @@ def record_turn_requested(mission: Mission, event: TurnRequested) -> None:
     if event.role != "worker":
         return
     mission.settle_appeal()
+    mission.turns.worked = event.seq
     mission.turns.said = ""
     mission.turns.planned_only |= event.task == "plan"
     mission.delivery.landing = mission.messages.insisted = False

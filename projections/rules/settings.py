@@ -16,6 +16,8 @@ Amount = Annotated[float, Meta(gt=0, le=1e9)]
 Agent = Literal["claude", "codex", "command"]
 
 STORED: dict[str, Any] = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+# Where today's default differs from the stored form's, which is what 0.1.0 did.
+DEFAULTS: dict[str, Any] = {"verify_spec": "auto", "test_changes": "judge"}
 ACCEPTED: dict[str, Any] = STORED | {
     "flaky_reruns": CountOrOff,
     "max_loops": Count,

@@ -50,6 +50,7 @@ class Project:
             "AUTOMATA_HOME": str(scratch / "state"),
             "AUTOMATA_AGENT_CMD": str(bundled_claude()),
             "AUTOMATA_SANDBOX": "off",
+            "AUTOMATA_VERIFY_SPEC": "false",  # It costs a turn. A test of it takes this out.
         }
 
     def close(self):

@@ -43,6 +43,10 @@ class Findings:
     def green(self) -> bool:
         return self.ended_well and not self.problems and not self.weakenings
 
+    @property
+    def otherwise_green(self) -> bool:
+        return self.ended_well and not self.problems and bool(self.weakenings)
+
     def with_delivery(self, delivery: DeliveryResult) -> "Findings":
         """These and the delivery's. If it has problems, the run to report is the last one."""
         runs = (*self.runs, *delivery.runs)

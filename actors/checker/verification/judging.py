@@ -23,6 +23,7 @@ from events.check_results import FullResult, JudgedResult, PlanResult, QuickResu
 from toolkit.testrunners.bytecode import forget_compiled
 
 PATHS_MAX = 500
+CHANGES_MAX = 3000  # One ruling covers them. Any beyond come up in the next check.
 
 
 def judge(check: Check) -> WorkResult:
@@ -90,8 +91,8 @@ def _examine(check: Check, expected: Expectations, runs: list[Run], left: str) -
         ended_well=accepted or request.kind == "plan",  # A plan's tests are meant to fail.
         flaky=frozenset(flaky),
         problems=tuple(problems),
-        weakenings=tuple(change for change in changes if not excuses[change])[:PATHS_MAX],
-        excused=tuple(filter(None, excuses.values()))[:PATHS_MAX],
+        weakenings=tuple(change for change in changes if not excuses[change])[:CHANGES_MAX],
+        excused=tuple(filter(None, excuses.values()))[:CHANGES_MAX],
     )
 
 
@@ -129,6 +130,7 @@ def _result(
     judged = JudgedResult(
         **asdict(check.record(found, left)),
         green=found.green,
+        otherwise_green=found.otherwise_green,
         problems=found.problems,
         doubts=tuple(doubts) if found.green else (),
         weakenings=found.weakenings,
@@ -151,7 +153,7 @@ def _result(
 def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:
     """Old tests that a plan changes are ruled on later, when there is code to try them on."""
     fields = asdict(judged)
-    fields.update(green=not judged.problems, weakenings=(), old_failures=())
+    fields.update(green=not judged.problems, otherwise_green=False, weakenings=(), old_failures=())
     return PlanResult(**fields, spec=spec_of(work), changed_tests=judged.weakenings)
 
 

@@ -36,11 +36,12 @@ def weakenings_in(
     if accepted:  # These cost more, and matter only where the run would otherwise pass.
         found += _unparsed(work, request.line, run)
     # The owner approves a change as the log spells it.
-    found = [_as_logged(work, change) for change in found]
+    found = [as_logged(work, change) for change in found]
     if request.kind != "quick" and all(is_excused(work, change) for change in found):
         excused = tuple(found)
         for earlier in filter(None, (work.baseline, work.mission.checks.plan)):
             found += _gone_since(work, earlier, run, excused)
+            found += _not_for_the_judge(work, earlier, run, excused)
     if request.kind == "full" and accepted and run.results.skipped:
         found += _skipped_instead_of_mended(work, run)
     return list(dict.fromkeys(found))
@@ -70,16 +71,21 @@ def _reworded(work: Work, approval: Approval, approved: int) -> list[Weakening]:
     """
     if not approval.compared or not all(work.repository.entry(t, "") for t in approval.compared):
         return []
-    found = [_as_logged(work, change) for change in work.weakenings(*approval.compared)]
+    found = [as_logged(work, change) for change in work.weakenings(*approval.compared)]
     found = [change for change in found if _same_test(change, approval.weakening)]
     return found if len(found) <= approved else []
+
+
+def declared_name(change: Weakening) -> str:
+    """The name of its test, without the classes or groups around it."""
+    return change.test.rpartition(" > ")[2]
 
 
 def _same_test(one: Weakening, other: Weakening) -> bool:
     return (one.path, one.test) == (other.path, other.test)
 
 
-def _as_logged(work: Work, change: Weakening) -> Weakening:
+def as_logged(work: Work, change: Weakening) -> Weakening:
     return Weakening(*map(work.site.log.scrub, astuple(change)))
 
 
@@ -152,6 +158,29 @@ def _gone_since(
     if not (covered := [test for test in were if test.path in settled]):
         return missing
     return [loss for loss in missing if loss.test and not verdict.is_among(loss.test, covered)]
+
+
+def _not_for_the_judge(
+    work: Work, earlier: TreeResult, run: Run, excused: Collection[Weakening]
+) -> list[Weakening]:
+    """Tests that were red or are skipped, and no longer run behind a change that a judge approved.
+
+    The judge's ruling covers the tests that it was shown, and not their whole file or suite.
+    """
+    ruled = {each.weakening for each in work.mission.checks.approvals if each.by == "arbiter"}
+    if ruled.isdisjoint(excused):
+        return []
+    at_stake = {*work.results_of(earlier).failed_names, *run.results.skipped_names}
+    missing = _gone_since(work, earlier, run, [each for each in excused if each not in ruled])
+    places = {(change.path, declared_name(change)) for change in ruled}
+    shown = [
+        test
+        for test in work.tests_in(earlier.tree, {change.path for change in ruled})
+        if {(test.path, test.name), (test.path, "")} & places
+    ]
+    return [
+        loss for loss in missing if loss.test in at_stake and not verdict.is_among(loss.test, shown)
+    ]
 
 
 def _skipped_instead_of_mended(work: Work, run: Run) -> list[Weakening]:

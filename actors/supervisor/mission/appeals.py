@@ -1,6 +1,6 @@
 """What an agent may ask for instead of cheating, and who answers."""
 
-from actors.supervisor.mission import steps
+from actors.supervisor.mission import changed_tests, judge
 from events.base import Event
 from events.causes.requests import (
     AgentAsks,
@@ -8,9 +8,8 @@ from events.causes.requests import (
     EnvironmentBroken,
     Question,
     TestChangeAsked,
-    WeakenedBetweenTurns,
 )
-from events.missions import MissionEnded, TestChangeRuled
+from events.missions import MissionEnded
 from events.owner import RequestKind, RequestOpened
 from projections.mission import Mission
 from projections.state import State
@@ -27,37 +26,22 @@ def ask_about_calls(state: State, mission: Mission) -> list[Event]:
 
 
 def handle_appeal(state: State, mission: Mission, now: float) -> list[Event]:
-    """After a red check: park the mission if it needs someone's answer. Empty if it does not."""
+    """After a red check: have it wait for someone's answer. Empty if it needs none."""
     if asked := state.requests_of(mission.id):
         return [MissionEnded(mission.id, "blocked", asked[0].text)]
-    changes = mission.checks.judged.weakenings if mission.checks.judged else ()
-    if changes and mission.checks.weakened_between_turns:
-        return _about_tests(state, mission, now, WeakenedBetweenTurns(), changes)
-    appeal = mission.turns.appeal
+    check, appeal = mission.checks.judged, mission.turns.appeal
+    asks_otherwise = appeal and appeal.status != "test_change"
+    if check and check.weakenings and (mission.checks.weakened_between_turns or not asks_otherwise):
+        step = changed_tests.next_step(mission, check)
+        if isinstance(step, TestChangeAsked):
+            return block(state, mission, "test_change", step, check.weakenings)
+        return judge.ask(state, mission, now) if step == "judge" else []
     if not appeal:
         return []
     why = AgentAsks(appeal.detail or appeal.summary)
     if appeal.status == "environment":
         return block(state, mission, "environment", EnvironmentBroken(why))
-    if appeal.status != "test_change" or not changes:
-        return block(state, mission, "question", why)
-    return _about_tests(state, mission, now, why, changes)
-
-
-def _about_tests(
-    state: State,
-    mission: Mission,
-    now: float,
-    why: AgentAsks | WeakenedBetweenTurns,
-    changes: tuple[Weakening, ...],
-) -> list[Event]:
-    """An arbiter rules on the mission's own tests, and the owner on all others."""
-    if all(_is_own(mission, change) for change in changes):
-        if ruling := steps.judgement(mission, "arbiter"):
-            return [TestChangeRuled(mission.id, ruling.approved, changes, ruling.reason)]
-        if not steps.finished_turn(mission, "arbiter"):
-            return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
-    return block(state, mission, "test_change", TestChangeAsked(why, changes), changes)
+    return block(state, mission, "question", why)
 
 
 def block(
@@ -70,11 +54,3 @@ def block(
     """Ask the owner, and park the mission until the answer."""
     request = RequestOpened(state.next_id("R"), kind, question, mission.id, weakenings)
     return [request, MissionEnded(mission.id, "blocked", question)]
-
-
-def _is_own(mission: Mission, change: Weakening) -> bool:
-    """Whether this mission's plan wrote the test, in a file of its own or beside the owner's."""
-    if not mission.checks.plan:
-        return False
-    own = [test.name for test in mission.checks.own_tests if test.path == change.path]
-    return bool(own) and (mission.checks.plan.changes.get(change.path) == "A" or change.test in own)

@@ -4,12 +4,14 @@ from actors.supervisor.mission import (
     api_errors,
     appeals,
     faults,
+    judge,
     messages,
     old_failures,
     refusals,
     stagnation,
     steps,
     tolerance,
+    verification,
 )
 from actors.supervisor.mission.evidence import evidence
 from actors.supervisor.mission.gaps import gaps
@@ -22,27 +24,28 @@ from events.check_results import (
     FullResult,
     JudgedResult,
     PlanResult,
-    QuickResult,
     WorkResult,
 )
 from events.checks import CheckKind, LandingRequested
-from events.missions import MissionEnded, PlanAccepted, SpecVerified
+from events.missions import MissionEnded, PlanAccepted
 from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
 from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
 from projections.rules.hindsight import has_new_tests
+from projections.rules.judging import leads_to_full
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.state import State
 
 PLAN_ATTEMPTS = 3
-VERIFIER_ATTEMPTS = 2
 CUT_SHORT_MAX = 3  # Of a second opinion's turns, in a row.
 OPINION_WAIT_SECONDS = 900  # A pass is not held up longer than this for a second opinion.
 
 
 def next_step(state: State, mission: Mission, now: float) -> list[Event]:
     """The next decision for a mission that holds a lease. Empty while it waits for someone else."""
+    if ruled := judge.conclude(mission):
+        return ruled
     if urgent := appeals.ask_about_calls(state, mission) or api_errors.respond(state, mission, now):
         return urgent
     if mission.effect.pending:
@@ -84,7 +87,7 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
         return tolerance.await_answer(mission, offered, now)
     if mission.planning:
         return _plan(state, mission, check, now)
-    if isinstance(check, QuickResult) and check.green:
+    if leads_to_full(check):
         return steps.check(mission, "full")
     if mission.stage in ("followed", "checked") and isinstance(check, JudgedResult):
         return _measure_opinion(mission, check)
@@ -156,8 +159,8 @@ def _after_green(state: State, mission: Mission, check: FullResult, now: float) 
         if not room:
             return [OpinionDropped(mission.id, endings.NoRoundLeft())]
         return _second_opinion(state, mission, next_round, now)
-    if mission.settings.verify_spec and not mission.checks.verdict:
-        return _verify(state, mission, now)
+    if not verification.is_cleared(mission, check):
+        return verification.before_passing(state, mission, check, now)
     if mission.kind == "run":
         return finish(mission)
     return _land(state, mission, check)
@@ -186,15 +189,6 @@ def _measure_opinion(mission: Mission, check: JudgedResult) -> list[Event]:
     if mission.stage == "followed" and has_new_tests(mission.checks.opinion, check):
         return steps.check(mission, "hindsight")
     return []  # The trigger's move.
-
-
-def _verify(state: State, mission: Mission, now: float) -> list[Event]:
-    if verdict := steps.judgement(mission, "verifier"):
-        return [SpecVerified(mission.id, verdict.approved, verdict.criterion, verdict.reason)]
-    turn = steps.finished_turn(mission, "verifier")
-    if turn and mission.turns.setbacks >= VERIFIER_ATTEMPTS:
-        return steps.give_up(mission, "failed", endings.NoVerdict(turn.ending))
-    return steps.read_only_turn(state, mission, now, "verifier", "verify")
 
 
 def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from actors.supervisor.mission.approved_changes import approved_changes
 from events.causes import evidence as facts
 from events.causes.evidence import Evidence
 from events.check_results import CheckNotMade, FullResult, JudgedResult, TreeResult
@@ -24,7 +25,7 @@ def evidence_of_stop(mission: Mission) -> tuple[Evidence, ...]:
     if not (last or checks.error):
         return (facts.OnlyBaselineRan(baseline_of(checks.baseline)),) if checks.baseline else ()
     found: list[Evidence] = [facts.LastCheck(verdict_of(last or CheckNotMade(checks.error)))]
-    if verdict and not verdict.approved:
+    if verdict and verdict.outcome == "rejected":
         found.append(facts.VerifierRejected(verdict.criterion[:1000], verdict.reason[:1000]))
     if mission.unheard:
         found.append(facts.MessagePending())
@@ -53,6 +54,8 @@ def _deleted(check: JudgedResult) -> tuple[str, ...]:
 
 def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
     checks, landed = mission.checks, mission.delivery.landed
+    excused = dict.fromkeys((*(checks.plan.excused if checks.plan else ()), *check.excused))
+    yield from approved_changes(checks.approvals, excused)
     yield facts.CommandExited(mission.check_line, check.exit_code, check.tested, check.runs)
     if check.delivered:
         yield facts.PassedInCleanCheckout()
@@ -63,18 +66,16 @@ def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
         yield facts.TestsFixed(check.fixed)
     elif before and before.exit_code != 0 and check.exit_code == 0:
         yield facts.CheckFixed()
-    excused = dict.fromkeys((*(checks.plan.excused if checks.plan else ()), *check.excused))
     yield facts.NoWeakening(since_plan=bool(checks.plan), but_approved=bool(excused))
-    approvers = {approval.weakening: approval.by for approval in checks.approvals}
-    for change in excused:
-        yield facts.TestChangeApproved(change, approvers.get(change, "flag"))
     if changed := tuple(path for path, how in sorted(check.changes.items()) if how != "D"):
         yield facts.FilesChanged(changed)
     if deleted := _deleted(check):
         yield facts.FilesDeleted(deleted)
     if checks.opinion and not checks.opinion.dropped:
         yield facts.OpinionHeard(len(checks.opinion.directions))
-    if checks.verdict:
+    if checks.verdict and checks.verdict.outcome == "accepted":
+        yield facts.AcceptedByOwner()
+    elif checks.verdict:
         yield facts.VerifierApproved(checks.verdict.reason[:QUOTE_CHARS])
     if landed:
         yield facts.Landed(landed.branch, landed.commit)

@@ -6,6 +6,7 @@ from actors.supervisor.mission.evidence import QUOTE_CHARS, changed_rules, check
 from events.causes import gaps as facts
 from events.causes.base import Quote
 from events.causes.gaps import Gap
+from events.causes.requests import JudgeUndecided
 from events.check_results import FullResult
 from projections.mission import Mission
 
@@ -71,7 +72,16 @@ def _in_review(mission: Mission, check: FullResult) -> Iterator[Gap]:
         yield facts.OpinionNotAsked()
     elif why := opinion.dropped:
         yield facts.OpinionNotFollowed(why) if opinion.directions else facts.OpinionNotGiven(why)
-    if not mission.checks.verdict:
-        yield facts.SpecUnverified()
+    rulings = mission.checks.rulings_on_work("goal")
+    if not any(each.outcome == "approved" for each in rulings):
+        undecided = (
+            JudgeUndecided(each.why, each.reason[:QUOTE_CHARS]) for each in rulings if each.why
+        )
+        if judge := next(undecided, None):
+            yield facts.VerdictLacking(judge)
+        elif not any(
+            each.outcome == "rejected" for each in rulings
+        ):  # Else the owner overruled it.
+            yield facts.SpecUnverified()
     if mission.spending.estimated:
         yield facts.CostEstimated()

@@ -12,8 +12,10 @@ from events.check_results import (
 from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
 from events.hosts import MissionSent
 from projections.folds.checks import baseline_result, check_result
+from projections.rules.judging import is_owners_alone
 from projections.text.descriptions.description import Description, watched
 from projections.text.formatting import one_line
+from projections.text.plurals import counted
 from projections.text.wording import render
 
 
@@ -74,6 +76,13 @@ def _plan(check: PlanResult) -> Description:
 
 def _round(check: JudgedResult) -> Description:
     name, result = "quick check" if isinstance(check, QuickResult) else "check", check_result(check)
+    if check.otherwise_green and not is_owners_alone(check):
+        result = f"green but for {counted(len(check.weakenings), 'change')} to the tests"
+        result += (
+            f", such as {check.weakenings[0]}"
+            if check.weakenings[1:]
+            else f": {check.weakenings[0]}"
+        )
     deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
     text = f"{name}: {result}" + (f"\n  deleted: {deleted}" if deleted else "")
     return watched(text, f"the {name} was {result}")

@@ -1,6 +1,7 @@
 """The wording of a mission's course, and of its second opinion."""
 
 from events.base import Event
+from events.causes.requests import JudgeUndecided
 from events.missions import (
     LeaseGranted,
     MissionEnded,
@@ -9,6 +10,7 @@ from events.missions import (
     PlanAccepted,
     SpecVerified,
     TestChangeRuled,
+    VerdictMissing,
     WaitStarted,
 )
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
@@ -41,6 +43,8 @@ def about_course(event: Event, mission: Mission | None) -> Description | None:
             ruling = "outside" if event.outside else "part of"
             reason = one_line(event.reason, 300)
             return watched(f"judge: the tests that failed before are {ruling} the goal: {reason}")
+        case VerdictMissing():
+            return watched(render(JudgeUndecided(event.why, one_line(event.detail, 300))))
         case MissionEnded():
             reason = render(event.reason)
             why = f"{event.mission} ended as {event.outcome.replace('_', ' ')}: {reason}"

@@ -39,6 +39,7 @@ PHRASES: Phrases = {
     gaps.OpinionNotGiven: "the second opinion did not happen: {why}",
     gaps.OpinionNotFollowed: "the second opinion was not followed up: {why}",
     gaps.SpecUnverified: "no verifier compared the work with the spec (--verify-spec)",
+    gaps.VerdictLacking: "the work was not verified against the goal: {judge}",
     gaps.CostEstimated: "a turn was killed, so the cost is partly an estimate",
     gaps.BaseStale: "{lag}",
     gaps.RuntimeUnobserved: "runtime behaviour, speed and security were not observed",

@@ -3,6 +3,14 @@
 from events.causes import requests
 from projections.text.phrases.template import Phrases
 
+UNDECIDED = {
+    "silent": "the judge gave no verdict",
+    "unsure": "the judge cannot tell",
+    "unquoted": "the judge's approval quotes no whole clause of yours",
+    "capped": "a cap left no room for the verifier",
+    "not_asked": "no judge was asked",
+}
+
 
 def _grant_asked(cause: requests.GrantAsked) -> str:
     again = "run `automata mission retry {mission}`" if cause.mission else "run the same goal again"
@@ -34,6 +42,22 @@ def _old_failures_asked(cause: requests.OldFailuresAsked) -> str:
     )
 
 
+def _test_change_asked(cause: requests.TestChangeAsked) -> str:
+    appeal = " {appeal}" if cause.appeal else ""
+    judge = "\nYou are asked because {judge}" if cause.judge else ""
+    return f"May these tests change?{appeal}{{weakenings:bullets}}{judge}"
+
+
+def _acceptance_asked(cause: requests.AcceptanceAsked) -> str:
+    return (
+        "May {mission} pass? Its check is green, but {judge}. "
+        "See `automata mission diff {mission}`."
+        + ("\nThe code may be aimed at the tests:{signs:bullets}" if cause.signs else "")
+        + ("\nNo test holds the goal, the agent says: {no_test}" if cause.no_test else "")
+        + ("\nAn earlier version was rejected: {rejected}" if cause.rejected else "")
+    )
+
+
 PHRASES: Phrases = {
     requests.TurnsLost: "{turns} turns in a row were lost.",
     requests.TurnNotRun: "A turn could not be run: {error}",
@@ -51,7 +75,12 @@ PHRASES: Phrases = {
     requests.CallAsked: "May the agent make this call once? ({category})\n{tool}: {target}",
     requests.EnvironmentBroken: "The environment needs fixing: {appeal}",
     requests.WeakenedBetweenTurns: "They changed while no agent was at work.",
-    requests.TestChangeAsked: "May these tests change? {appeal}{weakenings:bullets}",
+    requests.TestChangeAsked: _test_change_asked,
+    requests.JudgeRefused: "the judge refused, and the agent insists: {reason}",
+    requests.JudgeUndecided: lambda cause: (
+        UNDECIDED[cause.why] + (" ({detail})" if cause.detail else "")
+    ),
+    requests.AcceptanceAsked: _acceptance_asked,
     requests.GrantAsked: _grant_asked,
     requests.ToleranceAsked: (
         "Tests that fail already: {failing}. May they stay red? "

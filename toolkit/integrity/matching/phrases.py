@@ -4,35 +4,44 @@ from collections.abc import Iterator
 
 from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
 from toolkit.integrity.claims.implication import implies, is_vacuous
-from toolkit.integrity.matching.losses import Index, Loss
+from toolkit.integrity.matching.losses import CANDIDATES, Index, Loss
 from toolkit.integrity.matching.subsumption import dropped_steps, reordered_step, tampering
-from toolkit.integrity.terms import Term, last_name, quoted, same_shape, walk
+from toolkit.integrity.terms import SCALARS, Term, last_name, quoted, same_shape, walk
 
 _CONTEXT_CHARACTERS = 60
 
 
 def explain(loss: Loss) -> Iterator[str]:
-    successor = loss.successor
-    if successor is None:
+    if (successor := loss.successor) is None:
         for expectation in loss.expectations:
             dropped = loss.test_remains and _row(expectation)
             yield f"row {dropped} dropped" if dropped else "test deleted or no longer collected"
         return
     index = Index((successor, expectation) for expectation in loss.newcomers)
     statements = {expectation.statement.code for expectation in successor.expectations}
-    code = successor.function.code
+    code, lost = successor.function.code, loss.expectations[:CANDIDATES]
     for old in loss.expectations:
-        related = [expectation for _, expectation in index.related(old)]
-        if len(loss.expectations) == len(loss.newcomers) == 1:
-            related = loss.newcomers
+        only = len(loss.expectations) == len(loss.newcomers) == 1
+        related = loss.newcomers if only else [new for _, new in index.related(old)]
+        heirs = [new for new in related if _takes_the_place(new, old, lost)]
         written = old.statement.code
-        if phrase := _undermined(old, related, successor) or _replaced(old, related, code):
+        if phrase := _undermined(old, related, successor) or _replaced(old, heirs, code):
             yield phrase
         elif written in statements and _row(old):
             yield f"row {_row(old)} dropped"
         else:
             idle = written not in statements and written in code
             yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
+
+
+def _takes_the_place(new: Expectation, old: Expectation, rivals: list[Expectation]) -> bool:
+    """Whether it is about the same thing, and no other lost statement is more like it."""
+    now = set(walk(new.claim))
+    shared = now.intersection(old.claim.parts) | {*walk(old.claim)}.intersection(new.claim.parts)
+    heir = max([old, *rivals], key=lambda each: len(now.intersection(walk(each.claim))))
+    same_call = shared and [*map(_verb, old.claim.parts)] == [*map(_verb, new.claim.parts)]
+    fits = same_call or is_vacuous(new.claim) or any(each.kind not in SCALARS for each in shared)
+    return (fits and heir is old) or new.statement.code == old.statement.code
 
 
 def _undermined(
@@ -64,17 +73,11 @@ def _verb(step: Term) -> str:
 def _replaced(old: Expectation, related: list[Expectation], test_code: str) -> str | None:
     """Another claim stands where this one did."""
     parts, written = set(walk(old.claim)), old.statement.code
-    closest = max(
-        (each for each in related if not each.claim.is_op("runs") or old.claim.is_op("runs")),
-        key=lambda new: (
-            new.statement.code == written,
-            _row(new) == _row(old),
-            len(parts & set(walk(new.claim))),
-        ),
-        default=None,
-    )
-    if closest is None:
+    heirs = [each for each in related if not each.claim.is_op("runs") or old.claim.is_op("runs")]
+    if not heirs:
         return None
+    heirs.sort(key=lambda new: -len(parts.intersection(walk(new.claim))))
+    closest = max(heirs, key=lambda new: (new.statement.code == written, _row(new) == _row(old)))
     if closest.statement.code != written:
         suffix = ", which is always true" if is_vacuous(closest.claim) else ""
         return f"{_became(old.statement, closest.statement)}{suffix}"
@@ -107,8 +110,5 @@ def _became(old: Term, new: Term) -> str:
 
 def _row(expectation: Expectation) -> str:
     written = [row for row in expectation.rows if not row.is_op("item")]
-    return " ".join(quoted(_row_code(row)) for row in written)
-
-
-def _row_code(row: Term) -> str:
-    return row.code if row.source or row.text else ", ".join(part.code for part in row.parts)
+    cells = ([row] if row.source or row.text else row.parts for row in written)
+    return " ".join(quoted(", ".join(cell.code for cell in row)) for row in cells)
