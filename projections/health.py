@@ -75,7 +75,7 @@ class Health(Struct):
         started = self.started.pop(mission.id, 0)
         if mission.lease.epoch > 1 and any(result.mission == mission.id for result in self.results):
             started = next(r.started for r in self.results if r.mission == mission.id)
-        summary = mission.turns.summary[:SUMMARY_CHARS]
+        summary = mission.turns.account.brief(SUMMARY_CHARS)
         self.results = [r for r in self.results[-RESULTS_MAX:] if r.mission != event.mission]
         self.results.append(
             Result(event.seq, mission.id, event.outcome, *spent, keys, started, summary)

@@ -25,7 +25,11 @@ from toolkit.processes.children import Children
 
 CHECK = "python -S -m unittest"
 # What differs from run to run, or between versions of Python.
-UNSTEADY = {r" in \d+\.\d+s\b": " in 0.001s", r"(?m)^ +[~^]+\n": ""}
+UNSTEADY = {
+    r" in \d+\.\d+s\b": " in 0.001s",
+    r"(?m)^ +[~^]+\n": "",
+    r'/[^"\s]*/automata-copy-\w+': "/copy",
+}
 
 
 @dataclass
