@@ -28,6 +28,7 @@ RequestKind = Literal[
     "failures",
     "improvement",
     "unheard",
+    "revision",
     "unverified",
 ]
 PlannerTaskKind = Literal["purpose", "refill", "retrospect", "improve", "understand"]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from events.base import Event, MissionEvent
 from events.owner import MissionQueued
 from projections import analysis, chat, cost, effectiveness, health, purpose
-from projections.folds import fleet, missions, old_failures, requests, stops, workspace
+from projections.folds import fleet, missions, old_failures, pulls, requests, stops, workspace
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.state import State
@@ -28,6 +28,7 @@ FOLDS: tuple[tuple[str, Fold[Any]], ...] = (
     ("", workspace.fold),
     ("", stops.fold),
     ("", old_failures.fold),
+    ("", pulls.fold),
     ("", requests.fold),
 )
 

@@ -22,9 +22,10 @@ from projections.mission_parts import (
     Stage,
     Turns,
 )
+from projections.pulls import Pull
 from toolkit.shell.joining import both_must_pass
 
-PARTS = ("lease", "effect", "spending", "turns", "messages", "checks", "delivery")
+PARTS = ("lease", "effect", "spending", "turns", "messages", "checks", "delivery", "pull")
 TITLE_CHARS = 80
 Kind = Literal["run", "worktree", "planner_task"]
 
@@ -57,6 +58,7 @@ class Mission(Struct, omit_defaults=True):
     messages: Messages = field(default_factory=Messages)
     checks: Checks = field(default_factory=Checks)
     delivery: Delivery = field(default_factory=Delivery)
+    pull: Pull = field(default_factory=Pull)
 
     answer: dict[str, Any] | None = None  # A planner task's.
 
@@ -67,6 +69,11 @@ class Mission(Struct, omit_defaults=True):
     @property
     def final(self) -> bool:
         return self.outcome in ("passed", "cancelled")
+
+    @property
+    def may_be_revised(self) -> bool:
+        """Whether it has passed on a branch of its own, which feedback can still reopen."""
+        return self.outcome == "passed" and bool(self.delivery.delivered) and not self.pull.closed
 
     @property
     def title(self) -> str:

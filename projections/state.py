@@ -17,6 +17,7 @@ from projections.effectiveness import Effectiveness
 from projections.health import Health
 from projections.improvements import Improvements
 from projections.mission import Mission
+from projections.pulls import Pulls
 from projections.purpose import Purpose
 
 
@@ -59,6 +60,7 @@ class State(Struct):
     cost: Cost = field(default_factory=Cost)
     effectiveness: Effectiveness = field(default_factory=Effectiveness)
     health: Health = field(default_factory=Health)
+    pulls: Pulls = field(default_factory=Pulls)
     purpose: Purpose = field(default_factory=Purpose)
     improvements: Improvements = field(default_factory=Improvements)
 

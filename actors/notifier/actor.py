@@ -1,10 +1,11 @@
-"""The notifier: tells the owner what happens, and carries out what the owner says."""
+"""The notifier: talks with the owner, and opens and follows pull requests."""
 
 import hashlib
 import threading
 import time
 import uuid
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from actors.notifier.conversation.incoming import Orderer
 from actors.notifier.conversation.routing import respond
@@ -18,6 +19,9 @@ from events.base import Event
 from events.chat import SHARED_COMMAND, ChatClosed, ChatOpened, Service
 from events.log.stream import FencedError
 from projections.state import State
+
+if TYPE_CHECKING:
+    from actors.notifier.pulls.follower import Follower
 
 PARTING_SECONDS = 2.5  # A fleet's members are killed after 4.5.
 
@@ -41,6 +45,7 @@ class Notifier(Actor):
         self._slack, self._telegram, self._order = slack, telegram, order
         self._standing, self._command = prints, command
         self._threads: list[ServiceThread] = []
+        self._follower: Follower | None = None
         if prints:
             self.view.sync()
             self.view.on_event = Terminal().tell
@@ -59,7 +64,10 @@ class Notifier(Actor):
         super().serve(alive)
 
     def react(self, state: State, now: float) -> list[Event]:
-        for thread in self._threads:
+        if self._standing and state.pulls.followed and not self._follower:
+            self._follower = self._start_follower()
+        threads: list[ServiceThread | Follower | None] = [*self._threads, self._follower]
+        for thread in filter(None, threads):
             if thread.fenced:
                 raise FencedError("another notifier has started")
             thread.wake.set()
@@ -82,6 +90,13 @@ class Notifier(Actor):
         finally:
             for thread in self._threads:
                 thread.dismiss()
+
+    def _start_follower(self) -> "Follower":
+        from actors.notifier.pulls.follower import Follower
+
+        follower = Follower(self.site, self.port)
+        threading.Thread(target=follower.serve, name="github", daemon=True).start()
+        return follower
 
     def _open(self, service: Service, place: str) -> None:
         """Record where the owner is reached: in a channel or chat, or with no `place` nowhere."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
+from actors.runner.revision_prompts import amendments, revision_task
 from actors.runtime.prompts.library import Prompts
 from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
 from events.turns import TurnRequested
@@ -63,6 +64,7 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
         spec and f"The spec{where}:\n{spec}",
+        amendments(mission),
         f"The check: {mission.check_line}" if mission.check_line else "",
     )
 
@@ -182,6 +184,9 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
         return prompts.fill("directions", directions=directions)
     rejected = verdict and not verdict.approved
     green = isinstance(check, JudgedResult) and check.green
+    if request.task == "revise":
+        red = "" if green else _failure("The check is red too.", mission, output_path)
+        return paragraphs(revision_task(mission), red)
     if request.task == "steer" and green and not rejected:
         return "The check is green, and there is a new message for you to act on."
     if verdict and verdict.outcome == "declined" and green:

@@ -20,6 +20,7 @@ from events.system import ActorFailed
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
+from projections.rules.pulls import after_feedback
 from projections.rules.queue import cancellation, is_answered
 from projections.state import State
 from projections.text.wording import render
@@ -50,6 +51,7 @@ def _decisions(state: State, now: float) -> Iterator[list[Event]]:
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
             yield _after_error(state, mission, error)
     yield old_failures.answer_repeats(state)
+    yield after_feedback(state)
     yield queue.pause_after_failures(state)
     yield planner_tasks.next_step(state, now)
     yield queue.start_next(state)

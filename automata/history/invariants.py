@@ -26,7 +26,7 @@ def violation(state: State, decision: Event) -> str:
             if _green_tree(mission) is None:
                 return f"{mission.id} passed without a green check."
         case MissionEnded(outcome="passed") if mission.kind == "worktree":
-            if not mission.delivery.landed:
+            if not (mission.delivery.landed or (mission.pull.closed and mission.pull.revision)):
                 return f"{mission.id} passed without having landed."
     return ""
 

@@ -25,6 +25,7 @@ from automata.chat.access import require_free_app, slack_access, telegram_access
 from automata.config.settings import given_settings
 from automata.locks import is_held
 from automata.preflight import billing, mission
+from automata.preflight.github import github_note, is_on_github
 from automata.preflight.roles import find_program
 from automata.preflight.worktree import worktree_notes
 from automata.server.abilities import refused_commands
@@ -201,6 +202,18 @@ def _sandbox(workspace: Workspace, settings: Settings) -> str:
     return "; ".join(found)
 
 
+def _github(workspace: Workspace, settings: Settings) -> str:
+    """It is a problem only where the settings ask for pull requests."""
+    if settings.deliver == "pr":
+        return f"pull requests: {github_note(workspace, settings)}"
+    if not is_on_github(workspace, settings):
+        return "not in use"
+    try:
+        return f"with `--deliver pr`: {github_note(workspace, replace(settings, deliver='pr'))}"
+    except SetupError as error:
+        raise CautionError(f"`--deliver pr` and `--issue` would not work. {error}") from error
+
+
 def _slack(workspace: Workspace, _: Settings) -> str:
     """What no stand-in for Slack can show: the real scopes, events and metadata."""
     name = workspace.known_id() or ""
@@ -240,6 +253,7 @@ PROBES: dict[str, Callable[[Workspace, Settings], str]] = {
     "prepare": _worktrees,
     "policy": _files,
     "sandbox": _sandbox,
+    "github": _github,
     "slack": _slack,
     "telegram": _telegram,
 }

@@ -121,6 +121,10 @@ def check_mission(
 
         notes += worktree_notes(workspace, settings)
         notes.append(describe_base(Repository.open(workspace.root), settings.land_branch))
+    if settings.deliver == "pr" and not in_place:
+        from automata.preflight.github import github_note
+
+        notes.append(f"Pull request: {github_note(workspace, settings)}")
     policy = checked_policy(workspace)
     gap, unconfined = sandbox_gap(settings), why_unconfined(settings.sandbox)
     if gap or unconfined:

@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause, Sentence
 from events.causes.planning import IdleReason, NothingUsable, Refusal, TrialReason
+from events.causes.pulls import GitHubAwaited, PullReady
 from events.values import Lag
 
 
@@ -75,6 +76,8 @@ News = (
     | TaskWasted
     | BranchLags
     | RemoteAwaited
+    | PullReady
+    | GitHubAwaited
     | SandboxWidened
     | Sentence
 )

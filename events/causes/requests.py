@@ -4,6 +4,7 @@ from events.causes.base import Cause, Quote, Sentence
 from events.causes.caps import Cap
 from events.causes.gaming import GamingSign
 from events.causes.obstacles import BranchBlocked, Obstacle
+from events.causes.pulls import RevisionAsked
 from events.causes.rulings import NoVerdictCause
 from toolkit.integrity.weakening import Weakening
 
@@ -158,6 +159,7 @@ Question = (
     | BudgetAsked
     | MessageUnheard
     | ConsentAsked
+    | RevisionAsked
     | FailuresInARow
     | ApprovalAsked
     | BranchBlocked

@@ -160,15 +160,20 @@ def record_mission_ended(mission: Mission, event: MissionEnded) -> None:
     )
     mission.cancelling &= not mission.final
     mission.delivery.landing = mission.effect.turn_live = False
-    if mission.final:  # Only what a listing needs is kept for ever; the log has the rest.
-        mission.checks.forget_baseline()
-        mission.checks.plan = mission.checks.opinion = None
-        mission.turns.last_request = mission.turns.last_turn = None
-        mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
-        if event.outcome == "passed" or mission.kind != "run":
-            mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
-        mission.checks.rulings = mission.checks.may_stay_red = mission.checks.in_scope = ()
-        mission.policy = mission.turns.no_test = ""
+    if mission.final and not mission.may_be_revised:
+        forget_work(mission)
+
+
+def forget_work(mission: Mission) -> None:
+    """Only what a listing needs is kept for ever; the log has the rest."""
+    mission.checks.forget_baseline()
+    mission.checks.plan = mission.checks.opinion = None
+    mission.turns.last_request = mission.turns.last_turn = None
+    mission.checks.history = mission.messages.received = mission.checks.own_tests = ()
+    if mission.outcome == "passed" or mission.kind != "run":
+        mission.checks.approvals = ()  # The next `run` asks what a cancelled one was allowed.
+    mission.checks.rulings = mission.checks.may_stay_red = mission.checks.in_scope = ()
+    mission.policy = mission.turns.no_test = ""
 
 
 @fold.on

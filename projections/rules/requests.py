@@ -10,6 +10,7 @@ NEEDS_YES_OR_NO = (
     "budget",
     "improvement",
     "unheard",
+    "revision",
     "unverified",
 )
 NEEDS_CARRY_ON = ("failures", "account")  # They hold the fleet, and only a yes closes them.

@@ -4,7 +4,7 @@ import msgspec
 
 from events.base import Event, mission_of
 from projections.mission import Mission
-from projections.text.descriptions import checks, fleet, missions, owner, turns
+from projections.text.descriptions import checks, fleet, missions, owner, pulls, turns
 from projections.text.descriptions.description import Description
 from projections.text.formatting import date_and_time, one_line
 from projections.text.log_json import KEY, with_words
@@ -48,6 +48,7 @@ def _description(event: Event, mission: Mission | None = None) -> Description:
         or checks.about_check(event)
         or missions.about_course(event, mission)
         or missions.about_opinion(event)
+        or pulls.about_pull(event)
         or owner.about_order(event)
         or owner.about_request(event)
         or fleet.about_system(event)

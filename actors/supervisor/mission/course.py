@@ -8,6 +8,7 @@ from actors.supervisor.mission import (
     messages,
     old_failures,
     refusals,
+    revisions,
     stagnation,
     steps,
     tolerance,
@@ -83,6 +84,8 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
     if mission.checks.unchecked:
         first: CheckKind = "quick" if mission.settings.quick_test else "full"
         return steps.check(mission, "plan" if mission.planning else first)
+    if revisions.is_due(mission):
+        return revisions.turn(state, mission, now)
     if offered := tolerance.open_offer(state, mission):
         return tolerance.await_answer(mission, offered, now)
     if mission.planning:

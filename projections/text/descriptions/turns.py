@@ -37,6 +37,7 @@ TASKS_AS_EFFECTS = {
     "arbitrate": "an arbiter was asked about the changed tests",
     "scope": "the judge was asked whether the tests that failed before are part of the goal",
     "directions": "the directions went to the agent, in round {round}",
+    "revise": "the feedback went to the agent, in round {round}",
     "steer": "your words went to the agent, in round {round}",
 }
 CLAIMS = {

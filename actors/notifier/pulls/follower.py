@@ -1,0 +1,151 @@
+"""The notifier's thread for GitHub. It reports what it finds, and the supervisor decides."""
+
+import threading
+from collections import Counter
+from functools import cached_property
+
+from actors.notifier.pulls import posts
+from actors.notifier.pulls.looking import Look
+from actors.notifier.pulls.publishing import open_request, template_in, update_request
+from actors.notifier.pulls.schedule import Job, Schedule
+from actors.runtime.actor import describe_failure
+from actors.runtime.git.trees import open_root
+from actors.runtime.port import LogPort
+from actors.runtime.site import Site
+from adapters.github import errors
+from adapters.github.api import GitHub
+from adapters.github.location import Location, locate, location_of
+from events.base import Event
+from events.causes.pulls import GitHubAwaited, PullReady
+from events.log.stream import FencedError
+from events.owner import Announced
+from events.pulls import GitHubTroubleChanged, PullSkipped, PullsLookedAt
+from projections.mission import Mission
+from projections.rules.pulls import awaits_look
+from toolkit.errors import SetupError
+from toolkit.git.repository import Repository
+
+IDLE_SECONDS = 0.5
+BACKOFF_MIN, BACKOFF_MAX = 1.0, 300.0
+TRIES_UNTOLD = 3  # So many failures in a row may be chance.
+LIMIT_SECONDS_UNTOLD = 120
+TRIES_FOR_CONFLICTS = 4
+
+
+class Follower:
+    def __init__(self, site: Site, port: LogPort) -> None:
+        self.site, self.port = site, port
+        self.wake = threading.Event()
+        self.fenced = False
+        self._schedule = Schedule()
+        self._apis: dict[Location, GitHub] = {}
+        self._locations: dict[str, Location] = {}  # By remote.
+        self._failures: Counter[str] = Counter()  # In a row: by mission, or under "" for all.
+        self._unanswered = 0  # Requests in a row, of any mission.
+        self._incomplete: Counter[str] = Counter()
+
+    def serve(self) -> None:
+        while not self.port.stopping:
+            self.wake.clear()
+            try:
+                if not self.step(self.site.log.clock()):
+                    self.wake.wait(IDLE_SECONDS)
+            except FencedError:
+                self.fenced = True
+                return
+            except SetupError:  # The log's server is away. What was not recorded is done again.
+                self.port.stops_within(BACKOFF_MIN)
+
+    def step(self, now: float) -> bool:
+        """Attend to one request, and say whether one was due."""
+        schedule = self._schedule
+        with self.port.reading() as state:
+            due = schedule.next_job(state, now)
+            mission = state.missions[due[1]].copy() if due else None
+        if not due or not mission:
+            if schedule.unrecorded:
+                self._record(PullsLookedAt(tuple(schedule.unrecorded)))
+                schedule.unrecorded.clear()
+            return False
+        try:
+            events = self._do(due[0], mission, now)
+        except Exception as error:  # noqa: BLE001 - shown by `status`, and tried again
+            self._after_failure(mission.id, error)
+            return True
+        self._unanswered = 0
+        for name in ("", mission.id):
+            del self._failures[name]
+            if name in self.port.state.pulls.troubles:
+                events.append(GitHubTroubleChanged("", name))
+        self._record(*events)
+        return True
+
+    @cached_property
+    def _main(self) -> Repository:
+        return open_root(self.site)
+
+    def _do(self, job: Job, mission: Mission, now: float) -> list[Event]:
+        delivered, environment = mission.delivery.delivered, self.site.environment
+        assert delivered
+        remote = delivered.base.removesuffix(f"/{delivered.base_branch}")
+        if not (at := self._locations.get(remote) or locate(self._main, remote, environment)):
+            if mission.pull.opened:
+                raise SetupError(f"The remote {remote} no longer names a repository on GitHub.")
+            return [PullSkipped(mission.id, delivered.link)]
+        if at not in self._apis:
+            self._apis[at] = GitHub(at, environment, self.site.state_dir / "github")
+        self._locations[remote] = at
+        api, scrub = self._apis[at], self.site.scrub_for(mission)
+        if job == "look":
+            self._schedule.looked[mission.id] = now
+            return self._look(Look(api, mission, scrub))
+        needs = [self.port.state.missions[name] for name in mission.queued.depends_on]
+        sections = posts.sections(mission, scrub, needs)
+        if mission.pull.opened:
+            return [update_request(api, mission, sections, scrub)]
+        pushed_to = location_of(self._main, delivered.remote, environment, push=True) or at
+        template = template_in(self._main, delivered.base_commit)
+        opened = open_request(api, mission, pushed_to.owner, template, sections, scrub)
+        return [opened, Announced(PullReady(mission.id, opened.url))]
+
+    def _look(self, look: Look) -> list[Event]:
+        name = look.mission.id
+        if not awaits_look(self.port.state, look.mission):
+            return look.events()
+        self._incomplete[name] += 1
+        if not look.is_complete and self._incomplete[name] < TRIES_FOR_CONFLICTS:
+            self._schedule.not_before[name] = self.site.log.clock() + self._incomplete[name]
+            return []
+        events = look.events()
+        del self._incomplete[name]
+        self._schedule.unrecorded[name] = None
+        return events
+
+    def _after_failure(self, name: str, error: Exception) -> None:
+        """Only a change is recorded, and once for each start, which a drain waits for."""
+        holds_all = errors.NoGhError | errors.NoLoginError | errors.RateLimitedError
+        is_unanswered = isinstance(error, errors.NoReplyError)
+        self._unanswered = self._unanswered + 1 if is_unanswered else 0
+        is_away = self._unanswered > 2 * TRIES_UNTOLD and len(self._failures) > 1
+        scope = "" if is_away or isinstance(error, holds_all) else name
+        self._failures[scope] += 1
+        tries = self._failures[scope]
+        seconds = min(BACKOFF_MIN * 2 ** min(tries - 1, 10), BACKOFF_MAX)
+        lasts = tries > TRIES_UNTOLD or isinstance(error, errors.NoGhError | errors.NoLoginError)
+        if isinstance(error, errors.RateLimitedError):
+            seconds, lasts = error.seconds, error.seconds > LIMIT_SECONDS_UNTOLD or lasts
+        self._schedule.not_before[scope] = self.site.log.clock() + seconds
+        if not lasts:
+            return
+        state = self.port.state
+        trouble = str(error) if isinstance(error, SetupError) else describe_failure(error)
+        told, started = state.pulls.troubles.get(scope), state.supervisor
+        if not told or (started and told.seq < started.seq):
+            mends_itself = is_unanswered or isinstance(error, errors.RateLimitedError)
+            news = [] if told or mends_itself else [Announced(GitHubAwaited(trouble, scope))]
+            self._record(GitHubTroubleChanged(trouble, scope), *news)
+
+    def _record(self, *events: Event) -> None:
+        if events:
+            self.port.emit(*events, cause=self.port.state.seq)
+            self.port.latest()

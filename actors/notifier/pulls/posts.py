@@ -1,0 +1,103 @@
+"""The Markdown that is posted on GitHub. Every outside text is redacted, then made inert."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from events.causes.evidence import ApprovedChange
+from events.causes.gaps import AgentDoubts
+from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
+from projections.mission import Mission
+from projections.pulls import Answer
+from projections.text.formatting import money
+from projections.text.plurals import counted
+from projections.text.wording import render_all
+from toolkit.conventions.commit_style import closing_lines
+from toolkit.github_markdown import inert, item, quoted
+
+Scrub = Callable[[str], str]
+# GitHub takes 65,536 characters, which must hold the template too.
+TEXT_CHARS, LIST_CHARS, ITEM_CHARS, TEMPLATE_CHARS = 5000, 4000, 800, 20_000
+HEADINGS = {
+    "summary": r"summar|descri|overview|^\W*(what|why)\b(?! (type|kind))|^\W*(proposed )?changes",
+    "evidence": r"\btest|verif|evidence|validat",
+}
+FROM_AGENTS = ("planner", "review", "improvement")  # Sources of goals, which close no issue.
+# Automata posts through the owner's login, so only this tells its comments from the owner's.
+MARK = re.compile(r"^<!-- automata:answers (\S+) -->\s*$", re.MULTILINE)
+
+
+def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> dict[str, str]:
+    """The parts of the body for a mission that has passed."""
+    ended, queued = mission.ended, mission.queued
+    assert ended
+
+    def listed(heading: str, texts: Iterable[str], otherwise: str = "") -> str:
+        lines = [item(_cut(scrub(text), ITEM_CHARS)) for text in texts]
+        shown = _cut("\n".join(lines), LIST_CHARS) or otherwise
+        return shown and f"### {heading}\n{shown}"
+
+    changed = [each for each in ended.evidence if isinstance(each, ApprovedChange)]
+    is_adopted = queued.source not in FROM_AGENTS
+    said = mission.turns.summary
+    earlier = [f"#{m.pull.opened.number}" if m.pull.opened else m.id for m in needs]
+    summary = (
+        f"### Goal\n{_quote(queued.goal, scrub)}",
+        "\n".join(closing_lines(scrub(queued.goal))[:20] if is_adopted else ()),
+        listed("Criteria", queued.criteria),
+        f"It builds on {', '.join(earlier)}." if earlier else "",
+        listed("What changed in behaviour", render_all(changed), "No existing test was changed."),
+        said and f"The agent's summary, in its words:\n{_quote(said, scrub)}",
+    )
+    rounds = counted(mission.turns.rounds, "round")
+    evidence = (
+        listed("Evidence", render_all(each for each in ended.evidence if each not in changed)),
+        listed(
+            "Gaps",
+            render_all(gap for gap in ended.gaps if not isinstance(gap, AgentDoubts)),
+            "None known.",
+        ),
+        listed("The agent's doubts", mission.turns.account.caveats, "It stated none."),
+        f"### Cost\n{money(mission)} in {rounds}. Made and checked by Automata as {mission.id}.",
+    )
+    return {"summary": _paragraphs(summary), "evidence": _paragraphs(evidence)}
+
+
+def answer(answers: Sequence[Answer], scrub: Scrub) -> str:
+    """One comment for feedback that the same revision dealt with."""
+    commit, reply = answers[0].commit, answers[0].reply
+    about = inert(scrub(", ".join(dict.fromkeys(_subject(each.feedback) for each in answers))))
+    did = f"pushed {commit}, which passed its check" if commit else "changed nothing"
+    return _paragraphs(
+        (
+            f"Automata looked at {_cut(about, LIST_CHARS)}, and {did}.",
+            reply and f"The agent's answer, in its words:\n{_quote(reply, scrub)}",
+            "\n".join(f"<!-- automata:answers {each.feedback.key} -->" for each in answers),
+        )
+    )
+
+
+def answered_in(body: str) -> list[str]:
+    """The keys that one of Automata's comments answers. None in a person's, even as a quote."""
+    return MARK.findall(body)
+
+
+def _subject(feedback: Feedback) -> str:
+    match feedback:
+        case Comment(author=author):
+            return f"what {author} wrote"
+        case CiFailed(name=name):
+            return f"the failure of {' '.join(name.split())}"
+        case BaseConflicts(base=base):
+            return f"the conflict with {base}"
+
+
+def _quote(text: str, scrub: Scrub) -> str:
+    return _cut(quoted(scrub(text)), TEXT_CHARS)
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]} … (cut)"
+
+
+def _paragraphs(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))

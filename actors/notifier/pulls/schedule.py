@@ -1,0 +1,50 @@
+"""Which pull request is attended to next, and when."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from projections.rules.pulls import awaits_look, is_unpublished
+from projections.state import State
+
+Job = Literal["publish", "look"]
+# A look is six conditional requests. Were all of them counted, 5,000 an hour would still do.
+LOOKS_APART_SECONDS = 5.0
+LOOK_SECONDS_MIN, LOOK_SECONDS_MAX = 10.0, 300.0
+QUIET_SHARE = 0.05  # Of the time since the mission's last pass.
+
+
+@dataclass
+class Schedule:
+    """It is kept in memory: after a restart everything is due."""
+
+    looked: dict[str, float] = field(default_factory=dict)
+    not_before: dict[str, float] = field(default_factory=dict)  # By mission, or under "" for all.
+    unrecorded: dict[str, None] = field(default_factory=dict)  # Looks that a drain waits for.
+
+    def next_job(self, state: State, now: float) -> tuple[Job, str] | None:
+        if now < self.not_before.get("", 0):
+            return None
+        names = (name for name in state.pulls.followed if now >= self.not_before.get(name, 0))
+        missions = [state.missions[name] for name in names]
+        for mission in missions:
+            if is_unpublished(mission):
+                return "publish", mission.id
+        for mission in missions:
+            if awaits_look(state, mission) and mission.id not in self.unrecorded:
+                return "look", mission.id
+        if (
+            not state.self_directed
+            or now < max(self.looked.values(), default=0) + LOOKS_APART_SECONDS
+        ):
+            return None
+        due = {
+            m.id: self.looked.get(m.id, 0) + _interval(now - m.ended.time if m.ended else 0)
+            for m in missions
+            if m.pull.opened
+        }
+        first = min(due, key=due.__getitem__, default="")
+        return ("look", first) if first and due[first] <= now else None
+
+
+def _interval(quiet_seconds: float) -> float:
+    return min(max(quiet_seconds * QUIET_SHARE, LOOK_SECONDS_MIN), LOOK_SECONDS_MAX)
