@@ -71,6 +71,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     detail: str = ""
     caveats: tuple[str, ...] = ()  # What it could not verify, or whoever takes the work must know.
     withdrawn: tuple[int, ...] = ()  # Of its earlier caveats, counted from 1.
+    commit_message: str = ""  # For when the project's hook refuses Automata's.
 
 
 class Judgement(Struct, frozen=True):

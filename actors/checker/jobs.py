@@ -15,7 +15,9 @@ from actors.checker.confinement.step import Sandboxes
 from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
+from actors.checker.landing.commits import Committer
 from actors.checker.landing.missions import land
+from actors.checker.landing.own_branch import OwnBranch
 from actors.checker.preparation import (
     add_local_files,
     baseline_with_preparation,
@@ -31,7 +33,8 @@ from actors.checker.verification.recheck import judge_settled
 from actors.checker.verification.shell import Shell
 from actors.checker.verification.work import Work
 from actors.runtime.git import worktrees
-from actors.runtime.git.base_branch import current_tip, lag
+from actors.runtime.git.base_branch import lag
+from actors.runtime.git.bases import starting_commit
 from actors.runtime.git.trees import (
     Trees,
     is_arriving,
@@ -109,7 +112,7 @@ class Jobs:
         state = self._port.state
         mission = state.missions[request.mission]
         current = mission.effect.pending is not None and mission.effect.pending.seq == request.seq
-        if isinstance(request, LandingRequested) and mission.owed:
+        if isinstance(request, LandingRequested) and mission.owed and not request.catch_up:
             return False  # The agent hears the owner first.
         return current and state.is_active(mission) and not self._port.stopping
 
@@ -150,7 +153,8 @@ class Jobs:
         if request.kind == "hindsight":
             return look_back(shell, repository, mission, request, command)
         clean = sandboxes.clean
-        begin = partial(checking, site, shell, repository, mission, request, clean)
+        waivers = self._port.state.waivers
+        begin = partial(checking, site, shell, repository, mission, request, clean, waivers=waivers)
         prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":
             judged = sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))
@@ -186,8 +190,8 @@ class Jobs:
         return Start(mission.delivery.branch, mission.delivery.onto)
 
     def _make_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
-        """Makes it from the land branch for a baseline, or else from the latest checkpoint."""
-        site, main, settings = self._site, open_root(self._site), mission.settings
+        """Makes it from its starting commit for a baseline, or else from the latest checkpoint."""
+        site, main = self._site, open_root(self._site)
         fresh, at_home, start = (
             request.kind == "baseline",
             self.sharing.at_home,
@@ -199,9 +203,10 @@ class Jobs:
             self.sharing.fetch([mission.id], shell.wanted)
         work = "" if fresh else worktrees.latest_work(site, main, mission)
         self.trees.close(mission.id)
+        if fresh and at_home:
+            start = starting_commit(site, main, mission, self._port.state.missions, self.branches)
         with self.branches:
-            if fresh and at_home:
-                start = current_tip(main, settings.land_branch or OWN_BRANCH)
+            if fresh and at_home and mission.settings.deliver == "land":
                 self._tell_of_lag(main, mission)
             branch = worktrees.create(main, site.tree(mission), mission, start)
         tree = self.trees.of(mission)
@@ -230,9 +235,17 @@ class Jobs:
         if mission.lease.host != site.host and site.remote:
             with contextlib.suppress(WithdrawnError):  # It may have landed before a crash.
                 self.sharing.fetch([mission.id], wanted)
+        state = self._port.latest()
+        committer = Committer(main, state.waivers)
+        if mission.settings.deliver == "land":
+            with self.branches:
+                result = land(site, main, mission, request, still_wanted, committer)
+                result = replace(result, lag=self._tell_of_lag(main, mission))
+        else:
+            needs = (state.missions, committer, still_wanted, self.branches)
+            with contextlib.closing(main):
+                result = OwnBranch(site, main, mission, request, *needs).deliver()
         with self.branches:
-            result = land(site, main, mission, request, still_wanted)
-            result = replace(result, lag=self._tell_of_lag(main, mission))
             if result.result == "landed" and is_here(site, mission):
                 self.trees.close(mission.id)
                 worktrees.remove(site, main, mission)

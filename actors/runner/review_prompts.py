@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from actors.runner import judge_prompts, planner_prompts
 from actors.runner.worker_prompts import bullets, describe_mission, paragraphs
+from actors.runtime.git.bases import shared_commit
 from actors.runtime.mission_guard import guard_for, may_read
 from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
-from events.settings import OWN_BRANCH
 from events.values import JudgeAnswer, Judgement, Opinion
 from projections.mission import Mission
 from toolkit.git.patches import bounded
@@ -99,7 +99,7 @@ class Question(NamedTuple):
 def prepare(context: ReviewContext, task: str) -> Question:
     mission, repository = context.mission, context.repository
     if asked := mission.queued.planner_task:
-        landed = repository.tip_of(f"refs/heads/{mission.settings.land_branch or OWN_BRANCH}")
+        landed = shared_commit(repository, mission.settings)
         prompt = planner_prompts.prompt(context.prompts, asked.kind, context.briefing)
         return Question(prompt, planner_prompts.schema(asked.kind), landed or repository.snapshot())
     assert mission.checks.last

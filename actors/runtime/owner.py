@@ -52,6 +52,12 @@ def find_mission(state: State, name: str) -> Mission:
 def numbered(state: State, draft: MissionQueued) -> MissionQueued:
     """The mission with the next id, and the full ids of those that it waits for."""
     needed = tuple(find_mission(state, name).id for name in draft.depends_on)
+    apart = [name for name in needed if state.missions[name].settings.deliver != "land"]
+    if apart and draft.settings.deliver == "land":
+        raise SetupError(
+            f"{apart[0]} ends on a branch of its own, so its work would not be where this mission "
+            "lands. Give this one --deliver branch or --deliver pr too."
+        )
     return replace(draft, mission=state.next_id("M"), depends_on=needed)
 
 

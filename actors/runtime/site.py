@@ -14,6 +14,7 @@ from projections.state import State
 from toolkit.errors import SetupError
 from toolkit.files import write_whole
 from toolkit.secrets.environment import without_secrets
+from toolkit.secrets.forge_logins import logged_out
 from toolkit.secrets.mask import Mask
 from toolkit.secrets.redaction import REDACTED
 
@@ -58,6 +59,8 @@ class Site:
     def environment_for(self, mission: Mission) -> dict[str, str]:
         """The user's own, less Automata's secrets: for agents and test commands."""
         inherited = without_secrets(self.environment)
+        if mission.settings.deliver == "pr":
+            inherited = without_secrets(logged_out(self.environment))
         return inherited | {
             "AUTOMATA_MISSION": mission.id,
             "AUTOMATA_SLOT": str(mission.lease.slot or 0),

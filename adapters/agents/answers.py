@@ -55,6 +55,7 @@ def report_in(text: str) -> Report:
         report.detail[:DETAIL_CHARS],
         tuple(each[:CAVEAT_CHARS] for each in caveats if each)[:CAVEATS_MAX],
         tuple(number for number in range(1, CAVEATS_MAX + 1) if str(number) in map(str, withdrawn)),
+        report.commit_message[:SUMMARY_CHARS],
     )
 
 

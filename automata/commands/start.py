@@ -23,6 +23,7 @@ STOP_SECONDS = 10
 
 def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Settings":
     from automata.operations.init import require_branch_names
+    from automata.preflight.delivery import with_delivery
     from automata.preflight.mission import checked_policy, effective_settings, require_repository
     from automata.preflight.worktree import require_check_in_worktree
 
@@ -32,6 +33,7 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
     require_branch_names(workspace, settings.land_branch)
     if not flags.get("drain"):  # The planner's missions will have this check and this policy.
         checked_policy(workspace)
+        with_delivery(workspace, settings, {}, in_place=False)
         require_check_in_worktree(workspace, settings)
     return settings
 

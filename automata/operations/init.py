@@ -50,9 +50,13 @@ def init_workspace(folder: Path) -> list[str]:
 
 def _welcome(workspace: Workspace, procfile: str, *, fresh: bool) -> Iterator[str]:
     yield f"{'Made a workspace in' if fresh else 'Adopted'} {workspace.root}."
-    branch = given_settings(workspace, {}).get("land_branch") or OWN_BRANCH
+    given = given_settings(workspace, {})
+    branch = given.get("land_branch") or OWN_BRANCH
     review = ", for you to review and merge" if branch == OWN_BRANCH else ""
-    yield f"Missions will land on {branch}{review}."
+    if given.get("deliver", "land") == "land":
+        yield f"Missions will land on {branch}{review}."
+    else:
+        yield "Each mission will end on a branch of its own."
     honcho = [_reachable_honcho(), "start"]
     if procfile == BESIDE_THEIRS:
         yield "Your Procfile is as it was."

@@ -5,11 +5,13 @@ from actors.runtime.git.trees import open_root
 from actors.runtime.owner import Owner, find_mission
 from automata.workspace import Opened
 from events.causes.planning import UndoneByOwner
+from events.checks import DeliveredBranch
 from events.owner import MissionReverted
 from events.purpose import TrialJudged
 from projections.mission import Mission
 from projections.state import State
 from toolkit.errors import SetupError
+from toolkit.git.authorship import commit_signed_if_possible
 from toolkit.git.branches import fast_forward, merge
 from toolkit.git.repository import Repository
 
@@ -26,9 +28,20 @@ def revert_mission(opened: Opened, name: str) -> str:
         raise SetupError(f"{mission.id} has been reverted already.")
     if not mission.delivery.landed:
         raise SetupError(f"{mission.id} landed nothing. For a `run`, see `automata rollback`.")
+    if own := mission.delivery.delivered:
+        raise SetupError(_how_to_reject(mission.id, own))
     commit = _revert(open_root(opened.site), mission)
     owner.act(lambda _: [MissionReverted(mission.id, commit)])
     return f"Reverted on {mission.delivery.landed.branch} as {commit[:12]}."
+
+
+def _how_to_reject(name: str, own: DeliveredBranch) -> str:
+    close = "close its pull request and " if own.pushed else ""
+    return (
+        f"{name} landed nowhere: its work is on its own branch, {own.branch}, so nothing was "
+        f"changed. To reject it, {close}run `git branch -D {own.branch}`. "
+        f"If you have merged it, use `git revert` on {own.base}."
+    )
 
 
 def _rejection(state: State, name: str) -> TrialJudged:
@@ -65,7 +78,8 @@ def _revert(main: Repository, mission: Mission) -> str:
         )
     if tree == main.tree_of(tip):
         raise SetupError(f"{branch} no longer holds the change of {mission.id}: nothing to undo.")
-    message = ("-m", f'Revert "{mission.title}"', "-m", f"This reverts commit {commit}.")
-    undo = main.run("commit-tree", tree, "-p", tip, *message)
+    subject = main.run("rev-list", "-1", "--no-commit-header", "--format=%s", commit)
+    message = f'Revert "{subject}"\n\nThis reverts commit {commit}.'
+    undo = commit_signed_if_possible(main, tree, [tip], message)
     fast_forward(main, branch, undo)
     return undo

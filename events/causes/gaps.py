@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause
 from events.causes.caveats import Caveat
+from events.causes.delivery import CommitStepWaived, PushDeclined
 from events.causes.doubts import Doubt
 from events.causes.endings import DropReason
 from events.causes.requests import JudgeUndecided
@@ -146,6 +147,8 @@ Gap = (
     | VerdictLacking
     | CostEstimated
     | BaseStale
+    | CommitStepWaived
+    | PushDeclined
     | RuntimeUnobserved
     | Caveat
     | Doubt

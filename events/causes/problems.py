@@ -5,6 +5,7 @@ no part of a failure's fingerprint.
 """
 
 from events.causes.base import Cause
+from events.causes.delivery import HookKeepsChanging, HookRefused
 
 
 class FileGroup(Cause, frozen=True, tag="file_group"):
@@ -214,6 +215,8 @@ Problem = (
     | NewTestsNotCollected
     | NoNewFailure
     | ConflictsLeft
+    | HookRefused
+    | HookKeepsChanging
     | OwnersRulesChanged
     | EncryptionLost
     | NestedRepository

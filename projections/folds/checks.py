@@ -27,6 +27,7 @@ HISTORY_MAX = 200
 @fold.on
 def record_check_requested(mission: Mission, event: CheckRequested) -> None:
     mission.begin(event)
+    mission.delivery.obstacle = None
 
 
 @fold.on
@@ -175,13 +176,15 @@ def record_landing_requested(mission: Mission, event: LandingRequested) -> None:
 def record_landing_finished(mission: Mission, event: LandingFinished) -> None:
     mission.effect.pending = None
     if event.result == "landed":
-        mission.delivery.landed = event
+        mission.delivery.landed, mission.delivery.message = event, ""
+        mission.delivery.delivered, mission.delivery.behind = event.delivered, bool(event.delivered)
     elif event.fault == "internal":
         _note_fault(mission, event)
     elif event.result == "obstructed" and event.fault != "disk_full":  # That is asked for again.
         mission.delivery.obstacle, mission.delivery.landing = event.detail, False
     elif event.result == "merged":
-        mission.delivery.onto = mission.checks.origin = event.commit
+        mission.delivery.onto, mission.checks.origin = event.commit, event.origin or event.commit
+        mission.delivery.behind = False
         mission.checks.checkpoint = event.checkpoint or mission.checks.checkpoint
         mission.checks.base, mission.delivery.conflicts, mission.checks.unchecked = (
             event.base,

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from events.causes.delivery import CommitBlocked, PushHeld
 from events.owner import Caps, RequestAnswered, RequestOpened
 from projections.cost import add_usd
 from projections.folds.fold import Fold
@@ -41,6 +42,8 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
     state.answered = event.seq
     if request.kind == "failures":
         state.health.forgiven = event.seq
+    if isinstance(request.text, CommitBlocked) and event.approved:
+        state.waivers += (request.text,)
     if request.kind == "overage":
         state.cost.overage = state.cost.overage_allowed = event.approved
     if request.kind == "budget" and event.approved:
@@ -68,6 +71,9 @@ def _hear_answer(mission: Mission, request: RequestOpened, answer: RequestAnswer
         mission.checks.tolerate = answer.approved
     if request.kind == "call" and answer.approved:
         mission.turns.grants += (request.call,)
+    if isinstance(request.text, PushHeld):
+        answers = mission.delivery.push_answers
+        mission.delivery.push_answers = answers | {request.text.key: answer.approved}
     if request.kind == "unheard":
         mission.messages.insisted = not answer.approved
         mission.messages.waived = request.seq if answer.approved else mission.messages.waived

@@ -191,6 +191,7 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
     mission.turns.planned_only = request.task == "plan"
     if report := event.report:
         mission.turns.account = mission.turns.account.after(report, planning=not request.round)
+        mission.delivery.message = report.commit_message or mission.delivery.message
         mission.turns.said = report.summary[:SAID_CHARS]
         mission.turns.appeal = None if report.status in ("done", "no_test") else report
         if report.status == "no_test":

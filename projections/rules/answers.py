@@ -9,7 +9,12 @@ from projections.mission import Mission
 from projections.rules.barriers import HOLDS_EVERYONE
 from projections.state import State
 
-ABOUT_FINISHED_WORK = ("improvement", "landing", "unheard")  # After a yes, no agent has a turn.
+ABOUT_FINISHED_WORK = (
+    "improvement",
+    "landing",
+    "push",
+    "unheard",
+)  # After a yes, no agent has a turn.
 
 
 def with_consequences(

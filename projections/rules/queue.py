@@ -1,10 +1,12 @@
 """Where missions stand in the queue, and whether it can still move without the owner."""
 
 from events.base import Event
+from events.causes.delivery import CommitBlocked
 from events.causes.endings import CancelledByOwner
 from events.missions import MissionEnded
 from projections.mission import Mission
 from projections.rules.barriers import holding_everyone, unmetered
+from projections.rules.waivers import is_asked
 from projections.state import State
 
 
@@ -18,6 +20,9 @@ def cancelled_dependency(state: State, mission: Mission) -> str | None:
 
 
 def awaits_answer(state: State, mission: Mission) -> bool:
+    reason = mission.ended and mission.ended.reason
+    if isinstance(reason, CommitBlocked) and is_asked(state.requests.values(), reason.step):
+        return True
     return bool(state.requests_of(mission.id) or holding_everyone(state))
 
 

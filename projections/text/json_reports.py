@@ -33,6 +33,7 @@ def activity(state: State, mission: Mission) -> str:
 
 
 def mission_report(state: State, mission: Mission) -> dict[str, Any]:
+    own = mission.delivery.delivered
     ended, queued, cause = mission.ended, mission.queued, stop_cause(state, mission)
     return {
         "mission": mission.id,
@@ -55,7 +56,10 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "priority": queued.priority,
         "depends_on": queued.depends_on,
         "source": queued.source,
-        "branch": mission.delivery.branch or None,
+        "deliver": mission.settings.deliver,
+        "branch": own.branch if own else mission.delivery.branch or None,
+        "base": own.base if own else mission.settings.base or None,
+        "pushed": bool(own and own.pushed),
         "commit": mission.delivery.landed.commit if mission.delivery.landed else None,
         "reverted": mission.delivery.reverted,
         "rolled_back": undone(state, mission) == "rolled_back",

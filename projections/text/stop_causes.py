@@ -6,7 +6,7 @@ the failure was.
 
 from typing import Literal, NamedTuple
 
-from events.causes import caps, endings, problems, requests, waits
+from events.causes import caps, delivery, endings, problems, requests, waits
 from events.causes.obstacles import BranchBlocked
 from events.check_results import JudgedResult
 from projections.mission import Mission
@@ -52,6 +52,9 @@ KINDS: dict[type, StopKind] = {
     requests.TestChangeAsked: "weakened_tests",
     requests.OldFailuresAsked: "failing_tests",
     BranchBlocked: "landing",
+    delivery.CommitBlocked: "landing",
+    delivery.PushHeld: "landing",
+    delivery.PushRefused: "landing",
 }
 TEXT_CHARS = 300
 

@@ -83,7 +83,9 @@ def subject_for(text: str, paths: Sequence[str], log: Sequence[Logged]) -> str:
     elif pattern:
         seen = [(found, each) for each in log if (found := pattern.match(each.subject))]
         prefix = _prefix(form, line, text, paths, seen)
-    rests = [pattern.sub("", each.subject, 1) if pattern else each.subject for each in log]
+    rests = [each.subject for each in log]
+    if pattern:
+        rests = [rest[found.end() :] for rest in rests if (found := pattern.match(rest))]
     stop = "." if _most(rest.endswith(".") for rest in rests) else ""
     line = shortened(line.rstrip(".:") or line, SUBJECT_CHARS - len(prefix) - len(stop))
     return prefix + _in_case(line, rests) + stop
@@ -91,7 +93,11 @@ def subject_for(text: str, paths: Sequence[str], log: Sequence[Logged]) -> str:
 
 def _form(log: Sequence[Logged]) -> str:
     for name, pattern in FORMS.items():
-        if _most(bool(pattern.match(each.subject)) for each in log):
+        # The latest commit breaks a tie: a project's first ones seldom follow its style.
+        if _most(
+            bool(pattern.match(each.subject))
+            for each in (*log, *(log[:1] if len(log) % 2 == 0 else ()))
+        ):
             return name
     return ""
 

@@ -20,9 +20,10 @@ MANAGERS_FILES = re.compile(
 )
 # A word where a program or a script stands.
 RUN = re.compile(
-    r"""(?m)(?:^|[;&|(!]|\b(?:entry:|run:|if|then|exec|source|(?:ba|z)?sh|python3?|node)(?= ))"""
-    r"""\s*(?:\. +|(?:(?:ba|z)?sh|python3?|node) +)?["']?(?:\$\([^)]*\)["']?/|\$\{?\w+\}?/)?"""
-    r"""([\w./-]+)"""
+    r"""(?mx)(?:^|[;&|])[ \t]*
+    (?:(?:[-!.]|entry:|run:|if|then|do|exec|source|(?:ba|z)?sh|python3?|node|\w+=\S*)[ \t]+)*
+    ["']?(?:\$\([^)]*\)["']?/|\$\{?\w+\}?["']?/)?  # As in "$(dirname "$0")/lint"
+    ([\w./-]+)"""
 )
 
 

@@ -1,9 +1,14 @@
-"""The variables that hold Automata's own credentials, which no agent or test inherits."""
+"""The variables with Automata's own credentials or GitHub's, which no agent or test inherits."""
 
 from collections.abc import Mapping
 
 SECRET_PREFIXES = ("AUTOMATA_REDIS_", "AUTOMATA_GIT_", "AUTOMATA_SLACK_", "AUTOMATA_TELEGRAM_")
-SECRET_NAMES = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
+GITHUB_NAMES = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+SECRET_NAMES = (
+    *("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID"),
+    *GITHUB_NAMES,
+    *("ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"),
+)
 
 
 def without_secrets(environment: Mapping[str, str]) -> dict[str, str]:

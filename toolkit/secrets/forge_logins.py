@@ -4,6 +4,10 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from toolkit.secrets.environment import GITHUB_NAMES
+from toolkit.secrets.redaction import is_distinctive
+
+NO_LOGIN = "/nonexistent/gh"
 TOKEN = re.compile(r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,})")
 # Programs that git asks for a password, and an editor's way to them.
 ASKERS = ("GIT_ASKPASS", "SSH_ASKPASS", "VSCODE_GIT_")
@@ -24,27 +28,22 @@ def login_files(home: Path, environment: Mapping[str, str]) -> list[Path]:
     return [path for path in files if path.is_file()]
 
 
-def logged_out(environment: Mapping[str, str], nowhere: Path) -> dict[str, str]:
-    """Without a GitHub token under any name, and with gh and git finding no login.
+def logged_out(environment: Mapping[str, str]) -> dict[str, str]:
+    """Without a GitHub token under any name, and with gh and git finding no login."""
+    tokens = list(filter(is_distinctive, (environment.get(name, "") for name in GITHUB_NAMES)))
 
-    `nowhere` is a folder that holds nothing.
-    """
-    kept = {
-        name: value
-        for name, value in environment.items()
-        if not name.startswith(ASKERS)
-        and (name.startswith("GIT_CONFIG_") or not TOKEN.search(value))
-    }
+    def holds_token(text: str) -> bool:
+        return bool(TOKEN.search(text)) or any(token in text for token in tokens)
+
+    kept = {name: value for name, value in environment.items() if not name.startswith(ASKERS)}
     count = int(given) if (given := kept.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
-    for number in range(count):
+    for number in range(count + 1):
         key, value = f"GIT_CONFIG_KEY_{number}", f"GIT_CONFIG_VALUE_{number}"
         setting = f"{kept.get(key)}={kept.get(value)}"
-        if TOKEN.search(setting) or ".extraheader=" in setting.lower():
-            kept[key], kept[value] = "credential.helper", ""
-    return kept | {
-        "GH_CONFIG_DIR": str(nowhere),
+        if number == count or holds_token(setting) or ".extraheader=" in setting.lower():
+            kept[key], kept[value] = "credential.helper", ""  # Empties the list of helpers.
+    return {name: value for name, value in kept.items() if not holds_token(value)} | {
+        "GH_CONFIG_DIR": NO_LOGIN,
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_CONFIG_COUNT": str(count + 1),
-        f"GIT_CONFIG_KEY_{count}": "credential.helper",
-        f"GIT_CONFIG_VALUE_{count}": "",  # Empties the list of helpers.
     }

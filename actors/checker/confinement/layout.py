@@ -14,6 +14,7 @@ from toolkit.sandbox.installation import installed
 from toolkit.sandbox.learned import PROCESSES, Grant
 from toolkit.sandbox.rules import Access, access_to
 from toolkit.sandbox.stand_ins import COPIED_FROM_GIT, files_in
+from toolkit.secrets.forge_logins import login_folders
 
 # The agent's next session takes hooks and servers from these, and runs them outside its sandbox.
 AGENT_FILES = (".claude", ".codex", ".mcp.json")
@@ -34,7 +35,8 @@ class Layout:
 
     def secrets(self) -> list[Path]:
         entries = dict.fromkeys((*CREDENTIALS, *REGISTRY_SETTINGS, *AGENT_SETTINGS))
-        found = _existing(places.credentials(self.home, entries))
+        logins = login_folders(self.home, self.environment)
+        found = _existing(dict.fromkeys((*places.credentials(self.home, entries), *logins)))
         linked = _existing(file for path in found for file in files_in(path) if file.is_symlink())
         return found + linked
 

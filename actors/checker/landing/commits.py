@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from actors.runtime.git.bases import trailer_of
+from actors.runtime.git.project_log import project_log
 from actors.runtime.site import Site
 from events.causes.delivery import CommitBlocked
 from events.check_results import FullResult
@@ -12,7 +13,6 @@ from projections.mission import Mission
 from projections.rules.waivers import is_skipped, may_fail
 from toolkit.conventions.commit_style import (
     SUBJECT_CHARS,
-    Logged,
     closing_lines,
     headline,
     subject_for,
@@ -20,7 +20,6 @@ from toolkit.conventions.commit_style import (
 from toolkit.git.authorship import SigningError, commit_as_user
 from toolkit.git.repository import Repository
 
-LOG_DEPTH = 60
 BODY_CHARS_MAX = 4000
 
 
@@ -67,7 +66,7 @@ def message_for(site: Site, main: Repository, mission: Mission, tree: str) -> st
     if not subject:
         paths = list(main.top_changes(mission.delivery.onto, tree))
         asked = f"{_revision(mission)}\n{goal}" if mission.delivery.delivered else goal
-        subject = subject_for(asked, paths, _log(main, mission))
+        subject = subject_for(asked, paths, project_log(main, mission.delivery.onto))
         is_whole = headline(goal).rstrip(".:")[-20:].lower() in subject.lower()
         body = "" if is_whole else _wrapped(headline(goal)[:BODY_CHARS_MAX])
     closing = [line for line in closing_lines(goal) if line.lower() not in body.lower()]
@@ -84,16 +83,3 @@ def _revision(mission: Mission) -> str:
 
 def _wrapped(text: str) -> str:
     return textwrap.fill(text, SUBJECT_CHARS, break_long_words=False, break_on_hyphens=False)
-
-
-def _log(main: Repository, mission: Mission) -> list[Logged]:
-    """The latest commits that people wrote."""
-    asked = ("log", f"-{LOG_DEPTH}", "--no-merges", "--no-show-signature", "--no-renames")
-    others = ("--invert-grep", "--grep=^Automata-[A-Z][a-z]*: ")
-    shown = ("--name-only", "--format=%x00%an%n%s", mission.delivery.onto, "--")
-    entries = (entry.split("\n") for entry in main.run(*asked, *others, *shown).split("\0")[1:])
-    return [
-        Logged(subject, tuple(filter(None, paths)))
-        for author, subject, *paths in entries
-        if subject and not author.endswith("[bot]")
-    ]

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from actors.runtime.git.base_branch import current_tip
+from actors.runtime.git.project_log import project_log
 from actors.runtime.git.trees import open_root
 from actors.runtime.port import LogPort
 from actors.runtime.prompts.library import Prompts, version_of
@@ -19,7 +20,9 @@ from events.purpose import ChangeCommitted
 from events.settings import OWN_BRANCH
 from projections.improvements import Improvement
 from projections.state import State
+from toolkit.conventions.commit_style import subject_for
 from toolkit.errors import SetupError
+from toolkit.git.authorship import commit_signed_if_possible
 from toolkit.git.branches import edited_tree, fast_forward
 from toolkit.git.repository import Repository
 
@@ -138,7 +141,8 @@ class Branch:
 
     def _advance(self, path: str, blob: str | None, message: tuple[str, ...]) -> str:
         tree = edited_tree(self._main, self._tip, {path: blob})
-        paragraphs = (part for text in message for part in ("-m", text.replace("\0", "")))
-        commit = self._main.run("commit-tree", tree, "-p", self._tip, *paragraphs)
+        subject = subject_for(message[0], [path], project_log(self._main, self._tip))
+        text = "\n\n".join((subject, *message[1:]))
+        commit = commit_signed_if_possible(self._main, tree, [self._tip], text)
         fast_forward(self._main, self._name, commit)
         return commit

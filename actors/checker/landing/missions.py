@@ -3,7 +3,9 @@
 from functools import partial
 
 from actors.checker.cancellation import Wanted
+from actors.checker.landing.commits import Committer, checked_message
 from actors.runtime.git.base_branch import current_tip
+from actors.runtime.git.bases import trailer_of
 from actors.runtime.git.trees import ONTO
 from actors.runtime.site import Site
 from events.causes.obstacles import BranchBlocked
@@ -23,6 +25,7 @@ def land(
     mission: Mission,
     request: LandingRequested,
     wanted: Wanted,
+    committer: Committer,
 ) -> LandingFinished:
     """Moves the land branch to the checked work, or merges if the branch has moved.
 
@@ -30,19 +33,18 @@ def land(
     """
     branch = mission.settings.land_branch or OWN_BRANCH
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
-    trailer = f"Automata-Mission: {site.log.history}/{mission.id};"
+    trailer = trailer_of(site, mission)
     tip = current_tip(main, branch)
     if done := main.run(
         "rev-list", "-F", f"--grep={trailer}", f"{mission.delivery.onto}..{tip}"
     ).split():
-        return finished("landed", commit=done[-1])
+        return finished("landed", commit=done[-1], unsigned=committer.left_unsigned(done[-1]))
     if not wanted():
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
-    message = ("-m", mission.title, "-m", f"Checked by: {mission.check_line}", "-m", trailer)
     check = mission.checks.last
     if tip == mission.delivery.onto and isinstance(check, FullResult) and check.delivered:
-        work = main.run("commit-tree", check.delivered, "-p", mission.delivery.onto, *message)
+        work = committer(check.delivered, [tip], checked_message(site, main, mission, check))
         try:
             fast_forward(main, branch, work)
         except InTheWayError as error:
@@ -52,7 +54,7 @@ def land(
                 raise  # The next try finds the commit, or lands it.
             tip = main.tip_of(f"refs/heads/{branch}")
         else:
-            return finished("landed", commit=work)
+            return finished("landed", commit=work, unsigned=committer.left_unsigned(work))
     merged, conflicts = _rebased(main, request.tree, mission.delivery.onto, tip)
     base, clashing = _rebased(main, mission.checks.base, mission.delivery.onto, tip)
     base = main.tree_of(tip) if clashing else base

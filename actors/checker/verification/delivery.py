@@ -1,7 +1,7 @@
 """Whether green work holds where it is going: as a commit, with nothing beside it."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,12 +10,14 @@ from msgspec import structs
 from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
 from actors.checker.verification.clean_checkout import CleanCheckouts
+from actors.checker.verification.commit_hooks import CommitHooks
 from actors.checker.verification.dropped import Dropped, Search, summarize_dropped
 from actors.checker.verification.findings import DeliveryResult
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
+from events.causes.delivery import CommitBlocked
 from events.causes.doubts import Doubt, IgnoredFilesKept
 from events.causes.problems import (
     InstallFailed,
@@ -50,6 +52,7 @@ class CleanCheck:
     expected: Expectations
     green: Run  # In the worktree.
     began: float
+    waivers: Sequence[CommitBlocked] = ()
 
     def of(self, tree: str) -> DeliveryResult:
         if problems := outside_references(self.work, tree):
@@ -91,9 +94,14 @@ class CleanCheck:
                 )
                 return DeliveryResult((problem,), runs=tuple(runs))
             dropped = search.by_hand(self.began, checkout.root)
-        if refused := self._refused(dropped):
-            return DeliveryResult((refused,), runs=tuple(runs))
-        return DeliveryResult(doubts=self._set_aside(dropped), runs=tuple(runs), tree=tree)
+            if refused := self._refused(dropped):
+                return DeliveryResult((refused,), runs=tuple(runs))
+            shell = self.checkouts.shell_in(checkout.root)
+            hooks = CommitHooks(work, checkout, shell, self.waivers).on(tree)
+        if hooks.refusal:
+            return DeliveryResult((hooks.refusal,), runs=tuple(runs))
+        doubts = self._set_aside(dropped)
+        return DeliveryResult(doubts=doubts, runs=tuple(runs), tree=tree, hooks=hooks)
 
     def _run(self, checkout: Repository) -> Run:
         command = self.work.site.reveal(self.request.command)

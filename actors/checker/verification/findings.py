@@ -2,17 +2,28 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
 from actors.checker.verification import verdict
 from actors.checker.verification.shell import Run
+from events.causes.delivery import HookRefused
 from events.causes.doubts import Doubt
 from events.causes.problems import Problem
+from events.check_results import HookReport
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class HookResult:
+    """What the project's commit hooks did with green work."""
+
+    refusal: HookRefused | None = None
+    formatted: str = ""  # The tree that a hook made of it, which has not been checked.
+    report: HookReport = field(default_factory=HookReport)
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class DeliveryResult:
     doubts: tuple[Doubt, ...] = ()
     runs: tuple[Run, ...] = ()  # In clean checkouts.
     tree: str = ""  # The one that passed there.
+    hooks: HookResult = HookResult()
     left_out: frozenset[str] = frozenset()  # What the command or `prepare` made.
 
 

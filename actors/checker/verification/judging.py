@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.verification import verdict
 from actors.checker.verification.check import Check
+from actors.checker.verification.commit_hooks import with_change
 from actors.checker.verification.delivery import CleanCheck, ignored_work
 from actors.checker.verification.findings import DeliveryResult, Findings
 from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
@@ -18,12 +19,18 @@ from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import as_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
+from events.causes.delivery import HookKeepsChanging
 from events.causes.doubts import Doubt
 from events.check_results import FullResult, JudgedResult, PlanResult, QuickResult, WorkResult
 from toolkit.testrunners.bytecode import forget_compiled
 
 PATHS_MAX = 500
 CHANGES_MAX = 3000  # One ruling covers them. Any beyond come up in the next check.
+FORMATTINGS_MAX = 3  # Several formatters may each need a run to settle.
+
+
+class ReformattedError(Exception):
+    """A hook has changed the work. The worktree has that change now, and must be checked again."""
 
 
 def judge(check: Check) -> WorkResult:
@@ -114,8 +121,18 @@ def _try_delivery(check: Check, expected: Expectations, green: Run, left: str) -
     tree = deliverable(work.repository, mission, work.tested, left_out)
     if tree != work.tested:
         work.repository.keep(tree, work.site.ref(mission.id, f"{check.request.step}-delivered"))
-    clean = CleanCheck(work, check.clean, check.request, expected, green, check.began)
-    return replace(clean.of(tree), left_out=frozenset(left_out))
+    clean = CleanCheck(
+        work, check.clean, check.request, expected, green, check.began, check.waivers
+    )
+    result = clean.of(tree)
+    if (formatted := result.hooks.formatted) and check.attempt < FORMATTINGS_MAX:
+        undo = work.site.ref(mission.id, f"{check.request.step}-{check.attempt}-unformatted")
+        work.repository.restore(with_change(work.repository, left, tree, formatted), undo)
+        raise ReformattedError
+    if formatted:
+        paths = truncate_names(work.repository.top_changes(tree, formatted))
+        result = DeliveryResult((HookKeepsChanging(paths),), runs=result.runs)
+    return replace(result, left_out=frozenset(left_out))
 
 
 def _result(
@@ -147,7 +164,9 @@ def _result(
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
     fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
-    return FullResult(**asdict(judged), delivered=delivery.tree, fixed=fixed)
+    return FullResult(
+        **asdict(judged), delivered=delivery.tree, hooks=delivery.hooks.report, fixed=fixed
+    )
 
 
 def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:

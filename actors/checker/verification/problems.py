@@ -76,7 +76,8 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
         return [BareSummary(run.results.passed)]
     if forged := list(_against_the_runner(work, run)):
         return forged
-    if work.is_touched() and work.tested != mission.checks.base:
+    # A revision may need only an answer, or only the merge.
+    if mission.delivery.delivered or (work.is_touched() and work.tested != mission.checks.base):
         return []
     start = mission.checks.plan or work.baseline
     return verdict.idle_problem(

@@ -1,15 +1,15 @@
-"""Judging the owner's tree again when it changed under the check."""
+"""Judging a tree again when the owner or a formatter changed it under the check."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from actors.checker.verification.check import Check
-from actors.checker.verification.judging import judge
+from actors.checker.verification.judging import FORMATTINGS_MAX, ReformattedError, judge
 from actors.checker.verification.work import Work
 from events.check_results import WorkResult
 from toolkit.errors import SetupError
 
-ATTEMPTS = 4
+ATTEMPTS = FORMATTINGS_MAX + 1
 
 
 def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> WorkResult:
@@ -19,8 +19,11 @@ def judge_settled(begin: Callable[[int], AbstractContextManager[Check]]) -> Work
     """
     seen: set[str] = set()
     for attempt in range(ATTEMPTS):
-        with begin(attempt) as check:
-            result, work = judge(check), check.work
+        try:
+            with begin(attempt) as check:
+                result, work = judge(check), check.work
+        except ReformattedError:
+            continue
         at_stake = work.mission.kind == "run" and (result.green or result.flaky)
         if not at_stake or not (changed := _unexplained(work, result) - seen):
             return result

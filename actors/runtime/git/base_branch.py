@@ -5,6 +5,7 @@ from typing import NamedTuple
 from events.settings import OWN_BRANCH
 from events.values import Lag
 from toolkit.git.adoption import Adoption
+from toolkit.git.authorship import commit_signed_if_possible, commits_made
 from toolkit.git.branch_move import recover
 from toolkit.git.branches import fast_forward, merge
 from toolkit.git.command import GitError
@@ -41,6 +42,10 @@ def current_tip(repository: Repository, branch: str) -> str:
         repository.run("config", FOLLOWS.format(branch), base)
     taken = repository.tip_of(TAKEN.format(branch))
     progress = _follow(repository, tip, base, theirs, taken)
+    if progress.tip not in (tip, theirs):
+        tree, message = repository.tree_of(progress.tip), f"Merge branch '{_short(base)}'"
+        merged = commit_signed_if_possible(repository, tree, (tip, progress.taken), message)
+        progress = progress._replace(tip=merged)
     try:
         if progress.tip != tip and _lacks(repository, progress.tip, tip):
             repository.run("branch", "--force", "--no-track", "--end-of-options", branch, theirs)
@@ -174,6 +179,8 @@ def _is_rewritten(repository: Repository, tip: str, theirs: str, taken: str) -> 
     """Whether the owner dropped commits that the branch holds, none of them landed work."""
     if not _lacks(repository, theirs, taken) or _lacks(repository, tip, taken):
         return False
-    # A copy that the owner made has the trailer too, but it is theirs: they are its committer.
-    ours = ("--committer=<automata@localhost>", f"--grep={OUR_TRAILER}")
-    return not repository.run("rev-list", "-1", *ours, f"{theirs}..{taken}")
+    # A copy that the owner made has the trailer too, but it is theirs.
+    dropped = ("rev-list", f"--grep={OUR_TRAILER}", f"{theirs}..{taken}")
+    if repository.run(*dropped, "--committer=<automata@localhost>"):
+        return False
+    return commits_made(repository).isdisjoint(repository.run(*dropped).split())

@@ -1,7 +1,7 @@
 """The base of a mission's own branch, and the commit that its work starts from."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
 from actors.runtime.git.base_branch import current_tip
@@ -87,6 +87,15 @@ def check_base(repository: Repository, settings: Settings) -> Base:
     if not repository.tip_of(base.ref):
         latest_of(repository, base, nullcontext())
     return base
+
+
+def shared_commit(repository: Repository, settings: Settings) -> str:
+    """What the next mission would start from, as last seen here. Empty if that is not known."""
+    if settings.deliver == "land":
+        return repository.tip_of(f"refs/heads/{settings.land_branch or OWN_BRANCH}")
+    with suppress(SetupError):
+        return repository.tip_of(find_base(repository, settings).ref)
+    return ""
 
 
 def trailer_of(site: Site, mission: Mission) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from actors.supervisor.mission.approved_changes import approved_changes
 from events.causes import evidence as facts
+from events.causes.delivery import HooksPassed, OnBranch
 from events.causes.evidence import Evidence
 from events.check_results import CheckNotMade, FullResult, JudgedResult, TreeResult
 from projections.mission import Mission
@@ -77,5 +78,9 @@ def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
         yield facts.AcceptedByOwner()
     elif checks.verdict:
         yield facts.VerifierApproved(checks.verdict.reason[:QUOTE_CHARS])
-    if landed:
+    if check.hooks.passed:
+        yield HooksPassed(check.hooks.passed)
+    if landed and (own := landed.delivered):
+        yield OnBranch(own.branch, own.commit, own.base, own.remote if own.pushed else "", own.link)
+    elif landed:
         yield facts.Landed(landed.branch, landed.commit)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from actors.supervisor.mission.evidence import QUOTE_CHARS, changed_rules, check_before_work
 from events.causes import gaps as facts
 from events.causes.base import Quote
+from events.causes.delivery import CommitStepWaived, PushDeclined
 from events.causes.gaps import Gap
 from events.causes.requests import JudgeUndecided
 from events.check_results import FullResult
@@ -15,12 +16,11 @@ UNCOVERED_MAX = 12
 
 def gaps(mission: Mission) -> tuple[Gap, ...]:
     assert isinstance(mission.checks.last, FullResult)
-    landed = mission.delivery.landed
     return (
         *map(facts.AgentDoubts, mission.turns.account.caveats),
         *_in_tests(mission, mission.checks.last),
         *_in_review(mission, mission.checks.last),
-        *([facts.BaseStale(landed.lag)] if landed and landed.lag else []),
+        *_in_delivery(mission, mission.checks.last),
         *mission.turns.caveats,
         facts.RuntimeUnobserved(),
     )
@@ -56,6 +56,18 @@ def _in_tests(mission: Mission, check: FullResult) -> Iterator[Gap]:
         yield facts.NotCheckpointed(check.uncovered[:UNCOVERED_MAX])
     if check.side_effects:
         yield facts.CheckChangedFiles(check.side_effects)
+
+
+def _in_delivery(mission: Mission, check: FullResult) -> Iterator[Gap]:
+    if not (landed := mission.delivery.landed):
+        return
+    if landed.lag:
+        yield facts.BaseStale(landed.lag)
+    yield from map(CommitStepWaived, check.hooks.waived)
+    if landed.unsigned:
+        yield CommitStepWaived("signing")
+    if landed.delivered and landed.delivered.remote and not landed.delivered.pushed:
+        yield PushDeclined(landed.branch)
 
 
 def _in_review(mission: Mission, check: FullResult) -> Iterator[Gap]:

@@ -9,7 +9,13 @@ from events.check_results import (
     PlanResult,
     QuickResult,
 )
-from events.checks import CheckFinished, CheckRequested, LagChanged, LandingFinished
+from events.checks import (
+    CheckFinished,
+    CheckRequested,
+    DeliveredBranch,
+    LagChanged,
+    LandingFinished,
+)
 from events.hosts import MissionSent
 from projections.folds.checks import baseline_result, check_result
 from projections.rules.judging import is_owners_alone
@@ -35,6 +41,9 @@ def about_check(event: Event) -> Description | None:
             return _plan(plan)
         case CheckFinished(result=JudgedResult() as check):
             return _round(check)
+        case LandingFinished(delivered=DeliveredBranch() as own):
+            pushed = f", and pushed to {own.remote}" if own.pushed else ""
+            return watched(f"committed on {own.branch} as {own.commit[:12]}{pushed}")
         case LandingFinished(result="landed"):
             return watched(f"landed on {event.branch} as {event.commit[:12]}")
         case LandingFinished(result="merged"):

@@ -11,6 +11,7 @@ import pytest
 from fakeredis import FakeRedis
 from msgspec.structs import replace
 
+from actors.checker.landing.commits import Committer
 from actors.checker.landing.missions import land
 from actors.runtime.git import worktrees
 from actors.runtime.git.base_branch import current_tip
@@ -174,7 +175,7 @@ class Bench:
     def land(self, mission, tree):
         request = LandingRequested(mission.id, 1, 1, tree)
         mission.checks.last = FullResult(green=True, delivered=tree)
-        return land(self.site, self.main, mission, request, lambda: True)
+        return land(self.site, self.main, mission, request, lambda: True, Committer(self.main, ()))
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from toolkit.guard.policy import Policy
 from toolkit.sandbox import places
 from toolkit.sandbox.home import CREDENTIALS
 from toolkit.sandbox.installation import installed
+from toolkit.secrets.forge_logins import login_folders
 
 DATABASE_PORTS = (5432, 3306, 6379, 27017)
 # Through each of these, a git folder has git run a program.
@@ -42,6 +43,7 @@ def sandbox_settings(
     working = [workspace, *extra_writable, *granted]
     opened = [*resolved(grants.read), *sockets]
     hidden = [*places.credentials(home, CREDENTIALS), *places.powerful_sockets(os.environ)]
+    hidden += [path for path in login_folders(home, os.environ) if path not in hidden]
     hidden += map(Path, filter(None, [os.environ.get("XDG_RUNTIME_DIR")]))
     hidden = [path for path in hidden if path.resolve() not in map(Path.resolve, opened)]
     hidden += protected
