@@ -34,6 +34,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
     },
     "See and undo": {
         "status": Entry("status", "Show the missions and what they cost."),
+        "digest": Entry("digest", "Tell what happened overnight, and what needs you."),
         "log": Entry("log", "Print the events."),
         "replay": Entry("replay", "Rebuild the projections from the log."),
         "triggers": Entry("triggers", "Show what the second opinions changed."),
@@ -42,7 +43,7 @@ SECTIONS: dict[str, dict[str, Entry]] = {
         "rollback": Entry("rollback", "Restore the tree as it was before a round."),
     },
     "Answer and steer": {
-        "inbox": Entry("inbox", "List what needs your answer."),
+        "inbox": Entry("inbox", "List what needs you."),
         "answer": Entry("inbox", "Answer a request."),
         "steer": Entry("steering", "Tell a mission's agent something."),
         "pause": Entry("steering", "Stop all spending until resumed."),

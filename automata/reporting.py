@@ -8,13 +8,13 @@ from typing import Any
 import click
 import msgspec
 
-from automata.history.outlook import activity_now, next_step
 from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.state import State
 from projections.text.fleet_condition import holds
 from projections.text.formatting import clock_time, money, one_line, printable
 from projections.text.json_reports import status_report
+from projections.text.outlook import activity_now, next_step
 from projections.text.plurals import counted
 from projections.text.stop_causes import StopCause, stop_cause, undoing_text
 from projections.text.wording import render, render_all

@@ -86,4 +86,5 @@ class ButtonsRemoved(Event, frozen=True, tag="buttons_removed"):
 
 
 class DigestMade(Event, frozen=True, tag="digest_made"):
-    text: str
+    text: str = ""  # Format 1 stored the whole digest.
+    since: float = 0.0

@@ -1,5 +1,7 @@
 """What has been spent, and what the provider has said about its limits."""
 
+from bisect import bisect_left
+
 from msgspec import Struct
 
 from events.missions import WaitStarted
@@ -8,7 +10,8 @@ from events.turns import Spent, UsageObserved
 from events.values import Window
 from projections.folds.fold import Fold
 
-DAY = 86400
+HOUR, DAY = 3600, 86400
+EXACT_DAYS = 3
 
 
 def add_usd(total: float, usd: float) -> float:
@@ -24,6 +27,9 @@ class Cost(Struct):
     by_role: dict[str, float] = {}
     by_day: dict[int, float] = {}  # Days since 1970, in the owner's time zone.
     included_by_day: dict[int, float] = {}  # The part that a subscription covered.
+    # A time and the total by then: one a second, and one an hour before `hourly_until`.
+    totals: list[tuple[float, float]] = []
+    hourly_until: float = 0.0
     tokens: dict[str, int] = {}  # By mission.
     zone: str = ""
     utc_offset: int = 0
@@ -44,6 +50,23 @@ class Cost(Struct):
 
     def billed_today_usd(self, now: float) -> float:
         return add_usd(self.today_usd(now), -self.included_by_day.get(self.day(now), 0.0))
+
+    def spent_since(self, time: float) -> tuple[float, float]:
+        """The time, moved back to a full hour if it is long ago, and the spending since then."""
+        time -= time % (HOUR if time < self.hourly_until else 1)
+        before = bisect_left(self.totals, (time,))
+        return time, add_usd(self.total_usd, -self.totals[before - 1][1] if before else 0)
+
+    def note_total(self, time: float) -> None:
+        totals = self.totals
+        if totals and time // 1 <= totals[-1][0]:  # Also if the clock has gone back.
+            time = totals.pop()[0]
+        totals.append((time // 1, self.total_usd))
+        if time > self.hourly_until + (EXACT_DAYS + 1) * DAY:
+            until = (time // DAY - EXACT_DAYS) * DAY
+            start, end = (bisect_left(totals, (each,)) for each in (self.hourly_until, until))
+            totals[start:end] = {each[0] // HOUR: each for each in totals[start:end]}.values()
+            self.hourly_until = until
 
     def midnight(self, now: float) -> float:
         """When the day ends. After a move to the west, its date lasts into the new zone."""
@@ -83,6 +106,7 @@ def record_utc_offset_changed(cost: Cost, event: UtcOffsetChanged) -> None:
 def record_spent(cost: Cost, event: Spent) -> None:
     day, usd = cost.day(event.time), event.usd
     cost.total_usd = add_usd(cost.total_usd, usd)
+    cost.note_total(event.time)
     cost.by_day[day] = add_usd(cost.by_day.get(day, 0.0), usd)
     if event.included:
         cost.included_by_day[day] = add_usd(cost.included_by_day.get(day, 0.0), usd)

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import click
@@ -8,39 +9,40 @@ from automata.commands.options import cwd_option, json_option
 from automata.operations.steer import answer_request
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
-from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
+from projections.text.digest import NOTHING_NEEDED, item_text, needing_owner
+from projections.text.outlook import answer_command
 from projections.text.wording import render
 from toolkit.errors import SetupError
-
-REPLIES = dict.fromkeys(NEEDS_YES_OR_NO, "--yes|--no") | dict.fromkeys(NEEDS_CARRY_ON, "--yes")
 
 
 @click.command()
 @cwd_option
 @json_option
 def inbox(cwd: Path, as_json: bool) -> None:
-    """List the requests that wait for your answer.
+    """List the requests that wait for your answer, and the missions that have stopped.
 
     \b
     Example:
       automata inbox
     """
-    requests = Workspace.at(cwd).state().requests.values()
+    state, running = Workspace.at(cwd).look()
+    requests = state.requests.values()
+    needs = needing_owner(state, time.time(), running=running)
+    others = [item for item in needs if item.id not in state.requests]
     if as_json:
         rows = [
             {"id": r.request, "mission": r.mission or None, "kind": r.kind, "text": render(r.text)}
             for r in requests
         ]
-        print_json({"requests": rows})
+        print_json({"requests": rows} | ({"stopped": others} if others else {}))
         return
     for request in requests:
-        reply = REPLIES.get(request.kind, '"..."')
         heading = " ".join(filter(None, (request.request, request.mission, f"({request.kind})")))
-        print_text(
-            f"{heading}\n{render(request.text)}\n  automata answer {request.request} {reply}\n"
-        )
-    if not requests:
-        print_text("Nothing needs you.")
+        print_text(f"{heading}\n{render(request.text)}\n  {answer_command(request)}\n")
+    for item in others:
+        print_text(f"{item_text(item)}\n")
+    if not needs:
+        print_text(f"{NOTHING_NEEDED}.")
 
 
 @click.command()

@@ -72,11 +72,11 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
       automata start --workers 4
     """
     from actors.runtime.actor import require_not_elsewhere
-    from automata.history.outlook import steps_after_draining
     from automata.preflight.mission import require_agents_of
     from automata.preflight.worktree import worktree_notes
     from automata.reporting import print_json, print_text, status_json, status_text
     from projections.rules.queue import is_drained
+    from projections.text.outlook import steps_after_draining
 
     workspace, flags = Workspace.at(cwd), {"workers": workers, "drain": drain}
     settings = require_fleet_can_start(workspace, flags)

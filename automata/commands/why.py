@@ -9,7 +9,6 @@ from actors.runtime.owner import find_mission, mission_id
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.causes import chain
-from automata.history.outlook import activity_now, blockers, next_step
 from automata.history.record import Record
 from automata.reporting import print_json, print_text
 from events.base import Event, mission_of
@@ -17,6 +16,7 @@ from events.owner import RequestOpened
 from events.turns import Spent
 from projections.evolve import replayed
 from projections.text.formatting import date_and_time
+from projections.text.outlook import activity_now, blockers, next_step
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
 

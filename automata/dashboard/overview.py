@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from automata.history.outlook import activity_now, blockers, next_step
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
@@ -18,6 +17,7 @@ from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.describe import describe, flattened, progress_line
 from projections.text.formatting import one_line
+from projections.text.outlook import activity_now, blockers, next_step
 from projections.text.plurals import counted
 from projections.text.wording import render
 

@@ -13,9 +13,11 @@ from projections.chat import Note
 from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.recent import recent_missions
+from projections.rules.attention import left_to_owner
 from projections.rules.queue import awaits_answer
 from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
+from projections.text.digest import digest_of, digest_sections
 from projections.text.formatting import money, one_line, until_when
 from projections.text.json_reports import activity
 from projections.text.wording import render, render_all
@@ -24,6 +26,7 @@ CUT = "… (cut)"
 ITEM_CHARS = 400
 # Of missions in an overview: those looked at, the latest endings, and the most in one group.
 SEARCHED_MAX, ENDINGS_SHOWN, GROUP_MAX = 200, 5, 12
+DIGEST_ITEMS = 10
 AS_MISSION, AS_QUESTION = "New mission", "Question"
 CARRY_ON = {"question": "Decide for yourself", "environment": "Fixed, carry on"}
 APPROVE, DENY, GO_ON = "Approve", "Deny", "Carry on"
@@ -57,6 +60,10 @@ def message_for(state: State, note: Note, event: Event | None) -> Message | None
         if not request:
             return None
         return _ask(request) if note.kind == "request" else _remind(request)
+    if isinstance(event, DigestMade) and not event.text:
+        digest = digest_of(state, event.since, now=event.time, running=True)
+        summary, *sections = digest_sections(digest, DIGEST_ITEMS)
+        return Message((f"Daily digest. {summary}", *sections))
     if isinstance(event, Announced | DigestMade):
         return Message((render(event.text),))
     if isinstance(event, MessageHandled):
@@ -151,15 +158,12 @@ def status_message(state: State, mission: Mission) -> Message:
     return Message(("\n".join(lines),))
 
 
-def overview(state: State, now: float, ended_since: float | None = None) -> str:
-    """The work as it stands, most urgent first, with the latest endings or those since a time."""
+def overview(state: State, now: float) -> str:
+    """The work as it stands, most urgent first, with the latest endings."""
     missions, _ = recent_missions(state, SEARCHED_MAX)
     live = [mission for mission in missions if mission.id in state.live]
     over = sorted((m for m in missions if m.id not in state.live), key=_ended_at, reverse=True)
-    if ended_since is None:
-        over = over[:ENDINGS_SHOWN]
-    else:
-        over = [mission for mission in over if _ended_at(mission) > ended_since]
+    over = over[:ENDINGS_SHOWN]
     cap = state.settings.daily_budget_usd
     today = f"${state.cost.today_usd(now):.2f}" + ("" if cap is None else f" of ${cap:.2f}")
     lines = [f"Spent today {today}; in all ${state.cost.total_usd:.2f}."]
@@ -168,6 +172,8 @@ def overview(state: State, now: float, ended_since: float | None = None) -> str:
     lines += [
         f"{_heading(r)} needs you: {one_line(render(r.text))}" for r in state.requests.values()
     ]
+    if left := [mission.id for mission in left_to_owner(state)]:
+        lines.append(f"Stopped, and left to you: {one_line(', '.join(left), ITEM_CHARS)}")
     lines += [*_group(state, live), *_group(state, over)] if missions else ["No missions yet."]
     return "\n".join(lines)
 

@@ -5,7 +5,6 @@ from events.chat import DigestMade, RequestRepeated
 from events.owner import RequestOpened
 from projections.rules.requests import is_offer
 from projections.state import State
-from projections.text.chat_messages import overview
 
 REMIND_SECONDS = 4 * 3600
 DIGEST_SECONDS = 9 * 3600  # After the owner's midnight.
@@ -20,9 +19,7 @@ def due(state: State, now: float) -> list[Event]:
     ]
     day = state.cost.day
     if state.standing and day(now - DIGEST_SECONDS) > day(talk.digested - DIGEST_SECONDS):
-        yesterday = state.cost.by_day.get(day(now) - 1, 0.0)
-        heading = f"Daily digest. Yesterday cost ${yesterday:.2f}."
-        events.append(DigestMade(f"{heading}\n{overview(state, now, talk.digested)}"))
+        events.append(DigestMade(since=talk.digested))
     return events
 
 

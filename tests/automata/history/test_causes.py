@@ -1,13 +1,13 @@
 import random
 
 from automata.history.causes import chain
-from automata.history.outlook import blockers
 from events.base import Event, mission_of
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, Steered
 from events.system import ActorFailed
 from events.turns import ToolCalled, TurnEnded
 from events.values import Report
 from projections.text.describe import log_line
+from projections.text.outlook import blockers
 from tests.automata.history.simulation import Script, Simulation, random_script
 
 

@@ -6,12 +6,15 @@ no event.
 
 from collections.abc import Iterator, Sequence
 
+from events.owner import RequestOpened
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
+from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
 from projections.rules.standing import undone
 from projections.state import State
 from projections.text.json_reports import activity
 
+REPLIES = dict.fromkeys(NEEDS_YES_OR_NO, "--yes|--no") | dict.fromkeys(NEEDS_CARRY_ON, "--yes")
 ADVICE = {
     "exhausted": "{again} with a higher --max-loops or a later --until carries on",
     "over_budget": "{again} with a higher --budget-usd carries on",
@@ -40,6 +43,11 @@ def next_step(state: State, mission: Mission, running: bool) -> str:
         return ""  # The answer reopens it.
     advice = ADVICE.get(mission.outcome or "")
     return f"Next: {advice.format(id=mission.id, again=again)}." if advice else ""
+
+
+def answer_command(request: RequestOpened) -> str:
+    reply = REPLIES.get(request.kind, '"..."')
+    return f"automata answer {request.request} {reply}"
 
 
 def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[str]:
