@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
+from actors.runner import recap
 from actors.runner.revision_prompts import amendments, revision_task
 from actors.runtime.prompts.library import Prompts
 from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
@@ -15,15 +16,12 @@ from projections.rules.judging import awaits_ruling, who_rules
 from projections.state import State
 from projections.text.briefing import are_related, digest, direction, line
 from projections.text.wording import render
-from projections.worker_account import shorten
 from toolkit.testrunners.digest import digest as output_digest
 
 Reveal = Callable[[str], str]
-HANDOFF_ROUNDS = 5
 FAILURE_BYTES = 7350  # With the words around it, a red round's prompt stays under 8 KB.
 FINDINGS_BYTES = 2500
 SPEC_SUMMARY_CHARS = 1500
-CAVEAT_CHARS = 160
 FACT_CHARS = 200
 RELATED_FRICTIONS = 3
 SPEC_MOVES = "Automata takes the file out of the project after this turn; do not write it again."
@@ -84,7 +82,7 @@ def opening(
         "" if request.task == "plan" else prompts.text("phases"),
         context,
         describe_mission(mission, reveal, SPEC_SUMMARY_CHARS),
-        _handoff(mission, fresh=fresh),
+        recap.handoff(mission, fresh=fresh),
     )
 
 
@@ -131,44 +129,7 @@ def _inherited(mission: Mission) -> str:
 
 
 def worker_prompt(start: str, task: str, messages: str, mission: Mission) -> str:
-    return paragraphs(start, _cut_short(mission), task, _caveats(mission), messages)
-
-
-def _caveats(mission: Mission) -> str:
-    numbered = enumerate(mission.turns.account.caveats, 1)
-    listed = "\n".join(f"{n}. {shorten(each, CAVEAT_CHARS)}" for n, each in numbered)
-    return listed and (
-        "These caveats are on record, so do not repeat them. Give the numbers of any that no "
-        f'longer hold in your report, as `"withdrawn": [1]`.\n{listed}'
-    )
-
-
-def _handoff(mission: Mission, *, fresh: bool) -> str:
-    rounds = bullets(
-        f"Round {past.number}: {past.result}"
-        + (past.summary and f". Summary: {line(past.summary)}")
-        for past in mission.checks.history[-HANDOFF_ROUNDS:]
-    )
-    if not fresh:
-        heading = (
-            "You are already at work on this. Where you remember it otherwise, the above holds."
-        )
-    elif mission.turns.acted or rounds:
-        heading = "You take over from an earlier session; its work is in the tree."
-    else:
-        return ""
-    if mission.turns.undos:
-        heading += " The owner has rolled some or all of that work back, so go by the files."
-    account = mission.turns.account
-    is_cut = not account.provisional and account.first and account.first not in rounds
-    first = f"The first summary of the work: {shorten(account.first, SPEC_SUMMARY_CHARS)}"
-    return "\n".join(filter(None, (heading, rounds, first if is_cut else "")))
-
-
-def _cut_short(mission: Mission) -> str:
-    if not mission.turns.cut_short:
-        return ""
-    return f"The last turn was cut short ({mission.turns.cut_short[:200]}). Look at what it left."
+    return paragraphs(start, recap.cut_short(mission), task, recap.caveats(mission), messages)
 
 
 def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_path: str) -> str:
@@ -279,7 +240,7 @@ def _failure(heading: str, mission: Mission, output_path: str) -> str:
         ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
         if check.exit_code == 0:
             ending += ", so what must change is the above"
-        room = FAILURE_BYTES - len(f"{command}{findings}{_caveats(mission)}".encode())
+        room = FAILURE_BYTES - len(f"{command}{findings}{recap.caveats(mission)}".encode())
         shown = output_digest(check.digest, "", max(room, FINDINGS_BYTES))
         whole = f"Its whole output is in {output_path}\n<output>\n{shown}\n</output>"
         output = f"{command} {ending}. {whole if shown else 'It printed nothing.'}"
