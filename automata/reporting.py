@@ -8,6 +8,7 @@ from typing import Any
 import click
 import msgspec
 
+from events.causes.pulls import GitHubAwaited
 from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.state import State
@@ -16,6 +17,7 @@ from projections.text.formatting import clock_time, money, one_line, printable
 from projections.text.json_reports import status_report
 from projections.text.outlook import activity_now, next_step
 from projections.text.plurals import counted
+from projections.text.pull_reports import pull_line
 from projections.text.stop_causes import StopCause, stop_cause, undoing_text
 from projections.text.wording import render, render_all
 
@@ -39,6 +41,8 @@ def print_lines(lines: Iterable[bytes]) -> None:
 def mission_text(state: State, mission: Mission, *, running: bool = True) -> str:
     rounds = counted(mission.turns.rounds, "round")
     lines = [f"{mission.id} {activity_now(state, mission, running)}: {rounds}, {money(mission)}"]
+    if pull := pull_line(state, mission):
+        lines.append(pull)
     if undoing := undoing_text(state, mission):
         lines.append(undoing)
     if (cause := stop_cause(state, mission)) and not _is_the_reason(cause, mission):
@@ -93,6 +97,8 @@ def status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]
         yield f"       {one_line(cause.text, 120)}"
     elif mission.wait:
         yield f"       {one_line(render(mission.wait.reason), 120)}"
+    if pull := pull_line(state, mission):
+        yield f"       {one_line(pull, 200)}"
     if undoing := undoing_text(state, mission):
         is_latest = state.rollback and state.rollback.mission == mission.id and mission.turns.undos
         yield f"       {undoing}" + (
@@ -111,6 +117,8 @@ def _fleet_lines(state: State) -> Iterator[str]:
         yield f"{counted(len(state.requests), 'request')} for you: `automata inbox`"
     for lag in state.lags.values():
         yield f"Missions go on, but {lag}. Each mission's start and landing looks again."
+    for told in state.pulls.troubles.values():
+        yield render(GitHubAwaited(told.trouble, told.mission))
     if state.unreadable:
         seq, error = next(reversed(state.unreadable.items()))
         yield (

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 BREAK = "\u200b"  # It has no width. A backslash would stop neither a mention nor a keyword.
 # Each place that needs one: a mention, a reference, HTML or an entity, a link, a fence, a task.
 ACTIVE = re.compile(
-    r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=\bGH-)(?=\d)|(?<=/issues/)(?=\d)|(?<=/pull/)(?=\d)"
+    r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=/issues/)(?=\d)|(?<=/pull/)(?=\d)"
     r"|(?<=<)(?=[a-z/!?])|(?<=&)(?=#|\w+;)|(?<=\])(?=[(:])|(?<=``)(?=`)|(?<=~~)(?=~)"
     r"|(?<=\[)(?=[ x]\])",
     re.IGNORECASE,

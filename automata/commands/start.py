@@ -116,7 +116,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
     baselines = (mission.checks.baseline for mission in worked if not mission.final)
     if any(baseline and baseline.tested and baseline.error for baseline in baselines):
         raise SystemExit(2)  # The check was run, and cannot work.
-    raise SystemExit(0 if all(mission.final for mission in worked) else 1)
+    is_done = all(mission.final for mission in worked) and not state.pulls.troubles
+    raise SystemExit(0 if is_done else 1)
 
 
 @click.command()
