@@ -33,16 +33,16 @@ class WorkerAccount(Struct, frozen=True, omit_defaults=True):
         return LATER.join((self.first, *self.later))
 
     def brief(self, length: int) -> str:
-        """On one line of about that length. Caveats have up to half of it, so no cut loses all."""
-        caveats = shorten(" ".join(self.caveats), length // 2)
-        room = length - len(caveats)
-        last = shorten("".join(self.later[-1:]), max(room // 4, room - len(self.first)))
-        parts = (("", shorten(self.first, room - len(last))), ("Later: ", last))
-        labelled = (*parts, ("Its caveats: ", "" if caveats in parts[0][1] else caveats))
-        return " ".join(label + text for label, text in labelled if text)
+        """On one line of at most that length, of which the caveats may have half."""
+        caveats = " ".join(self.caveats)
+        doubts = caveats and f" Its caveats: {shorten(caveats, length // 2)}"
+        room = length - len(doubts)
+        share = max(room // 4, room - len(self.first) - len(LATER))
+        reply = f" Later: {shorten(self.later[-1], share)}" if self.later else ""
+        return f"{shorten(self.first, room - len(reply))}{reply}{doubts}".strip()
 
 
 def shorten(text: str, length: int) -> str:
     """On one line, without its middle if it is longer: warnings tend to stand at the end."""
-    text, half = " ".join(text.split()), length // 2
+    text, half = " ".join(text.split()), (length - len(" [...] ")) // 2
     return text if len(text) <= length else f"{text[:half]} [...] {text[len(text) - half :]}"
