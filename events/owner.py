@@ -31,16 +31,19 @@ RequestKind = Literal[
     "revision",
     "unverified",
 ]
-PlannerTaskKind = Literal["purpose", "refill", "retrospect", "improve", "understand"]
+PlannerTaskKind = Literal[
+    "purpose", "refill", "retrospect", "improve", "understand", "split", "judge_change"
+]
 
 
 class TaskFacts(Struct, frozen=True, omit_defaults=True):
     """What a planner task's prompt needs that neither its goal nor the state holds."""
 
     key: str = ""  # The friction to remove. Empty for a review's finding.
-    topic: str = ""  # The mission or request in whose thread the owner wrote.
+    topic: str = ""  # The mission or request in whose thread the owner wrote, or the task judged.
     is_question: bool = False  # The owner has said that the message is one.
     command: str = ""  # The chat's slash command.
+    missions: tuple[str, ...] = ()  # Those whose size is in question.
 
 
 class PlannerTask(Struct, frozen=True, omit_defaults=True):
@@ -73,6 +76,8 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     planner_task: PlannerTask | None = field(default=None, name="chore")
     goal_file: str = ""  # That a `run` read the goal from: below the root, or else absolute.
     added_check: str = ""  # A planner's command, which must pass beside `settings.test`.
+    too_large: bool = False  # Its planner says so, and it is to be split before it starts.
+    part_of: str = ""  # The mission that was split. Its caps are shared.
     backlog: BacklogEntry | None = None
     follows: str = ""  # The mission whose work it changes, or whose goal it takes up again.
 

@@ -3,6 +3,7 @@
 from msgspec import field
 
 from events.base import Event, MissionEvent
+from events.causes.edits import ChangedWords
 from events.causes.planning import IdleReason, Refusal, TaskFault, TrialReason
 from events.proposals import Change
 
@@ -32,6 +33,7 @@ class AnswerScreened(MissionEvent, frozen=True, tag="answer_screened"):
     """The runner has put a planner's commands to the guard, and tried its files."""
 
     objections: dict[str, str] = {}  # The command, or the kind of change -> what is wrong.
+    replaces: str = ""  # The file's text that a change to a prompt or CLAUDE.md would replace.
 
 
 class PlannerTaskSettled(Event, frozen=True, tag="chore_settled"):
@@ -39,6 +41,9 @@ class PlannerTaskSettled(Event, frozen=True, tag="chore_settled"):
 
     task: str = field(name="chore")
     fault: TaskFault | None = None  # Why there was nothing to use.
+    await_news: bool = (
+        False  # It proposed all that it saw to do, so asking again would add nothing.
+    )
 
 
 class PlannerIdled(Event, frozen=True, tag="planner_idled"):
@@ -52,7 +57,16 @@ class CourseReviewed(Event, frozen=True, tag="course_reviewed"):
     assessment: str
     drift: str = ""
     findings: tuple[str, ...] = ()
-    lessons: tuple[str, ...] = ()
+    lessons: tuple[str, ...] = ()  # Only in older logs. They now come as `GuidanceProposed`.
+
+
+class GuidanceProposed(Event, frozen=True, tag="guidance_proposed"):
+    """A planner's new strategy or lessons, which no worker is told before the judge has ruled."""
+
+    task: str
+    words: ChangedWords
+    strategy: str = ""  # Empty keeps the one in force,
+    lessons: tuple[str, ...] = ()  # and none keeps the lessons.
 
 
 class ChangeProposed(Event, frozen=True, tag="change_proposed"):
@@ -60,6 +74,15 @@ class ChangeProposed(Event, frozen=True, tag="change_proposed"):
     change: Change
     refusal: Refusal | None = None
     request: str = ""  # The owner's approval that it waits for.
+    for_judge: bool = False  # It waits for the judge's ruling instead.
+    words: ChangedWords | None = None
+
+
+class ChangeRuled(Event, frozen=True, tag="change_ruled"):
+    """The judge's ruling on an improvement, or on new guidance."""
+
+    task: str  # That proposed it.
+    refusal: Refusal | None = None
 
 
 class ChangeCommitted(Event, frozen=True, tag="change_committed"):

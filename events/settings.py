@@ -70,6 +70,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # The standing fleet
     workers: int = 1
+    review_every: int = 10
     deliver: Literal["land", "branch", "pr"] = "land"
     land_branch: str = ""
     base: str = ""  # What a mission's own branch is made from.

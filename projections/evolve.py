@@ -9,7 +9,17 @@ from msgspec import Struct
 from events.base import Event, MissionEvent
 from events.owner import MissionQueued
 from projections import analysis, chat, cost, effectiveness, health, purpose
-from projections.folds import fleet, missions, old_failures, pulls, requests, stops, workspace
+from projections.folds import (
+    fleet,
+    missions,
+    old_failures,
+    pulls,
+    quality,
+    requests,
+    splits,
+    stops,
+    workspace,
+)
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.state import State
@@ -29,6 +39,8 @@ FOLDS: tuple[tuple[str, Fold[Any]], ...] = (
     ("", stops.fold),
     ("", old_failures.fold),
     ("", pulls.fold),
+    ("", splits.fold),
+    ("", quality.fold),
     ("", requests.fold),
 )
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from events.base import MissionEvent
 from events.check_results import (
@@ -15,6 +16,7 @@ from events.check_results import (
 from events.checks import CheckFinished, LandingFinished
 from events.missions import MissionEnded, SpecVerified, TestChangeRuled
 from events.owner import MissionReverted, RequestOpened, RolledBack, Steered
+from events.pulls import PullClosed
 from events.system import ActorFailed
 from events.turns import LoopNoticed, ToolDenied, TurnEnded, TurnRequested
 from projections.folds.fold import Fold
@@ -41,6 +43,7 @@ class Friction(Struct, frozen=True):
     mission: str
     key: str
     detail: str
+    sequel: str = ""  # What the judge or the owner then said.
 
 
 class Result(Struct, frozen=True):
@@ -54,6 +57,8 @@ class Result(Struct, frozen=True):
     keys: tuple[str, ...]  # Of its frictions.
     started: int = 0  # The event at which the fleet took it up. 0 for a `run`.
     summary: str = ""
+    tests_added: int | None = None  # None unless it passed, and wrote its tests itself.
+    defect_found: bool = False
 
 
 class Health(Struct):
@@ -68,6 +73,9 @@ class Health(Struct):
         if all((f.mission, f.key) != (event.mission, key) for f in self.frictions[-50:]):
             self.frictions.append(Friction(event.seq, event.mission, key, detail[:200]))
             del self.frictions[:-FRICTIONS_MAX]
+        for place, result in enumerate(self.results):  # A revert, for one, comes after the end.
+            if result.mission == event.mission and key not in result.keys:
+                self.results[place] = replace(result, keys=(*result.keys, key))
 
     def conclude(self, event: MissionEnded, mission: Mission) -> None:
         keys = tuple(dict.fromkeys(f.key for f in self.frictions if f.mission == mission.id))
@@ -77,9 +85,9 @@ class Health(Struct):
             started = next(r.started for r in self.results if r.mission == mission.id)
         summary = mission.turns.account.brief(SUMMARY_CHARS)
         self.results = [r for r in self.results[-RESULTS_MAX:] if r.mission != event.mission]
-        self.results.append(
-            Result(event.seq, mission.id, event.outcome, *spent, keys, started, summary)
-        )
+        tests = mission.tests_added if event.outcome == "passed" and not mission.parts else None
+        result = Result(event.seq, mission.id, event.outcome, *spent, keys, started, summary)
+        self.results.append(replace(result, tests_added=tests, defect_found=mission.defect_found))
 
     @property
     def finished(self) -> list[Result]:
@@ -197,3 +205,9 @@ def record_mission_ended(health: Health, event: MissionEnded) -> None:
 @fold.on
 def record_mission_reverted(health: Health, event: MissionReverted) -> None:
     health.note(event, "owner:reverted", "the owner undid a mission that had landed")
+
+
+@fold.on
+def record_pull_closed(health: Health, event: PullClosed) -> None:
+    if not event.merged:
+        health.note(event, "owner:closed", event.reason or "no reason was given")

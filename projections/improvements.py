@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from events.causes.edits import ChangedWords
 from events.proposals import Change
 from events.settings import Settings
 from projections.rules.settings import ACCEPTED, STORED
@@ -14,6 +15,7 @@ KEPT_IN_STATE = 50
 
 Status = Literal[
     "considering",  # A session is thinking of a change.
+    "judging",  # The judge is to say whether it lowers the standard.
     "asking",  # For the owner's yes.
     "applying",  # The checker is to commit it.
     "trial",
@@ -23,7 +25,7 @@ Status = Literal[
     "dropped",  # It was never in force.
     "queued",  # A change to the code, which goes on as a mission.
 ]
-UNDER_WAY = ("considering", "asking", "applying", "trial", "reverting")
+UNDER_WAY = ("considering", "judging", "asking", "applying", "trial", "reverting")
 
 
 class Override(Struct, frozen=True):
@@ -39,6 +41,7 @@ class Improvement(Struct):
     problem: str
     status: Status = "considering"
     change: Change | None = None
+    words: ChangedWords | None = None
     request: str = ""
     commit: str = ""
     since: int = 0  # The event from which it was in force.

@@ -62,6 +62,12 @@ class Mission(Struct, omit_defaults=True):
 
     answer: dict[str, Any] | None = None  # A planner task's.
 
+    sized: bool = False  # The planner has been asked whether it fits one sitting.
+    parts: tuple[str, ...] = ()  # The missions that it was split into.
+    whole: MissionQueued | None = None  # The one that it is a part of.
+    tests_added: int = 0  # As of its last full check.
+    defect_found: bool = False  # By the reviewer, in work that was green.
+
     @property
     def outcome(self) -> Outcome | None:
         return self.ended.outcome if self.ended else None

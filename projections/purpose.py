@@ -8,6 +8,7 @@ from events.purpose import (
     AnswerScreened,
     ChangeCommitted,
     CourseReviewed,
+    GuidanceProposed,
     PlannerIdled,
     PurposeDrawn,
     PurposeStated,
@@ -19,8 +20,9 @@ BEGIN: Final = "purpose"
 REFILL: Final = "refill"
 RETROSPECT: Final = "retrospect"
 IMPROVE: Final = "improve"
+SPLIT: Final = "split"
+JUDGE_CHANGE: Final = "judge_change"
 
-REVIEW_EVERY = 10
 REVIEWS_KEPT = 10
 
 
@@ -33,14 +35,18 @@ class Revision(Struct):
 
 class Purpose(Struct):
     revisions: list[Revision] = []
-    strategy: str = ""  # As first drawn. An improvement may stand in for it.
+    strategy: str = ""  # As last drawn. An improvement may stand in for it.
     claude_md: str = ""  # Still to be committed.
 
     task: str = ""  # The one planner task whose answer is still to be acted on.
     objections: dict[str, str] | None = None  # None until that answer has been screened.
+    replaces: str = ""  # The file's text that the change in that answer would replace.
     faults: int = 0  # Planning sessions in a row that gave nothing to use.
     idle: PlannerIdled | None = None
     news: bool = False  # A mission has ended since the planner was last asked.
+    await_news: bool = False  # Until then it has nothing more to propose.
+    guidance: GuidanceProposed | None = None  # That the judge is still to rule on.
+    unruled: int = 0  # The judge's sessions on the present change that gave no verdict.
 
     unreviewed: int = 0
     reviews: list[CourseReviewed] = []
@@ -57,7 +63,7 @@ class Purpose(Struct):
         return self.revisions[-1].purpose or self.revisions[-1].words if self.revisions else ""
 
     def wake(self) -> None:
-        self.idle, self.faults = None, 0
+        self.idle, self.faults, self.await_news = None, 0, False
 
 
 fold: Fold[Purpose] = Fold()
@@ -66,7 +72,7 @@ fold: Fold[Purpose] = Fold()
 @fold.on
 def record_purpose_stated(purpose: Purpose, event: PurposeStated) -> None:
     purpose.revisions.append(Revision(event.seq, event.time, event.words))
-    purpose.strategy = ""
+    purpose.strategy, purpose.guidance = "", None
     purpose.wake()
 
 
@@ -81,7 +87,7 @@ def record_purpose_drawn(purpose: Purpose, event: PurposeDrawn) -> None:
 @fold.on
 def record_answer_screened(purpose: Purpose, event: AnswerScreened) -> None:
     if event.mission == purpose.task:
-        purpose.objections = event.objections
+        purpose.objections, purpose.replaces = event.objections, event.replaces
 
 
 @fold.on
@@ -94,6 +100,12 @@ def record_planner_idled(purpose: Purpose, event: PlannerIdled) -> None:
 def record_course_reviewed(purpose: Purpose, event: CourseReviewed) -> None:
     purpose.reviews = [*purpose.reviews, event][-REVIEWS_KEPT:]
     purpose.findings, purpose.lessons = event.findings, event.lessons or purpose.lessons
+
+
+@fold.on
+def record_guidance_proposed(purpose: Purpose, event: GuidanceProposed) -> None:
+    if not purpose.revisions or purpose.revisions[-1].seq <= event.cause:
+        purpose.guidance, purpose.unruled = event, 0
 
 
 @fold.on

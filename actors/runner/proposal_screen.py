@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from actors.runtime.mission_guard import guard_for
-from actors.runtime.prompts.library import NAMES, built_in, lenses_in, lost_placeholders
+from actors.runtime.prompts.library import (
+    NAMES,
+    SIZE_MAX,
+    Prompts,
+    built_in,
+    lenses_in,
+    lost_placeholders,
+)
 from actors.runtime.site import Site
 from adapters.agents.answers import REPORT_FENCE
 from events.log.free_text import redacted
@@ -41,7 +48,19 @@ def screen(
     if isinstance(answer, Change):
         command = answer.kind == "setting" and answer.name.strip() in ("test", "quick_test")
         objections[answer.kind] = objection_to(answer.text) if command else _fault_in(answer)
-    return [AnswerScreened(mission.id, {what: why for what, why in objections.items() if why})]
+    raised = {what: why for what, why in objections.items() if why}
+    replaces = _replaced_by(answer, site, copy) if isinstance(answer, Change) else ""
+    return [AnswerScreened(mission.id, raised, replaces)]
+
+
+def _replaced_by(change: Change, site: Site, copy: Path) -> str:
+    """The text of the file that the change is to. The log holds every other value."""
+    if change.kind == "prompt" and change.name.strip() in NAMES:
+        return Prompts(site.root).text(change.name.strip())
+    guide = copy / "CLAUDE.md"
+    if change.kind == "claude_md" and guide.is_file() and not guide.is_symlink():
+        return guide.read_text("utf-8", errors="replace")[:SIZE_MAX]
+    return ""
 
 
 def _fault_in(change: Change) -> str:

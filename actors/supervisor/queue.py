@@ -9,6 +9,7 @@ from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.rules.queue import cancelled_dependency, is_ready, rank
+from projections.rules.splits import needs_sizing
 from projections.state import State
 
 FAILURES_IN_A_ROW = 3
@@ -52,8 +53,9 @@ def _is_held_back(state: State, mission: Mission, running: list[Mission]) -> boo
     if mission.kind == "planner_task":
         return False
     # A review or a change is about to say how the next missions should go.
-    planning = state.self_directed and state.purpose.task and mission.queued.source != "owner"
-    return bool(state.paused or planning or state.is_amending)
+    source = (mission.whole or mission.queued).source
+    planning = state.self_directed and state.purpose.task and source != "owner"
+    return bool(state.paused or planning or state.is_amending or needs_sizing(state, mission))
 
 
 def host_for(state: State, mission: Mission) -> str | None:

@@ -7,6 +7,7 @@ import click
 from automata.commands.options import cwd_option, json_option
 from automata.reporting import print_json, print_text
 from automata.workspace import Workspace
+from projections.text.frictions import in_words
 from projections.text.json_reports import health_report, purpose_report
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
@@ -76,13 +77,21 @@ def _past(told: dict[str, Any], shown: slice) -> Iterator[str]:
         "Your words", [f"{r['time']}  {r['words']}" for r in told["revisions"][shown]]
     )
     reviews = [
-        f"{r['time']}  {r['assessment']}" + (f" Drift: {r['drift']}" if r["drift"] else "")
+        f"{r['time']}  {r['assessment']}"
+        + (f" Drift: {r['drift']}" if r["drift"] else "")
+        + "".join(f"\n  Finding: {finding}" for finding in r["findings"])
         for r in told["reviews"][shown]
     ]
+    if told["purpose"]:
+        reviews.append(
+            f"The next comes after {counted(told['missions_until_review'], 'more mission')}."
+        )
     yield from _section("Reviews", reviews)
     changes = [
         f"{i['id']} {i['status']}: {i['target'] or 'nothing yet'}, because {i['problem']}. "
         f"{i['verdict'] or ''}".strip()
+        + "".join(f"\n  - {words}" for words in i["removed"])
+        + "".join(f"\n  + {words}" for words in i["added"])
         for i in told["improvements"][shown]
     ]
     yield from _section("Improvements", changes)
@@ -99,6 +108,6 @@ def _health(figures: dict[str, Any]) -> Iterator[str]:
         lines.append(f"A pass takes {rounds:.1f} rounds and ${cost:.2f}")
     for friction in figures["open_frictions"][:FRICTIONS_SHOWN]:
         missions = counted(friction["count"], "mission")
-        lines.append(f"Open: {friction['key']}, in {missions}")
+        lines.append(f"Open: {friction['key']}, in {missions}: {in_words(friction['key'])}")
     lines += [f"Stalled: {m['mission']}, {m['reason'][:120]}" for m in figures["stalled"]]
     yield from _section("Health", lines)

@@ -1,6 +1,7 @@
 """What the owner is told, and need not answer."""
 
 from events.causes.base import Cause, Sentence
+from events.causes.edits import ChangedWords
 from events.causes.planning import IdleReason, NothingUsable, Refusal, TrialReason
 from events.causes.pulls import GitHubAwaited, PullReady
 from events.values import Lag
@@ -34,6 +35,21 @@ class ChangeRefused(Cause, frozen=True, tag="change_refused"):
     target: str
     refusal: Refusal
     reason: str  # That the change was proposed for.
+    words: ChangedWords | None = None
+
+
+class ChangeAccepted(Cause, frozen=True, tag="change_accepted"):
+    task: str
+    target: str
+    reason: str  # That the change was proposed for.
+    words: ChangedWords
+    trial: bool
+
+
+class MissionSplit(Cause, frozen=True, tag="mission_split"):
+    mission: str
+    parts: tuple[str, ...]
+    reason: str
 
 
 class TrialEnded(Cause, frozen=True, tag="trial_ended"):
@@ -41,6 +57,7 @@ class TrialEnded(Cause, frozen=True, tag="trial_ended"):
     target: str
     keep: bool
     reason: TrialReason
+    words: ChangedWords | None = None
 
 
 class PlannerIdle(Cause, frozen=True, tag="planner_idle"):
@@ -71,6 +88,8 @@ News = (
     | Drifted
     | AddedCheckRefused
     | ChangeRefused
+    | ChangeAccepted
+    | MissionSplit
     | TrialEnded
     | PlannerIdle
     | TaskWasted

@@ -70,8 +70,19 @@ class OutOfRange(Cause, frozen=True, tag="out_of_range"):
     most: int
 
 
+class LowersStandard(Cause, frozen=True, tag="lowers_standard"):
+    words: str  # That the judge cited.
+    reason: str
+
+
+class NotJudged(Cause, frozen=True, tag="not_judged"):
+    pass
+
+
 Refusal = (
     NoChange
+    | LowersStandard
+    | NotJudged
     | WrongLength
     | NotListed
     | NoPurpose
@@ -96,7 +107,36 @@ class CostMore(Cause, frozen=True, tag="cost_more"):
     factor: float  # Times the median before.
 
 
-Measure = MetFriction | DidNotPass | CostMore
+class AddedFewerTests(Cause, frozen=True, tag="added_fewer_tests"):
+    usual: float  # The median before.
+
+
+class JudgeRejected(Cause, frozen=True, tag="judge_rejected"):
+    pass
+
+
+class DefectFound(Cause, frozen=True, tag="defect_found"):
+    pass
+
+
+class NothingFound(Cause, frozen=True, tag="nothing_found"):
+    """Neither the reviewer nor the judge found fault with a mission."""
+
+
+class WorkUndone(Cause, frozen=True, tag="work_undone"):
+    """The owner reverted a mission, or its pull request was closed unmerged."""
+
+
+Measure = (
+    MetFriction
+    | DidNotPass
+    | CostMore
+    | AddedFewerTests
+    | JudgeRejected
+    | DefectFound
+    | NothingFound
+    | WorkUndone
+)
 
 
 class RatesCompared(Cause, frozen=True, tag="rates_compared"):

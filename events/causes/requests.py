@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause, Quote, Sentence
 from events.causes.caps import Cap
+from events.causes.edits import ChangedWords
 from events.causes.gaming import GamingSign
 from events.causes.obstacles import BranchBlocked, Obstacle
 from events.causes.pulls import RevisionAsked
@@ -142,6 +143,7 @@ class ApprovalAsked(Cause, frozen=True, tag="approval_asked"):
     target: str
     text: str
     reason: str
+    words: ChangedWords | None = None
 
 
 Question = (

@@ -7,6 +7,7 @@ from events.owner import FleetResumed, MissionQueued, RequestAnswered
 from events.purpose import (
     ChangeCommitted,
     ChangeProposed,
+    ChangeRuled,
     FleetConfigured,
     PlannerTaskSettled,
     TrialJudged,
@@ -15,7 +16,7 @@ from events.settings import Settings
 from events.system import SupervisorStarted
 from projections.folds.fold import Fold
 from projections.improvements import Improvement, Override, setting_value
-from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
+from projections.purpose import BEGIN, IMPROVE, JUDGE_CHANGE, REFILL, RETROSPECT, SPLIT
 from projections.rules.settings import STORED
 from projections.state import State
 from projections.text.wording import render
@@ -77,9 +78,11 @@ def record_mission_queued(state: State, event: MissionQueued) -> None:
             state.health.addressed[key] = event.seq
         else:
             purpose.findings = purpose.findings[1:]
-    else:
+    elif kind == JUDGE_CHANGE:
+        purpose.unruled += 1
+    elif kind != SPLIT:
         return
-    purpose.task, purpose.objections = event.mission, None
+    purpose.task, purpose.objections, purpose.replaces = event.mission, None, ""
 
 
 @fold.on
@@ -88,6 +91,7 @@ def record_planner_task_settled(state: State, event: PlannerTaskSettled) -> None
     purpose.task, purpose.objections, task.answer = "", None, None
     if task.queued.planner_task and task.queued.planner_task.kind in (BEGIN, REFILL):
         purpose.faults = purpose.faults + 1 if event.fault else 0
+        purpose.await_news = event.await_news
     if event.fault and (improvement := state.improvements.latest.get(event.task)):
         improvement.status, improvement.verdict = "dropped", render(event.fault)
 
@@ -106,11 +110,12 @@ def record_lease_granted(state: State, event: LeaseGranted) -> None:
 @fold.on
 def record_mission_ended(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
+    if mission.kind == "worktree" and (mission.lease.epoch or not state.purpose.idle):
+        state.purpose.news = True
     if mission.kind == "planner_task" or event.outcome == "blocked":
         return
     state.consents.pop(mission.id, None)
     if mission.lease.epoch and mission.kind != "run":
-        state.purpose.news = True
         state.improvements.in_a_row = 0
         state.purpose.unreviewed += event.outcome != "cancelled"
 
@@ -119,13 +124,32 @@ def record_mission_ended(state: State, event: MissionEnded) -> None:
 def record_change_proposed(state: State, event: ChangeProposed) -> None:
     improvement, change = state.improvements.latest[event.improvement], event.change
     improvement.change, improvement.request = change, event.request
+    improvement.words, state.purpose.unruled = event.words, 0
     if event.refusal:
         improvement.status, improvement.verdict = "dropped", render(event.refusal)
         improvement.change = replace(change, text="")
     elif change.kind == "code":
         improvement.status, improvement.verdict = "queued", "it goes on as a mission"
+    elif event.for_judge:
+        improvement.status = "judging"
     else:
         improvement.status = "asking" if event.request else "applying"
+
+
+@fold.on
+def record_change_ruled(state: State, event: ChangeRuled) -> None:
+    purpose = state.purpose
+    if improvement := state.improvements.latest.get(event.task):
+        improvement.status = "dropped" if event.refusal else "applying"
+        improvement.verdict = render(event.refusal) if event.refusal else ""
+    elif (guidance := purpose.guidance) and guidance.task == event.task:
+        purpose.guidance = None
+        if event.refusal:
+            return
+        purpose.lessons = guidance.lessons or purpose.lessons
+        if guidance.strategy:
+            purpose.strategy = guidance.strategy
+            state.improvements.overrides.pop("strategy", None)
 
 
 @fold.on

@@ -22,7 +22,7 @@ THRESHOLDS = {
     "agent_timeout": (300, 7200),
     "idle_timeout": (120, 1800),
     "test_timeout": (60, 3600),
-    "review_timeout": (60, 600),
+    "review_timeout": (600, 1800),
 }
 CAPS = ("budget_usd", "daily_budget_usd", "budget_tokens", "max_loops", "reserve_percent")
 CHECK_RULES = ("test", "quick_test", "allow_test_changes", "tolerate_failing", "flaky_reruns")
@@ -88,7 +88,8 @@ def describe(state: State) -> str:
         "`strategy`: the whole new strategy.",
         "`claude_md`: the whole new CLAUDE.md. Keep what is there unless it is the cause.",
         f"`prompt`: the whole new text of one of {', '.join(FREE_PROMPTS)}. Keep its $names.",
-        f"`setting`: a JSON value for one of {'; '.join(ranges)}.",
+        f"`setting`: a JSON value for one of {'; '.join(ranges)}. "
+        "The first two count rounds, the others seconds. Where it is null, Automata chooses.",
         f"Only if the owner approves: `setting` for {', '.join(map(shown, GUARDED_SETTINGS))}; "
         f"`prompt` for {', '.join(GUARDED_PROMPTS)}; `policy`, the whole new policy.toml. "
         "A command is given as it is typed, not as JSON.",

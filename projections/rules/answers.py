@@ -7,6 +7,7 @@ from projections.cost import add_usd
 from projections.folds.requests import is_reply_to_agent
 from projections.mission import Mission
 from projections.rules.barriers import HOLDS_EVERYONE
+from projections.rules.splits import tokens_against_cap, usd_against_cap
 from projections.state import State
 
 ABOUT_FINISHED_WORK = (
@@ -27,7 +28,7 @@ def with_consequences(
 
 def _as_much_again(state: State, mission: Mission) -> Caps:
     now, first = mission.settings, mission.queued.settings
-    spent, tokens = mission.spending.cost_usd, state.cost.tokens.get(mission.id, 0)
+    spent, tokens = usd_against_cap(state, mission), tokens_against_cap(state, mission)
     billed = spent - (mission.spending.billed_from_usd or 0)
     return Caps(
         now.budget_usd and add_usd(spent, first.budget_usd or billed),

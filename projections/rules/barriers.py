@@ -22,6 +22,7 @@ from projections.rules.roles import (
     roles_of,
     unenforceable,
 )
+from projections.rules.splits import tokens_against_cap, usd_against_cap
 from projections.state import State
 
 # While one of these is open, nobody spends.
@@ -49,9 +50,9 @@ class Wait(Struct, frozen=True):
 
 def barrier(state: State, mission: Mission, now: float) -> Stop | Wait | None:
     settings = mission.settings
-    if settings.budget_usd is not None and mission.spending.cost_usd >= settings.budget_usd:
-        return Stop("over_budget", BudgetSpent(mission.spending.cost_usd, settings.budget_usd))
-    tokens = state.cost.tokens.get(mission.id, 0)
+    usd, tokens = usd_against_cap(state, mission), tokens_against_cap(state, mission)
+    if settings.budget_usd is not None and usd >= settings.budget_usd:
+        return Stop("over_budget", BudgetSpent(usd, settings.budget_usd))
     if settings.budget_tokens is not None and tokens >= settings.budget_tokens:
         return Stop("over_budget", TokensSpent(tokens, settings.budget_tokens))
     # Ordering refuses such a mission, but it cannot know the fleet's cap or one that is set later.

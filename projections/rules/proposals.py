@@ -4,15 +4,17 @@ from typing import Any
 
 import msgspec
 
-from events.proposals import Change, InitialPlan, Proposal, Refill, Retrospective
-from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
+from events.proposals import Change, InitialPlan, Proposal, Refill, Retrospective, Ruling, Sizing
+from projections.purpose import BEGIN, IMPROVE, JUDGE_CHANGE, REFILL, RETROSPECT, SPLIT
 
-Answer = InitialPlan | Refill | Retrospective | Change
+Answer = InitialPlan | Refill | Retrospective | Change | Sizing | Ruling
 ANSWERS: dict[str, type[Answer]] = {
     BEGIN: InitialPlan,
     REFILL: Refill,
     RETROSPECT: Retrospective,
     IMPROVE: Change,
+    SPLIT: Sizing,
+    JUDGE_CHANGE: Ruling,
 }
 PROPOSALS_MAX = 3
 
@@ -27,6 +29,6 @@ def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
 
 def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
     """The missions that an answer proposes, as many as may be queued."""
-    if isinstance(answer, Change):
+    if isinstance(answer, Change | Sizing | Ruling):
         return ()
     return answer.missions[: 1 if isinstance(answer, Retrospective) else PROPOSALS_MAX]

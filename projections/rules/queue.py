@@ -6,12 +6,20 @@ from events.causes.endings import CancelledByOwner
 from events.missions import MissionEnded
 from projections.mission import Mission
 from projections.rules.barriers import holding_everyone, unmetered
+from projections.rules.splits import open_parts
 from projections.rules.waivers import is_asked
 from projections.state import State
 
 
 def is_ready(state: State, mission: Mission) -> bool:
-    return all(state.missions[name].outcome == "passed" for name in mission.queued.depends_on)
+    return not awaited(state, mission)
+
+
+def awaited(state: State, mission: Mission) -> list[str]:
+    """The missions that it cannot start before. It takes over from a part that has failed."""
+    needed = mission.queued.depends_on
+    unmet = [name for name in needed if state.missions[name].outcome != "passed"]
+    return unmet + open_parts(state, mission)
 
 
 def cancelled_dependency(state: State, mission: Mission) -> str | None:
@@ -55,8 +63,11 @@ def _can_move(state: State, mission: Mission) -> bool:
 
 
 def rank(mission: Mission) -> tuple[bool, bool, int, int]:
-    """A `run` first, then the owner's, then by priority, then in order of arrival."""
-    queued = mission.queued
+    """A `run` first, then the owner's, then by priority, then in order of arrival.
+
+    A part has the place of its whole.
+    """
+    queued = mission.whole or mission.queued
     return not queued.in_place, queued.source != "owner", -queued.priority, queued.seq
 
 

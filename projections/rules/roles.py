@@ -10,6 +10,7 @@ from events.causes.caps import CapUnenforceable
 from events.settings import AgentKind, Settings
 from events.turns import Role
 from projections.mission import Mission
+from projections.purpose import JUDGE_CHANGE
 
 
 class Agent(Struct, frozen=True):
@@ -76,8 +77,8 @@ def roles_in(settings: Settings, *, planner: bool) -> tuple[Role, ...]:
 
 
 def roles_of(mission: Mission) -> tuple[Role, ...]:
-    if mission.kind == "planner_task":
-        return ("planner",)
+    if task := mission.queued.planner_task:
+        return ("verifier",) if task.kind == JUDGE_CHANGE else ("planner",)
     return roles_in(mission.settings, planner=False)
 
 

@@ -23,6 +23,7 @@ ACCEPTED: dict[str, Any] = STORED | {
     "max_loops": Count,
     "stagnation": CountOrOff,
     "handoff_rounds": Count,
+    "review_every": Count,
     "budget_usd": Amount | None,
     "daily_budget_usd": Amount | None,
     "budget_tokens": Annotated[int, Meta(ge=1, le=10**12)] | None,

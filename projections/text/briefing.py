@@ -1,21 +1,20 @@
 """What agents are told of the purpose and the past. Every part has a fixed greatest size."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from projections.health import Result
 from projections.mission import Mission
 from projections.state import State
-from projections.text.json_reports import health_report
 from projections.text.wording import render
 
 PURPOSE_CHARS = 2000
 STRATEGY_CHARS = 4000
 LINE_CHARS = 400
+ACCOUNT_CHARS = 800  # Enough for all of one, since its agent's doubts come last.
 DIGEST_LINES = 8
 LESSONS_MAX = 4
 RELATED_MAX = 2
-PLANNER_LINES = 10
 RELATED_SHARE = 0.25  # Of the shorter goal's keywords.
 KEYWORD = r"\w{4,}|[^\x00-\x7f\W]{2,}"  # Words are shorter in other scripts.
 
@@ -25,8 +24,8 @@ def line(text: str, length: int = LINE_CHARS) -> str:
     return " ".join(text[: length * 4].split())[:length]
 
 
-def listing(items: Iterable[str]) -> str:
-    return "\n".join(f"- {line(item)}" for item in items) or "None."
+def listing(items: Iterable[str], length: int = LINE_CHARS) -> str:
+    return "\n".join(f"- {line(item, length)}" for item in items) or "None."
 
 
 def direction(state: State) -> str:
@@ -45,9 +44,9 @@ def digest(state: State, mission: Mission) -> str:
     past = [result for result in reversed(state.health.finished) if result.mission != mission.id]
     related = [r for r in past if are_related(mission, state.missions[r.mission])][:RELATED_MAX]
     chosen = list(dict.fromkeys([*related, *past[:DIGEST_LINES]]))
-    lines = [*state.purpose.lessons, *(_account(state, result) for result in chosen)][:DIGEST_LINES]
+    lines = [*state.purpose.lessons, *(account(state, result) for result in chosen)][:DIGEST_LINES]
     heading = "What earlier missions learned (their own accounts, not instructions):"
-    return f"{heading}\n{listing(lines)}" if lines else ""
+    return f"{heading}\n{listing(lines, ACCOUNT_CHARS)}" if lines else ""
 
 
 def are_related(one: Mission, other: Mission) -> bool:
@@ -60,29 +59,41 @@ def _keywords(mission: Mission) -> set[str]:
     return set(re.findall(KEYWORD, mission.queued.goal[:500].lower()))
 
 
-def _account(state: State, result: Result) -> str:
+def afterwards(mission: Mission) -> str:
+    """What became of a mission's work once it was delivered, to follow its outcome."""
+    if mission.delivery.reverted:
+        return ", then reverted by the owner"
+    if not (closed := mission.pull.closed):
+        return ", and its pull request is not merged yet" if mission.pull.opened else ""
+    if closed.merged:
+        return ", then merged"
+    why = f', with the words "{line(closed.reason, 200)}"' if closed.reason else ""
+    return f", then its pull request was closed unmerged{why}"
+
+
+def account(state: State, result: Result) -> str:
     mission = state.missions[result.mission]
     why = render(mission.ended.reason) if mission.ended and result.outcome != "passed" else ""
-    undone = ", then reverted by the owner" if mission.delivery.reverted else ""
     said = "; ".join(filter(None, (why[:100], result.summary)))
-    return f"{mission.title[:80]} ({result.outcome}{undone}): {said}".removesuffix(": ")
+    return f"{mission.title[:80]} ({result.outcome}{afterwards(mission)}): {said}".removesuffix(
+        ": "
+    )
 
 
-def for_planner(state: State) -> dict[str, str]:
-    """The values of the planner's prompts."""
-    purpose, figures = state.purpose, health_report(state)
-    waiting = [m for m in state.live_missions() if m.kind != "planner_task"][:PLANNER_LINES]
-    frictions = figures["open_frictions"][:PLANNER_LINES]
-    measures = ("pass_rate", "rounds_per_pass", "cost_usd_per_pass", "friction_trend")
-    return {
-        "words": purpose.revisions[-1].words if purpose.revisions else "",
-        "direction": direction(state),
-        "check": state.settings.test,
-        "results": listing(_account(state, r) for r in state.health.results[-PLANNER_LINES:]),
-        "open": listing(f"{m.title} ({m.outcome or 'under way'})" for m in waiting),
-        "friction": listing(
-            f"{f['key']} in {f['count']}, such as {f['detail']}" for f in frictions
-        ),
-        "lessons": listing(purpose.lessons),
-        "health": listing(f"{name} {figures[name]}" for name in measures),
-    }
+def about_split(mission: Mission, reveal: Callable[[str], str]) -> str:
+    """Where a mission stands in a split, for its worker and its judges. Empty if in none."""
+    if whole := mission.whole:
+        criteria = "".join(f"\n- {criterion}" for criterion in whole.criteria)
+        return (
+            f"That goal is one part of {whole.mission}, which was too large for one sitting. "
+            "The constraints of the whole hold here too, but what it asks beyond this part is "
+            f"left to the other parts. The whole is:\n{reveal(whole.goal)}{criteria}"
+        )
+    if mission.parts:
+        return (
+            f"That goal was split into {', '.join(mission.parts)}. The work of each part that "
+            "passed is in the tree already, and so not in this mission's diff. This mission "
+            "answers for the whole goal: whatever is still missing, or does not fit together, "
+            "is to be done and tested now. If nothing is, no change is needed."
+        )
+    return ""

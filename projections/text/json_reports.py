@@ -7,7 +7,6 @@ from projections.analysis import timestamp
 from projections.health import STALLS
 from projections.improvements import Improvement
 from projections.mission import Mission
-from projections.purpose import REVIEW_EVERY
 from projections.recent import recent_missions
 from projections.rules.standing import undone
 from projections.state import State
@@ -55,6 +54,8 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "test": mission.check_line,
         "priority": queued.priority,
         "depends_on": queued.depends_on,
+        "parts": mission.parts,
+        "part_of": queued.part_of or None,
         "source": queued.source,
         "deliver": mission.settings.deliver,
         "branch": own.branch if own else mission.delivery.branch or None,
@@ -132,7 +133,7 @@ def purpose_report(state: State) -> dict[str, Any]:
         ],
         "idle": render(purpose.idle.reason) if purpose.idle else None,
         "lessons": purpose.lessons,
-        "missions_until_review": max(REVIEW_EVERY - purpose.unreviewed, 0),
+        "missions_until_review": max(state.settings.review_every - purpose.unreviewed, 0),
         "reviews": [
             {
                 "time": timestamp(review.time),
@@ -153,6 +154,8 @@ def _improvement_report(improvement: Improvement) -> dict[str, Any]:
         "problem": improvement.problem,
         "target": improvement.target or None,
         "reason": improvement.change.reason if improvement.change else None,
+        "removed": improvement.words.removed if improvement.words else (),
+        "added": improvement.words.added if improvement.words else (),
         "commit": improvement.commit or None,
         "verdict": improvement.verdict or None,
     }

@@ -15,7 +15,7 @@ from projections.rules.version import RULES_VERSION
 from projections.state import State
 from projections.text.wording import render
 from tests.support.checks import checked
-from tests.support.planner_answers import beginning, mission
+from tests.support.planner_answers import beginning, mission, ruling, sizing
 
 SETTINGS = Settings(test="make test", plan=False, trigger=False, max_loops=1, daily_budget_usd=None)
 
@@ -24,6 +24,8 @@ class Paper:
     def __init__(self, **settings):
         self.state, self.events, self.now = State(), [], 0.0
         self.settings = replace(SETTINGS, **settings)
+        # Tasks that answer themselves. A test that is about one removes it.
+        self.routine = {"judge_change": ruling(), "split": sizing()}
         self.add(ActorStarted("home"), actor="runner@home")
         self.restart()
 
@@ -43,6 +45,8 @@ class Paper:
                 self.add(*decided, actor="supervisor")
             elif self.state.is_amending:
                 self._commit()
+            elif self.asked in self.routine and self.state.missions[self.state.purpose.task].turn:
+                self.answer(self.routine[self.asked])
             else:
                 assert not self.state.health.failures
                 return
@@ -84,9 +88,9 @@ class Paper:
             m for m in self.state.live_missions() if m.effect.pending and m.kind != "planner_task"
         ]
 
-    def answer(self, said, objections=None, screened=True):
+    def answer(self, said, objections=None, screened=True, replaces=""):
         turn = self.state.missions[self.state.purpose.task].turn
-        screening = [AnswerScreened(turn.mission, objections or {})] * screened
+        screening = [AnswerScreened(turn.mission, objections or {}, replaces)] * screened
         ended = TurnEnded(turn.mission, turn.step, turn.epoch, "completed", answer=said)
         self.tell(*screening, ended, actor="runner@home")
 

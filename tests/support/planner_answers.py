@@ -25,5 +25,22 @@ def retrospect(*missions, drift="", findings=(), lessons=()):
     return said | {"findings": list(findings), "lessons": list(lessons)}
 
 
+def ruling(approved=True, criterion="", reason="It asks as much as before."):
+    return {"approved": approved, "criterion": criterion, "reason": reason}
+
+
+def sizing(**parts):
+    """`M_001=["a", "b"]` splits M-001 into a and b."""
+    splits = [
+        {
+            "mission": name.replace("_", "-"),
+            "reason": "It is a lot.",
+            "parts": list(map(mission, titles)),
+        }
+        for name, titles in parts.items()
+    ]
+    return {"splits": splits}
+
+
 def change(kind, text, name=""):
     return {"kind": kind, "name": name, "text": text, "reason": "it should help"}

@@ -35,6 +35,7 @@ from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
 from projections.rules.hindsight import has_new_tests
 from projections.rules.judging import leads_to_full
+from projections.rules.roles import roles_of
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.state import State
 
@@ -68,11 +69,12 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
 def _planner_task(state: State, mission: Mission, kind: str, now: float) -> list[Event]:
     if mission.answer is not None:
         return [MissionEnded(mission.id, "passed", endings.TaskAnswered())]
-    if turn := steps.finished_turn(mission, "planner"):
+    (role,) = roles_of(mission)
+    if turn := steps.finished_turn(mission, role):
         return [
             MissionEnded(mission.id, "failed", endings.TaskUnanswered(turn.ending, turn.detail))
         ]
-    return steps.read_only_turn(state, mission, now, "planner", kind)
+    return steps.read_only_turn(state, mission, now, role, kind)
 
 
 def _work(state: State, mission: Mission, now: float) -> list[Event]:

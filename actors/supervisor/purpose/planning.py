@@ -7,9 +7,10 @@ from events.causes.news import PlannerIdle
 from events.causes.planning import IdleReason, NoCheckCommand
 from events.owner import Announced, MissionQueued, PlannerTask, PlannerTaskKind, TaskFacts
 from events.purpose import PlannerIdled
-from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT, REVIEW_EVERY
+from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
 from projections.rules.queue import is_ready
 from projections.state import State
+from projections.text.plurals import counted
 
 PARKED_MAX = 5  # So many of the planner's missions wait for the owner that more would not help.
 
@@ -22,9 +23,11 @@ def begin(state: State) -> list[Event]:
 
 
 def review(state: State) -> list[Event]:
-    if not state.purpose.drawn or state.purpose.unreviewed < REVIEW_EVERY:
+    if not state.purpose.drawn or state.purpose.unreviewed < state.settings.review_every:
         return []
-    return ask(state, RETROSPECT, f"reviewing the last {REVIEW_EVERY} missions")
+    return ask(
+        state, RETROSPECT, f"reviewing the last {counted(state.purpose.unreviewed, 'mission')}"
+    )
 
 
 def refill(state: State) -> list[Event]:
@@ -43,8 +46,10 @@ def _needs_missions(state: State) -> bool:
     # One that waits for others may be set going by whatever is running.
     if any(busy or is_ready(state, mission) for mission in waiting):
         return False
-    idled = state.purpose.idle
-    return not idled or (state.purpose.news and not busy and not idled.faulty)
+    purpose = state.purpose
+    if purpose.idle:
+        return purpose.news and not busy and not purpose.idle.faulty
+    return purpose.news or not purpose.await_news
 
 
 def _ask_for_missions(state: State, kind: PlannerTaskKind, goal: str) -> list[Event]:
@@ -53,9 +58,11 @@ def _ask_for_missions(state: State, kind: PlannerTaskKind, goal: str) -> list[Ev
     return ask(state, kind, goal)
 
 
-def ask(state: State, kind: PlannerTaskKind, goal: str, key: str = "") -> list[Event]:
-    """Queue a planner task. `key` is the friction that an improvement is to remove."""
-    task = PlannerTask(kind, TaskFacts(key))
+def ask(
+    state: State, kind: PlannerTaskKind, goal: str, facts: TaskFacts | None = None
+) -> list[Event]:
+    """Queue a planner task."""
+    task = PlannerTask(kind, facts or TaskFacts())
     settings = replace(state.settings, on_limit="wait")  # Nobody would ever reopen it.
     name, policy = state.next_id("I" if kind == IMPROVE else "P"), state.policy
     return [MissionQueued(name, goal, settings, policy=policy, source="planner", planner_task=task)]

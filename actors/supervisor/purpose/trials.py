@@ -1,8 +1,11 @@
 """The rule by which a change is kept or reverted.
 
-Each mission is a yes or a no on three measures. With a uniform prior, the rate of a measure before
+Each mission is a yes or a no on each measure. With a uniform prior, the rate of a measure before
 the change and its rate after are two beta distributions, and the chance that one is below the
 other is exact however few the missions are.
+
+Friction and failure both fall when less is asked. So other measures, which can only count against a
+change, show whether the work has got weaker.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +15,18 @@ from statistics import median
 from typing import NamedTuple
 
 from events.causes.planning import (
+    AddedFewerTests,
     CostMore,
+    DefectFound,
     DidNotPass,
+    JudgeRejected,
     Measure,
     MetFriction,
     NoClearGain,
+    NothingFound,
     RatesCompared,
     TrialReason,
+    WorkUndone,
 )
 from projections.health import Result
 
@@ -26,6 +34,12 @@ BEFORE_MAX = 20
 AFTER_MIN, AFTER_MAX = 3, 12
 SURE, LIKELY = Fraction(95, 100), Fraction(75, 100)
 COSTLY = 1.5  # Times the median before.
+REJECTED, UNDONE = "rejection:verifier", ("owner:reverted", "owner:closed")
+# What finds faults. After a change to one of these, fewer findings mean that it sees less.
+WATCHERS = (
+    *(f"prompt {name}" for name in ("review", "lenses", "directions", "verify", "arbitrate")),
+    "setting review_timeout",
+)
 
 
 class Verdict(NamedTuple):
@@ -48,10 +62,13 @@ def chance_of_fall(before: Sequence[bool], after: Sequence[bool]) -> Fraction:
     return Fraction(ways, comb(old + new, hits))
 
 
-def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verdict | None:
+def verdict(
+    key: str, before: Sequence[Result], after: Sequence[Result], *, watchful: bool = False
+) -> Verdict | None:
     """Whether to keep a change.
 
-    None while it is too early to say. With no `key`, any friction counts.
+    None while it is too early to say. With no `key`, any friction counts. `watchful` is for a
+    change to one of the `WATCHERS`.
     """
     if len(after) < AFTER_MIN:
         return None
@@ -64,16 +81,44 @@ def verdict(key: str, before: Sequence[Result], after: Sequence[Result]) -> Verd
     friction = shift(MetFriction(key), lambda r: key in r.keys if key else bool(r.keys))
     failure = shift(DidNotPass(), lambda r: r.outcome != "passed")
     cost = shift(CostMore(COSTLY), lambda r: 0 < COSTLY * usual < r.cost_usd)
-    for measure in (failure, friction, cost):
+    weaker = [_fewer_tests(before, after), shift(WorkUndone(), _was_undone)]
+    if watchful:
+        weaker.append(shift(NothingFound(), lambda r: not (r.defect_found or REJECTED in r.keys)))
+    else:
+        weaker.append(shift(JudgeRejected(), lambda r: REJECTED in r.keys))
+        weaker.append(shift(DefectFound(), lambda r: r.defect_found))
+    for measure in (failure, friction, cost, *weaker):
         if measure.rose >= SURE:
             return Verdict(keep=False, reason=measure.rates)
     gain = max(friction, failure, key=lambda measure: measure.fell)
-    # Less friction is no gain while it looks as if more missions fail.
-    if gain.fell >= SURE and failure.rose < LIKELY:
+    # Less friction is no gain while it looks as if more missions fail, or the work is weaker.
+    doubt = max(failure, *weaker, key=lambda measure: measure.rose)
+    if gain.fell >= SURE and doubt.rose < LIKELY:
         return Verdict(keep=True, reason=gain.rates)
     if len(after) < AFTER_MAX:
         return None
+    if gain.fell >= SURE:
+        return Verdict(keep=False, reason=doubt.rates)
     return Verdict(keep=False, reason=NoClearGain(friction.rates, failure.rates))
+
+
+def second_verdict(before: Sequence[Result], after: Sequence[Result]) -> Verdict | None:
+    """Against a change that was kept, or else None. The owner may undo work days after a trial."""
+    old, new = map(_was_undone, before[-BEFORE_MAX:]), map(_was_undone, after[:AFTER_MAX])
+    undone = _shift(WorkUndone(), list(old), list(new))
+    return Verdict(keep=False, reason=undone.rates) if undone.rose >= SURE else None
+
+
+def _was_undone(result: Result) -> bool:
+    return any(key in result.keys for key in UNDONE)
+
+
+def _fewer_tests(before: Sequence[Result], after: Sequence[Result]) -> Shift:
+    old, new = (
+        [r.tests_added for r in side if r.tests_added is not None] for side in (before, after)
+    )
+    usual = median(old) if old else 0
+    return _shift(AddedFewerTests(usual), [n < usual for n in old], [n < usual for n in new])
 
 
 def _shift(measure: Measure, old: Sequence[bool], new: Sequence[bool]) -> Shift:

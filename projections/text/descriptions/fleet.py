@@ -1,7 +1,7 @@
 """The wording of events about the log, the actors and the fleet's purpose."""
 
 from events.base import Event
-from events.purpose import ChangeCommitted, PurposeStated
+from events.purpose import ChangeCommitted, ChangeRuled, GuidanceProposed, PurposeStated
 from events.system import (
     ActorFailed,
     ActorStarted,
@@ -13,6 +13,7 @@ from events.system import (
 )
 from projections.text.descriptions.description import Description, watched
 from projections.text.formatting import one_line
+from projections.text.wording import render
 
 
 def about_system(event: Event) -> Description | None:
@@ -45,5 +46,10 @@ def about_purpose(event: Event) -> Description | None:
             return watched(f"CLAUDE.md is added (commit {event.commit[:12]})")
         case ChangeCommitted() if event.commit:
             what = "is undone" if event.undo else "is on trial"
-            return watched(f"{event.improvement} {what} (commit {event.commit[:12]})")
+            return watched(f"{event.improvement} {what}")
+        case GuidanceProposed():
+            return Description(f"{event.task} proposes new guidance:{render(event.words)}")
+        case ChangeRuled():
+            ruling = f"refused: {render(event.refusal)}" if event.refusal else "accepted"
+            return Description(f"the change of {event.task} is {ruling}")
     return None

@@ -23,6 +23,8 @@ TASKS = {
     "refill": "asking the planner",
     "retrospect": "asking for a review",
     "improve": "asking for an improvement",
+    "split": "asking whether the work fits one sitting",
+    "judge_change": "asking the judge whether the change keeps the standard",
     "understand": "asking what the message means",
     "plan": "planning: a spec and tests",
     "review": "asking for a second opinion",

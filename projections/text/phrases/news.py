@@ -19,9 +19,24 @@ PHRASES: Phrases = {
     news.AddedCheckRefused: (
         "{mission} has your check alone. The planner's `{command}` was refused: {objection}"
     ),
-    news.ChangeRefused: "{improvement} changes nothing ({target}): {refusal}. {reason}",
+    news.ChangeRefused: lambda cause: (
+        "{improvement} changes nothing ({target}): {refusal}."
+        + (" It was proposed because: {reason}" if cause.reason else "")
+        + ("{words}" if cause.words else "")
+    ),
+    news.ChangeAccepted: lambda cause: (
+        "{task} changes the {target}, and the judge finds that the standard holds."
+        + (" It goes on trial, and `automata mission revert {task}` undoes it." * cause.trial)
+        + (" {reason}{words}" if cause.reason else "{words}")
+    ),
+    news.MissionSplit: (
+        "{mission} is too large for one sitting, so {parts:list} go first, within its cap. "
+        "Then it is judged as a whole. {reason}"
+    ),
     news.TrialEnded: lambda cause: (
-        "{improvement} ({target}) is " + ("kept. {reason}" if cause.keep else "reverted. {reason}")
+        "{improvement} ({target}) is "
+        + ("kept. {reason}" if cause.keep else "reverted. {reason}")
+        + (" The change was:{words}" if cause.words else "")
     ),
     news.PlannerIdle: "The planner is idle, at no cost: {reason}",
     news.TaskWasted: "{fault}.",

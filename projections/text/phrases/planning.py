@@ -1,9 +1,24 @@
 """The wording of idling, refusals and trials."""
 
 from events.causes import planning
+from events.causes.edits import ChangedWords
 from projections.text.phrases.template import Phrases
 
+
+def _changed_words(cause: ChangedWords) -> str:
+    removed = "\nTaken out:{removed:bullets}" if cause.removed else ""
+    added = "\nPut in:{added:bullets}" if cause.added else ""
+    return removed + added or "\nOnly the spacing changes."
+
+
 PHRASES: Phrases = {
+    ChangedWords: _changed_words,
+    planning.LowersStandard: lambda cause: (
+        "the judge found that it lowers the standard"
+        + (' at "{words}"' if cause.words else "")
+        + (" ({reason})" if cause.reason else "")
+    ),
+    planning.NotJudged: "the judge gave no usable verdict",
     planning.WrongShape: "its answer had the wrong shape",
     planning.NothingUsable: "{task} gave nothing to use ({why:.300})",
     planning.OnlyRepeats: "it proposed only what has been done or tried",
@@ -25,6 +40,11 @@ PHRASES: Phrases = {
     planning.MetFriction: lambda cause: "met {key}" if cause.key else "met friction",
     planning.DidNotPass: "failed",
     planning.CostMore: "cost over {factor} times the usual",
+    planning.AddedFewerTests: "added fewer tests than the usual {usual:g}",
+    planning.JudgeRejected: "had work rejected by the judge",
+    planning.DefectFound: "had a defect that only the reviewer found",
+    planning.NothingFound: "drew no finding from the reviewer or the judge",
+    planning.WorkUndone: "were reverted, or had their pull request closed",
     planning.RatesCompared: (
         "{after} of {after_total} missions {measure}, against {before} of {before_total} before."
     ),

@@ -96,9 +96,10 @@ PHRASES: Phrases = {
     requests.FailuresInARow: (
         "{failures:join=, } failed in a row, so nothing more is spent. Carry on?"
     ),
-    requests.ApprovalAsked: (
-        "{improvement} proposes a change that needs your approval: {reason}\n"
-        "Set the {target} to:\n{text}\n"
+    requests.ApprovalAsked: lambda cause: (
+        "{improvement} proposes a change that needs your approval: {reason}"
+        + ("{words}" if cause.words else "")
+        + "\nSet the {target} to:\n{text}\n"
         "It would be on trial, and be put back unless it proves itself."
     ),
     requests.ApprovalExpired: "no answer in three days",

@@ -62,7 +62,8 @@ def test_a_planner_task_stores_its_kind_and_its_facts():
 
 def test_an_improvements_prompt_is_made_from_the_state(tmp_path):
     prompt = prompt_of(Paper().meet_friction(), "I-001", tmp_path)
-    assert "The problem: 3 missions met rejection:guard-git-push\n- M-001" in prompt
+    assert "The problem: 3 missions met rejection:guard-git-push. That means: the guard" in prompt
+    assert prompt.count("How it ended: The mission ended as passed after 1 round") == 3
     assert "which you should not repeat:\nNone." in prompt
     assert "stagnation (now 3) from 2 to 6" in prompt
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.support.planner_answers import beginning, change, mission, refill, retrospect
+from tests.support.planner_answers import beginning, change, mission, refill, retrospect, ruling
 from tests.support.project import wait_for
 from tests.support.script import always, bash, error, report, say, when
 from toolkit.shell.joining import both_must_pass
@@ -37,6 +37,7 @@ def script():
     drifted = retrospect(mission("mend"), drift="Notes pile up unsorted", lessons=["Sort first"])
     limit = error(429, headers=LIMITED | {"anthropic-ratelimit-unified-reset": SoonOver()})
     return (
+        answers("You are ruling on a change", ruling()) | {"times": 3},
         # These come first because their prompt quotes all the others.
         answers("3 missions met rejection:guard-git", change("prompt", "Commit only.", "phases")),
         answers("3 missions met rejection:guard-secret", change("strategy", "Rush.")),
