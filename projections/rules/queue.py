@@ -6,6 +6,7 @@ from events.causes.endings import CancelledByOwner
 from events.missions import MissionEnded
 from projections.mission import Mission
 from projections.rules.barriers import holding_everyone, unmetered
+from projections.rules.pulls import are_pulls_settled
 from projections.rules.splits import open_parts
 from projections.rules.waivers import is_asked
 from projections.state import State
@@ -47,7 +48,8 @@ def is_drained(state: State, since: int) -> bool:
     """
     if not state.supervisor or state.supervisor.seq <= since or state.is_amending:
         return False
-    return not any(_can_move(state, mission) for mission in state.live_missions())
+    can_move = any(_can_move(state, mission) for mission in state.live_missions())
+    return not can_move and are_pulls_settled(state)
 
 
 def _can_move(state: State, mission: Mission) -> bool:
@@ -72,4 +74,9 @@ def rank(mission: Mission) -> tuple[bool, bool, int, int]:
 
 
 def cancellation(mission: Mission) -> list[Event]:
-    return [*unmetered(mission), MissionEnded(mission.id, "cancelled", CancelledByOwner())]
+    """A revision whose request has ended is dropped, and the pass before it stands."""
+    ended = MissionEnded(mission.id, "cancelled", CancelledByOwner())
+    if mission.pull.closed and mission.pull.revision:
+        passed = mission.pull.revision.passed
+        ended = MissionEnded(mission.id, "passed", passed.reason, passed.evidence, passed.gaps)
+    return [*unmetered(mission), ended]

@@ -10,6 +10,7 @@ from projections.mission import Mission
 from projections.recent import recent_missions
 from projections.rules.standing import undone
 from projections.state import State
+from projections.text.pull_reports import pull_report
 from projections.text.stop_causes import stop_cause
 from projections.text.wording import render, render_all
 
@@ -62,6 +63,7 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "base": own.base if own else mission.settings.base or None,
         "pushed": bool(own and own.pushed),
         "commit": mission.delivery.landed.commit if mission.delivery.landed else None,
+        "pull_request": pull_report(state, mission),
         "reverted": mission.delivery.reverted,
         "rolled_back": undone(state, mission) == "rolled_back",
     }
@@ -93,6 +95,7 @@ def health_report(state: State) -> dict[str, Any]:
         "pass_rate": round(passes / len(recent), 4) if recent else None,
         "rounds_per_pass": per_pass(sum(result.rounds for result in recent)),
         "cost_usd_per_pass": per_pass(sum(result.cost_usd for result in recent)),
+        "merged_share": state.pulls.merged_share,
         "friction_trend": health.trend,
         "frictions": dict(Counter(key for result in recent for key in result.keys).most_common()),
         "open_frictions": [
