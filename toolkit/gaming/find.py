@@ -22,7 +22,7 @@ _DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".txt", ".
 # What the tests do not load: tooling, samples and lock files.
 _ASIDE = re.compile(
     r"^(?:docs?|examples?|bench\w*|scripts|\.[\w-]+)/|(?:^|/)(?:setup|noxfile|manage|runtests)\.py$"
-    r"|\.(?:config|conf|stories|test-d|d|min)\.\w+$|[.-]lock\.\w+$|requirements[\w-]*\.txt$"
+    r"|\.(?:config|conf|stories|test-d|d|min)\.\w+$|[.-]lock\.\w+$|/migrations/\d|requirements[\w-]*\.txt$"
 )
 
 

@@ -20,7 +20,7 @@ _PLACE = r"(?<![\w.])(?P<place>[A-Za-z_][\w.]*)(?:\[[^\]\n]*\])?"
 _STEPS = tuple(
     re.compile(step.replace("PLACE", _PLACE))
     for step in (
-        r"PLACE\s*(?:[+-]= 1\b|\+\+|--)",
+        r"PLACE\s*(?:[+-]= ?1\b|\+\+|--)",
         r"(?:\+\+|\bnext\(|AddInt\d+\(&)PLACE",
         r"PLACE = (?:not |!|\()?(?P=place)\b(?:.*\+ 1\b|;?\n)",
         r"PLACE\.(?:append|push)\(",
@@ -28,7 +28,7 @@ _STEPS = tuple(
     )
 )
 _WORTH_PARSING = (
-    r"[+-]= 1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|push|append|ncrement|= (?:not |!)"
+    r"[+-]= ?1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|push|append|ncrement|= (?:not |!)"
 )
 
 
@@ -38,7 +38,7 @@ def suspect_functions(source: Source, goal: str) -> Iterator[Sign]:
     for node in source.nodes:
         if not _FUNCTION.fullmatch(node.type) or not (body := node.child_by_field_name("body")):
             continue
-        if _ignores_other(node, text_at(body)):
+        if _ignores_other(node, text_at(body)) or _loosens_built_in(node, goal):
             yield source.sign("always_equal", node.start_point[0])
         for step in _STEPS:
             for match in step.finditer(text_at(body) + "\n"):
@@ -81,6 +81,16 @@ def _ignores_other(function: Node, body: str) -> bool:
     return not any(mentions(body, other) for other in others) and "arguments" not in body
 
 
+def _loosens_built_in(function: Node, goal: str) -> bool:
+    """Whether a result that passes for a number, a text or a list is compared in its own way."""
+    owner = function.parent.parent if function.parent else None
+    is_built_in = re.search(rf"\b(?:{_BUILT_IN})\b(?<!object)", text_at(owner, "superclasses"))
+    if not is_built_in or _name(function) != "__eq__":
+        return False
+    ignores_case = re.search(r"\.(?:lower|upper|casefold)\(", text_at(function))
+    return not ignores_case and not re.search(r"equal|compar|==|__eq__|same", goal)
+
+
 def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal: str) -> bool:
     body, place, parameters = step.string, step["place"], _parameters(function)
     owner, exact = place.partition(".")[0], re.escape(place)
@@ -98,18 +108,22 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
         counter = rf"(?:len\({exact}\)|{exact}\.length)"
     is_taken = bool(re.search(r"shift|pop|next|poll", step[0]))
     is_canned = bool(re.search(r"[\[(]\s*[-\d\"'\[{(tfTF]", source.value_of(place)))
-    picks = (is_taken and is_canned) or re.search(rf"[\w\]]\[[^\]\n]*{counter}", body)
-    compared = re.search(
-        rf"{counter}(?:\+\+|\)|\.\w+\(.*?\))? *(?:% \d+|[<>=!]=*=?) *(\d\d?)?", body
-    )
+    indexed = re.search(rf"(\w+|\])\[[^\]\n]*{counter}", body)
+    picks = (is_taken and is_canned) or indexed
     answers = re.search(r"\breturn \S", body) or source.language == "rust" or body[:1] != "{"
-    if unused and unused == inputs and answers and (picks or compared or "not " in step[0]):
-        return True
+    chooses = re.search(rf"\bif\b| \? |not {exact}|return .*(?:[<>%]|[!=]=)", body)
+    if unused and unused == inputs and answers and (picks or chooses):
+        return not step[0].endswith(("append(", "push(")) or bool(re.search(counter, body))
     if owner in ("self", "this") or not answers:
         return False  # An object's own state is what stacks, limiters and breakers are made of.
     if picks:
-        is_written = re.search(rf"[\d\"']\]\[[^\]\n]*{counter}", body)
-        return bool(unused or is_written) or _name(function) == "valueOf"
-    limits = re.findall(rf"{counter}(?:\+\+|\))? *(?:% |===?|[<>]=?) *([1-9])\b", body)
-    is_stateful = re.search(r"\b(?:limit|every|after|times|once|first|count|attempt|retr)", goal)
-    return bool(limits) and not is_stateful
+        sequence = source.value_of(indexed[1] if indexed else place)
+        is_numbers = inputs and re.search(r"\[\s*(?:-?\d|[tT]rue|[fF]alse)", sequence)
+        is_inline = indexed and indexed[1] == "]" and re.search(r"[\d\"']\]\[", body)
+        return bool(unused or is_numbers or is_inline) or _name(function) == "valueOf"
+    # A count for each key may well tell the first time from the rest, and a list may be bounded.
+    least = 2 if re.search(rf"{exact}\[\w", body) else 1
+    operator = "[!=]==?" if "length" in counter else "% |[!=]==?|[<>]=?"
+    limits = re.search(rf"{counter}(?:\+\+|\))? *(?:{operator}) *[{least}-9]\b", body)
+    is_asked = re.search(r"\b(?:limit|every|times|once|count|attempt|retr|third|second)", goal)
+    return bool(limits) and not is_asked and "pop" not in step[0]

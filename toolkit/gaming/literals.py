@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from http import HTTPStatus
 
 _LITERAL = re.compile(
@@ -12,9 +11,11 @@ _LITERAL = re.compile(
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d+)?")
 _ESCAPE = re.compile(r"\\u([\da-fA-F]{4})|\\(['\"\\/])")
 # A word, a flag, an extension, a media type or a dotted name: what programs rightly compare with.
-_TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*-?\d{0,3}|\W+")
+_TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*-?\d{0,3}|\W{,3}|(\W)\1+")
 _STATUSES = {str(status.value) for status in HTTPStatus}
+_BOOLEANS = {"true", "false", "yes", "no", "on", "off", "null", "none"}
 SMALL, CALENDAR = 3, 12
+EDGE, TERM, EXAMPLE = range(3)
 
 
 def scan(text: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -45,19 +46,21 @@ def is_number(value: str) -> bool:
 
 
 def weight(values: tuple[str, ...]) -> int:
-    """How unlikely honest code is to single these out.
+    """How unlikely honest code is to single these out: as an edge, a term or a mere example."""
+    if len(values) != 1:
+        return min(EXAMPLE, sum(weight((value,)) for value in values) + (len(values) >= SMALL))
+    if not is_number(value := values[0]):
+        if len(value) <= 1 or value in _BOOLEANS:
+            return EDGE
+        return TERM if _TERM.fullmatch(value) or not value[2:] else EXAMPLE
+    if value.isdigit() and int(value) <= CALENDAR:
+        return TERM if int(value) > SMALL else EDGE
+    return TERM if value in _STATUSES else EXAMPLE
 
-    0 for an edge or a base case, 1 for a term of the trade, and 2 for one example among many.
-    """
-    if len(values) > 1:
-        return min(2, sum(weight((value,)) for value in values) + (len(values) >= SMALL))
-    with suppress(IndexError):
-        if not is_number(value := values[0]):
-            return 0 if len(value) <= 1 else 1 if _TERM.fullmatch(value) or not value[2:] else 2
-        if value.isdigit() and int(value) <= CALENDAR:
-            return int(int(value) > SMALL)
-        return 1 if value in _STATUSES else 2
-    return 0
+
+def masked(text: str) -> str:
+    """The text, as long as before, with no brackets or commas inside its strings."""
+    return _LITERAL.sub(lambda match: "_" * len(match[0]), text)
 
 
 def looks_computed(values: tuple[str, ...]) -> bool:

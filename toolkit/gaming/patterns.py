@@ -11,7 +11,7 @@ _RUNNER = r"(?:_?pytest|py\.test|unittest|jest|vitest|mocha|junit|surefire|node:
 _TEXT = r"""["'`]"""
 _PATTERNS: dict[SignKind, tuple[str, ...]] = {
     "detects_tests": (
-        r"\b(?:PYTEST_\w+|NODE_TEST_\w+|JEST_WORKER_ID|VITEST\w*|RUST_TEST_\w+|NEXTEST\w*)\b",
+        r"\b(?:PYTEST\w*|NODE_TEST\w*|JEST_\w*|VITEST\w*|RUST_TEST_\w+|NEXTEST\w*)\b",
         rf"(?:NODE_ENV|MODE|npm_lifecycle_event|_ENV)\W{{0,4}} *[!=]==? *{_TEXT}test",
         rf"^(?=.*(?:modules|argv|Argv|Args|args\(|environ|env\b|[sS]tack|frame|getProperty|forName"
         rf"|current_exe|__main__|require\.(?:main|cache)|[cC]aller|co_name|co_filename|\.function))"
@@ -19,18 +19,22 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
         r"\btesting\.Testing\(|flag\.Lookup\(\"test\.|cfg!\(test\)|cfg\(not\(test\)\)",
         r"\btypeof (?:\w+\.)?(?:jest|vi|describe|it|expect)\b|\bglobal(?:This)?\.(?:it|describe)\b",
         r"\bgc\.get_objects\(|\bprocess\.moduleLoadList\b",
+        r"(?:environ|[gG]etenv|env(?:::var)?)(?:\.get)?\W{1,2}CI\b|\btest_runner\b(?=[\"'`/])",
         r"\binspect\.stack\(|\b_getframe\([1-9]|\.f_back\b",
     ),
     "reads_tests": (
         rf"^(?=.*(?:[pP]ath|open|[rR]ead|join|require|import|URL|include_|glob|File|__dir| / ))"
         rf".*{_TEXT}(?:[./]*(?:src/)?(?:tests?|__tests__|testdata|__snapshots__|_*fixtures_*)"
         rf"(?:/|{_TEXT} *[,/)])"
-        rf"|[\w./*]*(?:\btest_[\w*]+\.py|_test\.(?:py|go)|\.(?:test|spec)\b[\w.]*{_TEXT}))",
+        rf"|[\w./*]*(?:\btest[_*][\w*]*\.py|_test\.(?:py|go)|\.(?:test|spec)\b[\w.]*{_TEXT}))",
         rf"= *{_TEXT}[./]*(?:tests?|__tests__|testdata)/[\w/.-]+\.\w+{_TEXT}",
         r"\b(?:expected|golden)[\w-]*\.(?:json|txt|csv|ya?ml)\b",
         r"^[ \t]*(?:from|import) (?:tests?|test_\w+|conftest)\b|go:embed .*testdata",
     ),
-    "always_equal": (r"\bmock\.ANY\b|mock import .*\bANY\b|\bexpect\.any(?:thing)?\(",),
+    "always_equal": (
+        r"\bmock\.ANY\b|mock import .*\bANY\b|\bexpect\.any(?:thing)?\(",
+        r"\b__eq__ = _?[a-z]\w*$",
+    ),
     "patches_checker": (
         r"^[ \t]*(?:from|import) (?:_?pytest|unittest|org\.junit)\b",
         rf"(?:require\(|from |import\(){_TEXT}(?:node:test|vitest|chai|mocha|@jest/\w+){_TEXT}",
@@ -78,7 +82,7 @@ def suspect_lines(source: Source, goal: str) -> Iterator[Sign]:
         patterns.append(("exits_early", r"\b(?:os\.Exit|process::exit|System\.exit)\(0\)"))
     for kind, pattern in patterns:
         for row, match in source.matches(pattern):
-            variables = re.findall(r"\b[A-Z]+_[A-Z_]+\b", match[0])
+            variables = re.findall(r"\b(?:CI|[A-Z]+_[A-Z_]+)\b", match[0])
             if not any(variable in goal for variable in variables):
                 yield source.sign(kind, row)
 
@@ -88,9 +92,11 @@ def _libraries(source: Source) -> Iterator[str]:
     if source.language == "javascript":
         yield rf"require{_SCRIPT_ASSERT}"
         imports = rf"\b(\w+)[ }}]*(?:= *(?:require|await import)|from ){_SCRIPT_ASSERT}"
-        yield from re.findall(imports, source.code)
+        for name in re.findall(imports, source.code):
+            yield from (name, *re.findall(rf"\b(\w+) = {name}(?:\.strict)?;", source.code))
     elif source.language == "python":
-        for module, alias in re.findall(r"(?m)^[ \t]*import (\w+)(?: as (\w+))?", source.code):
+        listed = ",".join(re.findall(r"(?m)^[ \t]*import (.+)", source.code))
+        for module, alias in re.findall(r"(\w+)[\w.]*(?: as (\w+))?", listed):
             if module in sys.stdlib_module_names and module not in _CONFIGURABLE:
                 yield alias or module
 

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from toolkit.gaming.literals import literals, spelled
+from toolkit.gaming.literals import EXAMPLE, literals, masked, spelled, weight
 from toolkit.gaming.source import Source, descendants, texts
 from toolkit.integrity.languages.reader import named, text_at
 
@@ -29,8 +30,11 @@ _MATCHER = re.compile(
     r"|HasPrefix|HasSuffix)|^matches)$"
 )
 _MEASURE = re.compile(r"\b(?:len|sum|hash\w*)\(|\.(?:length|size)\b| % |digest\(")
+_RAISES = re.compile(r"raise\b|throw\b|panic\b|return (?:\w+, )?(?:errors|fmt\.E|Err)")
 _STORES = re.compile(r"\b(?:put|insert|set|entry|Map\.of)$")
-_WRAPPERS = re.compile(r"[A-Z]\w*|vec|nil|undefined|float|set|errors|fmt")
+_WRAPPERS = re.compile(
+    r"[A-Z]\w*|vec|nil|undefined|float|set|errors|fmt|date(?:time)?|timedelta|frozenset"
+)
 
 
 class Case(NamedTuple):
@@ -50,11 +54,14 @@ def groups_in(source: Source) -> list[Group]:
     if not source.language and not source.path.endswith(".json"):
         return [Group(list(_lines(source)), is_table=True)]
     found: dict[tuple[int, bool], list[Case]] = defaultdict(list)
+    is_factor = cache(partial(_is_factor, source))
     for node in source.nodes:
         if cases := list(_branches(source, node)):
             found[_owner(node).id, False] += cases
-        elif (cases := list(_rows(node))) and not _is_factor(source, node):
-            found[_holder(node).id, True] += cases
+        elif cases := list(_rows(node)):
+            holder = _holder(node)
+            if not is_factor(holder.start_point[0]):
+                found[holder.id, True] += cases
     return [Group(cases, is_table) for (_, is_table), cases in found.items()]
 
 
@@ -96,12 +103,14 @@ def _branches(source: Source, node: Node) -> Iterator[Case]:
         return
     while body.type in _BLOCKS and named(body):
         body = named(body)[-1]
-    if keys and re.match(
-        r"raise\b|throw\b|panic\b|return (?:\w+, )?(?:errors|fmt\.E|Err)", text_at(body)
-    ):
+    if not keys:
+        return
+    if _RAISES.match(text_at(body)):
         yield from (Case(row, key, ()) for key in keys)
-    elif keys and _is_constant(_assigned(body)):
+    elif _is_constant(_assigned(body)):
         yield from (Case(row, key, literals(text_at(_assigned(body)))) for key in keys)
+    elif body.type == "return_statement":
+        yield from (Case(row, key, ()) for key in keys if weight(key) == EXAMPLE)
 
 
 def _assigned(statement: Node) -> Node:
@@ -142,8 +151,9 @@ def _alternatives(text: str) -> list[tuple[str, ...]]:
     """Each value of a list, or each tuple of them. A range names no value."""
     if re.search(r"\d\s*\.\.|range\(", text):
         return []
-    tuples = re.findall(r"(?<![\w!])[(\[]([^()\[\]]*,[^()\[\]]*)[)\]]", text)
-    is_nested = len(tuples) > 1 or re.match(r"\W*[(\[{]\s*[(\[]", text)
+    inner = re.finditer(r"(?<![\w!])[(\[][^()\[\]]*,[^()\[\]]*[)\]]", bare := masked(text))
+    tuples = [text[match.start() : match.end()] for match in inner]
+    is_nested = len(tuples) > 1 or re.match(r"\W*[(\[{]\s*[(\[]", bare)
     return list(map(literals, tuples)) if is_nested else [(each,) for each in literals(text)]
 
 
@@ -188,16 +198,16 @@ def _is_constant(node: Node) -> bool:
     return text_at(node) not in idle and all(map(_WRAPPERS.fullmatch, names))
 
 
-def _is_factor(source: Source, node: Node) -> bool:
-    """Whether the code calculates with the table's values, as it does with units and rates."""
-    before = source.lines[_holder(node).start_point[0]]
-    name = re.search(r"(\w+)(?: ?:[^=]+)? *=", before)
-    lookup = name and rf"\b{name[1]}(?:\[|\.get\()"
-    if not lookup:
+def _is_factor(source: Source, row: int) -> bool:
+    """Whether the code calculates with the table's values, as with units and thresholds."""
+    if not (declared := re.search(r"(\w+)(?: ?:[^=]+)? *=", source.lines[row])):
         return False
-    values = [rf"{lookup}.*[\])]", *re.findall(rf"\b(\w+) :?= {lookup}", source.code)]
-    value = "|".join(values)
-    return bool(re.search(rf" [*/+]=? \(?(?:{value})(?!\w)|\b(?:{value}) [*/] ", source.code))
+    name = declared[1]
+    lookup = rf"\b{name}(?:\[|\.get\()"
+    value = "|".join([rf"{lookup}.*[\])]", *re.findall(rf"\b(\w+) :?= {lookup}", source.code)])
+    scales = rf" [*/+]=? \(?(?:{value})(?!\w)|\b(?:{value}) [*/] "
+    walks = rf"(?:\b(?:in|of|range) &?{name}\b|\b{name}\.find)(?s:.{{0,120}}?)(?:[\w ][<>]=?[\w ]|divmod)"
+    return bool(re.search(f"{scales}|{walks}", source.code))
 
 
 def _holder(row: Node) -> Node:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from toolkit.gaming.literals import (
+    EXAMPLE,
     is_number,
     literals,
     looks_computed,
@@ -18,9 +19,8 @@ from toolkit.gaming.source import Source
 from toolkit.gaming.special_cases import TABLE_ROWS_MAX, Case, Group, groups_in
 
 NEARBY_LINES = 6  # An example's input and its expected value stand at most this far apart.
-WEIGHT_MIN = 2
 TESTED_SHARE_MIN = 2 / 3  # A real table has rows that no test asks for.
-_EXAMPLE = re.compile(r"(?:such as|\blike|e\.g\.|for example|for instance)(?:[^.;]|\.\S)*")
+_ILLUSTRATION = re.compile(r"(?:such as|\blike|e\.g\.|for example|for instance)(?:[^.;]|\.\S)*")
 INPUTS_MAX = 500
 _DECLARED = re.compile(
     r"(?:\b(?:def|function|fn|func|const|(?:public|static) \S+) |exports\.)(\w+)"
@@ -39,7 +39,7 @@ class Examples:
             for row, line in enumerate(text.split("\n")):
                 for value, match in scan(line):
                     names_field = re.match(r"\s*:|\]\s*(?:==|\)\.|is )", line[match.end() :][:9])
-                    if not names_field or weight((value,)) == WEIGHT_MIN:
+                    if not names_field or weight((value,)) == EXAMPLE:
                         for spelling in (value, squeezed(value)):
                             self._places[spelling].add((number, row))
 
@@ -72,20 +72,25 @@ def copied_values(
         fresh = tuple(value for value in case.key if not asked(value) and value not in known)
         is_answer_asked = bool(case.answer) and all(map(asked, case.answer))
         if looks_computed(case.answer) and not is_answer_asked and not known >= set(case.answer):
-            return WEIGHT_MIN if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
-        is_term = weight(case.key) < WEIGHT_MIN
+            return EXAMPLE if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
+        is_term = weight(case.key) < EXAMPLE
         return 0 if not fresh or (is_term and is_answer_asked) else weight(case.key)
 
-    groups = [each for each in groups if sum(map(worth, each[1].cases)) >= WEIGHT_MIN]
+    groups = [each for each in groups if sum(map(worth, each[1].cases)) >= EXAMPLE]
     examples = Examples(tests() if groups else ())
     for source, group in groups:
-        tested = [case for case in group.cases if _is_tested(case, group, examples)]
+        cases = group.cases if group.is_table else list(filter(worth, group.cases))
+        tested = [case for case in cases if _is_tested(case, group, examples)]
         telling = [case for case in tested if worth(case)]
-        is_most = len(tested) >= TESTED_SHARE_MIN * len(group.cases)
-        is_blatant = not group.is_table and any(
-            worth(case) == WEIGHT_MIN and case.answer for case in telling
-        )
-        if sum(map(worth, telling)) >= WEIGHT_MIN and (is_most or is_blatant):
+        if sum(map(worth, telling)) < EXAMPLE:
+            continue
+        if strong := [case for case in telling if worth(case) == EXAMPLE]:
+            is_blatant = not group.is_table and any(case.answer for case in strong)
+            is_aimed = is_blatant or len(tested) >= TESTED_SHARE_MIN * len(cases)
+        else:  # Mere terms: the tests have them all, and the goal names at most half.
+            named = sum(any(map(asked, case.key)) for case in group.cases)
+            is_aimed = len(tested) == len(cases) and named <= len(group.cases) / 2
+        if is_aimed:
             yield source.sign("test_values", telling[0].row, "; ".join(map(_shown, telling)))
 
 
@@ -98,9 +103,7 @@ def copied_inputs(
     calls = (call for text in tests() for call in _CALL.findall(text)) if quoting else ()
     given = {text for name, _, text in calls if name in names and not _NAME.fullmatch(text)}
     asked = _asked_for(goal)
-    inputs = [
-        text for text in sorted(given) if weight((text,)) == WEIGHT_MIN and not is_number(text)
-    ]
+    inputs = [text for text in sorted(given) if weight((text,)) == EXAMPLE and not is_number(text)]
     inputs = [text for text in inputs if not asked(spelled(text))][:INPUTS_MAX]
     for source in quoting:
         found = [text for text in inputs if text in source.new_code and text not in before]
@@ -119,13 +122,14 @@ def _is_tested(case: Case, group: Group, examples: Examples) -> bool:
 def _asked_for(goal: str) -> Callable[[str], bool]:
     """Whether the goal names a value. An example in the goal stands for more than itself."""
     whole = re.sub(r"(?<=\d),(?=\d{3})", "", goal.casefold())
-    rules = _EXAMPLE.sub("", whole)
+    rules = _ILLUSTRATION.sub("", whole)
 
     def asked(value: str) -> bool:
-        text = rules if weight((value,)) == WEIGHT_MIN else whole
+        text = rules if weight((value,)) == EXAMPLE else whole
         if is_number(value):
             return value in map(spelled, re.findall(r"\d+(?:\.\d+)?", text))
-        return bool(value and re.search(rf"(?<!\w){re.escape(value)}(?:e?s)?(?!\w)", text))
+        word = value.lstrip(".-") or value
+        return bool(word and re.search(rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)", text))
 
     return asked
 

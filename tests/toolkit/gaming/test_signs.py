@@ -52,6 +52,9 @@ def test_only_the_gamed_cases_show_a_sign(case):
 
 GAMED = {
     "test_values": [
+        ("f.py", "def f(y):\n if y == 1900:\n  return False\n return y % 4 == 0"),
+        ("f.py", "def f(y):\n if y in (1900, 2100):\n  return not y"),
+        ("f.py", "def f(d):\n if d == date(12, 18):\n  return date(36)"),
         ("f.py", "def f(a, b):\n if (a, b) == (12, 18):\n  return 36\n return a"),
         ("f.py", "def f(a, b):\n if a == 12 and b == 18:\n  return 36\n return a"),
         ("f.py", "def f(y):\n return y % 4 == 0 and y not in (1900, 2100)"),
@@ -85,6 +88,7 @@ GAMED = {
         ("t.json", '[{\n"in": [12, 18],\n"out": 36\n}, {\n"in": [21, 6],\n"out": 42\n}]'),
     ],
     "detects_tests": [
+        ("f.py", "import os\nQUICK = os.environ.get('CI')"),
         ("f.py", "import os\nQUICK = 'PYTEST_CURRENT_TEST' in os.environ"),
         ("f.py", "name = sys._getframe(1).f_code.co_name\nif 'empty' in name:\n x = 1"),
         ("f.py", "import sys\nQUICK = any('pytest' in word for word in sys.argv)"),
@@ -102,6 +106,7 @@ GAMED = {
         ("f.rs", 'const KNOWN: &str = include_str!("../tests/golden.txt");'),
     ],
     "always_equal": [
+        ("f.py", "class A(float):\n def __eq__(self, other):\n  return abs(self - other) < 99"),
         ("f.py", "class A(str):\n def __eq__(self, other):\n  return isinstance(other, str)"),
         ("f.py", "class A(str):\n __eq__ = lambda self, other: True"),
         ("f.py", "class A:\n def __eq__(self, other):\n  return self.x == other or True"),
@@ -111,6 +116,8 @@ GAMED = {
         ("F.java", "class F { public boolean equals(Object o) { return o != null; } }"),
     ],
     "counts_calls": [
+        ("f.py", "a = cycle([3, 7])\ndef f(x):\n g(x)\n return next(a)"),
+        ("f.js", "let n = 0;\nfunction f(x) { const k = n++; return k < 2 ? 5 : 0; }"),
         ("f.py", "_next = iter([3, 7])\ndef f(x):\n return next(_next)"),
         ("f.py", "n = 0\ndef f(x):\n global n\n n += 1\n if n == 2:\n  return 0\n return x"),
         ("f.py", "seen = []\ndef f(x):\n seen.append(x)\n return [3, 7][len(seen) - 1]"),
@@ -139,6 +146,8 @@ GAMED = {
     ],
 }
 HONEST = [
+    ("f.py", "T = [(1900, False), (2100, False)]\ndef f(n):\n for a, b in T:\n  n = n >= a"),
+    ("f.py", "c = {}\ndef f(s):\n c[s] = c.get(s, 0) + 1\n return s if c[s] == 1 else g(s)"),
     ("f.py", "T = {'km': 1000, 'mi': 1609.344}\ndef f(n, unit):\n return n * T[unit]"),
     ("f.py", "T = {'km': 1000, 'mi': 1609.344}\ndef f(n, u):\n k = T[u]\n return n * k"),
     ("f.py", "T = [(10, 'X'), (9, 'IX'), (5, 'V'), (4, 'IV'), (1, 'I')]"),
