@@ -206,7 +206,8 @@ def _is_factor(source: Source, row: int) -> bool:
     lookup = rf"\b{name}(?:\[|\.get\()"
     value = "|".join([rf"{lookup}.*[\])]", *re.findall(rf"\b(\w+) :?= {lookup}", source.code)])
     scales = rf" [*/+]=? \(?(?:{value})(?!\w)|\b(?:{value}) [*/] "
-    walks = rf"(?:\b(?:in|of|range) &?{name}\b|\b{name}\.find)(?s:.{{0,120}}?)(?:[\w ][<>]=?[\w ]|divmod)"
+    loop = rf"\b(?:in|of|range) &?{name}\b|\b{name}\.find"
+    walks = rf"(?:{loop})(?s:.{{0,120}}?)(?:[\w ][<>]=?[\w ]|divmod)"
     return bool(re.search(f"{scales}|{walks}", source.code))
 
 

@@ -16,6 +16,7 @@ from actors.checker.verification.head import doubts_about_head, read_head, requi
 from actors.checker.verification.plans import spec_of
 from actors.checker.verification.problems import doubts_about, problems_in
 from actors.checker.verification.shell import Run
+from actors.checker.verification.signs import signs_in
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import as_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
@@ -164,8 +165,13 @@ def _result(
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
     fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
+    signs = signs_in(work) if found.ended_well and not found.problems else ()
     return FullResult(
-        **asdict(judged), delivered=delivery.tree, hooks=delivery.hooks.report, fixed=fixed
+        **asdict(judged),
+        delivered=delivery.tree,
+        hooks=delivery.hooks.report,
+        fixed=fixed,
+        signs=signs,
     )
 
 
