@@ -92,6 +92,8 @@ def spent_refs(
             continue
         if not step[:1].isdigit():
             continue  # What a rollback took out of the tree, or an export found in it.
+        if refs[name] == mission.checks.origin and mission.delivery.delivered:
+            continue  # `mission diff` measures from it, and no branch holds it after a merge.
         # Without a commit on a branch, the first and the last checkpoint are the work's record.
         on_a_branch = mission.delivery.landed and mission.delivery.landed.commit not in adrift
         if on_a_branch or (

@@ -17,6 +17,7 @@ from actors.runtime.prompts.library import Prompts
 from adapters.agents.drivers import sandbox_gap, shortfalls
 from automata.config.settings import given_settings
 from automata.preflight.billing import describe_limits
+from automata.preflight.delivery import describe_delivery, with_delivery
 from automata.preflight.roles import find_program, program_setting, resolve_roles
 from automata.workspace import Workspace
 from events.settings import Settings
@@ -110,17 +111,17 @@ def check_mission(
             "The test command is empty. Give --test a command that exits 0 on success."
         )
     settings, billing = effective_settings(workspace, {**flags, "test": test}, in_place=in_place)
+    settings = with_delivery(workspace, settings, flags, in_place=in_place)
     if settings.test != test:
         notes.append(f"Note: the check runs as `{settings.test}`, or it would watch for changes")
     for command in filter(None, (settings.test, settings.quick_test)):
         if in_place or not settings.prepare:  # A worktree's `prepare` may be what installs it.
             require_startable(command, workspace)
     if not in_place:
-        from actors.runtime.git.base_branch import describe_base  # `run` has no use for these.
-        from automata.preflight.worktree import worktree_notes
+        from automata.preflight.worktree import worktree_notes  # `run` has no use for it.
 
         notes += worktree_notes(workspace, settings)
-        notes.append(describe_base(Repository.open(workspace.root), settings.land_branch))
+        notes.append(describe_delivery(workspace, settings))
     if settings.deliver == "pr" and not in_place:
         from automata.preflight.github import github_note
 

@@ -4,7 +4,7 @@ from events.causes.base import Cause, Quote, Sentence
 from events.causes.caps import Cap
 from events.causes.edits import ChangedWords
 from events.causes.gaming import GamingSign
-from events.causes.obstacles import BranchBlocked, Obstacle
+from events.causes.obstacles import Obstacle
 from events.causes.pulls import RevisionAsked
 from events.causes.rulings import NoVerdictCause
 from toolkit.integrity.weakening import Weakening
@@ -164,8 +164,7 @@ Question = (
     | RevisionAsked
     | FailuresInARow
     | ApprovalAsked
-    | BranchBlocked
-    | Quote
+    | Obstacle
     | Sentence
 )
 

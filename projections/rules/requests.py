@@ -9,6 +9,8 @@ NEEDS_YES_OR_NO = (
     "overage",
     "budget",
     "improvement",
+    "push",
+    "waiver",
     "unheard",
     "revision",
     "unverified",

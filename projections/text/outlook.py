@@ -52,9 +52,12 @@ def answer_command(request: RequestOpened) -> str:
 
 def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[str]:
     """Where the work went, since the owner's own files may not show it, and what is left to do."""
-    for branch in sorted(
-        {mission.delivery.landed.branch for mission in missions if mission.delivery.landed}
-    ):
+    landings = [landed for mission in missions if (landed := mission.delivery.landed)]
+    for landed in landings:
+        if own := landed.delivered:
+            pushed = f", pushed to {own.remote}" if own.pushed else ""
+            yield f"{landed.mission} is on the branch {own.branch}{pushed}. {own.link}".strip()
+    for branch in sorted({landed.branch for landed in landings if not landed.delivered}):
         review = f" Next: review it, then `git merge {branch}`." if branch == OWN_BRANCH else ""
         yield f"What passed is on the branch {branch}.{review}"
     for mission in missions:

@@ -140,7 +140,8 @@ class SimulatedChecker(Checker):
         self._busy.add(mission.id)
         yield
         if isinstance(request, LandingRequested):
-            result = land(self.site, self.world.git, mission, request, lambda: self._wants(request))
+            git = self.world.git
+            result = land(self.site, git, mission, request, lambda: self._wants(request), git)
         else:
             result = yield from self._check(mission, request)
         if isinstance(request, LandingRequested) and self.world.chance(0.2):

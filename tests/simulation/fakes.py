@@ -66,7 +66,14 @@ class FakeGit:
         if verb == "rev-list":
             trailer = arguments[1].removeprefix("--grep=").replace(" ", "_")
             return " ".join(commit for commit in self.branch if commit.endswith(trailer))
-        return f"{arguments[0]}@{arguments[-1]}".replace(" ", "_") if verb == "commit-tree" else ""
+        return ""
+
+    def __call__(self, tree, _parents, message):
+        """It is its own committer."""
+        return f"{tree}@{message}".replace(" ", "_")
+
+    def left_unsigned(self, _):
+        return False
 
     def keep(self, tree, _):
         return tree

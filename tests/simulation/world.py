@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from actors.runtime.actor import beat
+from actors.runtime.git.bases import trailer_of
 from actors.runtime.git.trees import is_arriving
 from actors.runtime.owner import Owner
 from actors.runtime.site import Site
@@ -287,6 +288,9 @@ def simulate(seed, watch=lambda line: None, plot=World.run):
     replaced = {
         "actors.checker.landing.missions.current_tip": world.git.current_tip,
         "actors.checker.landing.missions.fast_forward": world.fast_forward,
+        "actors.checker.landing.missions.checked_message": lambda site, _, mission, __: trailer_of(
+            site, mission
+        ),
         "actors.checker.landing.missions._rebased": world.git.rebased,
         "actors.runner.actor.is_here": lambda _, m: m.kind == "run" or not is_arriving(m),
         "actors.runner.actor.remove_mount_points": lambda _: None,

@@ -3,6 +3,7 @@
 from actors.supervisor.mission import (
     api_errors,
     appeals,
+    delivery,
     faults,
     judge,
     messages,
@@ -27,7 +28,7 @@ from events.check_results import (
     PlanResult,
     WorkResult,
 )
-from events.checks import CheckKind, LandingRequested
+from events.checks import CheckKind
 from events.missions import MissionEnded, PlanAccepted
 from events.opinions import OpinionDropped, OpinionRequested
 from events.turns import InterruptRequested
@@ -61,6 +62,8 @@ def next_step(state: State, mission: Mission, now: float) -> list[Event]:
         return held
     if mission.delivery.landed:
         return finish(mission)
+    if mission.delivery.behind:
+        return delivery.catch_up(state, mission)
     if task := mission.queued.planner_task:
         return _planner_task(state, mission, task.kind, now)
     return _work(state, mission, now)
@@ -168,7 +171,7 @@ def _after_green(state: State, mission: Mission, check: FullResult, now: float) 
         return verification.before_passing(state, mission, check, now)
     if mission.kind == "run":
         return finish(mission)
-    return _land(state, mission, check)
+    return delivery.deliver(state, mission, check)
 
 
 def _second_opinion(state: State, mission: Mission, next_round: int, now: float) -> list[Event]:
@@ -194,18 +197,6 @@ def _measure_opinion(mission: Mission, check: JudgedResult) -> list[Event]:
     if mission.stage == "followed" and has_new_tests(mission.checks.opinion, check):
         return steps.check(mission, "hindsight")
     return []  # The trigger's move.
-
-
-def _land(state: State, mission: Mission, check: FullResult) -> list[Event]:
-    if mission.delivery.obstacle:
-        return appeals.block(state, mission, "landing", mission.delivery.obstacle)
-    if not mission.delivery.landing and any(
-        other.delivery.landing for other in state.live_missions()
-    ):
-        return []
-    return [
-        LandingRequested(mission.id, mission.effect.step + 1, mission.lease.epoch, check.tested)
-    ]
 
 
 def finish(mission: Mission) -> list[Event]:
