@@ -8,7 +8,7 @@ from actors.runner.worker_prompts import bullets, describe_messages, paragraphs
 from events.causes.rulings import ChangeFact
 from events.check_results import FullResult, JudgedResult
 from projections.mission import Mission
-from projections.rules.judging import NEED_OWNERS_WORDS, facts_of, is_planners
+from projections.rules.judging import NEED_OWNERS_WORDS, PLANNERS_SOURCES, facts_of, is_planners
 from projections.text.plurals import counted
 from projections.text.wording import render
 from toolkit.integrity.paths import is_test_path
@@ -111,10 +111,12 @@ def _citable(mission: Mission, check: JudgedResult) -> str:
     if NEED_OWNERS_WORDS.isdisjoint(check.change_facts.facts):
         return ""
     if is_planners(mission) and not check.change_facts.by_fleet:
+        whole = mission.whole and mission.whole.source not in PLANNERS_SOURCES
+        also = ", or the goal or criteria of the whole that this is a part of," if whole else ""
         return (
             "A planner wrote this goal and a person wrote these tests, so only a message from the "
-            "owner can be quoted. With none, refuse the change if the goal can be met without it, "
-            "and otherwise answer `unsure`."
+            f"owner{also} can be quoted. With none, refuse the change if the goal can be met "
+            "without it, and otherwise answer `unsure`."
         )
     return "An approval needs its quotation in `criterion`."
 

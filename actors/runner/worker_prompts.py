@@ -14,7 +14,8 @@ from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
 from projections.rules.judging import awaits_ruling, who_rules
 from projections.state import State
-from projections.text.briefing import are_related, digest, direction, line
+from projections.text.briefing import about_split, are_related, digest, direction, line
+from projections.text.frictions import in_words
 from projections.text.wording import render
 from toolkit.testrunners.digest import digest as output_digest
 
@@ -61,6 +62,7 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
     return paragraphs(
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
+        about_split(mission, reveal),
         spec and f"The spec{where}:\n{spec}",
         amendments(mission),
         f"The check: {mission.check_line}" if mission.check_line else "",
@@ -262,7 +264,10 @@ def lessons(state: State, mission: Mission) -> str:
     health = state.health
     met = (f for f in health.frictions if f.mission and f.mission != mission.id)
     related = Counter(f.key for f in met if are_related(mission, state.missions[f.mission]))
-    notes = [f"Related missions met {key}." for key, _ in related.most_common(RELATED_FRICTIONS)]
+    notes = [
+        f"In related missions, {in_words(key)}."
+        for key, _ in related.most_common(RELATED_FRICTIONS)
+    ]
     if health.trend == "rising":
         notes.append("Friction has been rising over recent missions. Take smaller, checked steps.")
     stalls = [f for f in health.frictions if f.mission == mission.id and f.key.startswith("stall:")]

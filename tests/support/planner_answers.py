@@ -29,13 +29,17 @@ def ruling(approved=True, criterion="", reason="It asks as much as before."):
     return {"approved": approved, "criterion": criterion, "reason": reason}
 
 
+def _part(title):
+    return {name: mission(title)[name] for name in ("title", "description", "criteria")}
+
+
 def sizing(**parts):
     """`M_001=["a", "b"]` splits M-001 into a and b."""
     splits = [
         {
             "mission": name.replace("_", "-"),
             "reason": "It is a lot.",
-            "parts": list(map(mission, titles)),
+            "parts": list(map(_part, titles)),
         }
         for name, titles in parts.items()
     ]

@@ -153,7 +153,7 @@ def test_a_new_session_is_told_of_related_friction_a_rising_trend_and_its_own_st
         events.append(MissionEnded(name, "stagnated" if number == 4 else "passed", "no headway"))
     state = replayed(replace(event, seq=seq) for seq, event in enumerate(events, 1))
     stalled, unrelated = (lessons(state, state.missions[name]) for name in ("M-004", "M-001"))
-    assert "Related missions met repeat:failing-call" in stalled
+    assert "In related missions, the agent kept repeating a tool call" in stalled
     assert "rising" in stalled
     assert "stalled before: no headway" in stalled
     assert "Related" not in unrelated

@@ -4,10 +4,12 @@ import pytest
 
 from actors.runner.worker_prompts import describe_mission
 from automata.history.audit import audit
+from events.check_results import FullResult
 from events.owner import BudgetChanged, CancelRequested, FleetResumed, Steered
 from events.purpose import PurposeStated
 from events.turns import TurnEnded, TurnStarted
 from events.values import Report
+from projections.rules.judging import citable_words
 from projections.rules.owner_messages import Interface, answering
 from tests.support.checks import checked
 from tests.support.paper_fleet import Paper
@@ -49,6 +51,7 @@ def test_a_part_hears_the_owners_words_criteria_and_messages():
     told = describe_mission(part, str)
     assert all(words in told for words in ("Write download", GOAL, "Conflicts are kept"))
     assert [message.text for message in part.unheard] == ["Use JSON"]
+    assert citable_words(part, FullResult()) == ["Use JSON", GOAL, "Conflicts are kept"]
 
 
 def test_together_the_parts_spend_no_more_than_the_whole_could():
