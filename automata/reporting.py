@@ -98,7 +98,7 @@ def status_lines(state: State, mission: Mission, running: bool) -> Iterator[str]
     elif mission.wait:
         yield f"       {one_line(render(mission.wait.reason), 120)}"
     if pull := pull_line(state, mission):
-        yield f"       {one_line(pull, 200)}"
+        yield f"       {one_line(pull, 600)}"
     if undoing := undoing_text(state, mission):
         is_latest = state.rollback and state.rollback.mission == mission.id and mission.turns.undos
         yield f"       {undoing}" + (

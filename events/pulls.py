@@ -11,9 +11,10 @@ class PullOpened(MissionEvent, frozen=True, tag="pull_opened"):
 
 
 class PullSkipped(MissionEvent, frozen=True, tag="pull_skipped"):
-    """The branch was pushed to another forge, where a person must open the request."""
+    """The branch is pushed, and its request is left to a person."""
 
     link: str = ""
+    refusal: str = ""  # GitHub's, which no further try would change. Empty on another forge.
 
 
 class PullUpdated(MissionEvent, frozen=True, tag="pull_updated"):
@@ -38,6 +39,7 @@ class PullsLookedAt(Event, frozen=True, tag="pulls_looked_at"):
 class GitHubTroubleChanged(Event, frozen=True, tag="github_trouble_changed"):
     trouble: str  # Empty once it is over.
     mission: str = ""  # Empty if it holds up every request.
+    needs_owner: bool = False  # It is no outage or rate limit, which would pass by itself.
 
 
 class FeedbackReceived(MissionEvent, frozen=True, tag="feedback_received"):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from events.causes.pulls import Comment, Feedback
 from events.checks import LandingFinished
 from events.missions import MissionEnded
-from events.pulls import GitHubTroubleChanged, PullClosed, PullOpened
+from events.pulls import GitHubTroubleChanged, PullClosed, PullOpened, PullSkipped
 
 REVISIONS_UNASKED = 3
 
@@ -33,7 +33,7 @@ class Pull(Struct, omit_defaults=True):
 
     opened: PullOpened | None = None
     closed: PullClosed | None = None
-    elsewhere: bool = False  # On another forge.
+    skipped: PullSkipped | None = None
     described: int = 0  # The pass that the request shows.
     looked: int = 0  # The last look that was recorded.
     seen: tuple[str, ...] = ()  # The keys of all feedback.
@@ -60,7 +60,8 @@ class Pulls(Struct):
     waiting: dict[str, None] = {}  # Those with feedback that no revision has taken up.
     troubles: dict[str, GitHubTroubleChanged] = {}  # By mission, or under "" for all.
     merged: int = 0
-    closed: int = 0  # Without being merged.
+    closed: int = 0  # Without being merged,
+    latest_closed: list[PullClosed] = []  # and the last few of those.
 
     @property
     def merged_share(self) -> float | None:

@@ -179,6 +179,8 @@ class Client:
             return NoLoginError(self.host, expired=True)
         if reply.status >= 500:
             return NoReplyError(f"{self.host} failed on {request} (HTTP {reply.status}).")
+        if reply.status == 422 and "too quickly" in message:  # The limit on new items.
+            return RateLimitedError(UNSTATED_WAIT_SECONDS)
         if reply.status in (403, 429):
             seconds = None
             if headers.get("retry-after", "").isdigit():

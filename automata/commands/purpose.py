@@ -106,6 +106,8 @@ def _health(figures: dict[str, Any]) -> Iterator[str]:
     if figures["pass_rate"]:
         rounds, cost = figures["rounds_per_pass"], figures["cost_usd_per_pass"]
         lines.append(f"A pass takes {rounds:.1f} rounds and ${cost:.2f}")
+    if figures["merged_share"] is not None:
+        lines.append(f"{figures['merged_share']:.0%} of the pull requests that ended were merged")
     for friction in figures["open_frictions"][:FRICTIONS_SHOWN]:
         missions = counted(friction["count"], "mission")
         lines.append(f"Open: {friction['key']}, in {missions}: {in_words(friction['key'])}")

@@ -24,6 +24,7 @@ from projections.pulls import REVISIONS_UNASKED, Answer, Revision, is_from_owner
 from projections.state import State
 
 fold: Fold[State] = Fold()
+CLOSED_KEPT = 5
 
 
 @fold.on
@@ -42,8 +43,10 @@ def record_mission_ended(state: State, event: MissionEnded) -> None:
     pull.revision = None
     if event.outcome == "cancelled":
         _drop_feedback(state, mission)
+        if not pull.opened:
+            _unfollow(state, mission.id)
     pushed = landed and landed.delivered and landed.delivered.pushed
-    if pushed and not (pull.closed or pull.elsewhere):
+    if pushed and not (pull.closed or pull.skipped):
         state.pulls.followed[mission.id] = None
 
 
@@ -55,7 +58,7 @@ def record_pull_opened(state: State, event: PullOpened) -> None:
 
 @fold.on
 def record_pull_skipped(state: State, event: PullSkipped) -> None:
-    state.missions[event.mission].pull.elsewhere = True
+    state.missions[event.mission].pull.skipped = event
     _unfollow(state, event.mission)
 
 
@@ -90,6 +93,7 @@ def record_pull_closed(state: State, event: PullClosed) -> None:
     state.pulls.closed += not event.merged
     if not event.merged:
         state.health.note(event, "owner:closed", event.reason or "closed with no word of why")
+        state.pulls.latest_closed = [*state.pulls.latest_closed, event][-CLOSED_KEPT:]
         state.purpose.news = True
     _unfollow(state, mission.id)
     _drop_feedback(state, mission)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from events.causes.evidence import ApprovedChange, Landed
 from events.causes.gaps import AgentDoubts
+from events.causes.pulls import GitHubAwaited
 from events.owner import RequestOpened
 from projections.mission import Mission
 from projections.rules.attention import left_to_owner
@@ -14,6 +15,7 @@ from projections.text.fleet_condition import holds
 from projections.text.formatting import clock_time, money, one_line
 from projections.text.outlook import activity_now, answer_command, next_step
 from projections.text.plurals import counted
+from projections.text.pull_reports import pull_line
 from projections.text.stop_causes import stop_cause, undoing_text
 from projections.text.wording import render
 
@@ -75,6 +77,11 @@ def needing_owner(state: State, now: float, *, running: bool) -> list[DigestItem
         *(_request(state, request) for request in state.requests.values()),
         *(_stopped(state, mission, running) for mission in (*left_to_owner(state), *cut_off)),
         *(DigestItem("", "", "The fleet", "paused", (hold.text,), resume) for hold in pauses),
+        *(
+            DigestItem("", name, "GitHub", "waits", (render(GitHubAwaited(told.trouble, name)),))
+            for name, told in state.pulls.troubles.items()
+            if told.needs_owner
+        ),
     ]
 
 
@@ -97,7 +104,13 @@ def _stopped(state: State, mission: Mission, running: bool) -> DigestItem:
 def _delivered(state: State, mission: Mission, running: bool) -> DigestItem:
     assert mission.ended
     places = [render(each) for each in mission.ended.evidence if isinstance(each, Landed)]
-    lines = (undoing_text(state, mission), *_worth_reading(mission), *places, _effort(mission))
+    lines = (
+        undoing_text(state, mission),
+        *_worth_reading(mission),
+        *places,
+        pull_line(state, mission),
+        _effort(mission),
+    )
     doing = activity_now(state, mission, running)
     return DigestItem(mission.id, mission.id, mission.title, doing, tuple(filter(None, lines)))
 

@@ -22,6 +22,8 @@ CLAUSES = {
     "owner:steered": "the owner had to send the agent a correction",
     "owner:rolled-back": "the owner rolled the work back",
     "owner:reverted": "the owner reverted the work after it had landed",
+    "owner:asked-for-changes": "a maintainer asked for changes to the delivered work",
+    "rejection:ci": "the check was green, but the project's CI failed on the pull request",
     "owner:closed": "the pull request was closed without being merged",
     "slow:turn-timed-out": "a turn ran past its time limit",
     "slow:check": "the check took over ten minutes",

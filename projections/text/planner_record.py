@@ -6,9 +6,11 @@ from projections.rules.queue import awaited, rank
 from projections.rules.splits import is_open
 from projections.state import State
 from projections.text.briefing import ACCOUNT_CHARS, account, afterwards, direction, line, listing
+from projections.text.descriptions.pulls import closing
 from projections.text.frictions import in_words
 from projections.text.json_reports import health_report
 from projections.text.plurals import counted
+from projections.text.pull_reports import merged_line
 from projections.text.wording import render
 
 RESULTS_MIN, RESULTS_MAX = 10, 50
@@ -104,7 +106,14 @@ def _health(state: State) -> str:
             f"Counting the failures too, a pass took {figures['rounds_per_pass']:.1f} rounds "
             f"and ${figures['cost_usd_per_pass']:.2f}."
         )
-    return " ".join([*said, f"Friction per mission is {figures['friction_trend']}."])
+    said.append(f"Friction per mission is {figures['friction_trend']}.")
+    if merged := merged_line(state):
+        said.append(f"{merged}.")
+    closed = (
+        f"\n- {line(state.missions[each.mission].title)} ({each.mission}) was {closing(each)}"
+        for each in state.pulls.latest_closed
+    )
+    return " ".join(said) + "".join(closed)
 
 
 def incidents(state: State, key: str) -> str:

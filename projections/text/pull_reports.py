@@ -4,7 +4,7 @@ from typing import Any
 
 from projections.mission import Mission
 from projections.state import State
-from projections.text.descriptions.pulls import closing
+from projections.text.descriptions.pulls import closing, skipping
 from projections.text.plurals import counted
 
 
@@ -25,9 +25,18 @@ def pull_report(state: State, mission: Mission) -> dict[str, Any] | None:
     }
 
 
+def merged_line(state: State) -> str:
+    """Empty until a request has ended."""
+    pulls = state.pulls
+    ended = counted(pulls.merged + pulls.closed, "pull request")
+    return "" if pulls.merged_share is None else f"{pulls.merged_share:.0%} of {ended} got merged"
+
+
 def pull_line(state: State, mission: Mission) -> str:
     """Empty for a mission that has no request and is to have none."""
     pull = mission.pull
+    if pull.skipped:
+        return skipping(pull.skipped)
     if not pull.opened:
         return "Its pull request is not open yet." if mission.id in state.pulls.followed else ""
     reopened = f", reopened {counted(pull.revisions, 'time')}" if pull.revisions else ""

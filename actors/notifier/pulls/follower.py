@@ -30,6 +30,7 @@ BACKOFF_MIN, BACKOFF_MAX = 1.0, 300.0
 TRIES_UNTOLD = 3  # So many failures in a row may be chance.
 LIMIT_SECONDS_UNTOLD = 120
 TRIES_FOR_CONFLICTS = 4
+UNPROCESSABLE = 422
 
 
 class Follower:
@@ -105,7 +106,12 @@ class Follower:
             return [update_request(api, mission, sections, scrub)]
         pushed_to = location_of(self._main, delivered.remote, environment, push=True) or at
         template = template_in(self._main, delivered.base_commit)
-        opened = open_request(api, mission, pushed_to.owner, template, sections, scrub)
+        try:
+            opened = open_request(api, mission, pushed_to.owner, template, sections, scrub)
+        except errors.RefusedError as error:  # Such as for a branch that has been merged by hand.
+            if error.status != UNPROCESSABLE or self._failures[mission.id] < TRIES_UNTOLD:
+                raise
+            return [PullSkipped(mission.id, delivered.link, str(error))]
         return [opened, Announced(PullReady(mission.id, opened.url))]
 
     def _look(self, look: Look) -> list[Event]:
@@ -140,10 +146,11 @@ class Follower:
         state = self.port.state
         trouble = str(error) if isinstance(error, SetupError) else describe_failure(error)
         told, started = state.pulls.troubles.get(scope), state.supervisor
-        if not told or (started and told.seq < started.seq):
-            mends_itself = is_unanswered or isinstance(error, errors.RateLimitedError)
-            news = [] if told or mends_itself else [Announced(GitHubAwaited(trouble, scope))]
-            self._record(GitHubTroubleChanged(trouble, scope), *news)
+        needs_owner = not isinstance(error, errors.NoReplyError | errors.RateLimitedError)
+        if not told or needs_owner > told.needs_owner or (started and told.seq < started.seq):
+            is_news = needs_owner and not (told and told.needs_owner)
+            news = [Announced(GitHubAwaited(trouble, scope))] if is_news else []
+            self._record(GitHubTroubleChanged(trouble, scope, needs_owner), *news)
 
     def _record(self, *events: Event) -> None:
         if events:

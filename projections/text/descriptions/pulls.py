@@ -22,7 +22,7 @@ def about_pull(event: Event) -> Description | None:
         case PullOpened():
             return Description(f"pull request opened: {event.url}")
         case PullSkipped():
-            return watched(f"not on GitHub, so the request is yours to open {event.link}".strip())
+            return watched(skipping(event))
         case PullUpdated():
             return watched("pull request updated" + (" and answered" if event.answered else ""))
         case PullClosed():
@@ -37,6 +37,11 @@ def about_pull(event: Event) -> Description | None:
         case RevisionStarted():
             return watched("reopened for the feedback", "so it was reopened")
     return None
+
+
+def skipping(event: PullSkipped) -> str:
+    why = event.refusal or "the remote is not on GitHub"
+    return f"no pull request, since {why}" + (f". Open one at {event.link}" if event.link else "")
 
 
 def closing(event: PullClosed) -> str:
