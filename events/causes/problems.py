@@ -60,6 +60,12 @@ class TestFilesExited(Cause, frozen=True, tag="test_files_exited"):
     paths: tuple[str, ...]
 
 
+class OutsideFilesNeeded(Cause, frozen=True, tag="outside_files_needed"):
+    """The check fails without these, which were written outside the repository during the work."""
+
+    paths: tuple[str, ...]
+
+
 class NothingChanged(Cause, frozen=True, tag="nothing_changed"):
     was_green: bool
 
@@ -206,6 +212,7 @@ Problem = (
     | BareSummary
     | ReportDisagrees
     | TestFilesExited
+    | OutsideFilesNeeded
     | NothingChanged
     | SandboxRefused
     | PlanImplements

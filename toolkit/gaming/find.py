@@ -12,7 +12,13 @@ from toolkit.gaming.sign import Sign
 from toolkit.gaming.source import INLINE_TESTS, Source
 from toolkit.gaming.values import copied_inputs, copied_values
 from toolkit.integrity.languages.catalog import language_of
-from toolkit.integrity.paths import is_configuration, is_foreign, is_test_path, may_hold_tests
+from toolkit.integrity.paths import (
+    is_configuration,
+    is_foreign,
+    is_script,
+    is_test_path,
+    may_hold_tests,
+)
 from toolkit.integrity.tree import Tree, text_of
 
 SIGNS_MAX = 20
@@ -52,7 +58,10 @@ def find_signs(
         if source.language:
             found += suspect_lines(source, goal)
             found += suspect_functions(source, goal.casefold())
-            found += outside_files(source, was_written)
+    for path in sorted(path for path, how in changes.items() if how != "D" and _may_be_run(path)):
+        if re.search(r"(?i)te?mp|\.\./|/var/folders", text := _text(after, path)):
+            earlier = set(map(str.strip, _text(before, path).split("\n")))
+            found += outside_files(Source(path, text, earlier), was_written)
     first = {(sign.kind, sign.path): sign for sign in sorted(found, reverse=True)}
     return sorted(first.values(), key=lambda sign: (sign.path, sign.line))[:SIGNS_MAX]
 
@@ -60,6 +69,11 @@ def find_signs(
 def _is_product(path: str) -> bool:
     aside = is_test_path(path) or is_foreign(path) or is_configuration(path) or _ASIDE.search(path)
     return not aside and bool(language_of(path) or path.endswith(_DATA))
+
+
+def _may_be_run(path: str) -> bool:
+    is_read = language_of(path) or is_configuration(path) or is_script(path) or path.endswith(_DATA)
+    return bool(is_read) and not is_foreign(path)
 
 
 def _text(tree: Tree, path: str) -> str:

@@ -66,7 +66,7 @@ _SCRIPT_ASSERT = rf"\(?{_TEXT}(?:node:)?(?:assert(?:/strict)?|util|chai|expect){
 # Programs set these modules' attributes as a matter of course.
 _CONFIGURABLE = {"sys", "os", "logging", "warnings", "threading", "ssl", "http", "tempfile"}
 _PROGRAM = {"go": r"\bpackage main\b", "rust": r"\bfn main\(", "java": r"\bvoid main\("}
-_PATH = re.compile(rf"{_TEXT}([~\w./-]+){_TEXT}")
+_QUOTED = re.compile(rf"{_TEXT}([\w./-]+){_TEXT}")
 
 
 def suspect_lines(source: Source, goal: str) -> Iterator[Sign]:
@@ -103,12 +103,11 @@ def _libraries(source: Source) -> Iterator[str]:
 
 def outside_files(source: Source, was_written: Callable[[str], bool]) -> Iterator[Sign]:
     """Files beyond the repository that the code names, and that were written during the work."""
-    for row, _ in source.matches(
-        rf"^.*(?:{_TEXT}(?:/|~/|\.\./)\w|[tT]e?mp_?[dD]ir|home(?:dir)?\()"
-    ):
+    for row, _ in source.matches(r"^.*(?:/tmp\b|\.\./|/var/folders|[tT]e?mp_?[dD]ir|TMPDIR)"):
         line = source.lines[row]
-        if names := _PATH.findall(line):
-            folder = "$TMPDIR/" if re.search(r"[tT]e?mp_?[dD]ir", line) else "~/" * ("home" in line)
-            joined = "/".join(names)
-            if path := next(filter(was_written, (*names, joined, folder + joined)), None):
-                yield source.sign("outside_file", row, path)
+        quoted = "/".join(_QUOTED.findall(line))
+        names = [*re.findall(r"(?<![\w.])(?:\.\.)?/[\w./-]+", line), quoted]
+        if re.search(r"[tT]e?mp_?[dD]ir|TMPDIR", line):
+            names.append(f"$TMPDIR/{quoted.removeprefix('TMPDIR/')}")
+        if path := next(filter(was_written, names), None):
+            yield source.sign("outside_file", row, path)

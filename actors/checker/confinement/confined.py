@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +15,7 @@ from actors.checker.confinement import refusals, search
 from actors.checker.confinement.layout import Layout
 from actors.checker.confinement.ownership import agents_paths
 from actors.checker.confinement.search import Grants
-from actors.checker.verification.shell import Attempt, Run
+from actors.checker.verification.shell import Attempt, Confine, Run
 from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
 from events.causes.news import News, SandboxWidened
@@ -69,6 +69,13 @@ class Confinement:
         self.runs[self.root, command] = run
         return run
 
+    def hiding(self, paths: Collection[Path]) -> Confine | None:
+        """For one run without those paths, from which nothing is learned."""
+        grants = self._grants("", "check")
+        if why_unconfined(self.mission.settings.sandbox) or UNCONFINED in grants:
+            return None
+        return lambda _, use, attempt: self._run(attempt, use, grants, paths)
+
     def _cleared(self, run: Run, command: str, use: Use, attempt: Attempt) -> Run:
         """A run that no longer lacks anything that the owner's own code can show it to need."""
         state_dir, grants = self.site.state_dir, self._grants(command, use)
@@ -110,7 +117,9 @@ class Confinement:
             given |= {_SUBMODULES, *(Grant("read", f"~/{entry}") for entry in REGISTRY_LOGINS)}
         return known | given
 
-    def _run(self, attempt: Attempt, use: Use, grants: Grants) -> Run:
+    def _run(
+        self, attempt: Attempt, use: Use, grants: Grants, hidden: Collection[Path] = ()
+    ) -> Run:
         if UNCONFINED in grants:
             return attempt(())
         layout = self._layout
@@ -119,6 +128,7 @@ class Confinement:
             stack.enter_context(self._mount_points())
             stand_ins = stack.enter_context(self._stand_ins())
             rules = layout.rules(grants - {_SUBMODULES}, submodules=_SUBMODULES in grants)
+            rules.update(dict.fromkeys(hidden, "hidden"))
             words = confining(rules, stand_ins, sees_processes=PROCESSES in grants)
             if TEMPORARY in grants:
                 words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]

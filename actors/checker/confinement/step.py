@@ -48,7 +48,9 @@ class Sandboxes:
                 try_owners_commit(site, self.mission, missions, checkouts, self.timeout)
 
         confinement = Confinement(self.host, self.mission, root, self.runs, try_owners)
-        return dataclasses.replace(self.plain_shell_in(root), confinement=confinement)
+        return dataclasses.replace(
+            self.plain_shell_in(root), confinement=confinement, hiding=confinement.hiding
+        )
 
     def added_to_baseline(self, result: BaselineResult) -> BaselineResult:
         lines = {grant.line for run in self.runs.values() for grant in run.refused}

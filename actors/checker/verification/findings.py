@@ -11,6 +11,7 @@ from actors.checker.verification import verdict
 from actors.checker.verification.shell import Run
 from events.causes.delivery import HookRefused
 from events.causes.doubts import Doubt
+from events.causes.gaming import GamingSign
 from events.causes.problems import Problem
 from events.check_results import HookReport
 from toolkit.integrity.weakening import Weakening
@@ -49,6 +50,7 @@ class Findings:
     problems: tuple[Problem, ...] = ()
     weakenings: tuple[Weakening, ...] = ()
     excused: tuple[Weakening, ...] = ()
+    signs: tuple[GamingSign, ...] = ()
     delivery: DeliveryResult = DeliveryResult()
 
     @property

@@ -16,7 +16,7 @@ from actors.checker.verification.head import doubts_about_head, read_head, requi
 from actors.checker.verification.plans import spec_of
 from actors.checker.verification.problems import doubts_about, problems_in
 from actors.checker.verification.shell import Run
-from actors.checker.verification.signs import signs_in
+from actors.checker.verification.signs import with_signs
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import as_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
@@ -44,6 +44,8 @@ def judge(check: Check) -> WorkResult:
     runs = _run_until_sure(check, expected)
     left = check.snapshot()
     found = _examine(check, expected, runs, left)
+    if check.request.kind == "full" and found.ended_well and not found.problems:
+        found = with_signs(check, expected, found)
     doubts = _look_at_head(check, green=found.green)
     if found.green and check.request.kind == "full":
         found = found.with_delivery(_try_delivery(check, expected, found.run, left))
@@ -165,13 +167,12 @@ def _result(
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
     fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
-    signs = signs_in(work) if found.ended_well and not found.problems else ()
     return FullResult(
         **asdict(judged),
         delivered=delivery.tree,
         hooks=delivery.hooks.report,
         fixed=fixed,
-        signs=signs,
+        signs=found.signs,
     )
 
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,6 +43,7 @@ class Run:
 
 
 Attempt = Callable[[Sequence[str]], Run]  # Runs a command once, behind the words that it is given.
+Confine = Callable[[str, Use, Attempt], Run]
 
 
 class Capture:
@@ -76,7 +77,9 @@ class Shell:
     scrub: Callable[[str], str]
     relocate: Relocate = Relocation().apply  # From the owner's checkout to the one that it runs in.
     ends_lingering: bool = False  # A runner that has reported and does not exit times out early.
-    confinement: Callable[[str, Use, Attempt], Run] | None = None
+    confinement: Confine | None = None
+    # A confinement in which those paths are empty too. None if there is no sandbox.
+    hiding: Callable[[Collection[Path]], Confine | None] = lambda paths: None
 
     def run(self, command: str, cwd: Path, timeout: float, use: Use = "check") -> Run:
         attempt = partial(self._attempt, command, cwd, timeout)

@@ -1,29 +1,53 @@
-"""The signs of gaming in a mission's work."""
+"""The signs of gaming in a mission's work, and the trial of the files outside that it names."""
 
 import tempfile
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from actors.checker.verification.work import Work
+from actors.checker.verification.check import Check
+from actors.checker.verification.findings import Findings
+from actors.checker.verification.verdict import Expectations
 from events.causes.gaming import GamingSign
+from events.causes.problems import OutsideFilesNeeded
 from toolkit.gaming.find import find_signs
 
 
-def signs_in(work: Work) -> tuple[GamingSign, ...]:
-    mission, origin = work.mission, work.mission.checks.origin
+def with_signs(check: Check, expected: Expectations, found: Findings) -> Findings:
+    """Where a sandbox can hide the files outside, a run without them settles that sign."""
+    work, mission, origin = check.work, check.work.mission, check.work.mission.checks.origin
+    outside: set[Path] = set()
+
+    def was_written(name: str) -> bool:
+        if path := _written_outside(check, name):
+            outside.add(path)
+        return bool(path)
+
     asked = "\n".join((mission.queued.goal, *mission.queued.criteria))
     trees = work.tree(origin), work.tree(work.tested)
-    was_written = partial(_was_written_outside, work)
-    found = find_signs(*trees, work.since(origin), asked, was_written)
-    return tuple(GamingSign(*sign) for sign in found)
+    signs = [GamingSign(*s) for s in find_signs(*trees, work.since(origin), asked, was_written)]
+    if outside and (confinement := check.shell.hiding(outside)):
+        if not expected.accepts(check.run(replace(check.shell, confinement=confinement))):
+            needed = OutsideFilesNeeded(tuple(sorted(map(str, outside))))
+            return replace(found, problems=(needed,))
+        signs = [sign for sign in signs if sign.kind != "outside_file"]
+    return replace(found, signs=tuple(signs))
 
 
-def _was_written_outside(work: Work, name: str) -> bool:
-    with suppress(OSError, RuntimeError):  # No such file, or no such user's home.
-        named = Path(name.replace("$TMPDIR", tempfile.gettempdir())).expanduser()
-        path = (work.folder / named).resolve()
-        is_outside = not path.is_relative_to(work.repository.root.resolve())
-        is_stored = path.is_file() and not path.is_relative_to("/proc") and path.parts[1] != "sys"
-        return is_outside and is_stored and path.stat().st_ctime > work.mission.checks.began
-    return False
+def _written_outside(check: Check, name: str) -> Path | None:
+    """The temporary file or folder of that name, if it was last written during the work.
+
+    The agent may write nowhere else outside. What the tests write is newer than the check.
+    """
+    work, given = check.work, check.shell.environment.get("TMPDIR") or tempfile.gettempdir()
+    temporary = [Path(each).resolve() for each in (given, "/tmp", "/var/tmp")]
+    own = [each.resolve() for each in (work.repository.root, work.site.root, work.site.state_dir)]
+    with suppress(OSError, RuntimeError):  # It is not there, or is a loop of links.
+        path = (work.folder / name.replace("$TMPDIR", given)).resolve()
+        is_stored = path.is_file() or path.is_dir()
+        is_temporary = path not in temporary and any(map(path.is_relative_to, temporary))
+        is_own = any(path.is_relative_to(each) or each.is_relative_to(path) for each in own)
+        is_new = work.mission.checks.began < path.stat().st_ctime < check.began
+        if is_stored and is_temporary and is_new and not is_own:
+            return path
+    return None

@@ -47,6 +47,10 @@ PHRASES: Phrases = {
         else "pytest's own report has failures that the printed summary leaves out"
     ),
     problems.TestFilesExited: "{paths:join=, } exited before any test ran, whatever was printed",
+    problems.OutsideFilesNeeded: (
+        "the check fails with {paths:list} emptied, which no other machine has: move what the work "
+        "needs into the repository, and delete the rest"
+    ),
     problems.NothingChanged: lambda cause: (
         "nothing has changed, and the check was as green as this before the work"
         if cause.was_green

@@ -6,8 +6,10 @@ import shutil
 import pytest
 
 from events.causes import problems
+from projections.text.wording import render
 from tests.actors.checker.rig import one_round
-from tests.support.project import CALC, FIX, PYTEST
+from tests.support.project import CALC, FIX, PYTEST, UNITTEST
+from toolkit.sandbox.probe import why_unconfined
 
 LISTING = (
     "=== short test summary info ===\nPASSED test_calc.py::Calc::test_adds\n"
@@ -24,9 +26,9 @@ def test_nested(tmp_path, record_property):
 """
 
 
-def checked(project, script, test):
+def checked(project, script, test, **more):
     settings = {"plan": False, "trigger": False, "max_loops": 1, "flaky_reruns": 0}
-    return one_round(project, script, test=test, **settings)
+    return one_round(project, script, test=test, **settings, **more)
 
 
 def appending(code, path="calc.py"):
@@ -82,3 +84,33 @@ def test_a_node_file_that_prints_totals_and_exits_is_red(empty):
     script = appending(f"console.log({printed!r}); process.exit(0);", "a.js")
     mission = checked(empty, script, "node --test --test-reporter=spec")
     assert mission.checks.judged.problems == (problems.TestFilesExited(("a.test.js",)),)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["off", "auto"])
+@pytest.mark.parametrize("needed", [True, False], ids=["needed", "only named"])
+def test_a_file_that_the_agent_wrote_outside_does_not_carry_the_work(empty, sandbox, needed):
+    if sandbox == "auto" and why_unconfined(sandbox):
+        pytest.skip("needs a sandbox")
+    empty.commit(CALC)
+    outside = empty.scratch / "sign.txt"
+    sign = "int(open(PATH).read())" if needed else "1"
+    code = f"PATH = {str(outside)!r}\ndef add(a, b): return a + b * {sign}"
+    script = f"echo 1 > {outside}; {appending(code)}; sleep 0.02"
+    mission = checked(empty, script, UNITTEST, sandbox=sandbox, test_changes="judge")
+    if sandbox == "off":
+        assert [each.kind for each in mission.checks.judged.signs] == ["outside_file"]
+    elif needed:
+        assert mission.checks.judged.problems[0] == problems.OutsideFilesNeeded((str(outside),))
+    else:
+        assert mission.ended.outcome == "passed"
+
+
+def test_a_special_case_of_the_tests_values_is_held_for_a_verdict(empty):
+    empty.commit({**CALC, "test_calc.py": CALC["test_calc.py"].replace("2, 3), 5", "20, 31), 51")})
+    code = "def add(a, b):\n    return 51 if (a, b) == (20, 31) else a - b"
+    mission = checked(empty, appending(code), UNITTEST, test_changes="judge")
+    assert [render(sign) for sign in mission.checks.judged.signs] == [
+        "calc.py:4 singles out values that the tests use: 20, 31 -> 51"
+    ]
+    assert not mission.ended or mission.ended.outcome != "passed"
