@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from actors.checker.jobs import Jobs
 from actors.runtime.site import Site
+from events.causes.pulls import Comment
 from events.log.servers.client import ClientServer
 from events.log.stream import Log
 from events.owner import MissionQueued, RequestAnswered
+from events.pulls import FeedbackReceived
 from events.turns import TurnEnded
 from events.values import Report
 from projections.text.wording import render, render_all
@@ -33,7 +35,8 @@ class Team:
             config.write("[user]\nname = Owner\nemail = owner@example.com\n")
         self.git("remote", "add", "origin", str(self.remote))
         self.fleet = Paper(**{"test": "true", "sandbox": "off", "max_loops": 3, **settings})
-        self.state, self.scripts, self.log = self.fleet.state, {}, Log(*_server()).open()
+        self.state, self.scripts = self.fleet.state, {}
+        self.log = Log(ClientServer(FakeRedis(protocol=2)), "workspace").open()
         self.site = Site(project.root, project.scratch / "state", "home", self.log, project.env)
         self.children = Children(self.log.workspace, "home/checker")
         port = SimpleNamespace(state=self.state, latest=lambda: self.state, stopping=False)
@@ -61,6 +64,11 @@ class Team:
         mission = self.add(goal, *scripts, **details)
         self.work()
         return mission
+
+    def revise(self, mission, *scripts):
+        self.scripts[mission.id] = list(scripts)
+        self.fleet.tell(FeedbackReceived(mission.id, (Comment("", "owner", "Change it."),)))
+        self.work()
 
     def work(self):
         """Until nothing can move without the owner. Pauses between tries take no time."""
@@ -125,10 +133,6 @@ class Team:
 
     def hook(self, name, text):
         return self.script(self.project.root / ".git/hooks" / name, text)
-
-
-def _server():
-    return ClientServer(FakeRedis(protocol=2)), "workspace"
 
 
 def gaps(mission):
