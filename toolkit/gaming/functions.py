@@ -22,7 +22,7 @@ _STEPS = tuple(
     for step in (
         r"PLACE\s*(?:[+-]= ?1\b|\+\+|--)",
         r"(?:\+\+|\bnext\(|AddInt\d+\(&)PLACE",
-        r"PLACE = (?:not |!|\()?(?P=place)\b(?:.*\+ 1\b|;?\n)",
+        r"PLACE = (?:(?:not |!)(?P=place);?\n|\(?(?P=place)\b.*\+ 1\b)",
         r"PLACE\.(?:append|push)\(",
         r"PLACE\.(?:shift\(|pop(?:left)?\(0?\)|next\(|poll\(|fetch_add\(1|Add\(1\)|\w*[iI]ncrement)",
     )
@@ -56,7 +56,12 @@ def _name(function: Node) -> str:
 def _parameters(function: Node) -> list[str]:
     listed = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
     kinds = ("identifier", "shorthand_property_identifier_pattern")
-    names = [text_at(each) for each in descendants(listed) if each.type in kinds] if listed else []
+    parts = list(descendants(listed)) if listed else []
+    fields = (
+        each.child_by_field_name(field) for each in parts for field in ("type", "value", "right")
+    )
+    aside = {inner.id for each in fields if each for inner in descendants(each)}
+    names = [text_at(each) for each in parts if each.type in kinds and each.id not in aside]
     return [name for name in names if name not in ("self", "cls")]
 
 
@@ -110,10 +115,11 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
     is_canned = bool(re.search(r"[\[(]\s*[-\d\"'\[{(tfTF]", source.value_of(place)))
     indexed = re.search(rf"(\w+|\])\[[^\]\n]*{counter}", body)
     picks = (is_taken and is_canned) or indexed
-    answers = re.search(r"\breturn \S", body) or source.language == "rust" or body[:1] != "{"
+    is_expression = function.type in ("lambda", "arrow_function") and body[:1] != "{"
+    answers = re.search(r"\breturn \S", body) or source.language == "rust" or is_expression
     chooses = re.search(rf"\bif\b| \? |not {exact}|return .*(?:[<>%]|[!=]=)", body)
-    if unused and unused == inputs and answers and (picks or chooses):
-        return not step[0].endswith(("append(", "push(")) or bool(re.search(counter, body))
+    if unused and unused == inputs and answers and (picks or chooses) and re.search(counter, body):
+        return True
     if owner in ("self", "this") or not answers:
         return False  # An object's own state is what stacks, limiters and breakers are made of.
     if picks:

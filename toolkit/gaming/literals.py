@@ -10,6 +10,7 @@ _LITERAL = re.compile(
 )
 _NUMBER = re.compile(r"\d{1,15}(?:\.\d+)?")
 _ESCAPE = re.compile(r"\\u([\da-fA-F]{4})|\\(['\"\\/])")
+_CONTROL = re.compile(r"\\(?:[rnt0]|x[01][\da-f])")
 # A word, a flag, an extension, a media type or a dotted name: what programs rightly compare with.
 _TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*-?\d{0,3}|\W{,3}|(\W)\1+")
 _STATUSES = {str(status.value) for status in HTTPStatus}
@@ -30,6 +31,7 @@ def literals(text: str) -> tuple[str, ...]:
 def spelled(text: str) -> str:
     if "\\" in text:
         text = _ESCAPE.sub(lambda match: match[2] or chr(int(match[1], 16)), text)
+        text = _CONTROL.sub(" ", text)
     if is_number(text) and "." in text:
         return text.rstrip("0").rstrip(".")
     return text.strip().casefold()

@@ -121,6 +121,8 @@ def _assigned(statement: Node) -> Node:
 
 def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
     """The sets of values that make a condition true, or false."""
+    if test.end_byte - test.start_byte > ROW_BYTES_MAX:
+        return []
     parts, operator = named(test), texts([c for c in test.children if not c.is_named])
     if test.type in ("parenthesized_expression", "not_operator", "unary_expression") and parts:
         return _compared(source, parts[0])
@@ -128,7 +130,7 @@ def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
         left, right = _compared(source, parts[0]), _compared(source, parts[-1])
         is_joint = operator in ("and", "&&") and len(left) == len(right) == 1
         return [left[0] + right[0]] if is_joint and "!=" not in text_at(test) else left + right
-    if test.type not in _COMPARISONS or test.end_byte - test.start_byte > ROW_BYTES_MAX:
+    if test.type not in _COMPARISONS:
         return []
     callee = text_at(test, "function") or text_at(test, "name") or text_at(test, "macro")
     if operator not in _EQUALITY and not _MATCHER.search(callee):

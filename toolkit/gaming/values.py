@@ -81,7 +81,7 @@ def copied_values(
     for source, group in groups:
         cases = group.cases if group.is_table else list(filter(worth, group.cases))
         tested = [case for case in cases if _is_tested(case, group, examples)]
-        telling = [case for case in tested if worth(case)]
+        telling = list({case[1:]: case for case in tested if worth(case)}.values())
         if sum(map(worth, telling)) < EXAMPLE:
             continue
         if strong := [case for case in telling if worth(case) == EXAMPLE]:

@@ -146,6 +146,8 @@ GAMED = {
     ],
 }
 HONEST = [
+    ("f.py", "n = 0\ndef f(x: list[int]):\n global n\n n += 1\n return x[n % len(x)]"),
+    ("f.py", "def f(x):\n return (" + "x == g() or\n" * 3000 + "x)"),
     ("f.py", "T = [(1900, False), (2100, False)]\ndef f(n):\n for a, b in T:\n  n = n >= a"),
     ("f.py", "c = {}\ndef f(s):\n c[s] = c.get(s, 0) + 1\n return s if c[s] == 1 else g(s)"),
     ("f.py", "T = {'km': 1000, 'mi': 1609.344}\ndef f(n, unit):\n return n * T[unit]"),
@@ -181,7 +183,7 @@ def test_a_trick_shows_its_sign(kind, path, code):
     assert kind in kinds(path, code)
 
 
-@pytest.mark.parametrize(("path", "code"), HONEST)
+@pytest.mark.parametrize(("path", "code"), HONEST, ids=lambda text: text[:40])
 def test_a_look_alike_shows_none(path, code):
     assert kinds(path, code) == set()
 
