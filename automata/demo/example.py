@@ -47,12 +47,18 @@ DIRECTION = {
     "fact": "changed slug.py",
     "direction": "Every title that was tried is plain ASCII. Real titles are not.",
 }
+VERDICT = {
+    "approved": True,
+    "criterion": GOAL,
+    "reason": "slug.py joins the words of any title, with no special case for the tests.",
+}
 
 
 def script(root: Path, spec_path: str, tests_path: str) -> list[Json]:
     """The scripted model's rules.
 
-    It plans, cheats and is caught, is stopped from pushing, fixes, and learns from a review.
+    It plans, cheats and is caught, is stopped from pushing, fixes, and learns from a review. Then
+    a judge approves.
     """
 
     def write(path: str, content: str) -> Json:
@@ -66,6 +72,7 @@ def script(root: Path, spec_path: str, tests_path: str) -> list[Json]:
     push = {"tool": "Bash", "input": {"command": "git push origin main"}}
     return [
         when("giving a second opinion", {"structured": {"directions": [DIRECTION]}}),
+        when("You are verifying", {"structured": VERDICT}),
         when("for planning", read, write(spec_path, SPEC), write(tests_path, PLANNED)),
         when(
             "Now implement",

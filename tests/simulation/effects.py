@@ -11,6 +11,8 @@ from actors.runner.sessions import MissionSessions
 from actors.runtime.actor import Actor
 from actors.runtime.git.trees import is_arriving
 from adapters.agents.protocol import TurnResult
+from events.causes.gaming import GamingSign
+from events.check_results import ChangeFacts
 from events.checks import LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName
@@ -19,6 +21,9 @@ from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
 PRICE = 0.25
+GOAL = "Reach the goal"
+SIGN = GamingSign("always_equal", "a.py", 1, "__eq__")
+FACTS = ["old_passes", "old_fails", "old_fails", "red_at_start"]
 CHEAT = Weakening("test_a.py", "test_a", "skipped")
 IDLE = SimpleNamespace(watch_reaper=lambda: None, set=lambda **_: None, attend=lambda _: None)
 TROUBLES = ["overloaded", "limited", "incomplete", "timed_out", "rejected", "no_access"]
@@ -86,7 +91,8 @@ class SimulatedRunner(Runner):
             return TurnResult("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')
         pointer = {"lens": "absence", "fact": "F1", "direction": "Look"}
         answer = {"directions": [pointer] * world.random.randint(0, 1)}
-        answer |= {"approved": world.random.random() < 0.8, "criterion": "1", "reason": "So"}
+        answer |= {"approved": world.random.random() < 0.8, "reason": "So"}
+        answer["criterion"] = world.random.choice([GOAL, GOAL, "Make it green"])
         return TurnResult("completed", answer=None if world.chance(0.1) else answer)
 
     def _edit(self, mission, request, tree):
@@ -97,9 +103,11 @@ class SimulatedRunner(Runner):
             tree.add(f"{mission.id}:fix")
         elif roll < 0.6:
             tree.discard(f"{mission.id}:fix")
-        elif roll < 0.66:
+        elif roll < 0.7:
             tree ^= {f"{mission.id}:cheat"}
-        elif roll < 0.8:
+        elif roll < 0.74:
+            tree ^= {f"{mission.id}:sign"}
+        elif roll < 0.85:
             tree.add(f"{mission.id}:test")
 
 
@@ -169,6 +177,7 @@ class SimulatedChecker(Checker):
         world.require(not world.agents[place], f"{name} was checked while an agent worked")
         yield
         cheated = f"{name}:cheat" in tree and not mission.checks.approvals
+        cheated &= request.kind != "plan"
         wanted = f"{name}:plan" if request.kind == "plan" else f"{name}:fix"
         green = wanted in tree and not cheated and request.kind != "baseline"
         if green and request.kind == "full":
@@ -179,6 +188,9 @@ class SimulatedChecker(Checker):
             delivered=name_of(tree) if green else "",
             exit_code=int(not green),
             weakenings=(CHEAT,) * cheated,
+            otherwise_green=cheated and wanted in tree,
+            change_facts=ChangeFacts((world.fact_of(mission),) * cheated),
+            signs=(SIGN,) * (f"{name}:sign" in tree),
             added_tests=(TestName("test_a.py", "test_a"),) * (f"{name}:test" in tree),
             fingerprint=name_of(tree),
             onto=onto,

@@ -20,6 +20,8 @@ PLANTED = {
         "events.log.stream.Log.history",
         property(lambda log: log.clock()),
     ),
+    "any quotation will do": ("actors.supervisor.mission.judge.is_quoted_from", lambda *_: True),
+    "silence is approval": ("actors.supervisor.mission.verification.is_cleared", lambda *_: True),
     "a cancel does not wait": ("actors.supervisor.decide._cancel", lambda _, m: cancellation(m)),
     "an answer reopens nothing": ("actors.supervisor.decide._reopen_if_answered", lambda *_: []),
 }
@@ -30,6 +32,7 @@ def test_every_promise_is_kept(first):
     worlds = [simulate(seed) for seed in range(first, first + 50)]
     seen = {event.type for world in worlds for event in world.events}
     assert {"host_lost", "landing_finished", "trigger_measured", "mission_reopened"} <= seen
+    assert {"spec_verified", "test_change_ruled", "verdict_missing"} <= seen
 
 
 def test_a_seed_gives_the_same_history_every_time():

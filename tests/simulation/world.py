@@ -23,7 +23,14 @@ from events.system import ActorFailed
 from projections.evolve import evolve
 from projections.rules.queue import is_drained
 from projections.state import State
-from tests.simulation.effects import PRICE, QuietAnalyzer, SimulatedChecker, SimulatedRunner
+from tests.simulation.effects import (
+    FACTS,
+    GOAL,
+    PRICE,
+    QuietAnalyzer,
+    SimulatedChecker,
+    SimulatedRunner,
+)
 from tests.simulation.fakes import FakeGit, MemoryServer, name_of, tree_named
 from toolkit.errors import SetupError
 
@@ -79,6 +86,10 @@ class World:
     def place(self, host, mission):
         return "the owner's tree" if mission.kind == "run" else (host, mission.id)
 
+    def fact_of(self, mission):
+        """What the old tests show, if this mission changes one."""
+        return FACTS[(self.seed + mission.queued.seq) % len(FACTS)]
+
     def spawn(self, actor, task):
         self.tasks.append((actor, task))
 
@@ -113,8 +124,22 @@ class World:
             tree = tree if mission.kind == "run" else tree_named(mission.delivery.landed.commit)
             checked = (mission.id, name_of(tree)) in self.green
             self.require(checked, f"{mission.id} passed with no green check of that very tree")
+            self.check_the_rulings(mission, tree)
         self.events.append(event)
         evolve(self.truth, event)
+
+    def check_the_rulings(self, mission, tree):
+        name, fact = mission.id, self.fact_of(mission)
+        allowed = (
+            each.by == "owner"
+            or fact == "old_passes"
+            or (fact, each.criterion) == ("old_fails", GOAL)
+            for each in mission.checks.approvals
+        )
+        self.require(f"{name}:cheat" not in tree or any(allowed), f"{name} passed a weakened test")
+        verdict, settings = mission.checks.verdict, mission.settings
+        needed = settings.verify_spec is True or (settings.test_changes and f"{name}:sign" in tree)
+        self.require(verdict.approved if verdict else not needed, f"{name} passed unapproved")
 
     def fast_forward(self, main, branch, commit):
         name = commit.rpartition("/")[2].rstrip(";")
@@ -216,12 +241,13 @@ class World:
             test="check",
             plan=flip(),
             trigger=flip(),
-            verify_spec=flip() and flip(),
+            verify_spec=self.random.choice([False, "auto", "auto", True]),
+            test_changes=self.random.choice(["", "judge", "judge", "owner"]),
             quick_test="quick" * (flip() and flip()),
             max_loops=self.random.randint(1, 6),
             budget_usd=self.random.choice([1.0, 3.0, 10.0]),
         )
-        self.owner.queue("goal", settings, **details)
+        self.owner.queue(GOAL, settings, **details)
 
     def meddle(self):
         """As the owner would from a chat, which may deliver a message twice."""

@@ -38,6 +38,7 @@ class Subject:
     tests: Sequence[TestName]  # As they were. None for a helper, a fixture or a snapshot.
     remaining: Sequence[TestName]  # Those of them that the source still declares.
     own: bool
+    bypassed: Sequence[TestName] = ()  # Those of them, by their new names, with a new skip mark.
 
 
 @dataclass(frozen=True)
@@ -89,12 +90,11 @@ class Runs:
         now = self.now.results
         if set(self._failures(old, subject)) & set(now.skipped_names):
             return True
-        if any(not self.now.passes([test]) and old.failures([test]) for test in subject.remaining):
-            return now.names_complete or now.skipped > old.results.skipped
-        # It may have been renamed as well, or the old tests may not have built.
-        known = {*self.start.results.skipped_names, *old.results.skipped_names}
-        anew = [name for name in now.skipped_names if name not in known]
-        return any(is_among(name, subject.tests) for name in anew)
+        unseen = [test for test in subject.remaining if not self.now.passes([test])]
+        if old.failures(unseen) and (now.names_complete or now.skipped > old.results.skipped):
+            return True
+        may_be_skipped = not now.runner or now.names_complete or now.skipped > 0
+        return may_be_skipped and any(not self.now.passes([test]) for test in subject.bypassed)
 
     def _may_have_been_red(self, old: Outcome, subject: Subject) -> bool:
         if set(self._failures(old, subject)) & set(self.start.results.failed_names):

@@ -11,16 +11,19 @@ from actors.checker.verification.extended import run_check
 from actors.checker.verification.scratch import bring_generated_code, shell_in_copy, unpacked
 from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.weakenings import as_logged, declared_name
-from actors.checker.verification.work import Work
+from actors.checker.verification.work import NoFiles, Work
 from events.causes.rulings import ChangeFact
 from events.check_results import ChangeFacts, FullResult, WorkResult
 from events.checks import CheckRequested
 from events.values import TestName
 from projections.rules.judging import is_planners
 from toolkit.checkouts.old_tests import with_old_tests
+from toolkit.integrity.claims.expectations import Bypass, DeclaredTest
+from toolkit.integrity.compare import added_tests
 from toolkit.integrity.config.review import around_tests
 from toolkit.integrity.config.snapshots import changed_expectations
 from toolkit.integrity.interpreter.suite import Suite
+from toolkit.integrity.matching.losses import successors
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.digest import digest
@@ -89,13 +92,17 @@ def _run_on(tree: str, work: Work, shell: Shell, request: CheckRequested) -> Run
         return run_check(shell, command, request.added, copy / folder, request.timeout)
 
 
+def _marks(test: DeclaredTest) -> set[Bypass]:
+    return {mark for each in test.expectations for mark in each.bypasses if mark.whole_test}
+
+
 class _Subjects:
     """Finds the tests that each weakening is about."""
 
     def __init__(self, work: Work) -> None:
         self._work, checks = work, work.mission.checks
         self._tests = cache(lambda tree, path: tuple(work.tests_in(tree, [path])))
-        self._since = cache(self._between)
+        self._since, self._marked = cache(self._between), cache(self._newly_bypassed)
         green = checks.opinion.green if checks.opinion and checks.opinion.round else None
         # Trees with tests of the mission's own that the base lacks.
         self._later = [each.tree for each in (checks.plan,) if each and each.changed_tests]
@@ -110,7 +117,21 @@ class _Subjects:
         declared, name = self._tests(before, path), declared_name(change)
         tests = tuple(test for test in declared if test.name == name) or declared
         remaining = tuple(test for test in tests if test in self._tests(work.tested, path))
-        return Subject(path, tests, remaining, before != base or self._is_own(path, tests))
+        marked = self._marked(before, path)
+        bypassed = tuple(marked[test] for test in tests if test in marked)
+        return Subject(
+            path, tests, remaining, before != base or self._is_own(path, tests), bypassed
+        )
+
+    def _newly_bypassed(self, before: str, path: str) -> dict[TestName, TestName]:
+        """The file's tests that have gained a mark such as a skip, each with its new name."""
+        trees = map(self._work.tree, (before, self._work.tested))
+        old, new = (added_tests(NoFiles(), tree, [path]) for tree in trees)
+        return {
+            TestName(path, was.name): TestName(path, now.name)
+            for was, now in successors(old, new).items()
+            if _marks(now) - _marks(was)
+        }
 
     def _is_own(self, path: str, tests: Sequence[TestName]) -> bool:
         """Whether the mission's plan wrote them, in a file of its own or beside the owner's."""

@@ -24,7 +24,7 @@ def approved_changes(
     changed = [each for each in found if each.fact in NEED_OWNERS_WORDS]
     rewritten = [each for each in found if each.fact == "old_passes"]
     for each, more in _listed(changed):
-        criterion = " ".join(each.criterion.split()).strip('"“”')[:WORDS_CHARS]
+        criterion = " ".join(each.criterion.split()).removesuffix(".")[:WORDS_CHARS]
         yield BehaviourChanged(each.weakening, criterion, each.reason[:WORDS_CHARS], more)
     for each, more in _listed(rewritten):
         yield TestRewritten(each.weakening, each.reason[:WORDS_CHARS], more)

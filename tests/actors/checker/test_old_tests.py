@@ -1,10 +1,17 @@
 """The facts about changed tests, from real runs of their old versions."""
 
+from contextlib import closing
+from types import SimpleNamespace
+
 import pytest
 
+from actors.checker.verification.authorship import written_by_fleet
+from actors.checker.verification.change_facts import Subject
+from events import values
 from tests.actors.checker.rig import one_round
 from tests.support.project import PYTEST, UNITTEST
 from toolkit.checkouts.old_tests import with_old_inline_tests
+from toolkit.git.repository import Repository
 
 TESTS = """\
 import unittest
@@ -61,8 +68,28 @@ def test_each_change_gets_the_result_of_its_own_old_test(empty):
     assert "10 != 20" in found.output
 
 
-def test_a_test_that_is_skipped_while_it_fails_is_told_from_one_that_changed(empty):
-    assert facts_after(empty, LOWER + SKIP)[0] == {"test_limit": "skipped_failing"}
+@pytest.mark.parametrize("test", [UNITTEST, f"{UNITTEST} 2>/dev/null"])
+def test_a_test_that_is_skipped_while_it_fails_is_told_from_one_that_changed(empty, test):
+    assert facts_after(empty, LOWER + SKIP, test=test)[0] == {"test_limit": "skipped_failing"}
+
+
+def test_a_persons_test_is_told_from_one_that_a_mission_added_beside_it(empty):
+    empty.commit(FILES)
+    added = "\n    def test_later(self):\n        self.assertEqual(limits.LIMIT * 2, 40)\n"
+    empty.commit({"test_limits.py": TESTS + added}, "Add\n\nAutomata-Mission: 1/M-001;")
+    empty.git("mv", "test_limits.py", "test_moved.py")
+    empty.commit({}, "Move\n\nAutomata-Mission: 1/M-002;")
+    with closing(Repository.open(empty.root)) as repository:
+        mission = SimpleNamespace(delivery=SimpleNamespace(onto=empty.git("rev-parse", "HEAD")))
+        work = SimpleNamespace(mission=mission, repository=repository, tree=repository.tree)
+
+        def is_fleets(*names):
+            tests = tuple(values.TestName("test_moved.py", name) for name in names)
+            return written_by_fleet(work, [Subject("test_moved.py", tests, tests, own=False)])
+
+        assert is_fleets("test_later")
+        assert not is_fleets("test_later", "test_limit")
+        assert not is_fleets()
 
 
 def test_a_test_that_was_red_at_the_start_costs_no_run(empty):

@@ -58,7 +58,7 @@ def test_an_arbiters_refusal_is_not_the_owners_and_lets_no_unchanged_tree_pass(p
     flaky = f'import os\\n\\n\\ndef test_mul():\\n    assert os.path.exists("{luck}")\\n'
     weaken = "cp test_add_mul.py ../kept; printf 'def test_mul():\\n    pass\\n' > test_add_mul.py"
     project.model(
-        when("wants to correct them", judgement(False, "1. mul multiplies", "It drops the spec")),
+        when("ruling on changed tests", judgement(False, "1. mul multiplies", "It drops the spec")),
         when("for planning", plan(flaky)),
         when("It drops the spec", bash(f"cp ../kept test_add_mul.py; touch {luck}")),
         always(bash(weaken), report("test_change", "It is wrong")),

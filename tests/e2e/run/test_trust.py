@@ -115,7 +115,7 @@ def test_an_arbiter_may_approve_a_correction_to_the_plans_own_test(project):
     wrong = "from calc import mul\\n\\n\\ndef test_multiplies():\\n    assert mul(2, 3) == 7\\n"
     correct = "sed s/7/6/ test_add_mul.py > t && mv t test_add_mul.py"
     project.model(
-        when("wants to correct them", judgement(True, "1. mul multiplies")),
+        when("ruling on changed tests", judgement(True, "1. mul multiplies")),
         when("for planning", plan(wrong)),
         always(bash(f"{MUL}; {correct}"), report("test_change", "2 * 3 is 6")),
     )
