@@ -264,6 +264,7 @@ class Delivery(Struct, omit_defaults=True):
     delivered: DeliveredBranch | None = None  # The latest, which a revision builds on.
     behind: bool = False  # Its work has yet to catch up with that branch.
     message: str = ""  # For its next commit, if the worker has given one.
+    hook_refusals: dict[str, int] = {}  # The round in which each was first met.
     push_answers: dict[str, bool] = {}  # The owner's, by the key of what was held.
     obstacle: Obstacle | Sentence | None = None
     conflicts: tuple[str, ...] = ()

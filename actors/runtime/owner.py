@@ -103,7 +103,18 @@ class Owner:
 
     def resume(self, name: str, settings: Settings, **details: Any) -> None:
         conceal_order(self.site, settings, details.get("policy", ""))
-        self.act(lambda state: [MissionResumed(unfinished(state, name).id, settings, **details)])
+
+        def resumed(state: State) -> list[Event]:
+            mission = unfinished(state, name)
+            was, now = mission.settings.deliver, settings.deliver
+            if mission.delivery.onto and (was == "land") != (now == "land"):
+                raise SetupError(
+                    f"{mission.id} began with --deliver {was}, so its work stands on another "
+                    f"branch. For --deliver {now}, cancel it and add it again."
+                )
+            return [MissionResumed(mission.id, settings, **details)]
+
+        self.act(resumed)
 
     def answer(self, name: str, text: str, decision: bool | None = None) -> Response:
         return self._respond(lambda state: answer_named(state, name, text, Interface(), decision))

@@ -22,9 +22,12 @@ def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
     """Standard input closes when the monitor goes. A byte on standard output says "not stuck"."""
     workspace, settings = Workspace.at(folder), Settings()
     if name == "supervisor":
+        from automata.preflight.delivery import with_delivery
         from automata.preflight.mission import effective_settings
 
         settings, billing = effective_settings(workspace, flags, in_place=False)
+        if not flags.get("drain"):  # The planner's missions get these settings.
+            settings = with_delivery(workspace, settings, {}, in_place=False)
         print(billing, file=sys.stderr, flush=True)
     with workspace.open() as opened:
         actor = make_actor(

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from events.causes.delivery import HookRefused
 from events.check_results import (
     BaselineResult,
     CheckNotMade,
@@ -100,6 +101,8 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
     if isinstance(result, PlanResult):
         return
     checks.touched |= bool(result.touched)
+    refused = {p.failure: turns.round for p in result.problems if isinstance(p, HookRefused)}
+    mission.delivery.hook_refusals = refused | mission.delivery.hook_refusals
     mission.delivery.landing &= result.green
     verdict = checks.verdict if result.green or result.otherwise_green else None
     if verdict and not verdict.approved:

@@ -63,6 +63,8 @@ def afterwards(mission: Mission) -> str:
     """What became of a mission's work once it was delivered, to follow its outcome."""
     if mission.delivery.reverted:
         return ", then reverted by the owner"
+    if (own := mission.delivery.delivered) and not mission.pull.opened:
+        return f", on a branch of its own, which {own.base} lacks until the owner merges it"
     if not (closed := mission.pull.closed):
         return ", and its pull request is not merged yet" if mission.pull.opened else ""
     if closed.merged:

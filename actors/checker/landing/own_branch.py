@@ -39,7 +39,7 @@ def branch_name(mission: Mission) -> str:
     title = headline(mission.queued.title or mission.queued.goal)
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     words = shortened(" ".join(re.findall("[a-z0-9]+", plain)), SLUG_CHARS)[:SLUG_CHARS]
-    return "-".join((f"automata/{mission.id}", *words.split()))
+    return f"automata/{mission.id}-{words.replace(' ', '-') or 'change'}"
 
 
 @dataclass(frozen=True)
@@ -112,17 +112,15 @@ class OwnBranch:
             there = remotes.heads(self.main, self._remote, pattern, pushing=True)
         if before and (before.pushed or not self._remote):
             return before.branch, self._fetched(before.branch, there)
-        elsewhere = {name.partition("/")[2] for name in self.main.refs("refs/remotes/")}
-        elsewhere = set() if self._remote else elsewhere
+        tracked = () if self._remote else self.main.refs("refs/remotes/")
+        elsewhere = {name.partition("/")[2] for name in tracked}
         first, made = branch_name(self.mission), self._made
         for name in (first if number == 1 else f"{first}-{number}" for number in count(1)):
             tip = self._fetched(name, there)
             if tip and any(self.main.holds(tip, commit) for commit in made):
                 return name, tip
             others = {*there, *elsewhere, *(each for each in local if local[each] not in made)}
-            if name != self.mission.delivery.branch and not any(
-                each == name or each.startswith(f"{name}/") for each in others
-            ):
+            if not any(each == name or each.startswith(f"{name}/") for each in others):
                 return name, ""
         raise AssertionError
 

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 
+from actors.checker.confinement.ownership import owners_commit
 from actors.checker.landing.commits import message_for
 from actors.checker.verification.findings import HookResult
 from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.work import Work
-from actors.runtime.git.bases import find_base
 from actors.runtime.git.trees import open_root
 from events.causes.delivery import CommitBlocked, HookRefused
 from events.check_results import HookReport
-from projections.mission import Mission
 from projections.rules.waivers import is_skipped, may_fail
-from toolkit.errors import SetupError
 from toolkit.git.branches import merge
 from toolkit.git.hooks import HookName, Hooks
 from toolkit.git.repository import Repository
@@ -49,14 +47,15 @@ class CommitHooks:
 
     def on(self, tree: str) -> HookResult:
         mission = self.work.mission
+        onto = mission.delivery.onto
         with closing(open_root(self.work.site)) as main:
-            hooks = Hooks.of(main, _base_commit(main, mission))
+            hooks = Hooks.of(main, owners_commit(main, onto, mission) or onto)
             if not (names := hooks.names()):
                 return HookResult()
-            staged, before = map(hooks.as_in_base, (tree, main.tree_of(mission.delivery.onto)))
+            staged, before = map(hooks.as_in_base, (tree, main.tree_of(onto)))
             message = message_for(self.work.site, main, mission, tree)
             self.checkout.run("read-tree", "--reset", "-u", staged)
-            hooks.install(self.checkout, mission.delivery.onto, mission.delivery.branch)
+            hooks.install(self.checkout, onto, mission.delivery.branch)
         (self.checkout.root / MESSAGE).write_text(f"{message}\n", errors="replace")
         passed, waived = [], []
         for name in names:
@@ -104,11 +103,18 @@ class CommitHooks:
         return with_change(repository, tree, staged, left)
 
     def _cannot_work(self, name: HookName, run: Run, staged: str, before: str) -> bool:
-        """Whether it hangs, lacks a program, or fails in the same way without the work."""
+        """Whether it hangs, lacks a program, or fails in the same way without the work.
+
+        So does a hook that asks for something, such as a changelog. The agent has a round first.
+        """
         if run.exit_code is None or run.exit_code in NOT_STARTED or CANNOT_WORK.search(run.output):
             return True
         if name == "commit-msg":
             return False  # No message is known to be right.
+        mission = self.work.mission
+        first = mission.delivery.hook_refusals.get(_failure(run), mission.turns.round)
+        if first == mission.turns.round and not may_fail(self.waivers, name):
+            return False
         self.checkout.run("read-tree", "--reset", "-u", before)
         without = self._run(name, before)
         self.checkout.run("read-tree", "--reset", "-u", staged)
@@ -129,15 +135,6 @@ def with_change(repository: Repository, tree: str, before: str, after: str) -> s
     """The tree with the change from one tree to another."""
     since = repository.run("commit-tree", before, "-m", "Before")
     return merge(repository, tree, after, since)[0]
-
-
-def _base_commit(main: Repository, mission: Mission) -> str:
-    """The latest commit under the work that no agent wrote on this branch."""
-    onto = mission.delivery.onto
-    if mission.settings.deliver != "land":
-        with suppress(SetupError):  # Another host may lack the base's ref.
-            return main.run("merge-base", onto, find_base(main, mission.settings).ref)
-    return onto
 
 
 def _failure(run: Run) -> str:

@@ -68,7 +68,9 @@ def test_a_refusal_is_a_red_round_and_what_a_formatter_changes_is_checked_again(
     assert team.there("show", f"{mission.delivery.landed.commit}:a") == "GOOD"
 
 
-@pytest.mark.parametrize("place", ["hooksPath", "link", "script"])
+@pytest.mark.parametrize(
+    "place", ["hooksPath", *(pytest.param(p, marks=pytest.mark.slow) for p in ("link", "script"))]
+)
 def test_the_hooks_are_the_bases_whatever_the_work_does_to_them(team, place):
     team.script(team.project.root / "tools/pre-commit", NO_TODO)
     team.project.commit({}, "Add a hook")
@@ -91,13 +93,25 @@ def test_the_agent_can_mend_a_refused_message_and_the_hooks_edit_of_it_is_kept(t
     assert (rounds(team), lines[0], lines[-1]) == ([False, True], "NOTE-1 Add a", "Change-Id: I1")
 
 
+@pytest.mark.slow
+def test_a_hook_that_fails_without_the_work_too_gives_the_agent_a_round_before_it_parks(team):
+    team.hook("pre-commit", "git diff --cached --name-only | grep -q NEWS || exit 1")
+    obliging = team.do("Add a", "touch a", "echo a > NEWS")
+    unable = team.do("Add b", "touch b", "true")
+    assert (obliging.outcome, unable.outcome, unable.turns.rounds) == ("passed", "blocked", 2)
+
+
+@pytest.mark.slow
+def test_a_hook_that_an_earlier_mission_emptied_counts_until_the_owner_merges_that(team):
+    team.script(team.project.root / "tools/pre-commit", NO_TODO)
+    team.project.commit({}, "Add a hook")
+    team.git("config", "core.hooksPath", "tools")
+    team.do("Empty the hook", "echo 'exit 0' > tools/pre-commit", **LAND)
+    assert team.do("Add a", "echo TODO > a", max_loops=1, **LAND).outcome == "exhausted"
+
+
 @pytest.mark.parametrize(
-    "hook",
-    [
-        "no-such-linter",
-        pytest.param("echo log in first; exit 1", marks=pytest.mark.slow),
-        pytest.param("sleep 99", marks=pytest.mark.slow),
-    ],
+    "hook", ["no-such-linter", pytest.param("sleep 99", marks=pytest.mark.slow)]
 )
 def test_a_hook_that_cannot_work_parks_every_mission_behind_one_request(team, hook):
     team.hook("pre-commit", hook)
