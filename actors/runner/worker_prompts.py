@@ -219,8 +219,10 @@ def _plan(prompts: Prompts, mission: Mission, output_path: str) -> str:
 
 
 def _about_changes(mission: Mission, check: JudgedResult) -> str:
+    if _refusal(mission):
+        return "Tests were weakened. Of these changes, undo what the refusal below is about:"
     is_open = mission.settings.test_changes and not check.otherwise_green
-    if is_open and who_rules(mission, check) == "judge" and not _refusal(mission):
+    if is_open and who_rules(mission, check) == "judge":
         return "These tests changed. Keep only what the goal needs, since a judge will rule on it:"
     return "Tests were weakened. Restore them, or report a test_change:"
 
