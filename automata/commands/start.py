@@ -56,6 +56,16 @@ def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator
         yield f"The day's cap is ${cap:.2f}, as `automata budget` set it."
 
 
+def _about_github(workspace: Workspace, settings: "Settings") -> str:
+    """A service must start even so, to hold its requests until the login is mended."""
+    from automata.preflight.github import github_note
+
+    try:
+        return f"Pull requests: {github_note(workspace, settings)}"
+    except SetupError as error:
+        return f"Pull requests will wait. {error}"
+
+
 @click.command()
 @click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
 @click.option("--drain", is_flag=True, help="Work through the queue, plan nothing, and exit.")
@@ -89,6 +99,8 @@ def start(cwd: Path, as_json: bool, workers: str | None, drain: bool) -> None:
         for note in _reminders(before, settings, drain=drain):
             click.echo(note, err=True)
         if not drain:
+            if settings.deliver == "pr":  # The planner's missions pass through no `mission add`.
+                click.echo(_about_github(workspace, settings), err=True)
             for note in worktree_notes(Workspace.at(workspace.root), settings):
                 click.echo(note, err=True)
             run_actors(workspace.root, NAMES, flags)

@@ -120,8 +120,9 @@ class World:
         self.require(not isinstance(event, ActorFailed), f"an actor failed: {event}")
         if isinstance(event, MissionEnded) and event.outcome == "passed":
             mission = self.truth.missions[event.mission]
+            landed = mission.delivery.landed or getattr(mission.pull.revision, "landed", None)
             tree = self.trees["the owner's tree"]
-            tree = tree if mission.kind == "run" else tree_named(mission.delivery.landed.commit)
+            tree = tree if mission.kind == "run" else tree_named(landed.commit)
             checked = (mission.id, name_of(tree)) in self.green
             self.require(checked, f"{mission.id} passed with no green check of that very tree")
             self.check_the_rulings(mission, tree)

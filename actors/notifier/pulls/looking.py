@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,12 +65,14 @@ class Look:
         seen = self.mission.pull.seen
         new = (said for said in self._said() if said.comment.key not in seen)
         asked = (said for said in new if not APPROVING.fullmatch(said.comment.text))
-        feedback: list[Feedback] = [s.comment for s in asked if self.api.can_write(s.user)]
+        feedback: list[Feedback] = [*self._from_writers(list(asked))]
         if self._is_at_rest():
-            feedback += self._failures()
             key = f"conflict:{self.pull.head.sha}"
             if self.pull.mergeable is False and key not in seen:
                 feedback.append(BaseConflicts(key, self.pull.base.ref))
+            # A token may lack leave to read CI. The next look reports that, with nothing to lose.
+            with suppress(*[RefusedError] * bool(feedback)):
+                feedback += self._failures()
         return [FeedbackReceived(self.mission.id, tuple(feedback))] if feedback else []
 
     def _is_at_rest(self) -> bool:
@@ -83,9 +86,13 @@ class Look:
         if pull.merged or pull.merged_at:
             return PullClosed(name, True, pull.merged_by.login if pull.merged_by else "")
         closer = self.api.issue(pull.number).closed_by
-        trusted = [said.comment for said in self._said() if self.api.can_write(said.user)]
+        trusted = self._from_writers(self._said())
         words = "\n".join(each.text for each in trusted[: -REASONS_MAX - 1 : -1])
         return PullClosed(name, False, closer.login if closer else "", words[:REASON_CHARS])
+
+    def _from_writers(self, said: list[Said]) -> list[Comment]:
+        writers = set(filter(self.api.can_write, {each.user for each in said}))
+        return [each.comment for each in said if each.user in writers]
 
     def _said(self) -> list[Said]:
         """In order of time, without what Automata posted and what came with an approval."""
@@ -150,5 +157,12 @@ class Look:
 
     @cached_property
     def _bases(self) -> list[dict[str, Check]]:
-        base = self.pull.base
-        return [checks_of(self.api, ref) for ref in (base.ref, base.sha)]
+        """The results of the base's tip, then of the commit that the request last saw."""
+        found = []
+        for ref in (self.pull.base.ref, self.pull.base.sha):
+            try:
+                found.append(checks_of(self.api, ref))
+            except RefusedError as error:
+                if error.status not in (404, 422):  # The base was renamed or rewritten.
+                    raise
+        return found

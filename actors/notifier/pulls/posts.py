@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from events.causes.delivery import OnBranch
 from events.causes.evidence import ApprovedChange
 from events.causes.gaps import AgentDoubts
 from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
@@ -21,6 +22,7 @@ HEADINGS = {
     "summary": r"summar|descri|overview|^\W*(what|why)\b(?! (type|kind))|^\W*(proposed )?changes",
     "evidence": r"\btest|verif|evidence|validat",
 }
+NO_CHANGE = "No change to what existing tests expect was ruled on."
 FROM_AGENTS = ("planner", "review", "improvement")  # Sources of goals, which close no issue.
 # Automata posts through the owner's login, so only this tells its comments from the owner's.
 MARK = re.compile(r"^<!-- automata:answers (\S+) -->\s*$", re.MULTILINE)
@@ -33,11 +35,12 @@ def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> d
 
     def listed(heading: str, texts: Iterable[str], otherwise: str = "") -> str:
         lines = [item(_cut(scrub(text), ITEM_CHARS)) for text in texts]
-        shown = _cut("\n".join(lines), LIST_CHARS) or otherwise
-        return shown and f"### {heading}\n{shown}"
+        body = _cut("\n".join(lines), LIST_CHARS) or otherwise
+        return body and f"### {heading}\n{body}"
 
     changed = [each for each in ended.evidence if isinstance(each, ApprovedChange)]
-    is_adopted = queued.source not in FROM_AGENTS
+    shown = [each for each in ended.evidence if not isinstance(each, ApprovedChange | OnBranch)]
+    is_adopted = queued.source not in FROM_AGENTS and not queued.part_of
     said = mission.turns.summary
     earlier = [f"#{m.pull.opened.number}" if m.pull.opened else m.id for m in needs]
     summary = (
@@ -45,12 +48,12 @@ def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> d
         "\n".join(closing_lines(scrub(queued.goal))[:20] if is_adopted else ()),
         listed("Criteria", queued.criteria),
         f"It builds on {', '.join(earlier)}." if earlier else "",
-        listed("What changed in behaviour", render_all(changed), "No existing test was changed."),
+        listed("What changed in behaviour", render_all(changed), NO_CHANGE),
         said and f"The agent's summary, in its words:\n{_quote(said, scrub)}",
     )
     rounds = counted(mission.turns.rounds, "round")
     evidence = (
-        listed("Evidence", render_all(each for each in ended.evidence if each not in changed)),
+        listed("Evidence", render_all(shown)),
         listed(
             "Gaps",
             render_all(gap for gap in ended.gaps if not isinstance(gap, AgentDoubts)),

@@ -1,10 +1,11 @@
 """Showing a pass on GitHub. Every write is preceded by a look, so it is safe to repeat."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from actors.notifier.pulls import posts
 from adapters.github.api import GitHub
+from adapters.github.resources import Pull
 from events.causes.pulls import Comment
 from events.pulls import PullOpened, PullUpdated
 from projections.mission import Mission
@@ -13,6 +14,7 @@ from toolkit.git.repository import Repository
 from toolkit.github_markdown import inert, with_sections, within
 
 TITLE_CHARS = 250
+SIGN = "<!-- automata:commit {} -->"
 TEMPLATE = re.compile(r"pull_request_template(\.md|\.txt)?", re.IGNORECASE)
 
 
@@ -28,16 +30,21 @@ def open_request(
     ended, delivered = mission.ended, mission.delivery.delivered
     assert ended
     assert delivered
-    # A request that was closed long ago may have had a branch of the same name.
-    ours = (*mission.pull.superseded, delivered.commit)
-    sign = f"<!-- automata:commit {ours[0]} -->"
+    commits = (*mission.pull.superseded, delivered.commit)
     for pull in api.pulls_from(owner, delivered.branch):
-        if pull.state == "open" or pull.head.sha in ours or sign in (pull.body or ""):
+        if is_ours(pull, commits):
             return PullOpened(mission.id, pull.number, pull.html_url, 0)
     body = within(scrub(template)[: posts.TEMPLATE_CHARS], sections, posts.HEADINGS)
     title = inert(scrub(delivered.title or mission.title))[:TITLE_CHARS]
-    pull = api.open_pull(owner, delivered.branch, delivered.base_branch, title, f"{body}\n{sign}")
+    body += f"\n{SIGN.format(commits[0])}"
+    pull = api.open_pull(owner, delivered.branch, delivered.base_branch, title, body)
     return PullOpened(mission.id, pull.number, pull.html_url, ended.seq)
+
+
+def is_ours(pull: Pull, commits: Sequence[str]) -> bool:
+    """One that was closed long ago may have had a branch of the same name."""
+    is_signed = SIGN.format(commits[0]) in (pull.body or "")
+    return pull.state == "open" or pull.head.sha in commits or is_signed
 
 
 def update_request(

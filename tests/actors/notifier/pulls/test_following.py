@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from projections.text.json_reports import health_report, mission_report
 from projections.text.planner_record import for_planner
 from projections.text.pull_reports import pull_line
@@ -75,6 +77,7 @@ def test_failed_ci_reopens_the_mission_with_its_log_and_only_once(rig, hub):
     assert "the failure of lint, and changed nothing" in answer["body"]
 
 
+@pytest.mark.slow
 def test_a_conflict_is_settled_without_rewriting_the_branch(rig, hub, project):
     before = hub.tip(rig.branch)
     project.commit({"calc.py": "def add(a, b):\n    return a * b\n"}, "Multiply")
@@ -96,6 +99,7 @@ def test_a_closed_request_is_recorded_with_the_maintainers_reason(rig, hub):
     assert "closed by maintainer: We are dropping calc" in for_planner(state)["health"]
 
 
+@pytest.mark.slow
 def test_an_expired_login_is_told_once_and_loses_nothing(project, hub):
     hub.expired = True
     rig = PullRig(project, hub).deliver().drain()
@@ -105,6 +109,7 @@ def test_an_expired_login_is_told_once_and_loses_nothing(project, hub):
     assert rig.fleet.state.pulls.troubles == {}
 
 
+@pytest.mark.slow
 def test_on_another_forge_the_branch_is_pushed_and_gh_is_not_used(project, hub):
     hub.page = "https://forge.example/team/project"
     rig = PullRig(project, hub).deliver()
@@ -114,6 +119,7 @@ def test_on_another_forge_the_branch_is_pushed_and_gh_is_not_used(project, hub):
     assert hub.requests == []
 
 
+@pytest.mark.slow
 def test_a_request_that_github_will_never_take_is_given_up_with_its_reason(project, hub):
     rig = PullRig(project, hub).play(Turn("first", (FIX,)))
     hub.git("update-ref", "refs/heads/main", rig.branch)
