@@ -16,7 +16,7 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from tests.automata.dashboard.support import busy_fleet, chromium, seeming_to_run, serve
+from tests.automata.dashboard.support import busy_fleet, launched, seeming_to_run, serve
 from tests.automata.history.simulation import Simulation, random_script
 from tests.automata.history.stored import opened_with
 from tests.support.project import CALC, Project
@@ -51,14 +51,14 @@ def visit(project: Project, page: Page, head: int) -> None:
             link = serve(project)
         with timed("from the link to the first screen"):
             page.goto(link, wait_until="commit")
-            shown(page, "Ended lately")
+            shown(page, "In the last day")
     with timed("then the plots, which read the whole log"):
         shown(page, "Cost over time")
     with timed("a mission's page"):
         page.evaluate("location.hash = '#/missions/M-100'")
         shown(page, "Timeline")
     page.evaluate("location.hash = '#/'")
-    shown(page, "Ended lately")
+    shown(page, "In the last day")
     with timed("a move of the slider"):
         page.evaluate(f"location.hash = '#/@{head * 9 // 10}'")
         page.wait_for_function("() => !document.body.textContent.includes('Drag to go')")
@@ -71,7 +71,7 @@ def visit(project: Project, page: Page, head: int) -> None:
 def measure(project: Project, events: int) -> None:
     fleet = long_history(events)
     print(f"{len(fleet.events):,} events, {len(fleet.state.missions):,} missions")
-    with chromium() as browser, opened_with(project, fleet.events):
+    with launched("chromium") as browser, opened_with(project, fleet.events):
         project.automata("status")  # Leaves the snapshot that a fleet keeps.
         for _ in range(RUNS):
             with closing(browser.new_page()) as page:
@@ -85,7 +85,11 @@ def measure(project: Project, events: int) -> None:
 
 def screenshot(project: Project, path: str) -> None:
     events = busy_fleet(time.time()).events
-    with chromium() as browser, opened_with(project, events) as opened, seeming_to_run(opened):
+    with (
+        launched("chromium") as browser,
+        opened_with(project, events) as opened,
+        seeming_to_run(opened),
+    ):
         page = browser.new_page(viewport={"width": 1240, "height": 1128})
         page.goto(serve(project))
         shown(page, "Cost over time")

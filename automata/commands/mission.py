@@ -1,23 +1,22 @@
-import os
 import sys
 import textwrap
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from actors.runtime.owner import Owner, find_mission
 from automata.commands.log_source import used_workspace
 from automata.commands.mission_add import add
-from automata.commands.options import cwd_option, goal_from, json_option, mission_options
-from automata.reporting import mission_text, print_json, print_text, status_text
+from automata.commands.options import cwd_option, json_option, mission_options, settle_stagnation
+from automata.reporting import mission_text, print_json, print_text, status_lines, status_text
 from automata.workspace import Workspace
 from events.check_results import PlanResult
 from events.checks import CheckFinished
-from events.log.codec import map_text
 from projections.mission import Mission
 from projections.text.json_reports import mission_report, status_report
+from projections.text.stop_causes import StopKind, stop_cause
 from toolkit.errors import SetupError
 
 
@@ -35,20 +34,27 @@ mission.add_command(add)
 
 
 @mission.command("list")
+@click.option("--cause", type=click.Choice(get_args(StopKind)), help="Only those that it stopped.")
 @cwd_option
 @json_option
-def list_(cwd: Path, as_json: bool) -> None:
-    """List every mission.
+def list_(cwd: Path, as_json: bool, cause: str | None) -> None:
+    """List every mission, with what stopped it.
 
     \b
     Example:
-      automata mission list --json
+      automata mission list --cause weakened_tests
     """
     state, running = Workspace.at(cwd).look()
+    causes = ((each, stop_cause(state, each)) for each in state.listed_missions())
+    picked = [each for each, found in causes if found and found.kind == cause] if cause else None
     if as_json:
-        print_json(status_report(state))
-    else:
+        only = {} if picked is None else {"missions": [mission_report(state, m) for m in picked]}
+        print_json(status_report(state) | only)
+    elif picked is None:
         print_text(status_text(state, limit=None, running=running))
+    else:
+        lines = (line for each in picked for line in status_lines(state, each, running))
+        print_text("\n".join(lines) or "No mission has stopped for that cause.")
 
 
 @mission.command()
@@ -102,17 +108,16 @@ def diff(cwd: Path, name: str) -> None:
       automata mission diff M-001 | less
     """
     from actors.runtime.git.trees import open_root
-    from actors.runtime.git.unchecked_work import keep_unchecked_work, work_so_far
-    from automata.history.diffs import patch_between
+    from actors.runtime.git.unchecked_work import keep_unchecked_work
+    from automata.history.diffs import whole_change
+    from toolkit.git.differences import whole_patch
 
     with used_workspace(cwd).open() as opened:
         state, main = opened.site.view().sync(), open_root(opened.site)
         found = find_mission(state, name)
         keep_unchecked_work(opened.site, state, found)
-        # A landed commit can go with its branch, and the last checkpoint with `gc`.
-        landed = found.delivery.landed and main.tip_of(found.delivery.landed.commit)
-        after = landed or work_so_far(opened.site, main, found)
-        patch = patch_between(opened.site, found.checks.origin, after) if after else ""
+        trees = whole_change(opened.site, main, found)
+        patch = whole_patch(main, *trees) if trees else ""
     if not patch:
         click.echo(f"{found.id} has changed nothing.", err=True)
     elif sys.stdout.isatty():  # What an agent wrote must not redraw the terminal.
@@ -134,71 +139,52 @@ def cancel(cwd: Path, name: str) -> None:
     from automata.operations.cancel import cancel_mission, cancellation_text
 
     with used_workspace(cwd).open() as opened:
-        ended = cancel_mission(opened, Owner(opened.site), name)
-    print_text(cancellation_text(ended))
+        owner = Owner(opened.site)
+        ended = cancel_mission(opened, owner, name)
+    print_text(cancellation_text(owner.view.state, ended))
     if ended.outcome == "passed":
         raise SystemExit(1)
 
 
 @mission.command()
 @click.argument("name", metavar="ID")
+@click.option("--hint", default="", help="What its agent should try.")
 @mission_options
 @cwd_option
-def retry(cwd: Path, name: str, until: str | None, **flags: Any) -> None:
+def retry(cwd: Path, name: str, hint: str, until: str | None, **flags: Any) -> None:
     """Put a mission that stopped short back in the queue. Its rounds and cost carry over.
 
     \b
     Example:
-      automata mission retry M-001 --max-loops 15
+      automata mission retry M-001 --max-loops 15 --hint "The rate is a percentage"
     """
-    from automata.preflight.mission import check_mission, deadline_from
+    from automata.operations.retry import retry_mission
+    from automata.preflight.mission import deadline_from
 
-    workspace = used_workspace(cwd)
-    with workspace.open() as opened:
-        owner = Owner(opened.site)
-        found = find_mission(owner.view.sync(), name)
-        _require_retriable(found, flags)
-        flags["goal"] = found.queued.goal
-        goal = goal_from(flags)
-        earlier = map_text(found.settings, opened.site.reveal)
-        order = check_mission(workspace, goal, _retry_flags(found, earlier, flags), in_place=False)
-        deadline = None if until is None else deadline_from(until, time.time())
-        anew = bool(flags["test"])  # A new --test is the whole check.
-        owner.resume(
-            found.id, order.settings, policy=order.policy, deadline=deadline, drop_added_check=anew
-        )
-    print_text(f"{found.id} is back in the queue.")
-
-
-def _require_retriable(found: Mission, flags: dict[str, Any]) -> None:
-    if found.kind == "planner_task":
-        raise SetupError(f"{found.id} is a planner's session. `automata resume` asks again.")
-    if found.final:
-        raise SetupError(
-            f"{found.id} is over ({found.outcome}). `automata mission add` queues a new one."
-        )
-    if found.kind == "run":
-        raise SetupError(f"{found.id} is from `automata run`. The same `run` again resumes it.")
     if flags["goal"] is not None or flags["goal_file"]:
         raise SetupError("A retry keeps its goal. For another, use `automata mission add`.")
+    settle_stagnation(flags)
+    deadline = None if until is None else deadline_from(until, time.time())
+    with used_workspace(cwd).open() as opened:
+        owner = Owner(opened.site)
+        print_text(retry_mission(opened, owner, name, flags, hint=hint, deadline=deadline))
 
 
-def _retry_flags(found: Mission, earlier: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags that were given now, over the mission's earlier settings.
+@mission.command()
+@click.argument("name", metavar="ID")
+@click.argument("text", nargs=-1)
+@cwd_option
+def revise(cwd: Path, name: str, text: tuple[str, ...]) -> None:
+    """Ask for changes to delivered work, or queue a cancelled or reverted goal again.
 
-    A setting with no flag, such as `prepare`, is read again: it may be what was mended.
+    \b
+    Example:
+      automata mission revise M-001 "Quote fields that hold a newline too"
     """
-    from adapters.agents.claude.account import API_KEYS
+    from automata.operations.revise import revise_mission
 
-    kept = {name: earlier[name] for name in flags if name in earlier}
-    if kept.get("billing") == "subscription" and kept.get("budget_usd") is None:
-        kept.pop("budget_usd", None)  # The subscription lifted it, and may no longer be who pays.
-    if not any(map(os.environ.get, API_KEYS)):  # Only then is there no choice to keep.
-        kept.pop("billing", None)
-    if found.delivery.onto and "land_branch" in earlier:  # Its worktree is based on that branch.
-        kept["land_branch"] = earlier["land_branch"]
-    spelt = {name: "none" if value is None else value for name, value in kept.items()}
-    return spelt | {name: value for name, value in flags.items() if value not in (None, ())}
+    with used_workspace(cwd).open() as opened:
+        print_text(revise_mission(opened, Owner(opened.site), name, " ".join(text)))
 
 
 @mission.command()

@@ -1,18 +1,27 @@
 """What the page can do: the command line's own events, through the same checks."""
 
+import threading
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from actors.runtime.owner import Owner
+from automata.config.settings import parse_setting
+from automata.dashboard.forms import as_flags, naming_fields
 from automata.operations.steer import answer_request, if_idle, resume_fleet, steer_mission
 from automata.workspace import Opened
+from toolkit.errors import SetupError
 
 Name = Annotated[str, Meta(max_length=40)]
+REPLIES_KEPT = 100
 
 
-class Action(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+class Action(
+    Struct, frozen=True, kw_only=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True
+):
     """An action as the page posts it: {"do": "steer", "mission": "M-001", "text": "..."}."""
+
+    key: Name = ""  # The same when the page asks again, because no reply came.
 
 
 class Answer(Action, frozen=True):
@@ -30,12 +39,30 @@ class Cancel(Action, frozen=True):
     mission: Name
 
 
+class Revert(Action, frozen=True):
+    mission: Name
+
+
+class Rollback(Action, frozen=True):
+    mission: Name
+    undo: bool = False
+
+
+class Revise(Action, frozen=True):
+    mission: Name
+    text: str = ""
+
+
 class Pause(Action, frozen=True):
     pass
 
 
 class Resume(Action, frozen=True):
     pass
+
+
+class Budget(Action, frozen=True):
+    usd: str  # For the day.
 
 
 class Add(Action, frozen=True):
@@ -48,12 +75,73 @@ class Add(Action, frozen=True):
     max_loops: str = ""
 
 
-AnyAction = Answer | Steer | Cancel | Pause | Resume | Add
+class Retry(Action, frozen=True):
+    """An empty field keeps the mission's own setting."""
+
+    mission: Name
+    hint: str = ""
+    test: str = ""
+    budget_usd: str = ""
+    budget_tokens: str = ""
+    max_loops: str = ""
 
 
-def perform(opened: Opened, action: AnyAction) -> str:
-    """Carry out an action, and return what to tell the owner."""
+AnyAction = (
+    Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | Budget | Add | Retry
+)
+
+
+class Reply(Struct, frozen=True):
+    message: str
+    notes: tuple[str, ...] = ()
+
+
+class Actions:
+    """Carries each action out once. One that comes again with its key gets the same reply."""
+
+    def __init__(self, opened: Opened) -> None:
+        self._opened, self._lock = opened, threading.Lock()
+        self._replies: dict[AnyAction, Reply] = {}
+
+    def perform(self, action: AnyAction) -> Reply:
+        if not action.key:  # A pause must not wait for a slow action.
+            return _perform(self._opened, action)
+        with self._lock:
+            if action not in self._replies:
+                self._replies[action] = _perform(self._opened, action)
+            if len(self._replies) > REPLIES_KEPT:
+                del self._replies[next(iter(self._replies))]
+            return self._replies[action]
+
+
+def _perform(opened: Opened, action: AnyAction) -> Reply:
     owner = Owner(opened.site, interface="dashboard")
+    if not isinstance(action, Add | Retry):
+        return Reply(_order(opened, owner, action))
+    try:
+        message, notes = _queue(opened, owner, action)
+    except SetupError as error:
+        raise SetupError(naming_fields(str(error))) from error
+    return Reply(naming_fields(message), tuple(map(naming_fields, notes)))
+
+
+def _queue(opened: Opened, owner: Owner, form: Add | Retry) -> tuple[str, tuple[str, ...]]:
+    from automata.dashboard.adding import add_mission
+    from automata.operations.retry import retry_mission
+
+    fields = {"test": form.test, "budget_usd": form.budget_usd, "max_loops": form.max_loops}
+    if isinstance(form, Retry):
+        flags = as_flags(fields | {"budget_tokens": form.budget_tokens})
+        return retry_mission(opened, owner, form.mission, flags, hint=form.hint), ()
+    criteria = tuple(filter(None, map(str.strip, form.criteria.splitlines())))
+    return add_mission(opened, owner, form.goal, criteria, as_flags(fields))
+
+
+def _order(
+    opened: Opened,
+    owner: Owner,
+    action: Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | Budget,
+) -> str:
     match action:
         case Answer():
             return answer_request(opened, owner, action.request, action.text, action.approved)
@@ -62,25 +150,47 @@ def perform(opened: Opened, action: AnyAction) -> str:
         case Cancel():
             from automata.operations.cancel import cancel_mission, cancellation_text
 
-            return cancellation_text(cancel_mission(opened, owner, action.mission))
+            ended = cancel_mission(opened, owner, action.mission)
+            return cancellation_text(owner.view.state, ended)
+        case Revert():
+            from automata.operations.revert import revert_mission
+
+            return revert_mission(opened, action.mission)
+        case Rollback():
+            return _roll_back(opened, owner, action)
+        case Revise():
+            from automata.operations.revise import revise_mission
+
+            return revise_mission(opened, owner, action.mission, action.text)
         case Pause():
             owner.pause()
             return "Paused. Nothing is spent until you resume."
         case Resume():
             return resume_fleet(opened, owner)
-        case Add():
-            return _add(opened, owner, action) + if_idle(opened, owner)
+        case Budget():
+            return _set_daily_cap(opened, owner, action.usd)
 
 
-def _add(opened: Opened, owner: Owner, add: Add) -> str:
-    from automata.preflight.mission import check_mission, require_repository
+def _roll_back(opened: Opened, owner: Owner, action: Rollback) -> str:
+    from automata.operations.rollback import roll_back
+    from projections.text.plurals import counted
 
-    require_repository(opened.workspace)
-    given = {"test": add.test, "budget_usd": add.budget_usd, "max_loops": add.max_loops}
-    flags = {name: value.strip() for name, value in given.items() if value.strip()}
-    order = check_mission(opened.workspace, add.goal, flags, in_place=False)
-    criteria = tuple(filter(None, map(str.strip, add.criteria.splitlines())))
-    name = owner.queue(
-        order.goal, order.settings, folder=order.folder, policy=order.policy, criteria=criteria
-    )
-    return " ".join([f"{name} is queued.", *(note.rstrip(".") + "." for note in order.notes)])
+    latest = owner.view.sync().rollback
+    if action.undo and not (latest and latest.mission == action.mission):
+        raise SetupError(f"The latest rollback was not that of {action.mission}.")
+    target = (None, None) if action.undo else (action.mission, 0)
+    done = roll_back(opened, *target, undo=action.undo)
+    what = "The rollback is undone" if action.undo else f"Rolled back to before {action.mission}"
+    left = f" No checkpoint covers {', '.join(done.uncovered)}." if done.uncovered else ""
+    return f"{what}: {counted(len(done.changes), 'file')} changed.{left}"
+
+
+def _set_daily_cap(opened: Opened, owner: Owner, given: str) -> str:
+    cap = parse_setting("daily_budget_usd", given, "“Cap for the day”")
+    owner.set_budget(cap)
+    configured = owner.view.state.configured
+    usual = configured and configured.daily_budget_usd
+    told = f"The day's cap is {'lifted' if cap is None else f'${cap:.2f}'}."
+    if usual and (cap is None or cap > usual):
+        return f"{told} The fleet's next start puts the configured ${usual:.2f} back."
+    return told + if_idle(opened, owner)

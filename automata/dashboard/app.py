@@ -1,6 +1,7 @@
 """The dashboard's routes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from automata.dashboard.actions import AnyAction, perform
+from automata.dashboard.actions import Actions, AnyAction
 from automata.dashboard.auth import AccessControl
 from automata.dashboard.pages import Pages
 from automata.failures import explain
@@ -29,6 +30,7 @@ REFUSALS = (SetupError, OSError, msgspec.DecodeError, UnicodeDecodeError)
 def make_app(record: Record) -> AccessControl:
     pages = Pages(record)
     pages.pulse()  # A damaged file is refused here, before there is a link to open.
+    actions = Actions(record.opened) if isinstance(record, Live) else None
 
     def route(path: str, answer: Callable[..., Any], *, timed: bool = False) -> Route:
         def endpoint(request: Request) -> Response:
@@ -38,10 +40,10 @@ def make_app(record: Record) -> AccessControl:
         return Route(f"/api/{path}", endpoint)
 
     async def act(request: Request) -> Response:
-        if not isinstance(record, Live):
+        if not actions:
             raise SetupError("An exported log can only be read.")
         action = msgspec.json.decode(await _body(request), type=AnyAction)
-        return _json({"message": await run_in_threadpool(perform, record.opened, action)})
+        return _json(await run_in_threadpool(actions.perform, action))
 
     routes = [
         Route("/", lambda _: FileResponse(STATIC / "index.html")),
@@ -52,7 +54,11 @@ def make_app(record: Record) -> AccessControl:
         route("missions", pages.missions, timed=True),
         route("missions/{name}", pages.mission, timed=True),
         route("output/{seq:int}", pages.output),
-        route("diff/{started:int}/{checked:int}", pages.diff),
+        route("change/{before}/{after}", pages.changes.files),
+        route("change/{before}/{after}/{index:int}", pages.changes.patch),
+        route(
+            "change/{before}/{after}/{index:int}/whole", partial(pages.changes.patch, whole=True)
+        ),
         Route("/api/act", act, methods=["POST"]),
     ]
     return AccessControl(

@@ -1,27 +1,25 @@
 """The first screen, from the state alone."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
+from automata.dashboard.morning import morning
+from automata.dashboard.request_cards import request_card
+from automata.dashboard.rows import Json, mission_row
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
 from events.checks import CheckFinished, CheckRequested, LandingRequested
-from events.owner import RequestOpened
 from events.turns import ToolCalled, TurnRequested
 from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.rules.queue import rank
-from projections.rules.requests import NEEDS_YES_OR_NO
 from projections.state import State
 from projections.text.describe import describe, flattened, progress_line
 from projections.text.formatting import one_line
-from projections.text.outlook import activity_now, blockers, next_step
+from projections.text.outlook import blockers
 from projections.text.plurals import counted
 from projections.text.wording import render
 
-Json = dict[str, Any]
 ROWS = 6
 NEWS = 10
 
@@ -34,49 +32,17 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
     ended.sort(key=lambda mission: -(mission.ended.seq if mission.ended else 0))
     return {
         "purpose": state.purpose.text,
+        "morning": morning(state, now, running),
         "idle": state.purpose.idle and render(state.purpose.idle.reason),
         "requests": [request_card(state, request) for request in state.requests.values()],
         "workers": [_worker(state, mission, running) for mission in at_work.values()],
         "queue": [_queued(state, mission, running) for mission in sorted(queued, key=rank)[:ROWS]],
         "queued": len(queued),
         "ended": [mission_row(state, mission, running) for mission in ended[:ROWS]],
-        "outcomes": Counter(mission.outcome for mission in ended),
         "spending": _spending(state, now),
         "chat": chat_lines(state),
         "failures": [event_line(failure) for failure in state.health.failures[-FAILURES_SHOWN:]],
         "latest": [event_line(event) for event in reversed(latest) if _is_news(event)][:NEWS],
-    }
-
-
-def mission_row(state: State, mission: Mission, running: bool) -> Json:
-    why = mission.ended or mission.wait
-    return {
-        "id": mission.id,
-        "title": mission.title,
-        "state": activity_now(state, mission, running),
-        "onwards": next_step(state, mission, running),
-        "rounds": mission.turns.rounds,
-        "max_loops": mission.settings.max_loops,
-        "cost_usd": mission.spending.cost_usd,
-        "budget_usd": mission.settings.budget_usd,
-        "tokens": state.cost.tokens.get(mission.id, 0),
-        "budget_tokens": mission.settings.budget_tokens,
-        "estimated": mission.spending.estimated,
-        "reason": one_line(render(why.reason), 200) if why and not mission.final else "",
-        "time": (mission.ended or mission.queued).time,
-    }
-
-
-def request_card(state: State, request: RequestOpened) -> Json:
-    mission = state.missions.get(request.mission)
-    return {
-        "id": request.request,
-        "kind": request.kind,
-        "text": render(request.text),
-        "time": request.time,
-        "mission": request.mission,
-        "title": mission.title if mission else "",
-        "yes_or_no": request.kind in NEEDS_YES_OR_NO,
     }
 
 
@@ -108,8 +74,8 @@ def _is_news(event: Event) -> bool:
 
 
 def _queued(state: State, mission: Mission, running: bool) -> Json:
-    reason = " ".join(blockers(state, mission, running))
-    return mission_row(state, mission, running) | {"reason": reason}
+    row = mission_row(state, mission, running)
+    return row if row["cause"] else row | {"reason": " ".join(blockers(state, mission, running))}
 
 
 def _worker(state: State, mission: Mission, running: bool) -> Json:

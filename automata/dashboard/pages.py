@@ -1,6 +1,5 @@
 """What the page asks for. `at` is the event that the slider is on, or None for the present."""
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,12 @@ import click
 from actors.runtime.actor import beating
 from actors.runtime.owner import find_mission
 from automata.dashboard.archive import Archive
-from automata.dashboard.overview import Json, event_line, mission_row, overview, request_card
+from automata.dashboard.changes import HASH, Changes
+from automata.dashboard.condition import condition
+from automata.dashboard.overview import event_line, overview
+from automata.dashboard.request_cards import request_card
+from automata.dashboard.review import review
+from automata.dashboard.rows import Json, mission_row
 from automata.dashboard.timeline import chapters
 from automata.dashboard.trends import failing_by_round, trends
 from automata.fleet.roster import NAMES
@@ -19,10 +23,9 @@ from automata.history.record import Live, Record
 from events.base import Event
 from events.check_results import TreeResult
 from events.checks import CheckFinished
-from events.turns import TurnStarted
 from projections.state import State
+from projections.text.digest import needing_owner
 from projections.text.json_reports import mission_report
-from projections.text.wording import render
 from toolkit.errors import SetupError
 from toolkit.secrets.redaction import redact
 
@@ -30,7 +33,6 @@ E = TypeVar("E", bound=Event)
 LATEST_EVENTS = 400
 SHOWN_CHARS = 200_000
 PER_HOST = ("runner", "checker")
-HASH = re.compile(r"[0-9a-f]{32,64}")  # An imported log could name any path, or an option of git's.
 
 
 class Pages:
@@ -43,6 +45,7 @@ class Pages:
         self._record, self._archive = record, Archive(record)
         self._site = record.opened.site if isinstance(record, Live) else None
         self._view = self._site.view() if self._site else None
+        self.changes = Changes(self._site)
         self.name = record.opened.site.root.name if isinstance(record, Live) else record.path.name
 
     def pulse(self) -> Json:
@@ -81,18 +84,21 @@ class Pages:
         except SetupError:
             return self._frame(state, at) | {"mission": None}
         row = mission_row(state, mission, self._running(state, at))
-        told = chapters(self._archive.of_mission(mission.id, state.seq))
-        return self._frame(state, at) | {
-            "mission": mission_report(state, mission) | row,
-            "final": mission.final,
-            "ending": mission.ended and render(mission.ended.reason),
-            "landed_on": mission.delivery.landed and mission.delivery.landed.branch,
-            "queued_at": mission.queued.time,
-            "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
-            "chapters": told,
-            "failing": failing_by_round(told),
-            "denials": mission.turns.denials,
-        }
+        events = self._archive.of_mission(mission.id, state.seq)
+        told = chapters(events)
+        return (
+            self._frame(state, at)
+            | review(state, mission, events)
+            | {
+                "mission": mission_report(state, mission) | row,
+                "trees": self.changes.of_mission(state, mission, is_present=at is None),
+                "queued_at": mission.queued.time,
+                "requests": [request_card(state, each) for each in state.requests_of(mission.id)],
+                "chapters": told,
+                "failing": failing_by_round(told),
+                "denials": mission.turns.denials,
+            }
+        )
 
     def trends(self, at: int | None) -> Json:
         return trends(self._archive, self._archive.state(at))
@@ -104,29 +110,14 @@ class Pages:
         stored = self._record.blob(check.output) if HASH.fullmatch(check.output) else None
         if stored is None:
             return self._text(check.digest, "The whole output is not stored here.")
-        text = click.unstyle(stored.decode(errors="replace"))
-        return self._text(text, keep=slice(-SHOWN_CHARS, None))  # A runner sums up at the end.
+        return self._text(click.unstyle(stored.decode(errors="replace")))
 
-    def diff(self, started: int, checked: int) -> Json:
-        """The patch from the start of a turn to a check, each given by its event's number."""
-        from automata.history.diffs import patch_between
-        from toolkit.git.command import GitError
-
-        start, check = self._event(started, TurnStarted), self._event(checked, CheckFinished).result
-        trees = (start.checkpoint, check.tree if isinstance(check, TreeResult) else "")
-        if not self._site or not all(map(HASH.fullmatch, trees)):
-            return self._text("", "A diff needs the workspace's repository.")
-        try:
-            patch = patch_between(self._site, *trees)
-        except GitError:
-            return self._text("", "This round's checkpoints are not in the repository any more.")
-        return self._text(patch)
-
-    def _text(self, text: str, note: str = "", keep: slice = slice(SHOWN_CHARS)) -> Json:
+    def _text(self, text: str, note: str = "") -> Json:
+        """The end of a long one, where a runner sums up."""
         text = self._site.log.scrub(text) if self._site else redact(text)
         if len(text) > SHOWN_CHARS:
-            note = f"{SHOWN_CHARS:,} of its {len(text):,} characters are shown."
-        return {"text": text[keep], "note": note}
+            note = f"The last {SHOWN_CHARS:,} of its {len(text):,} characters are shown."
+        return {"text": text[-SHOWN_CHARS:], "note": note}
 
     def _event(self, seq: int, kind: type[E]) -> E:
         for event in self._archive.events(seq - 1, seq):
@@ -145,7 +136,8 @@ class Pages:
             yield self._view.state
 
     def _running(self, state: State, at: int | None) -> bool:
-        return at is not None or self._record.is_running(state)
+        """An exported log goes no further, whatever became of its fleet."""
+        return at is not None or (self._site is not None and self._record.is_running(state))
 
     def _latest(self, until: int, count: int) -> list[Event]:
         after = max(until - count, 0)
@@ -155,10 +147,14 @@ class Pages:
 
     def _frame(self, state: State, at: int | None) -> Json:
         """What surrounds every page."""
+        now = time.time() if self._site and at is None else state.time
+        running, is_export = self._running(state, at), self._site is None
         return {
             "seq": state.seq,
-            "now": time.time() if self._site and at is None else state.time,
+            "now": now,
+            "condition": condition(state, now, running=running, is_export=is_export)._asdict(),
+            "daily_cap_usd": state.settings.daily_budget_usd if state.supervisor else None,
             "event": next(map(event_line, self._latest(state.seq, 1)), None),
             "paused": bool(state.paused),
-            "needs": len(state.requests),
+            "needs": len(needing_owner(state, now, running=running)),
         }

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from automata.dashboard.authorship import Authorship
 from events.base import Event, StepEvent
 from events.check_results import (
     BaselineResult,
@@ -16,7 +17,7 @@ from events.check_results import (
 from events.checks import CheckFinished, CheckRequested, LandingRequested
 from events.missions import LeaseGranted, MissionEnded, PlanAccepted
 from events.opinions import DirectionsGiven, OpinionRequested, ReviewBriefed
-from events.owner import MissionQueued, MissionSuspended
+from events.owner import MissionQueued, MissionReverted, MissionSuspended, RolledBack
 from events.turns import (
     GrantUsed,
     OwnerHeard,
@@ -70,8 +71,8 @@ class Chapter(Struct):
     cost_usd: float = 0.0
     calls: list[Call] = []
     entries: list[dict[str, Any]] = []
-    started: int = 0  # Its diff is between the trees of these two events.
-    checked: int = 0
+    before: str = ""  # Its diff is between these two trees.
+    after: str = ""
     touched: dict[str, str] = {}
     green: bool | None = None
     failing: int | None = None  # None where the runner's output could not be read.
@@ -81,15 +82,18 @@ def chapters(events: Iterable[Event]) -> list[Chapter]:
     told: list[Chapter] = []
     open_calls: dict[str, Call] = {}
     rounds_begun: set[int] = set()
+    tree = Authorship()
     for event in _worth_telling(events):
-        title = _opens(event)
+        title = _opens(event) or tree.step_begun_by(event)
         if isinstance(event, TurnRequested) and event.task == "act":
             if event.round in rounds_begun:
                 title += ", continued"
             rounds_begun.add(event.round)
         if title or not told:
             told.append(Chapter(event.seq, title or "In the queue", event.time, event.time))
+            told[-1].before = tree.last_seen
         _add(told[-1], event, open_calls)
+        tree.note(event)
     return told
 
 
@@ -112,7 +116,11 @@ def _opens(event: Event) -> str:
         case CheckRequested(kind="baseline"):
             return "Baseline"
         case LandingRequested():
-            return "Landing"
+            return "Catching up" if event.catch_up else "Landing"
+        case MissionReverted():
+            return "Reverted by you"
+        case RolledBack():
+            return "Your rollback, undone" if event.round is None else "Rolled back by you"
     return ""
 
 
@@ -123,7 +131,7 @@ def _add(chapter: Chapter, event: Event, calls: dict[str, Call]) -> None:
         case TurnRequested():
             chapter.round = event.round
         case TurnStarted():
-            chapter.started = event.seq
+            chapter.before = event.checkpoint
         case Spent():
             chapter.cost_usd += event.usd
         case ToolCalled() if event.tool != "StructuredOutput":
@@ -140,6 +148,13 @@ def _add(chapter: Chapter, event: Event, calls: dict[str, Call]) -> None:
 def _entry(event: Event) -> dict[str, Any] | None:
     match event:
         case ToolCalled() | ToolFinished() | CheckRequested() | LandingRequested():
+            return None
+        case MissionReverted():
+            return {"kind": "note", "text": f"commit {event.commit[:8]} undoes its change"}
+        case RolledBack(round=int(number)):
+            place = f"round {number}" if number else "any work"
+            return {"kind": "note", "text": f"its tree is as it was before {place}"}
+        case RolledBack():
             return None
         case ToolDenied():
             return {"kind": "denial", "call": f"{event.tool} {event.target}", "text": event.message}
@@ -160,7 +175,7 @@ def _add_check(chapter: Chapter, event: CheckFinished) -> None:
     if isinstance(check, JudgedResult):
         problems, green = [*map(str, check.weakenings), *map(render, check.problems)], check.green
         chapter.touched |= check.touched
-        chapter.checked = event.seq if check.tree else chapter.checked
+        chapter.after = check.tree or chapter.after
     if green is not None:
         chapter.green = green
     if isinstance(check, TreeResult) and check.counts.runner:

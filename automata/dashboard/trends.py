@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from automata.dashboard.archive import Archive
-from automata.dashboard.overview import Json
+from automata.dashboard.rows import Json
 from automata.dashboard.timeline import Chapter, chapters
 from events.turns import Spent
 from projections.cost import DAY

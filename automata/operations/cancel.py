@@ -8,6 +8,8 @@ from automata.workspace import Opened
 from events.checks import LandingRequested
 from projections.mission import Mission
 from projections.rules.queue import cancellation
+from projections.rules.standing import dependents
+from projections.state import State
 
 WAIT_SECONDS = 5.0
 
@@ -33,7 +35,10 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     return mission
 
 
-def cancellation_text(mission: Mission) -> str:
+def cancellation_text(state: State, mission: Mission) -> str:
     if mission.outcome == "passed":
         return f"{mission.id} had already landed. `automata mission revert {mission.id}` undoes it."
-    return f"{mission.id} is {'cancelled' if mission.final else 'being cancelled'}."
+    text = f"{mission.id} is {'cancelled' if mission.final else 'being cancelled'}."
+    if waiting := ", ".join(each.id for each in dependents(state, mission)):
+        text += f" {waiting} depended on it, and will not start."
+    return text

@@ -122,6 +122,7 @@ class OldFailuresAsked(Cause, frozen=True, tag="old_failures_asked"):
 class BudgetAsked(Cause, frozen=True, tag="budget_asked"):
     mission: str
     cap: Cap
+    allowed: float | None = None  # That cap after a yes, in its own unit. Older logs lack it.
 
 
 class MessageUnheard(Cause, frozen=True, tag="message_unheard"):

@@ -22,11 +22,12 @@ def with_consequences(
     state: State, request: RequestOpened, answer: RequestAnswered
 ) -> RequestAnswered:
     if request.kind == "budget" and answer.approved:
-        answer = replace(answer, caps=_as_much_again(state, state.missions[request.mission]))
+        answer = replace(answer, caps=as_much_again(state, state.missions[request.mission]))
     return replace(answer, passed_to=_hearers(state, request, answer)) if answer.reason else answer
 
 
-def _as_much_again(state: State, mission: Mission) -> Caps:
+def as_much_again(state: State, mission: Mission) -> Caps:
+    """The caps after a yes to a request for more budget."""
     now, first = mission.settings, mission.queued.settings
     spent, tokens = usd_against_cap(state, mission), tokens_against_cap(state, mission)
     billed = spent - (mission.spending.billed_from_usd or 0)

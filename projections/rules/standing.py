@@ -13,6 +13,12 @@ def undone(state: State, mission: Mission) -> Literal["reverted", "rolled_back",
     return "rolled_back" if standing_rollback(state, mission) else ""
 
 
+def is_standing(state: State, mission: Mission) -> bool:
+    """Whether it passed, and nobody has undone its work or closed its pull request since."""
+    is_rejected = undone(state, mission) or mission.pull.state == "closed"
+    return mission.outcome == "passed" and not is_rejected
+
+
 def standing_rollback(state: State, mission: Mission) -> RolledBack | None:
     """The latest rollback that took the mission's work away, if it has done none since.
 

@@ -98,7 +98,7 @@ def undoing_text(state: State, mission: Mission) -> str:
 
 
 def _waiting_for(other: Mission) -> str:
-    return f"it waits for {other.id}, which is {other.outcome}".replace("_", " ")
+    return f"it waits for {other.id}, which has stopped ({other.outcome})".replace("_", " ")
 
 
 def _of_the_work(state: State, mission: Mission) -> StopCause | None:

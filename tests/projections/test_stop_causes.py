@@ -52,7 +52,8 @@ def test_a_mission_behind_a_stopped_one_names_it_even_through_another():
     fleet.queue(Script("c"), depends_on=("M-002",))
     state = fleet.run().state
     first, second, third = state.missions.values()
-    assert stop_cause(state, third) == ("dependency", "it waits for M-001, which is stagnated")
+    waits = "it waits for M-001, which has stopped (stagnated)"
+    assert stop_cause(state, third) == ("dependency", waits)
     assert dependents(state, first) == [second, third]
     fleet.add("cli", CancelRequested("M-001"))
     fleet.run()

@@ -14,6 +14,7 @@ from events.owner import RequestOpened
 from events.turns import USES_A_ROUND, Role, TurnEnded, TurnRequested
 from events.values import Judgement
 from projections.mission import Mission
+from projections.rules.answers import as_much_again
 from projections.rules.barriers import Stop, Wait, barrier
 from projections.state import State
 
@@ -78,9 +79,10 @@ def _unless_barred(
 ) -> list[Event]:
     match barrier(state, mission, now):
         case Stop(_, BudgetSpent() | TokensSpent() as cap) if mission.kind == "worktree":
-            asking = RequestOpened(
-                state.next_id("R"), "budget", BudgetAsked(mission.id, cap), mission.id
-            )
+            more = as_much_again(state, mission)
+            allowed = more.usd if isinstance(cap, BudgetSpent) else more.tokens
+            question = BudgetAsked(mission.id, cap, allowed)
+            asking = RequestOpened(state.next_id("R"), "budget", question, mission.id)
             return [*give_up(mission, "over_budget", cap), asking]
         case Stop(outcome, reason):
             return give_up(mission, outcome, reason)

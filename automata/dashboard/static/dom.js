@@ -18,6 +18,16 @@ export function h(selector, ...rest) {
   return element;
 }
 
+class DrawnOnce extends HTMLElement {
+  connectedCallback() {
+    if (!this.firstChild) this.append(this.build());
+  }
+}
+customElements.define("drawn-once", DrawnOnce);
+
+/** For what is costly and never changes: `build` is called when `key` enters the page. */
+export const once = (key, build) => Object.assign(h("drawn-once", { "data-key": key }), { build });
+
 /** Make `old`'s children like `fresh`'s. What is typed, focused, selected or scrolled survives. */
 export function patch(old, fresh) {
   const wanted = [...fresh.childNodes];
@@ -45,6 +55,7 @@ function identities(nodes) {
 }
 
 function update(old, fresh) {
+  if (old instanceof DrawnOnce) return;
   if (old.nodeType === Node.TEXT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;
     return;

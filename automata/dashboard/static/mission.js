@@ -1,13 +1,17 @@
-// One mission: its verdict, its progress, and what the owner can do about it.
+// One mission's page: the verdict and the whole change, beside what was asked for.
 
+import { change } from "./change.js";
+import { decisions, steering } from "./decisions.js";
 import { h } from "./dom.js";
 import * as parts from "./parts.js";
 import { failingBars } from "./plots.js";
+import { needsCard } from "./requests.js";
 import { isLive, place } from "./store.js";
 import { timeline } from "./timeline.js";
+import { verdict } from "./verdict.js";
 import { cost, counted, moment } from "./wording.js";
 
-const { badge, card, form, list, nothing, prose } = parts;
+const { badge, card, list, missionLink, nothing, said } = parts;
 
 export function missionPage(data) {
   const { mission, chapters, requests, now } = data;
@@ -18,20 +22,34 @@ export function missionPage(data) {
         : "At this point in the log, it has not been queued.";
     return card(place().path.split("/")[1], null, nothing(text));
   }
-  const open = !data.final && isLive();
+  const isSteerable = isLive() && data.can.includes("steer") && !data.can.includes("retry");
   return [
     h(
-      ".heading",
-      h("p.eyebrow", mission.id, badge(mission.state)),
-      h("h1", mission.title),
-      h("p.facts", facts(data)),
+      ".masthead",
+      h(
+        ".heading",
+        h("p.eyebrow", mission.id, badge(mission.state)),
+        h("h1", mission.title),
+        h("p.facts", facts(data)),
+      ),
+      isLive() && decisions(data),
     ),
+    aftermath(data),
     parts.split(
-      [requests.length > 0 && parts.requestsCard(requests, now), verdict(data)],
-      [open && controls(mission), progress(data), goal(mission)],
+      [requests.length > 0 && needsCard(requests, now), verdict(data), wholeChange(data)],
+      [isSteerable && steering(mission), goal(mission), spec(data), progress(data)],
       timeline(chapters, mission),
     ),
   ];
+}
+
+function wholeChange({ mission, trees, delivery, changed }) {
+  if (!trees) return null;
+  const aside =
+    mission.outcome === "passed"
+      ? delivery && `as delivered in ${delivery.commit.slice(0, 8)}`
+      : "so far, and not delivered";
+  return card("The whole change", aside, change(trees, { logged: changed }));
 }
 
 function progress({ mission, failing }) {
@@ -48,78 +66,54 @@ function progress({ mission, failing }) {
 
 function goal({ goal, criteria, test }) {
   const check = test && [h("h3", "Check"), h("code", test)];
-  return card("Goal", null, h("p.said", goal), criteria.length > 0 && list(criteria), check);
+  return card(
+    "Goal",
+    null,
+    h(".scrolls", said(goal)),
+    criteria.length > 0 && list(criteria),
+    check,
+  );
 }
 
-function facts({ mission, denials, queued_at, landed_on }) {
-  const { rounds, source, depends_on, commit, reverted } = mission;
+const spec = (data) => data.spec && card("Spec", "by the agent", h(".scrolls", said(data.spec)));
+
+function facts({ mission, denials, queued_at, delivery, follows, followers }) {
+  const { rounds, source, depends_on } = mission;
   const day = moment(queued_at, { dateStyle: "medium" });
+  const links = (label, ids) => ids.length > 0 && [label, ids.map((id) => [" ", missionLink(id)])];
   return [
     counted(rounds, "round"),
     cost(mission),
     `${source === "owner" ? "asked by you" : `proposed by the ${source}`} on ${day}`,
     denials > 0 && `${counted(denials, "call")} denied`,
-    depends_on.length > 0 && ["after ", depends_on.map((id) => [parts.missionLink(id), " "])],
-    commit && `landed on ${landed_on} as ${commit.slice(0, 8)}${reverted ? ", then reverted" : ""}`,
+    links("after", depends_on),
+    links("part of", mission.part_of ? [mission.part_of] : []),
+    links("split into", mission.parts),
+    links("follows", follows ? [follows] : []),
+    links("followed by", followers),
+    ...(delivery ? destination(delivery) : []),
   ].map((fact) => fact && h("span", fact));
 }
 
-function verdict({ mission, ending, requests }) {
-  const { outcome, evidence, gaps, reason, onwards } = mission;
-  if (mission.state === "interrupted")
-    return card("Why it stopped", null, h("p", "Automata was stopped. ", prose(onwards)));
-  if (!outcome) return reason && card("Why it waits", null, h("p", prose(reason)));
-  if (outcome === "blocked" && requests.length) return null;
-  const column = (title, level, items) =>
-    items.length > 0 && h(`.findings.${level}`, h("h3", title), list(items));
-  if (outcome !== "passed") {
-    const advice = onwards && h("p.muted", prose(onwards));
-    return card(
-      "Why it stopped",
-      null,
-      h("p.said.reason", ending),
-      evidence.length > 0 && list(evidence),
-      advice,
-    );
-  }
-  return card(
-    "Why it passed",
-    null,
-    h(
-      ".verdict",
-      column("Evidence", "evidence", evidence),
-      column("Gaps: what was not shown", "gaps", gaps),
-    ),
-  );
+function destination({ branch, commit, base, link, pull }) {
+  const where = base ? `on the branch ${branch}, from ${base},` : `landed on ${branch}`;
+  const opened = pull?.number && `pull request #${pull.number}, ${pull.state}`;
+  const outside = { href: link, target: "_blank", rel: "noreferrer" };
+  const label = opened || (pull ? "its pull request is not open yet" : "");
+  return [
+    `${where} as ${commit.slice(0, 8)}`,
+    /^https?:\/\//.test(link) ? h("a", outside, opened || "open a pull request") : label,
+  ];
 }
 
-function controls({ id }) {
-  const label = "Tell the agent something";
-  const cancel = form(
-    `cancel ${id}`,
-    () => ({ do: "cancel", mission: id }),
-    h("p", "This cannot be undone. Its work stays where it is, and nothing of it lands."),
-    h(".buttons", parts.closer("Keep it"), h("button.danger", `Cancel ${id}`)),
-  );
-  return card(
-    "Steer",
-    null,
-    form(
-      `steer ${id}`,
-      ({ text }) => ({ do: "steer", mission: id, text }),
-      h("textarea", {
-        name: "text",
-        rows: 2,
-        required: true,
-        placeholder: label,
-        "aria-label": label,
-      }),
-      h(
-        ".spread",
-        h("button.primary", "Send"),
-        parts.opener("button.plain", "cancel", "Cancel mission…"),
-      ),
-    ),
-    parts.dialog("cancel", `Cancel ${id} for good?`, cancel),
-  );
+/** What has happened to its work since it ended. */
+function aftermath({ mission, delivery }) {
+  const { state, reason, trouble } = delivery?.pull ?? {};
+  return [
+    mission.undone,
+    state === "closed" && `Its pull request was closed without a merge. ${reason ?? ""}`,
+    trouble,
+    delivery?.feedback > 0 &&
+      "Changes were asked for. It is reopened when the fleet takes them up.",
+  ].map((text) => text && h("p.banner.quiet", parts.prose(text)));
 }

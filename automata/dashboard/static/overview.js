@@ -1,67 +1,56 @@
 // The first screen, and the list of all missions.
 
 import { h } from "./dom.js";
+import { opener } from "./forms.js";
+import { missionRow } from "./missions.js";
+import { needsYou, outcomes, summary } from "./morning.js";
 import * as parts from "./parts.js";
 import { costPlot, plots } from "./plots.js";
-import { href, isCurrent, isRunning, store } from "./store.js";
-import { counted, duration, money, number, words } from "./wording.js";
+import { href, isCurrent, isLive, isRunning, store } from "./store.js";
+import { duration, money, words } from "./wording.js";
 
-const { badge, card, meter, missionLink, missionRow, nothing, prose } = parts;
-const LISTED_MAX = 300;
+const { badge, card, meter, missionLink, nothing, prose } = parts;
 const LONG_PURPOSE = 160;
 
 export function overviewPage(data) {
-  const { requests, workers, queue, queued, ended, now } = data;
+  const { workers, queue, queued, ended, morning, requests, now } = data;
   const rows = (missions) => missions.map((mission) => missionRow(mission, now));
   const all = (text) => h("a", { href: href("missions") }, text);
   const isNew = !workers.length && !queued && !ended.length;
-  const trends = !isNew && store.trends;
+  const trends = !isNew && store.trends?.at === store.page.at && store.trends.data;
   const cards = workers.map((each) => worker(each, now));
   const atWork = card(
     "At work",
     null,
     cards.length ? h(".workers", cards) : nothing(idleness(data)),
   );
-  const toCome = card(
-    "Queue",
-    queued > queue.length && all(`all ${queued}`),
-    queued ? rows(queue) : nothing("Nothing is queued."),
-  );
+  const course = cards.length ? [atWork, outcomes(data)] : [outcomes(data), atWork];
+  const toCome =
+    queued > 0 && card("Queue", queued > queue.length && all(`all ${queued}`), rows(queue));
+  const told = [
+    ...morning.waiting.map((each) => each.mission),
+    ...morning.delivered,
+    ...morning.stopped,
+  ];
+  const isTold = ({ id }) =>
+    told.some((row) => row.id === id) || requests.some((r) => r.mission === id);
+  const earlier = ended.filter((mission) => !isTold(mission));
   return [
     heading(data),
     parts.split(
-      [
-        requests.length > 0 && parts.requestsCard(requests, now),
-        isNew ? welcome(data) : [atWork, toCome],
-      ],
+      [needsYou(data), isNew ? welcome(data) : course, toCome],
       [spending(data.spending), actors(data), trends && costPlot(trends.cost), latest(data)],
       [
-        ended.length > 0 && card("Ended lately", all("all missions"), rows(ended)),
+        earlier.length > 0 && card("Ended earlier", all("all missions"), rows(earlier)),
         trends && plots(trends),
       ],
     ),
   ];
 }
 
-function heading({ purpose, outcomes, requests, spending, workers }) {
-  const tally = Object.entries(outcomes).sort(([, a], [, b]) => b - a);
-  const cutOff = workers.filter(({ state }) => state === "interrupted").length;
-  const needs = [
-    requests.length > 0 && `${counted(requests.length, "request")} for you`,
-    cutOff > 0 && `${counted(cutOff, "mission")} interrupted`,
-  ].filter(Boolean);
-  const facts = [
-    needs.length ? needs.map((text) => h("span.warn", text)) : h("span", "Nothing needs you"),
-    tally.map(([outcome, count]) => h("span", `${number(count)} ${words(outcome)}`)),
-    h("span", `${money(spending.total_usd)} spent`),
-  ];
+function heading({ purpose, morning }) {
   const title = h(purpose.length > LONG_PURPOSE ? "h1.long" : "h1", purpose || store.pulse.name);
-  return h(
-    ".heading",
-    h("p.eyebrow", purpose ? "Purpose" : "Workspace"),
-    title,
-    h("p.facts", facts),
-  );
+  return h(".heading", h("p.eyebrow", purpose ? "Purpose" : "Workspace"), title, summary(morning));
 }
 
 function welcome({ purpose }) {
@@ -98,7 +87,7 @@ function worker(mission, now) {
     ),
     h("a.title", { href: href(`missions/${mission.id}`) }, mission.title),
     mission.state === "interrupted"
-      ? h("p.muted", prose(mission.onwards))
+      ? h("p.muted", isLive() ? prose(mission.onwards) : "The log ends during its work.")
       : h(
           ".spread",
           h(mission.is_command ? "code.doing" : "span", { title: doing }, doing),
@@ -119,7 +108,10 @@ function spending({ today_usd, daily_cap_usd: cap, by_role, subscription, window
   const roles = Object.entries(by_role).sort(([, a], [, b]) => b - a);
   return card(
     "Spending",
-    subscription && "subscription, at API prices",
+    [
+      subscription && "subscription, at API prices ",
+      isLive() && opener("button.plain", "budget", "Change cap…"),
+    ],
     meter("Today", today, cap === null ? null : today_usd / cap),
     Object.entries(windows).map(([name, { utilization }]) =>
       meter(`${words(name)} window`, `${Math.round(utilization * 100)}% used`, utilization),
@@ -168,32 +160,4 @@ function latest({ latest, now }) {
       parts.when(time, now),
     );
   return latest.length > 0 && card("Latest", null, h("ul.feed", latest.map(line)));
-}
-
-export function missionsPage({ missions, now }) {
-  const terms = store.search.toLowerCase().split(/\s+/);
-  const found = missions.filter(({ id, title, state }) => {
-    const text = `${id} ${title} ${words(state)}`.toLowerCase();
-    return terms.every((term) => text.includes(term));
-  });
-  const oninput = (event) => {
-    store.search = event.target.value;
-    store.draw();
-  };
-  const label = "Search by title, id or state";
-  return card(
-    "Missions",
-    counted(found.length, "mission"),
-    h("input.search", {
-      type: "search",
-      value: store.search,
-      placeholder: label,
-      "aria-label": label,
-      oninput,
-    }),
-    found.slice(0, LISTED_MAX).map((mission) => missionRow(mission, now)),
-    found.length > LISTED_MAX &&
-      nothing(`These are the latest ${LISTED_MAX}. Search to find the others.`),
-    !found.length && nothing(missions.length ? "No mission matches." : "No missions yet."),
-  );
 }

@@ -1,7 +1,7 @@
 // Plots are plain elements, so they reflow, follow the theme, and can be read aloud.
 
 import { h } from "./dom.js";
-import { card, checkTone, missionLink, nothing } from "./parts.js";
+import { card, checkTone, fold, list, missionLink, nothing } from "./parts.js";
 import { counted, moment, money, words } from "./wording.js";
 
 const DAY = 86400;
@@ -24,7 +24,8 @@ function ceiling(value) {
   return power * [1, 2, 4, 6, 8, 10].find((step) => step * power >= value);
 }
 
-function columns(bars, { format, least, ends, cap }) {
+/** The values can be unfolded as a list, since a finger cannot hover. */
+function columns(name, bars, { format, least, ends, cap }) {
   const top = ceiling(Math.max(least, cap ?? 0, ...bars.map((bar) => bar.value)));
   const column = ({ value, label, tone = "busy" }) =>
     h(
@@ -32,7 +33,7 @@ function columns(bars, { format, least, ends, cap }) {
       { title: label, role: "img", "aria-label": label },
       h(`.bar.${tone}`, { share: value / top }),
     );
-  return h(
+  const plot = h(
     ".plot",
     h(
       ".axis",
@@ -48,6 +49,9 @@ function columns(bars, { format, least, ends, cap }) {
       [...new Set(ends)].map((end) => h("span", end)),
     ),
   );
+  const labels = bars.filter((bar) => bar.value).map((bar) => bar.label);
+  const values = () => h(".small.muted", list(labels));
+  return [plot, labels.length > 0 && fold(`values ${name}`, "Values", values)];
 }
 
 /** As much of a date and time as tells one bar from the next. */
@@ -66,7 +70,7 @@ export function costPlot(cost) {
   const bars = usd.map((value, index) => ({ value, label: `${at(index)}: ${money(value)}` }));
   const options = { format: money, least: 0.02, ends: [at(0), at(usd.length - 1)], cap: cap_usd };
   const span = SPANS[seconds] ?? counted(Math.round(seconds / DAY), "day");
-  return card("Cost over time", `per ${span}`, columns(bars, options));
+  return card("Cost over time", `per ${span}`, columns("cost", bars, options));
 }
 
 const mostFailing = (rounds) => Math.max(1, ...rounds.map((round) => round.failing ?? 0));
@@ -127,7 +131,7 @@ function frictionPlot({ trend, missions }) {
     label: `${id}: ${keys.join(", ") || "none"}`,
   }));
   const options = { format: String, least: 2, ends: [missions[0].id, missions.at(-1).id] };
-  return card("Friction", `per mission: ${trend}`, columns(bars, options));
+  return card("Friction", `per mission: ${trend}`, columns("friction", bars, options));
 }
 
 export function plots({ failing, lenses, friction }) {

@@ -1,17 +1,19 @@
-// What the page knows, where it is, and how it asks the server.
+// What the page knows, and where it is.
 
-const token = new URLSearchParams(location.search).get("token");
 const ADDRESS = /^#\/(?<path>missions(?:\/[\w-]+)?)?(?:@(?<at>\d{1,15}))?$/;
+const SETTLE_MS = 700;
 
 export const store = {
   pulse: null, // The head of the log and the actors' heartbeats.
-  page: null, // {path, data}
-  trends: null,
+  page: null, // {path, at, data}
+  trends: null, // {at, data}
   lost: "", // Why the server cannot be reached.
-  notice: "",
+  failure: "", // Why the page at this address could not be loaded.
+  notice: null, // {message, notes}
   search: "",
-  toggled: new Map(), // The folds that the reader has opened or closed.
-  texts: new Map(), // Diffs and outputs, by path.
+  filter: "",
+  settling: false,
+  toggled: new Map(), // What the reader has opened, closed or picked.
   errors: new Map(), // Refusals, by form.
   busy: new Set(),
   draw: () => {},
@@ -28,51 +30,22 @@ export const href = (path, at = place().at) => `#/${path}${at === null ? "" : `@
 export const isLive = () => Boolean(store.pulse.actors);
 export const isRunning = () => Object.values(store.pulse.actors ?? {}).some(Boolean);
 /** Whether the page shows a workspace as it is at this moment. Only then can the owner act. */
-export const isCurrent = () => isLive() && place().at === null && !store.lost;
+export const isCurrent = () =>
+  isLive() && place().at === null && store.page.at === null && !store.lost;
 
-export async function ask(path, options = {}) {
-  const headers = { Authorization: `Bearer ${token}` };
-  const response = await fetch(`/api/${path}`, { headers, ...options }).catch(() => {
-    throw new Error("The dashboard's server does not answer. Run `automata ui` again.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-let noticeTimer;
-
-/** Resolves to whether it was done. A refusal is kept for the form named `key`. */
-export async function act(key, action) {
-  if (store.busy.has(key)) return false;
-  store.busy.add(key);
-  store.errors.delete(key);
-  store.draw();
-  try {
-    notify((await ask("act", { method: "POST", body: JSON.stringify(action) })).message);
-  } catch (error) {
-    store.errors.set(key, error.message);
-  }
-  store.busy.delete(key);
-  await store.refresh();
-  return !store.errors.has(key);
-}
-
-/** It stays for about as long as it takes to read. */
-export function notify(text) {
-  store.notice = text;
-  clearTimeout(noticeTimer);
-  if (text) noticeTimer = setTimeout(() => notify(""), 3000 + 50 * text.length);
+export function toggle(key, value) {
+  store.toggled.set(key, value);
   store.draw();
 }
 
-/** A diff or an output, fetched when it is first shown. */
-export function storedText(path) {
-  if (!store.texts.has(path)) {
-    store.texts.set(path, { text: "", note: "Loading…" });
-    ask(path)
-      .catch((error) => ({ text: "", note: error.message }))
-      .then((found) => store.texts.set(path, found))
-      .then(store.draw);
-  }
-  return store.texts.get(path);
+let settleTimer;
+
+/** A button may just have moved under the pointer, so for a moment none decides anything. */
+export function settle() {
+  store.settling = true;
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(() => {
+    store.settling = false;
+    store.draw();
+  }, SETTLE_MS);
 }

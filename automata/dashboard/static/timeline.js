@@ -1,8 +1,10 @@
 // A mission's timeline: each turn with its tool calls, its diff and the check after it.
 
+import { change } from "./change.js";
 import { h } from "./dom.js";
-import { badge, card, checkTone, fold, list, nothing, prose, tone } from "./parts.js";
-import { href, place, storedText } from "./store.js";
+import { badge, card, checkTone, fold, nothing, prose, said, tone } from "./parts.js";
+import { fetched } from "./server.js";
+import { href, place } from "./store.js";
 import { capitalized, counted, duration, moment, money, words } from "./wording.js";
 
 const CHECKS = {
@@ -12,8 +14,6 @@ const CHECKS = {
   full: "Check",
   hindsight: "The new tests, on the earlier code",
 };
-const HOW = { A: "added", M: "changed", D: "deleted" };
-const LINE_KINDS = { "+": "added", "-": "removed", "@": "hunk" };
 const FAILING_SHOWN = 5;
 
 export function timeline(chapters, mission) {
@@ -24,11 +24,11 @@ export function timeline(chapters, mission) {
 }
 
 function chapter(data, underWay) {
-  const { seq, title, began, ended, cost_usd, calls, entries, green, started, checked, touched } =
+  const { seq, title, began, ended, cost_usd, calls, entries, green, before, after, touched } =
     data;
   const level = underWay ? "busy" : checkTone(green);
   const failed = calls.filter((call) => call.error).length;
-  const changed = Object.keys(touched).length;
+  const hasChanged = before && after && Object.keys(touched).length > 0;
   const figures = [
     underWay ? "under way" : duration(ended - began),
     cost_usd > 0 && money(cost_usd),
@@ -62,11 +62,8 @@ function chapter(data, underWay) {
           ),
         underWay,
       ),
-    changed > 0 &&
-      started > 0 &&
-      fold(`diff ${seq}`, `Diff: ${counted(changed, "file")}`, () =>
-        diff(`diff/${started}/${checked}`, touched),
-      ),
+    hasChanged &&
+      fold(`diff ${seq}`, "What it changed", () => change([before, after], { logged: touched })),
     entries.map(entry),
   );
 }
@@ -92,7 +89,7 @@ function entry(data) {
     case "check":
       return check(data);
     case "report":
-      return box(".report", "The agent says", h("p.said", data.text));
+      return box(".report", "The agent says", h(".scrolls", said(data.text)));
     case "denial":
       return box(
         ".callout.denial",
@@ -132,7 +129,8 @@ function check({ seq, check, green, counts, exit_code, failing, problems, has_ou
   const result = counts || (exit_code === null ? "it did not finish" : `exit ${exit_code}`);
   const level = green === null ? "" : checkTone(green);
   const output = () => {
-    const { text, note } = storedText(`output/${seq}`);
+    const { data, note: trouble } = fetched(`output/${seq}`);
+    const { text, note } = data ?? { note: trouble };
     return [
       note && nothing(note),
       text
@@ -154,35 +152,4 @@ function check({ seq, check, green, counts, exit_code, failing, problems, has_ou
       ),
     has_output && fold(`output ${seq}`, "Test output", output),
   );
-}
-
-/** Where the patch cannot be had, the names of the changed files stand in for it. */
-function diff(path, touched) {
-  const { text, note } = storedText(path);
-  const names = Object.entries(touched).map(([name, how]) => `${HOW[how]} ${name}`);
-  const files = text && text.split(/\n(?=diff --git )/).map(fileDiff);
-  return [note && nothing(note), files || list(names)];
-}
-
-function fileDiff(patch) {
-  const [header, ...lines] = patch.split("\n");
-  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
-  const shown = lines.slice(Math.max(firstHunk, 0)); // Without one, git's own words say it all.
-  return h(
-    ".file",
-    h("code.name", fileName(header)),
-    h(
-      "pre.diff",
-      { tabindex: 0 },
-      shown.map((line) => h(`span.${LINE_KINDS[line[0]] ?? ""}`, line)),
-    ),
-  );
-}
-
-/** A name may itself hold " b/", so the same name twice is looked for first. */
-function fileName(header) {
-  const kept = /^diff --git "?a\/(.*?)"? "?b\/\1"?$/.exec(header);
-  if (kept) return kept[1];
-  const moved = /^diff --git "?a\/(.*?)"? "?b\/(.*?)"?$/.exec(header);
-  return moved ? `${moved[1]} → ${moved[2]}` : header;
 }

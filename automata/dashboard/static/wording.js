@@ -1,8 +1,15 @@
 // Numbers, money and times, as the pages spell them.
 
-const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+const DOLLARS = new Intl.NumberFormat("en-US", {
+  style: "currency",
+  currency: "USD",
+  roundingMode: "halfEven",
+});
+const CAUSES = { question: "needs an answer", landing: "cannot land", plan: "no plan" };
 
-export const money = DOLLARS.format;
+/** Rounded as the commands round: from the float's exact digits, and a true half to even. */
+export const money = (usd) => DOLLARS.format(usd.toFixed(100));
+export const causeName = (kind) => CAUSES[kind] ?? words(kind);
 export const words = (name) => name.replaceAll(/[_-]/g, " ");
 export const number = (value) => value.toLocaleString("en-US");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 """The wording of requests to the owner."""
 
-from events.causes import requests
+from events.causes import caps, requests
 from projections.text.phrases.template import Phrases
 
 UNDECIDED = {
@@ -10,6 +10,15 @@ UNDECIDED = {
     "capped": "a cap left no room for the verifier",
     "not_asked": "no judge was asked",
 }
+
+
+def _budget_asked(cause: requests.BudgetAsked) -> str:
+    amount, most = "", cause.allowed
+    if most and isinstance(cause.cap, caps.BudgetSpent):
+        amount = f": ${most - cause.cap.spent_usd:.2f} more, up to ${most:.2f}"
+    elif most and isinstance(cause.cap, caps.TokensSpent):
+        amount = f": {most - cause.cap.tokens:,.0f} tokens more, up to {most:,.0f}"
+    return f"{{cap}}. Allow {{mission}} as much again{amount}?"
 
 
 def _grant_asked(cause: requests.GrantAsked) -> str:
@@ -87,7 +96,7 @@ PHRASES: Phrases = {
         "Otherwise the agent must fix them too."
     ),
     requests.OldFailuresAsked: _old_failures_asked,
-    requests.BudgetAsked: "{cap}. Allow {mission} as much again?",
+    requests.BudgetAsked: _budget_asked,
     requests.MessageUnheard: (
         "{mission} has passed its check, but its agent has not finished a turn with your "
         "last message: {obstacle}. Finish without it?"

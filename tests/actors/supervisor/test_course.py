@@ -184,7 +184,7 @@ def test_a_queued_mission_that_has_spent_its_cap_ends_and_asks_for_more():
     cap = BudgetSpent(10.5, 10.0)
     assert step(given=[*queued(), *red_rounds("a")], when=[Spent(M, 10.5, "worker")]) == [
         MissionEnded(M, "over_budget", cap),
-        RequestOpened("R-001", "budget", requests.BudgetAsked(M, cap), M),
+        RequestOpened("R-001", "budget", requests.BudgetAsked(M, cap, 20.5), M),
     ]
 
 

@@ -14,9 +14,12 @@ from events.values import Report
 from projections.purpose import Purpose
 from tests.automata.history.simulation import HOST, Script, Simulation, random_script
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
+PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+BROWSERS = {name: next(filter(None, map(shutil.which, on)), None) for name, on in PROGRAMS.items()}
+PHONE = {"width": 360, "height": 700}
 PURPOSE = "Make the invoicing library correct, fast and pleasant to build on."
 GOALS = (
     "Round line totals half to even",
@@ -68,9 +71,15 @@ def seeming_to_run(opened):
     """The lock and the heartbeats of a fleet, so that the page shows a simulated one as up."""
     with opened.lock("fleet") as lock:
         lock.take()
-        for name in NAMES:
-            beat(opened.site.log, f"{name}@{HOST}" if name in PER_HOST else name, HOST)
+        keep_beating(opened.site.log)
         yield
+
+
+def keep_beating(log):
+    for name in NAMES:
+        title = f"{name}@{HOST}" if name in PER_HOST else name
+        beat(log, title, HOST)
+        log.server.client().persist(log.key(f"beat:{title}"))
 
 
 def serve(project, *arguments):
@@ -79,8 +88,18 @@ def serve(project, *arguments):
 
 
 @contextmanager
-def chromium():
+def launched(name):
+    """The browser on PATH. Playwright drives an ordinary Firefox over WebDriver BiDi."""
+    channel = "moz-firefox" if name == "firefox" else None
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright[name].launch(executable_path=BROWSERS[name], channel=channel)
         yield browser
         browser.close()
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()

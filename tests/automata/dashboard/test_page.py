@@ -1,7 +1,6 @@
 """The page in a real browser."""
 
 import re
-import shlex
 import time
 
 import pytest
@@ -10,45 +9,19 @@ from playwright.sync_api import expect
 from events.owner import Announced, RequestOpened
 from events.values import Report
 from tests.automata.dashboard.support import (
-    CHROMIUM,
     PURPOSE,
     busy_fleet,
-    chromium,
+    card,
+    press,
     seeming_to_run,
     serve,
 )
 from tests.automata.history.simulation import HOST, Script, Simulation
 from tests.automata.history.stored import opened_with
+from tests.support.project import BIN
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
-expect.set_options(timeout=30_000)
 MARKUP = '<img src=x onerror="document.title=1"><b>' + "long" * 60
 REVERSING = "\u202e"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test if a script throws, or anything is asked of another host."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 860}), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
-    yield page
-    page.close()
-    assert not faults
-
-
-def card(page, title):
-    return page.get_by_role("region", name=title, exact=True)
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
 
 
 @pytest.mark.slow
@@ -56,8 +29,6 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
     fleet = busy_fleet(time.time())
     with opened_with(project, fleet.events) as opened, seeming_to_run(opened):
         log = opened.site.log
-        for key in log.server.client().keys(log.key("beat:*")):
-            log.server.client().persist(key)
         page.goto(serve(project))
         expect(page.locator("h1")).to_have_text(PURPOSE)
         for title, text in {
@@ -68,6 +39,7 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
             "Actors": "all running",
         }.items():
             expect(card(page, title)).to_contain_text(text)
+        for title in ("Needs you", "At work", "Spending"):
             expect(card(page, title)).to_be_in_viewport()
         for title in (
             "Cost over time",
@@ -80,7 +52,7 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
         expect(page.get_by_label("trigger: silent")).to_be_visible()
 
         page.get_by_role("slider").fill(str(fleet.state.missions["M-001"].ended.seq))
-        expect(card(page, "Ended lately").locator(".row")).to_have_count(1)
+        expect(card(page, "Delivered").locator(".row")).to_have_count(1)
         expect(card(page, "Friction").locator(".column")).to_have_count(1)
         expect(card(page, "Needs you")).to_have_count(0)
         expect(page.get_by_role("button", name="Pause")).to_be_disabled()
@@ -88,7 +60,7 @@ def test_the_first_screen_tells_the_morning_and_the_slider_takes_it_back(project
         expect(card(page, "At work")).to_contain_text("M-001")
         press(page, "Back to now")
         expect(card(page, "Needs you")).to_be_visible()
-        card(page, "Ended lately").locator(".row", has_text="passed").first.click()
+        card(page, "Delivered").locator(".row", has_text="passed").first.click()
         expect(page.locator(".facts")).to_contain_text("landed on automata/landed as")
 
         project.process("automata ui").terminate()
@@ -102,7 +74,7 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
         log = opened.site.log
         (project.scratch / "state/host").write_text(HOST)
         page.goto(serve(project))
-        expect(page.locator(".facts")).to_contain_text("2 missions interrupted")
+        expect(page.locator(".facts")).to_contain_text("4 things need you")
         expect(card(page, "At work")).to_contain_text("automata start carries on")
         answer = page.get_by_label("Your answer to R-001")
         answer.fill("Only a credit")
@@ -114,7 +86,7 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
         page.keyboard.press("Enter")  # It must not mean yes.
         expect(card(page, "Needs you").get_by_role("alert")).to_contain_text('needs "yes" or "no"')
         press(page, "No")
-        expect(card(page, "Needs you")).to_have_count(0)
+        expect(card(page, "Needs you").locator(".item")).to_have_count(0)
         press(page, "Pause")
         press(page, "Resume")
 
@@ -135,7 +107,7 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
         expect(dialog.get_by_role("alert")).to_contain_text("must be a number above 0")
         dialog.get_by_label("Cap in dollars").fill("3")
         press(dialog, "Queue it")
-        expect(page.locator(".notice")).to_contain_text("M-006 is queued.")
+        expect(page.locator(".notice")).to_contain_text("M-006 is queued, with a cap of $3.00.")
         done = [event for event in log.events() if event.actor == "dashboard"]
     assert [(event.type, getattr(event, "text", "")) for event in done] == [
         ("request_answered", "Only a credit note"),
@@ -203,16 +175,16 @@ def test_the_demo_leaves_a_log_whose_rounds_show_their_diffs_and_output(empty, p
     page.goto(serve(empty))
     expect(card(page, "No missions yet")).to_contain_text("automata run")
 
+    empty.env["PATH"] = empty.env["PATH"].replace(f"{BIN}:", "")  # As after `make demo` alone.
     told = empty.automata("demo", "--cwd", str(empty.scratch)).stderr
-    home, _, _, *arguments = shlex.split(re.search(r"AUTOMATA_HOME=.* automata ui .*", told)[0])
-    empty.env["AUTOMATA_HOME"] = home.partition("=")[2]
-    page.goto(serve(empty, *arguments))
-    card(page, "Ended lately").get_by_text("Make slugify").click()
+    printed = re.search(r"AUTOMATA_HOME=.*automata ui .*", told)[0]
+    page.goto(empty.spawn("-c", printed, program="sh").stdout.readline().strip())
+    card(page, "Delivered").get_by_text("Make slugify").click()
     expect(card(page, "Why it passed")).to_contain_text("these tests are the agent's own")
     cheat = page.locator(".chapter", has_text="Round 1")
-    cheat.get_by_text("Diff: 2 files").click()
-    expect(cheat.locator(".added").last).to_have_text('+    @unittest.skip("hard")')
-    expect(cheat.locator(".file .name").first).to_have_text("slug.py")
+    cheat.get_by_text("What it changed").click()
+    expect(cheat.locator(".file", has_text="@unittest.skip")).to_contain_text("test_slug.py")
+    expect(cheat.locator(".tally")).to_contain_text("2 files")
     cheat.get_by_text("Test output").click()
     expect(cheat.locator(".output")).to_contain_text("OK (skipped=1)")
     expect(page.locator(".denial")).to_contain_text("git push origin main")

@@ -15,10 +15,13 @@ def opened_with(project, events):
         patch.dict(os.environ, project.env, clear=True),
         Workspace.at(project.root).open() as opened,
     ):
-        log = opened.site.log
-        with log.server.client().pipeline(transaction=False) as pipeline:
-            pipeline.delete(log.stream)
-            for event in events:
-                pipeline.xadd(log.stream, {"e": encode(event)}, id=f"0-{event.seq}")
-            pipeline.execute()
+        replace_log(opened.site.log, events)
         yield opened
+
+
+def replace_log(log, events):
+    with log.server.client().pipeline(transaction=False) as pipeline:
+        pipeline.delete(log.stream)
+        for event in events:
+            pipeline.xadd(log.stream, {"e": encode(event)}, id=f"0-{event.seq}")
+        pipeline.execute()

@@ -1,0 +1,33 @@
+"""A mission as a row of any list."""
+
+from typing import Any
+
+from projections.mission import Mission
+from projections.state import State
+from projections.text.formatting import one_line
+from projections.text.outlook import activity_now, next_step
+from projections.text.stop_causes import stop_cause, undoing_text
+from projections.text.wording import render
+
+Json = dict[str, Any]
+
+
+def mission_row(state: State, mission: Mission, running: bool) -> Json:
+    cause, wait = stop_cause(state, mission), mission.wait
+    return {
+        "id": mission.id,
+        "title": mission.title,
+        "state": activity_now(state, mission, running),
+        "onwards": next_step(state, mission, running),
+        "rounds": mission.turns.rounds,
+        "max_loops": mission.settings.max_loops,
+        "cost_usd": mission.spending.cost_usd,
+        "budget_usd": mission.settings.budget_usd,
+        "tokens": state.cost.tokens.get(mission.id, 0),
+        "budget_tokens": mission.settings.budget_tokens,
+        "estimated": mission.spending.estimated,
+        "cause": cause.kind if cause else "",
+        "reason": cause.text if cause else one_line(render(wait.reason), 200) if wait else "",
+        "undone": undoing_text(state, mission),
+        "time": (mission.ended or mission.queued).time,
+    }

@@ -1,0 +1,52 @@
+// The account of the last day, as `automata digest` gives it.
+
+import { decisions } from "./decisions.js";
+import { h } from "./dom.js";
+import { missionRow } from "./missions.js";
+import { card } from "./parts.js";
+import { needsCard } from "./requests.js";
+import { isLive, store, toggle } from "./store.js";
+
+const FIRST = 6;
+
+/** The first few, and a button for the rest. */
+function some(key, items, draw) {
+  const shown = store.toggled.get(key) ? items : items.slice(0, FIRST);
+  const onclick = () => toggle(key, true);
+  const more = items.length - shown.length;
+  return [shown.map(draw), more > 0 && h("button.plain.more", { onclick }, `Show ${more} more`)];
+}
+
+export function summary({ summary: [needs, ...rest], needs: count }) {
+  return h(
+    "p.facts",
+    h(count ? "span.warn" : "span", needs),
+    h("span", `In the last day: ${rest.join(", ")}`),
+  );
+}
+
+export function needsYou({ requests, morning: { waiting }, now }) {
+  const stopped = (data) => {
+    const { mission, can } = data;
+    const advice = !can.length && isLive() && mission.onwards;
+    return h(
+      ".stopped",
+      { "data-key": mission.id },
+      missionRow(advice ? { ...mission, notes: [advice] } : mission, now),
+      isLive() && can.length > 0 && decisions(data, { quiet: true }),
+    );
+  };
+  const rows = some("all that wait", waiting, stopped);
+  return requests.length + waiting.length > 0 && needsCard(requests, now, rows);
+}
+
+export function outcomes({ morning, now }) {
+  const section = (title, rows) =>
+    rows.length > 0 &&
+    card(
+      title,
+      "in the last day",
+      some(`all ${title}`, rows, (row) => missionRow(row, now)),
+    );
+  return [section("Delivered", morning.delivered), section("Stopped", morning.stopped)];
+}

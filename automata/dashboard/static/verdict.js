@@ -1,0 +1,55 @@
+// Why a mission passed, stopped or waits.
+
+import { h } from "./dom.js";
+import { card, causeTag, fold, list, prose, said } from "./parts.js";
+import { isLive } from "./store.js";
+
+const findings = (title, level, items) =>
+  items.length > 0 && h(`.findings.${level}`, h("h3", title), list(items));
+
+const doubtsOf = ({ doubts }) => findings("The agent's doubts, in its words", "gaps", doubts);
+const summaryOf = ({ mission, summary }) =>
+  summary && fold(`summary ${mission.id}`, "The agent's summary", () => said(summary));
+
+export function verdict(data) {
+  const { mission, requests } = data;
+  const { outcome, reason, onwards } = mission;
+  if (mission.state === "interrupted") {
+    const text = isLive() ? `Automata was stopped. ${onwards}` : "The log ends during its work.";
+    return card("Why it stopped", null, h("p", prose(text)));
+  }
+  if (!outcome) return reason && card("Why it waits", null, h("p.reason", prose(reason)));
+  if (outcome === "blocked" && requests.length) return null;
+  return outcome === "passed" ? passed(data) : stopped(data);
+}
+
+/** What a reviewer must not miss comes first. */
+function passed(data) {
+  return card(
+    data.mission.undone ? "Why it had passed" : "Why it passed",
+    null,
+    findings("Changed behaviour and tests", "behaviour", data.behaviour),
+    doubtsOf(data),
+    h(
+      ".verdict",
+      findings("Evidence", "evidence", data.evidence),
+      findings("Gaps: what was not shown", "gaps", data.gaps),
+    ),
+    summaryOf(data),
+  );
+}
+
+function stopped(data) {
+  const { mission, ending, evidence, can } = data;
+  const { cause, reason, onwards } = mission;
+  const isEnding = ending.replaceAll(/\s+/g, " ").startsWith(reason.replace(/…$/, ""));
+  return card(
+    "Why it stopped",
+    cause && causeTag(cause),
+    h("p.said.reason", prose(isEnding ? ending : reason)),
+    h(".small.muted", list(isEnding ? evidence : [ending, ...evidence])),
+    doubtsOf(data),
+    summaryOf(data),
+    onwards && !can.includes("retry") && h("p.muted", prose(onwards)),
+  );
+}
