@@ -9,7 +9,9 @@ from collections.abc import Iterator, Sequence
 from events.owner import RequestOpened
 from events.settings import OWN_BRANCH
 from projections.mission import Mission
+from projections.rules.queue import awaited
 from projections.rules.requests import NEEDS_CARRY_ON, NEEDS_YES_OR_NO
+from projections.rules.splits import needs_sizing
 from projections.rules.standing import undone
 from projections.state import State
 from projections.text.json_reports import activity
@@ -71,15 +73,14 @@ def blockers(state: State, mission: Mission, running: bool) -> Iterator[str]:
         yield f"{request.request} waits for your answer: see `automata inbox`."
     if mission.ended or mission.lease.slot is not None:
         return
-    needed = [
-        name for name in mission.queued.depends_on if state.missions[name].outcome != "passed"
-    ]
-    if needed:
+    if needed := awaited(state, mission):
         verb = "has" if len(needed) == 1 else "have"
         yield f"It cannot start until {', '.join(needed)} {verb} passed."
     elif not (running and state.is_served(mission)):
         yield f"It waits for `automata {'run' if mission.kind == 'run' else 'start'}`."
     elif state.paused:
         yield "It waits for `automata resume`: the fleet is paused."
+    elif needs_sizing(state, mission):
+        yield "It waits for the planner to see whether it fits one sitting."
     else:
         yield "It waits for a free worker."
