@@ -79,6 +79,10 @@ def show(cwd: Path, as_json: bool, name: str) -> None:
     criteria = "".join(f"\n  - {criterion}" for criterion in found.queued.criteria)
     prepared = "".join(f"Prepare: {command}\n" for command in found.delivery.prepared)
     print_text(f"{found.queued.goal}{criteria}\nCheck: {found.check_line}\n{prepared}")
+    if found.parts:
+        print_text(f"Split into {', '.join(found.parts)}, which share its cap.\n")
+    if found.whole:
+        print_text(f"Part of {found.whole.mission}, whose cap it shares.\n")
     if spec:
         print_text(f"Spec\n{textwrap.indent(spec.strip(), '  ')}\n")
     print_text(mission_text(state, found, running=running))

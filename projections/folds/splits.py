@@ -8,7 +8,8 @@ from events.purpose import PlannerTaskSettled
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
-from projections.rules.splits import open_parts, sharing_caps
+from projections.rules.judging import has_judge
+from projections.rules.splits import is_done_in_parts, open_parts, sharing_caps
 from projections.state import State
 
 fold: Fold[State] = Fold()
@@ -41,7 +42,7 @@ def record_lease_granted(state: State, event: LeaseGranted) -> None:
         return
     passed = tuple(name for name in mission.parts if state.missions[name].outcome == "passed")
     mission.queued = replace(mission.queued, depends_on=(*mission.queued.depends_on, *passed))
-    if passed == mission.parts:
+    if is_done_in_parts(mission):
         mission.settings = replace(mission.settings, plan=False)
 
 
@@ -73,8 +74,9 @@ def record_request_answered(state: State, event: RequestAnswered) -> None:
 
 
 def _have_judged(whole: Mission) -> None:
-    """No part's check shows that the whole goal is met."""
-    whole.settings = replace(whole.settings, verify_spec=whole.settings.verify_spec or "auto")
+    """No part's check shows that the whole goal is met, so it does not pass without a verdict."""
+    if has_judge(whole.settings):
+        whole.settings = replace(whole.settings, verify_spec=True)
 
 
 def _share_caps(state: State, mission: Mission, usd: float | None, tokens: int | None) -> None:

@@ -36,6 +36,11 @@ def open_parts(state: State, mission: Mission) -> list[str]:
     return [name for name in mission.parts if is_open(state, state.missions[name])]
 
 
+def is_done_in_parts(mission: Mission) -> bool:
+    """Whether every part had passed when it started, so that it may have nothing left to change."""
+    return bool(mission.parts) and set(mission.parts) <= set(mission.queued.depends_on)
+
+
 def is_splittable(mission: Mission) -> bool:
     """Only before any work, which its parts would not have."""
     begun = mission.lease.epoch or mission.ended or mission.cancelling

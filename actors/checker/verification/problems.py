@@ -26,6 +26,7 @@ from events.causes.problems import (
     TestFilesExited,
 )
 from events.checks import CheckRequested
+from projections.rules.splits import is_done_in_parts
 from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
 from toolkit.shell.commands import runners_in
@@ -76,6 +77,8 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
         return [BareSummary(run.results.passed)]
     if forged := list(_against_the_runner(work, run)):
         return forged
+    if is_done_in_parts(mission):
+        return []
     # A revision may need only an answer, or only the merge.
     if mission.delivery.delivered or (work.is_touched() and work.tested != mission.checks.base):
         return []

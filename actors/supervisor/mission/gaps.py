@@ -10,6 +10,7 @@ from events.causes.gaps import Gap
 from events.causes.requests import JudgeUndecided
 from events.check_results import FullResult
 from projections.mission import Mission
+from projections.rules.splits import is_done_in_parts
 
 UNCOVERED_MAX = 12
 
@@ -42,7 +43,7 @@ def _in_tests(mission: Mission, check: FullResult) -> Iterator[Gap]:
         yield facts.CommandChanged()
     elif before.exit_code == 0:
         yield facts.GreenAlready()
-    if not mission.checks.touched:
+    if not (mission.checks.touched or is_done_in_parts(mission)):
         yield facts.NoFileChanged()
     if check.counts.cached:
         yield facts.ResultsCached()
