@@ -104,7 +104,8 @@ class JudgedResult(TreeResult, frozen=True):
     old_failures: tuple[str, ...] = ()  # They failed at the baseline, and no other test fails.
     added_tests: tuple[TestName, ...] = ()
     changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
-    touched: dict[str, str] = {}  # The same, since the check before.
+    unlisted: dict[str, int] = {}  # How many more there are of each, beyond those listed.
+    touched: dict[str, str] = {}  # As `changes`, since the check before.
 
 
 class PlanResult(JudgedResult, frozen=True, tag="plan"):

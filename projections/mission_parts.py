@@ -195,6 +195,7 @@ class Checks(Struct, omit_defaults=True):
     refused_checks: int = 0  # Of rounds: red, with something that the sandbox refused.
     refused_again: bool = False  # The last one too, in the same way, after a turn.
     touched: bool = False
+    edited: tuple[str, ...] = ()  # The paths that the owner has changed by hand.
     weakened_between_turns: bool = False  # Tests were, so by no agent. Not yet dealt with.
     history: tuple[Round, ...] = ()
     stall_from: int = 0  # Rounds up to this one do not count towards stagnation.

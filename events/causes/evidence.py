@@ -70,9 +70,17 @@ class AcceptedByOwner(Cause, frozen=True, tag="accepted_by_owner"):
 
 class FilesChanged(Cause, frozen=True, tag="files_changed"):
     paths: tuple[str, ...]
+    unlisted: int = 0
 
 
 class FilesDeleted(Cause, frozen=True, tag="files_deleted"):
+    paths: tuple[str, ...]
+    unlisted: int = 0
+
+
+class EditedByOwner(Cause, frozen=True, tag="edited_by_owner"):
+    """These changed while no agent was at work, so the pass is not the agent's alone."""
+
     paths: tuple[str, ...]
 
 
@@ -132,6 +140,7 @@ Evidence = (
     | AcceptedByOwner
     | FilesChanged
     | FilesDeleted
+    | EditedByOwner
     | OpinionHeard
     | VerifierApproved
     | HooksPassed

@@ -96,6 +96,8 @@ def _note_work(mission: Mission, result: WorkResult) -> None:
     known = checks.judged.weakenings if checks.judged else ()
     if by_the_owner and set(result.weakenings) - set(known):
         checks.weakened_between_turns = True
+    if by_the_owner and not turns.undos:  # A rollback changes files too.
+        checks.edited = tuple(dict.fromkeys((*checks.edited, *result.touched)))
     _note_refusals(mission, result)
     checks.flaky = tuple(dict.fromkeys(checks.flaky + result.flaky))
     if isinstance(result, PlanResult):

@@ -47,6 +47,7 @@ KINDS: dict[type, StopKind] = {
     waits.InOverage: "account",
     requests.AccountUnusable: "account",
     requests.OverageAsked: "account",
+    requests.AcceptanceAsked: "verifier",
     requests.CallAsked: "denial",
     requests.GrantAsked: "denial",
     requests.TestChangeAsked: "weakened_tests",

@@ -1,5 +1,6 @@
 """Judging an agent's work: run the check, gather the findings, and record the result."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -146,7 +147,7 @@ def _result(
         own = doubts_about(work, check.request.line, found.run, delivery.left_out)
         doubts = [*doubts, *own, *delivery.doubts]
     changes = work.since(work.mission.checks.origin).items()
-    landing = ((path, how) for path, how in changes if path not in delivery.left_out)
+    landing = [(path, how) for path, how in changes if path not in delivery.left_out]
     judged = JudgedResult(
         **asdict(check.record(found, left)),
         green=found.green,
@@ -159,7 +160,8 @@ def _result(
         tolerated=truncate_names(expected.tolerated.intersection(found.run.results.failed_names)),
         old_failures=_old_failures(work, expected, found),
         added_tests=tuple(expected.added[:PATHS_MAX]),
-        changes=dict(islice(landing, PATHS_MAX)),
+        changes=dict(landing[:PATHS_MAX]),
+        unlisted=dict(Counter(how for _, how in landing[PATHS_MAX:])),
         touched=dict(islice(work.since(work.previous.tree).items(), PATHS_MAX)),
     )
     if check.request.kind == "plan":

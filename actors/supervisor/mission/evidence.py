@@ -68,10 +68,7 @@ def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
     elif before and before.exit_code != 0 and check.exit_code == 0:
         yield facts.CheckFixed()
     yield facts.NoWeakening(since_plan=bool(checks.plan), but_approved=bool(excused))
-    if changed := tuple(path for path, how in sorted(check.changes.items()) if how != "D"):
-        yield facts.FilesChanged(changed)
-    if deleted := _deleted(check):
-        yield facts.FilesDeleted(deleted)
+    yield from _files(mission, check)
     if checks.opinion and not checks.opinion.dropped:
         yield facts.OpinionHeard(len(checks.opinion.directions))
     if checks.verdict and checks.verdict.outcome == "accepted":
@@ -84,3 +81,15 @@ def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
         yield OnBranch(own.branch, own.commit, own.base, own.remote if own.pushed else "", own.link)
     elif landed:
         yield facts.Landed(landed.branch, landed.commit)
+
+
+def _files(mission: Mission, check: FullResult) -> Iterator[Evidence]:
+    changed = tuple(path for path, how in sorted(check.changes.items()) if how != "D")
+    more_deleted = check.unlisted.get("D", 0)
+    more_changed = sum(check.unlisted.values()) - more_deleted
+    if changed or more_changed:
+        yield facts.FilesChanged(changed, more_changed)
+    if (deleted := _deleted(check)) or more_deleted:
+        yield facts.FilesDeleted(deleted, more_deleted)
+    if by_hand := tuple(path for path in mission.checks.edited if path in check.changes):
+        yield facts.EditedByOwner(by_hand)

@@ -3,6 +3,7 @@
 from events.causes import evidence
 from projections.text.phrases.template import Phrases
 
+EXAMPLES = 5
 APPROVERS = {"owner": "the owner", "arbiter": "an arbiter", "flag": "--allow-test-changes"}
 
 
@@ -22,6 +23,14 @@ def _green_before_opinion(cause: evidence.GreenBeforeOpinion) -> str:
         "checkpoint {checkpoint:.12} was green before the second opinion; "
         f"restore it with `automata rollback --to {{round}}{which}`"
     )
+
+
+def _paths(cause: evidence.FilesChanged | evidence.FilesDeleted) -> str:
+    if not cause.unlisted:
+        return "{paths:list}"
+    first = [f"{{paths[{index}]}}" for index in range(min(len(cause.paths), EXAMPLES))]
+    total = f"{len(cause.paths) + cause.unlisted:,}"
+    return f"{total}, such as {', '.join(first)}" if first else total
 
 
 PHRASES: Phrases = {
@@ -46,8 +55,9 @@ PHRASES: Phrases = {
     evidence.TestChangeApproved: lambda cause: (
         f"test change approved by {APPROVERS[cause.by]}: {{weakening}}"
     ),
-    evidence.FilesChanged: "files changed: {paths:list}",
-    evidence.FilesDeleted: "files deleted: {paths:list}",
+    evidence.FilesChanged: lambda cause: f"files changed: {_paths(cause)}",
+    evidence.FilesDeleted: lambda cause: f"files deleted: {_paths(cause)}",
+    evidence.EditedByOwner: "edited by you, while no agent was at work: {paths:list}",
     evidence.OpinionHeard: lambda cause: (
         "a second opinion gave "
         + ("{directions:count=direction}" if cause.directions else "no directions")

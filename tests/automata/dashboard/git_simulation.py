@@ -1,16 +1,15 @@
 """A simulated fleet whose checkpoints and landings are real commits."""
 
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice
 
 from msgspec.structs import replace
 
+from actors.checker.verification.judging import PATHS_MAX
 from events.checks import LandingFinished, LandingRequested
 from events.settings import OWN_BRANCH
 from tests.automata.history.simulation import Script, Simulation
-
-PATHS_LOGGED = 500
 
 
 @dataclass
@@ -65,17 +64,20 @@ class GitSimulation(Simulation):
         else:
             snapshot = "git add -A; t=$(git write-tree); echo $t; git commit-tree $t -m Checkpoint"
             tree, commit = self.shell(snapshot).split()
+            changes = self._changes(mission.checks.origin, tree)
+            changes = [each for each in changes if each[0] != script.left_out]
             found = {
                 "checkpoint": commit,
-                "touched": self._changes(mission.checks.last.tree, tree),
-                "changes": self._changes(mission.checks.origin, tree),
+                "touched": dict(self._changes(mission.checks.last.tree, tree)[:PATHS_MAX]),
+                "changes": dict(changes[:PATHS_MAX]),
+                "unlisted": dict(Counter(how for _, how in changes[PATHS_MAX:])),
                 **({"spec": script.spec} if request.kind == "plan" else script.found),
             }
         yield replace(event, result=replace(event.result, tested=tree, tree=tree, **found))
 
     def _changes(self, before, after):
         lines = self.shell(f"git diff-tree -r --name-status {before} {after}").splitlines()
-        return {line[2:]: line[0].replace("T", "M") for line in islice(lines, PATHS_LOGGED)}
+        return [(line[2:], line[0].replace("T", "M")) for line in lines]
 
     def _land(self, mission, request, script):
         step = (mission.id, request.step, request.epoch)

@@ -76,6 +76,7 @@ def test_what_has_no_lines_is_said_and_every_file_is_counted(night, page):
     whole = card(page, "The whole change")
     expect(whole.locator(".tally")).to_contain_text("601 files")
     expect(whole.locator(".file")).to_have_count(601)
+    expect(card(page, "Why it passed")).to_contain_text("files changed: 600, such as")
     for name, marks in {
         "ledger/legacy.py": ["deleted"],
         "ledger/names.py → ledger/labels.py": ["renamed"],
@@ -91,6 +92,7 @@ def test_the_owners_edit_is_a_step_of_its_own_and_the_red_round_stays_red(night,
     edit.get_by_text("What it changed").click()
     expect(edit).to_contain_text("JPY=0")
     expect(edit).to_contain_text("Check green")
+    expect(card(page, "Why it passed")).to_contain_text("edited by you, while no agent was at work")
     expect(last).not_to_contain_text("green")
     expect(card(page, "Progress").locator(".tick.bad")).to_have_count(3)
 
