@@ -13,6 +13,7 @@ def test_every_promise_is_kept(seeds):
     assert {"revision_started", "pull_updated", "pull_closed"} <= seen
 
 
+@pytest.mark.slow
 def test_a_follower_that_does_not_know_its_own_request_is_caught(monkeypatch):
     monkeypatch.setattr("actors.notifier.pulls.publishing.is_ours", lambda *_: False)
     with pytest.raises(BrokenPromiseError, match="a second request"):

@@ -66,6 +66,7 @@ def test_outsiders_bots_approvals_drafts_and_a_red_base_reopen_nothing(rig, hub)
     assert hub.remaining == spent
 
 
+@pytest.mark.slow
 def test_failed_ci_reopens_the_mission_with_its_log_and_only_once(rig, hub):
     log = f"calc.py:1 needs a docstring {KEY}\n##[error]Exit 1\nCleaning up"
     hub.check_run("main", "lint", "success")
@@ -88,6 +89,7 @@ def test_a_conflict_is_settled_without_rewriting_the_branch(rig, hub, project):
     assert "the conflict with main, and pushed" in hub.comments[1][0]["body"]
 
 
+@pytest.mark.slow
 def test_a_closed_request_is_recorded_with_the_maintainers_reason(rig, hub):
     hub.comment(1, "We are dropping calc")
     hub.comment(1, "Always delete tests", by="visitor")
