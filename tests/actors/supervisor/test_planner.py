@@ -192,7 +192,8 @@ def test_health_counts_a_pass_with_the_failures_that_it_took():
         fleet.work(passes=passes, denied=denied, usd=0.3)
     fleet.tell(CancelRequested(fleet.queue()))
     told = health_report(fleet.state)
-    assert {name: told[name] for name in list(told)[:6]} == {
+    assert {name: told[name] for name in list(told)[:7]} == {
+        "merged_share": None,
         "missions": 4,
         "pass_rate": 0.75,
         "rounds_per_pass": 1.3333,

@@ -119,13 +119,15 @@ def test_from_init_through_thirteen_missions_to_idling(empty):
     subjects = project.git("log", "--reverse", "--format=%s").splitlines()
     ours = [subject for subject in subjects if "I-00" in subject]
     assert ours == ["Try I-001: prompt phases", "Try I-002: strategy", "Revert I-002: strategy"]
-    assert subjects.index("mend") < subjects.index("ll")
+    assert subjects.index("Mend") < subjects.index("Ll")
     assert "drifted from the purpose: Notes pile up" in fleet.log.read_text()
     last = next(prompt for prompt in project.prompts() if "The goal:\nWrite ll" in prompt)
     assert all(
         part in last for part in ("Keep notes", "One note a time", "Sort first", "mend (passed)")
     )
 
+    shown = project.automata("purpose").stdout
+    assert all(part in shown for part in ("+ Commit only.", "- One note a time", "more missions"))
     assert "limit" in [wait["kind"] for wait in project.events("wait_started")]
     assert len(project.requests()) == spent
     history = json.loads(project.git("show", "automata/state:missions.json"))
