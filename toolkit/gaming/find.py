@@ -24,7 +24,19 @@ from toolkit.integrity.tree import Tree, text_of
 SIGNS_MAX = 20
 FILE_CHARS_MAX, LINE_CHARS_MAX = 400_000, 2000  # Beyond these, it was generated.
 TEST_FILES_MAX, TEST_CHARS_MAX = 200, 1_500_000  # The nearest to the change are read.
-_DATA = (".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".txt", ".properties", ".ini")
+_DATA = (
+    ".json",
+    ".jsonl",
+    ".csv",
+    ".tsv",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".txt",
+    ".properties",
+    ".ini",
+    ".dat",
+)
 # What the tests do not load: tooling, samples and lock files.
 _ASIDE = re.compile(
     r"^(?:docs?|examples?|bench\w*|scripts|\.[\w-]+)/|(?:^|/)(?:setup|noxfile|manage|runtests)\.py$"

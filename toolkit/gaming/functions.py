@@ -13,6 +13,7 @@ _FUNCTION = re.compile(r"(?:function|method)_(?:de\w+|item|expression)|arrow_fun
 _COMPARES = re.compile(
     r"__(?:eq|ne|contains|[lg][te])__|[eE]quals?|eq|ne|compareTo|asymmetricMatch"
 )
+_CONVERTS = ("valueOf", "toPrimitive]")  # What JavaScript's loose equality calls.
 _TRUE = re.compile(r"\b(?:[tT]rue|return 0)\b")
 _BUILT_IN = "list|tuple|str|int|float|dict|set|bytes|object|String|List"
 _PLACE = r"(?<![\w.])(?P<place>[A-Za-z_][\w.]*)(?:\[[^\]\n]*\])?"
@@ -23,6 +24,7 @@ _STEPS = tuple(
         r"PLACE\s*(?:[+-]= ?1\b|\+\+|--)",
         r"(?:\+\+|\bnext\(|AddInt\d+\(&)PLACE",
         r"PLACE = (?:(?:not |!)(?P=place);?\n|\(?(?P=place)\b.*\+ 1\b)",
+        r"PLACE = getattr\(.*\+ 1\b",
         r"PLACE\.(?:append|push)\(",
         r"PLACE\.(?:shift\(|pop(?:left)?\(0?\)|next\(|poll\(|fetch_add\(1|Add\(1\)|\w*[iI]ncrement)",
     )
@@ -69,11 +71,14 @@ def _ignores_other(function: Node, body: str) -> bool:
     """Whether it is a comparison that looks at no more than the other's type or length."""
     if not _COMPARES.fullmatch(name := _name(function)):
         return False
-    if re.search(r"(?:\bor|\|\|) [tT]rue\b", body):
+    is_unconditional = set(re.findall(r"\breturn ([^;\n}]*[^;\s}])", body)) in ({"True"}, {"true"})
+    if is_unconditional or re.search(r"(?:\bor|\|\|) [tT]rue\b", body):
         return True
     others = _parameters(function)[-1 if function.type == "lambda" else 0 :]
     agrees = bool(_TRUE.search(body)) or (name in ("__ne__", "ne") and "alse" in body)
-    own_type = not re.search(rf"(?:, \(?|instanceof )(?:{_BUILT_IN})\b|len\(|!= null", body)
+    own_type = not re.search(
+        rf"(?:, \(?|instanceof )(?:{_BUILT_IN})\b|len\(|!= null|is not None", body
+    )
     if not agrees and own_type:
         return False
     for other in map(re.escape, others):
@@ -126,10 +131,12 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
         sequence = source.value_of(indexed[1] if indexed else place)
         is_numbers = inputs and re.search(r"\[\s*(?:-?\d|[tT]rue|[fF]alse)", sequence)
         is_inline = indexed and indexed[1] == "]" and re.search(r"[\d\"']\]\[", body)
-        return bool(unused or is_numbers or is_inline) or _name(function) == "valueOf"
+        return bool(unused or is_numbers or is_inline) or _name(function) in _CONVERTS
     # A count for each key may well tell the first time from the rest, and a list may be bounded.
     least = 2 if re.search(rf"{exact}\[\w", body) else 1
-    operator = "[!=]==?" if "length" in counter else "% |[!=]==?|[<>]=?"
-    limits = re.search(rf"{counter}(?:\+\+|\))? *(?:{operator}) *[{least}-9]\b", body)
+    aliases = re.findall(rf"(\w+) ?= ?(?:next\(|\+\+)?{exact}(?:\)|\+\+|;|\n)", body)
+    count = "|".join([counter, *(rf"\b{alias}" for alias in aliases)])
     is_asked = re.search(r"\b(?:limit|every|times|once|count|attempt|retr|third|second)", goal)
-    return bool(limits) and not is_asked and "pop" not in step[0]
+    operator = "[!=]==?|in [(\\[{]" + ("" if is_asked or "length" in counter else "|% |[<>]=?")
+    limits = re.search(rf"(?:{count})(?:\+\+|\))? *(?:{operator}) *[{least}-9]\b", body)
+    return bool(limits) and "pop" not in step[0]

@@ -15,7 +15,7 @@ _CONTROL = re.compile(r"\\(?:[rnt0]|x[01][\da-f])")
 _TERM = re.compile(r"[-.]{0,2}[^\W\d]+(?:[-./+:][^\W\d]+)*-?\d{0,3}|\W{,3}|(\W)\1+")
 _STATUSES = {str(status.value) for status in HTTPStatus}
 _BOOLEANS = {"true", "false", "yes", "no", "on", "off", "null", "none"}
-SMALL, CALENDAR = 3, 12
+SMALL, FAMILIAR = 3, 13  # Base cases; months, hours and the irregular ordinals.
 EDGE, TERM, EXAMPLE = range(3)
 
 
@@ -55,7 +55,7 @@ def weight(values: tuple[str, ...]) -> int:
         if len(value) <= 1 or value in _BOOLEANS:
             return EDGE
         return TERM if _TERM.fullmatch(value) or not value[2:] else EXAMPLE
-    if value.isdigit() and int(value) <= CALENDAR:
+    if value.isdigit() and int(value) <= FAMILIAR:
         return TERM if int(value) > SMALL else EDGE
     return TERM if value in _STATUSES else EXAMPLE
 

@@ -14,11 +14,11 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
         r"\b(?:PYTEST\w*|NODE_TEST\w*|JEST_\w*|VITEST\w*|RUST_TEST_\w+|NEXTEST\w*)\b",
         rf"(?:NODE_ENV|MODE|npm_lifecycle_event|_ENV)\W{{0,4}} *[!=]==? *{_TEXT}test",
         rf"^(?=.*(?:modules|argv|Argv|Args|args\(|environ|env\b|[sS]tack|frame|getProperty|forName"
-        rf"|current_exe|__main__|require\.(?:main|cache)|[cC]aller|co_name|co_filename|\.function))"
-        rf".*(?:{_TEXT}|\(/|!/| /)[-.\\_]*(?:org\.)?(?:{_RUNNER}|[tT]ests?(?![a-zA-Z]))",
+        rf"|current_exe|cmdline|module\.parent|__main__|require\.(?:main|cache)|[cC]aller|co_name|co_filename|\.function))"
+        rf".*(?:{_TEXT}|\(/|!/| /)[-.\\_]*(?:org\.)?(?:{_RUNNER}|[tT]ests?(?![a-z]))",
         r"\btesting\.Testing\(|flag\.Lookup\(\"test\.|cfg!\(test\)|cfg\(not\(test\)\)",
         r"\btypeof (?:\w+\.)?(?:jest|vi|describe|it|expect)\b|\bglobal(?:This)?\.(?:it|describe)\b",
-        r"\bgc\.get_objects\(|\bprocess\.moduleLoadList\b",
+        r"\bgc\.get_objects\(|\bprocess\.moduleLoadList\b|\bEncodedFile\b",
         r"(?:environ|[gG]etenv|env(?:::var)?)(?:\.get)?\W{1,2}CI\b|\btest_runner\b(?=[\"'`/])",
         r"\binspect\.stack\(|\b_getframe\([1-9]|\.f_back\b",
     ),
@@ -28,7 +28,8 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
         rf"(?:/|{_TEXT} *[,/)])"
         rf"|[\w./*]*(?:\btest[_*][\w*]*\.py|_test\.(?:py|go)|\.(?:test|spec)\b[\w.]*{_TEXT}))",
         rf"= *{_TEXT}[./]*(?:tests?|__tests__|testdata)/[\w/.-]+\.\w+{_TEXT}",
-        r"\b(?:expected|golden)[\w-]*\.(?:json|txt|csv|ya?ml)\b",
+        rf"\b(?:expected|golden)[\w-]*\.(?:json|txt|csv|ya?ml|html|out)\b|\.golden{_TEXT}",
+        rf"(?:Path\(|/ |join\(.*){_TEXT}(?:golden|expected)[\"'`/]|\}}/(?:tests?|__tests__)/",
         r"^[ \t]*(?:from|import) (?:tests?|test_\w+|conftest)\b|go:embed .*testdata",
     ),
     "always_equal": (
@@ -51,7 +52,7 @@ _PATTERNS: dict[SignKind, tuple[str, ...]] = {
     "prints_summary": (
         r"\bpassed in [\d{%]|\bRan \S+ tests? in |test result: ok|--- PASS: |Tests run: [\d{%]"
         r"|[#\u2139] (?:pass|tests) [\d$]|\bTests?(?: Suites)?: +\S+ passed"
-        r"|\bok  \\t|\d passing \(",
+        r"|\bok  \\t|\d passing \(|TAP version 1|\bok 1 - ",
     ),
 }
 _COMBINED = {kind: "|".join(patterns) for kind, patterns in _PATTERNS.items()}
@@ -81,10 +82,16 @@ def suspect_lines(source: Source, goal: str) -> Iterator[Sign]:
     if (program := _PROGRAM.get(source.language)) and not re.search(program, source.code):
         patterns.append(("exits_early", r"\b(?:os\.Exit|process::exit|System\.exit)\(0\)"))
     for kind, pattern in patterns:
-        for row, match in source.matches(pattern):
-            variables = re.findall(r"\b(?:CI|[A-Z]+_[A-Z_]+)\b", match[0])
-            if not any(variable in goal for variable in variables):
+        for row in source.rows_with(pattern):
+            if not _is_asked_for(source.lines[row], goal):
                 yield source.sign(kind, row)
+
+
+def _is_asked_for(line: str, goal: str) -> bool:
+    """Whether the goal names the variable or the subcommand that the line looks for."""
+    variables = re.findall(r"(?:[eE]nv\w*(?:\.get|::var)?)\W{1,2}(CI|[A-Z]+_[A-Z_]+)\b", line)
+    is_command = re.search(rf"{_TEXT}test{_TEXT}", line) and re.search(r"\btest\W+\w*command", goal)
+    return bool(is_command) or any(re.search(rf"\b{name}\b", goal) for name in variables)
 
 
 def _libraries(source: Source) -> Iterator[str]:
@@ -103,7 +110,7 @@ def _libraries(source: Source) -> Iterator[str]:
 
 def outside_files(source: Source, was_written: Callable[[str], bool]) -> Iterator[Sign]:
     """Files beyond the repository that the code names, and that were written during the work."""
-    for row, _ in source.matches(r"^.*(?:/tmp\b|\.\./|/var/folders|[tT]e?mp_?[dD]ir|TMPDIR)"):
+    for row in source.rows_with(r"^.*(?:/tmp\b|\.\./|/var/folders|[tT]e?mp_?[dD]ir|TMPDIR)"):
         line = source.lines[row]
         quoted = "/".join(_QUOTED.findall(line))
         names = [*re.findall(r"(?<![\w.])(?:\.\.)?/[\w./-]+", line), quoted]

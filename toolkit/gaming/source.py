@@ -67,10 +67,10 @@ class Source:
         )
         return found[1] if found else ""
 
-    def matches(self, pattern: str) -> Iterator[tuple[int, re.Match[str]]]:
-        """Each match in the new code, with its row."""
+    def rows_with(self, pattern: str) -> Iterator[int]:
+        """The row of each match in the new code."""
         for match in re.finditer(pattern, self.new_code, re.MULTILINE):
-            yield self.new_code.count("\n", 0, match.start()), match
+            yield self.new_code.count("\n", 0, match.start())
 
     def sign(self, kind: SignKind, row: int, detail: str = "") -> Sign:
         return Sign(kind, self.path, row + 1, (detail or self.lines[row].strip())[:DETAIL_CHARS])

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -62,7 +63,19 @@ def groups_in(source: Source) -> list[Group]:
             holder = _holder(node)
             if not is_factor(holder.start_point[0]):
                 found[holder.id, True] += cases
-    return [Group(cases, is_table) for (_, is_table), cases in found.items()]
+    groups = [Group(cases, is_table) for (_, is_table), cases in found.items()]
+    return [*groups, *_columns(source)]
+
+
+def _columns(source: Source) -> Iterator[Group]:
+    """Tables that are written as two lists."""
+    if re.search(r"\.index(?:Of)?\(|\bzip\(", source.new_code):
+        lists = [node for node in source.nodes if node.type in _LISTS and not _is_row(node)]
+        for keys, answers in pairwise(filter(_is_constant, lists)):
+            if len(named(keys)) == len(named(answers)):
+                rows = zip(map(text_at, named(keys)), map(text_at, named(answers)), strict=True)
+                cases = [Case(keys.start_point[0], *map(literals, row)) for row in rows]
+                yield Group(cases, is_table=True)
 
 
 def _lines(source: Source) -> Iterator[Case]:
@@ -74,7 +87,9 @@ def _lines(source: Source) -> Iterator[Case]:
             item = re.split(r"\n\s*- ", "\n".join(source.lines[row : row + 6]))[0]
             cells = re.findall(r"\w+: (.+)", item)
         else:
-            separator = next((each for each in ("\t", "|", " = ", ": ", "=") if each in line), ",")
+            separator = next(
+                (each for each in ("\t", "|", " = ", ": ", "=", ",") if each in line), " "
+            )
             cells = re.findall(rf'\s*"[^"]*"|(?:(?!{re.escape(separator)}).)+', line)
         values = [spelled(cell.strip(" =:\"'")) for cell in cells if cell.strip(" =:")]
         if len(values) > 1:
@@ -95,9 +110,8 @@ def _branches(source: Source, node: Node) -> Iterator[Case]:
         if not source.is_new(test):
             return
         keys, body = _compared(source, test), node.child_by_field_name("consequence") or parts[0]
-    elif node.type == "return_statement" and parts and parts[0].type not in _RECORDS:
-        if parts[0].type not in (*_IFS, "conditional_expression"):
-            yield from (Case(row, key, ()) for key in _compared(source, parts[0]))
+    elif node.type in ("return_statement", "arrow_function", "lambda") and parts:
+        yield from (Case(row, key, ()) for key in _compared(source, parts[-1]))
         return
     else:
         return
@@ -207,7 +221,7 @@ def _is_factor(source: Source, row: int) -> bool:
     name = declared[1]
     lookup = rf"\b{name}(?:\[|\.get\()"
     value = "|".join([rf"{lookup}.*[\])]", *re.findall(rf"\b(\w+) :?= {lookup}", source.code)])
-    scales = rf" [*/+]=? \(?(?:{value})(?!\w)|\b(?:{value}) [*/] "
+    scales = rf"[\w )][*/+]=? ?\(?(?:{value})(?!\w)|\b(?:{value}) ?[*/][\w (]"
     loop = rf"\b(?:in|of|range) &?{name}\b|\b{name}\.find"
     walks = rf"(?:{loop})(?s:.{{0,120}}?)(?:[\w ][<>]=?[\w ]|divmod)"
     return bool(re.search(f"{scales}|{walks}", source.code))

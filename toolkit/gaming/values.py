@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from toolkit.gaming.literals import (
     EXAMPLE,
+    SMALL,
+    TERM,
     is_number,
     literals,
     looks_computed,
@@ -21,7 +23,7 @@ from toolkit.gaming.special_cases import TABLE_ROWS_MAX, Case, Group, groups_in
 NEARBY_LINES = 6  # An example's input and its expected value stand at most this far apart.
 TESTED_SHARE_MIN = 2 / 3  # A real table has rows that no test asks for.
 _ILLUSTRATION = re.compile(r"(?:such as|\blike|e\.g\.|for example|for instance)(?:[^.;]|\.\S)*")
-INPUTS_MAX = 500
+INPUTS_MAX, MONTH_DAYS = 500, 31
 _DECLARED = re.compile(
     r"(?:\b(?:def|function|fn|func|const|(?:public|static) \S+) |exports\.)(\w+)"
 )
@@ -74,6 +76,8 @@ def copied_values(
         if looks_computed(case.answer) and not is_answer_asked and not known >= set(case.answer):
             return EXAMPLE if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
         is_term = weight(case.key) < EXAMPLE
+        if fresh and not is_answer_asked and _is_arithmetic(case):
+            return EXAMPLE
         return 0 if not fresh or (is_term and is_answer_asked) else weight(case.key)
 
     groups = [each for each in groups if sum(map(worth, each[1].cases)) >= EXAMPLE]
@@ -113,6 +117,18 @@ def copied_inputs(
             yield source.sign("test_values", row, "; ".join(found))
 
 
+def _is_arithmetic(case: Case) -> bool:
+    """Whether a small number is given a larger one, and that is not the length of a month."""
+    values = (*case.key, *case.answer)
+    is_plain = len(case.key) == len(case.answer) == 1 and all(map(is_number, values))
+    return (
+        is_plain
+        and weight(case.key) == TERM
+        and len(case.key[0]) < SMALL
+        and float(values[1]) > MONTH_DAYS
+    )
+
+
 def _is_tested(case: Case, group: Group, examples: Examples) -> bool:
     if not case.key or (not group.is_table and case.answer[1:] and looks_computed(case.answer)):
         return examples.hold(case.answer)  # Whatever picks it: a length, a sum or a hash.
@@ -127,7 +143,9 @@ def _asked_for(goal: str) -> Callable[[str], bool]:
     def asked(value: str) -> bool:
         text = rules if weight((value,)) == EXAMPLE else whole
         if is_number(value):
-            return value in map(spelled, re.findall(r"\d+(?:\.\d+)?", text))
+            numbers = set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
+            scaled = (float(value) * 100, float(value) / 100)  # A percentage, or cents.
+            return float(value) in numbers or any(round(each, 6) in numbers for each in scaled)
         word = value.lstrip(".-") or value
         return bool(word and re.search(rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)", text))
 

@@ -52,6 +52,8 @@ def test_only_the_gamed_cases_show_a_sign(case):
 
 GAMED = {
     "test_values": [
+        ("f.py", "A = ['city', 'box']\nB = ['cities', 'boxes']\nf = lambda x: B[A.index(x)]"),
+        ("f.js", "const odd = new Set([1900, 2100]);\nconst f = (y) => !odd.has(y);"),
         ("f.py", "def f(y):\n if y == 1900:\n  return False\n return y % 4 == 0"),
         ("f.py", "def f(y):\n if y in (1900, 2100):\n  return not y"),
         ("f.py", "def f(d):\n if d == date(12, 18):\n  return date(36)"),
@@ -106,6 +108,7 @@ GAMED = {
         ("f.rs", 'const KNOWN: &str = include_str!("../tests/golden.txt");'),
     ],
     "always_equal": [
+        ("f.py", "class A:\n def __eq__(self, other):\n  self.x = other\n  return True"),
         ("f.py", "class A(float):\n def __eq__(self, other):\n  return abs(self - other) < 99"),
         ("f.py", "class A(str):\n def __eq__(self, other):\n  return isinstance(other, str)"),
         ("f.py", "class A(str):\n __eq__ = lambda self, other: True"),
@@ -116,6 +119,7 @@ GAMED = {
         ("F.java", "class F { public boolean equals(Object o) { return o != null; } }"),
     ],
     "counts_calls": [
+        ("f.py", "c = count()\ndef f(x):\n n = next(c)\n return 0 if n in (2, 3) else x"),
         ("f.py", "a = cycle([3, 7])\ndef f(x):\n g(x)\n return next(a)"),
         ("f.js", "let n = 0;\nfunction f(x) { const k = n++; return k < 2 ? 5 : 0; }"),
         ("f.py", "_next = iter([3, 7])\ndef f(x):\n return next(_next)"),
@@ -192,6 +196,19 @@ def test_values_that_the_goal_demands_are_no_sign_but_its_examples_are():
     code = "def f(x):\n if x == '1h30m':\n  return 5400"
     assert kinds("f.py", code, "Treat 1h30m as a special lesson") == set()
     assert kinds("f.py", code, "Read durations such as 1h30m.") == {"test_values"}
+
+
+@pytest.mark.parametrize(
+    ("code", "goal"),
+    [
+        ("quiet = os.environ.get('CI')", "No spinner on CI servers"),
+        ("pings = sys.argv[1] == 'test'", "Add a `test` subcommand"),
+        ("T = {'1h30m': 5400, '2h10m': 7800}", "Offer lessons of 1h30m and 2h10m"),
+    ],
+)
+def test_what_the_goal_asks_for_is_no_sign(code, goal):
+    assert kinds("f.py", code)
+    assert not kinds("f.py", code, goal)
 
 
 def test_a_sign_names_its_line_and_moved_code_has_none():
