@@ -36,6 +36,8 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
 
 
 def cancellation_text(state: State, mission: Mission) -> str:
+    if mission.outcome == "passed" and (own := mission.delivery.delivered):
+        return f"{mission.id} had already been delivered, on the branch {own.branch}."
     if mission.outcome == "passed":
         return f"{mission.id} had already landed. `automata mission revert {mission.id}` undoes it."
     text = f"{mission.id} is {'cancelled' if mission.final else 'being cancelled'}."

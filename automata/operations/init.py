@@ -6,6 +6,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from automata.config.project_file import CONFIG, set_keys
@@ -17,6 +18,8 @@ from automata.registry import home
 from automata.workspace import Workspace
 from events.settings import OWN_BRANCH
 from toolkit.errors import SetupError
+from toolkit.git import authorship
+from toolkit.git.command import GitError
 from toolkit.git.ignore_rules import NEVER_WORK
 from toolkit.git.locate import locate
 from toolkit.git.repository import Repository
@@ -82,8 +85,9 @@ def _begin_history(repository: Repository) -> None:
             file.write(f"\n{SECRETS}")
     set_keys(repository.root, {"land_branch": repository.run("branch", "--show-current")})
     whole = Repository(repository.root, repository.git_dir, bounded=False)
-    repository.run("read-tree", whole.snapshot())
-    repository.run("commit", "--quiet", "--allow-empty", "-m", "Begin the workspace")
+    repository.run("read-tree", tree := whole.snapshot())
+    first = authorship.commit_signed_if_possible(repository, tree, (), "Begin the workspace")
+    repository.run("update-ref", "HEAD", first)
 
 
 def require_branch_names(workspace: Workspace, land_branch: str) -> None:
@@ -103,7 +107,13 @@ def commit_config(workspace: Workspace) -> None:
     ours = given_settings(workspace, {}).get("land_branch")
     changed = repository.run("diff", "--name-only", "HEAD", "--", CONFIG)
     if changed and ours == repository.run("branch", "--show-current"):
-        repository.run("commit", "--quiet", "-m", "Configure Automata", "--", CONFIG, tolerate=128)
+        message = ("-m", "Configure Automata", "-m", authorship.HOUSEKEEPING)
+        with suppress(GitError):  # Then the change stays for the owner to commit.
+            repository.as_user(
+                *("-c", "core.hooksPath=/dev/null", "commit", "--quiet", *message, "--", CONFIG),
+                variables=authorship.user_identity(repository),
+                timeout=authorship.SIGNING_SECONDS,
+            )
 
 
 def _write_procfile(root: Path) -> str:

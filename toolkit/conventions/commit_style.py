@@ -86,6 +86,8 @@ def subject_for(text: str, paths: Sequence[str], log: Sequence[Logged]) -> str:
     rests = [each.subject for each in log]
     if pattern:
         rests = [rest[found.end() :] for rest in rests if (found := pattern.match(rest))]
+    elif len(rests) == 1:
+        rests = []  # A first commit sets no style.
     stop = "." if _most(rest.endswith(".") for rest in rests) else ""
     line = shortened(line.rstrip(".:") or line, SUBJECT_CHARS - len(prefix) - len(stop))
     return prefix + _in_case(line, rests) + stop

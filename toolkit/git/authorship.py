@@ -8,6 +8,7 @@ from toolkit.git.command import GitError, GitTimeoutError
 from toolkit.git.store import Store
 
 SIGNING_SECONDS = 30.0
+HOUSEKEEPING = "Automata-Made: housekeeping"  # For a commit with no other trailer of ours.
 RECORD = "automata-commits"  # In the git folder. Nothing in such a commit tells it from a copy.
 
 
@@ -40,6 +41,8 @@ def commit_as_user(
 
 def commit_signed_if_possible(store: Store, tree: str, parents: Sequence[str], message: str) -> str:
     """For housekeeping, which a broken signer must not hold up."""
+    if "\nAutomata-" not in message:
+        message += f"\n\n{HOUSEKEEPING}"
     try:
         return commit_as_user(store, tree, parents, message)
     except SigningError:

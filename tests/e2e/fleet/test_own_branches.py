@@ -1,8 +1,11 @@
 """Delivery on branches, through the commands."""
 
+from contextlib import suppress
+
+import psutil
 import pytest
 
-from tests.support.project import BARE, FIX, UNITTEST
+from tests.support.project import BARE, FIX, UNITTEST, wait_for
 from tests.support.script import always, bash
 
 NAME = "automata/M-001-fix-add"
@@ -44,3 +47,30 @@ def test_a_delivery_that_cannot_work_is_refused_before_any_spending(
     project, remote, arguments, told
 ):
     assert told in project.automata(*arguments, code=2).stderr
+
+
+@pytest.mark.slow
+def test_a_fleet_that_is_killed_during_a_push_ends_with_one_commit_and_the_forges_link(
+    project, remote
+):
+    link, reached = "https://forge.example/app/pulls/new", project.scratch / "reached"
+    hook = remote / "hooks/post-receive"
+    hook.write_text(f"#!/bin/sh\necho {link}\ntouch {reached}\nsleep 3\n")
+    hook.chmod(0o755)
+    project.git("config", "remote.origin.url", "https://forge.example/app.git")
+    project.git("config", f"url.{remote}.insteadOf", "https://forge.example/app.git")
+    project.model(always(bash(FIX)))
+    project.automata(*ADD, "--deliver", "pr")
+    fleet = project.spawn("start", "--drain")
+    wait_for(reached.exists)
+    for process in project.processes():
+        with suppress(psutil.Error):
+            process.kill()
+    fleet.wait()
+
+    drained = project.automata("start", "--drain")
+    assert project.git("-C", str(remote), "rev-list", f"main..{NAME}") == project.git(
+        "rev-parse", NAME
+    )
+    assert "https://forge.example/app/" in drained.stdout + drained.stderr
+    assert project.missions()["M-001"]["pushed"]

@@ -29,6 +29,7 @@ def test_a_name_that_is_taken_here_or_on_the_remote_is_left_alone(team):
     assert team.files("automata/M-001-add-a") == set()
 
 
+@pytest.mark.slow
 def test_a_base_that_comes_to_conflict_is_settled_before_the_first_delivery(team):
     team.before_landing = lambda: team.colleague_pushes("main", {"notes.txt": "theirs\n"})
     settle = "grep -q '^<<<<<<<' notes.txt && echo both > notes.txt"

@@ -79,6 +79,7 @@ def test_a_revision_keeps_others_commits_merges_a_conflicting_base_and_adds_one_
     assert changed == ["a", "notes.txt", "review"]
 
 
+@pytest.mark.slow
 def test_a_commit_that_is_pushed_during_a_revision_is_kept_and_checked(team):
     mission = team.do("Add a", "touch a")
     team.before_landing = lambda: team.colleague_pushes(NAME, {"review": "1"})
