@@ -13,6 +13,7 @@ from automata.workspace import Opened
 from toolkit.errors import SetupError
 
 Name = Annotated[str, Meta(max_length=40)]
+INTERFACE = "dashboard"
 REPLIES_KEPT = 100
 
 
@@ -115,7 +116,7 @@ class Actions:
 
 
 def _perform(opened: Opened, action: AnyAction) -> Reply:
-    owner = Owner(opened.site, interface="dashboard")
+    owner = Owner(opened.site, INTERFACE)
     if not isinstance(action, Add | Retry):
         return Reply(_order(opened, owner, action))
     try:
@@ -155,7 +156,7 @@ def _order(
         case Revert():
             from automata.operations.revert import revert_mission
 
-            return revert_mission(opened, action.mission)
+            return revert_mission(opened, action.mission, INTERFACE)
         case Rollback():
             return _roll_back(opened, owner, action)
         case Revise():
@@ -179,7 +180,7 @@ def _roll_back(opened: Opened, owner: Owner, action: Rollback) -> str:
     if action.undo and not (latest and latest.mission == action.mission):
         raise SetupError(f"The latest rollback was not that of {action.mission}.")
     target = (None, None) if action.undo else (action.mission, 0)
-    done = roll_back(opened, *target, undo=action.undo)
+    done = roll_back(opened, *target, undo=action.undo, interface=INTERFACE)
     what = "The rollback is undone" if action.undo else f"Rolled back to before {action.mission}"
     left = f" No checkpoint covers {', '.join(done.uncovered)}." if done.uncovered else ""
     return f"{what}: {counted(len(done.changes), 'file')} changed.{left}"

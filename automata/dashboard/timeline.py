@@ -15,9 +15,10 @@ from events.check_results import (
     TreeResult,
 )
 from events.checks import CheckFinished, CheckRequested, LandingRequested
-from events.missions import LeaseGranted, MissionEnded, PlanAccepted
+from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled
 from events.opinions import DirectionsGiven, OpinionRequested, ReviewBriefed
 from events.owner import MissionQueued, MissionReverted, MissionSuspended, RolledBack
+from events.pulls import RevisionStarted
 from events.turns import (
     GrantUsed,
     OwnerHeard,
@@ -30,6 +31,7 @@ from events.turns import (
     TurnStarted,
 )
 from projections.folds.missions import INTENTS
+from projections.rules.judging import awaits_ruling
 from projections.text.describe import describe
 from projections.text.wording import render
 
@@ -48,7 +50,9 @@ TITLES = {
     "review": "Second opinion",
     "verify": "Verifier",
     "arbitrate": "Arbiter",
+    "scope": "Tests that failed before",
     "act": "Round {}",
+    "revise": "Round {}, on the feedback",
     "steer": "Round {}, after your message",
     "directions": "Round {}, after the second opinion",
 }
@@ -117,6 +121,8 @@ def _opens(event: Event) -> str:
             return "Baseline"
         case LandingRequested():
             return "Catching up" if event.catch_up else "Landing"
+        case RevisionStarted():
+            return "Reopened for changes"
         case MissionReverted():
             return "Reverted by you"
         case RolledBack():
@@ -134,6 +140,9 @@ def _add(chapter: Chapter, event: Event, calls: dict[str, Call]) -> None:
             chapter.before = event.checkpoint
         case Spent():
             chapter.cost_usd += event.usd
+        case SpecVerified() | TestChangeRuled():
+            chapter.green = event.approved
+            chapter.entries.append({"seq": event.seq, "kind": "note", "text": describe(event)})
         case ToolCalled() if event.tool != "StructuredOutput":
             calls[event.call] = Call(event.seq, event.tool, event.target)
             chapter.calls.append(calls[event.call])
@@ -187,6 +196,7 @@ def _add_check(chapter: Chapter, event: CheckFinished) -> None:
             "kind": "check",
             "check": event.kind,
             "green": green,
+            "awaits_ruling": awaits_ruling(check),
             "counts": str(ran.counts) if ran.counts.runner else "",
             "exit_code": ran.exit_code,
             "seconds": ran.seconds,

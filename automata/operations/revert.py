@@ -16,9 +16,9 @@ from toolkit.git.branches import fast_forward, merge
 from toolkit.git.repository import Repository
 
 
-def revert_mission(opened: Opened, name: str) -> str:
+def revert_mission(opened: Opened, name: str, interface: str = "cli") -> str:
     """Undo a landed mission with a new commit, and return what to tell the owner."""
-    owner = Owner(opened.site)
+    owner = Owner(opened.site, interface)
     mission = find_mission(owner.view.sync(), name)
     if mission.id in owner.view.state.improvements.latest:
         owner.act(lambda state: [_rejection(state, mission.id)])

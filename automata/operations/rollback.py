@@ -27,10 +27,12 @@ class Rollback(NamedTuple):
     uncovered: list[str]  # What it left as it was, since no checkpoint holds it.
 
 
-def roll_back(opened: Opened, name: str | None, to: int | None, *, undo: bool = False) -> Rollback:
+def roll_back(
+    opened: Opened, name: str | None, to: int | None, *, undo: bool = False, interface: str = "cli"
+) -> Rollback:
     if undo and (to is not None or name is not None):
         raise SetupError("--undo takes neither --to nor --mission.")
-    site, owner = opened.site, Owner(opened.site)
+    site, owner = opened.site, Owner(opened.site, interface)
     with opened.lock("tree") as tree:
         tree_is_free, state = tree.take(), owner.view.sync()
         target = _last_rollback(state) if undo else _checkpoint(state, name, to)

@@ -12,7 +12,7 @@ import { slider } from "./slider.js";
 import { isRunning, place, settle, store } from "./store.js";
 
 const POLL_MS = 1000;
-const SILENCE_MS = 4000; // A server that is suspended takes a connection, and never answers.
+const SILENCE_MS = 5000; // A server that is suspended takes a connection, and never answers.
 const TRENDS_MS = 5000; // They read the whole log, so they follow it less closely.
 
 function content({ path, data }) {

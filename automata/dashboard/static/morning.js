@@ -11,7 +11,7 @@ const FIRST = 6;
 
 /** The first few, and a button for the rest. */
 function some(key, items, draw) {
-  const shown = store.toggled.get(key) ? items : items.slice(0, FIRST);
+  const shown = store.toggled.get(key) || items.length <= FIRST + 2 ? items : items.slice(0, FIRST);
   const onclick = () => toggle(key, true);
   const more = items.length - shown.length;
   return [shown.map(draw), more > 0 && h("button.plain.more", { onclick }, `Show ${more} more`)];
@@ -41,6 +41,7 @@ export function needsYou({ requests, morning: { waiting }, now }) {
 }
 
 export function outcomes({ morning, now }) {
+  const stopped = morning.waiting.length ? "Also stopped" : "Stopped";
   const section = (title, rows) =>
     rows.length > 0 &&
     card(
@@ -48,5 +49,5 @@ export function outcomes({ morning, now }) {
       "in the last day",
       some(`all ${title}`, rows, (row) => missionRow(row, now)),
     );
-  return [section("Delivered", morning.delivered), section("Stopped", morning.stopped)];
+  return [section("Delivered", morning.delivered), section(stopped, morning.stopped)];
 }

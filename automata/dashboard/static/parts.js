@@ -38,9 +38,13 @@ export const prose = (text) =>
 export const said = (text) =>
   text
     .split(/^```[^\n`]*\n([\s\S]*?)^```$/m)
-    .map((part, index) =>
-      index % 2 ? h("pre", part) : part.trim() && h("p.said", prose(part.trim())),
-    );
+    .map((part, index) => (index % 2 ? h("pre", part) : paragraphs(part)));
+
+const paragraphs = (text) =>
+  text.split(/((?:^- .*\n?)+)/m).map((part, index) => {
+    if (index % 2) return list(part.trimEnd().slice(2).split("\n- "));
+    return part.trim() && h("p.said", prose(part.trim()));
+  });
 
 export function card(title, aside, ...content) {
   const header = h("header", h("h2", title), aside && h("span.aside", aside));

@@ -6,6 +6,7 @@ import { settle, store } from "./store.js";
 const token = new URLSearchParams(location.search).get("token");
 const PATIENCE_MS = 60_000;
 const RETRY_MS = 3000;
+const DRAW_MS = 60;
 
 class NoReply extends Error {}
 
@@ -47,21 +48,32 @@ export async function act(name, action, { repeatable = false } = {}) {
 }
 
 const answers = new Map();
+// A browser has six connections to a host. Some stay free, or the pulse would wait in line.
+const lanes = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+let drawTimer = 0;
+
+function drawSoon() {
+  drawTimer ||= setTimeout(() => {
+    drawTimer = 0;
+    store.draw();
+  }, DRAW_MS);
+}
+
+async function load(path) {
+  try {
+    answers.set(path, { data: await ask(path) });
+  } catch (error) {
+    const note = `It could not be loaded, and is tried again. ${error.message}`;
+    answers.set(path, { note, retryAt: Date.now() + RETRY_MS });
+  }
+  drawSoon();
+}
 
 /** {data} or {note}, for what never changes. It is asked for when shown, and until it comes. */
 export function fetched(path) {
   const known = answers.get(path);
   if (known && !(Date.now() > known.retryAt)) return known;
   answers.set(path, { note: known?.note ?? "Loading…" });
-  ask(path)
-    .then(
-      (data) => ({ data }),
-      (error) => ({
-        note: `It could not be loaded, and is tried again. ${error.message}`,
-        retryAt: Date.now() + RETRY_MS,
-      }),
-    )
-    .then((answer) => answers.set(path, answer))
-    .then(store.draw);
+  lanes.push(lanes.shift().then(() => load(path)));
   return answers.get(path);
 }

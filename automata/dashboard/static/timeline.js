@@ -125,9 +125,12 @@ function checkTitle(kind, green) {
   return `${CHECKS[kind]} ${green ? "green" : "red"}`;
 }
 
-function check({ seq, check, green, counts, exit_code, failing, problems, has_output }) {
+function check(data) {
+  const { seq, check, green, counts, exit_code, failing, problems, has_output } = data;
   const result = counts || (exit_code === null ? "it did not finish" : `exit ${exit_code}`);
-  const level = green === null ? "" : checkTone(green);
+  const [level, title] = data.awaits_ruling
+    ? ["warn", "Check green, but for changes to the tests"]
+    : [green === null ? "" : checkTone(green), checkTitle(check, green)];
   const output = () => {
     const { data, note: trouble } = fetched(`output/${seq}`);
     const { text, note } = data ?? { note: trouble };
@@ -141,8 +144,10 @@ function check({ seq, check, green, counts, exit_code, failing, problems, has_ou
   return h(
     ".entry",
     { "data-key": seq },
-    h("p", h(`strong.${level}`, checkTitle(check, green)), " ", h("span.muted", result)),
-    problems.map((problem) => h("p.callout.problem", prose(problem))),
+    h("p", h(`strong.${level}`, title), " ", h("span.muted", result)),
+    problems.map((problem) =>
+      h(`p.callout.${data.awaits_ruling ? "denial" : "problem"}`, prose(problem)),
+    ),
     green === false &&
       failing.length > 0 &&
       h(

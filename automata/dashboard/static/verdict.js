@@ -43,11 +43,12 @@ function stopped(data) {
   const { mission, ending, evidence, can } = data;
   const { cause, reason, onwards } = mission;
   const isEnding = ending.replaceAll(/\s+/g, " ").startsWith(reason.replace(/…$/, ""));
+  const lead = isEnding ? ending : reason; // The ending has what the list had to cut.
   return card(
     "Why it stopped",
     cause && causeTag(cause),
-    h("p.said.reason", prose(isEnding ? ending : reason)),
-    h(".small.muted", list(isEnding ? evidence : [ending, ...evidence])),
+    h("p.said.reason", prose(lead)),
+    h(".small.muted", list([ending, ...evidence].filter((line) => line !== lead))),
     doubtsOf(data),
     summaryOf(data),
     onwards && !can.includes("retry") && h("p.muted", prose(onwards)),
