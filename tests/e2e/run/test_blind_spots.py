@@ -119,7 +119,8 @@ def test_a_rejection_that_is_ignored_stagnates_and_is_the_reason(project):
 
 def test_the_round_after_a_second_opinion_may_not_undo_green_work(project):
     undo = when("A reviewer", bash("rm checks/test_more.py"))
-    project.model(reviewer(directions("F1")), undo, always(bash(f"{FIX}; {NEGATIVE}")))
+    refuse = when("ruling on changed tests", judgement(False))
+    project.model(refuse, reviewer(directions("F1")), undo, always(bash(f"{FIX}; {NEGATIVE}")))
     result = project.run("--no-plan", "--max-loops", "2", expect="exhausted")
     assert "checks/test_more.py" in result["evidence"][0]
 
