@@ -138,8 +138,8 @@ class _Subjects:
         checks = self._work.mission.checks
         if not checks.plan:
             return False
-        if not tests:
-            return checks.plan.changes.get(path) == "A"
+        if not tests:  # A fixture or a snapshot, unless it may be the owner's under a new name.
+            return checks.plan.changes.get(path) == "A" and "D" not in checks.plan.changes.values()
         earlier = self._tests(checks.origin, path)  # Two classes may each have one of that name.
         return all(test in checks.own_tests and test not in earlier for test in tests)
 

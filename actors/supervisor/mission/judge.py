@@ -12,6 +12,7 @@ from projections.mission import Mission
 from projections.rules.barriers import Stop, barrier
 from projections.rules.clauses import is_quoted_from
 from projections.rules.judging import NEED_OWNERS_WORDS, citable_words, verifies
+from projections.rulings import Ruling
 from projections.state import State
 from toolkit.integrity.weakening import Weakening
 
@@ -24,9 +25,16 @@ WORDS_CHARS = 2000
 
 def ask(state: State, mission: Mission, now: float) -> list[Event]:
     """One turn for all that is open: the goal, the changed tests, or both."""
-    if verifies(mission.settings) and not mission.checks.ruling("goal"):
+    if verifies(mission.settings) and not goal_ruling(mission):
         return steps.read_only_turn(state, mission, now, "verifier", "verify")
     return steps.read_only_turn(state, mission, now, "arbiter", "arbitrate")
+
+
+def goal_ruling(mission: Mission) -> Ruling | None:
+    """What stands for the work as it is. Under an explicit `--verify-spec`, silence does not."""
+    ruling = mission.checks.ruling("goal")
+    is_void = ruling and ruling.why in ("silent", "capped") and mission.settings.verify_spec is True
+    return None if is_void else ruling
 
 
 def is_capped(state: State, mission: Mission, now: float) -> bool:

@@ -16,7 +16,7 @@ def before_passing(state: State, mission: Mission, check: FullResult, now: float
     """The next step towards a verdict. Only for work that `is_cleared` does not let through."""
     if asked := [r for r in state.requests_of(mission.id) if r.kind == "unverified"]:
         return [MissionEnded(mission.id, "blocked", asked[0].text)]
-    ruling = mission.checks.ruling("goal")
+    ruling = judge.goal_ruling(mission)
     if ruling or not verifies(mission.settings):
         return appeals.block(state, mission, "unverified", _question(mission, check, ruling))
     if mission.settings.verify_spec is True:
@@ -30,7 +30,7 @@ def before_passing(state: State, mission: Mission, check: FullResult, now: float
 
 def is_cleared(mission: Mission, check: FullResult) -> bool:
     """Whether green work may pass: it has a verdict, the owner's yes, or no need of either."""
-    ruling = mission.checks.ruling("goal")
+    ruling = judge.goal_ruling(mission)
     if ruling and ruling.outcome != "undecided":
         return ruling.approved
     if not ruling and verifies(mission.settings):

@@ -1,6 +1,7 @@
 """Who rules on green work and on changed tests, and what follows when nobody does."""
 
 import pytest
+from msgspec.structs import replace
 
 from events.causes.gaming import GamingSign
 from events.check_results import ChangeFacts
@@ -223,6 +224,10 @@ def test_a_spent_cap_costs_plain_work_only_its_verdict():
 
 def test_an_explicit_verifier_passes_nothing_without_a_verdict():
     assert Case(verify_spec=True).work().judge().judge().next == "failed"
+    case = Case().work(fact="old_fails").judge()
+    strict = replace(case.mission.settings, verify_spec=True)
+    case.fleet.tell(MissionResumed(case.mission.id, strict))
+    assert case.checks().answer(True).next == "verify"
 
 
 def test_no_tree_is_judged_twice_when_it_comes_back_or_is_resumed_or_merged():
