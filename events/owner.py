@@ -9,6 +9,7 @@ from events.causes.base import Sentence
 from events.causes.news import News
 from events.causes.requests import ApprovalExpired, Question
 from events.causes.waits import RoomAwaited
+from events.issues import IssueOrigin
 from events.settings import Settings
 from toolkit.integrity.weakening import Weakening
 
@@ -79,6 +80,7 @@ class MissionQueued(MissionEvent, frozen=True, tag="mission_queued"):
     too_large: bool = False  # Its planner says so, and it is to be split before it starts.
     part_of: str = ""  # The mission that was split. Its caps are shared.
     backlog: BacklogEntry | None = None
+    issue: IssueOrigin | None = None
     follows: str = ""  # The mission whose work it changes, or whose goal it takes up again.
 
 

@@ -74,6 +74,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     deliver: Literal["land", "branch", "pr"] = "land"
     land_branch: str = ""
     base: str = ""  # What a mission's own branch is made from.
+    issue_label: str = ""  # The fleet takes the GitHub issues that have it.
     prepare: str = ""
     copy_files: tuple[str, ...] = ()
     serial_checks: bool = False

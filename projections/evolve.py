@@ -11,6 +11,7 @@ from events.owner import MissionQueued
 from projections import analysis, chat, cost, effectiveness, health, purpose
 from projections.folds import (
     fleet,
+    issues,
     missions,
     old_failures,
     pulls,
@@ -40,6 +41,7 @@ FOLDS: tuple[tuple[str, Fold[Any]], ...] = (
     ("", old_failures.fold),
     ("", pulls.fold),
     ("", splits.fold),
+    ("", issues.fold),
     ("", quality.fold),
     ("", requests.fold),
 )

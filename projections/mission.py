@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from events.checks import CheckRequested, LandingRequested
+from events.issues import Remark
 from events.missions import MissionEnded, Outcome, WaitStarted
 from events.owner import MissionQueued
 from events.settings import Settings
@@ -61,6 +62,7 @@ class Mission(Struct, omit_defaults=True):
     pull: Pull = field(default_factory=Pull)
 
     answer: dict[str, Any] | None = None  # A planner task's.
+    remarks: tuple[Remark, ...] = ()  # On the issue that it came from.
 
     sized: bool = False  # The planner has been asked whether it fits one sitting.
     parts: tuple[str, ...] = ()  # The missions that it was split into.

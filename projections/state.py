@@ -16,6 +16,7 @@ from projections.cost import Cost
 from projections.effectiveness import Effectiveness
 from projections.health import Health
 from projections.improvements import Improvements
+from projections.issues import Issues
 from projections.mission import Mission
 from projections.pulls import Pulls
 from projections.purpose import Purpose
@@ -60,6 +61,7 @@ class State(Struct):
     cost: Cost = field(default_factory=Cost)
     effectiveness: Effectiveness = field(default_factory=Effectiveness)
     health: Health = field(default_factory=Health)
+    issues: Issues = field(default_factory=Issues)
     pulls: Pulls = field(default_factory=Pulls)
     purpose: Purpose = field(default_factory=Purpose)
     improvements: Improvements = field(default_factory=Improvements)

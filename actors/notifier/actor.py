@@ -1,4 +1,4 @@
-"""The notifier: talks with the owner, and opens and follows pull requests."""
+"""The notifier: talks with the owner, takes issues, and opens and follows pull requests."""
 
 import hashlib
 import threading
@@ -18,6 +18,7 @@ from adapters.chat.terminal import Terminal
 from events.base import Event
 from events.chat import SHARED_COMMAND, ChatClosed, ChatOpened, Service
 from events.log.stream import FencedError
+from projections.rules.issues import is_watching
 from projections.state import State
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Notifier(Actor):
         super().serve(alive)
 
     def react(self, state: State, now: float) -> list[Event]:
-        if self._standing and state.pulls.followed and not self._follower:
+        if self._standing and not self._follower and (state.pulls.followed or is_watching(state)):
             self._follower = self._start_follower()
         threads: list[ServiceThread | Follower | None] = [*self._threads, self._follower]
         for thread in filter(None, threads):
@@ -94,7 +95,7 @@ class Notifier(Actor):
     def _start_follower(self) -> "Follower":
         from actors.notifier.pulls.follower import Follower
 
-        follower = Follower(self.site, self.port)
+        follower = Follower(self.site, self.port, self._order)
         threading.Thread(target=follower.serve, name="github", daemon=True).start()
         return follower
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from actors.runner import recap
+from actors.runner.issue_prompts import discussion
 from actors.runner.revision_prompts import amendments, revision_task
 from actors.runtime.prompts.library import Prompts
 from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
@@ -63,6 +64,7 @@ def describe_mission(mission: Mission, reveal: Reveal, spec_chars: int | None = 
         f"The goal:\n{reveal(mission.queued.goal)}",
         criteria and f"Success criteria:\n{criteria}",
         about_split(mission, reveal),
+        discussion(mission),
         spec and f"The spec{where}:\n{spec}",
         amendments(mission),
         f"The check: {mission.check_line}" if mission.check_line else "",

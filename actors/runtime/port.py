@@ -1,12 +1,13 @@
 """What an actor's own threads may do with the log."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from actors.runtime.views.view import View
 from events.base import Event
-from events.log.stream import Writer
+from events.log.ordering import needs_whole_log
+from events.log.stream import OvertakenError, Writer
 from projections.state import State
 
 
@@ -35,6 +36,18 @@ class LogPort:
     def emit(self, *events: Event, cause: int = 0) -> None:
         """Append all or none. Raises `FencedError` once a newer process has the actor's place."""
         self._writer().commit(events, cause=cause)
+
+    def act(self, decide: Callable[[State], Sequence[Event]]) -> None:
+        """Append what `decide` makes of the whole log, trying again if the log grows meanwhile."""
+        while True:
+            self.latest()
+            with self.reading() as state:
+                seq, events = state.seq, decide(state)
+            head = seq if needs_whole_log(events) else None
+            with suppress(OvertakenError):
+                self._writer().commit(events, cause=seq, expected_head=head)
+                self.latest()
+                return
 
     @property
     def stopping(self) -> bool:

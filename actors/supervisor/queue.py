@@ -8,6 +8,7 @@ from events.causes.requests import FailuresInARow, MissionFailed
 from events.missions import LeaseGranted, MissionEnded
 from events.owner import RequestOpened
 from projections.mission import Mission
+from projections.rules.issues import is_unconfirmed, is_unreachable
 from projections.rules.queue import cancelled_dependency, is_ready, rank
 from projections.rules.splits import needs_sizing
 from projections.state import State
@@ -29,6 +30,10 @@ def start_next(state: State) -> list[Event]:
             continue
         if not is_ready(state, mission) or _is_held_back(state, mission, running):
             continue
+        if is_unconfirmed(state, mission):
+            if is_unreachable(state):
+                continue
+            return []  # The look takes a moment, and the mission keeps its place.
         if host := host_for(state, mission):
             return [lease(state, mission, host)]
     return []

@@ -1,4 +1,4 @@
-"""GitHub's REST API through `gh api`, which holds the login. Automata never sees the token."""
+"""GitHub's API through `gh api`, which holds the login. Automata never sees the token."""
 
 import hashlib
 import re
@@ -35,6 +35,7 @@ CACHE_SECONDS = 14 * 86400
 NEEDS_LOGIN = 4  # gh's exit code.
 UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 FOR_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
+GRAPHQL = "graphql"
 NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 
@@ -47,6 +48,16 @@ class Reply(Struct):
 class _Complaint(Struct):
     message: str = ""
     errors: list[dict[str, Any] | str] = []
+
+
+class _Fault(Struct):
+    message: str = ""
+    type: str = ""
+
+
+class _Answer(Struct):
+    data: dict[str, Any] | None = None
+    errors: list[_Fault] = []
 
 
 class Client:
@@ -89,6 +100,18 @@ class Client:
         """After a `NoReplyError`, look whether it happened before sending it again."""
         return _decoded(self._request(method, path, body=msgspec.json.encode(fields)), kind)
 
+    def query(self, text: str, kind: type[T], **variables: object) -> T:
+        """A GraphQL query, which fails with status 200. What it does not find is null."""
+        body = msgspec.json.encode({"query": text, "variables": variables})
+        reply = self._request("POST", GRAPHQL, body=body)
+        answer = _decoded(reply, _Answer)
+        for fault in answer.errors:
+            if fault.type.startswith("RATE_LIMIT"):
+                raise self._failure(Reply(429, reply.headers, b""), "a query")
+            if fault.type != "NOT_FOUND":
+                raise RefusedError(reply.status, "a query", fault.message[:500])
+        return _decoded(Reply(reply.status, {}, msgspec.json.encode(answer.data)), kind)
+
     def _read(self, path: str, query: Mapping[str, str | int]) -> Reply:
         target = f"{path}?{urlencode(query)}" if query else path
         if not self._cache:
@@ -111,7 +134,7 @@ class Client:
         return reply
 
     def _request(self, method: str, target: str, *, body: bytes = b"", etag: str = "") -> Reply:
-        self._keep_pace(is_write=bool(body))
+        self._keep_pace(is_write=bool(body) and target != GRAPHQL)
         self._require_login()
         argv = ["api", "--include", "--method", method]
         argv += ["--header", "Accept: application/vnd.github+json"]
@@ -120,7 +143,7 @@ class Client:
             file.write(body)
             done = self._gh(*argv, *(["--input", file.name] if body else []), target)
         reply = _parsed(done.stdout)
-        if not reply or (done.returncode and reply.status < 300):
+        if not reply or (done.returncode and reply.status < 300 and target != GRAPHQL):
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0][:300]
             raise NoReplyError(f"No answer came from {self.host}: {said}")
         self._note_limits(reply)

@@ -37,6 +37,11 @@ class Issue(Struct, frozen=True):
     labels: tuple[Label | str, ...] = ()
     pull_request: dict[str, object] | None = None  # GitHub lists pull requests among issues.
     closed_by: User | None = None
+    comments: int = 0
+
+    def has_label(self, name: str) -> bool:
+        names = (label if isinstance(label, str) else label.name for label in self.labels)
+        return name.lower() in map(str.lower, names)
 
 
 class IssueEvent(Struct, frozen=True):

@@ -24,6 +24,7 @@ from automata.reporting import print_json, print_text
 from automata.workspace import Opened, Workspace
 from events.base import Event
 from events.owner import BacklogEntry, MissionQueued
+from events.settings import Settings
 from projections.state import State
 from projections.text.json_reports import mission_report
 from toolkit.errors import SetupError
@@ -37,6 +38,7 @@ from toolkit.errors import SetupError
     type=click.File(encoding="utf-8-sig"),
     help="One mission for each open item of a Markdown checklist or a prd.json.",
 )
+@click.option("--issue", metavar="N", help="A GitHub issue, by its number or URL.")
 @click.option("--dry-run", is_flag=True, help="Show what would be queued, and its cost.")
 @click.option("--title", default="", help="[default: the goal's first line]")
 @click.option("--criterion", "criteria", multiple=True, help="A success criterion. Repeatable.")
@@ -44,19 +46,26 @@ from toolkit.errors import SetupError
 @click.option("--depends-on", metavar="ID", multiple=True, help="Wait for this mission to pass.")
 @cwd_option
 @json_option
-def add(cwd: Path, as_json: bool, backlog: TextIO | None, dry_run: bool, **flags: Any) -> None:
+def add(
+    cwd: Path, as_json: bool, backlog: TextIO | None, issue: str | None, dry_run: bool, **flags: Any
+) -> None:
     """Queue a mission, or a backlog of them.
 
     \b
     Example:
       automata mission add --goal "Add a --csv flag" --criterion "Commas are quoted"
       automata mission add --from TODO.md --dry-run
+      automata mission add --issue 12 --deliver pr
     """
     workspace = Workspace.at(cwd)
-    if backlog:
+    if issue is not None:
+        if backlog or flags["goal"] is not None or flags["goal_file"]:
+            raise SetupError("--issue gives the goal. Leave out --goal, --goal-file and --from.")
+        _add_issue(workspace, issue, flags, dry_run=dry_run, as_json=as_json)
+    elif backlog:
         _add_backlog(workspace, backlog, flags, dry_run=dry_run, as_json=as_json)
     elif flags["goal"] is None and flags["goal_file"] is None:
-        raise SetupError("Give --goal, --goal-file or --from.")
+        raise SetupError("Give --goal, --goal-file, --from or --issue.")
     else:
         _add_one(workspace, goal_from(flags), flags, dry_run=dry_run, as_json=as_json)
 
@@ -77,10 +86,43 @@ def _add_one(
         owner = Owner(opened.site)
         name = owner.add(draft)
         _say_what_is_next(opened)
-    if as_json:
-        print_json(mission_report(owner.view.state, owner.view.state.missions[name]))
-    else:
-        print_text(name)
+    _show_one(owner.view.state, name, as_json=as_json)
+
+
+def _add_issue(
+    workspace: Workspace, reference: str, flags: dict[str, Any], *, dry_run: bool, as_json: bool
+) -> None:
+    from actors.runtime.issues import as_mission, queueing
+    from automata.config.settings import given_settings
+    from automata.operations.issues import read_issue
+    from automata.preflight.mission import require_repository
+    from projections.rules.issues import taken_by
+
+    settle_stagnation(flags)
+    require_repository(workspace)
+    issue = read_issue(workspace, Settings(**given_settings(workspace, flags)), reference)
+    draft = as_mission(_checked(workspace, issue.goal, flags), issue.origin, issue.goal)
+    tried = []
+
+    def new_mission(state: State) -> list[Event]:
+        known = taken_by(state, issue.origin)
+        new = [] if known else [numbered(state, draft)]
+        tried.append(Additions(new, [known.id] if known else [], 0))
+        return queueing(new[0], issue.remarks) if new else []
+
+    if dry_run:
+        new_mission(workspace.state())
+        _show(tried[-1], None, as_json=as_json)
+        return
+    with workspace.open() as opened:
+        owner = Owner(opened.site)
+        conceal_order(opened.site, draft.settings, draft.policy, draft.goal)
+        if owner.act(new_mission):
+            _say_what_is_next(opened)
+    (name,) = tried[-1].known or [tried[-1].new[0].mission]
+    if tried[-1].known:
+        click.echo(f"Issue #{issue.origin.number} is {name} already. Nothing was queued.", err=True)
+    _show_one(owner.view.state, name, as_json=as_json)
 
 
 def _add_backlog(
@@ -132,6 +174,13 @@ def _checked(
 def _say_what_is_next(opened: Opened) -> None:
     if not opened.fleet_is_up():
         click.echo("Queued. `automata start --drain` works through the queue.", err=True)
+
+
+def _show_one(state: State, name: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json(mission_report(state, state.missions[name]))
+    else:
+        print_text(name)
 
 
 def _show(added: Additions, state: State | None, *, as_json: bool) -> None:

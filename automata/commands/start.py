@@ -35,6 +35,12 @@ def require_fleet_can_start(workspace: Workspace, flags: dict[str, Any]) -> "Set
         checked_policy(workspace)
         with_delivery(workspace, settings, {}, in_place=False)
         require_check_in_worktree(workspace, settings)
+    if settings.issue_label:
+        from automata.preflight.github import issues_note
+        from automata.preflight.mission import check_mission
+
+        click.echo(f"Issues: {issues_note(workspace, settings)}", err=True)
+        check_mission(workspace, "The labelled issues", {}, in_place=False)
     return settings
 
 
@@ -46,7 +52,7 @@ def _reminders(state: "State", settings: "Settings", *, drain: bool) -> Iterator
 
     if not drain:
         yield from (f"Note: {render(lack)}" for lack in shortfalls(settings, ["planner"]))
-    if not (drain or state.purpose.revisions):
+    if not (drain or state.purpose.revisions or settings.issue_label):
         yield "With no purpose, only your own missions run. `automata configure` sets one."
     if state.paused:
         yield "The fleet is paused. Nothing starts until `automata resume`."

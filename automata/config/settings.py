@@ -45,6 +45,8 @@ def parse_setting(name: str, value: Any, source: str) -> Any:
 
         if offset_in(parsed, 0) is None:
             raise SetupError(f"{source} must be a time zone such as Europe/Berlin, not {value!r}.")
+    if name == "issue_label" and ("," in parsed or parsed != parsed.strip()):
+        raise SetupError(f"{source} must be one label, with no comma in it, not {value!r}.")
     if name == "spec_dir" and not _is_project_folder(parsed):
         raise SetupError(f"{source} must be a folder in the project, such as specs, not {value!r}.")
     if name.endswith(("_cmd", "_args")) and not os.path.exists(parsed):  # noqa: PTH110

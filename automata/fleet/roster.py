@@ -1,13 +1,13 @@
 """The composition root: the one place where actors are made."""
 
 import threading
-from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from actors.runtime.actor import Actor
     from actors.runtime.site import Site
+    from events.owner import MissionQueued
     from events.settings import Settings
 
 # The supervisor starts first: what it records on starting ends every older verdict.
@@ -55,13 +55,17 @@ def _make_notifier(site: "Site", settings: "Settings", *, standing: bool) -> "Ac
     from automata.chat.access import claim_app, slack_access, telegram_access
 
     telegram = telegram_access(site.environment)
+
+    def order(goal: str, name: str) -> "MissionQueued":
+        from automata.chat.new_mission import order_from_chat
+
+        return order_from_chat(site, settings.test, goal, name)
+
     if not (slack := slack_access(site.log.workspace, site.environment)):
-        return Notifier(site, prints=standing, telegram=telegram)
+        return Notifier(site, prints=standing, telegram=telegram, order=order)
     from automata.chat.manifest import app_name
-    from automata.chat.new_mission import order_from_chat
 
     claim_app(slack, site.log.workspace, site.root)
-    order = partial(order_from_chat, site, settings.test)
     command = f"/{app_name(site.root)}"
     return Notifier(
         site, prints=standing, slack=slack, telegram=telegram, order=order, command=command

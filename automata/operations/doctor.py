@@ -25,7 +25,7 @@ from automata.chat.access import require_free_app, slack_access, telegram_access
 from automata.config.settings import given_settings
 from automata.locks import is_held
 from automata.preflight import billing, mission
-from automata.preflight.github import github_note, is_on_github
+from automata.preflight.github import github_note, is_on_github, issues_note
 from automata.preflight.roles import find_program
 from automata.preflight.worktree import worktree_notes
 from automata.server.abilities import refused_commands
@@ -203,7 +203,9 @@ def _sandbox(workspace: Workspace, settings: Settings) -> str:
 
 
 def _github(workspace: Workspace, settings: Settings) -> str:
-    """It is a problem only where the settings ask for pull requests."""
+    """It is a problem only where the settings ask for pull requests or issues."""
+    if settings.issue_label:
+        return f"issues: {issues_note(workspace, settings)}"
     if settings.deliver == "pr":
         return f"pull requests: {github_note(workspace, settings)}"
     if not is_on_github(workspace, settings):

@@ -1,4 +1,4 @@
-"""Whether a mission could open its pull request, asked before anything is spent on it."""
+"""Whether pull requests could be opened and issues read, asked before anything is spent."""
 
 import os
 from contextlib import suppress
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from actors.runtime.git.bases import find_base
 from adapters.github.api import GitHub
 from adapters.github.errors import NoReplyError, RateLimitedError, RefusedError
-from adapters.github.location import locate
+from adapters.github.location import Location, locate
 from automata.workspace import Workspace
 from events.settings import Settings
 from toolkit.errors import SetupError
@@ -21,6 +21,18 @@ def github_note(workspace: Workspace, settings: Settings) -> str:
     remote = find_base(repository, settings).remote
     if not (at := locate(repository, remote, os.environ)):
         return f"{remote} is on no host that gh serves, so the branch is pushed and a link printed"
+    return _reach(at)
+
+
+def issues_note(workspace: Workspace, settings: Settings) -> str:
+    """Which issues the fleet takes. It raises as `github_note` does."""
+    from actors.runtime.issues import issues_home
+
+    at, _ = issues_home(Repository.open(workspace.root), settings, os.environ)
+    return f"those labelled `{settings.issue_label}` {_reach(at)}"
+
+
+def _reach(at: Location) -> str:
     try:
         found = GitHub(at, os.environ).repository()
     except (NoReplyError, RateLimitedError) as error:

@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause, Sentence
 from events.causes.edits import ChangedWords
+from events.causes.issues import IssueNotTaken
 from events.causes.planning import IdleReason, NothingUsable, Refusal, TrialReason
 from events.causes.pulls import GitHubAwaited, PullReady
 from events.values import Lag
@@ -97,6 +98,7 @@ News = (
     | RemoteAwaited
     | PullReady
     | GitHubAwaited
+    | IssueNotTaken
     | SandboxWidened
     | Sentence
 )

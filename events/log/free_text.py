@@ -20,7 +20,7 @@ EXACT = frozenset(
     base_commit base_branch origin DeliveredBranch.remote
     branch land_branch ChatOpened.command MessageReceived.command TaskFacts.command
     output results transcript fingerprint folder spec_path tests_path runner last_mission kept
-    BacklogEntry.file BacklogEntry.keys
+    BacklogEntry.file BacklogEntry.keys IssueOrigin.repository IssueOrigin.label issue_label
     goal_file answered missions passed_to conversation user ts thread subject note about
     model review_model verify_model planner_model prices time_zone zone
     """.split()  # noqa: SIM905 - a list of strings would take a line for each

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from events.base import Event
+from events.issues import IssueWithdrawn
 from events.missions import MissionEnded
 from events.owner import MissionQueued, RequestAnswered, Steered
 
@@ -10,10 +11,11 @@ from events.owner import MissionQueued, RequestAnswered, Steered
 def needs_whole_log(events: Iterable[Event]) -> bool:
     """Whether these events may be appended only if nothing else was since the log was read.
 
-    An id is the next free one, the first answer counts, and no pass overtakes a message.
+    An id is the next free one, the first answer counts, no pass overtakes a message, and no
+    mission is withdrawn once it has begun.
     """
     return any(
-        isinstance(event, MissionQueued | RequestAnswered | Steered)
+        isinstance(event, MissionQueued | RequestAnswered | Steered | IssueWithdrawn)
         or (isinstance(event, MissionEnded) and event.outcome == "passed")
         for event in events
     )

@@ -5,6 +5,7 @@ from events.causes.delivery import CommitBlocked
 from events.causes.endings import CancelledByOwner
 from events.missions import MissionEnded
 from projections.mission import Mission
+from projections.rules import issues
 from projections.rules.barriers import holding_everyone, unmetered
 from projections.rules.pulls import are_pulls_settled
 from projections.rules.splits import open_parts
@@ -49,7 +50,8 @@ def is_drained(state: State, since: int) -> bool:
     if not state.supervisor or state.supervisor.seq <= since or state.is_amending:
         return False
     can_move = any(_can_move(state, mission) for mission in state.live_missions())
-    return not can_move and are_pulls_settled(state)
+    is_looking = issues.awaits_look(state) and not issues.is_unreachable(state)
+    return not (can_move or is_looking) and are_pulls_settled(state)
 
 
 def _can_move(state: State, mission: Mission) -> bool:
@@ -57,7 +59,7 @@ def _can_move(state: State, mission: Mission) -> bool:
         return True
     if mission.ended:
         return mission.kind != "run" and is_answered(state, mission)
-    if not state.is_active(mission):
+    if not state.is_active(mission) or issues.is_unconfirmed(state, mission):
         return False
     if (mission.wait or mission.lease.slot is None) and holding_everyone(state):
         return False

@@ -4,7 +4,7 @@ import msgspec
 
 from events.base import Event, mission_of
 from projections.mission import Mission
-from projections.text.descriptions import checks, fleet, missions, owner, pulls, turns
+from projections.text.descriptions import checks, fleet, issues, missions, owner, pulls, turns
 from projections.text.descriptions.description import Description
 from projections.text.formatting import date_and_time, one_line
 from projections.text.log_json import KEY, with_words
@@ -49,6 +49,7 @@ def _description(event: Event, mission: Mission | None = None) -> Description:
         or missions.about_course(event, mission)
         or missions.about_opinion(event)
         or pulls.about_pull(event)
+        or issues.about_issue(event)
         or owner.about_order(event)
         or owner.about_request(event)
         or fleet.about_system(event)

@@ -78,7 +78,13 @@ def needing_owner(state: State, now: float, *, running: bool) -> list[DigestItem
         *(_stopped(state, mission, running) for mission in (*left_to_owner(state), *cut_off)),
         *(DigestItem("", "", "The fleet", "paused", (hold.text,), resume) for hold in pauses),
         *(
-            DigestItem("", name, "GitHub", "waits", (render(GitHubAwaited(told.trouble, name)),))
+            DigestItem(
+                "",
+                name if name in state.missions else "",
+                "GitHub",
+                "waits",
+                (render(GitHubAwaited(told.trouble, name)),),
+            )
             for name, told in state.pulls.troubles.items()
             if told.needs_owner
         ),

@@ -58,6 +58,7 @@ def mission_report(state: State, mission: Mission) -> dict[str, Any]:
         "parts": mission.parts,
         "part_of": queued.part_of or None,
         "source": queued.source,
+        "issue": queued.issue and {"number": queued.issue.number, "url": queued.issue.url},
         "deliver": mission.settings.deliver,
         "branch": own.branch if own else mission.delivery.branch or None,
         "base": own.base if own else mission.settings.base or None,

@@ -69,7 +69,9 @@ def message_for(site: Site, main: Repository, mission: Mission, tree: str) -> st
         subject = subject_for(asked, paths, project_log(main, mission.delivery.onto))
         is_whole = headline(goal).rstrip(".:")[-20:].lower() in subject.lower()
         body = "" if is_whole else _wrapped(headline(goal)[:BODY_CHARS_MAX])
-    closing = [line for line in closing_lines(goal) if line.lower() not in body.lower()]
+    issue = mission.queued.issue  # Its text may say "the fix #3 broke it", and must not close that.
+    asked_to_close = closing_lines(issue.closing if issue else goal)
+    closing = [line for line in asked_to_close if line.lower() not in body.lower()]
     checked = _wrapped(f"Checked by: {mission.check_line}")
     paragraphs = (subject, body.strip(), checked, "\n".join(closing), trailer_of(site, mission))
     return "\n\n".join(filter(None, paragraphs))

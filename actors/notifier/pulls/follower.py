@@ -2,14 +2,17 @@
 
 import threading
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 
+from actors.notifier.conversation.incoming import Orderer
 from actors.notifier.pulls import posts
+from actors.notifier.pulls.issues import IssueLook, Unchanged
 from actors.notifier.pulls.looking import Look
 from actors.notifier.pulls.publishing import open_request, template_in, update_request
-from actors.notifier.pulls.schedule import Job, Schedule
+from actors.notifier.pulls.schedule import ISSUES_SECONDS, Job, Schedule
 from actors.runtime.actor import describe_failure
 from actors.runtime.git.trees import open_root
+from actors.runtime.issues import issues_home
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from adapters.github import errors
@@ -17,11 +20,14 @@ from adapters.github.api import GitHub
 from adapters.github.location import Location, locate, location_of
 from events.base import Event
 from events.causes.pulls import GitHubAwaited, PullReady
+from events.issues import IssuesLookedAt
 from events.log.stream import FencedError
 from events.owner import Announced
 from events.pulls import GitHubTroubleChanged, PullSkipped, PullsLookedAt
 from projections.mission import Mission
+from projections.rules import issues
 from projections.rules.pulls import awaits_look
+from toolkit.conventions.issue_templates import template_labels
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 
@@ -34,8 +40,10 @@ UNPROCESSABLE = 422
 
 
 class Follower:
-    def __init__(self, site: Site, port: LogPort) -> None:
-        self.site, self.port = site, port
+    def __init__(self, site: Site, port: LogPort, order: Orderer | None = None) -> None:
+        """`order` makes a mission of a labelled issue."""
+        self.site, self.port, self._order = site, port, order
+        self._unchanged = Unchanged()
         self.wake = threading.Event()
         self.fenced = False
         self._schedule = Schedule()
@@ -58,23 +66,25 @@ class Follower:
                 self.port.stops_within(BACKOFF_MIN)
 
     def step(self, now: float) -> bool:
-        """Attend to one request, and say whether one was due."""
+        """Attend to one request or to the issues, and say whether one was due."""
         schedule = self._schedule
         with self.port.reading() as state:
             due = schedule.next_job(state, now)
-            mission = state.missions[due[1]].copy() if due else None
-        if not due or not mission:
+            mission = state.missions[due[1]].copy() if due and due[0] != "issues" else None
+        if not due:
             if schedule.unrecorded:
                 self._record(PullsLookedAt(tuple(schedule.unrecorded)))
                 schedule.unrecorded.clear()
             return False
         try:
-            events = self._do(due[0], mission, now)
+            events = self._do(due[0], mission, now) if mission else self._look_at_issues()
+        except FencedError:
+            raise
         except Exception as error:  # noqa: BLE001 - shown by `status`, and tried again
-            self._after_failure(mission.id, error)
+            self._after_failure(due[1], error)
             return True
         self._unanswered = 0
-        for name in ("", mission.id):
+        for name in ("", due[1]):
             del self._failures[name]
             if name in self.port.state.pulls.troubles:
                 events.append(GitHubTroubleChanged("", name))
@@ -85,6 +95,22 @@ class Follower:
     def _main(self) -> Repository:
         return open_root(self.site)
 
+    def _api(self, at: Location) -> GitHub:
+        if at not in self._apis:
+            self._apis[at] = GitHub(at, self.site.environment, self.site.state_dir / "github")
+        return self._apis[at]
+
+    def _look_at_issues(self) -> list[Event]:
+        assert self._order
+        with self.port.reading() as state:
+            after, settings = state.seq, state.settings
+        at, base = issues_home(self._main, settings, self.site.environment)
+        labels = partial(template_labels, self._main, self._main.tip_of(base.ref) or "HEAD")
+        IssueLook(self.site, self.port, self._api(at), self._order, labels, self._unchanged).run()
+        self._schedule.issues_due = self.site.log.clock() + ISSUES_SECONDS
+        with self.port.reading() as state:
+            return [IssuesLookedAt(after)] if issues.awaits_look(state) else []
+
     def _do(self, job: Job, mission: Mission, now: float) -> list[Event]:
         delivered, environment = mission.delivery.delivered, self.site.environment
         assert delivered
@@ -93,10 +119,8 @@ class Follower:
             if mission.pull.opened:
                 raise SetupError(f"The remote {remote} no longer names a repository on GitHub.")
             return [PullSkipped(mission.id, delivered.link)]
-        if at not in self._apis:
-            self._apis[at] = GitHub(at, environment, self.site.state_dir / "github")
         self._locations[remote] = at
-        api, scrub = self._apis[at], self.site.scrub_for(mission)
+        api, scrub = self._api(at), self.site.scrub_for(mission)
         if job == "look":
             self._schedule.looked[mission.id] = now
             return self._look(Look(api, mission, scrub))

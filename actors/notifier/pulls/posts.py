@@ -41,11 +41,12 @@ def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> d
     changed = [each for each in ended.evidence if isinstance(each, ApprovedChange)]
     shown = [each for each in ended.evidence if not isinstance(each, ApprovedChange | OnBranch)]
     is_adopted = queued.source not in FROM_AGENTS and not queued.part_of
+    closing = closing_lines(queued.issue.closing if queued.issue else scrub(queued.goal))[:20]
     said = mission.turns.summary
     earlier = [f"#{m.pull.opened.number}" if m.pull.opened else m.id for m in needs]
     summary = (
         f"### Goal\n{_quote(queued.goal, scrub)}",
-        "\n".join(closing_lines(scrub(queued.goal))[:20] if is_adopted else ()),
+        "\n".join(closing if is_adopted else ()),
         listed("Criteria", queued.criteria),
         f"It builds on {', '.join(earlier)}." if earlier else "",
         listed("What changed in behaviour", render_all(changed), NO_CHANGE),

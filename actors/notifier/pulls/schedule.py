@@ -1,15 +1,18 @@
-"""Which pull request is attended to next, and when."""
+"""What on GitHub is attended to next, and when."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
+from projections.issues import ISSUES
+from projections.rules import issues
 from projections.rules.pulls import awaits_look, is_unpublished
 from projections.state import State
 
-Job = Literal["publish", "look"]
+Job = Literal["publish", "look", "issues"]
 # A look is six conditional requests. Were all of them counted, 5,000 an hour would still do.
 LOOKS_APART_SECONDS = 5.0
 LOOK_SECONDS_MIN, LOOK_SECONDS_MAX = 10.0, 300.0
+ISSUES_SECONDS = 20.0
 QUIET_SHARE = 0.05  # Of the time since the mission's last pass.
 
 
@@ -20,6 +23,7 @@ class Schedule:
     looked: dict[str, float] = field(default_factory=dict)
     not_before: dict[str, float] = field(default_factory=dict)  # By mission, or under "" for all.
     unrecorded: dict[str, None] = field(default_factory=dict)  # Looks that a drain waits for.
+    issues_due: float = 0.0
 
     def next_job(self, state: State, now: float) -> tuple[Job, str] | None:
         if now < self.not_before.get("", 0):
@@ -29,6 +33,9 @@ class Schedule:
         for mission in missions:
             if is_unpublished(mission):
                 return "publish", mission.id
+        is_time = now >= self.issues_due and issues.is_watching(state)
+        if (is_time or issues.awaits_look(state)) and now >= self.not_before.get(ISSUES, 0):
+            return "issues", ISSUES
         for mission in missions:
             if awaits_look(state, mission) and mission.id not in self.unrecorded:
                 return "look", mission.id

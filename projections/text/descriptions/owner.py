@@ -24,6 +24,8 @@ def about_order(event: Event) -> Description | None:
         case MissionQueued():
             title = event.title or event.goal
             who = "you" if event.source == "owner" else f"the {event.source}"
+            if event.issue and event.issue.label:
+                who = f"the label on issue #{event.issue.number}"
             text = ("" if event.planner_task else "new mission: ") + one_line(title)
             return watched(text, f"{who} asked for {quoted(title)}")
         case MissionResumed():

@@ -1,8 +1,10 @@
 """The wording of feedback, and of what the owner hears about a pull request."""
 
 from events.causes import pulls
+from projections.issues import ISSUES
 from projections.text.phrases.template import Phrases
 
+WAITING = {"": "Pull requests and issues wait.", ISSUES: "Issues wait."}
 PHRASES: Phrases = {
     pulls.Comment: "{author} wrote: {text:.200}",
     pulls.CiFailed: "the CI check {name} failed",
@@ -13,7 +15,6 @@ PHRASES: Phrases = {
     ),
     pulls.PullReady: "{mission} is ready for review: {url}",
     pulls.GitHubAwaited: lambda cause: (
-        ("The pull request of {mission} waits." if cause.mission else "Pull requests wait.")
-        + " {trouble}"
+        WAITING.get(cause.mission, "The pull request of {mission} waits.") + " {trouble}"
     ),
 }

@@ -27,6 +27,7 @@ class Hub:
         self.issues, self.pulls, self.logs = {}, {}, {}
         self.events, self.comments = defaultdict(list), defaultdict(list)
         self.reviews, self.review_comments = defaultdict(list), defaultdict(list)
+        self.edits = defaultdict(list)  # Of a body, oldest first.
         self.check_runs, self.statuses = defaultdict(dict), defaultdict(dict)
         self._ids, self._time, self._merges = itertools.count(1001), 0, {}
         bare.mkdir(parents=True)
@@ -65,8 +66,16 @@ class Hub:
         issue |= self._new(number, title=title, body=body, user=user(by), html_url=page)
         return number
 
-    def edit(self, number, **fields):
-        self.issues[number] |= {**fields, "updated_at": self.now()}
+    def edit(self, number, by="maintainer", **fields):
+        issue, edits = self.issues[number], self.edits[number]
+        if "title" in fields:
+            self._event(
+                number, "renamed", by, rename={"from": issue["title"], "to": fields["title"]}
+            )
+        if "body" in fields:
+            edits += [] if edits else [{"editedAt": issue["created_at"], "diff": issue["body"]}]
+            edits.append({"editedAt": self.now(), "diff": fields["body"]})
+        issue |= {**fields, "updated_at": self.now()}
 
     def label(self, number, name, by="maintainer"):
         self.issues[number]["labels"].append({"name": name})

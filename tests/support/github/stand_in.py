@@ -20,6 +20,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 import pytest
 
 from tests.support.github import description as spec
+from tests.support.github import graphql
 from tests.support.github.hub import Hub
 from tests.support.github.routes import ROUTES
 
@@ -103,6 +104,8 @@ class StandIn(Hub):
         return status, extra or {}, json.dumps(error).encode()
 
     def _serve(self, method, path, query, body):
+        if (method, path.removeprefix("/api")) == ("POST", "/graphql"):
+            return 200, {}, json.dumps(graphql.answer(self, **body)).encode()
         for (verb, template), handler in ROUTES.items():
             pattern = re.sub(r"{\w+}", "([^/]+)", template.replace("{ref}", "(.+)"))
             if verb == method and (found := re.fullmatch(pattern, path)):
