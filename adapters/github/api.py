@@ -13,7 +13,6 @@ from adapters.github.resources import (
     CheckRuns,
     Comment,
     Issue,
-    IssueEvent,
     Permission,
     Pull,
     Repo,
@@ -57,9 +56,6 @@ class GitHub:
         query = {"labels": label, "state": "open", "sort": "created", "direction": "asc"}
         issues = self.client.all(f"{self.path}/issues", Issue, **query)
         return [issue for issue in issues if issue.pull_request is None]
-
-    def issue_events(self, number: int) -> list[IssueEvent]:
-        return self.client.all(f"{self.path}/issues/{number}/events", IssueEvent)
 
     def comments(self, number: int) -> list[Comment]:
         return self.client.all(f"{self.path}/issues/{number}/comments", Comment)

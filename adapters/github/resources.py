@@ -44,14 +44,6 @@ class Issue(Struct, frozen=True):
         return name.lower() in map(str.lower, names)
 
 
-class IssueEvent(Struct, frozen=True):
-    id: int
-    event: str
-    created_at: str
-    actor: User | None = None
-    label: Label | None = None
-
-
 class Tip(Struct, frozen=True):
     ref: str
     sha: str

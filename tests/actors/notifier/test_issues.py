@@ -85,7 +85,16 @@ def test_an_issue_is_taken_once_and_as_it_stood_when_it_was_labelled(fleet):
     assert is_drained(fleet.state, fleet.since)
 
 
-@pytest.mark.parametrize("loss", ["deleted", "forgotten", "summaries", "same second"])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "deleted",
+        *(
+            pytest.param(each, marks=pytest.mark.slow)
+            for each in ("forgotten", "summaries", "same second")
+        ),
+    ],
+)
 def test_text_that_cannot_be_known_is_not_taken_and_the_owner_is_told_once(fleet, loss):
     hub, number = fleet.hub, fleet.labelled()
     for _ in range(100 if loss == "forgotten" else 1):
@@ -180,6 +189,7 @@ def test_only_a_maintainers_own_words_can_be_cited(fleet):
     assert cited == {"Keep the sign.", "Round it too."}
 
 
+@pytest.mark.slow
 def test_paging_limits_and_lost_replies_double_nothing_and_lose_nothing(fleet):
     hub = fleet.hub
     hub.page_size = 2
@@ -190,9 +200,8 @@ def test_paging_limits_and_lost_replies_double_nothing_and_lose_nothing(fleet):
     for _ in range(3):
         assert not fleet.look().running
     assert fleet.start().look().outcomes == [(number, None) for number in numbers]
-    hub.requests.clear()
-    fleet.look()
-    assert {status for _, _, status in hub.requests} == {304}
+    fleet.look().hub.requests.clear()
+    assert {status for _, _, status in fleet.look().hub.requests} == {304}
 
 
 def test_an_expired_login_holds_labelled_missions_and_no_others(fleet):

@@ -6,6 +6,7 @@ import pytest
 
 from adapters.github import client, errors
 from adapters.github.api import GitHub
+from adapters.github.issue_history import history_of
 from adapters.github.location import Location
 from adapters.github.resources import User
 from tests.support.github.stand_in import stand_in
@@ -103,7 +104,8 @@ def test_labelled_issues_come_with_who_labelled_them(hub):
     hub.label(hub.open_issue("Wanted"), "automata", by="visitor")
     api = reach(hub)
     (issue,) = api.labelled_issues("automata")
-    (event,) = api.issue_events(issue.number)
+    event = history_of(api, issue.number).last_change_of("Automata")
+    assert history_of(api, 99) is None
     assert (issue.title, event.label.name, event.actor.login) == ("Wanted", "automata", "visitor")
 
 

@@ -45,11 +45,6 @@ def issue(hub, query, body, number):
     return 200, hub.issues[int(number)]
 
 
-@route("GET", "/issues/{issue_number}/events")
-def events(hub, query, body, number):
-    return 200, hub.events[int(number)]
-
-
 @route("GET", "/issues/{issue_number}/comments")
 def comments(hub, query, body, number):
     return 200, hub.comments[int(number)]
