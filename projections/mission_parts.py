@@ -181,6 +181,7 @@ class Receipt(Struct, frozen=True):
 class Checks(Struct, omit_defaults=True):
     """A mission's checks and reviews, and the trees that they are about."""
 
+    proposed: bool = False  # The command is the planner's, since the workspace had none.
     baseline: BaselineResult | None = None
     began: float = 0.0  # When the baseline was recorded.
     plan: PlanResult | None = None

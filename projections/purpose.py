@@ -37,11 +37,13 @@ class Purpose(Struct):
     revisions: list[Revision] = []
     strategy: str = ""  # As last drawn. An improvement may stand in for it.
     claude_md: str = ""  # Still to be committed.
+    check: str = ""  # A planner's, for a workspace that had none. A mission has passed it.
 
     task: str = ""  # The one planner task whose answer is still to be acted on.
     objections: dict[str, str] | None = None  # None until that answer has been screened.
     replaces: str = ""  # The file's text that the change in that answer would replace.
     faults: int = 0  # Planning sessions in a row that gave nothing to use.
+    last_fault: str = ""  # What was wrong with the latest of those.
     idle: PlannerIdled | None = None
     news: bool = False  # A mission has ended since the planner was last asked.
     await_news: bool = False  # Until then it has nothing more to propose.

@@ -20,6 +20,7 @@ from events.proposals import Change
 from events.purpose import AnswerScreened
 from projections.mission import Mission
 from projections.rules.proposals import ANSWERS, proposals_in, read_answer
+from toolkit.conventions.first_check import why_no_check
 from toolkit.errors import SetupError
 from toolkit.guard.policy import parse_policy
 
@@ -45,6 +46,10 @@ def screen(
         return next((ruling.message for ruling in rulings if ruling.action != "allow"), "")
 
     objections = {p.check: objection_to(p.check) for p in proposals_in(answer) if p.check.strip()}
+    if not mission.settings.test.strip():  # Any of them may become the workspace's check.
+        environment = site.environment_for(mission)
+        for check in [check for check, objection in objections.items() if not objection]:
+            objections[check] = why_no_check(check, copy, environment) or ""
     if isinstance(answer, Change):
         command = answer.kind == "setting" and answer.name.strip() in ("test", "quick_test")
         objections[answer.kind] = objection_to(answer.text) if command else _fault_in(answer)

@@ -31,7 +31,7 @@ OTHERS = ("workers", "prepare", "land_branch", "billing")
 
 @click.command()
 @click.option("--purpose", "words", metavar="TEXT", help="What the fleet is for, in your words.")
-@click.option("--test", metavar="CMD", help="The check.  [default: the project's usual one]")
+@click.option("--test", metavar="CMD", help="The check.  [default: the usual one, or a plan's]")
 @click.option("--budget-usd", metavar="USD", help="The cap per mission, or none.  [default: 10]")
 @click.option("--daily-budget-usd", metavar="USD", help="The cap per day, or none.  [default: 25]")
 @click.option("--workers", metavar="N", help="Missions at once.  [default: 1]")
@@ -61,6 +61,8 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
     }
     no_flag = words is None and all(value in (None, ()) for value in flags.values())
     asking = no_flag if ask is None else ask
+    if "test" not in known and (founded := workspace.state().purpose.check):
+        known["test"] = founded
     has_check = "test" in known or "test" in chosen
     if asking:
         words = words or _ask_purpose(workspace)
@@ -71,19 +73,22 @@ def configure(cwd: Path, ask: bool | None, words: str | None, **flags: Any) -> N
                 click.echo(ambiguous, err=True)
         chosen |= _ask_settings(workspace, known, chosen)
     elif words is not None and not has_check:
-        chosen["test"] = usual_test_command(workspace.root) or ""
+        chosen |= {"test": usual} if (usual := usual_test_command(workspace.root)) else {}
     elif no_flag:
         click.echo("Nothing was given to set. See `automata configure --help`.", err=True)
     words = None if words is None else checked_words(words)
-    _require_usable(workspace, Settings(**known | chosen), checking="test" in chosen or bool(words))
+    settings = Settings(**known | chosen)
+    _require_usable(workspace, settings, checking="test" in chosen or bool(words and settings.test))
     _store(workspace, chosen, words)
+    if words and not settings.test:
+        click.echo("There is no check yet, so the first plan will propose one. --test sets yours.")
     may_ask = sys.stdin.isatty() and ask is not False
     configure_chat(workspace, flags, offer=asking and may_ask, may_ask=may_ask)
 
 
 def _ask(question: str, default: str | None) -> str:
     try:
-        return str(click.prompt(question, default=default or None, err=True))
+        return str(click.prompt(question, default=default, show_default=bool(default), err=True))
     except click.Abort:
         if sys.stdin.isatty():
             raise
@@ -104,7 +109,7 @@ def _ask_settings(
     for name in [name for name in QUESTIONS if name not in chosen]:
         value = getattr(current, name)
         answer = _ask_setting(name, value)
-        if name == "test" or answer != value:
+        if answer != value or (name == "test" and answer):
             answers[name] = answer
     try:
         require_check_in_worktree(workspace, Settings(**known | chosen | answers))
@@ -120,7 +125,7 @@ def _ask_setting(name: str, current: str | float | None) -> Any:
     if isinstance(current, float):
         default = default.removesuffix(".0")
     while True:
-        typed = _ask(QUESTIONS[name], default)
+        typed = _ask(QUESTIONS[name] + ("" if default else " (empty: the planner's)"), default)
         try:
             return parse_setting(name, typed, "That")
         except SetupError as error:
@@ -131,7 +136,7 @@ def _require_usable(workspace: Workspace, settings: Settings, *, checking: bool)
     require_branch_names(workspace, settings.land_branch)
     if checking and not settings.test.strip():
         raise SetupError(
-            "The fleet needs a check, and has none. "
+            "The check is empty. "
             'Give --test a command that runs the tests, such as "python3 -m unittest".'
         )
     if checking:

@@ -164,6 +164,9 @@ def _git(workspace: Workspace, _: Settings) -> str:
 
 
 def _test(workspace: Workspace, settings: Settings) -> str:
+    purpose = workspace.state().purpose
+    if purpose.revisions and not (settings.test or purpose.check):
+        return "none yet; the first plan will propose one"
     command = settings.test or mission.usual_test(workspace)
     mission.require_startable(command, workspace)
     if lack := what_checkout_lacks(command, workspace.folder, without_secrets(os.environ)):

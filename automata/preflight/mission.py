@@ -142,7 +142,9 @@ def check_mission(
 
 
 def usual_test(workspace: Workspace) -> str:
-    if not (command := usual_test_command(workspace.folder)):
+    """The check that the workspace's first plan gave it, or else what its files suggest."""
+    proposed = workspace.state().purpose.check if workspace.folder == workspace.root else ""
+    if not (command := proposed or usual_test_command(workspace.folder)):
         raise SetupError(f"No usual test command was found in {workspace.folder}. Give --test.")
     return command
 

@@ -3,7 +3,7 @@
 from events.causes.base import Cause, Sentence
 from events.causes.edits import ChangedWords
 from events.causes.issues import IssueNotTaken
-from events.causes.planning import IdleReason, NothingUsable, Refusal, TrialReason
+from events.causes.planning import CheckProposed, IdleReason, NothingUsable, Refusal, TrialReason
 from events.causes.pulls import GitHubAwaited, PullReady
 from events.values import Lag
 
@@ -88,6 +88,7 @@ News = (
     | OnCourse
     | Drifted
     | AddedCheckRefused
+    | CheckProposed
     | ChangeRefused
     | ChangeAccepted
     | MissionSplit

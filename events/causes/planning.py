@@ -10,9 +10,21 @@ class WrongShape(Cause, frozen=True, tag="wrong_shape"):
     pass
 
 
+class NoCheckProposed(Cause, frozen=True, tag="no_check_proposed"):
+    """The workspace has no check, and a plan gave none that can serve."""
+
+    command: str = ""
+    objection: str = ""
+
+
+class CheckProposed(Cause, frozen=True, tag="check_proposed"):
+    command: str
+    mission: str
+
+
 class NothingUsable(Cause, frozen=True, tag="nothing_usable"):
     task: str  # The id of the planner's task.
-    why: WrongShape | EndReason
+    why: WrongShape | NoCheckProposed | EndReason
 
 
 TaskFault = NothingUsable | PurposeChanged | Sentence

@@ -37,6 +37,7 @@ def reconfigure(state: State, settings: Settings) -> None:
     """Put settings in force, at a start and at the supervisor's restart after a crash."""
     state.owners_cap = lowered_cap(state, settings)
     state.settings = state.improvements.tuned(settings)
+    _fall_back_on_proposed_check(state)
     if state.owners_cap:
         state.settings = replace(state.settings, daily_budget_usd=state.owners_cap)
     before, state.configured = state.configured or settings, settings
@@ -44,6 +45,11 @@ def reconfigure(state: State, settings: Settings) -> None:
         for name in () if mission.lease.epoch else WORKTREE_SETTINGS:
             if getattr(mission.settings, name) == getattr(before, name):
                 mission.settings = replace(mission.settings, **{name: getattr(settings, name)})
+
+
+def _fall_back_on_proposed_check(state: State) -> None:
+    if not state.settings.test.strip():
+        state.settings = replace(state.settings, test=state.purpose.check)
 
 
 @fold.on
@@ -92,6 +98,7 @@ def record_planner_task_settled(state: State, event: PlannerTaskSettled) -> None
     if task.queued.planner_task and task.queued.planner_task.kind in (BEGIN, REFILL):
         purpose.faults = purpose.faults + 1 if event.fault else 0
         purpose.await_news = event.await_news
+        purpose.last_fault = render(event.fault) if event.fault else ""
     if event.fault and (improvement := state.improvements.latest.get(event.task)):
         improvement.status, improvement.verdict = "dropped", render(event.fault)
 
@@ -110,6 +117,9 @@ def record_lease_granted(state: State, event: LeaseGranted) -> None:
 @fold.on
 def record_mission_ended(state: State, event: MissionEnded) -> None:
     mission = state.missions[event.mission]
+    if mission.checks.proposed and event.outcome == "passed":
+        state.purpose.check = state.purpose.check or mission.settings.test
+        _fall_back_on_proposed_check(state)
     if mission.kind == "worktree" and (mission.lease.epoch or not state.purpose.idle):
         state.purpose.news = True
     if mission.kind == "planner_task" or event.outcome == "blocked":

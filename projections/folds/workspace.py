@@ -79,6 +79,8 @@ def record_mission_queued(state: State, event: MissionQueued) -> None:
     state.take_id(event.mission)
     mission = Mission(event.mission, event, event.settings, event.policy, event.deadline)
     mission.added_check = event.added_check
+    planned = event.source == "planner" and not (event.planner_task or event.part_of)
+    mission.checks.proposed = planned and not state.settings.test.strip()
     mission.attended = event.attended
     state.missions[mission.id] = mission
     bring_forward(state, mission)

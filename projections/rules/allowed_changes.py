@@ -14,7 +14,7 @@ from projections.text.briefing import STRATEGY_CHARS
 CLAUDE_MD_CHARS = 20_000
 WORK_PROMPTS = ("worker", "phases", "plan", "stuck", "directions", "review", "lenses")
 FREE_PROMPTS = (*WORK_PROMPTS, "proposing", BEGIN, REFILL, RETROSPECT, IMPROVE)
-GUARDED_PROMPTS = ("verify", "arbitrate")  # They rule on what counts as done.
+GUARDED_PROMPTS = ("verify", "arbitrate", "scope")  # They rule on what counts as done.
 # Name -> the least and the most.
 THRESHOLDS = {
     "stagnation": (2, 6),

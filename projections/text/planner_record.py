@@ -29,7 +29,7 @@ def for_planner(state: State) -> dict[str, str]:
     return {
         "words": purpose.revisions[-1].words if purpose.revisions else "",
         "direction": direction(state) or "The owner has stated no purpose.",
-        "check": state.settings.test,
+        "check": state.settings.test or _asking_for_check(state),
         "results": "\n".join(_result(state, result) for result in ended[-told:]) or "None.",
         "open": _open_missions(state),
         "friction": listing(
@@ -153,3 +153,14 @@ def to_be_sized(mission: Mission) -> str:
         "</mission>",
     ]
     return "\n".join(filter(None, parts))
+
+
+def _asking_for_check(state: State) -> str:
+    fault = state.purpose.last_fault
+    return (
+        "none yet, so propose one as the `check` of your first mission. It becomes every mission's "
+        "check, so give the command that runs all the project's tests with a program that is "
+        "installed here, such as `python3 -m unittest`. It must fail when a test does. It may need "
+        "files that the first mission writes, and the others wait for that one."
+        + (fault and f" The last answer was refused: {fault}")
+    )

@@ -83,6 +83,14 @@ def missing_tool(command: str, root: Path, environment: Mapping[str, str]) -> st
     return None
 
 
+def what_machine_lacks(command: str, root: Path, environment: Mapping[str, str]) -> str | None:
+    """What the command is certain to miss that no file in the project could supply."""
+    if tool := missing_tool(command, root, environment):
+        return f"{tool} was not found. {_INSTALL}"
+    certain = (call for call in trace(command, root) if call.certain and call.folder.is_dir())
+    return next(filter(None, (_missing_module(call, environment) for call in certain)), None)
+
+
 def what_checkout_lacks(command: str, root: Path, environment: Mapping[str, str]) -> str | None:
     """What the command is certain to miss in this checkout, found without running a test."""
     certain = [call for call in trace(command, root) if call.certain]

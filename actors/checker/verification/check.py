@@ -102,7 +102,9 @@ class Check:
         if mission.settings.plan:
             line, spec_dir = mission.check_line, mission.settings.spec_dir
             plan = plan_paths(self.work.folder, mission.queued.goal, line, spec_dir)
-            is_target = run.exit_code and not (run.results.runner or runs_tests(line))
+            is_target = run.exit_code and not (
+                run.results.runner or runs_tests(line) or mission.checks.proposed
+            )
             result = replace(
                 result, spec_path=plan.spec, tests_path=plan.tests, is_target=bool(is_target)
             )
@@ -110,7 +112,10 @@ class Check:
         if owners.exit_code != 0 and not owners.results.failures_complete:
             error = CANNOT_TOLERATE if mission.settings.tolerate_failing else ""
             result = replace(result, unnamed_failures=True, error=error)
-        if why := why_unusable(self.request, mission.settings, run, self.work.folder, shell):
+        folder, proposed = self.work.folder, mission.checks.proposed
+        if why := why_unusable(
+            self.request, mission.settings, run, folder, shell, proposed=proposed
+        ):
             result = replace(result, error=why)
         return result
 

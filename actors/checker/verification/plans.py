@@ -27,7 +27,9 @@ def problems_of_plan(work: Work, run: Run, expected: Expectations) -> list[Probl
         others.update(work.changes(check.tested, check.tree) if check.tested else ())
     code = implementation_changes(work.tree(mission.checks.base), work.tree(work.tested), changed)
     problems: list[Problem] = []
-    if early := truncate_names(set(code) - others - {tests_path}):
+    # The first plan in an empty folder lays out what a proposed check needs in order to run.
+    lays_out = mission.checks.proposed and not _had_tests(work, expected)
+    if not lays_out and (early := truncate_names(set(code) - others - {tests_path})):
         problems.append(PlanImplements(early))
     # A row, an assertion or a fixture counts as well as a new test, if it makes one fail.
     extended = bool(changed.keys() - others) and verdict.fails_anew(run, expected)
@@ -41,10 +43,12 @@ def problems_of_plan(work: Work, run: Run, expected: Expectations) -> list[Probl
 
 def _is_red_already(work: Work, expected: Expectations) -> bool:
     """Whether the check failed before the plan, and not just for want of any test."""
-    before = expected.baseline
-    if expected.baseline_green or work.mission.tolerating:
-        return False
-    return bool(before.failed) or any(map(is_test_path, work.tree(work.baseline.tree).paths()))
+    return not (expected.baseline_green or work.mission.tolerating) and _had_tests(work, expected)
+
+
+def _had_tests(work: Work, expected: Expectations) -> bool:
+    ran = expected.baseline.ran and not expected.baseline.broke
+    return bool(ran) or any(map(is_test_path, work.tree(work.baseline.tree).paths()))
 
 
 def move_spec(site: Site, root: Path, mission: Mission) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from actors.checker.verification.shell import Run, Shell
 from events.checks import CheckRequested
 from events.settings import Settings
-from toolkit.conventions.startability import could_not_start
+from toolkit.conventions.startability import could_not_start, what_machine_lacks
 from toolkit.testrunners.text import framed
 
 _MENDING = (
@@ -20,11 +20,17 @@ def why_unusable(
     run: Run,
     folder: Path,
     shell: Shell,
+    *,
+    proposed: bool,
 ) -> str | None:
+    """A `proposed` check may lack files, which the mission is there to write."""
     results, output = run.results, framed(run.stdout, run.stderr)
     if run.exit_code is not None:
         ran = bool(results.ran or results.skipped)
         command, environment = shell.relocate(request.line, shell.environment)
+        if proposed:
+            lack = what_machine_lacks(command, folder, environment)
+            return lack and f"The test command `{command[:200]}` cannot start: {lack}"
         return could_not_start(command, folder, environment, run.exit_code, output, tests_ran=ran)
     if settings.expect_hang:
         return None

@@ -6,6 +6,7 @@ from events.causes.requests import OldFailuresAsked
 from events.missions import OldFailuresRuled
 from events.owner import RequestAnswered
 from projections.mission import Mission
+from projections.rules.judging import has_judge
 from projections.state import State
 
 REASON_CHARS = 500
@@ -20,9 +21,10 @@ def settle(state: State, mission: Mission, now: float) -> list[Event]:
     if not tests or is_settled or state.requests_of(mission.id):
         return []
     request = mission.turns.last_request
-    if not (request and request.task == "scope" and steps.finished_turn(mission, "arbiter")):
+    has_answered = request and request.task == "scope" and steps.finished_turn(mission, "arbiter")
+    if has_judge(mission.settings) and not has_answered:
         return steps.read_only_turn(state, mission, now, "arbiter", "scope")
-    ruling = steps.judgement(mission, "arbiter")
+    ruling = steps.judgement(mission, "arbiter") if has_answered else None
     outside, reason = (ruling.approved, ruling.reason[:REASON_CHARS]) if ruling else (None, "")
     tolerated = bool(outside) and all(answers)
     ruled = OldFailuresRuled(mission.id, tests, outside, reason, tolerated)

@@ -1,6 +1,13 @@
 """The work that a standing fleet finds for itself, one planner's session at a time."""
 
-from actors.supervisor.purpose import answers, improvements, planning, rulings, splitting
+from actors.supervisor.purpose import (
+    answers,
+    first_check,
+    improvements,
+    planning,
+    rulings,
+    splitting,
+)
 from actors.supervisor.purpose.enqueuing import has_failed
 from events.base import Event
 from events.causes.endings import DependencyFailed, PurposeChanged
@@ -95,4 +102,8 @@ def _settle(state: State, task: Mission, now: float) -> list[Event]:
 
 
 def _with_missions(state: State, task: Mission, events: list[Event]) -> list[Event]:
+    if lack := first_check.fault_in(state, events):
+        fault = NothingUsable(task.id, lack)
+        return [PlannerTaskSettled(task.id, fault), *answers.after_fault(state, fault)]
+    events = first_check.with_check(state, events)
     return [PlannerTaskSettled(task.id, await_news=answers.is_all_for_now(state, events)), *events]

@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
+from actors.supervisor.purpose import first_check
 from events.base import Event
 from events.causes.news import PlannerIdle
-from events.causes.planning import IdleReason, NoCheckCommand
+from events.causes.planning import IdleReason
 from events.owner import Announced, MissionQueued, PlannerTask, PlannerTaskKind, TaskFacts
 from events.purpose import PlannerIdled
 from projections.purpose import BEGIN, IMPROVE, REFILL, RETROSPECT
@@ -53,8 +54,8 @@ def _needs_missions(state: State) -> bool:
 
 
 def _ask_for_missions(state: State, kind: PlannerTaskKind, goal: str) -> list[Event]:
-    if not state.settings.test.strip():
-        return idle(NoCheckCommand(), faulty=True)
+    if not state.settings.test.strip() and first_check.is_on_trial(state):
+        return []
     return ask(state, kind, goal)
 
 

@@ -10,8 +10,7 @@ PHRASES: Phrases = {
         "no answer ({ending})" + (" {detail}" if cause.detail else "")
     ),
     endings.NoUsablePlan: (
-        "no usable plan after {attempts} attempts ({check}); "
-        "if the tests exist already, give --no-plan"
+        "no usable plan after {attempts} attempts ({check}); give --no-plan to work without one"
     ),
     endings.FailureRepeated: lambda cause: (
         "the same failure came {times} times running" if cause.times > 1 else "a round failed"

@@ -20,6 +20,15 @@ PHRASES: Phrases = {
     ),
     planning.NotJudged: "the judge gave no usable verdict",
     planning.WrongShape: "its answer had the wrong shape",
+    planning.NoCheckProposed: lambda cause: (
+        "`{command}` cannot be the check: {objection}"
+        if cause.command
+        else "it proposed no check, and `automata configure --test CMD` has set none"
+    ),
+    planning.CheckProposed: (
+        "The planner proposes `{command}` as the check. It is the workspace's once {mission} has "
+        "passed it. `automata configure --test CMD` sets another."
+    ),
     planning.NothingUsable: "{task} gave nothing to use ({why:.300})",
     planning.OnlyRepeats: "it proposed only what has been done or tried",
     planning.NothingToDo: "it found nothing worth doing",

@@ -26,6 +26,7 @@ def reporting(status, detail):
 
 
 NO_TEST = reporting("no_test", "It is only wording")
+VERIFIED = Turn("verifier", answer={"approved": True, "criterion": "", "reason": "It is met"})
 PLAN_MUL = Turn("plan", (new_test("mul", "calc.mul(2, 3) == 6"),))
 
 
@@ -61,8 +62,9 @@ def another(rig, goal):
 )
 def test_a_goal_that_no_test_can_hold_passes_with_a_gap(project, planning, working, path):
     project.commit(GREEN)
-    rig = Rig(project, "Tidy", plan=True)
-    rig.play(Turn("plan", planning, NO_TEST), Turn("work", working))
+    rig = Rig(project, "Tidy", plan=True, verify_spec="auto")
+    rig.play(Turn("plan", planning, NO_TEST), Turn("work", working), VERIFIED)
+    assert "It is only wording" in rig.prompts["verifier"]
     assert landed(project, rig) == [path]
     assert "reported `no_test`: It is only wording" in gaps(rig)
     assert "the plan has no spec" in gaps(rig)
@@ -118,23 +120,23 @@ def test_a_plan_may_change_an_old_test_and_the_round_finds_that_and_any_weakenin
 
 
 def test_the_owner_is_asked_once_about_an_old_failure_and_each_judge_rules_again(project):
-    rig = Rig(project, "Add mul", plan=True)
+    rig = Rig(project, "Add mul", plan=True, verify_spec="auto")
     rig.play(PLAN_MUL, Turn("work", (MUL,)), Turn("judge", answer=OUTSIDE))
     assert "test_adds" in rig.prompts["judge"]
     assert (rig.mission.outcome, rig.mission.turns.rounds) == ("blocked", 1)
     assert answer(rig, yes=True).text.judged
-    assert landed(project, rig.play()) == ["calc.py", "test_mul.py"]
+    assert landed(project, rig.play(VERIFIED)) == ["calc.py", "test_mul.py"]
     assert "tolerated, and still failing" in gaps(rig)
 
     wording = Turn("plan", ("echo a > README.md",), NO_TEST), Turn("work")
-    another(rig, "Reword").play(*wording, Turn("judge", answer=OUTSIDE))
+    another(rig, "Reword").play(*wording, Turn("judge", answer=OUTSIDE), VERIFIED)
     assert landed(project, rig) == ["README.md"]
 
     mend = FIX.replace(" > ", " >> ")
     half = Turn("plan", ("echo b > README.md",), NO_TEST), Turn("work")
     another(rig, "Fix add").play(*half, Turn("judge", answer=INSIDE), Turn("again", (mend,)))
     assert "it may not stay red" in rig.prompts["again"]
-    assert landed(project, rig) == ["README.md", "calc.py"]
+    assert landed(project, rig.play(VERIFIED)) == ["README.md", "calc.py"]
     assert "tolerated" not in gaps(rig)
 
 

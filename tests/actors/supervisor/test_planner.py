@@ -38,16 +38,6 @@ def test_without_a_purpose_or_with_drain_nothing_is_planned():
     assert fleet.asked == "purpose"
 
 
-def test_a_purpose_without_a_check_says_what_to_set_and_spends_nothing():
-    fleet = Paper(test="")
-    fleet.tell(PurposeStated("Keep my notes"))
-    assert not fleet.asked
-    assert "automata configure --test" in fleet.told[-1]
-    fleet.settings = Paper().settings
-    fleet.restart()
-    assert fleet.asked == "purpose"
-
-
 def test_the_owners_missions_come_first_and_an_empty_queue_is_refilled_without_duplicates():
     fleet = Paper().begin("Add an index", "Add tags", "Add search", "A fourth")
     fleet.queue("The owner's")
