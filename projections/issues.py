@@ -7,7 +7,6 @@ ISSUES = "issues"  # Stands for them all where trouble with GitHub is kept by mi
 
 class Issues(Struct):
     declined: dict[str, float] = {}  # By `issue_key`: when the label that took nothing was put on.
-    withdrawn: dict[str, None] = {}  # Missions.
     looked: int = 0  # The last event before the latest recorded look.
     outdated: int = 0  # The last event that may let a queued mission start.
 

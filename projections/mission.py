@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from events.causes.issues import Withdrawn
 from events.checks import CheckRequested, LandingRequested
 from events.issues import Remark
 from events.missions import MissionEnded, Outcome, WaitStarted
@@ -63,6 +64,7 @@ class Mission(Struct, omit_defaults=True):
 
     answer: dict[str, Any] | None = None  # A planner task's.
     remarks: tuple[Remark, ...] = ()  # On the issue that it came from.
+    withdrawn: Withdrawn | None = None
 
     sized: bool = False  # The planner has been asked whether it fits one sitting.
     parts: tuple[str, ...] = ()  # The missions that it was split into.

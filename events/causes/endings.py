@@ -2,6 +2,7 @@
 
 from events.causes.base import Cause
 from events.causes.caps import Cap
+from events.causes.issues import Withdrawn
 from events.causes.verdicts import BaselineRan, Verdict
 from events.causes.waits import Delay
 
@@ -75,6 +76,7 @@ EndReason = (
     | NoVerdict
     | ApiRefuses
     | CancelledByOwner
+    | Withdrawn
     | NotApproved
     | DependencyCancelled
     | DependencyFailed

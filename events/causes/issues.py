@@ -8,6 +8,10 @@ Obstacle = Literal["no_access", "template", "labeller_unknown", "text_unknown", 
 Withdrawal = Literal["closed", "unlabelled", "gone"]
 
 
+class Withdrawn(Cause, frozen=True, tag="withdrawn"):
+    why: Withdrawal
+
+
 class IssueNotTaken(Cause, frozen=True, tag="issue_not_taken"):
     number: int
     url: str

@@ -1,5 +1,6 @@
 """How the events of GitHub issues change the state."""
 
+from events.causes.issues import Withdrawn
 from events.issues import IssueDeclined, IssueDiscussed, IssuesLookedAt, IssueWithdrawn
 from events.missions import MissionEnded
 from events.owner import FleetResumed, MissionQueued
@@ -26,7 +27,8 @@ def record_issue_discussed(state: State, event: IssueDiscussed) -> None:
 
 @fold.on
 def record_issue_withdrawn(state: State, event: IssueWithdrawn) -> None:
-    state.issues.withdrawn[event.mission] = None
+    for name in (event.mission, *state.missions[event.mission].parts):
+        state.missions[name].withdrawn = Withdrawn(event.why)
 
 
 @fold.on

@@ -58,7 +58,7 @@ def taken_by(state: State, issue: IssueOrigin) -> Mission | None:
             is_named = queued.source == "owner" and str(issue.number) in queued.goal
             closing = closing_lines(queued.goal) if is_named and mission.kind == "worktree" else ()
             is_its = any(line.endswith(endings) for line in closing)
-        if not is_its or mission.id in state.issues.withdrawn:
+        if not is_its or mission.withdrawn:
             continue
         end = mission.ended if mission.outcome == "cancelled" else mission.pull.closed
         is_same_label = had is not None and had.labelled == issue.labelled

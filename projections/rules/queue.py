@@ -77,7 +77,7 @@ def rank(mission: Mission) -> tuple[bool, bool, int, int]:
 
 def cancellation(mission: Mission) -> list[Event]:
     """A revision whose request has ended is dropped, and the pass before it stands."""
-    ended = MissionEnded(mission.id, "cancelled", CancelledByOwner())
+    ended = MissionEnded(mission.id, "cancelled", mission.withdrawn or CancelledByOwner())
     if mission.pull.closed and mission.pull.revision:
         passed = mission.pull.revision.passed
         ended = MissionEnded(mission.id, "passed", passed.reason, passed.evidence, passed.gaps)

@@ -100,6 +100,21 @@ def test_a_kill_while_issues_are_taken_doubles_none_and_loses_none(project, hub)
     project.automata("replay", "--verify")
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+def test_a_standing_fleet_takes_an_issue_that_is_labelled_later(project, hub):
+    project.commit(CONFIG)
+    project.env["AUTOMATA_ISSUE_LABEL"] = "automata"
+    project.model(always(bash(NOTE), say("Written.")))
+    number = hub.open_issue("Write a note", by="stranger")
+    fleet = project.spawn("start")
+    wait_for(lambda: any(path.endswith("/issues") for _, path, _ in hub.requests))
+    hub.label(number, "automata")
+    wait_for(lambda: "landed" in fleet.log.read_text().partition("issue #1")[2], 120)
+    project.automata("stop")
+    assert project.missions()["M-001"]["outcome"] == "passed"
+
+
 def run_workflow(scratch, hub):
     """On a new runner. Stands in for the checkout and the installing, and runs every other step."""
     runner = Project(scratch)
@@ -127,6 +142,10 @@ def run_workflow(scratch, hub):
             argv = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
             done = subprocess.run(argv, cwd=runner.root, env=env, capture_output=True, text=True)
             assert done.returncode == 0, f"{step['name']}\n{done.stdout}\n{done.stderr}"
+        asking = {"input": f"url={hub.page}.git\n", "env": env, "text": True}  # As a push would.
+        assert f"password={TOKEN}" in subprocess.check_output(
+            ["git", "credential", "fill"], **asking
+        )
         return runner.missions()
     finally:
         runner.close()

@@ -1,17 +1,11 @@
 """The wording of the events of GitHub issues."""
 
 from events.base import Event
-from events.causes.issues import Withdrawal
+from events.causes.issues import Withdrawn
 from events.issues import IssueDeclined, IssueDiscussed, IssuesLookedAt, IssueWithdrawn
 from projections.text.descriptions.description import Description, watched
 from projections.text.plurals import counted
 from projections.text.wording import render
-
-WITHDRAWALS: dict[Withdrawal, str] = {
-    "closed": "its issue was closed",
-    "unlabelled": "the label was taken off its issue",
-    "gone": "its issue was deleted or moved",
-}
 
 
 def about_issue(event: Event) -> Description | None:
@@ -20,7 +14,7 @@ def about_issue(event: Event) -> Description | None:
             comments = len({remark.id for remark in event.remarks})
             return Description(f"read {counted(comments, 'comment')} on its issue")
         case IssueWithdrawn():
-            return watched(f"withdrawn: {WITHDRAWALS[event.why]}")
+            return Description(render(Withdrawn(event.why)))
         case IssueDeclined():  # For any other reason it is announced.
             is_routine = event.reason.obstacle == "no_access"
             return (watched if is_routine else Description)(render(event.reason))

@@ -27,6 +27,7 @@ def about_order(event: Event) -> Description | None:
             if event.issue and event.issue.label:
                 who = f"the label on issue #{event.issue.number}"
             text = ("" if event.planner_task else "new mission: ") + one_line(title)
+            text += f" (issue #{event.issue.number})" if event.issue else ""
             return watched(text, f"{who} asked for {quoted(title)}")
         case MissionResumed():
             return watched("resuming", "you resumed it")

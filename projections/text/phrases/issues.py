@@ -1,4 +1,4 @@
-"""The wording of why a labelled issue was not taken."""
+"""The wording of why a labelled issue was not taken, or was withdrawn."""
 
 from events.causes import issues
 from projections.text.phrases.template import Phrases
@@ -11,6 +11,12 @@ OBSTACLES: dict[issues.Obstacle, str] = {
     "text_unknown": "it has been edited, and its text as it was labelled cannot be known." + AGAIN,
     "in_request": "Automata has an open pull request for it, {detail}",
 }
+WITHDRAWALS: dict[issues.Withdrawal, str] = {
+    "closed": "its issue was closed",
+    "unlabelled": "the label was taken off its issue",
+    "gone": "its issue was deleted or moved",
+}
 PHRASES: Phrases = {
+    issues.Withdrawn: lambda cause: f"withdrawn, since {WITHDRAWALS[cause.why]}",
     issues.IssueNotTaken: lambda cause: "Issue {url} was not taken: " + OBSTACLES[cause.obstacle],
 }

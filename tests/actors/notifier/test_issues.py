@@ -13,6 +13,7 @@ from events.check_results import FullResult
 from events.owner import CancelRequested, FleetPaused, FleetResumed, MissionQueued
 from projections.rules.judging import citable_words
 from projections.rules.queue import is_drained
+from projections.text.wording import render
 from tests.support.github.stand_in import stand_in
 from tests.support.paper_fleet import Paper
 
@@ -143,6 +144,8 @@ def test_an_issue_that_is_withdrawn_before_its_mission_begins_never_starts(fleet
     assert not fleet.running  # Until it has looked.
     fleet.look()
     assert [outcome for _, outcome in fleet.outcomes] == ["passed", *["cancelled"] * 4, None]
+    ended = fleet.state.missions["M-003"].ended
+    assert render(ended.reason) == "withdrawn, since its issue was closed"
     hub.label(unlabelled, LABEL)
     assert fleet.look().outcomes[6:] == [(unlabelled, None)]
     assert [mission.queued.issue.number for mission in fleet.running] == [kept]
