@@ -51,7 +51,7 @@ class TreeResult(CommandResult, frozen=True):
     """What every check of the mission's own tree records."""
 
     checkpoint: str = ""  # A commit of `tree`.
-    runs: int = 1
+    runs: int = 1  # Of the whole check. 0 if a run of selected tests was enough to see it fail.
     broke: bool = False  # The suite did not compile or load.
     refused: tuple[str, ...] = ()  # What the sandbox refused, as the lines that would grant it.
     side_effects: tuple[str, ...] = ()  # What the command itself changed.
@@ -78,6 +78,7 @@ class BaselineResult(TreeResult, frozen=True, tag="baseline"):
     unprepared: tuple[str, ...] = ()  # Those of them that failed.
     inherited: tuple[Inherited, ...] = ()
     base: str = ""  # `tree` with those tests as they were, if that differs.
+    shared: bool = False  # The run was another check's, of the same tree and environment.
 
 
 class ChangeFacts(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +88,14 @@ class ChangeFacts(Struct, frozen=True, omit_defaults=True):
     ran: bool = False  # The old tests were run on the new code,
     output: str = ""  # and failed like this.
     by_fleet: bool = False  # Missions wrote every test whose old version does not pass.
+
+
+class SuiteRecord(Struct, frozen=True, omit_defaults=True):
+    """What a mission's checks so far have shown about running selected tests."""
+
+    seconds: float = 0.0  # Of the latest whole run.
+    skipped_rounds: int = 0  # Red rounds in a row, up to this one, with no whole run.
+    whole_only: bool = False  # The selected tests end differently alone, or save no time.
 
 
 class JudgedResult(TreeResult, frozen=True):
@@ -106,6 +115,7 @@ class JudgedResult(TreeResult, frozen=True):
     changes: dict[str, str] = {}  # Path -> "A", "M" or "D", since the mission began.
     unlisted: dict[str, int] = {}  # How many more there are of each, beyond those listed.
     touched: dict[str, str] = {}  # As `changes`, since the check before.
+    suite: SuiteRecord = SuiteRecord()
 
 
 class PlanResult(JudgedResult, frozen=True, tag="plan"):
