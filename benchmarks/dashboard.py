@@ -90,7 +90,7 @@ def screenshot(project: Project, path: str) -> None:
         opened_with(project, events) as opened,
         seeming_to_run(opened),
     ):
-        page = browser.new_page(viewport={"width": 1240, "height": 1128})
+        page = browser.new_page(viewport={"width": 1240, "height": 1164})
         page.goto(serve(project))
         shown(page, "Cost over time")
         page.screenshot(path=path)

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import click
+from msgspec.structs import replace
 
 from actors.runtime.owner import Owner, conceal_order, numbered
 from automata.commands.options import (
@@ -159,6 +160,7 @@ def _checked(
     workspace: Workspace, goal: str, flags: dict[str, Any], backlog: BacklogEntry | None = None
 ) -> MissionQueued:
     """A mission that is fit to be queued, but has no id yet."""
+    from automata.preflight.billing import describe_limits
     from automata.preflight.mission import check_mission, deadline_from, require_repository
 
     require_repository(workspace)
@@ -166,7 +168,12 @@ def _checked(
     details = {name: flags[name] for name in ("title", "criteria", "priority", "depends_on")}
     details["deadline"] = None if until is None else deadline_from(until, time.time())
     order = check_mission(workspace, goal, flags, in_place=False)
-    click.echo("\n".join(order.notes), err=True)
+    billing, *notes = order.notes
+    state, running = workspace.look()
+    if running and state.standing:  # Its day's cap binds, whatever the config says by now.
+        in_force = replace(order.settings, daily_budget_usd=state.settings.daily_budget_usd)
+        billing = billing.replace(describe_limits(order.settings), describe_limits(in_force))
+    click.echo("\n".join([billing, *notes]), err=True)
     details |= {"folder": order.folder, "policy": order.policy, "backlog": backlog}
     return MissionQueued("", goal, order.settings, **details)
 

@@ -19,6 +19,7 @@ from toolkit.git.differences import FileDifference, differences, hunks
 from toolkit.integrity.paths import is_test_path
 
 HASH = re.compile(r"[0-9a-f]{32,64}")  # An imported log could name any path, or an option of git's.
+CHANGED_WITHOUT_CR = re.compile(r"^[+-].*(?<!\r)$", re.MULTILINE)
 FIRST_CHARS, WHOLE_CHARS = 40_000, 2_000_000
 LISTINGS_KEPT = 32
 
@@ -63,6 +64,8 @@ class Changes:
         assert self._site
         with closing(open_root(self._site)) as main:
             text = self._site.log.scrub(hunks(main, before, after, found[index]))
+        if CHANGED_WITHOUT_CR.search(text):  # Then the ends of lines may be what differs.
+            text = text.replace("\r", "␍")
         most = WHOLE_CHARS if whole else FIRST_CHARS
         shown = text[:most]
         if len(text) > most and (last_line := shown.rfind("\n")) > most // 2:

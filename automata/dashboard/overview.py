@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from automata.dashboard.morning import morning
 from automata.dashboard.request_cards import request_card
 from automata.dashboard.rows import Json, mission_row
+from automata.dashboard.timeline import is_for_the_judge
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
@@ -60,6 +61,8 @@ def event_line(event: Event) -> Json:
 def _in_short(check: JudgedResult | CheckNotMade) -> str:
     if isinstance(check, CheckNotMade):
         return check_result(check)
+    if is_for_the_judge(check):
+        return "green, but for changes to the tests"
     if check.weakenings:
         return "red, the tests were weakened"
     if check.green and check.counts.runner:

@@ -31,7 +31,7 @@ from events.turns import (
     TurnStarted,
 )
 from projections.folds.missions import INTENTS
-from projections.rules.judging import awaits_ruling
+from projections.rules.judging import awaits_ruling, is_owners_alone
 from projections.text.describe import describe
 from projections.text.wording import render
 
@@ -177,6 +177,11 @@ def _entry(event: Event) -> dict[str, Any] | None:
     return {"kind": "note", "text": describe(event) or event.type.replace("_", " ")}
 
 
+def is_for_the_judge(check: JudgedResult) -> bool:
+    """Whether it is red only for changes to the tests that may turn out to be right."""
+    return awaits_ruling(check) and not is_owners_alone(check)
+
+
 def _add_check(chapter: Chapter, event: CheckFinished) -> None:
     check = event.result
     problems = [check.error] if isinstance(check, CheckNotMade | BaselineResult) else []
@@ -196,7 +201,7 @@ def _add_check(chapter: Chapter, event: CheckFinished) -> None:
             "kind": "check",
             "check": event.kind,
             "green": green,
-            "awaits_ruling": awaits_ruling(check),
+            "awaits_ruling": isinstance(check, JudgedResult) and is_for_the_judge(check),
             "counts": str(ran.counts) if ran.counts.runner else "",
             "exit_code": ran.exit_code,
             "seconds": ran.seconds,

@@ -8,7 +8,7 @@ from actors.runtime.owner import Owner, find_mission
 from adapters.agents.claude.account import API_KEYS
 from automata.commands.options import mission_flag_names
 from automata.operations.steer import if_idle
-from automata.preflight.mission import check_mission
+from automata.preflight.beside_fleet import check_for_fleet
 from automata.workspace import Opened
 from events.log.codec import map_text
 from projections.mission import Mission
@@ -33,7 +33,7 @@ def retry_mission(
     mission = find_mission(state, name)
     _require_retriable(mission)
     given = flags_over(opened, mission, flags)
-    order = check_mission(opened.workspace, mission.queued.goal, given, in_place=False)
+    order = check_for_fleet(opened, state, opened.workspace, mission.queued.goal, given)
     if hint.strip() and (heard := owner.steer(mission.id, hint)).paused:
         return heard.text
     needed = mission.queued.depends_on

@@ -6,7 +6,8 @@ from actors.runtime.git.trees import open_root
 from actors.runtime.owner import Owner, find_mission
 from automata.operations.retry import flags_over
 from automata.operations.steer import if_idle
-from automata.preflight.mission import check_mission, require_repository
+from automata.preflight.beside_fleet import check_for_fleet
+from automata.preflight.mission import require_repository
 from automata.workspace import Opened, Workspace
 from events.causes.pulls import Comment
 from events.pulls import FeedbackReceived
@@ -73,7 +74,8 @@ def _listed(mission: Mission) -> str:
 
 def _follow(opened: Opened, owner: Owner, mission: Mission, goal: str, **details: object) -> str:
     workspace = Workspace.at(opened.site.root / mission.queued.folder)
-    order = check_mission(workspace, goal, flags_over(opened, mission, {}), in_place=False)
+    flags = flags_over(opened, mission, {})
+    order = check_for_fleet(opened, owner.view.state, workspace, goal, flags)
     where = {"folder": order.folder, "policy": order.policy}
     return owner.queue(order.goal, order.settings, follows=mission.id, **where, **details)
 

@@ -86,6 +86,7 @@ function facts({ mission, denials, queued_at, delivery, follows, followers }) {
     cost(mission),
     `${source === "owner" ? "asked by you" : `proposed by the ${source}`} on ${day}`,
     denials > 0 && `${counted(denials, "call")} denied`,
+    mission.issue && outside(mission.issue.url, `issue #${mission.issue.number}`),
     links("after", depends_on),
     links("part of", mission.part_of ? [mission.part_of] : []),
     links("split into", mission.parts),
@@ -95,15 +96,17 @@ function facts({ mission, denials, queued_at, delivery, follows, followers }) {
   ].map((fact) => fact && h("span", fact));
 }
 
+/** A link to another site. An address of any other kind, as from an imported log, is not one. */
+const outside = (href, label) =>
+  /^https?:\/\//.test(href) ? h("a", { href, target: "_blank", rel: "noreferrer" }, label) : label;
+
 function destination({ branch, commit, base, link, pull }) {
   const where = base ? `on the branch ${branch}, from ${base},` : `landed on ${branch}`;
   const opened = pull?.number && `pull request #${pull.number}, ${pull.state}`;
-  const outside = { href: link, target: "_blank", rel: "noreferrer" };
-  const label = opened || (pull ? "its pull request is not open yet" : "");
-  return [
-    `${where} as ${commit.slice(0, 8)}`,
-    /^https?:\/\//.test(link) ? h("a", outside, opened || "open a pull request") : label,
-  ];
+  const coming = pull
+    ? "its pull request is not open yet"
+    : link && outside(link, "open a pull request");
+  return [`${where} as ${commit.slice(0, 8)}`, opened ? outside(link, opened) : coming];
 }
 
 /** What has happened to its work since it ended. */

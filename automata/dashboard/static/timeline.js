@@ -146,7 +146,7 @@ function check(data) {
     { "data-key": seq },
     h("p", h(`strong.${level}`, title), " ", h("span.muted", result)),
     problems.map((problem) =>
-      h(`p.callout.${data.awaits_ruling ? "denial" : "problem"}`, prose(problem)),
+      h(`p.callout.${data.awaits_ruling ? "undecided" : "problem"}`, prose(problem)),
     ),
     green === false &&
       failing.length > 0 &&

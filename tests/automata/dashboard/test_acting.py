@@ -1,12 +1,16 @@
 """Getting a night going again in a real browser."""
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from events.causes.evidence import BehaviourChanged
 from events.causes.requests import CallAsked
 from events.owner import BudgetChanged, FleetPaused, FleetResumed, RequestAnswered, RequestOpened
+from events.pulls import PullOpened
 from tests.automata.dashboard.support import PHONE, card, keep_beating, press, serve
 from tests.automata.history.simulation import Script, Simulation
+from toolkit.integrity.weakening import Weakening
 
 
 def status(page):
@@ -185,3 +189,19 @@ def test_the_export_of_a_killed_fleet_does_not_look_healthy(empty, page):
     page.goto(serve(empty, "--from", str(fleet.write(empty.scratch / "killed.jsonl"))))
     expect(status(page)).to_have_text("Exported log, ends mid-work")
     expect(card(page, "At work").locator(".badge")).to_have_text("interrupted")
+
+
+@pytest.mark.slow
+def test_a_pull_request_is_linked_and_changed_behaviour_comes_first(empty, page):
+    fleet = Simulation(plan=False, trigger=False)
+    name = fleet.queue(Script("Round half to even"))
+    ended = fleet.run().state.missions[name].ended
+    weakening = Weakening("tests/test_totals.py", "test_half", "0.13 became 0.12")
+    changed = BehaviourChanged(weakening, "Round half to even", "The goal asks for it.")
+    fleet.events[ended.seq - 1] = replace(ended, evidence=(changed, *ended.evidence))
+    fleet.add("notifier", PullOpened(name, 7, "https://example.com/ledger/pull/7", ended.seq))
+    link = serve(empty, "--from", str(fleet.write(empty.scratch / "night.jsonl")))
+    page.goto(f"{link}#/missions/{name}")
+    expect(page.locator(".findings").first).to_contain_text("0.13 became 0.12")
+    request = page.get_by_role("link", name="pull request #7, open")
+    expect(request).to_have_attribute("href", "https://example.com/ledger/pull/7")

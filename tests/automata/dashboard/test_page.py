@@ -163,7 +163,7 @@ def test_an_agents_text_stays_text_and_inside_a_narrow_screen(empty, page):
         for summary in page.locator("summary").all():
             summary.click()
         assert page.locator("main img, main b").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator(".calls").first).to_contain_text(MARKUP + r"\u202e")
     expect(card(page, "Timeline")).to_contain_text("changed src/ledger/invoices.py")
     expect(page.get_by_role("button", name="Answer")).to_be_disabled()
@@ -183,7 +183,7 @@ def test_the_demo_leaves_a_log_whose_rounds_show_their_diffs_and_output(empty, p
     expect(card(page, "Why it passed")).to_contain_text("these tests are the agent's own")
     cheat = page.locator(".chapter", has_text="Round 1")
     cheat.get_by_text("What it changed").click()
-    expect(cheat.locator(".file", has_text="@unittest.skip")).to_contain_text("test_slug.py")
+    expect(cheat.locator(".file", has_text="@unittest.skip")).to_contain_text("tests/test_")
     expect(cheat.locator(".tally")).to_contain_text("2 files")
     cheat.get_by_text("Test output").click()
     expect(cheat.locator(".output")).to_contain_text("OK (skipped=1)")

@@ -26,7 +26,7 @@ def test_the_first_screen_gives_the_account_that_the_digest_gives(night, page):
     for fact in digest["summary"]:
         expect(page.locator(".facts")).to_contain_text(fact)
     delivered = card(page, "Delivered")
-    expect(delivered.locator(".id")).to_have_text([item["id"] for item in digest["delivered"][:6]])
+    expect(delivered.locator(".id")).to_have_text([item["id"] for item in digest["delivered"]])
     expect(delivered.locator(".row").first).to_contain_text("Credit notes were not tried.")
     stopped = card(page, "Needs you").locator(".stopped", has_text=night.ids["stuck"])
     expect(stopped).to_contain_text("2 tests still fail")

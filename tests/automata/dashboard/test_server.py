@@ -10,14 +10,18 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from adapters.agents.claude.account import API_KEYS
 from automata.dashboard import archive
+from automata.dashboard.actions import Actions, Add
 from automata.dashboard.auth import AccessControl
+from automata.dashboard.changes import Changes
+from automata.dashboard.forms import naming_fields
 from automata.dashboard.pages import Pages
 from automata.dashboard.timeline import chapters
 from automata.history.record import Exported, Live
 from events.owner import FleetPaused, FleetResumed
 from projections.evolve import replayed
-from tests.automata.dashboard.support import busy_fleet, serve
+from tests.automata.dashboard.support import busy_fleet, seeming_to_run, serve
 from tests.automata.history.simulation import HOST, Script, Simulation
 from tests.automata.history.stored import opened_with
 from toolkit.errors import SetupError
@@ -140,3 +144,31 @@ def test_a_log_cannot_name_a_file_outside_the_store(project):
         assert pages.output(check.seq)["text"] == ""
         with pytest.raises(SetupError, match="not a check_finished"):
             pages.output(1)
+
+
+@pytest.mark.slow
+def test_a_mission_from_the_page_has_the_payer_of_the_running_fleet(project):
+    fleet = Simulation(billing="subscription", budget_usd=None)
+    for name in API_KEYS:  # The fleet's login is not this shell's either.
+        project.env.pop(name, None)
+    with opened_with(project, fleet.events) as opened, seeming_to_run(opened):
+        reply = Actions(opened).perform(Add("Add a --csv flag", test="true"))
+        (queued,) = opened.site.log.events(len(fleet.events))
+    assert reply.message.endswith("with no cap of its own. The fleet's subscription pays.")
+    assert (queued.settings.billing, queued.settings.budget_usd) == ("subscription", None)
+
+
+def test_a_change_of_line_ends_can_be_seen(project):
+    trees = []
+    for text in ("a\n", "a\r\n", "b\r\n"):
+        project.commit({"notes": text})
+        trees.append(project.git("rev-parse", "HEAD"))
+    with opened_with(project, Simulation().events) as opened:
+        ends, words = (Changes(opened.site).patch(*trees[n : n + 2], 0)["text"] for n in (0, 1))
+    assert ends.endswith("-a\n+a␍")
+    assert "␍" not in words
+
+
+def test_an_error_for_a_form_names_its_fields_and_leaves_commands_alone():
+    message = "Give --test, or run `automata mission add --test x`. See --test-timeout."
+    assert naming_fields(message) == message.replace("--test", "“Check command”", 1)
