@@ -164,8 +164,7 @@ def _git(workspace: Workspace, _: Settings) -> str:
 
 
 def _test(workspace: Workspace, settings: Settings) -> str:
-    purpose = workspace.state().purpose
-    if purpose.revisions and not (settings.test or purpose.check):
+    if not settings.test and (purpose := workspace.state().purpose).revisions and not purpose.check:
         return "none yet; the first plan will propose one"
     command = settings.test or mission.usual_test(workspace)
     mission.require_startable(command, workspace)

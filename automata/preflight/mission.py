@@ -99,7 +99,7 @@ def check_mission(
     given = given_settings(workspace, flags)
     test, notes = given.get("test"), []
     if test is None:
-        test = usual_test(workspace)
+        test = usual_test(workspace, in_place=in_place)
         if not given.get("prepare") and (tool := missing_tool(test, workspace.folder, os.environ)):
             raise SetupError(
                 f"The project's usual test command, `{test}`, cannot start: {tool} was not found. "
@@ -141,8 +141,13 @@ def check_mission(
     )
 
 
-def usual_test(workspace: Workspace) -> str:
-    """The check that the workspace's first plan gave it, or else what its files suggest."""
+def usual_test(workspace: Workspace, *, in_place: bool = False) -> str:
+    """The check that the workspace's first plan gave it, or else what its files suggest.
+
+    `run` looks at the files first, since reading the log would slow its launch.
+    """
+    if in_place and (usual := usual_test_command(workspace.folder)):
+        return usual
     proposed = workspace.state().purpose.check if workspace.folder == workspace.root else ""
     if not (command := proposed or usual_test_command(workspace.folder)):
         raise SetupError(f"No usual test command was found in {workspace.folder}. Give --test.")

@@ -42,7 +42,9 @@ def problems_of_plan(work: Work, run: Run, expected: Expectations) -> list[Probl
 
 
 def _is_red_already(work: Work, expected: Expectations) -> bool:
-    """Whether the check failed before the plan, and not just for want of any test."""
+    """Whether the owner's check failed before the plan, and not just for want of any test."""
+    if expected.baseline.failures_complete and not expected.baseline.failed:
+        return False  # At most a planner's addition did.
     return not (expected.baseline_green or work.mission.tolerating) and _had_tests(work, expected)
 
 

@@ -68,7 +68,7 @@ PHRASES: Phrases = {
     problems.PlanImplements: "planning must write no implementation: undo {paths:join=, }",
     problems.SpecMissing: "there is no spec at {path}",
     problems.TestsOutsideCheck: (
-        "the check does not run {paths:join=, }: move those tests to where it does"
+        "the check does not run {paths:join=, }: move those tests to where it does. " + NO_TEST_HINT
     ),
     problems.NoNewTest: f"no new test was written. {NO_TEST_HINT}",
     problems.NewTestsNotCollected: f"the check does not collect the new tests. {NO_TEST_HINT}",
