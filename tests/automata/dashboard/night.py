@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from unittest.mock import patch
 
@@ -124,7 +125,7 @@ def simulated_night(project):
     ids = {}
 
     def work(name, script, **details):
-        ids[name] = fleet.queue(script, SETTINGS.get(name), **details)
+        ids[name] = fleet.queue(copy(script), SETTINGS.get(name), **details)
         return fleet.run().state.missions[ids[name]]
 
     for name, script in WORK.items():
