@@ -161,3 +161,14 @@ def test_an_old_failure_that_is_the_goal_needs_no_new_test_and_is_never_offered_
 def test_without_a_plan_old_failures_remain_the_target(project):
     rig = Rig(project, "Add mul", max_loops=1).play(Turn("work", (*PLAN_MUL.commands, MUL)))
     assert (rig.mission.outcome, rig.fleet.state.requests) == ("exhausted", {})
+
+
+def test_one_answer_settles_the_same_question_of_another_mission(project):
+    rig = Rig(project, "Add mul", plan=True)
+    turns = PLAN_MUL, Turn("work", (MUL,)), Turn("judge", answer=OUTSIDE)
+    first = rig.play(*turns).mission
+    second = another(rig, "Add mul again").play(*turns).mission
+    assert list(rig.fleet.state.requests) == ["R-001", "R-002"]
+    rig.fleet.tell(RequestAnswered("R-001", "yes", approved=True))
+    assert rig.fleet.state.requests == {}
+    assert second.checks.may_stay_red == first.checks.may_stay_red != ()
