@@ -1,7 +1,10 @@
 """What each second opinion changed, and so which lenses are worth the most."""
 
+import zlib
+from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from events.opinions import TriggerMeasured
@@ -29,8 +32,16 @@ class LensRecord(Struct):
 
 
 class Effectiveness(Struct):
-    triggers: list[TriggerMeasured] = []
+    packed: list[bytes] = []  # Every measurement, compressed: few are ever read again.
     lenses: dict[str, LensRecord] = {}
+
+    @property
+    def triggers(self) -> list[TriggerMeasured]:
+        return list(self.latest(len(self.packed)))
+
+    def latest(self, count: int) -> Iterator[TriggerMeasured]:
+        for data in self.packed[-count:]:
+            yield msgspec.msgpack.decode(zlib.decompress(data), type=TriggerMeasured)
 
 
 fold: Fold[Effectiveness] = Fold()
@@ -38,7 +49,7 @@ fold: Fold[Effectiveness] = Fold()
 
 @fold.on
 def record_trigger_measured(record: Effectiveness, event: TriggerMeasured) -> None:
-    record.triggers.append(event)
+    record.packed.append(zlib.compress(msgspec.msgpack.encode(event)))
     # Activity is not value: a defect found outweighs any amount of it.
     activity = ACTIVITY[event.effectiveness] + (0.2 if event.tests_added else 0.0)
     lenses = lenses_of(event)
@@ -58,7 +69,7 @@ def ranking(record: Effectiveness, lenses: tuple[str, ...] = LENSES) -> tuple[st
     """Best first, except that now and then the least tried goes first, to earn a record."""
     known = {name: record.lenses.get(name, LensRecord()) for name in lenses}
     ranked = sorted(lenses, key=lambda name: -known[name].score)
-    if len(record.triggers) % EXPLORE_EVERY == EXPLORE_EVERY - 1:
+    if len(record.packed) % EXPLORE_EVERY == EXPLORE_EVERY - 1:
         least_tried = min(reversed(ranked), key=lambda name: known[name].uses)
         ranked.sort(key=lambda name: name != least_tried)
     return tuple(ranked)

@@ -71,12 +71,13 @@ def route_of(kind: type[Event]) -> Route:
 def evolve_all(state: State, events: Iterable[Event]) -> None:
     """An event that cannot be folded is noted, for the supervisor to report."""
     event: Any
+    unpacked = state.missions.unpacked  # A plain dict is quicker.
     for event in events:
         state.seq, state.time = event.seq, event.time
         route = route_of(event.__class__)
         try:
             if route.of_a_mission:
-                mission = state.missions[event.mission]
+                mission = unpacked.get(event.mission) or state.missions[event.mission]
                 if route.is_stale and route.is_stale(mission, event):
                     continue
                 if route.analyse and mission.id in state.analyses and not mission.being_judged:

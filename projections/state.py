@@ -18,6 +18,7 @@ from projections.health import Health
 from projections.improvements import Improvements
 from projections.issues import Issues
 from projections.mission import Mission
+from projections.mission_table import MissionTable
 from projections.pulls import Pulls
 from projections.purpose import Purpose
 
@@ -26,7 +27,7 @@ class State(Struct):
     seq: int = 0
     time: float = 0.0
 
-    missions: dict[str, Mission] = {}
+    missions: MissionTable = field(default_factory=MissionTable)
     live: dict[str, None] = {}  # The missions that a decision may concern, in order.
     foreground: str = ""  # The one mission that may work in the owner's tree.
     last_in_place: str = ""  # The latest one that had a turn there.
@@ -97,7 +98,17 @@ class State(Struct):
 
     def listed_missions(self) -> Iterator[Mission]:
         """All but the planner's tasks."""
-        return (mission for mission in self.missions.values() if mission.kind != "planner_task")
+        return (mission for mission in self.missions.read_all() if mission.kind != "planner_task")
+
+    def ended_missions(self, since: float = 0.0) -> list[str]:
+        """The ids of the listed missions that have ended since then, in the order they did."""
+        ended = [each for each in self.missions.headings() if each.ended_seq]
+        ended.sort(key=lambda each: each.ended_seq)
+        return [e.id for e in ended if e.ended_time >= since and e.kind != "planner_task"]
+
+    def pack(self) -> None:
+        """Compress the missions that no decision concerns. The state is the same afterwards."""
+        self.missions.pack({*self.live, *self.pulls.followed})
 
     def is_active(self, mission: Mission) -> bool:
         """Whether anything should be running for it."""

@@ -22,7 +22,7 @@ class Exporter:
             return
         if not all((self._root / ".automata" / name).exists() for name in self._hashes):
             self._hashes, self._opinions = {}, 0
-        opinions = len(state.effectiveness.triggers)
+        opinions = len(state.effectiveness.packed)
         # The record of second opinions has no greatest size, and it only ever grows.
         for name, content in exports(state, opinions=opinions != self._opinions).items():
             if self._hashes.get(name) != hash(content):

@@ -59,6 +59,7 @@ from events.owner import Announced
 from events.settings import OWN_BRANCH
 from events.values import Lag
 from projections.mission import Mission
+from projections.recent import runs_and_latest
 from toolkit.checkouts.relocation import relocator
 from toolkit.git.branch_move import recover
 from toolkit.git.repository import Repository
@@ -131,7 +132,7 @@ class Jobs:
         plain_shell_in = partial(self._shell, mission, wanted)
         host = Host(
             self._site,
-            lambda: list(self._port.state.missions.values()),
+            lambda: runs_and_latest(self._port.state),
             lambda news: self._port.emit(Announced(news)),
         )
         sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)

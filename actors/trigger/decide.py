@@ -55,7 +55,7 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) ->
 
 
 def _record(record: Effectiveness) -> Iterator[str]:
-    for past in record.triggers[-RECORD_MAX:]:
+    for past in record.latest(RECORD_MAX):
         found = "found a real defect" if past.defect_found else "no defect was shown"
         yield f"{', '.join(lenses_of(past))}: {found} ({past.directions[0].direction[:120]})"
 

@@ -10,7 +10,8 @@ import click
 from automata.commands.log_source import from_option, no_log, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.filters import Filter, actor_names, make_filter
-from automata.history.record import Live
+from automata.history.indexed_log import IndexedLog
+from automata.history.record import Live, Record
 from automata.reporting import print_lines
 from automata.workspace import Workspace
 from events.base import Event, mission_of
@@ -63,7 +64,7 @@ def log(
             return
     with open_record(cwd, file, create=True) as record:
         sieve = EventSelector(wanted)
-        chosen = sieve.choose(record.events())
+        chosen = sieve.choose_from(record)
         _print(chosen if tail is None else deque(chosen, tail), as_json)
         if absent := sieve.absent():
             click.echo(printable(f"The log has nothing of {', '.join(absent)}."), err=True)
@@ -76,6 +77,16 @@ class EventSelector:
 
     def __init__(self, wanted: Filter) -> None:
         self.seq, self._wanted, self._met = 0, wanted, set[str]()
+
+    def choose_from(self, record: Record) -> Iterator[Event]:
+        """A workspace's index finds a mission's events. Only the whole log tells who wrote none."""
+        if isinstance(record, Live) and self._wanted.missions and not self._wanted.actors:
+            log = IndexedLog.of(record)
+            head = log.head()
+            yield from self.choose(log.about(self._wanted.missions, head))
+            self.seq = head
+        else:
+            yield from self.choose(record.events())
 
     def choose(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:

@@ -1,5 +1,4 @@
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +8,12 @@ from actors.runtime.owner import find_mission, mission_id
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
 from automata.history.causes import chain
+from automata.history.indexed_log import IndexedLog
 from automata.history.record import Record
 from automata.reporting import print_json, print_text
 from events.base import Event, mission_of
 from events.owner import RequestOpened
 from events.turns import Spent
-from projections.evolve import replayed
 from projections.text.formatting import date_and_time
 from projections.text.outlook import activity_now, blockers, next_step
 from projections.text.plurals import counted
@@ -41,14 +40,14 @@ def why(cwd: Path, as_json: bool, file: Path | None, name: str) -> None:
       automata why 412
     """
     with open_record(cwd, file) as record:
-        events = list(record.events())
+        log = IndexedLog.of(record)
         if re.fullmatch(r"[0-9]{1,15}", name):
-            subject = _event_subject(events, int(name))
+            subject = _event_subject(log, int(name))
         elif mission_id(name).startswith("R-"):
-            subject = _request_subject(events, mission_id(name))
+            subject = _request_subject(log, mission_id(name))
         else:
-            subject = _mission_subject(events, name, record)
-    links = chain(events, subject.event)
+            subject = _mission_subject(log, name, record)
+        links = chain(log, subject.event)
     if as_json:
         print_json({"summary": subject.summary, "chain": links, "waiting": subject.waiting})
         return
@@ -57,25 +56,24 @@ def why(cwd: Path, as_json: bool, file: Path | None, name: str) -> None:
     print_text("\n\n".join(filter(None, parts)))
 
 
-def _event_subject(events: Sequence[Event], seq: int) -> Subject:
-    if not 1 <= seq <= len(events):
-        raise SetupError(f"There is no event {seq}. Give a number from 1 to {len(events)}.")
-    event = events[seq - 1]
+def _event_subject(log: IndexedLog, seq: int) -> Subject:
+    if not (event := log.event(seq)):
+        raise SetupError(f"There is no event {seq}. Give a number from 1 to {log.head()}.")
     of = f" of {mission_of(event)}" if mission_of(event) else ""
     return Subject(event, f"Event {seq} is {event.type}{of}, written by {event.actor}.", [])
 
 
-def _request_subject(events: Sequence[Event], name: str) -> Subject:
-    for event in events:
+def _request_subject(log: IndexedLog, name: str) -> Subject:
+    for event in log.about([name], log.head()):
         if isinstance(event, RequestOpened) and event.request == name:
-            return _event_subject(events, event.seq)
+            return _event_subject(log, event.seq)
     raise SetupError(f"There is no request {name}. `automata log --type request` lists them.")
 
 
-def _mission_subject(events: Sequence[Event], name: str, record: Record) -> Subject:
-    state = replayed(events)
-    mission, running = find_mission(state, name), record.is_running(state)
-    own = (event for event in reversed(events) if mission_of(event) == mission.id)
+def _mission_subject(log: IndexedLog, name: str, record: Record) -> Subject:
+    with log.present() as state:
+        mission, running = find_mission(state, name), record.is_running(state)
+    own = reversed([*log.about([mission.id], state.seq)])
     latest = mission.ended or next(event for event in own if not isinstance(event, Spent))
     doing = activity_now(state, mission, running).replace("_", " ")
     cost = f"{'about ' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"

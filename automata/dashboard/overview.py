@@ -29,8 +29,7 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
     live = [mission for mission in state.live_missions() if not mission.ended]
     at_work = {m.id: m for m in live if m.lease.slot is not None and state.is_served(m)}
     queued = [m for m in live if m.id not in at_work and m.kind != "planner_task"]
-    ended = [mission for mission in state.listed_missions() if mission.ended]
-    ended.sort(key=lambda mission: -(mission.ended.seq if mission.ended else 0))
+    ended = map(state.missions.read, reversed(state.ended_missions()[-ROWS:]))
     return {
         "purpose": state.purpose.text,
         "morning": morning(state, now, running),
@@ -39,7 +38,7 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
         "workers": [_worker(state, mission, running) for mission in at_work.values()],
         "queue": [_queued(state, mission, running) for mission in sorted(queued, key=rank)[:ROWS]],
         "queued": len(queued),
-        "ended": [mission_row(state, mission, running) for mission in ended[:ROWS]],
+        "ended": [mission_row(state, mission, running) for mission in ended],
         "spending": _spending(state, now),
         "chat": chat_lines(state),
         "failures": [event_line(failure) for failure in state.health.failures[-FAILURES_SHOWN:]],

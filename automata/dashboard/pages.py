@@ -19,6 +19,7 @@ from automata.dashboard.rows import Json, mission_row
 from automata.dashboard.timeline import chapters
 from automata.dashboard.trends import failing_by_round, trends
 from automata.fleet.roster import NAMES
+from automata.history.indexed_log import IndexedLog
 from automata.history.record import Live, Record
 from events.base import Event
 from events.check_results import TreeResult
@@ -42,16 +43,16 @@ class Pages:
     """
 
     def __init__(self, record: Record) -> None:
-        self._record, self._archive = record, Archive(record)
+        self._record, self._log = record, IndexedLog.of(record)
+        self._archive = Archive(self._log)
         self._site = record.opened.site if isinstance(record, Live) else None
-        self._view = self._site.view() if self._site else None
         self.changes = Changes(self._site)
         self.name = record.opened.site.root.name if isinstance(record, Live) else record.path.name
 
     def pulse(self) -> Json:
         """The number of the last event, and all that can change without an event."""
         if not isinstance(self._record, Live):
-            return {"name": self.name, "head": self._archive.head(), "actors": None}
+            return {"name": self.name, "head": self._log.head(), "actors": None}
         opened = self._record.opened
         with self._state(None) as state:
             head, hosts = state.seq, list(state.hosts) or [opened.site.host]
@@ -78,13 +79,16 @@ class Pages:
             return self._frame(state, at) | {"missions": rows}
 
     def mission(self, at: int | None, name: str) -> Json:
-        state = self._archive.state(at)
+        with self._state(at) as state:
+            return self._mission(state, at, name)
+
+    def _mission(self, state: State, at: int | None, name: str) -> Json:
         try:
             mission = find_mission(state, name)
         except SetupError:
             return self._frame(state, at) | {"mission": None}
         row = mission_row(state, mission, self._running(state, at))
-        events = self._archive.of_mission(mission.id, state.seq)
+        events = [*self._log.about([mission.id], state.seq)]
         told = chapters(events)
         return (
             self._frame(state, at)
@@ -101,7 +105,8 @@ class Pages:
         )
 
     def trends(self, at: int | None) -> Json:
-        return trends(self._archive, self._archive.state(at))
+        with self._state(at) as state:
+            return trends(self._log, state)
 
     def output(self, seq: int) -> Json:
         check = self._event(seq, CheckFinished).result
@@ -120,30 +125,24 @@ class Pages:
         return {"text": text[-SHOWN_CHARS:], "note": note}
 
     def _event(self, seq: int, kind: type[E]) -> E:
-        for event in self._archive.events(seq - 1, seq):
-            if isinstance(event, kind):
-                return event
+        if isinstance(event := self._log.event(seq), kind):
+            return event
         raise SetupError(f"Event {seq} is not a {kind.__struct_config__.tag}.")
 
     @contextmanager
     def _state(self, at: int | None) -> Iterator[State]:
-        if at is not None or not self._view:
-            yield self._archive.state(at)
-            return
-        with self._view.lock:
-            self._view.sync()
-            self._view.save_if_due()
-            yield self._view.state
+        if at is None:
+            with self._log.present() as state:
+                yield state
+        else:
+            yield self._archive.state(min(at, self._log.head()))
 
     def _running(self, state: State, at: int | None) -> bool:
         """An exported log goes no further, whatever became of its fleet."""
         return at is not None or (self._site is not None and self._record.is_running(state))
 
     def _latest(self, until: int, count: int) -> list[Event]:
-        after = max(until - count, 0)
-        if self._site and until:
-            return self._site.log.read(after, until - after)
-        return self._archive.events(after, until)
+        return self._log.between(until - count, until)
 
     def _frame(self, state: State, at: int | None) -> Json:
         """What surrounds every page."""

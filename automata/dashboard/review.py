@@ -35,7 +35,7 @@ def review(state: State, mission: Mission, events: Sequence[Event]) -> Json:
         "delivery": _delivery(state, mission),
         "dependents": [_named(each) for each in dependents(state, mission)],
         "follows": mission.queued.follows,
-        "followers": [m.id for m in state.missions.values() if m.queued.follows == mission.id],
+        "followers": [m.id for m in state.missions.headings() if m.follows == mission.id],
         "can": possible_actions(state, mission),
         "retry": retry_terms(state, mission),
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from actors.runtime.site import Site
 from automata.preflight.mission import MissionRequest
 from projections.mission import Mission
+from projections.recent import runs_and_latest
 from projections.state import State
 
 TICKED = re.compile(r"\[[xX✓✔-]\]")
@@ -16,7 +17,7 @@ OTHERS_MAX = 3
 def resumable(site: Site, state: State, order: MissionRequest) -> Mission | None:
     """The latest mission in this folder with the same goal or goal file, unless that is over."""
     goal = site.log.scrub(order.goal)
-    for mission in reversed(state.missions.values()):
+    for mission in reversed(runs_and_latest(state)):
         if mission.kind != "run" or mission.queued.folder != order.folder:
             continue
         same_file = bool(order.goal_file) and mission.queued.goal_file == order.goal_file

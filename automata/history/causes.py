@@ -5,10 +5,11 @@ often another mission's. But a mission has one effect under way at a time, so it
 are a chain. What reaches it from outside (a pause, a lost host, an answer) is joined in.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from automata.history.indexed_log import IndexedLog
 from events.base import Event, MissionEvent, mission_of
 from events.causes.format1 import is_about_turn
 from events.checks import CheckRequested, LandingRequested
@@ -18,6 +19,7 @@ from events.owner import (
     BudgetChanged,
     FleetPaused,
     FleetResumed,
+    MissionQueued,
     MissionSuspended,
     RequestAnswered,
     RequestOpened,
@@ -34,6 +36,7 @@ from events.turns import (
 )
 from projections.evolve import evolve
 from projections.folds.missions import is_stale
+from projections.log_index import HOLDS, LOSSES_AND_CAPS, PAUSES
 from projections.mission import Mission
 from projections.rules.barriers import HOLDS_EVERYONE, holding_everyone
 from projections.state import State
@@ -59,23 +62,32 @@ class Link(Struct, frozen=True):
     text: str
 
 
-def chain(events: Sequence[Event], target: Event) -> list[Link]:
-    """The events that led to `target`.
-
-    `events` is the log from its start. The chain is in order, and ends at the target.
-    """
+def chain(log: IndexedLog, target: Event) -> list[Link]:
+    """The events that led to `target`, in order and ending with it."""
+    log.head()
     backwards: list[Link] = []
     event: Event | None = target
     while event and not mission_of(event):
         backwards.append(_link(event, narrate(event)))
-        event = _fleet_cause(events, event)
-    start = _mission_chain(events[: event.seq]) if event else []
+        event = _fleet_cause(log, event)
+    start = _mission_chain(_bearing_on(log, mission_of(event), event.seq), event) if event else []
     return start + backwards[::-1]
 
 
-def _fleet_cause(events: Sequence[Event], effect: Event) -> Event | None:
+def _fleet_cause(log: IndexedLog, effect: Event) -> Event | None:
     """The one cause of an event that belongs to no mission."""
-    earlier = (events[index] for index in reversed(range(effect.seq - 1)))
+    earlier: Iterable[Event]
+    match effect:
+        case ActorFailed():
+            return log.event(effect.about) if effect.about < effect.seq else None
+        case RequestAnswered():
+            earlier = reversed([*log.about([effect.request], effect.seq)])
+        case FleetResumed():
+            earlier = reversed([*log.about([PAUSES], effect.seq)])
+        case RequestOpened(kind="failures" | "account"):
+            earlier = log.before(effect.seq)
+        case _:
+            return None
     return next((event for event in earlier if _led_to(event, effect)), None)
 
 
@@ -83,8 +95,6 @@ def _led_to(event: Event, effect: Event) -> bool:
     match effect:
         case RequestAnswered():
             return isinstance(event, RequestOpened) and event.request == effect.request
-        case ActorFailed():
-            return event.seq == effect.about
         case FleetResumed():
             return isinstance(event, FleetPaused)
         case RequestOpened(kind="failures"):
@@ -96,10 +106,29 @@ def _led_to(event: Event, effect: Event) -> bool:
     return False
 
 
-def _mission_chain(events: Sequence[Event]) -> list[Link]:
-    """The chain of the last of these events, which belongs to a mission."""
-    state, target = State(), events[-1]
-    name, links = mission_of(target), dict[int, Link]()
+def _bearing_on(log: IndexedLog, name: str, until: int) -> Iterator[Event]:
+    """The events of a mission, and all others that its chain depends on, in order.
+
+    Folded alone, they give it the same course as the whole log does.
+    """
+    own = [*log.about([name], until)]
+    with log.present() as state:
+        mission = state.missions.get(name)
+        related = [*mission.parts, mission.queued.part_of] if mission else []
+    related += [each for e in own if isinstance(e, MissionQueued) for each in e.depends_on]
+    found = [*log.about([name, HOLDS, *filter(None, related)], until)]
+    requests = [event.request for event in found if isinstance(event, RequestOpened)]
+    began = own[0].seq
+    found += log.about(requests, until)
+    found += log.about([PAUSES], until, after=log.index.start_of_last(PAUSES, began))
+    found += log.about([LOSSES_AND_CAPS], until, after=began)
+    by_number = {event.seq: event for event in found}
+    return (by_number[seq] for seq in sorted(by_number))
+
+
+def _mission_chain(events: Iterable[Event], target: Event) -> list[Link]:
+    """The chain of the last of these events, `target`, which belongs to a mission."""
+    state, name, links = State(), mission_of(target), dict[int, Link]()
     for event in events:
         mission = state.missions.get(name)
         if mission_of(event) == name:
@@ -114,9 +143,9 @@ def _own_links(
     state: State, mission: Mission | None, event: Event, target: Event
 ) -> Iterator[Link]:
     if mission and isinstance(event, MissionEvent) and is_stale(mission, event):
-        if event is target:
+        if event.seq == target.seq:
             yield _link(event, "It came from an older lease, so it was refused.")
-    elif event is target or _is_turning_point(event, mission, target):
+    elif event.seq == target.seq or _is_turning_point(event, mission, target):
         yield from (_link(cause, narrate(cause)) for cause in _behind(state, event))
         yield _link(event, narrate(event, mission))
 

@@ -33,7 +33,7 @@ class Additions:
 
 def earlier_files(state: State, file: str, root: Path) -> set[str]:
     """The backlogs that this one may be: itself, and those that have been moved or were pipes."""
-    files = {entry.file for m in state.missions.values() if (entry := m.queued.backlog)}
+    files = {entry.file for m in state.missions.read_all() if (entry := m.queued.backlog)}
     return {each for each in files if each == file or not file or not (root / each).is_file()}
 
 
@@ -42,7 +42,7 @@ def additions(
 ) -> Additions:
     """`draft` has what the missions share, and `files` is from `earlier_files`."""
     assert draft.backlog
-    entries = ((mission.id, mission.queued.backlog) for mission in state.missions.values())
+    entries = ((mission.id, mission.queued.backlog) for mission in state.missions.read_all())
     names = recognise(items, {name: e.keys for name, e in entries if e and e.file in files})
     known = [name for position, name in sorted(names.items()) if not items[position].done]
     shared = numbered(state, draft).depends_on

@@ -32,7 +32,7 @@ class Collected:
 def collect_garbage(opened: Opened, days: float, *, dry_run: bool) -> Collected:
     site, began = opened.site, time.time()
     state, main, cutoff = site.view().sync(), open_root(site), began - days * DAY
-    ended = (m for m in state.missions.values() if m.final and m.id not in state.pulls.followed)
+    ended = (m for m in state.missions.read_all() if m.final and m.id not in state.pulls.followed)
     over = {m.id: m for m in ended if _ended_by(m, cutoff)}
     collected = Collected()
     collected.worktrees, collected.kept = _sweep_worktrees(site, main, over, dry_run=dry_run)

@@ -7,11 +7,12 @@ from projections.state import State
 
 def left_to_owner(state: State) -> list[Mission]:
     """The missions that stopped short, until each is retried or cancelled."""
-    return [mission for mission in state.listed_missions() if _is_left(state, mission)]
+    listed = (each for each in state.missions.unfinished() if each.kind != "planner_task")
+    return [mission for mission in listed if _is_left(state, mission)]
 
 
 def _is_left(state: State, mission: Mission) -> bool:
-    if not mission.ended or mission.final or mission.cancelling or state.requests_of(mission.id):
+    if not mission.ended or mission.cancelling or state.requests_of(mission.id):
         return False
     if mission.kind == "run":  # A later pass in the same tree has made it history.
         return mission.id in state.since_pass

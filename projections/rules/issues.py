@@ -50,7 +50,8 @@ def taken_by(state: State, issue: IssueOrigin) -> Mission | None:
     from toolkit.conventions.commit_style import closing_lines
 
     key, endings = issue_key(issue.repository, issue.number), (f" #{issue.number}", issue.url)
-    for mission in reversed(state.missions.values()):
+    likely = [each.id for each in state.missions.headings() if issue.number in each.issues]
+    for mission in map(state.missions.read, reversed(likely)):
         queued = mission.queued
         if had := queued.issue:
             is_its = issue_key(had.repository, had.number) == key

@@ -32,7 +32,7 @@ def standing_rollback(state: State, mission: Mission) -> RolledBack | None:
         is_later_run = target.kind == mission.kind == "run" and (
             target.queued.seq < mission.queued.seq and bool(mission.turns.checkpoints)
         )
-        if target is mission or is_later_run:
+        if target.id == mission.id or is_later_run:
             return rollback
     return None
 
@@ -40,8 +40,8 @@ def standing_rollback(state: State, mission: Mission) -> RolledBack | None:
 def dependents(state: State, mission: Mission) -> list[Mission]:
     """The unfinished missions that cannot start without this one, directly or through another."""
     needed, found = {mission.id}, []
-    for other in state.missions.values():
-        if not other.final and needed.intersection(other.queued.depends_on):
+    for other in state.missions.unfinished():
+        if needed.intersection(other.queued.depends_on):
             needed.add(other.id)
             found.append(other)
     return found

@@ -47,8 +47,7 @@ class Digest(Struct, frozen=True):
 
 def digest_of(state: State, since: float, *, now: float, running: bool) -> Digest:
     since, usd = state.cost.spent_since(since)
-    ended = [m for m in state.listed_missions() if m.ended and m.ended.time >= since]
-    ended.sort(key=lambda mission: mission.ended.seq if mission.ended else 0)
+    ended = list(map(state.missions.read, state.ended_missions(since)))
     passed = [mission for mission in ended if mission.outcome == "passed"]
     passed.sort(key=lambda mission: not any(_worth_reading(mission)))
     needs = needing_owner(state, now, running=running)

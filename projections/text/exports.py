@@ -26,7 +26,8 @@ def exports(state: State, *, opinions: bool = True) -> dict[str, bytes]:
     if turn := state.last_report:
         summary = state.missions[turn.mission].turns.summary
         files["state/session-summary.md"] = f"# {turn.mission}\n\n{summary}\n".encode()
-    if opinions and (triggers := state.effectiveness.triggers):
+    if opinions and (count := len(state.effectiveness.packed)):
+        triggers = state.effectiveness.latest(count)
         rows = map(effectiveness.row, triggers)  # One at a time, for there may be thousands.
         files["state/trigger-effectiveness.jsonl"] = msgspec.json.Encoder().encode_lines(rows)
     return files

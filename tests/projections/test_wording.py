@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from automata.export.reading import read_events
 from automata.history.audit import audit
 from automata.history.causes import chain
+from automata.history.indexed_log import IndexedLog
 from events.causes import endings, evidence, gaps, requests
 from events.causes.base import Cause, Quote
 from events.causes.format1 import PURPOSE_CHANGED
@@ -182,7 +183,9 @@ def test_a_request_about_the_account_leads_back_to_its_turn(format_1):
     fleet.tell(checked(name, 1, 1, "baseline", exit_code=1))
     fleet.tell(TurnEnded(name, 2, 1, "no_access", "Log in again"))
     asked = next(event for event in fleet.events if isinstance(event, RequestOpened))
-    links = chain(fleet.events, replace(asked, text="Log in again") if format_1 else asked)
+    links = chain(
+        IndexedLog.holding(fleet.events), replace(asked, text="Log in again") if format_1 else asked
+    )
     assert [link.text for link in links[-2:]] == [
         "Turn no access: Log in again.",
         "So you were asked (R-001): Log in again.",

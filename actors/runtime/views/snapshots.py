@@ -1,4 +1,4 @@
-"""A state as a file: a checksum, then the state in MessagePack. It is only a cache."""
+"""A state and the log's index as a file: a checksum, then MessagePack. It is only a cache."""
 
 import contextlib
 import tempfile
@@ -8,19 +8,34 @@ from pathlib import Path
 
 import msgspec
 
+from projections.log_index import LogIndex
+from projections.mission_table import MissionTable, StoredTable
 from projections.state import State
 
 CHECKSUM_BYTES = 4
 FOLDS = ("projections/**/*.py", "events/**/*.py", "toolkit/integrity/weakening.py")
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda table: msgspec.msgpack.encode(table.stored()))
 
 
 def snapshot_path(folder: Path) -> Path:
     return folder / f"{_code_version()}.snapshot"
 
 
-def save(state: State, path: Path) -> None:
+def encode_state(state: State) -> bytes:
+    return _ENCODER.encode(state)
+
+
+def decode_state(data: bytes) -> State:
+    return msgspec.msgpack.decode(data, type=State, dec_hook=_table)
+
+
+def _table(_: type, data: bytes) -> MissionTable:
+    return MissionTable(msgspec.msgpack.decode(data, type=StoredTable))
+
+
+def save(state: State, index: LogIndex, path: Path) -> None:
     """Replaces every other snapshot. A failure costs only a longer replay, and is ignored."""
-    data = msgspec.msgpack.encode(state)
+    data = _ENCODER.encode((state, index))
     with contextlib.suppress(OSError):
         path.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
@@ -31,12 +46,12 @@ def save(state: State, path: Path) -> None:
             other.unlink(missing_ok=True)
 
 
-def load(path: Path) -> State | None:
+def load(path: Path) -> tuple[State, LogIndex] | None:
     """None if it is missing or damaged."""
     with contextlib.suppress(OSError, msgspec.MsgspecError), path.open("rb", buffering=0) as file:
         checksum, data = file.read(CHECKSUM_BYTES), file.read()
         if checksum == _checksum(data):
-            return msgspec.msgpack.decode(data, type=State)
+            return msgspec.msgpack.decode(data, type=tuple[State, LogIndex], dec_hook=_table)
     return None
 
 

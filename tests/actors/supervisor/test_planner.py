@@ -8,13 +8,13 @@ import msgspec
 import pytest
 
 from actors.runner.worker_prompts import lasting_context
+from actors.runtime.views.snapshots import decode_state, encode_state
 from actors.supervisor.purpose.enqueuing import gist
 from automata.history.audit import audit
 from events.owner import CancelRequested, FleetPaused, FleetResumed, RequestAnswered
 from events.purpose import PurposeStated
 from events.values import Report
 from projections.evolve import replayed
-from projections.state import State
 from projections.text.json_reports import health_report, purpose_report
 from tests.support.paper_fleet import Paper
 from tests.support.planner_answers import beginning, change, mission, refill, retrospect
@@ -224,9 +224,9 @@ def test_a_replay_makes_the_same_decisions_and_the_same_state(seed):
     live_on(fleet, random.Random(seed), 60)
     assert {"reverted", "dropped"} <= {c.status for c in fleet.state.improvements.latest.values()}
     assert audit(fleet.events, len(fleet.events)).difference is None
-    snapshot = msgspec.msgpack.encode(fleet.state)
-    assert msgspec.msgpack.encode(replayed(fleet.events)) == snapshot
-    assert msgspec.msgpack.encode(msgspec.msgpack.decode(snapshot, type=State)) == snapshot
+    snapshot = encode_state(fleet.state)
+    assert encode_state(replayed(fleet.events)) == snapshot
+    assert encode_state(decode_state(snapshot)) == snapshot
 
 
 def test_neither_the_context_nor_the_fleets_memory_grows_over_a_thousand_missions():

@@ -18,6 +18,7 @@ from automata.dashboard.changes import Changes
 from automata.dashboard.forms import naming_fields
 from automata.dashboard.pages import Pages
 from automata.dashboard.timeline import chapters
+from automata.history.indexed_log import IndexedLog
 from automata.history.record import Exported, Live
 from events.owner import FleetPaused, FleetResumed
 from projections.evolve import replayed
@@ -101,7 +102,8 @@ def test_the_ticket_that_a_browser_is_started_with_works_once():
 
 def test_the_slider_gives_the_state_that_a_replay_gives(fleet, tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "KEYFRAMES_MAX", 2)  # So that they are thinned out.
-    kept, head = archive.Archive(Exported(fleet.write(tmp_path / "log"))), len(fleet.events)
+    log = IndexedLog.of(Exported(fleet.write(tmp_path / "log")))
+    kept, head = archive.Archive(log), len(fleet.events)
     for seq in (0, 999, 1000, 2000, head, head + 5, *random.Random(0).sample(range(head), 10)):
         assert kept.state(seq) == replayed(fleet.events[:seq])
 

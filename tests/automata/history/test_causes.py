@@ -1,6 +1,7 @@
 import random
 
 from automata.history.causes import chain
+from automata.history.indexed_log import IndexedLog
 from events.base import Event, mission_of
 from events.owner import FleetPaused, FleetResumed, RequestAnswered, Steered
 from events.system import ActorFailed
@@ -12,7 +13,10 @@ from tests.automata.history.simulation import Script, Simulation, random_script
 
 
 def story(fleet, name):
-    return [link.text for link in chain(fleet.events, fleet.state.missions[name].ended)]
+    return [
+        link.text
+        for link in chain(IndexedLog.holding(fleet.events), fleet.state.missions[name].ended)
+    ]
 
 
 def test_a_stagnated_missions_chain_holds_its_own_rounds_and_none_of_its_neighbours():
@@ -61,7 +65,7 @@ def test_a_result_from_an_older_lease_is_said_to_be_refused():
     fleet = Simulation()
     name = fleet.queue(Script("a"))
     fleet.run().add("runner@studio", TurnEnded(name, 2, 1, "completed"))
-    assert "refused" in chain(fleet.events, fleet.events[-1])[-1].text
+    assert "refused" in chain(IndexedLog.holding(fleet.events), fleet.events[-1])[-1].text
 
 
 def test_every_event_has_a_chain_that_is_in_order_and_ends_at_it():
@@ -69,7 +73,7 @@ def test_every_event_has_a_chain_that_is_in_order_and_ends_at_it():
     for _ in range(4):
         fleet.add("cli", Steered(fleet.queue(random_script(rng)), "Mind the tax"))
     for event in fleet.run().events:
-        numbers = [link.seq for link in chain(fleet.events, event)]
+        numbers = [link.seq for link in chain(IndexedLog.holding(fleet.events), event)]
         assert numbers == sorted(set(numbers))
         assert numbers[-1] == event.seq
         if name := mission_of(event):
@@ -94,4 +98,4 @@ def test_a_chain_of_failures_about_failures_may_be_any_length():
     fleet = Simulation()
     for _ in range(1500):
         fleet.add("analyzer", ActorFailed(fleet.state.seq, "again"))
-    assert len(chain(fleet.events, fleet.events[-1])) == 1501
+    assert len(chain(IndexedLog.holding(fleet.events), fleet.events[-1])) == 1501
