@@ -33,10 +33,12 @@ def problems_of_plan(work: Work, run: Run, expected: Expectations) -> list[Probl
         problems.append(PlanImplements(early))
     # A row, an assertion or a fixture counts as well as a new test, if it makes one fail.
     extended = bool(changed.keys() - others) and verdict.fails_anew(run, expected)
+    # The tests in a new file may be in a language or a style that is not parsed.
+    new_file = any(changed[path] == "A" and is_test_path(path) for path in changed.keys() - others)
     return problems + verdict.plan_problems(
         run,
         expected,
-        wrote_tests=bool(expected.added) or tests_path in changed or extended,
+        wrote_tests=bool(expected.added) or tests_path in changed or new_file or extended,
         needs_failure=not (mission.settings.refactor or _is_red_already(work, expected)),
     )
 

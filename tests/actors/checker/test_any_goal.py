@@ -172,3 +172,13 @@ def test_one_answer_settles_the_same_question_of_another_mission(project):
     rig.fleet.tell(RequestAnswered("R-001", "yes", approved=True))
     assert rig.fleet.state.requests == {}
     assert second.checks.may_stay_red == first.checks.may_stay_red != ()
+
+
+def test_a_first_plan_may_write_the_proposed_check_and_tests_that_are_not_parsed(empty):
+    empty.git("init", "--quiet")
+    empty.commit({"README.md": "Notes\n"})
+    rig = Rig(empty, "Keep notes", plan=True, test="sh check.sh")
+    rig.mission.checks.proposed = True
+    plan = "mkdir tests; echo 'test -f notes' > tests/notes.sh; echo 'sh tests/notes.sh' > check.sh"
+    rig.play(Turn("plan", (plan,)), Turn("work", ("touch notes",)))
+    assert landed(empty, rig) == ["check.sh", "notes", "tests/notes.sh"]
