@@ -158,13 +158,6 @@ def _entry(event: Event) -> dict[str, Any] | None:
     match event:
         case ToolCalled() | ToolFinished() | CheckRequested() | LandingRequested():
             return None
-        case MissionReverted():
-            return {"kind": "note", "text": f"commit {event.commit[:8]} undoes its change"}
-        case RolledBack(round=int(number)):
-            place = f"round {number}" if number else "any work"
-            return {"kind": "note", "text": f"its tree is as it was before {place}"}
-        case RolledBack():
-            return None
         case ToolDenied():
             return {"kind": "denial", "call": f"{event.tool} {event.target}", "text": event.message}
         case DirectionsGiven() if event.directions:

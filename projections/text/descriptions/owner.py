@@ -9,9 +9,11 @@ from events.owner import (
     FleetResumed,
     MissionQueued,
     MissionResumed,
+    MissionReverted,
     MissionSuspended,
     RequestAnswered,
     RequestOpened,
+    RolledBack,
     Steered,
 )
 from projections.text.descriptions.description import Description, quoted, watched
@@ -39,6 +41,13 @@ def about_order(event: Event) -> Description | None:
         case Steered():
             why = f"you told the agent {quoted(event.text)}"
             return Description(f"you said: {event.text}", why=why)
+        case MissionReverted():
+            return Description(f"you reverted its change, with commit {event.commit[:12]}")
+        case RolledBack(round=None):
+            return Description("you undid the rollback")
+        case RolledBack():
+            place = f"round {event.round}" if event.round else "any work"
+            return Description(f"you rolled its tree back to before {place}")
         case FleetPaused() if event.reason:
             return watched("paused", f"the fleet was paused: {render(event.reason)}")
         case FleetPaused():

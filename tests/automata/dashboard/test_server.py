@@ -20,7 +20,7 @@ from automata.dashboard.pages import Pages
 from automata.dashboard.timeline import chapters
 from automata.history.indexed_log import IndexedLog
 from automata.history.record import Exported, Live
-from events.owner import FleetPaused, FleetResumed
+from events.owner import BudgetChanged, FleetPaused, FleetResumed
 from projections.evolve import replayed
 from tests.automata.dashboard.support import busy_fleet, seeming_to_run, serve
 from tests.automata.history.simulation import HOST, Script, Simulation
@@ -174,3 +174,12 @@ def test_a_change_of_line_ends_can_be_seen(project):
 def test_an_error_for_a_form_names_its_fields_and_leaves_commands_alone():
     message = "Give --test, or run `automata mission add --test x`. See --test-timeout."
     assert naming_fields(message) == message.replace("--test", "“Check command”", 1)
+
+
+@pytest.mark.slow
+def test_the_command_too_states_the_days_cap_that_is_in_force(project):
+    fleet = Simulation(daily_budget_usd=50.0)
+    fleet.add("cli", BudgetChanged(80.0))
+    with opened_with(project, fleet.events) as opened, seeming_to_run(opened):
+        told = project.automata("mission", "add", "--goal", "a", "--test", "true").stderr
+    assert "$80.00 a day" in told

@@ -146,6 +146,7 @@ def test_status_shows_what_the_fleet_waits_for_before_it_has_a_mission(automata)
     fleet.write(automata.file)
     assert automata("replay").stdout.splitlines()[1:] == [
         "Paused (the disk is full): `automata resume` carries on.",
+        "Account trouble: The key was refused.",
         "1 request for you: `automata inbox`",
     ]
 
