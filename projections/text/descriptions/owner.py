@@ -41,13 +41,8 @@ def about_order(event: Event) -> Description | None:
         case Steered():
             why = f"you told the agent {quoted(event.text)}"
             return Description(f"you said: {event.text}", why=why)
-        case MissionReverted():
-            return Description(f"you reverted its change, with commit {event.commit[:12]}")
-        case RolledBack(round=None):
-            return Description("you undid the rollback")
-        case RolledBack():
-            place = f"round {event.round}" if event.round else "any work"
-            return Description(f"you rolled its tree back to before {place}")
+        case MissionReverted() | RolledBack():
+            return Description(_undoing(event))
         case FleetPaused() if event.reason:
             return watched("paused", f"the fleet was paused: {render(event.reason)}")
         case FleetPaused():
@@ -61,6 +56,15 @@ def about_order(event: Event) -> Description | None:
             now = "lifted" if event.usd is None else f"${event.usd:.2f}"
             return Description(f"{cap} is now {now}")
     return None
+
+
+def _undoing(event: MissionReverted | RolledBack) -> str:
+    if isinstance(event, MissionReverted):
+        return f"you reverted its change, with commit {event.commit[:12]}"
+    if event.round is None:
+        return "you undid the rollback"
+    place = f"round {event.round}" if event.round else "any work"
+    return f"you rolled its tree back to before {place}"
 
 
 def about_request(event: Event) -> Description | None:
