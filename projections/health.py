@@ -27,7 +27,7 @@ from projections.text.wording import render
 FRICTIONS_MAX = 500
 RESULTS_MAX = 200
 TREND_MISSIONS = 5
-SUMMARY_CHARS = 300
+SUMMARY_CHARS = 700
 STALLS = ("stagnated", "exhausted", "over_budget")
 SLOW_CHECK_SECONDS = 600
 TURN_FRICTION = {

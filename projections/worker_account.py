@@ -7,6 +7,7 @@ from events.values import Report
 LATER_MAX = 3
 LATER_CHARS = 1000
 CAVEATS_MAX = 12
+CUT = " [...] "
 LATER = "\n\nLater: "
 
 
@@ -44,5 +45,12 @@ class WorkerAccount(Struct, frozen=True, omit_defaults=True):
 
 def shorten(text: str, length: int) -> str:
     """On one line, without its middle if it is longer: warnings tend to stand at the end."""
-    text, half = " ".join(text.split()), (length - len(" [...] ")) // 2
-    return text if len(text) <= length else f"{text[:half]} [...] {text[len(text) - half :]}"
+    text, room = " ".join(text.split()), length - len(CUT)
+    if len(text) <= length:
+        return text
+    # Between sentences, or else between words, so that no scrap reads as something else.
+    end = text[len(text) - room // 3 :]
+    end = end.partition(". ")[2] or end.partition(" ")[2] or end
+    start = text[: room - len(end)]
+    start = start[: start.rfind(". ") + 1] or start.rpartition(" ")[0] or start
+    return f"{start}{CUT}{end}"

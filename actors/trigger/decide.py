@@ -23,6 +23,11 @@ from projections.state import State
 DIRECTIONS_MAX = 3
 DIRECTION_CHARS = 600
 RECORD_MAX = 8
+FINDINGS = {
+    True: "found a real defect",
+    False: "the tests that it led to passed on the earlier code too",
+    None: "no new test shows whether it was a defect",
+}
 QUOTE_CHARS_MIN = 4
 
 
@@ -56,7 +61,7 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) ->
 
 def _record(record: Effectiveness) -> Iterator[str]:
     for past in record.latest(RECORD_MAX):
-        found = "found a real defect" if past.defect_found else "no defect was shown"
+        found = FINDINGS[past.defect_found]
         yield f"{', '.join(lenses_of(past))}: {found} ({past.directions[0].direction[:120]})"
 
 

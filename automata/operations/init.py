@@ -77,7 +77,7 @@ def _make_repository(folder: Path) -> None:
 def _begin_history(repository: Repository) -> None:
     ignore = repository.root / ".gitignore"
     if not ignore.exists():
-        ignore.write_text(SECRETS + NEVER_WORK)
+        ignore.write_text("".join(dict.fromkeys((SECRETS + NEVER_WORK).splitlines(keepends=True))))
     else:  # The owner's may never have been used, and must not let a secret into the first commit.
         private = repository.git_dir / "info" / "exclude"
         private.parent.mkdir(exist_ok=True)

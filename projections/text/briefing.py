@@ -11,7 +11,7 @@ from projections.text.wording import render
 PURPOSE_CHARS = 2000
 STRATEGY_CHARS = 4000
 LINE_CHARS = 400
-ACCOUNT_CHARS = 800  # Enough for all of one, since its agent's doubts come last.
+ACCOUNT_CHARS = 1200  # Enough for all of one, since its agent's doubts come last.
 DIGEST_LINES = 8
 LESSONS_MAX = 4
 RELATED_MAX = 2

@@ -72,6 +72,7 @@ def test_a_brief_account_keeps_the_start_the_closing_warning_and_the_caveats():
     brief = account_of(work, "Both were real.").brief(300)
     assert brief.startswith("Added X.")
     assert brief.endswith(f"Run the migration. Later: Both were real. Its caveats: {UNTRIED}")
+    assert "detail. [...] " in brief
     assert len(brief) <= 300
 
 
