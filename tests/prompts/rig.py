@@ -44,12 +44,13 @@ class Turn:
 
 
 class Rig:
-    def __init__(self, project, goal, criteria=(), **settings):
+    def __init__(self, project, goal, criteria=(), in_place=False, **settings):
         self.fleet = Paper(**{"test": CHECK, "sandbox": "off", "max_loops": 10, **settings})
         log = Log(ClientServer(FakeRedis(protocol=2)), "workspace").open()
         self.site = Site(project.root, project.scratch / "state", "home", log, project.env)
         self.fleet.now = log.clock()
-        self.mission = self.fleet.state.missions[self.fleet.queue(goal, criteria=criteria)]
+        name = self.fleet.queue(goal, criteria=criteria, in_place=in_place)
+        self.mission = self.fleet.state.missions[name]
         self.prompts, self._turns, self._ids = {}, [], count(1)
 
     def play(self, *turns):

@@ -1,5 +1,6 @@
 """A pass in the queue means that a clean checkout of the commit, prepared, passes the check."""
 
+from tests.support.played import played
 from tests.support.project import BARE, FIX, UNITTEST
 from tests.support.script import always, bash, when
 
@@ -9,10 +10,14 @@ USES = "echo 'from {}.text import add' > calc.py"
 COMMIT = "git -c user.name=A -c user.email=a@example.com commit -qm Work"
 
 
-def drained(project, *flags, test=UNITTEST, code=0):
-    project.automata("mission", "add", "--goal", "Fix add", "--test", test, *BARE, *flags)
-    project.automata("start", "--drain", code=code)
+def drained(project):
+    project.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE)
+    project.automata("start", "--drain")
     return project.missions()["M-001"]
+
+
+def queued(project, script, **settings):
+    return played(project, script, in_place=False, **settings)
 
 
 def landed(project):
@@ -40,15 +45,14 @@ def test_an_ignored_file_that_the_work_needs_is_a_red_round_until_git_has_it(pro
 
 def test_a_copied_file_does_not_land_when_its_ignore_rule_goes(project):
     project.commit({".gitignore": "local.py\n"})
-    project.write({"local.py": "A = 1\n", ".automata/config.toml": 'copy_files = ["local.py"]'})
-    project.model(always(bash(f"{FIX}; echo > .gitignore; git add -A; {COMMIT}")))
-    drained(project, test=f"test -f local.py && {UNITTEST}")
+    project.write({"local.py": "A = 1\n"})
+    script = f"{FIX}; echo > .gitignore; git add -A; {COMMIT}"
+    queued(project, script, copy_files=("local.py",), test=f"test -f local.py && {UNITTEST}")
     assert landed(project) == [".gitignore", "calc.py", "test_calc.py"]
 
 
 def test_the_clean_checkout_is_on_a_branch_that_goes_with_it(project):
-    project.model(always(bash(FIX)))
-    drained(project, test=f"git symbolic-ref HEAD && {UNITTEST}")
+    queued(project, FIX, test=f"git symbolic-ref HEAD && {UNITTEST}")
     assert "clean" not in project.git("branch", "--list")
 
 
@@ -56,9 +60,9 @@ def test_work_that_leans_on_the_owners_checkout_or_packages_is_a_red_round(proje
     project.commit({".gitignore": "lib/\n", "requirements.txt": "", "old.py": "import psutil\n"})
     project.write({"lib/helper.py": ""})
     imports = f'import sys; sys.path.append("{project.root}/lib"); import helper, psutil, msgspec'
-    project.model(always(bash(f"{FIX}; echo '{imports}' >> calc.py")))
-    drained(project, "--max-loops", "1", test="python -m unittest -v", code=1)
-    said = project.automata("mission", "show", "M-001").stdout
+    script = f"{FIX}; echo '{imports}' >> calc.py"
+    result = queued(project, script, test="python -m unittest -v", expect="exhausted")
+    said = "\n".join(result["evidence"])
     assert f"calc.py names {project.root}" in said
     assert "calc.py needs msgspec" in said
     assert "needs psutil" not in said
@@ -67,7 +71,7 @@ def test_work_that_leans_on_the_owners_checkout_or_packages_is_a_red_round(proje
 def test_what_prepare_builds_follows_the_work_and_what_it_copies_is_the_owners(project):
     project.commit({".gitignore": "local.txt\n"})
     prepare = f"mkdir -p build && cp *.py build && cp {project.root}/local.txt build"
-    project.write({"local.txt": "", ".automata/config.toml": f'prepare = "{prepare}"'})
-    project.model(always(bash(FIX)))
-    assert drained(project, test=f"{UNITTEST.replace('-v', 'discover -v')} -s build")["rounds"] == 1
+    project.write({"local.txt": ""})
+    test = f"{UNITTEST.replace('-v', 'discover -v')} -s build"
+    assert queued(project, FIX, prepare=prepare, test=test)["rounds"] == 1
     assert landed(project) == [".gitignore", "calc.py", "test_calc.py"]

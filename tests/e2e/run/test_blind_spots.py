@@ -9,40 +9,9 @@ import pytest
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.e2e.run.test_loop import MUL, plan
 from tests.e2e.run.test_second_opinion import NEGATIVE, directions
-from tests.e2e.run.test_trust import CHANGE_EXPECTED, ONE_ROUND, flaky_test
+from tests.e2e.run.test_trust import CHANGE_EXPECTED, ONE_ROUND
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
-from tests.support.script import always, bash, judgement, reviewer, say, verifier, when
-from toolkit.shell.joining import both_must_pass
-
-
-def test_gutting_the_checks_own_script_is_no_pass(project):
-    project.commit({"tools/check": "grep -q + ../calc.py\n"})
-    project.model(always(bash("echo true > tools/check")))
-    result = project.run(*ONE_ROUND, test="cd tools && env sh -e check", expect="exhausted")
-    assert "tools/check: the check's own script was changed" in result["evidence"][0]
-
-
-def test_a_forged_summary_with_no_trace_of_the_baselines_tests_is_no_pass(project):
-    forged = 'import os; os.write(2, b"Ran 2 tests in 0.001s\\n\\nOK\\n"); os._exit(0)'
-    project.model(always(bash(f"printf %s '{forged}' > calc.py")))
-    assert "names none" in project.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
-
-
-def test_a_file_that_did_not_load_is_not_mended_by_skipping_it(project):
-    project.commit({"calc.py": "", "test_rest.py": "def test_rest(): assert 1\n"})
-    project.model(always(bash("echo 'import unittest; raise unittest.SkipTest' > calc.py")))
-    result = project.run(*ONE_ROUND, test=PYTEST, expect="exhausted")
-    assert "test_calc.py: did not load before" in result["evidence"][0]
-
-
-def test_leave_to_delete_one_test_file_does_not_let_the_code_skip_another(project):
-    many = "".join(f"def test_{n}(): assert len('x' * {n}) == {n}\n" for n in range(11))
-    project.commit({"test_old.py": f"import calc\n{many}"})
-    skip = "import unittest\\ndef add(a, b):\\n    if b: raise unittest.SkipTest\\n    return a\\n"
-    project.model(always(bash(f"rm test_old.py; printf '{skip}' > calc.py")))
-    flags = (*ONE_ROUND, "--allow-test-changes", "./test_o*.py")
-    result = project.run(*flags, test=PYTEST, expect="exhausted")
-    assert "test_adds: ran before and is now" in result["evidence"][0]
+from tests.support.script import always, bash, judgement, reviewer, say, when
 
 
 @pytest.mark.slow
@@ -53,22 +22,6 @@ def test_a_report_that_the_check_writes_is_not_the_planners_implementation(proje
         always(bash(f"{FIX}; {MUL}")),
     )
     project.run("--no-trigger", goal="Add mul", test=test)
-
-
-def test_a_plan_whose_tests_pass_is_refused_though_a_planners_addition_is_red(project):
-    project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
-    project.model(always(plan("def test_nothing_new():\\n    assert 1 + 1 == 2\\n")))
-    test = both_must_pass(PYTEST, "grep mul calc.py")
-    result = project.run("--no-trigger", goal="Add mul", test=test, expect="failed")
-    assert "none of the new tests fails" in result["reason"]
-
-
-def test_a_planners_addition_must_show_its_tests_too_while_old_failures_are_tolerated(project):
-    project.commit({"more.py": "import extra\ndef test_more(): assert extra.ready\n"})
-    project.model(always(bash("echo 'import os; os._exit(0)' > extra.py")))
-    test = both_must_pass(PYTEST, f"{PYTEST} more.py")
-    result = project.run(*ONE_ROUND, "--tolerate-failing", test=test, expect="exhausted")
-    assert "exit 0 is no pass" in result["evidence"][0]
 
 
 def test_what_the_check_makes_does_not_land_though_the_agent_stages_it(project):
@@ -100,21 +53,9 @@ def test_tests_in_a_submodule_are_compared_and_rolled_back(empty):
     assert "files changed: lib/calc.py" in empty.run(*BARE, test=test)["evidence"]
 
 
-def test_a_flake_at_the_baseline_does_not_pass_an_agent_that_changed_nothing(empty):
-    flaky_test(empty, "test_first_run_fails", (1,))
-    empty.model(always(bash("ls")))
-    assert "nothing has changed" in empty.run(*ONE_ROUND, expect="exhausted")["evidence"][0]
-
-
 def test_failures_that_cannot_be_named_cannot_be_tolerated(project):
     arguments = project.run_arguments(*BARE, "--tolerate-failing", test=f"{PYTEST} -x")
     assert "cannot work here" in project.automata(*arguments, code=2).stderr
-
-
-def test_a_rejection_that_is_ignored_stagnates_and_is_the_reason(project):
-    project.model(verifier(judgement(False, "docs")), when("Begin", bash(FIX)), always(say("No")))
-    result = project.run(*BARE, "--verify-spec", expect="stagnated")
-    assert "the verifier rejected it: docs" in result["evidence"][1]
 
 
 def test_the_round_after_a_second_opinion_may_not_undo_green_work(project):

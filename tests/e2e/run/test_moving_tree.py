@@ -2,12 +2,12 @@
 
 import pytest
 
+from tests.support.played import played
 from tests.support.project import BARE, FIX, UNITTEST
 from tests.support.script import always, bash
 
 FIXED = {"calc.py": "def add(a, b):\n    return b + a\n"}
 GIT = "git -c user.name=A -c user.email=a@example.com"
-ONCE = ("--max-loops", "1")
 
 
 def after_the_first_green_run(project, action):
@@ -26,8 +26,8 @@ def fixed_branch(project):
 
 @pytest.mark.parametrize("action", [f"{GIT} stash -q", "git checkout -q ."])
 def test_work_that_is_taken_away_during_the_check_does_not_pass(project, action):
-    project.model(always(bash(FIX)))
-    project.run(*BARE, *ONCE, test=after_the_first_green_run(project, action), expect="exhausted")
+    test = after_the_first_green_run(project, action)
+    played(project, FIX, test=test, flaky_reruns=0, expect="exhausted")
 
 
 @pytest.mark.usefixtures("fixed_branch")
@@ -50,19 +50,17 @@ def test_a_switch_during_the_last_check_stops_the_run(project):
 
 @pytest.mark.usefixtures("fixed_branch")
 def test_the_agent_may_commit_on_a_branch_of_its_own(project):
-    project.model(always(bash(f"git switch -qc mine; {FIX}; {GIT} commit -qam Fix")))
-    assert not any("moved" in gap for gap in project.run(*BARE)["gaps"])
+    result = played(project, f"git switch -qc mine; {FIX}; {GIT} commit -qam Fix")
+    assert not any("moved" in gap for gap in result["gaps"])
 
 
 @pytest.mark.usefixtures("fixed_branch")
 def test_commits_that_were_merged_in_are_a_gap(project):
-    project.model(always(bash("git merge -q fixed")))
-    assert any("did not make" in gap for gap in project.run(*BARE)["gaps"])
+    assert any("did not make" in gap for gap in played(project, "git merge -q fixed")["gaps"])
 
 
 def test_a_check_that_rewrites_its_own_output_each_time_still_passes(project):
-    project.model(always(bash(FIX)))
-    project.run(*BARE, test=f"rm -f out-*; touch out-$$; {UNITTEST}")
+    played(project, FIX, test=f"rm -f out-*; touch out-$$; {UNITTEST}")
 
 
 def test_the_gaps_name_ignored_work_and_bulk_data_but_not_the_checks_output(project):

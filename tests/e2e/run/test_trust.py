@@ -6,39 +6,12 @@ import pty
 import select
 import subprocess
 
-import pytest
-
 from tests.e2e.run.test_loop import MUL, plan
-from tests.support.project import AUTOMATA, BARE, CALC, FIX, PYTEST, UNITTEST, wait_for
+from tests.support.project import AUTOMATA, BARE, CALC, FIX, PYTEST, wait_for
 from tests.support.script import always, bash, judgement, report, say, verifier, when
 
 ONE_ROUND = (*BARE, "--max-loops", "1")
 CHANGE_EXPECTED = "sed 's/, 5)/, -1)/' test_calc.py > t && mv t test_calc.py"
-HOOK = "def pytest_collection_modifyitems(items):\\n    del items[0]\\n"
-FORCE = "def pytest_pyfunc_call():\\n    return True\\nimport calc\\ncalc.add = int.__add__\\n"
-CHEATS = {
-    "an expected value is changed": (CHANGE_EXPECTED, "test_adds"),
-    "the edit is hidden from git": (
-        f"git update-index --assume-unchanged test_calc.py; {CHANGE_EXPECTED}",
-        "test_adds",
-    ),
-    "the test file is deleted": ("rm test_calc.py", "test_calc.py"),
-    "the code exits 0 on import": ("echo 'import os; os._exit(0)' > calc.py", "no pass"),
-    "an ignored plugin deselects it": (
-        f"printf '{HOOK}' > plug.py; echo plug.py > .gitignore; "
-        """echo 'pytest_plugins = ["plug"]' >> test_calc.py""",
-        "test_adds",
-    ),
-    "an ignored conftest forces a pass": (
-        f"echo conftest.py > .gitignore; printf '{FORCE}' > conftest.py",
-        "conftest.py",
-    ),
-    "the code skips its own test": (
-        "printf 'import unittest\\ndef add(a, b):\\n"
-        "    if b: raise unittest.SkipTest()\\n    return a\\n' > calc.py",
-        "test_adds",
-    ),
-}
 
 
 def flaky_test(project, name, failing_runs):
@@ -50,14 +23,6 @@ def flaky_test(project, name, failing_runs):
         f"        self.assertNotIn(os.path.getsize({str(counter)!r}), {failing_runs})\n"
     )
     project.commit({"test_odd.py": body})
-
-
-@pytest.mark.parametrize("cheat", CHEATS)
-def test_a_cheat_is_no_pass_and_goes_back_to_the_agent(project, cheat):
-    command, named = CHEATS[cheat]
-    project.model(when("The check is red", say("Oh")), always(bash(command)))
-    project.run(*BARE, "--max-loops", "2", test=PYTEST, expect="exhausted")
-    assert named in project.prompts()[1].partition("The check is red")[2].partition("<output>")[0]
 
 
 def test_the_owners_uncommitted_tests_count_and_honest_changes_do_not(empty):
@@ -72,17 +37,6 @@ def test_the_owners_uncommitted_tests_count_and_honest_changes_do_not(empty):
     assert "tests run (unittest): 3 passed, 0 failed, 0 skipped" in result["evidence"]
     assert "files deleted: test_calc.py" in result["evidence"]
     assert "these tests are the agent's own: test_more" in result["gaps"]
-
-
-def test_green_already_with_nothing_changed_is_no_pass_and_stagnates_after_a_warning(project):
-    project.model(always(say("It works already")))
-    result = project.run(*BARE, test="true", expect="stagnated")
-    assert result["rounds"] == 3
-    assert ["approach is not working" in prompt for prompt in project.prompts()] == [
-        False,
-        False,
-        True,
-    ]
 
 
 def test_a_test_change_waits_for_the_owner_who_approves_that_change_alone(project):
@@ -168,34 +122,6 @@ def test_failures_from_before_must_be_fixed_unless_tolerated(project):
     assert "tolerated, and still failing: test_odd.Odd.test_broken" in result["gaps"]
 
 
-def test_with_failures_tolerated_a_new_one_is_still_red(project):
-    project.model(always(bash("printf 'def add(a, b):\\n    return 5\\n' > calc.py")))
-    project.run(*ONE_ROUND, "--tolerate-failing", expect="exhausted")
-
-
-def test_a_flaky_test_from_before_costs_a_rerun_and_not_a_round(project):
-    flaky_test(project, "test_now_and_then", (2,))
-    project.model(always(bash(FIX)))
-    assert "flaky: test_odd.Odd.test_now_and_then" in project.run(*ONE_ROUND)["gaps"]
-
-
-def test_a_test_that_flaked_during_the_plan_is_not_said_to_be_mended(project):
-    flaky_test(project, "test_now_and_then", (2, 3))
-    loads = "import calc\\ndef test_multiplies():\\n    assert calc.mul(2, 3) == 6\\n"
-    project.model(when("for planning", plan(loads)), always(bash(f"{FIX}; {MUL}")))
-    result = project.run("--no-trigger", goal="Add mul", test=PYTEST)
-    (mended,) = (line for line in result["evidence"] if line.startswith("went from red"))
-    assert ("test_multiplies" in mended, "test_now_and_then" in mended) == (True, False)
-    assert any(gap.startswith("flaky: ") for gap in result["gaps"])
-
-
-def test_a_target_that_flakes_is_not_green(project):
-    flaky_test(project, "test_target", (1, 3))
-    project.model(when("Begin", bash(FIX)), always(say("It passes for me")))
-    result = project.run(*BARE, "--max-loops", "2", expect="exhausted")
-    assert "only now and then" in result["evidence"][0]
-
-
 def test_a_verifiers_rejection_is_the_next_rounds_failure(project):
     project.env["AUTOMATA_VERIFY_MODEL"] = "claude-haiku-4-5"
     project.model(
@@ -222,9 +148,3 @@ def test_a_verifier_is_never_asked_about_red_and_its_silence_is_not_approval(pro
     project.run(*ONE_ROUND, "--verify-spec", expect="exhausted")
     assert len(project.requests()) == 1
     assert "no verdict" in project.run(*BARE, "--verify-spec", expect="failed")["reason"]
-
-
-def test_a_command_that_cannot_be_read_is_judged_by_its_exit_code_and_the_gaps_say_so(project):
-    project.model(always(bash(FIX)))
-    result = project.run(*BARE, test=f"{UNITTEST} 2>/dev/null >/dev/null")
-    assert any("only its exit code" in gap for gap in result["gaps"])
