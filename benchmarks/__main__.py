@@ -13,6 +13,7 @@ for name, *arguments in (
     ["calls"],
     ["guard"],
     ["output"],
+    ["suite_runs", "counts"],
 ):
     print(f"\n# python -m benchmarks.{name} {' '.join(arguments)}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)

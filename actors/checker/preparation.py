@@ -140,6 +140,10 @@ def rebuilt_in(root: Path) -> set[str]:
     return set(_last_prepared(root).rebuilt)
 
 
+def failed_installs_in(root: Path) -> list[str]:
+    return sorted(_last_prepared(root).failures)
+
+
 def venvs_in(root: Path) -> list[Path]:
     """The virtual environments that the checkout's set-up made."""
     return [root / place for place in _last_prepared(root).venvs]

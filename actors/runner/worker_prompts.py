@@ -243,7 +243,11 @@ def _failure(heading: str, mission: Mission, output_path: str) -> str:
     if check.exit_code != 0 or judged.problems:
         quick = isinstance(check, QuickResult)
         command = f"The quick check, `{mission.settings.quick_test}`," if quick else "The command"
+        if not check.runs:
+            command = "The command, on only the new, changed and failing tests,"
         ending = "timed out" if check.exit_code is None else f"exited {check.exit_code}"
+        if not check.runs and not isinstance(check, PlanResult):
+            ending += ". If they pass among all the tests, change nothing, and all will be run"
         if check.exit_code == 0:
             ending += ", so what must change is the above"
         room = FAILURE_BYTES - len(f"{command}{findings}{recap.caveats(mission)}".encode())

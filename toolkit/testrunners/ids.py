@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-_PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^{}]*\}|\$[\w.]+")
+PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^{}]*\}|\$[\w.]+")
 _SCRIPT_FILE = re.compile(r"(?:/.*|[._-](?:test|spec))\.[cm]?[jt]sx?$")
 
 
@@ -41,7 +41,7 @@ def same_file(reported: str, path: str) -> bool:
 
 def _fills(template: str, title: str) -> bool:
     """Whether the title is a table-driven test's, such as `adds %i and %i`, with values in it."""
-    first, *rest = _PLACEHOLDER.split(template)
+    first, *rest = PLACEHOLDER.split(template)
     if not rest or not title.startswith(first):
         return False
     position = len(first)

@@ -12,13 +12,14 @@ from msgspec.structs import asdict, replace
 
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.extended import run_check
-from actors.checker.verification.findings import Findings, fingerprint_of
+from actors.checker.verification.findings import Findings
 from actors.checker.verification.head import (
     branch_in_file,
     read_head,
     store_tips,
 )
 from actors.checker.verification.plans import move_spec
+from actors.checker.verification.shared_runs import SharedRun
 from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.unusable import why_unusable
 from actors.checker.verification.work import Work, truncate_names
@@ -90,10 +91,10 @@ class Check:
     def baseline(self, branch: str = "", onto: str = "") -> BaselineResult:
         mission = self.work.mission
         shell = dataclasses.replace(self.shell, ends_lingering=not mission.settings.test_timeout)
-        run = self.run(shell)
+        run, shared = (self.run(shell), False) if mission.kind == "run" else self._shared(shell)
         found = Findings((run,), run, ended_well=run.exit_code == 0)
         result = BaselineResult(
-            **asdict(self.record(found, self.snapshot())), branch=branch, onto=onto
+            **asdict(self.record(found, self.snapshot())), branch=branch, onto=onto, shared=shared
         )
         if mission.kind == "run" and (head := read_head(self.work.repository)).commit:
             result = replace(
@@ -118,6 +119,18 @@ class Check:
         ):
             result = replace(result, error=why)
         return result
+
+    def _shared(self, shell: Shell) -> tuple[Run, bool]:
+        """The baseline's run, and whether another check has made it."""
+        work, request = self.work, self.request
+
+        def make() -> Run:
+            run = self.run(shell)
+            return dataclasses.replace(run, changed_files=self.snapshot() != work.tested)
+
+        command = work.site.reveal(request.command), request.added
+        place = SharedRun(work.site, work.mission, work.repository.root, work.tested, command)
+        return place.find_or_make(request.time, shell.wanted, make)
 
     def run(self, shell: Shell | None = None) -> Run:
         command = self.work.site.reveal(self.request.command)
@@ -151,9 +164,11 @@ class Check:
             side_effects=truncate_names(path for path, how in effects.items() if how != "A"),
             uncovered=truncate_names(uncovered) if work.mission.kind == "run" else (),
             digest=digest(run.stdout, run.stderr) if is_red else "",
-            fingerprint=fingerprint_of(run, found.problems, found.weakenings),
+            fingerprint=found.fingerprint,
             output=site.store(whole.encode()),
-            results=site.store(msgspec.json.encode(replace(results, unprinted=""))),
+            results=site.store(
+                msgspec.json.encode(replace(found.in_suite or results, unprinted=""))
+            ),
         )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from actors.checker.preparation import add_local_files, prepare
-from actors.checker.verification.extended import run_check
+from actors.checker.verification.shared_runs import run_and_share
 from actors.checker.verification.shell import Run, Shell
 from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
@@ -50,8 +50,8 @@ class CleanCheckouts:
     def run(self, checkout: Repository, command: str, added: str, timeout: float) -> Run:
         """Prepare it, and run the check there."""
         prepare(self.site, checkout, self.mission, self.shell_in(checkout.root), timeout)
-        folder = checkout.root / self.mission.queued.folder
-        return run_check(self.shell_in(checkout.root), command, added, folder, timeout)
+        shell = self.shell_in(checkout.root)
+        return run_and_share(self.site, self.mission, checkout, shell, (command, added), timeout)
 
 
 def clean_folder(site: Site, mission: Mission) -> Path:

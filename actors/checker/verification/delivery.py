@@ -50,14 +50,21 @@ class CleanCheck:
     checkouts: CleanCheckouts
     request: CheckRequested
     expected: Expectations
-    green: Run  # In the worktree.
+    green: Run | None  # In the worktree, if the whole check ran there.
     began: float
     waivers: Sequence[CommitBlocked] = ()
 
-    def of(self, tree: str) -> DeliveryResult:
+    def once(self, tree: str) -> DeliveryResult:
         if problems := outside_references(self.work, tree):
             return DeliveryResult(tuple(problems))
-        first = self._attempt(tree)
+        return self._attempt(tree)
+
+    def of(self, tree: str, first: DeliveryResult | None = None) -> DeliveryResult:
+        """`first` is an attempt at this tree from before the check ran in the worktree."""
+        if problems := outside_references(self.work, tree):
+            return DeliveryResult(tuple(problems))
+        if not first or (not first.problems and self._shortfall(first.runs[0])):
+            first = self._attempt(tree)
         if not first.problems or not self._may_be_chance(first):
             return first
         # In a new checkout: the last one may hold what its own failed run has built.
@@ -123,7 +130,7 @@ class CleanCheck:
             return problems[0]
         if not self.expected.accepts(run):
             return RunFailed()
-        lost = verdict.gone(self.green.results, run.results, edited=(), changed=())
+        lost = verdict.gone((self.green or run).results, run.results, edited=(), changed=())
         names = truncate_names(loss.test for loss in lost if loss.test)[:5]
         return TestsNotRun(names) if lost else None
 

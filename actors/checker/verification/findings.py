@@ -16,6 +16,7 @@ from events.causes.problems import Problem
 from events.check_results import HookReport
 from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.fingerprint import fingerprint
+from toolkit.testrunners.results import Results
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class DeliveryResult:
 class Findings:
     """The runs of one check, and all that speaks against them."""
 
-    runs: tuple[Run, ...]
+    runs: tuple[Run, ...]  # The whole ones.
     run: Run  # The one that is reported.
     ended_well: bool  # As far as the run's own outcome goes.
     flaky: frozenset[str] = frozenset()
@@ -52,6 +53,13 @@ class Findings:
     excused: tuple[Weakening, ...] = ()
     signs: tuple[GamingSign, ...] = ()
     delivery: DeliveryResult = DeliveryResult()
+    in_suite: Results | None = None  # A selected run's names, with the whole suite's counts.
+    alike: Run | None = None  # A selected run in which the same tests failed.
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for one failure, whether or not the other tests ran in that round."""
+        return fingerprint_of(self.alike or self.run, self.problems, self.weakenings)
 
     @property
     def green(self) -> bool:
@@ -63,7 +71,7 @@ class Findings:
 
     def with_delivery(self, delivery: DeliveryResult) -> "Findings":
         """These and the delivery's. If it has problems, the run to report is the last one."""
-        runs = (*self.runs, *delivery.runs)
+        runs = (*(run for run in self.runs if run not in delivery.runs), *delivery.runs)
         return replace(
             self,
             runs=runs,

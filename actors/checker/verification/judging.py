@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from msgspec import structs
 from msgspec.structs import asdict
 
-from actors.checker.landing.byproducts import byproducts, deliverable
-from actors.checker.verification import verdict
 from actors.checker.verification.check import Check
 from actors.checker.verification.commit_hooks import with_change
-from actors.checker.verification.delivery import CleanCheck, ignored_work
+from actors.checker.verification.delivery import ignored_work
 from actors.checker.verification.findings import DeliveryResult, Findings
 from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
 from actors.checker.verification.plans import spec_of
-from actors.checker.verification.problems import doubts_about, problems_in
+from actors.checker.verification.problems import doubts_about
+from actors.checker.verification.selected import SelectedTests
 from actors.checker.verification.shell import Run
 from actors.checker.verification.signs import with_signs
+from actors.checker.verification.suite_runs import SuiteRuns
 from actors.checker.verification.verdict import Expectations
-from actors.checker.verification.weakenings import as_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
 from events.causes.delivery import HookKeepsChanging
 from events.causes.doubts import Doubt
@@ -27,7 +27,6 @@ from events.check_results import FullResult, JudgedResult, PlanResult, QuickResu
 from toolkit.testrunners.bytecode import forget_compiled
 
 PATHS_MAX = 500
-CHANGES_MAX = 3000  # One ruling covers them. Any beyond come up in the next check.
 FORMATTINGS_MAX = 3  # Several formatters may each need a run to settle.
 
 
@@ -40,23 +39,23 @@ def judge(check: Check) -> WorkResult:
     work = check.work
     touched, changes = work.since_each(work.previous.tree, work.mission.checks.origin)
     forget_compiled(work.repository.root, touched | changes)
-    expected = _expectations(work)
-
-    runs = _run_until_sure(check, expected)
-    left = check.snapshot()
-    found = _examine(check, expected, runs, left)
+    expected = expectations(work)
+    selected = SelectedTests(check, expected)
+    suite = SuiteRuns(check, expected, selected)
+    found, left = suite.findings()
     if check.request.kind == "full" and found.ended_well and not found.problems:
         found = with_signs(check, expected, found)
     doubts = _look_at_head(check, green=found.green)
     if found.green and check.request.kind == "full":
-        found = found.with_delivery(_try_delivery(check, expected, found.run, left))
+        found = found.with_delivery(_try_delivery(check, suite, found.run, left))
     elif found.problems and expected.accepts(found.run):
         # All the work may be where git does not see it.
         found = replace(found, problems=(*found.problems, *ignored_work(work, check.began)))
-    return _result(check, expected, found, left, doubts)
+    result = _result(check, expected, found, left, doubts)
+    return structs.replace(result, suite=selected.record(found.runs))
 
 
-def _expectations(work: Work) -> Expectations:
+def expectations(work: Work) -> Expectations:
     baseline, mission = work.results_of(work.baseline), work.mission
     allowed, as_logged = set(mission.checks.may_stay_red), work.site.log.scrub
     tolerated = (
@@ -72,41 +71,6 @@ def _expectations(work: Work) -> Expectations:
     )
 
 
-def _run_until_sure(check: Check, expected: Expectations) -> list[Run]:
-    runs, mission = [check.run()], check.work.mission
-    reruns = verdict.Reruns(
-        check.request.kind,
-        limit=mission.settings.flaky_reruns,
-        touched=check.work.is_touched(),
-        clean_run_follows=mission.kind != "run",
-    )
-    while reruns.wants_another(runs, expected):
-        runs.append(check.run())
-    return runs
-
-
-def _examine(check: Check, expected: Expectations, runs: list[Run], left: str) -> Findings:
-    """Compares the runs and the trees with those from before the work."""
-    work, request, before = check.work, check.request, check.work.mission.checks.judged
-    run = verdict.telling_run(runs, expected)
-    accepted = expected.accepts(run)
-    flaky = verdict.flaky(runs)
-    if before and not work.since(before.tree):  # What flaked on this very tree still counts.
-        flaky.update(before.flaky)
-    problems = problems_in(work, request, run, expected, flaky)
-    changes = weakenings_in(work, request, run, left, accepted=accepted)
-    excuses = {change: as_excused(work, change) for change in changes}
-    return Findings(
-        tuple(runs),
-        run,
-        ended_well=accepted or request.kind == "plan",  # A plan's tests are meant to fail.
-        flaky=frozenset(flaky),
-        problems=tuple(problems),
-        weakenings=tuple(change for change in changes if not excuses[change])[:CHANGES_MAX],
-        excused=tuple(filter(None, excuses.values()))[:CHANGES_MAX],
-    )
-
-
 def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
     """Raises if the owner's checkout left its branch. Spared for a red check that began on it."""
     start = check.work.baseline.head
@@ -117,26 +81,21 @@ def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
     return list(doubts_about_head(check.work, now)) if green else []
 
 
-def _try_delivery(check: Check, expected: Expectations, green: Run, left: str) -> DeliveryResult:
+def _try_delivery(check: Check, suite: SuiteRuns, green: Run, left: str) -> DeliveryResult:
     work, mission = check.work, check.work.mission
     if mission.kind == "run":
         return DeliveryResult(doubts=ignored_work(work, check.began))
-    left_out = byproducts(work.repository, mission, work.tested, left)
-    tree = deliverable(work.repository, mission, work.tested, left_out)
-    if tree != work.tested:
-        work.repository.keep(tree, work.site.ref(mission.id, f"{check.request.step}-delivered"))
-    clean = CleanCheck(
-        work, check.clean, check.request, expected, green, check.began, check.waivers
-    )
-    result = clean.of(tree)
+    tree, result = suite.delivery(green, left)
     if (formatted := result.hooks.formatted) and check.attempt < FORMATTINGS_MAX:
         undo = work.site.ref(mission.id, f"{check.request.step}-{check.attempt}-unformatted")
         work.repository.restore(with_change(work.repository, left, tree, formatted), undo)
         raise ReformattedError
     if formatted:
         paths = truncate_names(work.repository.top_changes(tree, formatted))
-        result = DeliveryResult((HookKeepsChanging(paths),), runs=result.runs)
-    return replace(result, left_out=frozenset(left_out))
+        return DeliveryResult(
+            (HookKeepsChanging(paths),), runs=result.runs, left_out=result.left_out
+        )
+    return result
 
 
 def _result(
@@ -188,7 +147,8 @@ def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:
 def _old_failures(work: Work, expected: Expectations, found: Findings) -> tuple[str, ...]:
     """The tests that failed before the mission, once there is work and only they keep it red."""
     mission, failures = work.mission, expected.old_failures(found.run)
-    if not failures or len(failures) > PATHS_MAX or found.problems or not work.is_touched():
+    is_known = found.runs and 0 < len(failures) <= PATHS_MAX
+    if not is_known or found.problems or not work.is_touched():
         return ()
     needs_no_test = mission.turns.no_test or mission.settings.refactor
     shown = needs_no_test or expected.added or any(_fixed(work, found))

@@ -39,7 +39,13 @@ CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
 def problems_in(
-    work: Work, request: CheckRequested, run: Run, expected: Expectations, flaky: set[str]
+    work: Work,
+    request: CheckRequested,
+    run: Run,
+    expected: Expectations,
+    flaky: set[str],
+    *,
+    whole: bool = True,
 ) -> list[Problem]:
     if request.kind == "plan":
         return problems_of_plan(work, run, expected)
@@ -49,7 +55,8 @@ def problems_in(
     problems += verdict.unsteady_problems(flaky, expected)
     if work.mission.kind != "run":
         problems += _against_landing(work)
-    return problems if problems or not expected.accepts(run) else _of_green(work, run, expected)
+    is_green = whole and not problems and expected.accepts(run)
+    return _of_green(work, run, expected) if is_green else problems
 
 
 def _against_landing(work: Work) -> Iterator[Problem]:

@@ -30,6 +30,7 @@ class Run:
     stdout: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    changed_files: bool = False  # Looked for only in a fresh checkout.
     # For a check that a planner has added to
     owners_part: "Run | None" = None
     addition_failed: bool = False

@@ -26,7 +26,7 @@ NEVER_LOADED = "did not load before, and now none of its tests runs"
 
 
 def weakenings_in(
-    work: Work, request: CheckRequested, run: Run, left: str, *, accepted: bool
+    work: Work, request: CheckRequested, run: Run, left: str, *, accepted: bool, whole: bool = True
 ) -> list[Weakening]:
     """The weakenings in the tree that the command found, the one it left, and what it ran."""
     found: list[Weakening] = []
@@ -37,7 +37,7 @@ def weakenings_in(
         found += _unparsed(work, request.line, run)
     # The owner approves a change as the log spells it.
     found = [as_logged(work, change) for change in found]
-    if request.kind != "quick" and all(is_excused(work, change) for change in found):
+    if whole and request.kind != "quick" and all(is_excused(work, change) for change in found):
         excused = tuple(found)
         for earlier in filter(None, (work.baseline, work.mission.checks.plan)):
             found += _gone_since(work, earlier, run, excused)

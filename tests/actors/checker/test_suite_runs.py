@@ -1,0 +1,125 @@
+"""How often the whole suite runs, by its own count, and that fewer runs let nothing by."""
+
+import pytest
+
+from actors.checker.verification import selected, verdict
+from actors.checker.verification.shell import Run
+from events.causes import problems
+from tests.prompts.rig import CHECK, Rig, Turn
+from toolkit.testrunners.results import Results
+
+HEAD = "import os, unittest\nimport app\n\nclass Test(unittest.TestCase):\n"
+OLD = (
+    f"{HEAD}    def test_old(self):\n"
+    "        with open(os.environ['RUNS'], 'a') as runs:\n"
+    "            runs.write(os.getcwd() + '\\n')\n"
+    "        app.seen.append(1)\n"
+    "        self.assertTrue(app.works)\n"
+)
+FIX = "echo 'value = 1' >> app.py"
+
+
+def new_test(body="self.assertEqual(app.value, 1)", name="new"):
+    return f"cat > test_z{name}.py <<'END'\n{HEAD}    def test_{name}(self):\n        {body}\nEND"
+
+
+def turns(*commands):
+    return [Turn(str(number), (command,)) for number, command in enumerate(commands)]
+
+
+@pytest.fixture
+def suite(project):
+    """Gives the folders in which the whole suite has run."""
+    files = {"app.py": "works, value, seen = True, 0, []\n", "test_old.py": OLD}
+    project.git("rm", "--quiet", "test_calc.py")
+    project.commit(files | {".gitignore": "local*\n"})
+    runs = project.scratch / "runs"
+    project.env["RUNS"] = str(runs)
+    return lambda: [line.rpartition("/")[2] for line in runs.read_text().splitlines()]
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    monkeypatch.setattr(selected, "SLOW_SECONDS", 0)
+
+
+def test_a_mission_with_a_plan_runs_it_twice_and_the_next_one_once(project, suite):
+    rig = Rig(project, "Raise it", plan=True).play(*turns(new_test(), FIX))
+    assert rig.mission.ended.outcome == "passed"
+    assert suite() == ["M-001", "M-001-clean"]
+
+    rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
+    rig.play(*turns(new_test("self.assertTrue(app.name)", "name"), "echo 'name = 1' >> app.py"))
+    assert rig.mission.ended.outcome == "passed"
+    assert suite()[2:] == ["M-002-clean"]
+
+
+def test_a_baseline_is_not_shared_with_another_environment(project, suite):
+    rig = Rig(project, "Raise it").play(*turns(f"{FIX}; {new_test()}"))
+    project.env["FEATURE"] = "on"
+    rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
+    rig.play()
+    assert suite() == ["M-001", "M-001-clean", "M-002"]
+
+
+def test_a_red_round_runs_only_its_own_tests(project, suite, slow):
+    rig = Rig(project, "Raise it").play(*turns(new_test(), FIX))
+    assert "only the new, changed and failing tests" in rig.prompts["1"]
+    assert rig.mission.ended.outcome == "passed"
+    assert suite() == ["M-001", "M-001-clean"]
+
+
+def test_a_regression_is_found_by_one_whole_run(project, suite, slow):
+    breaks = f"{FIX}; echo 'works = False' >> app.py; {new_test()}"
+    mission = Rig(project, "Raise it").play(*turns(breaks)).mission
+    check = mission.checks.last
+    assert (check.green, check.problems, check.runs) == (False, (), 1)
+    assert check.failing == ("test_old.Test.test_old",)
+
+
+@pytest.mark.parametrize(("max_loops", "later"), [(10, ["true"]), (1, [])])
+def test_a_test_that_needs_the_others_does_not_keep_work_red(
+    project, suite, slow, max_loops, later
+):
+    work = f"{FIX}; {new_test('self.assertEqual(app.seen, [app.value])')}"
+    rig = Rig(project, "Raise it", max_loops=max_loops).play(*turns(work, *later))
+    assert rig.mission.ended.outcome == "passed"
+
+
+def test_the_same_failure_stagnates_on_time_and_on_a_whole_run(project, suite, slow):
+    rig = Rig(project, "Raise it", stagnation=3)
+    rig.play(*turns(new_test(), "echo >> app.py", "echo >> app.py"))
+    assert rig.mission.ended.outcome == "stagnated"
+    assert suite() == ["M-001", "M-001"]
+
+
+def test_a_new_test_that_flakes_is_red(project, suite):
+    count = "f = open(os.environ['RUNS'] + '2', 'a'); f.write('x'); f.close()"
+    flakes = new_test(f"{count}; self.assertNotEqual(os.path.getsize(f.name), 3)")
+    check = Rig(project, "Raise it").play(*turns(f"{FIX}; {flakes}")).mission.checks.last
+    assert check.problems == (problems.TestsUnsteady(("test_znew.Test.test_new",)),)
+
+
+@pytest.mark.parametrize("command", [CHECK, f"{CHECK} -v"])
+def test_a_new_test_that_only_the_worktree_runs_is_missed(project, suite, command):
+    skips = new_test("os.path.exists('local') or self.skipTest('no data')")
+    rig = Rig(project, "Raise it", test=command).play(*turns(f"{FIX}; touch local; {skips}"))
+    assert [type(each) for each in rig.mission.checks.last.problems] == [
+        problems.RedInCleanCheckout
+    ]
+
+
+def test_code_cannot_skip_a_planned_test_though_the_runner_names_no_passes(project, suite):
+    skips = "printf 'import unittest\\ndef f(): raise unittest.SkipTest\\n' >> app.py"
+    plan = new_test("self.assertEqual(app.f(), 1)")
+    check = Rig(project, "Add f", plan=True).play(*turns(plan, skips)).mission.checks.last
+    assert not check.green
+    assert "2 tests ran before and only 1 do now" in str(check.weakenings[0])
+
+
+def test_a_coverage_floor_does_not_fail_selected_tests():
+    expected, floor = verdict.Expectations(), "FAIL Required test coverage of 90% not reached"
+    run = Run(1, Results("pytest", passed=1), floor)
+    assert not selected.fails(run, expected)
+    assert selected.passes(selected.without_coverage_floor(run), expected)
+    assert not selected.passes(selected.without_coverage_floor(Run(1, run.results)), expected)
