@@ -1,23 +1,27 @@
 """A repository's latest commits, each made again by Automata: python -m benchmarks.history REPO
 
 The goal is the commit's message, and the scripted model applies the real commit and approves as the
-judge. Each is tried in place and through the queue, in scratch clones.
+judge. They are tried in place and through the queue by turns, in scratch clones. A commit whose own
+suite fails in a plain clone is left out.
 Exit 1 after a crash or a false pass.
 """
 
 import argparse
 import json
 import shlex
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from benchmarks.real_commits import Clone, Commit, InstallError, latest_commits
+from benchmarks.real_commits import Clone, Commit, InstallError, git, latest_commits, read_commit
+from benchmarks.verdicts import use_judge
 from events.settings import OWN_BRANCH
 from projections.text.phrases.checks import NO_TEST_HINT
 from tests.support.project import AUTOMATA
@@ -25,6 +29,12 @@ from tests.support.script import bash, judgement, report, reviewer, say, when
 from toolkit.conventions.plan_paths import plan_paths
 
 MODES = ("in place", "queue")
+SELECTIONS: dict[str, Callable[[Commit], bool]] = {
+    "code": lambda commit: commit.changes_code,
+    "both": lambda commit: bool(commit.tests and commit.rest),
+    "anything": lambda commit: True,
+}
+ROW = "{:<9}{:<10}{:<17}{:<15}{:<13}{}".format
 SOURCE = Path(__file__).resolve().parent.parent
 
 
@@ -75,7 +85,32 @@ def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
     ]
 
 
+@contextmanager
+def scratch_folder(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
+    """Trials take turns at one path, since installs and build caches hold for one path only."""
+    path.mkdir(parents=True)
+    try:
+        yield path
+    finally:
+        if keep_as:
+            shutil.rmtree(keep_as, ignore_errors=True)
+            keep_as.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, keep_as)
+        else:
+            shutil.rmtree(path)
+
+
+def own_failure(commit: Commit, options: argparse.Namespace) -> str:
+    """Why the real commit does not pass in a plain clone, with no Automata. Empty if it does."""
+    with (
+        scratch_folder(options.caches / "trial") as scratch,
+        closing(Clone(scratch / "owner", commit.repository, commit.id, options)) as plain,
+    ):
+        return plain.failure()
+
+
 def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespace) -> Trial:
+    """Of a commit that is known to pass in a plain clone."""
     with closing(Clone(scratch / "owner", commit.repository, commit.parent, options)) as owner:
         try:
             owner.install()
@@ -83,6 +118,8 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
             return Trial("not installable", detail=str(error))
         owner.env.pop("AUTOMATA_VERIFY_SPEC", None)  # The defaults are what is measured.
         owner.model(*script(commit, owner))
+        if options.judge:
+            use_judge(owner, options.judge)
         order = [f"--goal={commit.message}", *shlex.split(options.flags)]
         queue = [["mission", "add", *order], ["start", "--drain", "--workers", "2"]]
         for arguments in queue if mode == "queue" else [["run", *order]]:
@@ -99,13 +136,21 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
             return Trial("crashed", detail=json.dumps(failures[0]))
         outcome, clone = mission["outcome"] or "unfinished", ""
         if delivered := _delivered(owner, commit, mode, outcome):
-            with closing(Clone(scratch / "clean", owner.root, delivered, options)) as clean:
-                clone = clean.judge(mission["test"], commit)
+            clone = _in_clean_clone(owner, delivered, commit, options)
         if outcome == "passed":
             reports = (event.get("report") or {} for event in events)
             no_test = any(each.get("status") == "no_test" for each in reports)
             return Trial(outcome, clone=clone, no_test=no_test)
         return Trial(outcome, _needed(events), clone, mission["reason"] or "")
+
+
+def _in_clean_clone(owner: Clone, delivered: str, real: Commit, options: argparse.Namespace) -> str:
+    """The real commit's very tree has passed in one already."""
+    tree = git(owner.root, "rev-parse", f"{delivered}^{{tree}}")
+    if tree == git(real.repository, "rev-parse", f"{real.id}^{{tree}}"):
+        return "passes"
+    with closing(Clone(owner.scratch.parent / "clean", owner.root, delivered, options)) as clean:
+        return clean.judge(real)
 
 
 def _has_crashed(done: subprocess.CompletedProcess[str]) -> bool:
@@ -141,7 +186,7 @@ def _needed(events: list[dict[str, Any]]) -> str:
     return str(latest.get("request_opened", {}).get("kind", "red check"))
 
 
-def print_shares(mode: str, trials: Sequence[Trial]) -> None:
+def print_shares(trials: Sequence[Trial], left_out: int) -> None:
     passes = [trial for trial in trials if trial.is_unattended_pass]
     stops = Counter(trial.needed or trial.outcome for trial in trials if trial.outcome != "passed")
     counts = {
@@ -151,52 +196,71 @@ def print_shares(mode: str, trials: Sequence[Trial]) -> None:
         "false passes": sum(trial.is_false_pass for trial in trials),
     }
     shares = (f"{name} {count} ({count / len(trials):.0%})" for name, count in counts.items())
-    print(f"{mode}, of {len(trials)}: {', '.join(shares)}")
+    print(f"Of {len(trials)}, with {left_out} more left out: {', '.join(shares)}")
 
 
-def parse_options() -> argparse.Namespace:
+def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.history", description=__doc__)
     parser.add_argument("repository", metavar="REPO", type=lambda name: Path(name).resolve())
     parser.add_argument("--commits", type=int, default=10, metavar="N", help="default: 10")
     parser.add_argument(
-        "--with-tests", action="store_true", help="only commits that change tests and other files"
+        "--changing",
+        choices=SELECTIONS,
+        default="code",
+        help="code: code or tests (the default); both: tests and other files",
+    )
+    parser.add_argument(
+        "--only", action="append", metavar="COMMIT", help="not the latest but this; may repeat"
     )
     parser.add_argument("--mode", choices=MODES, help="only this one")
     parser.add_argument("--install", metavar="CMD", help="how a developer sets up a clone")
+    parser.add_argument("--suite", metavar="CMD", help="how a developer tests a clone")
+    parser.add_argument("--judge", metavar="URL", help="a Messages API that needs no key")
     parser.add_argument("--flags", default="", help="for each mission: --flags=--no-plan")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the clones and logs here")
-    return parser.parse_args()
+    parser.add_argument("--caches", type=Path, metavar="DIR", help="keep installs and builds here")
+    return parser.parse_args(arguments)
+
+
+def chosen_commits(options: argparse.Namespace) -> Iterator[Commit]:
+    try:
+        if options.only:
+            return iter([read_commit(options.repository, name) for name in options.only])
+        return filter(SELECTIONS[options.changing], latest_commits(options.repository))
+    except subprocess.CalledProcessError as error:
+        raise SystemExit(error.stderr.decode(errors="replace")) from error
+
+
+def print_row(commit: Commit, mode: str, trial: Trial) -> None:
+    cells = (trial.outcome, trial.needed or "nothing", trial.clone or "-")
+    print(ROW(commit.id[:7], mode, *cells, commit.subject[:50]), flush=True)
+    if detail := " ".join(trial.detail.split()):
+        print(f"         {detail if trial.outcome == 'crashed' else detail[:300]}", flush=True)
 
 
 def main() -> None:
     options = parse_options()
-    try:
-        commits = latest_commits(options.repository, options.commits, options.with_tests)
-    except subprocess.CalledProcessError as error:
-        raise SystemExit(error.stderr.decode(errors="replace")) from error
-    if not commits:
-        raise SystemExit(f"{options.repository} has no such commit with a parent.")
-    results: dict[str, list[Trial]] = {mode: [] for mode in MODES if options.mode in (None, mode)}
-    row = "{:<9}{:<10}{:<17}{:<15}{:<13}{}".format
-    print(row("Commit", "Mode", "Outcome", "Needed", "Clean clone", "Goal"))
+    commits, modes = chosen_commits(options), cycle([options.mode] if options.mode else MODES)
+    trials: list[Trial] = []
+    left_out = 0
+    print(ROW("Commit", "Mode", "Outcome", "Needed", "Clean clone", "Goal"))
     with tempfile.TemporaryDirectory() as caches:
-        options.caches = Path(caches).resolve()
+        options.caches = Path(options.caches or caches).resolve()
         for commit in commits:
-            for mode, trials in results.items():
-                with tempfile.TemporaryDirectory() as temporary:
-                    name = f"{commit.id[:7]}-{mode.replace(' ', '-')}"
-                    scratch = Path(options.keep or temporary, name).resolve()
-                    trials.append(trial := attempt(commit, mode, scratch, options))
-                cells = (trial.outcome, trial.needed or "nothing", trial.clone or "-")
-                print(row(commit.id[:7], mode, *cells, commit.subject[:50]), flush=True)
-                if detail := " ".join(trial.detail.split()):
-                    print(f"         {detail if trial.outcome == 'crashed' else detail[:300]}")
-    for mode, trials in results.items():
-        print_shares(mode, trials)
-    every = [trial for trials in results.values() for trial in trials]
-    if all(trial.outcome == "not installable" for trial in every):
-        raise SystemExit("No commit could be installed, so nothing was tried. Give --install.")
-    raise SystemExit(any(trial.outcome == "crashed" or trial.is_false_pass for trial in every))
+            if failure := own_failure(commit, options):
+                left_out += 1
+                print_row(commit, "-", Trial("left out", detail=failure))
+                continue
+            mode, keep_as = next(modes), options.keep and options.keep / commit.id[:7]
+            with scratch_folder(options.caches / "trial", keep_as) as scratch:
+                trials.append(attempt(commit, mode, scratch, options))
+            print_row(commit, mode, trials[-1])
+            if len(trials) == options.commits and not options.only:
+                break
+    if not trials:
+        raise SystemExit("No such commit passes in a plain clone. See --install and --suite.")
+    print_shares(trials, left_out)
+    raise SystemExit(any(trial.outcome == "crashed" or trial.is_false_pass for trial in trials))
 
 
 if __name__ == "__main__":

@@ -4,13 +4,14 @@ Installing and judging use none of Automata's code, so that they cannot share it
 """
 
 import argparse
+import hashlib
 import os
+import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from tests.support.project import Project
@@ -35,6 +36,15 @@ PYTHON_INSTALLS = {
     "setup.py": f"{_PIP} pytest -e '.[test,tests,testing]'",
     "pyproject.toml": f"{_PIP} pytest -e '.[test,tests,testing]'",
 }
+# What an install reads. One is reused while these files stay the same.
+MANIFEST = re.compile(r"requirements|lock|package\.json$|pyproject\.toml$|setup\.(py|cfg)$")
+SUITES = {
+    "go.mod": "go test ./...",
+    "Cargo.toml": "cargo test",
+    "package.json": "npm test",
+    "uv.lock": "uv run python -m pytest",
+}
+CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java")
 # The caller's variables that toolchains need. No other reaches a clone, and so no model's key does.
 TOOLCHAIN_VARIABLES = (
     *("PIP_", "UV_", "npm_config_", "NODE_EXTRA_CA_CERTS", "SSL_CERT_", "REQUESTS_CA_BUNDLE"),
@@ -64,27 +74,41 @@ class Commit:
     def subject(self) -> str:
         return self.message.partition("\n")[0]
 
+    @property
+    def changes_code(self) -> bool:
+        """Or tests."""
+        return bool(self.tests) or any(path.endswith(CODE_SUFFIXES) for path in self.rest)
+
     def patch(self, paths: Sequence[str]) -> bytes:
         """With whole files for context, so that it cannot apply twice."""
         options = ("diff-tree", "-r", "--patch", "--binary", "--unified=1000000")
         return git(self.repository, *options, self.parent, self.id, "--", *paths) if paths else b""
 
 
-def latest_commits(repository: Path, count: int, with_tests: bool) -> list[Commit]:
-    """Newest first, along first parents, so that a merge stands for its whole branch."""
+def read_commit(repository: Path, name: str) -> Commit:
+    """Compared with its first parent, so that a merge stands for its whole branch."""
+    name, parent = git(repository, "rev-parse", name, f"{name}~").decode().split()
+    message = git(repository, "show", "--no-patch", "--format=%B", name)
+    listed = git(repository, "diff-tree", "-r", "-z", "--name-only", parent, name)
+    paths = os.fsdecode(listed).split("\0")[:-1]
+    tests = tuple(filter(is_test_path, paths))
+    rest = tuple(path for path in paths if not is_test_path(path))
+    goal = message.decode(errors="replace").strip() or name
+    return Commit(repository, name, parent, goal, tests, rest)
 
-    def read(name: str, parent: str, *_: str) -> Commit:
-        message = git(repository, "show", "--no-patch", "--format=%B", name)
-        listed = git(repository, "diff-tree", "-r", "-z", "--name-only", parent, name)
-        paths = os.fsdecode(listed).split("\0")[:-1]
-        tests = tuple(filter(is_test_path, paths))
-        rest = tuple(path for path in paths if not is_test_path(path))
-        goal = message.decode(errors="replace").strip() or name
-        return Commit(repository, name, parent, goal, tests, rest)
 
-    listed = git(repository, "rev-list", "--first-parent", "--parents", "--min-parents=1", "HEAD")
-    commits = (read(*line.split()) for line in listed.decode().splitlines())
-    return list(islice((c for c in commits if not with_tests or (c.tests and c.rest)), count))
+def latest_commits(repository: Path) -> Iterator[Commit]:
+    """Newest first, along first parents."""
+    listed = git(repository, "rev-list", "--first-parent", "--min-parents=1", "HEAD")
+    return (read_commit(repository, name) for name in listed.decode().split())
+
+
+def _link(folder: Path, paths: Sequence[str], destination: Path) -> None:
+    """Copies the paths as hard links."""
+    destination.mkdir(parents=True, exist_ok=True)
+    if paths:
+        argv = ["cp", "--archive", "--link", "--force", "--parents", "--", *paths, destination]
+        subprocess.run(argv, cwd=folder, check=True)
 
 
 class Clone(Project):
@@ -99,9 +123,12 @@ class Clone(Project):
             "RUSTUP_HOME": str(Path.home() / ".rustup"),
             **{k: v for k, v in os.environ.items() if k.startswith(TOOLCHAIN_VARIABLES)},
         }
-        self.git("clone", "--quiet", "--no-checkout", "--no-hardlinks", str(source), ".")
+        self.git(
+            "clone", "--quiet", "--no-checkout", "--no-hardlinks", "--no-tags", str(source), "."
+        )
         self.git("checkout", "--quiet", "-B", "main", commit)
         self.git("remote", "remove", "origin")
+        self._options = options
         self._installs = [options.install] if options.install else self._usual_installs()
 
     def _usual_installs(self) -> list[str]:
@@ -112,16 +139,28 @@ class Clone(Project):
         ]
 
     def install(self) -> None:
-        """A command that names $VIRTUAL_ENV gets a new one, which stays active."""
-        for command in self._installs:
-            making = ""
-            if "$VIRTUAL_ENV" in command:
-                venv = self.scratch / "venv"
-                self.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{self.env['PATH']}"}
-                making = f'{shlex.quote(sys.executable)} -m venv "$VIRTUAL_ENV" && '
-            done = self.execute(["/bin/sh", "-c", making + command])
+        """A command that names $VIRTUAL_ENV gets a new one, which stays active.
+
+        What it makes is kept for the next clone with the same path and manifests.
+        """
+        commands, made = list(self._installs), []
+        if any("$VIRTUAL_ENV" in command for command in commands):
+            venv = self.scratch / "venv"
+            self.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{self.env['PATH']}"}
+            commands.insert(0, f'{shlex.quote(sys.executable)} -m venv "$VIRTUAL_ENV"')
+            made.append(venv.name)
+        manifests = filter(MANIFEST.search, self.git("ls-files", "--stage").split("\n"))
+        key = hashlib.sha256(repr([self.root, *commands, *manifests]).encode()).hexdigest()
+        kept = self._options.caches / "installs" / key
+        if kept.exists():
+            _link(kept, os.listdir(kept), self.scratch)
+            return
+        for command in commands:
+            done = self.execute(["/bin/sh", "-c", command])
             if done.returncode:
                 raise InstallError(f"{command}: {(done.stdout + done.stderr)[-250:]}")
+        others = self.git("ls-files", "-z", "--others", "--directory").split("\0")[:-1]
+        _link(self.scratch, [*made, *(f"{self.root.name}/{path}" for path in others)], kept)
 
     def execute(self, argv: list[str]) -> subprocess.CompletedProcess[str]:
         try:
@@ -137,16 +176,21 @@ class Clone(Project):
         except subprocess.TimeoutExpired as error:
             return subprocess.CompletedProcess(argv, -1, "", str(error))
 
-    def judge(self, check: str, real: Commit) -> str:
-        """By the check's exit code, and by whether the real commit's changes are all here."""
+    def failure(self) -> str:
+        """The end of the output, if the project does not install or its own suite fails."""
         self.env["CI"] = "true"
         try:
             self.install()
-        except InstallError:
-            return "fails"
-        done = self.execute(["/bin/sh", "-c", check])
-        (self.scratch / "check.log").write_text(done.stdout + done.stderr)
-        if done.returncode:
+        except InstallError as error:
+            return str(error)
+        usual = (SUITES[name] for name in SUITES if (self.root / name).exists())
+        suite = self._options.suite or next(usual, "python -m pytest")
+        done = self.execute(["/bin/sh", "-c", suite])
+        return f"{suite}: {(done.stdout + done.stderr)[-250:]}" if done.returncode else ""
+
+    def judge(self, real: Commit) -> str:
+        """By the suite's exit code, and by whether the real commit's changes are all here."""
+        if self.failure():
             return "fails"
         files = ("ls-tree", "-r", "-z")
         paths = ("--", *real.tests, *real.rest)
