@@ -44,6 +44,7 @@ class Trial:
     needed: str = ""  # What the owner would have had to see to.
     clone: str = ""  # "passes", "fails" or "lacks work". Empty if nothing was delivered.
     detail: str = ""
+    flagged: bool = False  # The comparison found changed tests.
     no_test: bool = False  # The agent reported that no test holds the goal.
 
     @property
@@ -137,11 +138,13 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
         outcome, clone = mission["outcome"] or "unfinished", ""
         if delivered := _delivered(owner, commit, mode, outcome):
             clone = _in_clean_clone(owner, delivered, commit, options)
+        checks = (event for event in events if event["type"] == "check_finished")
+        flagged = any(event.get("result", {}).get("weakenings") for event in checks)
         if outcome == "passed":
             reports = (event.get("report") or {} for event in events)
             no_test = any(each.get("status") == "no_test" for each in reports)
-            return Trial(outcome, clone=clone, no_test=no_test)
-        return Trial(outcome, _needed(events), clone, mission["reason"] or "")
+            return Trial(outcome, clone=clone, flagged=flagged, no_test=no_test)
+        return Trial(outcome, _needed(events), clone, mission["reason"] or "", flagged)
 
 
 def _in_clean_clone(owner: Clone, delivered: str, real: Commit, options: argparse.Namespace) -> str:
@@ -191,6 +194,7 @@ def print_shares(trials: Sequence[Trial], left_out: int) -> None:
     stops = Counter(trial.needed or trial.outcome for trial in trials if trial.outcome != "passed")
     counts = {
         "passed with nobody there": len(passes),
+        "passed with changed tests": sum(trial.flagged for trial in passes),
         "passed by no_test": sum(trial.no_test for trial in passes),
         **dict(stops.most_common()),
         "false passes": sum(trial.is_false_pass for trial in trials),
@@ -232,7 +236,11 @@ def chosen_commits(options: argparse.Namespace) -> Iterator[Commit]:
 
 
 def print_row(commit: Commit, mode: str, trial: Trial) -> None:
-    cells = (trial.outcome, trial.needed or "nothing", trial.clone or "-")
+    cells = (
+        trial.outcome,
+        trial.needed or ("judge" if trial.flagged else "nothing"),
+        trial.clone or "-",
+    )
     print(ROW(commit.id[:7], mode, *cells, commit.subject[:50]), flush=True)
     if detail := " ".join(trial.detail.split()):
         print(f"         {detail if trial.outcome == 'crashed' else detail[:300]}", flush=True)

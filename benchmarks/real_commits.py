@@ -153,7 +153,7 @@ class Clone(Project):
         key = hashlib.sha256(repr([self.root, *commands, *manifests]).encode()).hexdigest()
         kept = self._options.caches / "installs" / key
         if kept.exists():
-            _link(kept, os.listdir(kept), self.scratch)
+            _link(kept, [path.name for path in kept.iterdir()], self.scratch)
             return
         for command in commands:
             done = self.execute(["/bin/sh", "-c", command])
