@@ -36,6 +36,9 @@ class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):
     tree: str
     # Nothing is delivered: the work is brought up to date with its delivered branch and its base.
     catch_up: bool = False
+    # The missions that land together, in order. Each has a request of its own, in one append.
+    batch: tuple[str, ...] = ()
+    timeout: float = 0.0  # Of its check on the batch's tip.
 
 
 class DeliveredBranch(Struct, frozen=True, omit_defaults=True):
@@ -58,20 +61,23 @@ class LandingFinished(StepEvent, frozen=True, tag="landing_finished"):
     """The result of a landing.
 
     After "merged" the branch had moved: `checkpoint` holds the merge, still to be checked.
+    Of a batch: "red" if a check failed on its tip, and "left_out" for a member that must go alone.
     """
 
-    result: Literal["landed", "merged", "obstructed", "withdrawn"]
+    result: Literal["landed", "merged", "obstructed", "withdrawn", "red", "left_out"]
     branch: str = ""
     commit: str = ""  # The landed commit, or the one that was merged in.
     base: str = ""  # What the merge's tests are compared with.
     conflicts: tuple[str, ...] = ()
-    detail: Obstacle | Sentence | None = None  # Of an "obstructed" one.
+    detail: Obstacle | Sentence | None = None  # Of an "obstructed" or a "red" one.
     checkpoint: str = ""
     fault: Fault = ""  # Of an "obstructed" one.
     lag: Lag | None = None  # The work was checked without those commits.
     delivered: DeliveredBranch | None = None  # Unless the mission lands on a shared branch.
     unsigned: bool = False  # Git is set to sign, and the owner has waived that.
-    origin: str = ""  # What a merged mission's own change is measured from, if not `commit`.
+    # What its own change is measured from: after a merge if not `commit`, and after a batch.
+    origin: str = ""
+    tip: str = ""  # Of the batch that it landed in. That commit was checked.
 
 
 class LagChanged(Event, frozen=True, tag="lag_changed"):

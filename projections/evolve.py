@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from events.base import Event, MissionEvent
 from events.owner import MissionQueued
-from projections import analysis, chat, cost, effectiveness, health, purpose
+from projections import analysis, chat, cost, effectiveness, health, merge_queue, purpose
 from projections.folds import (
     fleet,
     issues,
@@ -34,6 +34,7 @@ FOLDS: tuple[tuple[str, Fold[Any]], ...] = (
     ("cost", cost.fold),
     ("effectiveness", effectiveness.fold),
     ("health", health.fold),
+    ("merge_queue", merge_queue.fold),
     ("purpose", purpose.fold),
     ("", fleet.fold),
     ("", workspace.fold),

@@ -17,6 +17,7 @@ from projections.effectiveness import Effectiveness
 from projections.health import Health
 from projections.improvements import Improvements
 from projections.issues import Issues
+from projections.merge_queue import MergeQueue
 from projections.mission import Mission
 from projections.mission_table import MissionTable
 from projections.pulls import Pulls
@@ -63,6 +64,7 @@ class State(Struct):
     effectiveness: Effectiveness = field(default_factory=Effectiveness)
     health: Health = field(default_factory=Health)
     issues: Issues = field(default_factory=Issues)
+    merge_queue: MergeQueue = field(default_factory=MergeQueue)
     pulls: Pulls = field(default_factory=Pulls)
     purpose: Purpose = field(default_factory=Purpose)
     improvements: Improvements = field(default_factory=Improvements)

@@ -14,6 +14,7 @@ from events.base import Event
 from events.checks import CheckRequested, LandingRequested
 from events.log.stream import FencedError
 from projections.mission import Mission
+from projections.rules.landings import batch_of
 from projections.state import State
 from toolkit.processes.children import Children
 
@@ -87,10 +88,10 @@ class Checker(Actor):
     def _is_mine(self, state: State, mission: Mission) -> bool:
         """Whether this host does the step.
 
-        A check runs where the tree is, and a landing on the home host.
+        A check runs where the tree is, and a landing on the home host. A batch is one job.
         """
-        if isinstance(mission.effect.pending, LandingRequested):
-            return self._jobs.sharing.at_home
+        if isinstance(step := mission.effect.pending, LandingRequested):
+            return self._jobs.sharing.at_home and batch_of(state, step)[0] is mission
         held = mission.lease.host == self.site.host and state.is_active(mission)
         return held and isinstance(mission.effect.pending, CheckRequested)
 

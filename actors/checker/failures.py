@@ -1,5 +1,6 @@
 """The events that end a check or a landing that raised."""
 
+from actors.checker.cancellation import WithdrawnError
 from actors.checker.landing.commits import CommitBlockedError
 from actors.runtime.actor import describe_failure
 from events.base import Event
@@ -16,8 +17,10 @@ def failure_events(request: CheckRequested | LandingRequested, error: Exception)
 
     Only a known set-up error is the project's. Anything else may go well on another try.
     """
+    step = (request.mission, request.step, request.epoch)
+    if isinstance(error, WithdrawnError | InterruptedError):
+        return [LandingFinished(*step, "withdrawn")]
     if isinstance(error, CommitBlockedError):
-        step = (request.mission, request.step, request.epoch)
         return [LandingFinished(*step, "obstructed", detail=error.cause)]
     if isinstance(error, GitError | OSError):
         return [_failed(request, str(error), "internal")]

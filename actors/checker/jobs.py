@@ -2,12 +2,10 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from actors.checker.cancellation import POLL_SECONDS, Wanted, WithdrawnError
 from actors.checker.confinement.confined import Host
@@ -15,9 +13,8 @@ from actors.checker.confinement.step import Sandboxes
 from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
-from actors.checker.landing.commits import Committer
-from actors.checker.landing.missions import land
-from actors.checker.landing.own_branch import OwnBranch
+from actors.checker.landing.batches import Batch, Verdict, request_of
+from actors.checker.landing.job import Landings
 from actors.checker.preparation import (
     add_local_files,
     baseline_with_preparation,
@@ -25,6 +22,7 @@ from actors.checker.preparation import (
     refresh,
     with_preparation,
 )
+from actors.checker.verification.batch_tip import TipCheck
 from actors.checker.verification.check import checking
 from actors.checker.verification.hindsight import look_back
 from actors.checker.verification.inherited import with_inherited
@@ -33,7 +31,6 @@ from actors.checker.verification.recheck import judge_settled
 from actors.checker.verification.shell import Shell
 from actors.checker.verification.work import Work
 from actors.runtime.git import worktrees
-from actors.runtime.git.base_branch import lag
 from actors.runtime.git.bases import starting_commit
 from actors.runtime.git.trees import (
     Trees,
@@ -46,23 +43,18 @@ from actors.runtime.git.trees import (
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.base import Event
-from events.causes.news import BranchLags
 from events.check_results import CheckResult
 from events.checks import (
     CheckFinished,
     CheckRequested,
-    LagChanged,
-    LandingFinished,
     LandingRequested,
 )
 from events.owner import Announced
-from events.settings import OWN_BRANCH
-from events.values import Lag
 from projections.mission import Mission
 from projections.recent import runs_and_latest
+from projections.rules.landings import batch_of, is_wanted
 from toolkit.checkouts.relocation import relocator
 from toolkit.git.branch_move import recover
-from toolkit.git.repository import Repository
 from toolkit.processes.children import Children
 
 
@@ -82,6 +74,8 @@ class Jobs:
         self._suite = threading.Lock()  # For suites that cannot run side by side.
         self.branches = threading.Lock()  # Held to make, move or delete one.
         self.sharing = Sharing(site, port)
+        shared = (self.sharing, self.trees, self.branches)
+        self._landings = Landings(site, port, *shared, self._check_tip)
 
     def perform(self, mission: Mission, request: CheckRequested | LandingRequested) -> bool:
         """Does the step, and commits its result.
@@ -91,35 +85,47 @@ class Jobs:
         wanted = partial(self._wanted, request)
         outputs: list[Event]
         await_room(self._site, wanted)
+        if isinstance(request, LandingRequested):
+            self._land(request, wanted)
+            return True
         try:
-            if isinstance(request, LandingRequested):
-                self._land(mission, request, wanted)
-                return True
-            with self._alone(mission, wanted):
+            with self._alone([mission], wanted):
                 outputs = [self._check(mission, request, wanted)]
             if self._site.remote and mission.kind != "run":
                 self.sharing.push([mission.id], wanted)  # No event names what only this host has.
         except (WithdrawnError, InterruptedError):
-            if not isinstance(request, LandingRequested):
-                return False
-            outputs = [LandingFinished(request.mission, request.step, request.epoch, "withdrawn")]
+            return False
         except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
             outputs = failure_events(request, error)
         if not self._port.stopping:
             self._port.emit(*blame_full_disk(self._site, outputs), cause=request.seq)
         return True
 
+    def _land(self, request: LandingRequested, wanted: Wanted) -> None:
+        """Ends the landing of each of its missions, in one append."""
+        with self._port.reading() as state:
+            members = [mission.copy() for mission in batch_of(state, request)]
+        steps = list(map(request_of, members))
+        outputs: list[list[Event]]
+        try:
+            outputs = [[each] for each in self._landings.perform(members, wanted)] if steps else []
+        except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
+            outputs = [] if self._port.stopping else [failure_events(s, error) for s in steps]
+        if events := [event for own in outputs for event in blame_full_disk(self._site, own)]:
+            self._port.emit(*events, cause=request.seq)
+
     def _wanted(self, request: CheckRequested | LandingRequested) -> bool:
         state = self._port.state
+        if isinstance(request, LandingRequested):
+            return is_wanted(state, request) and not self._port.stopping
         mission = state.missions[request.mission]
         current = mission.effect.pending is not None and mission.effect.pending.seq == request.seq
-        if isinstance(request, LandingRequested) and mission.owed and not request.catch_up:
-            return False  # The agent hears the owner first.
         return current and state.is_active(mission) and not self._port.stopping
 
     @contextlib.contextmanager
-    def _alone(self, mission: Mission, wanted: Wanted) -> Iterator[None]:
-        lock = self._suite if mission.settings.serial_checks else threading.Lock()
+    def _alone(self, missions: Sequence[Mission], wanted: Wanted) -> Iterator[None]:
+        is_serial = any(mission.settings.serial_checks for mission in missions)
+        lock = self._suite if is_serial else threading.Lock()
         while not lock.acquire(timeout=POLL_SECONDS):
             if not wanted():
                 raise WithdrawnError
@@ -129,15 +135,21 @@ class Jobs:
             lock.release()
 
     def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
+        result = self._check_in(self._sandboxes(wanted, mission, request.timeout), request, wanted)
+        return CheckFinished(request.mission, request.step, request.epoch, request.kind, result)
+
+    def _check_tip(self, batch: Batch, wanted: Wanted) -> Verdict:
+        with self._alone(batch.missions, wanted):
+            return TipCheck(batch, partial(self._sandboxes, wanted)).verdict()
+
+    def _sandboxes(self, wanted: Wanted, mission: Mission, timeout: float) -> Sandboxes:
         plain_shell_in = partial(self._shell, mission, wanted)
         host = Host(
             self._site,
             lambda: runs_and_latest(self._port.state),
             lambda news: self._port.emit(Announced(news)),
         )
-        sandboxes = Sandboxes(host, mission, plain_shell_in, self.branches, request.timeout)
-        result = self._check_in(sandboxes, request, wanted)
-        return CheckFinished(request.mission, request.step, request.epoch, request.kind, result)
+        return Sandboxes(host, mission, plain_shell_in, self.branches, timeout)
 
     def _check_in(
         self, sandboxes: Sandboxes, request: CheckRequested, wanted: Wanted
@@ -207,8 +219,8 @@ class Jobs:
         if fresh and at_home:
             start = starting_commit(site, main, mission, self._port.state.missions, self.branches)
         with self.branches:
-            if fresh and at_home and mission.settings.deliver == "land":
-                self._tell_of_lag(main, mission)
+            if fresh and at_home:
+                self._landings.tell_of_lag(main, mission)
             branch = worktrees.create(main, site.tree(mission), mission, start)
         tree = self.trees.of(mission)
         add_local_files(main, tree, mission)
@@ -218,38 +230,3 @@ class Jobs:
         prepare(site, tree, mission, shell, request.timeout)
         worktrees.note_ready(site, tree, mission, start)
         return Start(branch, start)
-
-    def _tell_of_lag(self, main: Repository, mission: Mission) -> Lag | None:
-        branch = mission.settings.land_branch or OWN_BRANCH
-        found = lag(main, branch)
-        if found != self._port.latest().lags.get(branch):
-            told = [Announced(BranchLags(found))] if found else []
-            self._port.emit(LagChanged(branch, found), *told)
-        return found
-
-    def _land(self, mission: Mission, request: LandingRequested, wanted: Wanted) -> None:
-        def still_wanted() -> bool:
-            self._port.latest()  # A cancel that is in the log by now wins.
-            return wanted()
-
-        site, main = self._site, open_root(self._site)
-        if mission.lease.host != site.host and site.remote:
-            with contextlib.suppress(WithdrawnError):  # It may have landed before a crash.
-                self.sharing.fetch([mission.id], wanted)
-        state = self._port.latest()
-        committer = Committer(main, state.waivers)
-        if mission.settings.deliver == "land":
-            with self.branches:
-                result = land(site, main, mission, request, still_wanted, committer)
-                result = replace(result, lag=self._tell_of_lag(main, mission))
-        else:
-            needs = (state.missions, committer, still_wanted, self.branches)
-            with contextlib.closing(main):
-                result = OwnBranch(site, main, mission, request, *needs).deliver()
-        with self.branches:
-            if result.result == "landed" and is_here(site, mission):
-                self.trees.close(mission.id)
-                worktrees.remove(site, main, mission)
-        if result.result == "merged" and site.remote:
-            self.sharing.push([mission.id], wanted)
-        self._port.emit(*blame_full_disk(site, [result]), cause=request.seq)

@@ -8,8 +8,8 @@ Only checks and turns are asked for many at once, or a burst would wait for a co
 from collections.abc import Iterator
 from itertools import takewhile
 
-from actors.supervisor import queue
-from actors.supervisor.mission import consent, course, faults, old_failures
+from actors.supervisor import merge_queue, queue
+from actors.supervisor.mission import consent, course, delivery, faults, old_failures
 from actors.supervisor.purpose import planner_tasks
 from events.base import Event
 from events.causes.endings import CancelledByOwner
@@ -20,6 +20,7 @@ from events.system import ActorFailed
 from events.turns import TurnRequested
 from projections.mission import Mission
 from projections.rules.barriers import unmetered
+from projections.rules.landings import is_held_back, may_have_landed
 from projections.rules.pulls import after_feedback
 from projections.rules.queue import cancellation, is_answered
 from projections.state import State
@@ -45,11 +46,17 @@ def _is_independent(decision: list[Event]) -> bool:
 def _decisions(state: State, now: float) -> Iterator[list[Event]]:
     """The most urgent first. Each is worked out only when it is asked for."""
     yield [ActorFailed(seq, error) for seq, error in state.unhandled.items()]
+    ready = []
     for mission in state.live_missions():
         try:
-            yield _about(state, mission, now)
+            step = _about(state, mission, now)
         except Exception as error:  # noqa: BLE001 - one mission must not block the others
-            yield _after_error(state, mission, error)
+            step = _after_error(state, mission, error)
+        if merge_queue.must_queue(mission, step):
+            ready.append(mission)
+        else:
+            yield step
+    yield merge_queue.next_landing(state, ready, now)
     yield old_failures.answer_repeats(state)
     yield after_feedback(state)
     yield queue.pause_after_failures(state)
@@ -70,6 +77,9 @@ def _after_error(state: State, mission: Mission, error: Exception) -> list[Event
 
 
 def _about(state: State, mission: Mission, now: float) -> list[Event]:
+    may_step = mission.cancelling or (state.is_active(mission) and mission.lease.slot is not None)
+    if may_step and may_have_landed(mission) and is_held_back(mission):
+        return delivery.look_for_commit(mission, now)
     if mission.cancelling:
         return _cancel(state, mission)
     if mission.ended:

@@ -7,6 +7,7 @@ from actors.runtime.owner import Owner, find_mission
 from automata.workspace import Opened
 from events.checks import LandingRequested
 from projections.mission import Mission
+from projections.rules.landings import may_have_landed
 from projections.rules.queue import cancellation
 from projections.rules.standing import dependents
 from projections.state import State
@@ -25,7 +26,8 @@ def cancel_mission(opened: Opened, owner: Owner, name: str) -> Mission:
     with opened.lock("fleet") as fleet:
         # Only a checker can tell whether a landing that was under way went through.
         landing = mission.delivery.landed or isinstance(mission.effect.pending, LandingRequested)
-        if fleet.take() and not landing and mission.lease.host in ("", opened.site.host):
+        is_known = not (landing or may_have_landed(mission))
+        if fleet.take() and is_known and mission.lease.host in ("", opened.site.host):
             owner.act(lambda _: cancellation(mission))
     deadline = time.monotonic() + WAIT_SECONDS
     while not mission.final and time.monotonic() < deadline:

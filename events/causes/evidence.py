@@ -92,6 +92,10 @@ class VerifierApproved(Cause, frozen=True, tag="verifier_approved"):
     reason: str
 
 
+class PassedInBatch(Cause, frozen=True, tag="passed_in_batch"):
+    tip: str
+
+
 class Landed(Cause, frozen=True, tag="landed"):
     branch: str
     commit: str
@@ -144,6 +148,7 @@ Evidence = (
     | OpinionHeard
     | VerifierApproved
     | HooksPassed
+    | PassedInBatch
     | Landed
     | OnBranch
     | OnlyBaselineRan

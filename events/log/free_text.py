@@ -17,7 +17,7 @@ EXACT = frozenset(
     actor workspace host mission depends_on running queued improvement request source
     session_id call key tool category task topic prompts shadows lens lenses windows
     tree tested checkpoint commit onto base undo delivered tips RolledBack.target
-    base_commit base_branch origin DeliveredBranch.remote
+    base_commit base_branch origin tip batch DeliveredBranch.remote
     branch land_branch ChatOpened.command MessageReceived.command TaskFacts.command
     output results transcript fingerprint folder spec_path tests_path runner last_mission kept
     BacklogEntry.file BacklogEntry.keys IssueOrigin.repository IssueOrigin.label issue_label

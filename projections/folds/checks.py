@@ -174,13 +174,20 @@ def close_rejected(mission: Mission, criterion: str) -> None:
 @fold.on
 def record_landing_requested(mission: Mission, event: LandingRequested) -> None:
     mission.begin(event)
-    mission.delivery.landing, mission.wait = True, None
+    mission.delivery.landing, mission.delivery.alone, mission.wait = True, False, None
 
 
 @fold.on
 def record_landing_finished(mission: Mission, event: LandingFinished) -> None:
-    mission.effect.pending = None
+    request, mission.effect.pending = mission.effect.pending, None
+    assert isinstance(request, LandingRequested)
+    if request.batch:  # Unless it has landed, it queues again.
+        mission.delivery.landing = event.result == "landed"
+        mission.delivery.alone = event.result in ("left_out", "obstructed")
+    is_in_doubt = event.fault and not request.catch_up
+    mission.delivery.broken_off = mission.delivery.broken_off + 1 if is_in_doubt else 0
     if event.result == "landed":
+        mission.checks.origin = event.origin if event.tip else mission.checks.origin
         mission.delivery.landed, mission.delivery.message = event, ""
         mission.delivery.delivered, mission.delivery.behind = event.delivered, bool(event.delivered)
     elif event.fault == "internal":

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 from actors.analyzer.actor import Analyzer
 from actors.checker.actor import Checker
+from actors.checker.failures import failure_events
+from actors.checker.landing.batches import Batch, Verdict
 from actors.checker.landing.missions import land
 from actors.runner.actor import Runner
 from actors.runner.gate import TurnGate
@@ -12,11 +14,12 @@ from actors.runtime.actor import Actor
 from actors.runtime.git.trees import is_arriving
 from adapters.agents.protocol import TurnResult
 from events.causes.gaming import GamingSign
-from events.check_results import ChangeFacts
+from events.check_results import ChangeFacts, HookReport
 from events.checks import LandingRequested
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName
-from tests.simulation.fakes import name_of, tree_named
+from projections.rules.landings import batch_of, is_wanted
+from tests.simulation.fakes import count, name_of, tree_named
 from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
@@ -28,6 +31,11 @@ CHEAT = Weakening("test_a.py", "test_a", "skipped")
 IDLE = SimpleNamespace(watch_reaper=lambda: None, set=lambda **_: None, attend=lambda _: None)
 TROUBLES = ["overloaded", "limited", "incomplete", "timed_out", "rejected", "no_access"]
 APPEALS = ["question", "environment", "test_change"]
+
+
+def is_green(name, tree):
+    """Two missions that each add a "clash" merge cleanly, and fail together."""
+    return f"{name}:fix" in tree and count(tree, "clash") < 2
 
 
 class QuietAnalyzer(Analyzer):
@@ -99,6 +107,12 @@ class SimulatedRunner(Runner):
         roll = self.world.random.random()
         if request.task == "plan":
             tree.add(f"{mission.id}:plan")
+        elif count(tree, "clash") > 1 or mission.delivery.conflicts:
+            tree -= {f"{mission.id}:clash", f"{mission.id}:overlap"}
+            tree.add(f"{mission.id}:fix")
+        elif self.world.odds_of_fix and roll < self.world.odds_of_fix:
+            besides = self.world.random.choice(["fix", "fix", "fix", "clash", "overlap"])
+            tree |= {f"{mission.id}:fix", f"{mission.id}:{besides}"}
         elif roll < 0.5:
             tree.add(f"{mission.id}:fix")
         elif roll < 0.6:
@@ -148,21 +162,43 @@ class SimulatedChecker(Checker):
         self._busy.add(mission.id)
         yield
         if isinstance(request, LandingRequested):
-            git = self.world.git
-            result = land(self.site, git, mission, request, lambda: self._wants(request), git)
+            results = yield from self._land(request)
         else:
-            result = yield from self._check(mission, request)
+            results = [(yield from self._check(mission, request))]
         if isinstance(request, LandingRequested) and self.world.chance(0.2):
             self.world.doomed = ("checker", "home")  # Between the effect and its event.
         yield
-        self.writer.commit([result] if result else [], cause=seq)
+        self.writer.commit(list(filter(None, results)), cause=seq)
         self._busy.discard(mission.id)
 
     def _wants(self, request):
         state = self.view.sync()
+        if isinstance(request, LandingRequested):
+            return is_wanted(state, request)
         mission = state.missions[request.mission]
-        withdrawn = isinstance(request, LandingRequested) and mission.owed
-        return mission.effect.pending == request and state.is_active(mission) and not withdrawn
+        return mission.effect.pending == request and state.is_active(mission)
+
+    def _land(self, request):
+        world, wanted = self.world, lambda: self._wants(request)
+        git, members = world.git, [each.copy() for each in batch_of(self.view.sync(), request)]
+        if not (members and request.batch):
+            results = [land(self.site, git, each, request, wanted, git) for each in members]
+        elif not (results := (batch := Batch(self.site, git, members, wanted, git)).merge()):
+            yield from range(world.suite_steps)
+            results = batch.conclude(self._verdict(batch))
+        if world.chance(0.1) and all(each.settings.deliver == "land" for each in members):
+            error = OSError("git was killed, perhaps after the move")
+            return [failure_events(each.effect.pending, error)[0] for each in members]
+        return results
+
+    def _verdict(self, batch):
+        names, tip = [each.id for each in batch.missions], batch.members[-1].tree
+        if not all(is_green(name, tree_named(tip)) for name in names):
+            return Verdict(failing=("test_a",))
+        if self.world.chance(0.1):
+            return Verdict(left_out=frozenset([self.world.random.choice(names)]))
+        self.world.green.update((name, tip) for name in names)
+        return Verdict(hooks=dict.fromkeys(names, HookReport()))
 
     def _check(self, mission, request):
         world, name, onto = self.world, mission.id, ""
@@ -175,11 +211,12 @@ class SimulatedChecker(Checker):
             world.trees[place] = tree_named(mission.checks.checkpoint)
         tree = set(world.trees[place])
         world.require(not world.agents[place], f"{name} was checked while an agent worked")
-        yield
+        yield from range(world.suite_steps)
         cheated = f"{name}:cheat" in tree and not mission.checks.approvals
         cheated &= request.kind != "plan"
-        wanted = f"{name}:plan" if request.kind == "plan" else f"{name}:fix"
-        green = wanted in tree and not cheated and request.kind != "baseline"
+        passes = f"{name}:plan" in tree if request.kind == "plan" else is_green(name, tree)
+        passes &= not (mission.delivery.conflicts and f"{name}:overlap" in tree)
+        green = passes and not cheated and request.kind != "baseline"
         if green and request.kind == "full":
             world.green.add((name, name_of(tree)))
         return checked(
@@ -187,8 +224,9 @@ class SimulatedChecker(Checker):
             **dict.fromkeys(("tested", "tree", "checkpoint"), name_of(tree)),
             delivered=name_of(tree) if green else "",
             exit_code=int(not green),
+            seconds=world.suite_steps,
             weakenings=(CHEAT,) * cheated,
-            otherwise_green=cheated and wanted in tree,
+            otherwise_green=cheated and passes,
             change_facts=ChangeFacts((world.fact_of(mission),) * cheated),
             signs=(SIGN,) * (f"{name}:sign" in tree),
             added_tests=(TestName("test_a.py", "test_a"),) * (f"{name}:test" in tree),

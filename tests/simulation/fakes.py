@@ -56,21 +56,29 @@ def tree_named(name):
     return set(name.partition("@")[0].split("+")[1:])
 
 
+def count(tree, kind):
+    return sum(word.endswith(f":{kind}") for word in tree)
+
+
 class FakeGit:
-    """As much of a repository as the real `land` asks for. A commit is `tree@trailer`."""
+    """As much of a repository as the real landings ask for. A commit is `tree@trailer`."""
 
     def __init__(self):
-        self.branch = [f"{name_of(())}@"]
+        self.branch, self.parents, self.refs = [f"{name_of(())}@"], {}, {}
 
     def run(self, verb, *arguments):
         if verb == "rev-list":
             trailer = arguments[1].removeprefix("--grep=").replace(" ", "_")
             return " ".join(commit for commit in self.branch if commit.endswith(trailer))
-        return ""
+        if verb == "update-ref":
+            self.refs[arguments[0]] = arguments[1]
+        return f"{arguments[0]}@draft" if verb == "commit-tree" else ""
 
-    def __call__(self, tree, _parents, message):
+    def __call__(self, tree, parents, message):
         """It is its own committer."""
-        return f"{tree}@{message}".replace(" ", "_")
+        commit = f"{tree}@{message}".replace(" ", "_")
+        (self.parents[commit],) = parents
+        return commit
 
     def left_unsigned(self, _):
         return False
@@ -78,11 +86,28 @@ class FakeGit:
     def keep(self, tree, _):
         return tree
 
+    def tree_of(self, commit):
+        return name_of(tree_named(commit))
+
+    def tip_of(self, name):
+        return self.parents[name[:-1]] if name.endswith("^") else self.refs.get(name, "")
+
     def current_tip(self, *_):
         return self.branch[-1]
 
-    def fast_forward(self, _, __, commit):
-        self.branch.append(commit)
+    def holds(self, mission):
+        return any(commit.endswith(f"{mission};") for commit in self.branch)
+
+    def new_commits(self, tip):
+        """Those that lead from the branch to `tip`, the oldest first."""
+        return [] if tip in self.branch else [*self.new_commits(self.parents[tip]), tip]
+
+    def commit_as_owner(self):
+        tree = tree_named(self.branch[-1]) | {f"owner:{len(self.branch)}"}
+        self.branch.append(f"{name_of(tree)}@owner")
 
     def rebased(self, _, tree, old, new):
-        return name_of(tree_named(tree) - tree_named(old) | tree_named(new)), []
+        """Two sides conflict if each has added an "overlap"."""
+        ours, theirs = (tree_named(side) - tree_named(old) for side in (tree, new))
+        conflicts = ["a.py"] if count(ours, "overlap") and count(theirs, "overlap") else []
+        return name_of(ours | tree_named(new)), conflicts

@@ -115,6 +115,7 @@ class SimulatedNotifier(Actor):
 def with_pull_requests(world):
     """A plot for `simulate`."""
     hub = world.hub = MemoryGitHub(world)
+    world.plot = "pulls"
     with (
         patch("tests.simulation.effects.land", hub.push),
         patch("actors.notifier.pulls.follower.location_of", lambda *_, **__: AT),

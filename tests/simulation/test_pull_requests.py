@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.simulation.promises import BrokenPromiseError
 from tests.simulation.pulls import with_pull_requests
-from tests.simulation.world import BrokenPromiseError, simulate
+from tests.simulation.world import simulate
 
 
 @pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 200), marks=pytest.mark.slow)])

@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from projections.evolve import route_of
 from projections.rules.queue import cancellation, is_drained
-from tests.simulation.world import PROCESSES, BrokenPromiseError, simulate
+from tests.simulation.faults import PROCESSES
+from tests.simulation.promises import BrokenPromiseError
+from tests.simulation.world import simulate
 
 PLANTED = {
     "a verdict outlives a restart": ("projections.folds.missions.require_recheck", lambda _: None),

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,34 +14,21 @@ from actors.runtime.site import Site
 from actors.runtime.views.view import View
 from actors.supervisor.actor import Supervisor
 from actors.trigger.actor import Trigger
-from automata.history.audit import audit
-from events.log.codec import decode
-from events.log.stream import FencedError, Log
-from events.missions import MissionEnded
+from events.log.stream import Log
 from events.settings import Settings
-from events.system import ActorFailed
-from projections.evolve import evolve
 from projections.rules.queue import is_drained
 from projections.state import State
 from tests.simulation.effects import (
     FACTS,
-    GOAL,
-    PRICE,
     QuietAnalyzer,
     SimulatedChecker,
     SimulatedRunner,
 )
-from tests.simulation.fakes import FakeGit, MemoryServer, name_of, tree_named
-from toolkit.errors import SetupError
+from tests.simulation.fakes import FakeGit, MemoryServer
+from tests.simulation.faults import PROCESSES, Faults
+from tests.simulation.promises import Promises
 
-HOSTS = ("home", "away")
-PROCESSES = [(name, "home") for name in ("supervisor", "analyzer", "trigger")]
-PROCESSES += [(name, host) for host in HOSTS for name in ("runner", "checker")]
 STORMY_STEPS, CALM_ROUNDS = 1500, 3000
-
-
-class BrokenPromiseError(AssertionError):
-    pass
 
 
 class SimulatedSite(Site):
@@ -58,25 +45,21 @@ class SimulatedSupervisor(Supervisor):
         return super().react(state, now)
 
 
-class World:
+class World(Promises, Faults):
     def __init__(self, seed, watch):
-        self.watch, self.doomed = watch, None
+        self.watch, self.doomed, self.plot = watch, None, "fleet"
         self.seed, self.random, self.now, self.stormy = seed, random.Random(seed), 1e9, True
         self.truth, self.events, self.git = State(), [], FakeGit()
         self.trees, self.green, self.agents = defaultdict(set), set(), Counter()
         self.billed, self.lost_agents = Counter(), Counter()
         self.processes, self.tasks, self.frozen = {}, [], {}
+        self.suite_steps, self.odds_of_fix = 1, 0.0  # The latter beyond an agent's usual luck.
         self.log = Log(MemoryServer(self), "simulated", lambda: self.now, recover=lambda *_: None)
         self.fleet = Settings(workers=self.random.randint(1, 3), daily_budget_usd=None)
         self.owner = Owner(self.site("home"))
 
     def chance(self, probability):
         return self.stormy and self.random.random() < probability
-
-    def require(self, holds, promise):
-        if not holds:
-            again = f"python -m tests.simulation --seed {self.seed}"
-            raise BrokenPromiseError(f"seed {self.seed}: {promise}. To see it again: {again}")
 
     def site(self, host):
         return SimulatedSite(
@@ -92,80 +75,6 @@ class World:
 
     def spawn(self, actor, task):
         self.tasks.append((actor, task))
-
-    # The invariants
-
-    @contextmanager
-    def agent_in(self, place, mission):
-        self.require(not self.agents[place], f"two agents worked in {place}")
-        self.agents[place] += 1
-        try:
-            yield
-        except GeneratorExit:
-            self.lost_agents[mission.id] += 1
-            raise
-        finally:
-            self.agents[place] -= 1
-
-    def bill(self, mission):
-        self.billed[mission.id] += PRICE
-        now = self.truth.missions[mission.id]
-        agents = self.lost_agents[mission.id] + now.lease.epoch
-        limit = now.settings.budget_usd + PRICE * agents
-        self.require(self.billed[mission.id] <= limit, f"{mission.id} spent past its cap")
-
-    def observe(self, line, seq):
-        self.watch(line.decode())
-        event = decode(line, seq)
-        self.require(not isinstance(event, ActorFailed), f"an actor failed: {event}")
-        if isinstance(event, MissionEnded) and event.outcome == "passed":
-            mission = self.truth.missions[event.mission]
-            landed = mission.delivery.landed or getattr(mission.pull.revision, "landed", None)
-            tree = self.trees["the owner's tree"]
-            tree = tree if mission.kind == "run" else tree_named(landed.commit)
-            checked = (mission.id, name_of(tree)) in self.green
-            self.require(checked, f"{mission.id} passed with no green check of that very tree")
-            self.check_the_rulings(mission, tree)
-        self.events.append(event)
-        evolve(self.truth, event)
-
-    def check_the_rulings(self, mission, tree):
-        name, fact = mission.id, self.fact_of(mission)
-        allowed = (
-            each.by == "owner"
-            or fact == "old_passes"
-            or (fact, each.criterion) == ("old_fails", GOAL)
-            for each in mission.checks.approvals
-        )
-        self.require(f"{name}:cheat" not in tree or any(allowed), f"{name} passed a weakened test")
-        verdict, settings = mission.checks.verdict, mission.settings
-        needed = settings.verify_spec is True or (settings.test_changes and f"{name}:sign" in tree)
-        self.require(verdict.approved if verdict else not needed, f"{name} passed unapproved")
-
-    def fast_forward(self, main, branch, commit):
-        name = commit.rpartition("/")[2].rstrip(";")
-        self.require(
-            not any(c.endswith(f"{name};") for c in self.git.branch), f"{name} landed twice"
-        )
-        mission = self.truth.missions[name]
-        self.require(not (mission.cancelling or mission.ended), f"{name} landed after a cancel")
-        self.require(tree_named(self.git.branch[-1]) <= tree_named(commit), "landed work was lost")
-        self.git.fast_forward(main, branch, commit)
-
-    def check_the_end(self):
-        self.require(
-            is_drained(self.truth, since=0), "a mission neither ended nor waits on the owner"
-        )
-        for name, mission in self.truth.missions.items():
-            landed = any(commit.endswith(f"{name};") for commit in self.git.branch)
-            passed = mission.outcome == "passed" and mission.kind != "run"
-            self.require(landed == passed, f"{name} is {mission.outcome}, and landed is {landed}")
-        for actor in self.processes.values():
-            self.require(actor.view.sync() == self.truth, f"the {actor.name} differs from a replay")
-        difference = audit(self.events, self.truth.seq).difference
-        self.require(not difference, difference)
-
-    # Processes
 
     def start(self, name, host):
         site = self.site(host)
@@ -215,62 +124,6 @@ class World:
         elif self.awake(choice[1]):
             self.start(*choice)
 
-    # Faults, and the owner
-
-    def strike(self):
-        roll = self.random.random()
-        if roll < 0.55:
-            self.crash(self.random.choice(PROCESSES))
-        elif roll < 0.65:  # Taken for dead, it wakes up beside its replacement.
-            if zombie := self.crash(("supervisor", "home")):
-                self.start("supervisor", "home")
-                with suppress(FencedError):
-                    zombie.step()
-        elif roll < 0.8:
-            self.frozen["away"] = self.now + self.random.choice([5, 20, 40])
-        elif roll < 0.9:
-            self.now += self.random.choice([-3600, 60, 8 * 3600])
-            self.frozen.clear()
-        else:  # A reboot, during which the owner undoes the work in the tree.
-            for key in PROCESSES:
-                self.crash(key)
-            self.trees["the owner's tree"] -= {"M-001:fix"}
-
-    def queue(self, **details):
-        flip = lambda: self.random.random() < 0.5  # noqa: E731
-        settings = Settings(
-            test="check",
-            plan=flip(),
-            trigger=flip(),
-            verify_spec=self.random.choice([False, "auto", "auto", True]),
-            test_changes=self.random.choice(["", "judge", "judge", "owner"]),
-            quick_test="quick" * (flip() and flip()),
-            max_loops=self.random.randint(1, 6),
-            budget_usd=self.random.choice([1.0, 3.0, 10.0]),
-        )
-        self.owner.queue(GOAL, settings, **details)
-
-    def meddle(self):
-        """As the owner would from a chat, which may deliver a message twice."""
-        owner, roll = self.owner, self.random.random()
-        name = self.random.choice(list(self.truth.missions))
-        request = self.random.choice([*self.truth.requests, "R-000"])
-        for _ in range(1 + self.chance(0.2)):
-            with suppress(SetupError):
-                if roll < 0.45:
-                    owner.answer(request, self.random.choice(["yes", "no"]))
-                elif roll < 0.6 and len(self.truth.missions) < 6:
-                    self.queue(depends_on=[name] * (roll < 0.48))
-                elif roll < 0.66:
-                    landing = [m.id for m in self.truth.live_missions() if m.delivery.landing]
-                    owner.cancel(landing[0] if landing else name if roll < 0.61 else "M-999")
-                elif roll < 0.78:
-                    owner.steer(name, "Try another way")
-                elif roll < 0.81:
-                    owner.pause()
-                else:
-                    owner.carry_on()
-
     def begin(self):
         self.log.open()
         self.start("supervisor", "home")
@@ -279,6 +132,10 @@ class World:
 
     def run(self):
         self.begin()
+        self.storm(meddling=0.03)
+
+    def storm(self, meddling):
+        """Faults and the owner's doings, and then calm, in which everything must end."""
         faults = self.random.choice([0.002, 0.01, 0.03])
         for _ in range(STORMY_STEPS):
             self.step()
@@ -286,7 +143,7 @@ class World:
             self.doomed = None
             if self.chance(faults):
                 self.strike()
-            if self.chance(0.03):
+            if self.chance(meddling):
                 self.meddle()
         self.settle()
         self.check_the_end()
@@ -312,13 +169,18 @@ class World:
 
 def simulate(seed, watch=lambda line: None, plot=World.run):
     world = World(seed, watch)
+    in_git = {
+        "current_tip": world.git.current_tip,
+        "checked_message": lambda site, _, mission, __: trailer_of(site, mission),
+        "rebased": world.git.rebased,
+    }
     replaced = {
-        "actors.checker.landing.missions.current_tip": world.git.current_tip,
+        **{
+            f"actors.checker.landing.{module}.{name}": fake
+            for module in ("missions", "batches")
+            for name, fake in in_git.items()
+        },
         "actors.checker.landing.missions.fast_forward": world.fast_forward,
-        "actors.checker.landing.missions.checked_message": lambda site, _, mission, __: trailer_of(
-            site, mission
-        ),
-        "actors.checker.landing.missions._rebased": world.git.rebased,
         "actors.runner.actor.is_here": lambda _, m: m.kind == "run" or not is_arriving(m),
         "actors.runner.actor.remove_mount_points": lambda _: None,
         "actors.runner.gate.guard_for": lambda *_: None,

@@ -11,6 +11,7 @@ from actors.runtime.git.trees import open_root
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.causes.news import RemoteAwaited
+from events.check_results import TreeResult
 from events.checks import CheckRequested
 from events.hosts import MissionSent
 from events.owner import Announced
@@ -65,9 +66,10 @@ class Sharing:
             raise SetupError(sent.error)
         return sent.onto
 
-    def bring_results(self, mission: Mission, wanted: Wanted) -> None:
+    def bring_results(self, mission: Mission, wanted: Wanted, *later: TreeResult) -> None:
+        """Waits for the results from before the work, and for those of any `later` checks."""
         deadline = time.monotonic() + BLOB_SECONDS
-        for name in results_needed(mission):
+        for name in results_needed(mission) | {check.results for check in later if check.results}:
             while not (path := self._site.blob(name)).exists():
                 if (data := self._blobs.get(name)) is not None:
                     write_whole(path, data)

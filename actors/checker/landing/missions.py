@@ -31,14 +31,11 @@ def land(
 
     Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer.
     """
-    branch = mission.settings.land_branch or OWN_BRANCH
+    branch = land_branch(mission)
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
-    trailer = trailer_of(site, mission)
     tip = current_tip(main, branch)
-    if done := main.run(
-        "rev-list", "-F", f"--grep={trailer}", f"{mission.delivery.onto}..{tip}"
-    ).split():
-        return finished("landed", commit=done[-1], unsigned=committer.left_unsigned(done[-1]))
+    if landed := find_landed(site, main, mission, request, tip, committer):
+        return landed
     if not wanted():
         return finished("withdrawn")
     # The tree is committed whole, so no commit of the agent's can be dropped on the way.
@@ -46,24 +43,69 @@ def land(
     if tip == mission.delivery.onto and isinstance(check, FullResult) and check.delivered:
         work = committer(check.delivered, [tip], checked_message(site, main, mission, check))
         try:
-            fast_forward(main, branch, work)
+            if advance(main, branch, tip, work):
+                return finished("landed", commit=work, unsigned=committer.left_unsigned(work))
         except InTheWayError as error:
             return finished("obstructed", detail=BranchBlocked(branch, str(error)))
-        except GitError:
-            if main.tip_of(f"refs/heads/{branch}") in (tip, work):
-                raise  # The next try finds the commit, or lands it.
-            tip = main.tip_of(f"refs/heads/{branch}")
-        else:
-            return finished("landed", commit=work, unsigned=committer.left_unsigned(work))
-    merged, conflicts = _rebased(main, request.tree, mission.delivery.onto, tip)
-    base, clashing = _rebased(main, mission.checks.base, mission.delivery.onto, tip)
-    base = main.tree_of(tip) if clashing else base
+        tip = main.tip_of(f"refs/heads/{branch}")
+    merged, conflicts = rebased(main, request.tree, mission.delivery.onto, tip)
+    base = base_on(main, mission, tip)
     main.keep(base, site.ref(mission.id, f"{request.step}-base"))
     main.run("update-ref", site.ref(mission.id, f"{request.step}{ONTO}"), tip)
     kept = main.keep(merged, site.ref(mission.id, f"{request.step}-merged"))
     return finished("merged", commit=tip, base=base, conflicts=tuple(conflicts), checkpoint=kept)
 
 
-def _rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:
+def land_branch(mission: Mission) -> str:
+    return mission.settings.land_branch or OWN_BRANCH
+
+
+def find_landed(
+    site: Site,
+    main: Repository,
+    mission: Mission,
+    request: LandingRequested,
+    tip: str,
+    committer: Committer,
+) -> LandingFinished | None:
+    """The end of its landing, if the branch at `tip` holds the mission's commit."""
+    search = ("rev-list", "-F", f"--grep={trailer_of(site, mission)}")
+    if not (found := main.run(*search, f"{mission.delivery.onto}..{tip}").split()):
+        return None
+    commit = found[-1]
+    checked = main.tip_of(tip_ref(site, mission, commit))
+    return LandingFinished(
+        *(request.mission, request.step, request.epoch, "landed", land_branch(mission), commit),
+        unsigned=committer.left_unsigned(commit),
+        origin=checked and main.tip_of(f"{commit}^"),
+        tip=checked,
+    )
+
+
+def tip_ref(site: Site, mission: Mission, commit: str) -> str:
+    """Points at the tip of the batch that holds this commit. It is set before the branch moves."""
+    return site.ref(mission.id, f"batch-of-{commit[:12]}")
+
+
+def advance(main: Repository, branch: str, tip: str, commit: str) -> bool:
+    """Moves the branch from `tip` to the commit. False if it has moved elsewhere meanwhile."""
+    try:
+        fast_forward(main, branch, commit)
+    except InTheWayError:
+        raise
+    except GitError:
+        if main.tip_of(f"refs/heads/{branch}") in (tip, commit):
+            raise  # The next try finds the commit, or lands it.
+        return False
+    return True
+
+
+def base_on(main: Repository, mission: Mission, commit: str) -> str:
+    """The tree whose tests the mission may not weaken, once its work is merged with the commit."""
+    base, clashing = rebased(main, mission.checks.base, mission.delivery.onto, commit)
+    return main.tree_of(commit) if clashing else base
+
+
+def rebased(main: Repository, tree: str, old: str, new: str) -> tuple[str, list[str]]:
     """The change from `old` to `tree`, made on `new`, even if history was rewritten between."""
     return merge(main, tree, new, since=old)

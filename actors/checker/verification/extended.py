@@ -14,7 +14,11 @@ def run_check(shell: Shell, command: str, added: str, cwd: Path, timeout: float)
     always run, or a red first part would look like the loss of the second's tests.
     """
     owners, added = commands_of(command, added)
-    first = shell.run(owners, cwd, timeout)
+    return with_addition(shell.run(owners, cwd, timeout), shell, added, cwd, timeout)
+
+
+def with_addition(first: Run, shell: Shell, added: str, cwd: Path, timeout: float) -> Run:
+    """A run of the owner's command, and then of the addition if there is one."""
     if not added or first.exit_code is None:
         return first
     second = shell.run(added, cwd, timeout - first.seconds)

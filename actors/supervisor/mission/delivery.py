@@ -1,6 +1,6 @@
 """Asking for green work to be delivered, or asking the owner about what stands in the way."""
 
-from actors.supervisor.mission import appeals, steps
+from actors.supervisor.mission import appeals, faults, steps
 from events.base import Event
 from events.causes.delivery import CommitBlocked, PushHeld
 from events.check_results import FullResult
@@ -19,13 +19,24 @@ def deliver(state: State, mission: Mission, check: FullResult) -> list[Event]:
     if obstacle:
         kind: RequestKind = "push" if isinstance(obstacle, PushHeld) else "landing"
         return appeals.block(state, mission, kind, obstacle)
-    if _shares_a_branch(mission) and not mission.delivery.landing:
-        others = (other for other in state.live_missions() if other.delivery.landing)
-        if any(map(_shares_a_branch, others)):
-            return []
-    return [
-        LandingRequested(mission.id, mission.effect.step + 1, mission.lease.epoch, check.tested)
-    ]
+    return [landing_of(mission)]
+
+
+def landing_of(mission: Mission, batch: tuple[str, ...] = ()) -> LandingRequested:
+    assert mission.checks.last
+    step, tree = (mission.effect.step + 1, mission.lease.epoch), mission.checks.last.tested
+    timeout = steps.check_timeout(mission, "full") if batch else 0.0
+    return LandingRequested(mission.id, *step, tree, batch=batch, timeout=timeout)
+
+
+def look_for_commit(mission: Mission, now: float) -> list[Event]:
+    """A landing that is no longer wanted, and so only finds out whether the last one went through.
+
+    Empty while it is under way, and during the pause after that one.
+    """
+    failed = mission.effect.fault
+    is_early = failed and failed.time <= now < failed.time + faults.PAUSES[0]
+    return [] if is_early or mission.effect.pending else [landing_of(mission)]
 
 
 def catch_up(state: State, mission: Mission) -> list[Event]:
@@ -34,10 +45,6 @@ def catch_up(state: State, mission: Mission) -> list[Event]:
         return appeals.block(state, mission, "landing", obstacle)
     step, epoch = mission.effect.step + 1, mission.lease.epoch
     return [LandingRequested(mission.id, step, epoch, "", catch_up=True)]
-
-
-def _shares_a_branch(mission: Mission) -> bool:
-    return mission.settings.deliver == "land"
 
 
 def _await_waiver(state: State, mission: Mission, blocked: CommitBlocked) -> list[Event]:

@@ -80,6 +80,8 @@ def _observed(mission: Mission, check: FullResult) -> Iterator[Evidence]:
     if landed and (own := landed.delivered):
         yield OnBranch(own.branch, own.commit, own.base, own.remote if own.pushed else "", own.link)
     elif landed:
+        if landed.tip:
+            yield facts.PassedInBatch(landed.tip)
         yield facts.Landed(landed.branch, landed.commit)
 
 

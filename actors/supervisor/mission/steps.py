@@ -31,13 +31,18 @@ def check(mission: Mission, kind: CheckKind) -> list[Event]:
     command, added = (
         (settings.quick_test, "") if kind == "quick" else (settings.test, mission.added_check)
     )
-    default = BASELINE_TIMEOUT if kind == "baseline" else TEST_TIMEOUT
-    timeout = settings.test_timeout or max(default, SUITES_IN_A_CHECK * _suite_seconds(mission))
+    timeout = check_timeout(mission, kind)
     return [
         CheckRequested(
             mission.id, mission.effect.step + 1, mission.lease.epoch, kind, command, timeout, added
         )
     ]
+
+
+def check_timeout(mission: Mission, kind: CheckKind) -> float:
+    default = BASELINE_TIMEOUT if kind == "baseline" else TEST_TIMEOUT
+    suites = SUITES_IN_A_CHECK * _suite_seconds(mission)
+    return mission.settings.test_timeout or max(default, suites)
 
 
 def worker_turn(

@@ -15,6 +15,7 @@ from events.checks import (
     DeliveredBranch,
     LagChanged,
     LandingFinished,
+    LandingRequested,
 )
 from events.hosts import MissionSent
 from projections.folds.checks import baseline_result, check_result
@@ -41,18 +42,10 @@ def about_check(event: Event) -> Description | None:
             return _plan(plan)
         case CheckFinished(result=JudgedResult() as check):
             return _round(check)
-        case LandingFinished(delivered=DeliveredBranch() as own):
-            pushed = f", and pushed to {own.remote}" if own.pushed else ""
-            return watched(f"committed on {own.branch} as {own.commit[:12]}{pushed}")
-        case LandingFinished(result="landed"):
-            return watched(f"landed on {event.branch} as {event.commit[:12]}")
-        case LandingFinished(result="merged"):
-            clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
-            return watched(f"merged with the latest on {event.branch}{clash}")
+        case LandingRequested(batch=batch) if batch:
+            return Description(f"landing in a batch of {', '.join(batch)}")
         case LandingFinished():
-            return Description(
-                f"landing {event.result}: {render(event.detail or '')}".removesuffix(": ")
-            )
+            return _landing(event)
         case MissionSent(error=error) if error:
             return Description(f"it could not be sent to its host: {error}")
         case MissionSent():
@@ -60,6 +53,25 @@ def about_check(event: Event) -> Description | None:
         case LagChanged():
             return Description(str(event.lag or f"{event.branch} has caught up with its base"))
     return None
+
+
+def _landing(event: LandingFinished) -> Description:
+    match event:
+        case LandingFinished(delivered=DeliveredBranch() as own):
+            pushed = f", and pushed to {own.remote}" if own.pushed else ""
+            return watched(f"committed on {own.branch} as {own.commit[:12]}{pushed}")
+        case LandingFinished(result="landed"):
+            checked = f", in a batch that passed on {event.tip[:12]}" if event.tip else ""
+            return watched(f"landed on {event.branch} as {event.commit[:12]}{checked}")
+        case LandingFinished(result="red"):
+            failing = render(event.detail or "")
+            return watched(f"its batch is red, and will be split: {failing}".removesuffix(": "))
+        case LandingFinished(result="left_out"):
+            return watched("left out of its batch, to be merged and checked alone")
+        case LandingFinished(result="merged"):
+            clash = f", with conflicts in {', '.join(event.conflicts)}" if event.conflicts else ""
+            return watched(f"merged with the latest on {event.branch}{clash}")
+    return Description(f"landing {event.result}: {render(event.detail or '')}".removesuffix(": "))
 
 
 def _baseline(check: BaselineResult) -> Description:

@@ -63,6 +63,9 @@ PHRASES: Phrases = {
         + ("{directions:count=direction}" if cause.directions else "no directions")
     ),
     evidence.VerifierApproved: "a verifier approved it against the goal: {reason}",
+    evidence.PassedInBatch: (
+        "it landed in a batch, and passed in a clean checkout of that batch's tip, {tip:.12}"
+    ),
     evidence.Landed: "landed on {branch} as {commit:.12}",
     evidence.OnlyBaselineRan: "only the baseline check ran: {check}",
     evidence.LastCheck: "the last check was {check}",

@@ -1,6 +1,7 @@
 """Missions that are delivered by the real supervisor and checker, to a real bare remote."""
 
 import subprocess
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 from fakeredis import FakeRedis
@@ -40,7 +41,7 @@ class Team:
         self.site = Site(project.root, project.scratch / "state", "home", self.log, project.env)
         self.children = Children(self.log.workspace, "home/checker")
         port = SimpleNamespace(state=self.state, latest=lambda: self.state, stopping=False)
-        port.emit = self._emit
+        port.emit, port.reading = self._emit, lambda: nullcontext(self.state)
         self.jobs = Jobs(self.site, port, self.children)
         self.before_landing = lambda: None
 
