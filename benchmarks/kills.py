@@ -2,7 +2,8 @@
 
     python -m benchmarks.kills [--kills 500] [--seed 1]
 
-Each batch is a new repository whose missions all pass when nothing is killed.
+Every 25 kills have a new repository, whose missions are judged, land alone or in batches, and all
+pass when nothing is killed. A clean clone of what landed must pass their checks.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from pathlib import Path
 from tests.support.kills import survive
 from tests.support.project import Project
 
-BATCH = 25
+PER_PROJECT = 25
 
 
 def main():
@@ -24,9 +25,9 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     chance, pauses = random.Random(options.seed), {}
-    for done in range(0, options.kills, BATCH):
+    for done in range(0, options.kills, PER_PROJECT):
         with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
-            for victim, seconds in survive(project, min(BATCH, options.kills - done), chance):
+            for victim, seconds in survive(project, min(PER_PROJECT, options.kills - done), chance):
                 pauses.setdefault(victim, []).append(seconds)
         print(f"{sum(map(len, pauses.values()))} kills survived", flush=True)
     print("Seconds from the kill until it is replaced and the log grows again:")

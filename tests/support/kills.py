@@ -13,21 +13,25 @@ from projections.text.log_json import without_words
 from projections.text.wording import render
 from tests.support.paths import ROOT
 from tests.support.project import BIN, wait_for
-from tests.support.script import always, bash, reviewer, say
+from tests.support.script import always, bash, judgement, reviewer, say, verifier
 
 # The checker's process holds the RQ workers.
 VICTIMS = {name: f"fleet.member {name}" for name in NAMES}
 VICTIMS |= {"agent": "stream-json", "server": "-server", "reaper": "child_reaper.py", "honcho": ""}
 WORK = bash('sleep 0.2; echo done > "$AUTOMATA_MISSION"')
-ADD = ("mission", "add", "--no-plan", "--test", 'sleep 0.2; test -f "$AUTOMATA_MISSION"')
+GOAL = "Write down that the work is done."
+# Missions take turns: one has a check of its own, and the next shares its check with others.
+CHECKS = ('test -f "$AUTOMATA_MISSION"', "ls M-* && ! grep -vx done M-*")
 AHEAD = 4
 
 
 def survive(project, kills, chance):
     """Returns each victim, with the seconds until it was back and the log had grown."""
     procfile = (ROOT / "Procfile").read_text()
-    project.commit({"Procfile": procfile, ".automata/config.toml": "workers = 2\n"})
-    project.model(reviewer({"structured": {"directions": []}}), always(WORK, say("Done")))
+    project.commit({"Procfile": procfile, ".automata/config.toml": f"workers = {AHEAD}\n"})
+    del project.env["AUTOMATA_VERIFY_SPEC"]
+    readers = reviewer({"structured": {"directions": []}}), verifier(judgement(True, GOAL))
+    project.model(*readers, always(WORK, say("Done")))
     follower = project.spawn(
         "log", "--follow", "--json", stdout=(project.scratch / "seen").open("w")
     )
@@ -45,7 +49,8 @@ def survive(project, kills, chance):
     while len(pauses) < kills:
         while queued - ended() < AHEAD:
             queued += 1
-            project.automata(*ADD, "--goal", f"Mission {queued}")
+            goal, test = f"{GOAL} Mission {queued}.", f"sleep 0.2; {CHECKS[queued % 2]}"
+            project.automata("mission", "add", "--no-plan", "--test", test, "--goal", goal)
         honcho = honcho or start_honcho()
         time.sleep(chance.random() * 1.5)
         victim = chance.choice(sorted(VICTIMS))
@@ -98,5 +103,20 @@ def _check(project, queued, acknowledged):
     landed = project.git("log", "--format=", "--name-only", "main..automata/landed").split()
     assert sorted(landed) == names, "each mission lands once"
     assert project.git("rev-list", "--count", "main..automata/landed") == str(queued)
+    assert any(event.type == "spec_verified" for event in events), "no judge was heard"
+    _check_a_clone(project, [e for e in events if e.type == "landing_finished"])
     project.automata("replay", "--verify")
     project.assert_nothing_left()
+
+
+def _check_a_clone(project, landings):
+    """Each mission's check passes in a clean clone: where it moved the branch, and at the end."""
+    clone, landed = project.scratch / "clone", [e for e in landings if e.result == "landed"]
+    project.git("clone", "--quiet", "--no-local", "--branch", "automata/landed", ".", str(clone))
+    for landing in landed:
+        check = CHECKS[int(landing.mission[2:]) % 2]
+        environment = project.env | {"AUTOMATA_MISSION": landing.mission}
+        for commit in (landing.tip or landing.commit, "automata/landed"):
+            project.git("-C", str(clone), "checkout", "--quiet", "--detach", commit)
+            run = subprocess.run(check, shell=True, cwd=clone, env=environment, capture_output=True)
+            assert run.returncode == 0, f"{landing.mission} fails in a clean clone of {commit}"
