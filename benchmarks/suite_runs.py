@@ -82,9 +82,8 @@ def shell_loop(project, names, **_):
     for name in names:
         session = uuid.uuid4()
         again = f"{claude} --resume {session} -p 'Go on'"
-        loop = (
-            f"{claude} --session-id {session} -p '{goal(name)}'; until {PYTEST}; do {again}; done"
-        )
+        first = f"{claude} --session-id {session} -p '{goal(name)}'"
+        loop = f"{first}; for _ in 1 2 3; do {PYTEST} && exit; {again}; done; false"
         subprocess.run(
             ["sh", "-c", loop],
             cwd=project.root,

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 from msgspec.structs import replace
 
+from actors.checker.verification import selected
 from actors.checker.verification.authorship import written_by_fleet
 from actors.checker.verification.change_facts import Outcome, Runs, Subject
 from actors.checker.verification.extended import run_check
 from actors.checker.verification.scratch import bring_generated_code, shell_in_copy, unpacked
 from actors.checker.verification.shell import Run, Shell
+from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.weakenings import as_logged, declared_name
 from actors.checker.verification.work import NoFiles, Work
 from events.causes.rulings import ChangeFact
@@ -50,7 +53,8 @@ def with_change_facts(
     if is_open and isinstance(result, FullResult) and result.otherwise_green:
         paths = {change.path for change in result.weakenings}
         tree = with_old_tests(work.repository, work.mission.checks.base, work.tested, paths)
-        run = _run_on(tree, work, shell, request)
+        run = _failing_alone(tree, list(about.values()), result, work, shell, request)
+        run = run or _run_on(tree, work, shell, request, work.site.reveal(request.command))
         runs = Runs(start, now, Outcome(run.results, run.exit_code == 0), result.tolerated)
         output = digest(run.stdout, run.stderr, OUTPUT_BYTES) if run.exit_code != 0 else ""
         found = ChangeFacts(ran=True, output=output)
@@ -83,12 +87,39 @@ def _found_before(work: Work, result: WorkResult) -> ChangeFacts | None:
     return replace(last.change_facts, facts=tuple(facts[each] for each in result.weakenings))
 
 
-def _run_on(tree: str, work: Work, shell: Shell, request: CheckRequested) -> Run:
+def _failing_alone(
+    tree: str,
+    subjects: Sequence[Subject | None],
+    result: FullResult,
+    work: Work,
+    shell: Shell,
+    request: CheckRequested,
+) -> Run | None:
+    """A run of just the old tests, if each fails where its new version passes.
+
+    That an old test passes alone would not show that it passes among the others.
+    """
+    now = work.results_of(result)
+    tests = [each.tests if each and each.remaining == each.tests else () for each in subjects]
+    is_worthwhile = result.suite.seconds >= selected.SLOW_SECONDS and not result.suite.whole_only
+    needs_counts = now.skipped and not now.names_complete
+    if not (is_worthwhile and all(tests)) or needs_counts:
+        return None
+    command = selected.selecting(work.site.reveal(request.command), work.folder, chain(*tests))
+    if not command:
+        return None
+    run = _run_on(tree, work, shell, request, command)
+    if not all(map(Outcome(run.results, succeeded=False).failures, tests)):
+        return None
+    control = selected.without_coverage_floor(_run_on(work.tested, work, shell, request, command))
+    return run if selected.passes(control, Expectations()) else None
+
+
+def _run_on(tree: str, work: Work, shell: Shell, request: CheckRequested, command: str) -> Run:
     repository, folder = work.repository, work.mission.queued.folder
     with unpacked(repository, tree) as copy:
         bring_generated_code(repository, copy)
         shell = shell_in_copy(shell, repository, copy, folder)
-        command = work.site.reveal(request.command)
         return run_check(shell, command, request.added, copy / folder, request.timeout)
 
 

@@ -6,6 +6,7 @@ from actors.checker.landing.byproducts import byproducts, deliverable
 from actors.checker.verification import verdict
 from actors.checker.verification.check import Check
 from actors.checker.verification.delivery import CleanCheck
+from actors.checker.verification.earlier_run import runs_before_ruling
 from actors.checker.verification.early_red import plan_by_selection, red_by_selection
 from actors.checker.verification.examining import examine
 from actors.checker.verification.findings import DeliveryResult, Findings
@@ -29,16 +30,16 @@ class SuiteRuns:
     def findings(self) -> tuple[Findings, str]:
         """What the runs showed, and the tree that they left."""
         check, expected, selected = self._check, self._expected, self._selected
-        found = None
+        found, earlier = None, runs_before_ruling(check)
         if check.request.kind == "plan":
             found = plan_by_selection(check, expected, selected)
-        elif self._selects_first():
+        elif not earlier and self._selects_first():
             if selected.command:
                 selected.run_until_sure()
             found = red_by_selection(check, expected, selected) or self._in_clean_checkout()
         if found:
             return found, check.snapshot()
-        runs = self._run_until_sure()
+        runs = earlier or self._run_until_sure()
         left = check.snapshot()
         return self._with_alike(examine(check, expected, runs, left, selected.flaky)), left
 

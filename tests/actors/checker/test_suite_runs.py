@@ -117,6 +117,19 @@ def test_code_cannot_skip_a_planned_test_though_the_runner_names_no_passes(proje
     assert "2 tests ran before and only 1 do now" in str(check.weakenings[0])
 
 
+def test_an_approved_change_costs_no_more_whole_runs(project, suite, slow):
+    project.commit(
+        {"test_value.py": f"{HEAD}    def test_it(self):\n        assert app.value == 0\n"}
+    )
+    change = f"{FIX}; sed 's/== 0/== 1/' test_value.py > new; mv new test_value.py"
+    ruling = {"approved": True, "criterion": "Raise the value to one", "reason": "It says so"}
+    rig = Rig(project, ruling["criterion"], test_changes="judge")
+    rig.play(*turns(change), Turn("judge", answer=ruling))
+    assert rig.mission.ended.outcome == "passed"
+    assert "AssertionError" in rig.prompts["judge"]
+    assert suite() == ["M-001", "M-001", "M-001-clean"]
+
+
 def test_a_coverage_floor_does_not_fail_selected_tests():
     expected, floor = verdict.Expectations(), "FAIL Required test coverage of 90% not reached"
     run = Run(1, Results("pytest", passed=1), floor)
