@@ -171,6 +171,8 @@ def test_a_secret_that_arrives_during_a_turn_is_masked_even_once_its_file_is_gon
     project.commit({".gitignore": ".env\n", "fetch.sh": "cp ../vault .env"})
     calls = ("sh fetch.sh", f"{SHOW}; exit 1", "rm .env", "cat ../vault", FIX)
     project.model(always(*map(bash, calls)))
-    project.run(*BARE)
+    assert project.run(*BARE)["rounds"] == 1
     assert_no_secret([project.requests(), project.events()])
-    assert [MARK in project.requests()[turn]["last"] for turn in (2, 4)] == [True, True]
+    # The session began with no secret, so the failing call restarts it with the mod.
+    assert [request["turn"] for request in project.requests()] == [0, 1, *range(6)]
+    assert [MARK in project.requests()[2:][turn]["last"] for turn in (2, 4)] == [True, True]
