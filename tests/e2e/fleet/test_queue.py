@@ -6,6 +6,7 @@ import pytest
 
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.support.paths import ROOT
+from tests.support.played import played
 from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for
 from tests.support.script import FORTY_CENTS, always, bash, report, say, when
 from toolkit.shell.joining import both_must_pass
@@ -171,7 +172,6 @@ def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners
 
 
 def test_a_committed_file_with_the_owners_edits_is_not_copied_into_a_worktree(project):
-    project.write({"calc.py": "mine", ".automata/config.toml": 'copy_files = ["*.py"]\n'})
-    add(project, "aa")
-    project.automata("start", "--drain", code=1)
-    assert "calc.py is committed" in project.missions()["M-001"]["reason"]
+    project.write({"calc.py": "mine"})
+    result = played(project, copy_files=("*.py",), in_place=False, expect="failed")
+    assert "calc.py is committed" in result["reason"]

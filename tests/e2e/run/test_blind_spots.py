@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.e2e.run.test_loop import MUL, plan
 from tests.e2e.run.test_second_opinion import NEGATIVE, directions
 from tests.e2e.run.test_trust import CHANGE_EXPECTED, ONE_ROUND
+from tests.support.played import played
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST
 from tests.support.script import always, bash, judgement, reviewer, say, when
 
@@ -25,15 +25,14 @@ def test_a_report_that_the_check_writes_is_not_the_planners_implementation(proje
 
 
 def test_what_the_check_makes_does_not_land_though_the_agent_stages_it(project):
-    use_stand_in(project, project.scratch / "scripts")
     cache = "mkdir -p __pycache__; touch __pycache__/calc.pyc"
     script = f"{FIX}; {cache}; echo mine > seeded; git add -A"
-    add_mission(project, script, f"echo $$ > last-run; echo 1 > stamp; touch seeded; {UNITTEST}")
-    project.automata("start", "--drain")
+    test = f"echo $$ > last-run; echo 1 > stamp; touch seeded; {UNITTEST}"
+    result = played(project, script, test=test, in_place=False)
     landed = project.git("ls-tree", "--name-only", "automata/landed").split()
     assert landed == ["calc.py", "seeded", "test_calc.py"]
     assert len(project.git("worktree", "list").splitlines()) == 1
-    shown = project.automata("mission", "show", "M-001").stdout
+    shown = "\n".join([*result["evidence"], *result["gaps"]])
     assert "files changed: calc.py, seeded" in shown
     assert "last-run, stamp" in shown
 
@@ -93,8 +92,7 @@ def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
     planned = "#[test] fn sums() { assert_eq!(calc::add(1, 1), 2); }"
     plan = f"mkdir specs tests; echo 1 > specs/fix-add.md; echo '{planned}' > tests/fix_add.rs"
     fix = "sed 's/a - b/a + b/' src/lib.rs > t && mv t src/lib.rs"
-    empty.model(when("for planning", bash(plan)), always(bash(fix)))
-    result = empty.run("--no-trigger", test="cargo test --offline")
+    result = played(empty, plan, fix, plan=True, test="cargo test --offline")
     assert "tests run (cargo test): 2 passed, 0 failed, 0 skipped" in result["evidence"]
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from automata.server.binary import server_binary
+from tests.support.played import played
 from tests.support.project import BARE, CALC, FIX, PYTEST
 from tests.support.script import always, bash, say, when
 
@@ -82,9 +83,8 @@ def test_a_plan_whose_tests_already_pass_is_refused_unless_it_is_a_refactoring(p
 
 def test_the_plan_never_overwrites_a_file(project):
     project.commit({"specs/add-mul.md": "mine\n", "test_add_mul.py": "# mine\n"})
-    project.model(always(say("I wrote nothing")))
-    project.run("--no-trigger", "--max-loops=1", goal="Add mul", expect="exhausted")
-    assert re.search(r"`specs/add-mul-[0-9a-f]+\.md`", project.prompts()[0])
+    result = played(project, "true", "true", plan=True, goal="Add mul", expect="exhausted")
+    assert re.search(r"`specs/add-mul-[0-9a-f]+\.md`", result["prompts"][0])
     assert project.git("status", "--porcelain", "--", ":(exclude)__pycache__") == ""
 
 

@@ -12,7 +12,6 @@ GIT = "git -c user.name=A -c user.email=a@example.com"
 
 def after_the_first_green_run(project, action):
     """A check during which the owner does something."""
-    project.env["AUTOMATA_FLAKY_RERUNS"] = "0"
     done = project.scratch / "done"
     return f"{UNITTEST} && {{ test -f {done} || {{ touch {done}; {action}; }}; }}"
 
@@ -43,9 +42,9 @@ def test_a_switch_to_work_that_existed_already_stops_the_run(project, target):
 
 @pytest.mark.usefixtures("fixed_branch")
 def test_a_switch_during_the_last_check_stops_the_run(project):
-    project.model(always(bash(FIX)))
     test = after_the_first_green_run(project, "git switch -qf fixed")
-    assert "moved from main to fixed" in project.run(*BARE, test=test, expect="failed")["reason"]
+    result = played(project, FIX, test=test, flaky_reruns=0, expect="failed")
+    assert "moved from main to fixed" in result["reason"]
 
 
 @pytest.mark.usefixtures("fixed_branch")

@@ -6,8 +6,10 @@ import os
 import pytest
 
 from tests.e2e.run.test_loop import plan
+from tests.prompts.rig import Turn
+from tests.support.played import played, ruling
 from tests.support.project import BARE, CALC, FIX, PYTEST, UNITTEST, wait_for
-from tests.support.script import always, bash, judgement, report, say, when
+from tests.support.script import always, bash, report, say, when
 
 
 def gate(project, name):
@@ -57,17 +59,21 @@ def test_an_arbiters_refusal_is_not_the_owners_and_lets_no_unchanged_tree_pass(p
     luck = project.scratch / "luck"
     flaky = f'import os\\n\\n\\ndef test_mul():\\n    assert os.path.exists("{luck}")\\n'
     weaken = "cp test_add_mul.py ../kept; printf 'def test_mul():\\n    pass\\n' > test_add_mul.py"
-    project.model(
-        when("ruling on changed tests", judgement(False, "1. mul multiplies", "It drops the spec")),
-        when("for planning", plan(flaky)),
-        when("It drops the spec", bash(f"cp ../kept test_add_mul.py; touch {luck}")),
-        always(bash(weaken), report("test_change", "It is wrong")),
+    result = played(
+        project,
+        plan(flaky)["input"]["command"],
+        Turn("weakens", (weaken,), report("test_change", "It is wrong")["text"]),
+        ruling(False, "1. mul multiplies", "It drops the spec"),
+        f"cp ../kept test_add_mul.py; touch {luck}",
+        plan=True,
+        max_loops=2,
+        goal="Add mul",
+        test=PYTEST,
+        expect="exhausted",
     )
-    flags = ("--no-trigger", "--max-loops", "2")
-    result = project.run(*flags, goal="Add mul", test=PYTEST, expect="exhausted")
     assert "nothing has changed" in result["evidence"][0]
-    assert "refused by an arbiter: It drops the spec" in project.prompts()[-1]
-    assert "From the owner" not in json.dumps(project.requests())
+    assert "refused by an arbiter: It drops the spec" in result["prompts"][-1]
+    assert "From the owner" not in json.dumps(result["prompts"])
 
 
 @pytest.mark.slow

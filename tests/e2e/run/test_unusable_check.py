@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support.played import played
 from tests.support.project import BARE, CALC, FIX, UNITTEST
 from tests.support.script import always, bash
 from toolkit.testrunners import lingering
@@ -34,8 +35,7 @@ def test_the_queue_exits_2_for_a_baseline_that_never_ends(project):
 
 
 def test_a_check_is_run_as_in_ci(project):
-    project.model(always(bash(FIX)))
-    project.run(*BARE, test=f'test "$CI" = true && {UNITTEST}')
+    played(project, FIX, test=f'test "$CI" = true && {UNITTEST}')
 
 
 def test_a_script_that_watches_is_run_once(project):
