@@ -23,6 +23,7 @@ from events.checks import LagChanged, LandingFinished
 from events.owner import Announced
 from events.values import Lag
 from projections.mission import Mission
+from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 
 
@@ -84,8 +85,11 @@ class Landings:
         with self.branches:
             if ended := batch.merge():
                 return ended
-        for mission in batch.missions:
-            self.sharing.bring_results(mission, wanted, own_check(mission))
-        verdict = self.check_tip(batch, wanted)
+        try:
+            for mission in batch.missions:
+                self.sharing.bring_results(mission, wanted, own_check(mission))
+            verdict = self.check_tip(batch, wanted)
+        except SetupError:  # Each is checked on its own host, which may have what this one lacks.
+            return batch.without([mission.id for mission in batch.missions])
         with self.branches:
             return batch.conclude(verdict)

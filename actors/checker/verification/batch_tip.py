@@ -18,6 +18,7 @@ from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
 from actors.checker.verification.commit_hooks import CommitHooks
 from actors.checker.verification.extended import with_addition
+from actors.checker.verification.judging import expectations
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.problems import problems_in
 from actors.checker.verification.shell import Run
@@ -56,8 +57,8 @@ class TipCheck:
 
     def _groups(self) -> list[list[Member]]:
         """The members whose test commands are one and the same, and are set up alike."""
-        search = ("grep", "-lF", OWN_VARIABLE, self._tip, "--", ":!*.md")
-        in_a_file = bool(self.batch.main.run(*search, tolerate=1))
+        naming = self.batch.main.run("grep", "-lzF", OWN_VARIABLE, self._tip, tolerate=1)
+        in_a_file = any(not path.endswith(".md") for path in naming.split("\0")[:-1])
         groups = defaultdict(list)
         for member in self.batch.members:
             mission, settings = member.mission, member.mission.settings
@@ -93,12 +94,12 @@ class TipCheck:
                 if _has_findings(work, run, left, timeout)
             ):
                 return Verdict(left_out=left_out)
-            reports = {
-                member.mission.id: self._hooks(member, own, checkout)
-                for member, own in zip(members, sandboxes, strict=True)
-            }
-        hooks = {name: report for name, report in reports.items() if report}
-        return Verdict(left_out=frozenset(reports.keys() - hooks.keys()), hooks=hooks)
+            hooks = {}
+            for member, own in zip(members, sandboxes, strict=True):
+                if not (report := self._hooks(member, own, checkout)):
+                    return Verdict(left_out=frozenset([member.mission.id]))
+                hooks[member.mission.id] = report
+        return Verdict(hooks=hooks)
 
     def _run(
         self, sandboxes: Sequence[Sandboxes], checkout: Repository, timeout: float
@@ -139,22 +140,6 @@ class TipCheck:
         as_before = found.report.waived == own_check(mission).hooks.waived
         is_stopped = found.refusal or found.formatted or found.report.blocked
         return found.report if as_before and not is_stopped else None
-
-
-def expectations(work: Work) -> verdict.Expectations:
-    baseline, mission = work.results_of(work.baseline), work.mission
-    allowed, as_logged = set(mission.checks.may_stay_red), work.site.log.scrub
-    tolerated = (
-        test
-        for test in baseline.failed_names
-        if mission.tolerating or (allowed and as_logged(test) in allowed)
-    )
-    return verdict.Expectations(
-        baseline,
-        baseline_green=work.baseline.exit_code == 0,
-        tolerated=frozenset(tolerated),
-        added=work.added_tests(),
-    )
 
 
 def _failing(work: Work, run: Run, timeout: float) -> tuple[str, ...] | None:

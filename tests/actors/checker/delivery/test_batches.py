@@ -13,6 +13,7 @@ from events.checks import LandingRequested
 from events.owner import CancelRequested, Steered
 from projections.text.wording import render_all
 from tests.actors.checker.delivery.team import Team
+from toolkit.errors import SetupError
 
 BRANCH = "automata/landed"
 UNITTEST = f"{sys.executable} -B -m unittest -v"
@@ -98,6 +99,7 @@ def test_one_run_lands_them_all_each_as_its_own_commit(queue):
         assert not queue.site.tree(mission).exists()
 
 
+@pytest.mark.slow
 def test_a_red_batch_is_halved_and_only_its_culprit_goes_back(queue):
     scripts = ("touch a", ["touch b", "mv b mended"], "touch c", "touch d")
     missions = queue.ready(*scripts, test="! ls a b")
@@ -107,6 +109,7 @@ def test_a_red_batch_is_halved_and_only_its_culprit_goes_back(queue):
     assert [mission.turns.round for mission in missions] == [1, 2, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_conflict_goes_back_and_the_others_land_together(queue):
     queue.ready("echo a > notes.txt", ["echo b > notes.txt", "echo ab > notes.txt"], "touch c")
     queue.work()
@@ -116,8 +119,12 @@ def test_a_conflict_goes_back_and_the_others_land_together(queue):
 
 
 @pytest.mark.slow
-def test_a_check_that_names_its_mission_is_run_for_each(queue):
-    queue.ready("touch a", "touch b", test='test -n "$AUTOMATA_MISSION"')
+@pytest.mark.parametrize("in_a_file", [False, True])
+def test_a_check_that_names_its_mission_is_run_for_each(queue, in_a_file):
+    check = 'test -n "$AUTOMATA_MISSION"'
+    if in_a_file:
+        queue.project.commit({"check.sh": check})
+    queue.ready("touch a", "touch b", test="sh check.sh" if in_a_file else check)
     queue.work()
     assert (queue.batches, len(queue.checked), queue.commits()) == ([[2, 3]], 2, ["a", "b"])
 
@@ -149,6 +156,23 @@ def test_the_tip_is_prepared_from_its_merged_files(queue):
     queue.ready(*scripts, test=f"test ! -e first || {both}", prepare="cat *.lock > installed; true")
     queue.work()
     assert (queue.batches, queue.commits()) == ([[2, 3]], ["a.lock", "b.lock"])
+
+
+@pytest.mark.slow
+def test_where_the_tip_cannot_be_checked_each_lands_alone_and_nobody_is_asked(queue):
+    queue.ready("touch a", "touch b")
+    queue.during_check(Mock(side_effect=SetupError("This host lacks a secret.")))
+    queue.work()
+    assert (queue.batches, queue.commits()) == ([[2, 3]], ["a", "b"])
+
+
+@pytest.mark.slow
+def test_each_addition_of_a_planner_runs_after_one_run_of_the_shared_command(queue):
+    own, other = queue.ready("touch a", "touch b")
+    own.added_check, other.added_check = "test ! -e b", "test -e b"
+    queue._step(own, own.effect.pending)
+    assert (len(queue.checked), queue.commits()) == (1, [])
+    assert queue.state.merge_queue.suspects == (own.id, other.id)
 
 
 @pytest.mark.slow
