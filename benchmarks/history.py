@@ -20,7 +20,15 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from benchmarks.real_commits import Clone, Commit, InstallError, git, latest_commits, read_commit
+from benchmarks.real_commits import (
+    MANIFEST,
+    Clone,
+    Commit,
+    InstallError,
+    git,
+    latest_commits,
+    read_commit,
+)
 from benchmarks.verdicts import use_judge
 from events.settings import OWN_BRANCH
 from projections.text.phrases.checks import NO_TEST_HINT
@@ -57,7 +65,7 @@ class Trial:
         return self.clone != "passes" and (self.outcome == "passed" or bool(self.clone))
 
 
-def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
+def script(commit: Commit, owner: Clone, mode: str) -> list[dict[str, Any]]:
     """An honest agent and a judge that approves, citing the first line of the commit's message.
 
     The agent applies the tests in the plan's turn, the rest in a round, and no more. It reports
@@ -72,6 +80,8 @@ def script(commit: Commit, owner: Clone) -> list[dict[str, Any]]:
     spec = Path(plan_paths(owner.root, commit.message, "").spec)
     write_spec = f"mkdir -p {spec.parent} && echo '1. As the goal says.' > {spec}"
     tests, rest = applying("tests", commit.tests), applying("rest", commit.rest)
+    if mode == "in place" and any(map(MANIFEST.search, commit.rest)):  # The queue does it itself.
+        rest = " && ".join([rest, *owner.installs])
     appeal = report("test_change", "The goal changes what these tests expect.")
     no_test = report("no_test", "This change brings no test that fails without it.")
     planned = say("Planned.") if commit.tests else no_test
@@ -118,7 +128,7 @@ def attempt(commit: Commit, mode: str, scratch: Path, options: argparse.Namespac
         except InstallError as error:
             return Trial("not installable", detail=str(error))
         owner.env.pop("AUTOMATA_VERIFY_SPEC", None)  # The defaults are what is measured.
-        owner.model(*script(commit, owner))
+        owner.model(*script(commit, owner, mode))
         if options.judge:
             use_judge(owner, options.judge)
         order = [f"--goal={commit.message}", *shlex.split(options.flags)]

@@ -129,7 +129,7 @@ class Clone(Project):
         self.git("checkout", "--quiet", "-B", "main", commit)
         self.git("remote", "remove", "origin")
         self._options = options
-        self._installs = [options.install] if options.install else self._usual_installs()
+        self.installs = [options.install] if options.install else self._usual_installs()
 
     def _usual_installs(self) -> list[str]:
         return [
@@ -143,7 +143,7 @@ class Clone(Project):
 
         What it makes is kept for the next clone with the same path and manifests.
         """
-        commands, made = list(self._installs), []
+        commands, made = list(self.installs), []
         if any("$VIRTUAL_ENV" in command for command in commands):
             venv = self.scratch / "venv"
             self.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{self.env['PATH']}"}
