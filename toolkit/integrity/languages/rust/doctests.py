@@ -6,8 +6,8 @@ from collections.abc import Callable
 from toolkit.integrity.terms import Term
 
 _COMMENT = re.compile(r"\s*//[/!] ?(.*)")
+_BLOCK = re.compile(r"(?ms)^[ \t]*/\*[*!](?![*/])(.*?)(?:\*/|\Z)")
 _ITEM = re.compile(r"\b(?:fn|struct|enum|trait|mod|type|macro_rules!) +(\w+)")
-_RUNS = re.compile(r"rust|should_panic|edition\d+")
 
 
 def are_run(path: str, text: str, read: Callable[[str], str]) -> bool:
@@ -21,9 +21,9 @@ def as_tests(text: str, module: Term) -> str:
     waiting: list[tuple[str, str]] = []
     info: list[str] | None = None  # The words after the fence that is open.
     code: list[str] = []
+    text = _BLOCK.sub(lambda block: re.sub(r"(?m)^(?: *\*(?!\S))?", "///", block[1]), text)
     for line in [*text.splitlines(), "mod crate"]:
-        comment = _COMMENT.fullmatch(line)
-        if not comment:
+        if not (comment := _COMMENT.fullmatch(line)):
             if item := _ITEM.search(line):
                 tests += [f"{head} fn doc_of_{item[1]}() {{\n{body}\n}}" for head, body in waiting]
                 waiting.clear()
@@ -32,9 +32,9 @@ def as_tests(text: str, module: Term) -> str:
         elif info is None:
             info, code = re.findall(r"\w+", comment[1]), []
         else:
-            if all(map(_RUNS.fullmatch, info)):
+            if all(re.fullmatch(r"rust|should_panic|edition\d+", word) for word in info):
                 head = "#[test] #[should_panic]" if "should_panic" in info else "#[test]"
-                body = "\n".join(code)
-                waiting.append((head, f"{body}\nmain();" if "fn main" in body else body))
+                call = ["main();"] if any("fn main" in each for each in code) else []
+                waiting.append((head, "\n".join(code + call)))
             info = None
     return "\n".join(tests)
