@@ -32,6 +32,7 @@ from toolkit.files import write_export
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 from toolkit.processes.children import Children
+from toolkit.secrets.mask import Mask
 
 FRESH_SECONDS = 1.0  # A check this recent has just made the checkpoint that a turn needs.
 ANSWER_CHARS = 100_000
@@ -54,6 +55,7 @@ class MissionSessions:
         self._worker: Session | None = None
         self._accounts: Accounts | None = None
         self._opened_with: tuple[Settings, str] | None = None  # The worker's, and its policy.
+        self._mask = Mask()  # The secrets met on those terms, whose files may be gone by now.
         # A session, and a task that the API failed on. That stays in the conversation, so saying it
         # again at each retry would be paid for in every later request.
         self._unanswered: tuple[str, str] | None = None
@@ -233,7 +235,11 @@ class MissionSessions:
                 session.close()
             return barred
         prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
-        return session.turn(prompt, gate, request.timeout, request.idle_timeout)
+        gate.mask |= self._mask
+        try:
+            return session.turn(prompt, gate, request.timeout, request.idle_timeout)
+        finally:
+            self._mask = gate.mask
 
     def _checkpoint(self, mission: Mission, request: TurnRequested, repository: Repository) -> str:
         check, finished = mission.checks.last, mission.checks.finished
@@ -258,7 +264,8 @@ class MissionSessions:
             self._worker = start(resume=mission.turns.session_id)
         except ForgottenError:
             self._worker = start()
-        self._opened_with = terms
+        if self._opened_with != terms:
+            self._opened_with, self._mask = terms, Mask()
         return self._worker
 
     def _dismiss_worker(self) -> None:

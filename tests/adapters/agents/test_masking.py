@@ -176,3 +176,15 @@ def test_a_secret_that_arrives_during_a_turn_is_masked_even_once_its_file_is_gon
     # The session began with no secret, so the failing call restarts it with the mod.
     assert [request["turn"] for request in project.requests()] == [0, 1, *range(6)]
     assert [MARK in project.requests()[2:][turn]["last"] for turn in (2, 4)] == [True, True]
+
+
+def test_the_restart_with_the_mod_forgets_no_secret_whose_file_is_gone(project):
+    (project.scratch / "vault").write_text(f"API_TOKEN={TOP}\n")
+    project.commit({".gitignore": ".env\n", "fetch.sh": "cp ../vault .env"})
+    shows = bash("cat ../vault; exit 1")
+    project.model(
+        always(bash("sh fetch.sh"), bash("rm .env"), shows, times=3), always(shows, bash(FIX))
+    )
+    project.run(*BARE)
+    assert_no_secret([project.requests(), project.events()])
+    assert MARK in project.requests()[-2]["last"]
