@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from automata.commands.log_source import from_option, open_record
 from automata.commands.options import cwd_option, json_option
@@ -30,7 +31,7 @@ PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "purpose": purpose_report,
     "analysis": lambda state: {name: analysis.report(a) for name, a in state.analyses.items()},
     "triggers": lambda state: list(map(effectiveness.row, state.effectiveness.triggers)),
-    "state": lambda state: state,
+    "state": lambda state: asdict(state) | {"missions": dict(state.missions)},
 }
 
 

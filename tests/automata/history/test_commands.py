@@ -108,6 +108,7 @@ def test_replay_shows_any_projection_as_it_was(automata, fleet):
     assert shown("--set", "stagnation=2")["passes_lost"] == 1
     for name in ("inbox", "purpose", "analysis", "triggers", "state"):
         assert json.loads(automata("replay", "--show", name).stdout) == shown("--show", name)
+    assert list(shown("--show", "state")["missions"]) == ["M-001", "M-002"]
 
 
 def test_what_if_tells_what_would_have_been_and_what_it_cannot_know(automata):
