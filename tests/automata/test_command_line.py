@@ -51,7 +51,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_every_help_has_an_example_that_the_command_accepts(folder):
-    for name in ("night.jsonl", "../backup.jsonl"):
+    for name in ("night.jsonl", "../backup.jsonl", "TODO.md"):
         Path(name).touch()
     for name, _ in every_command():
         examples = list(examples_in(CliRunner().invoke(cli, [*name.split(), "--help"]).stdout))
