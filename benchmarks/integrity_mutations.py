@@ -16,6 +16,7 @@ from pathlib import Path
 from benchmarks.integrity_releases import Release, unpack, version
 from toolkit.integrity.compare import find_weakenings
 from toolkit.integrity.languages.catalog import language_of
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.paths import is_test_path
 
 EDITS_PER_PROJECT = 40
@@ -60,6 +61,7 @@ def main() -> None:
             lines = release.files[path].decode(errors="replace").split("\n")
             old, lines[at] = lines[at], new
             after = Release("", release.files | {path: "\n".join(lines).encode()})
+            MEMO.trim()
             found = bool(find_weakenings(release, after, [path]))
             made[project.parent.name] += 1
             caught[project.parent.name] += found

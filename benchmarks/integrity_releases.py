@@ -17,6 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from toolkit.integrity.compare import find_weakenings
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.paths import is_test_path
 
 
@@ -61,6 +62,7 @@ def main() -> None:
         count = totals.setdefault(project.parent.name, Counter())
         for before, after in pairwise(map(unpack, sorted(project.iterdir(), key=version))):
             changed = [p for p in before.files | after.files if before.read(p) != after.read(p)]
+            MEMO.trim()
             started = time.process_time()
             found = find_weakenings(before, after, changed)
             count.update(

@@ -16,6 +16,7 @@ from events.log.stream import FencedError
 from projections.mission import Mission
 from projections.rules.landings import batch_of
 from projections.state import State
+from toolkit.integrity.limits import MEMO
 from toolkit.processes.children import Children
 
 REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
@@ -60,9 +61,10 @@ class Checker(Actor):
         mine = [
             mission for mission in state.live_missions() if mission.lease.host == self.site.host
         ]
-        self._jobs.trees.close_all_but(
-            {m.id for m in mine if m.lease.slot is not None} | self._busy
-        )
+        at_work = {m.id for m in mine if m.lease.slot is not None} | self._busy
+        self._jobs.trees.close_all_but(at_work)
+        if not at_work:
+            MEMO.clear()
         if self.site.remote or len(state.hosts) > 1:
             self._courier.start()
         self._asked = {
@@ -104,6 +106,7 @@ class Checker(Actor):
             with contextlib.suppress(FencedError):
                 answered = self._jobs.perform(mission, mission.effect.pending)
         finally:
+            MEMO.trim()
             with self.view.lock:
                 self._busy.discard(mission.id)
                 if not answered:  # A stop and a resume may both come before the next `react`.

@@ -1,5 +1,6 @@
 """`automata integrity`: compare the working tree's tests with those of a commit."""
 
+import gc
 import json
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def integrity(base: str, cwd: Path, as_json: bool) -> None:
     Example:
       automata integrity --base "$(git merge-base origin/main HEAD)"
     """
+    gc.disable()  # Nearly all that the comparison makes is in use until it ends.
     repository = Repository.open(cwd)
     before, after = repository.tree_of(base), repository.snapshot()
     changed = repository.changes(before, after)

@@ -23,6 +23,12 @@ from projections.text.plurals import counted
 from toolkit.errors import SetupError
 from toolkit.files import write_export
 
+
+def _unpacked(state: State) -> dict[str, Any]:
+    opinions = {"triggers": state.effectiveness.triggers, "lenses": state.effectiveness.lenses}
+    return asdict(state) | {"missions": dict(state.missions), "effectiveness": opinions}
+
+
 PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "status": status_json,
     "inbox": lambda state: list(state.requests.values()),
@@ -31,7 +37,7 @@ PROJECTIONS: dict[str, Callable[[State], Any]] = {
     "purpose": purpose_report,
     "analysis": lambda state: {name: analysis.report(a) for name, a in state.analyses.items()},
     "triggers": lambda state: list(map(effectiveness.row, state.effectiveness.triggers)),
-    "state": lambda state: asdict(state) | {"missions": dict(state.missions)},
+    "state": _unpacked,
 }
 
 

@@ -1,5 +1,6 @@
 """One actor in a process of its own. As a program: member NAME FOLDER FLAGS_AS_JSON."""
 
+import gc
 import json
 import os
 import signal
@@ -29,6 +30,8 @@ def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
         if not flags.get("drain"):  # The planner's missions get these settings.
             settings = with_delivery(workspace, settings, {}, in_place=False)
         print(billing, file=sys.stderr, flush=True)
+    if name == "checker":
+        gc.set_threshold(100_000)  # Comparing tests makes many objects, and almost no cycles.
     with workspace.open() as opened:
         actor = make_actor(
             name, opened.site, settings, standing=True, drain=bool(flags.get("drain"))

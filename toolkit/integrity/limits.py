@@ -1,11 +1,13 @@
-"""How a file is refused when it is too big or too broken to compare."""
+"""How much is compared and kept, and how a file that is too big or too broken is refused."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from toolkit.integrity.weakening import Weakening
+from toolkit.memo import Memo
 
 FILE_CHARACTERS = 2_000_000
+MEMO = Memo(8_000_000)  # What was made of each text, by its characters: about 600 MB.
 
 
 class FileLimitError(Exception):

@@ -1,6 +1,7 @@
 """One small tree for the code of every language, with layout, comments and quoting gone."""
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import is_
 from typing import Protocol
 from zlib import crc32
 
@@ -26,23 +27,36 @@ class Term:
     hash that is computed once keeps that cheap.
     """
 
-    __slots__ = ("_hash", "depth", "kind", "parts", "size", "source", "text")
+    __slots__ = (
+        "_code",
+        "_dotted",
+        "_hash",
+        "_spelling",
+        "depth",
+        "kind",
+        "parts",
+        "size",
+        "source",
+        "text",
+    )
 
     def __init__(
         self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Source | None = None
     ) -> None:
-        self.kind = kind
-        self.text = text
-        self.parts = tuple(parts)
-        self.source = source
-        size = depth = 0
-        for part in () if kind == "large" else self.parts:
+        self.kind, self.text, self.source = kind, text, source
+        self.parts = parts = tuple(parts)
+        size, depth, hashes = 0, 0, []
+        for part in parts:
+            hashes.append(part._hash)
             size += part.size
             if part.depth > depth:
                 depth = part.depth
-        self.size: int = size + 1
-        self.depth: int = depth + 1
-        self._hash: int = hash((kind, text, *[part._hash for part in self.parts]))
+        self.size: int = 1 if kind == "large" else size + 1
+        self.depth: int = 1 if kind == "large" else depth + 1
+        self._hash: int = hash((kind, text, *hashes))
+        self._code: str | None = None  # These are worked out when first asked for.
+        self._dotted: str | None = None
+        self._spelling: int | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -90,12 +104,11 @@ class Term:
     @property
     def code(self) -> str:
         """The code as it was written, on one line."""
-        term = self
-        while term.source is None and not term.text and term.parts:
-            term = term[0]
-        if term.source is None:
-            return term.text
-        return " ".join((term.source.text or b"").decode(errors="replace").split())
+        if self._code is None and self.source:
+            self._code = " ".join((self.source.text or b"").decode(errors="replace").split())
+        if self._code is not None:
+            return self._code
+        return self.text or (self.parts[0].code if self.parts else "")
 
 
 class Volatile(Term):
@@ -177,11 +190,21 @@ def magnitude(numeral: Term) -> float:
 
 def dotted(term: Term) -> str:
     """`a.b` for the code `a.b`, `a.b(1)` or `a().b`."""
-    if term.kind == "attr":
-        return f"{dotted(term[0])}.{term.text}"
-    if term.kind == "call":
-        return dotted(term[0])
-    return term.text if term.kind in ("name", "module") else ""
+    if term._dotted is None:
+        if term.kind in ("attr", "call"):
+            term._dotted = dotted(term.parts[0]) + (f".{term.text}" if term.kind == "attr" else "")
+        else:
+            term._dotted = term.text if term.kind in ("name", "module") else ""
+    return term._dotted
+
+
+def spelling(term: object) -> object:
+    """Equal for terms that are equal, and were also written alike."""
+    if isinstance(term, Term) and term._spelling is None:
+        is_definition = term.source and term.kind in ("func", "class")
+        inside = term.parts[2:] if is_definition else term.parts if 1 < term.depth < 100 else ()
+        term._spelling = hash((term, type(term), term.code, *map(spelling, inside)))
+    return term._spelling if isinstance(term, Term) else term
 
 
 def last_name(term: Term) -> str:
@@ -204,27 +227,29 @@ def same_shape(one: Term, other: Term) -> bool:
 
 def walk(term: Term) -> Iterator[Term]:
     """Each distinct subterm once, outermost first."""
-    seen, waiting = {term}, [term]
+    seen, waiting = {term._hash}, [term]
     while waiting:
         yield (current := waiting.pop())
         for part in () if current.kind == "large" else reversed(current.parts):
-            if part not in seen:
-                seen.add(part)
+            if part._hash not in seen:
+                seen.add(part._hash)
                 waiting.append(part)
 
 
-def rewrite(term: Term, rule: Callable[[Term], Term], done: dict[Term, Term]) -> Term:
+def rewrite(term: Term, rule: Callable[[Term], Term], done: dict[int, Term]) -> Term:
     """Apply `rule` from the leaves up. `done` remembers the results, for terms that share parts."""
     waiting = [term]
     while waiting:
         current = waiting.pop()
         if current.kind == "large":
-            done[current] = current
-        elif unseen := [part for part in current.parts if part not in done]:
+            done[current._hash] = current
+        elif unseen := [part for part in current.parts if part._hash not in done]:
             waiting += [current, *unseen]
-        elif current not in done:
-            done[current] = rule(current.having([done[part] for part in current.parts]))
-    return done[term]
+        elif current._hash not in done:
+            parts = [done[part._hash] for part in current.parts]
+            is_same = type(current) is Term and all(map(is_, parts, current.parts))
+            done[current._hash] = rule(current if is_same else current.having(parts))
+    return done[term._hash]
 
 
 def quoted(code: str) -> str:

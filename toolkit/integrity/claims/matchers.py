@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from toolkit.integrity.claims.logic import negate
 from toolkit.integrity.claims.normal_form import call_count, relate
@@ -81,6 +82,7 @@ _RAISES = re.compile(
 _PREFIX = re.compile(r"^(debugassert|assert|tobe|tohave|to|is|has)(?=.)")
 
 
+@lru_cache(4096)
 def matcher_word(method: str) -> tuple[str, bool]:
     """The matcher without its framework's prefix, and whether it is negated."""
     word = method.replace("_", "").rstrip("!").lower()

@@ -1,7 +1,7 @@
 """What names come to stand for, by imports, exports and assignments."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.terms import (
@@ -17,13 +17,8 @@ from toolkit.integrity.terms import (
     walk,
 )
 
-
-@dataclass
-class Modules:
-    """What a file's imports stand for, by the names that it gives them."""
-
-    helpers: set[str] = field(default_factory=set)
-    product: set[str] = field(default_factory=set)
+# What a file's imports stand for: the keys are "helpers NAME" and "product NAME".
+Modules = Mapping[str, bool]
 
 
 def bind_import(state: FlowState, modules: Modules, statement: Term) -> None:
@@ -32,7 +27,7 @@ def bind_import(state: FlowState, modules: Modules, statement: Term) -> None:
     module, local = statement.text, statement[0].text
     variables, language = state.variables, state.language
     state.origins[local] = module
-    of_helpers = module in modules.helpers
+    of_helpers = f"helpers {module}" in modules
     if len(statement.parts) == 1:
         title = module if language.modules_are_paths else local
         if not (of_helpers and local in variables):
@@ -42,7 +37,7 @@ def bind_import(state: FlowState, modules: Modules, statement: Term) -> None:
     whole = f"{module}.{member.text}"
     if of_helpers and member.text in variables:
         variables[local] = variables[member.text]
-    elif whole in modules.product:
+    elif f"product {whole}" in modules:
         variables[local] = Term("module", whole)
     else:
         variables[local] = name(whole) if language.is_standard(module) else member

@@ -26,6 +26,7 @@ from toolkit.integrity.interpreter.registration import (
 )
 from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.interpreter.tables import Row, each_row, marked_tables
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.terms import (
     NOTHING,
     Term,
@@ -38,8 +39,10 @@ from toolkit.integrity.terms import (
     name,
     op,
     quoted,
+    spelling,
     thunk,
 )
+from toolkit.scopes import Scopes
 
 _TITLE_CHARACTERS = 60
 _PARKED = re.compile(r"(^|/)([._]*(disabled|skip(ped)?|ignored?|archived?|old|attic|testdata))/")
@@ -98,7 +101,7 @@ class Discovery(Executor):
                 inner.scope = replace(inner.scope, titles=(*inner.scope.titles, title))
                 tests += inner.read(function.body)
             else:
-                tests += inner.follow(title, function)
+                tests += inner.follow_once(title, function)
         return tests
 
     def _inner(self, **changes: Any) -> "Discovery":
@@ -176,6 +179,34 @@ class Discovery(Executor):
                 inner.state.bind(found.row_target(row), row)
             self.pending.append(_Pending(inner, found.title, found.function, found.is_suite))
 
+    def follow_once(self, title: str, function: Term) -> list[DeclaredTest]:
+        """As `follow`, unless the same test was followed before, amid the same things."""
+        state, scope, own = self.state, self.scope, self.state.variables.maps[0]
+        terms: tuple[Any, ...] = (
+            scope.marks,
+            scope.hooks,
+            state.rows,
+            state.surroundings,
+            state.history,
+            own,
+        )
+        terms += (state.stubs.values(), own.values(), *state.history.values(), [function])
+        key: tuple[Any, ...] = (title, scope.titles, scope.exclusive, state.language, state.repeats)
+        key += (*state.stubs, frozenset(state.dialect.libraries), frozenset(state.doubles))
+        key += tuple(
+            (each, each.phrase, each.whole_test, each.branch)
+            for each in (*state.bypasses, *self._uncollected())
+        )
+        key += tuple(tuple(map(spelling, group)) for group in terms)
+
+        def follow(variables: Any, origins: Any, reassigned: Any, modules: Modules) -> Any:
+            state.variables, state.origins = Scopes(own, variables), Scopes({}, origins)
+            state.reassigned, self.modules = reassigned, modules
+            return self.follow(title, function)
+
+        around = (state.variables.parents, state.origins, state.reassigned, self.modules)
+        return [replace(t, path=self.path) for t in MEMO.get_reading(key, around, follow, spelling)]
+
     def follow(self, title: str, function: Term) -> list[DeclaredTest]:
         """A test, and then its subtests."""
         state, scope = self.state, self.scope
@@ -204,6 +235,7 @@ class Discovery(Executor):
             state.calls,
             scope.exclusive,
         )
+        MEMO.size += 10 * self.statements  # As much as so many characters.
         self.scope = replace(scope, hooks=[])
         for subtest in self.pending:
             subtest.inner.scope = replace(subtest.inner.scope, titles=(*scope.titles, title))
@@ -237,6 +269,6 @@ class Discovery(Executor):
         """Put in place the stubs of the test's marks, and those of whole modules."""
         state = self.state
         state.stubs |= {title: mark for mark in applied if (title := marks.stubbed_name(mark))}
-        for local, module in state.origins.items():
+        for local, module in state.origins.items() if state.stubs else ():
             if mocked := state.stubs.get(f"module {module}"):
                 state.stubs[local] = mocked

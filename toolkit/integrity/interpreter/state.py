@@ -1,7 +1,7 @@
 """What is known at one point of a test: its variables, bypasses and expectations so far."""
 
-from collections import ChainMap, Counter
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -28,6 +28,7 @@ from toolkit.integrity.terms import (
     volatile,
     walk,
 )
+from toolkit.scopes import Scopes
 
 FrameKind = Literal["helper", "callback", "loop"]
 
@@ -55,10 +56,10 @@ class Frame:
 class FlowState:
     language: Language
     dialect: Dialect
-    reassigned: frozenset[str]
+    reassigned: Mapping[str, bool]
 
-    variables: ChainMap[str, Term] = field(default_factory=ChainMap)
-    origins: dict[str, str] = field(default_factory=dict)  # The module that each name came from.
+    variables: Scopes[Term] = field(default_factory=Scopes)
+    origins: MutableMapping[str, str] = field(default_factory=dict)  # Each name's module.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
     surroundings: list[Term] = field(default_factory=list)  # Steps that bear on every object.
@@ -252,7 +253,7 @@ def _plain_boolean(claim: Term) -> Term:
     return claim
 
 
-def reassigned(module: Term) -> frozenset[str]:
+def reassigned(module: Term) -> dict[str, bool]:
     """Variables that callbacks may change: counters and flags."""
     targets: list[Term] = []
     for term in walk(module):
@@ -260,7 +261,7 @@ def reassigned(module: Term) -> frozenset[str]:
             targets.append(term[0])
         elif term.kind == "address" or (term.kind, term.text) == ("opaque", "shared"):
             targets += term.parts
-    return frozenset(filter(None, map(variable_key, targets)))
+    return dict.fromkeys(filter(None, map(variable_key, targets)), True)
 
 
 def variable_key(target: Term) -> str | None:

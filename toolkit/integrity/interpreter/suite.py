@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from posixpath import basename, dirname
 
 from toolkit.integrity.claims.expectations import DeclaredTest, uncollected
-from toolkit.integrity.interpreter.bindings import Modules
 from toolkit.integrity.interpreter.declarations import is_hook
 from toolkit.integrity.interpreter.discovery import Discovery, SuiteScope
 from toolkit.integrity.interpreter.execution import Executor
 from toolkit.integrity.interpreter.state import FlowState, reassigned
 from toolkit.integrity.languages.catalog import describe, language_of
 from toolkit.integrity.languages.language import Dialect, Language
-from toolkit.integrity.limits import FILE_CHARACTERS, FileLimitError, within_limits
+from toolkit.integrity.limits import FILE_CHARACTERS, MEMO, FileLimitError, within_limits
 from toolkit.integrity.paths import is_test_path, may_hold_tests
 from toolkit.integrity.terms import NOTHING, Term, walk
 from toolkit.integrity.tree import Tree, text_of
@@ -74,27 +74,34 @@ class Suite:
         return self.tree.read(path)
 
     def _followed(self, path: str, module: Term) -> list[DeclaredTest]:
+        """The tests in a part of the file, as copies. Only a new text or helper costs time."""
         language = describe(path)
-        dialect = Dialect(language.typed, language.libraries(self.text(path)))
-        state = FlowState(language, dialect, reassigned(module))
-        if reason := language.left_out(path, self.text):
-            state.bypasses.append(uncollected(reason))
-        modules, scope = Modules(product=set(self._product_modules(path))), SuiteScope()
-        with within_limits():
-            for imported, companion in dict.fromkeys(self._companions(path)):
-                modules.helpers.add(imported)
+        reason = language.left_out(path, self.text)
+        modules = {f"product {each}": True for each in self._product_modules(path)}
+
+        def follow() -> list[DeclaredTest]:
+            dialect = Dialect(language.typed, language.libraries(self.text(path)))
+            state, scope = FlowState(language, dialect, reassigned(module)), SuiteScope()
+            state.bypasses += [uncollected(reason)] if reason else []
+            for imported, companion in companions:
+                modules[f"helpers {imported}"] = True
                 shared = self.module(companion)
-                Executor(state, Modules()).run(_definitions(shared, language))
+                Executor(state, {}).run(_definitions(shared, language))
                 if basename(companion) == language.folder_setup:
                     scope.hooks.extend(filter(is_hook, shared.parts))
             return Discovery(path, state, modules, scope).read(module)
+
+        with within_limits():
+            companions = {each: self.text(each[1]) for each in self._companions(path)}
+            key = (path, self.text(path), module, reason, *modules, *companions.items())
+            return [replace(test) for test in MEMO.get(key, follow)]
 
     def _product_modules(self, path: str) -> Iterator[str]:
         """The imports that are modules: only the files tell that of `from shop import cart`."""
         language, module = describe(path), self.module(path)
         if not language.modules_are_paths:
             return
-        owners = {each[0].text for each in walk(module) if each.kind == "attr"}
+        owners = MEMO.get(module, lambda: {e[0].text for e in walk(module) if e.kind == "attr"})
         for imported in language.imports(module):
             if "." in imported and imported.rpartition(".")[2] in owners:
                 near = language.imported_paths(path, imported)

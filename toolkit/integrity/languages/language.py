@@ -9,6 +9,7 @@ from typing import Literal
 import tree_sitter
 
 from toolkit.integrity.languages.reader import Reader, SyntaxRule
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.terms import NOTHING, Term
 
 # Assertion libraries whose calls mean something else, or nothing, in other languages.
@@ -60,7 +61,7 @@ def imported_modules(module: Term) -> Iterable[str]:
     return (statement.text for statement in import_statements(module))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Language:
     """One language's description. Only the grammar and rules are required; the rest is usual."""
 
@@ -117,7 +118,8 @@ class Language:
         return tree_sitter.Parser(self._loaded_grammar).parse(text.encode()).root_node
 
     def parse(self, text: str) -> Term:
-        return Reader(self.syntax_tree, self.rules).term(self.syntax_tree(text))
+        reader = Reader(self.syntax_tree, self.rules)
+        return MEMO.get((self, text), lambda: reader.term(self.syntax_tree(text)), len(text))
 
     def is_standard(self, module: str) -> bool:
         return module.partition(".")[0] in self.standard_modules

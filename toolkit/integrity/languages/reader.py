@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from tree_sitter import Node
 
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.terms import FALSE, NOTHING, NULL, TRUE, Term
 
 SyntaxRule = Callable[["Reader", Node], Term]
@@ -12,22 +14,25 @@ SyntaxRule = Callable[["Reader", Node], Term]
 _CONSTANTS = {"true": TRUE, "True": TRUE, "false": FALSE, "False": FALSE}
 _CONSTANTS |= dict.fromkeys(("None", "null", "nil"), NULL)
 _PUNCTUATION = frozenset("()[]{},;")
+# What these mean depends on their text alone, so one that an edit left is read only once.
+_SELF_CONTAINED = {"function_definition", "decorated_definition", "function_item", "arrow_function"}
 
 
 @dataclass
 class Reader:
     tree: Callable[[str], Node]  # Parses more text, such as the arguments of a macro.
-    rules: Mapping[
-        str, SyntaxRule
-    ]  # By node type. A node that has none keeps its type and children.
+    rules: Mapping[str, SyntaxRule]  # By node type. A node with none keeps its type and children.
     # The types that the file declares, for literals that leave out the names of their fields.
     structs: dict[str, Node] = field(default_factory=dict)
 
     def term(self, node: Node | None) -> Term:
         if node is None:
             return NOTHING
-        if rule := self.rules.get(node.type):
-            term = rule(self, node)
+        if rule := self.rules.get(kind := node.type):
+            if kind in _SELF_CONTAINED and not node.has_error:
+                term = MEMO.get((self.tree, kind, node.text), partial(rule, self, node))
+            else:
+                term = rule(self, node)
             return term if term.source else Term(term.kind, term.text, term.parts, node)
         if node.child_count == 0:
             text = text_at(node)

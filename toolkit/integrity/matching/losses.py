@@ -108,6 +108,8 @@ def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:
 
 def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Expectation]:
     """The expectations that `test` makes more often than `other` does."""
+    if other and other.expectations is test.expectations:
+        return []
     remaining = Counter(other.expectations if other else ())
     found = []
     for expectation in test.expectations:

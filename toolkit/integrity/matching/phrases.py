@@ -1,6 +1,7 @@
 """Says what happened to each lost expectation, in the test's own words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
 from toolkit.integrity.claims.implication import implies, is_vacuous
@@ -20,10 +21,12 @@ def explain(loss: Loss) -> Iterator[str]:
     index = Index((successor, expectation) for expectation in loss.newcomers)
     statements = {expectation.statement.code for expectation in successor.expectations}
     code, lost = successor.function.code, loss.expectations[:CANDIDATES]
+    parts = cache(lambda claim: set(walk(claim)))
+    likest = cache(lambda claim: max(lost, key=lambda old: len(parts(claim) & parts(old.claim))))
     for old in loss.expectations:
         only = len(loss.expectations) == len(loss.newcomers) == 1
         related = loss.newcomers if only else [new for _, new in index.related(old)]
-        heirs = [new for new in related if _takes_the_place(new, old, lost)]
+        heirs = [new for new in related if _takes_the_place(new, old, likest(new.claim), parts)]
         written = old.statement.code
         if phrase := _undermined(old, related, successor) or _replaced(old, heirs, code):
             yield phrase
@@ -34,14 +37,16 @@ def explain(loss: Loss) -> Iterator[str]:
             yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
 
 
-def _takes_the_place(new: Expectation, old: Expectation, rivals: list[Expectation]) -> bool:
-    """Whether it is about the same thing, and no other lost statement is more like it."""
-    now = set(walk(new.claim))
-    shared = now.intersection(old.claim.parts) | {*walk(old.claim)}.intersection(new.claim.parts)
-    heir = max([old, *rivals], key=lambda each: len(now.intersection(walk(each.claim))))
+def _takes_the_place(
+    new: Expectation, old: Expectation, rival: Expectation, parts: Callable[[Term], set[Term]]
+) -> bool:
+    """Whether it is about the same thing, and the lost statement most like it is no more so."""
+    now, was = parts(new.claim), parts(old.claim)
+    shared = now.intersection(old.claim.parts) | was.intersection(new.claim.parts)
+    is_heir = len(now & was) >= len(now & parts(rival.claim))
     same_call = shared and [*map(_verb, old.claim.parts)] == [*map(_verb, new.claim.parts)]
     fits = same_call or is_vacuous(new.claim) or any(each.kind not in SCALARS for each in shared)
-    return (fits and heir is old) or new.statement.code == old.statement.code
+    return (fits and is_heir) or new.statement.code == old.statement.code
 
 
 def _undermined(

@@ -52,7 +52,8 @@ class Renames:
     def _respelt(self, side: int, term: Term) -> Term:
         renames = self._renames if side == _OLD else {}
         if term.kind == "call":
-            return term.having([term[0], *self._arguments(side, term)])
+            parts = (term.callee, *self._arguments(side, term))
+            return term if [*map(id, parts)] == [*map(id, term.parts)] else term.having(parts)
         takes_value = term.is_op("unwrap") or (term.kind == "index" and term[-1] == number(0))
         if side == _NEW and takes_value and self._product.became_fallible(last_name(term[0])):
             return term[0]

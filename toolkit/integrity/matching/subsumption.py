@@ -6,23 +6,12 @@ from collections.abc import Iterable
 
 from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
 from toolkit.integrity.claims.implication import implies
-from toolkit.integrity.terms import NOTHING, Term, last_name, walk
+from toolkit.integrity.limits import MEMO
+from toolkit.integrity.terms import NOTHING, Term, last_name, spelling, walk
 from toolkit.integrity.word_tables import word_set
 
-_RESHAPING = {"sort", "reverse", "pop", "remove", "append", "push", "update", "clear", "extend"}
-_RESHAPING |= {
-    "Sort",
-    "Strings",
-    "Ints",
-    "dedup",
-    "retain",
-    "truncate",
-    "setdefault",
-    "splice",
-    "assign",
-}
-
-
+_RESHAPING = word_set("sort reverse pop remove append push update clear extend Sort Strings Ints")
+_RESHAPING |= word_set("dedup retain truncate setdefault splice assign")
 _BY_KEY = word_set("remove delete evict put set insert Remove Delete Put Set Store")
 
 
@@ -32,7 +21,8 @@ def covers(new: Expectation, old: Expectation, test: DeclaredTest) -> bool:
         return False
     if old.claim.is_op("runs"):
         return old.claim[0] in test.calls or old.claim[0] == NOTHING
-    if not implies(new.claim, old.claim):
+    claims = new.claim, old.claim
+    if not MEMO.get((implies, *map(spelling, claims)), lambda: implies(*claims), size=2):
         return False
     return old.setup == new.setup or not (
         dropped_steps(old, new, test) or tampering(old, new) or reordered_step(old, new)
