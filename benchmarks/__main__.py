@@ -7,6 +7,7 @@ PEER = ["--ralphify", sys.argv[1]] if sys.argv[1:] else []
 for name, *arguments in (
     ["rounds", *PEER],
     ["rounds", "--files", "20000", "--runs", "3"],
+    ["landings"],
     ["footprint"],
     ["replay", "100000"],
     ["replay", "1000000"],
