@@ -156,7 +156,8 @@ def record_check_finished(health: Health, event: CheckFinished) -> None:
         health.note(event, "rejection:plan", render(result.problems[0]))
     if isinstance(result, JudgedResult) and result.flaky:
         health.note(event, "error:flaky-test", ", ".join(result.flaky[:3]))
-    if isinstance(result, CheckNotMade | BaselineResult) and result.error:
+    is_retried = isinstance(result, CheckNotMade) and result.fault  # No agent could avoid that.
+    if isinstance(result, CheckNotMade | BaselineResult) and result.error and not is_retried:
         health.note(event, "error:check-not-made", result.error)
     if isinstance(result, CommandResult) and result.seconds > SLOW_CHECK_SECONDS:
         health.note(event, "slow:check", f"the check took {result.seconds:.0f} s")

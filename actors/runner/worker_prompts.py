@@ -9,6 +9,7 @@ from actors.runner import recap
 from actors.runner.issue_prompts import discussion
 from actors.runner.revision_prompts import amendments, revision_task
 from actors.runtime.prompts.library import Prompts
+from events.causes.problems import ConflictsLeft
 from events.check_results import BaselineResult, JudgedResult, PlanResult, QuickResult, RoundResult
 from events.turns import TurnRequested
 from projections.mission import Mission
@@ -27,6 +28,10 @@ SPEC_SUMMARY_CHARS = 1500
 FACT_CHARS = 200
 RELATED_FRICTIONS = 3
 SPEC_MOVES = "Automata takes the file out of the project after this turn; do not write it again."
+CONFLICTED = (
+    "The check is red. Other work has reached the branch meanwhile, and Automata merged it with "
+    "yours. Edit the conflict markers away so that both changes hold. No git command is needed."
+)
 SAME_TASK = "Carry on with the task that you were last given."
 
 
@@ -162,6 +167,8 @@ def _task(prompts: Prompts, mission: Mission, request: TurnRequested, output_pat
             f"The check is green, but a verifier rejected the work.\n{cited}", FAILURE_BYTES
         )
     leave = _about_old_failures(mission)
+    if isinstance(check, RoundResult) and any(type(p) is ConflictsLeft for p in check.problems):
+        return _failure(CONFLICTED, mission, output_path)
     if isinstance(check, RoundResult) and not mission.turns.planned_only:
         return _failure(f"The check is red.{leave}", mission, output_path)
     if check.exit_code == 0 and not (isinstance(check, RoundResult) and check.weakenings):

@@ -53,7 +53,8 @@ _REFUSALS = {
     r"|(?:# )?pattern \S+ directory prefix",
     "mvnw?": r".*there is no POM in this directory",
     "gradlew?": r"Task '[^']*' not found in root project",
-    r"pytest|py\.test": r".*(?:pytest|py\.test|__main__\.py): error: unrecognized arguments",
+    r"pytest|py\.test": r".*(?:pytest|py\.test|__main__\.py): error: unrecognized arguments"
+    r"|pluggy\S*PluginValidationError: Plugin '[\w.-]+' for hook",  # A conftest is named by path.
     "-m": rf"\S+: No module named '?(?:{'|'.join(_PYTHON_RUNNERS)})'?$",
     r"manage\.py": r"ImportError: Couldn't import Django",
 }

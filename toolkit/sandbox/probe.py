@@ -52,10 +52,13 @@ def confining(rules: Rules, stand_ins: StandIns, *, sees_processes: bool = False
     return bubblewrap.arguments(launcher, rules, stand_ins)
 
 
+def is_own_error(words: Sequence[str], stderr: str) -> bool:
+    return stderr.startswith(f"{Path(words[0]).name}: ")
+
+
 def require_started(words: Sequence[str], stderr: str) -> None:
     """Raises if a command failed because its sandbox could not be set up."""
-    is_own_error = stderr.startswith(f"{Path(words[0]).name}: ")
-    if is_own_error and (failure := _failure([*words, "true"])):
+    if is_own_error(words, stderr) and (failure := _failure([*words, "true"])):
         raise OSError(f"The check's sandbox could not be set up: {failure}")
 
 

@@ -55,7 +55,9 @@ def _shown(command: SimpleCommand, depth: int) -> Iterator[str]:
             break
     for inner in command.substitutions if depth < _DEPTH_MAX else ():
         yield f"$({outline(inner, depth + 1)})"
-    yield from (f"> {shlex.quote(path)}" for path in command.outputs)
+    yield from (f"{operator} {shlex.quote(path)}" for operator, path in command.outputs)
+    if command.inputs:
+        yield f"< {OMITTED}"
 
 
 def _is_prose(word: str, option: str) -> bool:

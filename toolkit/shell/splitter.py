@@ -26,7 +26,7 @@ class SimpleCommand(NamedTuple):
     source: str
     inputs: list[str]  # The files and here-documents that it reads through `<`.
     substitutions: list[str]  # The scripts in its `$(...)`, backticks and `<(...)`.
-    outputs: list[str]  # The files that it writes through `>`.
+    outputs: list[tuple[str, str]]  # The files that it writes, each after its `>` or `>>`.
 
 
 def split_commands(script: str) -> list[SimpleCommand]:
@@ -76,7 +76,8 @@ class _Splitter(Parser):
             operator = self.match(_OPERATOR)
             separator = operator[0].replace("|&", "|") if operator else ""
         source = self.text[start:end].strip()
-        outputs = [spelling(r.target) for r in redirects if r.operator in (">", ">>", ">|", "&>")]
+        writing = (r for r in redirects if r.operator in (">", ">>", ">|", "&>", "&>>"))
+        outputs = [(r.operator, spelling(r.target)) for r in writing]
         return SimpleCommand(words, separator, source, [], self.substitutions, outputs), redirects
 
     def read_element(self, words: list[str], redirects: list[Redirect]) -> bool:

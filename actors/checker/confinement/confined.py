@@ -27,7 +27,8 @@ from toolkit.git.repository import Repository
 from toolkit.sandbox import learned, places
 from toolkit.sandbox.home import REGISTRY_LOGINS
 from toolkit.sandbox.learned import PROCESSES, TEMPORARY, UNCONFINED, Grant, Use
-from toolkit.sandbox.probe import confining, require_started, why_unconfined
+from toolkit.sandbox.probe import confining, is_own_error, require_started, why_unconfined
+from toolkit.sandbox.rules import Rules
 from toolkit.sandbox.stand_ins import StandIns
 from toolkit.testrunners.fingerprint import fingerprint
 
@@ -124,15 +125,22 @@ class Confinement:
             return attempt(())
         layout = self._layout
         places.make_caches(layout.home)
+
+        def rules_now() -> Rules:
+            usual = layout.rules(grants - {_SUBMODULES}, submodules=_SUBMODULES in grants)
+            return {**usual, **dict.fromkeys(hidden, "hidden")}
+
         with ExitStack() as stack:
             stack.enter_context(self._mount_points())
             stand_ins = stack.enter_context(self._stand_ins())
-            rules = layout.rules(grants - {_SUBMODULES}, submodules=_SUBMODULES in grants)
-            rules.update(dict.fromkeys(hidden, "hidden"))
-            words = confining(rules, stand_ins, sees_processes=PROCESSES in grants)
+            words = confining(rules := rules_now(), stand_ins, sees_processes=PROCESSES in grants)
             if TEMPORARY in grants:
                 words += ["/usr/bin/env", f"TMPDIR={stack.enter_context(self._temporary())}"]
             run = attempt(words)
+            # An agent's sandbox makes and removes mount points, so a path to hide can vanish.
+            if run.exit_code and is_own_error(words, run.stderr) and rules_now() != rules:
+                stack.close()
+                return self._run(attempt, use, grants, hidden)
             if self.mission.turns.checkpoints and run.exit_code:  # A baseline can still do without.
                 require_started(words, run.stderr)
             read = {Grant("read", layout.named(path)) for path in stand_ins.opened()}

@@ -122,7 +122,8 @@ def _after_error(state: State, mission: Mission) -> list[Event]:
 def _plan(
     state: State, mission: Mission, check: BaselineResult | WorkResult, now: float
 ) -> list[Event]:
-    if isinstance(check, PlanResult) and check.green:
+    needs_owner = mission.turns.appeal and mission.turns.appeal.status != "test_change"
+    if isinstance(check, PlanResult) and check.green and not needs_owner:
         return [PlanAccepted(mission.id)]
     if isinstance(check, BaselineResult) and tolerance.is_worth_offering(state, mission, check):
         return tolerance.offer(state, mission, check, now)

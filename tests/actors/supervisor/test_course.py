@@ -119,6 +119,13 @@ def test_a_plan_that_passes_its_check_is_accepted():
     assert step(given=queued(plan=True), when=GOOD_PLAN) == [PlanAccepted(M)]
 
 
+def test_a_question_from_planning_is_answered_before_even_a_good_plan_is_accepted():
+    given = [*queued(plan=True), *BASELINE, *worked(2, "plan", 0, Report("question", detail="A?"))]
+    assert step(given=given, when=GOOD_PLAN[-2:])[0] == RequestOpened(
+        "R-001", "question", requests.AgentAsks("A?"), M
+    )
+
+
 def test_a_plan_that_fails_its_check_is_tried_again():
     refused = checked(3, "plan", PlanResult(**TREE))
     assert step(given=[*queued(plan=True), *PLANNED], when=refused) == [turn(4, "plan", 0)]

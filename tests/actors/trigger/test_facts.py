@@ -68,6 +68,12 @@ def test_a_run_of_the_check_counts_whatever_it_is_called(record, command):
     assert "it called the check or a test runner in 2 commands" in record(command, command, "ls")
 
 
+def test_an_append_shows_as_one_and_a_withheld_document_is_marked():
+    assert (
+        outline("cat >> a.py <<E\nx\nE\npython - <<E\ny\nE") == "cat >> a.py < ... ; python - < ..."
+    )
+
+
 def test_what_is_not_known_is_not_denied(record):
     assert not {"never", "0"} & set(" ".join(record("./mine.sh")[1:]).split())
     assert "is not known" in record(agent="command")[-1]

@@ -103,6 +103,13 @@ def test_the_language_of_the_error_makes_no_difference(root, command, code, said
     assert could_not_start(command, root, {"PATH": os.defpath}, code, said, tests_ran=False)
 
 
+@pytest.mark.parametrize(("plugin", "refused"), [("flake8", True), ("/shop/conftest.py", False)])
+def test_an_installed_plugin_that_pytest_rejects_is_no_work_for_an_agent(root, plugin, refused):
+    said = f"pluggy._manager.PluginValidationError: Plugin '{plugin}' for hook 'pytest_configure'"
+    why = could_not_start(f"{sys.executable} -m pytest", root, GERMAN, 3, said, tests_ran=False)
+    assert bool(why) == refused
+
+
 @pytest.mark.parametrize(
     ("scripts", "lack"),
     [
