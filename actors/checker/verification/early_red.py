@@ -38,6 +38,10 @@ def plan_by_selection(
     before, now = expected.baseline, run.results
     new = set(now.failed_names).difference(before.failed_names)
     ran = before.ran + sum(is_among(test, expected.added) for test in new)
+    if now.passed and now.passed + len(new) == len(expected.added):
+        ran += now.passed
+    elif now.passed and not before.names_complete:
+        return None  # Which of those that passed are new cannot be told.
     in_suite = structs.replace(
         now,
         passed=max(ran - now.failed, 0),

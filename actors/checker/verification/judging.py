@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from msgspec import structs
 from msgspec.structs import asdict
 
 from actors.checker.verification.check import Check
@@ -23,7 +22,14 @@ from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
 from events.causes.delivery import HookKeepsChanging
 from events.causes.doubts import Doubt
-from events.check_results import FullResult, JudgedResult, PlanResult, QuickResult, WorkResult
+from events.check_results import (
+    FullResult,
+    JudgedResult,
+    PlanResult,
+    QuickResult,
+    SuiteRecord,
+    WorkResult,
+)
 from toolkit.testrunners.bytecode import forget_compiled
 
 PATHS_MAX = 500
@@ -51,8 +57,7 @@ def judge(check: Check) -> WorkResult:
     elif found.problems and expected.accepts(found.run):
         # All the work may be where git does not see it.
         found = replace(found, problems=(*found.problems, *ignored_work(work, check.began)))
-    result = _result(check, expected, found, left, doubts)
-    return structs.replace(result, suite=selected.record(found.runs))
+    return _result(check, expected, found, left, doubts, selected.record(found.runs))
 
 
 def expectations(work: Work) -> Expectations:
@@ -99,7 +104,12 @@ def _try_delivery(check: Check, suite: SuiteRuns, green: Run, left: str) -> Deli
 
 
 def _result(
-    check: Check, expected: Expectations, found: Findings, left: str, doubts: list[Doubt]
+    check: Check,
+    expected: Expectations,
+    found: Findings,
+    left: str,
+    doubts: list[Doubt],
+    suite: SuiteRecord,
 ) -> WorkResult:
     work, delivery = check.work, found.delivery
     if found.green:
@@ -122,12 +132,13 @@ def _result(
         changes=dict(landing[:PATHS_MAX]),
         unlisted=dict(Counter(how for _, how in landing[PATHS_MAX:])),
         touched=dict(islice(work.since(work.previous.tree).items(), PATHS_MAX)),
+        suite=suite,
     )
     if check.request.kind == "plan":
         return _as_plan(work, judged)
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
-    fixed = truncate_names(set(_fixed(work, found))) if found.green else ()
+    fixed = truncate_names(set(_fixed(work, found, misled=suite.whole_only))) if found.green else ()
     return FullResult(
         **asdict(judged),
         delivered=delivery.tree,
@@ -155,9 +166,11 @@ def _old_failures(work: Work, expected: Expectations, found: Findings) -> tuple[
     return tuple(sorted(failures)) if shown else ()
 
 
-def _fixed(work: Work, found: Findings) -> Iterator[str]:
+def _fixed(work: Work, found: Findings, *, misled: bool = False) -> Iterator[str]:
     """Tests that failed before the work, and now neither fail nor flake."""
     unmended = {*found.run.results.failed_names, *found.flaky, *work.mission.checks.flaky}
-    for results in work.earlier_results():
+    plan = work.mission.checks.plan
+    is_doubtful = misled and plan and not plan.runs  # Its tests may have failed only alone.
+    for results in work.earlier_results()[: 1 if is_doubtful else 2]:
         if not results.broke:
             yield from set(results.failed_names) - unmended

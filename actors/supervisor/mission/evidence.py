@@ -45,7 +45,10 @@ def changed_rules(check: JudgedResult) -> list[str]:
 
 def check_before_work(mission: Mission) -> TreeResult | None:
     """None if it was made with another command."""
-    before = mission.checks.plan or mission.checks.baseline
+    plan, last = mission.checks.plan, mission.checks.judged
+    # The plan's tests may have failed only because they ran alone.
+    is_doubtful = plan and not plan.runs and last and last.suite.whole_only
+    before = plan if plan and not is_doubtful else mission.checks.baseline
     return before if before and before.results else None
 
 

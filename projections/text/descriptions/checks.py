@@ -75,7 +75,8 @@ def _landing(event: LandingFinished) -> Description:
 
 
 def _baseline(check: BaselineResult) -> Description:
-    lines = [f"baseline check: {baseline_result(check)}"]
+    shared = ", from another check of this tree" if check.shared else ""
+    lines = [f"baseline check: {baseline_result(check)}{shared}"]
     lines += [f"already failing: {name}" for name in check.failing[:10]]
     if not check.failing and (said := check.digest.strip()):  # It may have crashed.
         lines.append(f"its last line: {one_line(said.splitlines()[-1], 200)}")
@@ -88,7 +89,7 @@ def _baseline(check: BaselineResult) -> Description:
 
 
 def _plan(check: PlanResult) -> Description:
-    result = check_result(check)
+    result = check_result(check) + _scope(check)
     if check.green:
         why = f"the plan's tests were run, and found usable{_counts(check)}"
         return Description(f"plan check: {result}", why=why)
@@ -104,9 +105,14 @@ def _round(check: JudgedResult) -> Description:
             if check.weakenings[1:]
             else f": {check.weakenings[0]}"
         )
+    result += _scope(check)
     deleted = ", ".join(path for path, how in check.touched.items() if how == "D")
     text = f"{name}: {result}" + (f"\n  deleted: {deleted}" if deleted else "")
     return watched(text, f"the {name} was {result}")
+
+
+def _scope(check: JudgedResult) -> str:
+    return "" if check.runs else "; only selected tests were run"
 
 
 def _counts(check: BaselineResult | PlanResult) -> str:

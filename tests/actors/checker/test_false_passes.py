@@ -118,7 +118,8 @@ def test_a_test_that_flaked_during_the_plan_is_not_said_to_be_mended(project):
     flaky_test(project, "test_now_and_then", (2, 3))
     loads = "import calc\\ndef test_multiplies():\\n    assert calc.mul(2, 3) == 6\\n"
     turns = planning(loads), f"{FIX}; {MUL}"
-    result = played(project, *turns, plan=True, goal="Add mul", test=PYTEST)
+    whole = f"{PYTEST} -k test"  # With a filter of its own, the plan's check runs every test.
+    result = played(project, *turns, plan=True, goal="Add mul", test=whole)
     (mended,) = (line for line in result["evidence"] if line.startswith("went from red"))
     assert ("test_multiplies" in mended, "test_now_and_then" in mended) == (True, False)
     assert any(gap.startswith("flaky: ") for gap in result["gaps"])

@@ -4,7 +4,7 @@ import pytest
 
 from actors.checker.verification import selected, verdict
 from actors.checker.verification.shell import Run
-from events.causes import problems
+from events.causes import evidence, problems
 from tests.prompts.rig import CHECK, Rig, Turn
 from toolkit.testrunners.results import Results
 
@@ -86,6 +86,13 @@ def test_a_test_that_needs_the_others_does_not_keep_work_red(
     assert rig.mission.ended.outcome == "passed"
 
 
+def test_a_planned_test_that_failed_only_alone_is_not_said_to_be_mended(project, suite):
+    plan = new_test("self.assertTrue(app.seen)")
+    ended = Rig(project, "Raise it", plan=True).play(*turns(plan, FIX)).mission.ended
+    assert ended.outcome == "passed"
+    assert {evidence.TestsFixed, evidence.CheckFixed}.isdisjoint(map(type, ended.evidence))
+
+
 def test_the_same_failure_stagnates_on_time_and_on_a_whole_run(project, suite, slow):
     rig = Rig(project, "Raise it", stagnation=3)
     rig.play(*turns(new_test(), "echo >> app.py", "echo >> app.py"))
@@ -109,12 +116,13 @@ def test_a_new_test_that_only_the_worktree_runs_is_missed(project, suite, comman
     ]
 
 
-def test_code_cannot_skip_a_planned_test_though_the_runner_names_no_passes(project, suite):
-    skips = "printf 'import unittest\\ndef f(): raise unittest.SkipTest\\n' >> app.py"
-    plan = new_test("self.assertEqual(app.f(), 1)")
+@pytest.mark.parametrize("call", ["app.f()", "getattr(app, 'f', int)()"])
+def test_code_cannot_skip_a_planned_test_though_the_runner_names_no_passes(project, suite, call):
+    skips = f"{FIX}; printf 'import unittest\\ndef f(): raise unittest.SkipTest\\n' >> app.py"
+    plan = f"{new_test()}\n{new_test(f'self.assertEqual({call}, 0)', 'call')}"
     check = Rig(project, "Add f", plan=True).play(*turns(plan, skips)).mission.checks.last
     assert not check.green
-    assert "2 tests ran before and only 1 do now" in str(check.weakenings[0])
+    assert "3 tests ran before and only 2 do now" in str(check.weakenings[0])
 
 
 def test_an_approved_change_costs_no_more_whole_runs(project, suite, slow):
