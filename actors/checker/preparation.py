@@ -161,6 +161,10 @@ def baseline_with_preparation(result: BaselineResult, prepared: Prepared) -> Bas
     if lacking and (result.error or not ran):
         advice = "The check ran no tests without it. Mend that, or set `prepare`."
         return replace(result, error=f"{render(lacking[0])}\n{advice}")
+    if result.error and prepared.commands:
+        installed = "; ".join(prepared.commands)
+        advice = f"Its worktree was set up with `{installed}`. If that is why, set `prepare`."
+        return replace(result, error=f"{result.error}\n{advice}")
     return result
 
 

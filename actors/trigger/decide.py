@@ -19,6 +19,7 @@ from projections.mission_parts import SecondOpinion
 from projections.rules.hindsight import has_new_tests
 from projections.rules.judging import leads_to_full
 from projections.state import State
+from projections.text.formatting import one_line
 
 DIRECTIONS_MAX = 3
 DIRECTION_CHARS = 600
@@ -61,8 +62,8 @@ def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) ->
 
 def _record(record: Effectiveness) -> Iterator[str]:
     for past in record.latest(RECORD_MAX):
-        found = FINDINGS[past.defect_found]
-        yield f"{', '.join(lenses_of(past))}: {found} ({past.directions[0].direction[:120]})"
+        found, said = FINDINGS[past.defect_found], one_line(past.directions[0].direction, 160)
+        yield f"{', '.join(lenses_of(past))}: {found} ({said})"
 
 
 def _vet(mission: str, opinion: SecondOpinion) -> Event:

@@ -34,7 +34,7 @@ def changed_words(old: str, new: str) -> ChangedWords:
 
 def _sentences(text: str) -> list[str]:
     parts = re.split(r"\n|(?<=[^\d\s][.!?]) +", text)
-    return [part.strip() for part in parts if part.strip()]
+    return [part.strip().removeprefix("- ") for part in parts if part.strip()]
 
 
 def propose_guidance(state: State, strategy: str, lessons: tuple[str, ...] = ()) -> list[Event]:
