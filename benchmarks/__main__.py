@@ -14,6 +14,8 @@ for name, *arguments in (
     ["calls"],
     ["guard"],
     ["output"],
+    ["integrity_speed"],
+    ["long_log"],
     ["suite_runs", "counts"],
 ):
     print(f"\n# python -m benchmarks.{name} {' '.join(arguments)}", flush=True)
