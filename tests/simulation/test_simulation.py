@@ -29,7 +29,7 @@ PLANTED = {
 }
 
 
-@pytest.mark.parametrize("first", range(0, 100, 50))
+@pytest.mark.parametrize("first", [0, pytest.param(50, marks=pytest.mark.slow)])
 def test_every_promise_is_kept(first):
     worlds = [simulate(seed) for seed in range(first, first + 50)]
     seen = {event.type for world in worlds for event in world.events}

@@ -45,11 +45,12 @@ def export(state_folder):
     return project
 
 
-@pytest.fixture(params=["state_folder", "export"])
+@pytest.fixture
 def upgraded(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.mark.parametrize("upgraded", ["state_folder", "export"], indirect=True)
 def test_it_shows_the_outcomes_costs_evidence_and_gaps_that_the_release_showed(upgraded):
     for command, shown in OUTPUT.items():
         assert cut_to(shown, upgraded.json(*command.split())) == shown, command
@@ -70,6 +71,9 @@ def test_its_new_export_is_of_format_2_and_holds_the_same_history(state_folder):
     assert exported == state_folder.automata("log", "--json").stdout
 
 
+@pytest.mark.parametrize(
+    "upgraded", ["state_folder", pytest.param("export", marks=pytest.mark.slow)], indirect=True
+)
 def test_the_queue_and_the_planner_carry_on_with_the_work_that_was_done(upgraded):
     upgraded.model(
         reviewer({"structured": {"directions": []}}),

@@ -25,7 +25,9 @@ def start_and_wait_in_a_tool(project):
     return process
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "how", [pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGTERM, signal.SIGKILL]
+)
 def test_after_any_ending_nothing_runs_and_the_same_command_resumes(project, how):
     process = start_and_wait_in_a_tool(project)
     assert (

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.played import played
 from tests.support.project import BARE, FIX, UNITTEST, wait_for
 from tests.support.script import always, bash
 
@@ -60,9 +61,9 @@ def test_a_prepare_that_fails_silently_on_a_full_disk_is_run_again_with_room(pro
 
 
 def test_a_prepare_that_only_speaks_of_a_full_disk_fails_like_any_other(project):
-    queue(project, 'test -z "$AUTOMATA_MISSION" || { echo No space left on device; exit 1; }')
-    project.automata("start", "--drain", code=1)
-    assert project.missions()["M-001"]["outcome"] == "failed"
+    prepare = "echo No space left on device; exit 1"
+    result = played(project, prepare=prepare, in_place=False, expect="failed")
+    assert "No space left" in result["reason"]
 
 
 def test_a_full_disk_stops_the_spending_says_why_and_carries_on_later(project, filler):
