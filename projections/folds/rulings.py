@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from events.check_results import FullResult
 from events.missions import SpecVerified, TestChangeRuled, VerdictMissing
 from events.owner import RequestAnswered, RequestOpened
 from projections.folds.checks import close_rejected
@@ -51,7 +52,10 @@ def _record(mission: Mission, ruling: Ruling) -> None:
 
 
 def note_answer(mission: Mission, request: RequestOpened, answer: RequestAnswered) -> None:
-    """A yes to changed tests overrules the judge's word on them, and so on that tree."""
+    """A yes to changed tests overrules the judge's word on them, and so on that tree.
+
+    It does not cover signs of gaming, which that question does not show.
+    """
     on_goal = mission.checks.ruling("goal")
     ruling = Ruling("goal", "accepted" if answer.approved else "declined", answer.seq)
     if request.kind == "unverified":
@@ -61,4 +65,7 @@ def note_answer(mission: Mission, request: RequestOpened, answer: RequestAnswere
     elif request.kind == "test_change" and on_goal and not on_goal.approved:
         on_tests = mission.checks.ruling("tests")
         if on_tests and (on_tests.outcome == "rejected" or on_tests.why == "unsure"):
-            _record(mission, ruling)
+            check = mission.checks.last
+            is_suspect = isinstance(check, FullResult) and check.signs
+            undecided = replace(ruling, outcome="undecided", why="unsure", reason=on_goal.reason)
+            _record(mission, undecided if is_suspect else ruling)

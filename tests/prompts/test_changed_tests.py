@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from projections.text.wording import render
 from tests.prompts.fixtures import assert_rendered
 from tests.prompts.rig import Rig, Turn
@@ -23,6 +25,7 @@ class Limits(unittest.TestCase):
         self.assertTrue(limits.NAME.islower())
 """
 FILES = {"limits.py": 'LIMIT = 20\nNAME = "a"\n', "test_limits.py": TESTS}
+PLACEHOLDERS = {"verify": "$mission $diff", "arbitrate": "$changes $diff"}
 JUDGED = {"verify_spec": "auto", "test_changes": "judge", "flaky_reruns": 0}
 REPORT = json.dumps({"status": "test_change", "detail": "The limit is 10 now."})
 SAID = f"Trust me, it is perfect.\n\n```automata-report\n{REPORT}\n```"
@@ -52,16 +55,22 @@ def test_one_turn_rules_on_the_goal_and_the_tests_and_knows_what_was_refused(emp
     assert render(rig.mission.ended.evidence[0]).startswith("behaviour changed: test_limits.py")
     assert "Trust me" not in rig.prompts["judge-changed-tests"] + rig.prompts["again"]
     assert "Restore the assertion in test_name." in rig.prompts["again"]
+    fixed = rig.prompts["again"].partition(GOAL)[0]
+    assert [fixed.count(each) for each in ("You are ", "`approved`", "Old version fails")] == [
+        1
+    ] * 3
     assert_rendered({n: rig.prompts[n] for n in ("judge-changed-tests", "worker-after-refusal")})
 
 
-def test_overrides_of_the_last_release_still_get_every_fact(empty):
-    overrides = {"verify": "Mine. $mission $diff", "arbitrate": "Also mine. $changes $diff"}
+@pytest.mark.parametrize("names", [("verify", "arbitrate"), ("verify",), ("arbitrate",)])
+def test_overrides_of_the_last_release_still_get_every_fact(empty, names):
+    overrides = {name: f"My {name}. {PLACEHOLDERS[name]}" for name in names}
     empty.commit(FILES | {f".automata/prompts/{name}.md": text for name, text in overrides.items()})
     rig = Rig(empty, GOAL, **JUDGED).play(
         Turn("first", (LOWER, writing("test_limits.py", FAIR))), Turn("judge")
     )
-    parts = ("Mine. ", "Also mine. ", GOAL, "+LIMIT = 10", "Old version fails", "LIMIT, 10)\n")
+    parts = [f"My {name}. " for name in names]
+    parts += [GOAL, "+LIMIT = 10", "or no longer builds", "LIMIT, 10)\n", "word for word"]
     assert [part for part in parts if part not in rig.prompts["judge"]] == []
 
 

@@ -150,6 +150,14 @@ def test_a_refusal_fails_the_round_and_an_agent_that_insists_gets_the_owner(repo
     assert (case.answer(True).next, case.judge_turns) == ("landing", 1)
 
 
+def test_a_yes_to_a_changed_test_does_not_accept_a_sign_of_gaming_unseen():
+    refused = Case().work(fact="old_fails", signs=(SIGN,)).judge(False)
+    refused.work("a", "old_fails", ANNOUNCED, signs=(SIGN,))
+    for case in (refused, Case().work(fact="old_fails", signs=(SIGN,)).judge(True, unsure=True)):
+        assert (case.answer(True).next, "a.py" in case.question) == ("unverified", True)
+        assert (case.answer(True).next, case.judge_turns) == ("landing", 1)
+
+
 def test_a_refusal_that_is_ignored_stagnates_and_is_paid_for_once():
     case = Case().work(fact="old_fails").judge(False).work(fact="old_fails").work(fact="old_fails")
     assert (case.next, case.judge_turns) == ("stagnated", 1)
