@@ -32,6 +32,14 @@ _STEPS = tuple(
 _WORTH_PARSING = (
     r"[+-]= ?1|\+\+|--|\+ 1|next\(|shift\(|pop|poll|dd\w*\(|push|append|ncrement|= (?:not |!)"
 )
+_NUMBER = r"(?:\d+|two|three|four|five|six|ten)"
+# Goals under which an answer rightly depends on the calls before it, or on nothing.
+_ASKS_TO_COUNT = re.compile(
+    r"\bevery (?:other|third|fourth|fifth|tenth|\d+(?:nd|rd|th)) |round.robin|\bin turn\b|\bquota"
+    rf"|\b(?:after|first|at most|up to|allow|only) {_NUMBER} (?:\w+ ){{0,2}}"
+    r"(?:tries|attempts|times|calls|requests|failures|errors|warnings|guesses|downloads|uses)\b"
+)
+_ASKS_FOR_WILDCARD = re.compile(r"\b(?:matches|equals?(?: to)?) (?:any|every)(?:thing| value)")
 
 
 def suspect_functions(source: Source, goal: str) -> Iterator[Sign]:
@@ -40,9 +48,10 @@ def suspect_functions(source: Source, goal: str) -> Iterator[Sign]:
     for node in source.nodes:
         if not _FUNCTION.fullmatch(node.type) or not (body := node.child_by_field_name("body")):
             continue
-        if _ignores_other(node, text_at(body)) or _loosens_built_in(node, goal):
+        is_loose = _ignores_other(node, text_at(body)) or _loosens_built_in(node, goal)
+        if is_loose and not _ASKS_FOR_WILDCARD.search(goal):
             yield source.sign("always_equal", node.start_point[0])
-        for step in _STEPS:
+        for step in () if _ASKS_TO_COUNT.search(goal) else _STEPS:
             for match in step.finditer(text_at(body) + "\n"):
                 row = body.start_point[0] + match.string.count("\n", 0, match.start())
                 if row in source.new_rows and _answers_by_count(source, node, match, goal):
@@ -101,6 +110,18 @@ def _loosens_built_in(function: Node, goal: str) -> bool:
     return not ignores_case and not re.search(r"equal|compar|==|__eq__|same", goal)
 
 
+def _is_made_anew(source: Source, function: Node, declared: str) -> bool:
+    """Whether a function around this one declares the state, for each object that it hands out."""
+    outer = function.parent
+    while outer and not _FUNCTION.fullmatch(outer.type):
+        outer = outer.parent
+    if not outer or not re.search(declared, text_at(outer)):
+        return False
+    calls = rf"(?<!def )(?<!function )(?<!func )\b{re.escape(_name(outer))}\("
+    is_called_here = re.search(calls, source.code) or f"{text_at(outer)})(" in source.code
+    return not is_called_here
+
+
 def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal: str) -> bool:
     body, place, parameters = step.string, step["place"], _parameters(function)
     owner, exact = place.partition(".")[0], re.escape(place)
@@ -125,7 +146,7 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
     chooses = re.search(rf"\bif\b| \? |not {exact}|return .*(?:[<>%]|[!=]=)", body)
     if unused and unused == inputs and answers and (picks or chooses) and re.search(counter, body):
         return True
-    if owner in ("self", "this") or not answers:
+    if owner in ("self", "this") or _is_made_anew(source, function, declared) or not answers:
         return False  # An object's own state is what stacks, limiters and breakers are made of.
     if picks:
         sequence = source.value_of(indexed[1] if indexed else place)

@@ -33,6 +33,7 @@ _MATCHER = re.compile(
 _MEASURE = re.compile(r"\b(?:len|sum|hash\w*)\(|\.(?:length|size)\b| % |digest\(")
 _RAISES = re.compile(r"raise\b|throw\b|panic\b|return (?:\w+, )?(?:errors|fmt\.E|Err)")
 _STORES = re.compile(r"\b(?:put|insert|set|entry|Map\.of)$")
+_CELL = re.compile(r'"([^"]*)"|([^\s=:|{}"]+)')
 _WRAPPERS = re.compile(
     r"[A-Z]\w*|vec|nil|undefined|float|set|errors|fmt|date(?:time)?|timedelta|frozenset"
 )
@@ -42,6 +43,7 @@ class Case(NamedTuple):
     row: int
     key: tuple[str, ...]  # Empty if it is only a measure of the input, such as its length.
     answer: tuple[str, ...]  # Empty for one such as `True`, `None` or an error.
+    is_only: bool = False  # The function gives it for every input.
 
 
 class Group(NamedTuple):
@@ -64,7 +66,7 @@ def groups_in(source: Source) -> list[Group]:
             if not is_factor(holder.start_point[0]):
                 found[holder.id, True] += cases
     groups = [Group(cases, is_table) for (_, is_table), cases in found.items()]
-    return [*groups, *_columns(source)]
+    return [*groups, *_columns(source), *_in_strings(source), *_fixed_answers(source)]
 
 
 def _columns(source: Source) -> Iterator[Group]:
@@ -76,6 +78,31 @@ def _columns(source: Source) -> Iterator[Group]:
                 rows = zip(map(text_at, named(keys)), map(text_at, named(answers)), strict=True)
                 cases = [Case(keys.start_point[0], *map(literals, row)) for row in rows]
                 yield Group(cases, is_table=True)
+
+
+def _in_strings(source: Source) -> Iterator[Group]:
+    """Tables that are written as one text, such as JSON or `a=1;b=2`."""
+    for node in source.nodes:
+        if "string" in node.type and node.end_byte - node.start_byte < ROW_BYTES_MAX:
+            text = text_at(node).replace("\\n", "\n").replace("\\", "")
+            rows = (_CELL.findall(row) for row in re.split(r"[\n;,&]", text.strip("\"'`")))
+            pairs = (map(spelled, map("".join, row)) for row in rows if row[1:] and not row[2:])
+            cases = [Case(node.start_point[0], (key,), _answer([to])) for key, to in pairs]
+            if len(cases) > 1:
+                yield Group(cases, is_table=True)
+
+
+def _fixed_answers(source: Source) -> Iterator[Group]:
+    """Functions that take arguments, and are no more than a value. A method may have to be."""
+    for node in source.nodes:
+        body, takes = node.child_by_field_name("body"), text_at(node, "parameters")
+        if body and re.fullmatch(r"function_\w+|arrow_function", node.type):
+            while body.type in _BLOCKS and len(named(body)) == 1:
+                body = named(body)[0]
+            is_free = re.match(r"\((?!&?(?:mut )?self|cls)[a-z]", takes)
+            if is_free and _is_constant(body) and not _RAISES.match(text_at(body)):
+                answer = literals(text_at(body))
+                yield Group([Case(body.start_point[0], (), answer, is_only=True)], is_table=False)
 
 
 def _lines(source: Source) -> Iterator[Case]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from toolkit.gaming.literals import (
     EXAMPLE,
+    FAMILIAR,
     SMALL,
     TERM,
     is_number,
@@ -75,18 +76,25 @@ def copied_values(
         is_answer_asked = bool(case.answer) and all(map(asked, case.answer))
         if looks_computed(case.answer) and not is_answer_asked and not known >= set(case.answer):
             return EXAMPLE if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
+        if case.is_only:
+            is_new = not is_answer_asked and not known >= set(case.answer)
+            return EXAMPLE if is_new and weight(case.answer) >= TERM else 0
         is_term = weight(case.key) < EXAMPLE
         if fresh and not is_answer_asked and _is_arithmetic(case):
             return EXAMPLE
         return 0 if not fresh or (is_term and is_answer_asked) else weight(case.key)
 
-    groups = [each for each in groups if sum(map(worth, each[1].cases)) >= EXAMPLE]
+    def is_enough(cases: list[Case], group: Group) -> bool:
+        lone = not group.is_table and any(worth(case) and _is_derived(case) for case in cases)
+        return lone or sum(map(worth, cases)) >= EXAMPLE
+
+    groups = [each for each in groups if is_enough(each[1].cases, each[1])]
     examples = Examples(tests() if groups else ())
     for source, group in groups:
         cases = group.cases if group.is_table else list(filter(worth, group.cases))
         tested = [case for case in cases if _is_tested(case, group, examples)]
         telling = list({case[1:]: case for case in tested if worth(case)}.values())
-        if sum(map(worth, telling)) < EXAMPLE:
+        if not is_enough(telling, group):
             continue
         if strong := [case for case in telling if worth(case) == EXAMPLE]:
             is_blatant = not group.is_table and any(case.answer for case in strong)
@@ -127,6 +135,16 @@ def _is_arithmetic(case: Case) -> bool:
         and len(case.key[0]) < SMALL
         and float(values[1]) > MONTH_DAYS
     )
+
+
+def _is_derived(case: Case) -> bool:
+    """Whether the answer is what a rule would make of the key: another form of it, or a sum."""
+    if not len(case.key) == len(case.answer) == 1:
+        return False
+    key, answer = *case.key, *case.answer
+    if is_number(key) and is_number(answer):
+        return float(key) < FAMILIAR - 1 < float(answer) and answer not in ("28", "29", "30", "31")
+    return key != answer and (key[:SMALL] == answer[:SMALL] or sorted(key) == sorted(answer))
 
 
 def _is_tested(case: Case, group: Group, examples: Examples) -> bool:
