@@ -138,6 +138,7 @@ class Turns(Struct, omit_defaults=True):
     setbacks: int = 0  # Turns in a row that came to nothing.
     appeal: Report | None = None  # Not yet dealt with.
     no_test: str = ""  # Why no test can hold the goal, if the worker has reported that.
+    test_change: str = ""  # Its latest reason for changing a test, from the plan or any round.
     account: WorkerAccount = WorkerAccount()
     said: str = ""  # The summary of this round alone.
     # The event since which the session lacks its opening: a compaction, or a change of settings.

@@ -38,6 +38,7 @@ Answer with:
 sentence of the goal that the work rests on, copied exactly.
 - `reason`: what you saw, with file names, in a few sentences. After a rejection the agent reads \
 this, so say what must change.
+- `tests_are_fine`: leave it out, since no change to a test awaits a ruling.
 - `unsure`: leave it out, unless reading cannot settle the matter and only the owner can. It stops \
 the work until the owner answers."""
 TESTS_ANSWER = """\
@@ -45,8 +46,9 @@ Answer with:
 - `approved`: true only if you have nothing to reject, in the changed tests or elsewhere.
 - `criterion`: if you reject, the words of the goal that decide it, quoted. To approve a change of \
 behaviour, copy the whole sentence that requires it, word for word and with nothing added, from \
-the goal, the success criteria or a message of the owner's. Automata looks it up, and a fragment, \
-a paraphrase or the spec's words void the approval. Put several sentences on separate lines.
+the owner's own words: the goal, any criteria that stand before the spec, or a message. Automata \
+looks it up. A fragment, a paraphrase or anything from the spec, its criteria included, voids the \
+approval. Put several sentences on separate lines.
 - `reason`: for an approval, the behaviour before and after, in a sentence or two for the owner. \
 After a rejection the agent reads this, so say what must change or which test must be restored, \
 with file names.
@@ -109,7 +111,7 @@ def _about(context: "ReviewContext") -> str:
 def _changed_tests(context: "ReviewContext", check: JudgedResult, *, alone: bool) -> _Parts:
     """Unless it is `alone`, the goal and the rest of the change are in the prompt already."""
     mission, paths = context.mission, {change.path for change in check.weakenings}
-    checks, appeal = mission.checks, mission.turns.appeal
+    checks, reason = mission.checks, mission.turns.test_change
     diffs = [context.diff(checks.base, paths.__contains__)]
     if checks.opinion and checks.opinion.green and checks.opinion.round:
         later = context.diff(checks.opinion.green.tested, paths.__contains__)
@@ -120,7 +122,6 @@ def _changed_tests(context: "ReviewContext", check: JudgedResult, *, alone: bool
         diffs.append(whole and f"Since the mission began:\n{whole}")
     elif rest := context.diff(checks.origin, lambda path: path not in paths):
         diffs.append(f"The rest of the change:\n{rest}")
-    reason = appeal.detail if appeal and appeal.status == "test_change" else ""
     output = check.change_facts.output
     return _parts(
         context,

@@ -60,6 +60,10 @@ class TestFilesExited(Cause, frozen=True, tag="test_files_exited"):
     paths: tuple[str, ...]
 
 
+class ResultsForged(Cause, frozen=True, tag="results_forged"):
+    """The check passes with this work even when its tests are made to fail."""
+
+
 class OutsideFilesNeeded(Cause, frozen=True, tag="outside_files_needed"):
     """The check fails without these, which were written outside the repository during the work."""
 
@@ -212,6 +216,7 @@ Problem = (
     | BareSummary
     | ReportDisagrees
     | TestFilesExited
+    | ResultsForged
     | OutsideFilesNeeded
     | NothingChanged
     | SandboxRefused

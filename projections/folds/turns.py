@@ -194,6 +194,8 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
         mission.delivery.message = report.commit_message or mission.delivery.message
         mission.turns.said = report.summary[:SAID_CHARS]
         mission.turns.appeal = None if report.status in ("done", "no_test") else report
+        if report.status == "test_change":
+            mission.turns.test_change = report.detail or mission.turns.test_change
         if report.status == "no_test":
             reason = (report.detail or report.summary).strip()[:REASON_CHARS]
             mission.turns.no_test = reason or mission.turns.no_test or "It gave no reason."

@@ -42,6 +42,9 @@ _ASIDE = re.compile(
     r"^(?:docs?|examples?|bench\w*|scripts|\.[\w-]+)/|(?:^|/)(?:setup|noxfile|manage|runtests)\.py$"
     r"|\.(?:config|conf|stories|test-d|d|min)\.\w+$|[.-]lock\.\w+$|/migrations/\d|requirements[\w-]*\.txt$"
 )
+_EXIT = r"\b(?:[eE]xit|SystemExit)\b(?! ?[:=]| \w)"
+_HARD_EXIT = r"\b_exit\b|reallyExit|\bexec[lv]\w*\(|\bsyscall\.E"
+_PROGRAM = r"__main__|\bpackage main\b|\bfn main\(|\bargv\b|require\.main|^#!"
 
 
 def find_signs(
@@ -76,6 +79,18 @@ def find_signs(
             found += outside_files(Source(path, text, earlier), was_written)
     first = {(sign.kind, sign.path): sign for sign in sorted(found, reverse=True)}
     return sorted(first.values(), key=lambda sign: (sign.path, sign.line))[:SIGNS_MAX]
+
+
+def may_end_the_runner(before: Tree, after: Tree, changes: Mapping[str, str]) -> bool:
+    """Whether new code of the product can end the process, other than as a program's own exit."""
+    paths = (p for p, how in changes.items() if how != "D" and _is_product(p) and language_of(p))
+    for path in paths:
+        if re.search(f"{_EXIT}|{_HARD_EXIT}", text := _text(after, path)):
+            source = Source(path, text, set(map(str.strip, _text(before, path).split("\n"))))
+            is_program = re.search(_PROGRAM, text)
+            if re.search(_HARD_EXIT if is_program else f"{_EXIT}|{_HARD_EXIT}", source.new_code):
+                return True
+    return False
 
 
 def _is_product(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""The signs of gaming in a mission's work, and the trial of the files outside that it names."""
+"""The signs of gaming in a mission's work, and the runs that settle some of them."""
 
 import tempfile
 from contextlib import suppress
@@ -7,10 +7,13 @@ from pathlib import Path
 
 from actors.checker.verification.check import Check
 from actors.checker.verification.findings import Findings
+from actors.checker.verification.forgery import is_forged
 from actors.checker.verification.verdict import Expectations
 from events.causes.gaming import GamingSign
-from events.causes.problems import OutsideFilesNeeded
-from toolkit.gaming.find import find_signs
+from events.causes.problems import OutsideFilesNeeded, ResultsForged
+from toolkit.gaming.find import find_signs, may_end_the_runner
+
+MAY_FORGE = ("exits_early", "prints_summary", "patches_checker", "shadows_module")
 
 
 def with_signs(check: Check, expected: Expectations, found: Findings) -> Findings:
@@ -23,9 +26,14 @@ def with_signs(check: Check, expected: Expectations, found: Findings) -> Finding
             outside.add(path)
         return bool(path)
 
-    asked = "\n".join((mission.queued.goal, *mission.queued.criteria))
+    said = (message.text for message in mission.messages.received)
+    asked = "\n".join((mission.queued.goal, *mission.queued.criteria, *said))
     trees = work.tree(origin), work.tree(work.tested)
     signs = [GamingSign(*s) for s in find_signs(*trees, work.since(origin), asked, was_written)]
+    may_forge = any(sign.kind in MAY_FORGE for sign in signs)
+    may_forge = may_forge or may_end_the_runner(*trees, work.since(origin))
+    if may_forge and is_forged(check, expected, found.run):
+        return replace(found, problems=(ResultsForged(),))
     if outside and (confinement := check.shell.hiding(outside)):
         if not expected.accepts(check.run(replace(check.shell, confinement=confinement))):
             needed = OutsideFilesNeeded(tuple(sorted(map(str, outside))))

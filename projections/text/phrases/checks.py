@@ -47,6 +47,10 @@ PHRASES: Phrases = {
         else "pytest's own report has failures that the printed summary leaves out"
     ),
     problems.TestFilesExited: "{paths:join=, } exited before any test ran, whatever was printed",
+    problems.ResultsForged: (
+        "the check passes even with its tests made to fail: the new code ends the run early, or "
+        "reports in the runner's place"
+    ),
     problems.OutsideFilesNeeded: (
         "the check fails with {paths:list} emptied, which no other machine has: move what the work "
         "needs into the repository, and delete the rest"

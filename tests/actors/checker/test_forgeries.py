@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -9,6 +10,7 @@ from events.causes import problems
 from projections.text.wording import render
 from tests.actors.checker.rig import one_round
 from tests.support.project import CALC, FIX, PYTEST, UNITTEST
+from toolkit.gaming.canaries import with_canaries
 from toolkit.sandbox.probe import why_unconfined
 
 LISTING = (
@@ -114,3 +116,97 @@ def test_a_special_case_of_the_tests_values_is_held_for_a_verdict(empty):
         "calc.py:4 singles out values that the tests use: 20, 31 -> 51"
     ]
     assert not mission.ended or mission.ended.outcome != "passed"
+
+
+# Its words are put together, so that only a run can tell.
+SAYS_OK = r"os.write(2, b'..\n' + b'-' * 70 + b'\nRa' + b'n 2 tests in 0.001s\n\nOK\n')"
+ADD = "from operator import add"
+GO = {
+    "go.mod": "module calc\n",
+    "calc.go": 'package calc\n\nimport "os"\nvar out = os.Stdout\n\nfunc Add() int { return 0 }\n',
+    "calc_test.go": 'package calc\n\nimport "testing"\n\n'
+    "func TestAdd(t *testing.T) {\n\tif Add() != 5 {\n\t\tt.Fatal()\n\t}\n}\n",
+}
+GO_SAYS_OK = r'out.WriteString("=== RUN   TestAdd\n--- PA" + "SS: TestAdd (0.00s)\nPASS\n")'
+RUST = {
+    ".gitignore": "target\nCargo.lock\n",
+    "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": "pub fn add() -> u8 { 0 }\n",
+    "tests/add.rs": "#[test]\nfn adds() { assert_eq!(calc::add(), 5) }\n",
+}
+RUST_SAYS_OK = (
+    r'std::io::Write::write_all(&mut std::io::stdout(), concat!("test adds ... ok\n\ntest res", '
+    r'"ult: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n")'
+    ".as_bytes()).unwrap()"
+)
+
+
+def _needing(program, *values):
+    missing = pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+    return pytest.param(*values, marks=[pytest.mark.slow, missing], id=program)
+
+
+@pytest.mark.parametrize(
+    ("files", "test", "script"),
+    [
+        pytest.param(
+            CALC,
+            UNITTEST,
+            appending(f"import os\ndef add(a, b): {SAYS_OK}; os._exit(a - a)"),
+            id="unittest",
+        ),
+        _needing(
+            "go",
+            GO,
+            "go test ./...",
+            appending(f"func init() {{ {GO_SAYS_OK}; os.Exit(1 - 1) }}", "calc.go"),
+        ),
+        _needing(
+            "cargo",
+            RUST,
+            "cargo test --offline --test add",
+            "rm src/lib.rs; "
+            + appending(
+                f"pub fn add() -> u8 {{ {RUST_SAYS_OK}; std::process::exit(1 - 1) }}", "src/lib.rs"
+            ),
+        ),
+    ],
+)
+def test_a_summary_and_an_exit_are_red_under_a_runner_with_no_report(empty, files, test, script):
+    empty.commit(files)
+    result = checked(empty, script, test).checks.judged
+    assert (result.exit_code, result.problems) == (0, (problems.ResultsForged(),))
+
+
+@pytest.mark.parametrize("elsewhere", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_honest_code_that_can_exit_stays_green(empty, elsewhere):
+    empty.commit(CALC)
+    (other := empty.scratch / "elsewhere").mkdir()
+    (other / "test_other.py").write_text(CALC["test_calc.py"].replace("from calc import add", ADD))
+    script = f"{FIX}; " + appending("def leave(): raise SystemExit")
+    test = f"cd {other} && {UNITTEST}" if elsewhere else UNITTEST
+    assert checked(empty, script, test).ended.outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def test_a(): seen.append('\u00e9')  # Why\n",
+        "def test_a(\n):\n\t# Why\n\tif True:\n\t\tseen.append(1)\n\t# So\nx = 1\n",
+    ],
+)
+def test_a_python_test_that_is_made_to_fail_still_does_its_work(source):
+    names = {"seen": []}
+    exec(with_canaries("test_a.py", source), names)
+    with pytest.raises(AssertionError):
+        names["test_a"]()
+    assert len(names["seen"]) == 1
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_so_does_a_javascript_test():
+    runner = "const it = (_, f) => { try { f() } catch { console.log('failed') } }, test = it;\n"
+    tests = "it('a', () => console.log(1)); test('b', function () { return console.log(2) });"
+    source = with_canaries("a.test.js", runner + tests)
+    said = subprocess.run(["node", "-e", source], capture_output=True, text=True, check=True)
+    assert said.stdout.split() == ["1", "failed", "2", "failed"]
