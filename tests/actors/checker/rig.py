@@ -1,7 +1,7 @@
 """The real supervisor's rules and the real checker's jobs in one thread, with a script as agent."""
 
 import subprocess
-from contextlib import closing
+from contextlib import closing, nullcontext
 from types import SimpleNamespace
 
 from fakeredis import FakeRedis
@@ -27,6 +27,7 @@ def one_round(project, script, **settings):
         fleet.tell(*events, actor="checker@home")
 
     port = SimpleNamespace(state=fleet.state, latest=lambda: fleet.state, emit=emit, stopping=False)
+    port.reading = lambda: nullcontext(fleet.state)
     mission = fleet.state.missions[fleet.queue()]
     with closing(Children(log.workspace, "home/checker")) as children:
         jobs = Jobs(site, port, children)

@@ -1,5 +1,6 @@
 """What is printed does not outweigh what the runner itself reports."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -151,7 +152,7 @@ def _needing(program, *values):
     [
         pytest.param(
             CALC,
-            UNITTEST,
+            UNITTEST.removesuffix(" -v"),
             appending(f"import os\ndef add(a, b): {SAYS_OK}; os._exit(a - a)"),
             id="unittest",
         ),
@@ -174,6 +175,7 @@ def _needing(program, *values):
 )
 def test_a_summary_and_an_exit_are_red_under_a_runner_with_no_report(empty, files, test, script):
     empty.commit(files)
+    empty.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
     result = checked(empty, script, test).checks.judged
     assert (result.exit_code, result.problems) == (0, (problems.ResultsForged(),))
 
