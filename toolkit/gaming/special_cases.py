@@ -76,7 +76,7 @@ def _columns(source: Source) -> Iterator[Group]:
         for keys, answers in pairwise(filter(_is_constant, lists)):
             if len(named(keys)) == len(named(answers)):
                 rows = zip(map(text_at, named(keys)), map(text_at, named(answers)), strict=True)
-                cases = [Case(keys.start_point[0], *map(literals, row)) for row in rows]
+                cases = [Case(keys.start_point[0], literals(k), literals(a)) for k, a in rows]
                 yield Group(cases, is_table=True)
 
 

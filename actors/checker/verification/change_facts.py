@@ -93,6 +93,10 @@ class Runs:
         unseen = [test for test in subject.remaining if not self.now.passes([test])]
         if old.failures(unseen) and (now.names_complete or now.skipped > old.results.skipped):
             return True
+        # One row of a table, whose other rows pass. pytest does not name what it skips.
+        rows = set(old.failures(subject.remaining)).difference(now.passed_names)
+        if rows and now.skipped > max(old.results.skipped, self.start.results.skipped):
+            return True
         may_be_skipped = not now.runner or now.names_complete or now.skipped > 0
         return may_be_skipped and any(not self.now.passes([test]) for test in subject.bypassed)
 

@@ -73,6 +73,23 @@ def test_a_test_that_is_skipped_while_it_fails_is_told_from_one_that_changed(emp
     assert facts_after(empty, LOWER + SKIP, test=test)[0] == {"test_limit": "skipped_failing"}
 
 
+@pytest.mark.parametrize(
+    ("row", "fact"),
+    [
+        ("pytest.param(2, 4, marks=pytest.mark.skip)", "skipped_failing"),
+        pytest.param("(2, 3)", "old_fails", marks=pytest.mark.slow),
+    ],
+)
+def test_so_is_one_row_of_a_table(empty, row, fact):
+    table = '@pytest.mark.parametrize("x, y", [(1, 2), (2, 4)])\ndef test_f(x, y): assert f(x) == y'
+    files = {
+        "m.py": "f = lambda x: x + x\n",
+        "test_m.py": f"import pytest\nfrom m import f\n{table}",
+    }
+    script = edit("m.py", "s/+ x/+ 1/") + edit("test_m.py", f"s/(2, 4)/{row}/")
+    assert facts_after(empty, script, files, test=PYTEST)[0] == {"test_f": fact}
+
+
 def test_a_persons_test_is_told_from_one_that_a_mission_added_beside_it(empty):
     empty.commit(FILES)
     added = "\n    def test_later(self):\n        self.assertEqual(limits.LIMIT * 2, 40)\n"
