@@ -1,5 +1,6 @@
 """One repository, as Automata uses it. Its checkpoints touch no branch, index or stash."""
 
+import fcntl
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,8 +27,11 @@ class Repository(Store):
             return cls(root, git_dir)
         if not private_dir:
             raise SetupError(f"{folder} is not in a git repository. Run `git init` and commit.")
-        if not (private_dir / "HEAD").exists():
-            gitpython().init("--quiet", "--bare", private_dir)
+        private_dir.mkdir(parents=True, exist_ok=True)
+        with (private_dir / "automata-init").open("a") as lock:  # Two actors may come at once.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (private_dir / "HEAD").exists():
+                gitpython().init("--quiet", "--bare", private_dir)
         return cls(root, private_dir, bounded=False)
 
     def worktree(self, root: Path) -> "Repository":

@@ -1,6 +1,7 @@
 """No lost work: snapshots and rollbacks against real git."""
 
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -191,3 +192,15 @@ def test_a_rollback_in_a_sparse_checkout_keeps_it_sparse_and_covers_what_lies_ou
     repository.restore(saved, "refs/automata/undo")
     assert "test_calc.py" not in before
     assert files(project) == before
+
+
+def test_outside_git_several_actors_may_be_the_first_to_open_the_checkpoints(empty):
+    empty.write(CALC)
+
+    def snapshot(private):
+        with closing(Repository.open(empty.root, private)) as repository:
+            return repository.snapshot()
+
+    with ThreadPoolExecutor(4) as pool:
+        folders = [empty.scratch / f"private-{n // 4}.git" for n in range(12)]
+        assert len(set(pool.map(snapshot, folders))) == 1
