@@ -27,6 +27,10 @@ FINDINGS_BYTES = 2500
 SPEC_SUMMARY_CHARS = 1500
 FACT_CHARS = 200
 RELATED_FRICTIONS = 3
+NOT_THE_WORKERS = (  # Frictions that it can do nothing about.
+    *("error:check-not-made", "error:agent-crashed", "error:request-rejected"),
+    *("context:turn-lost", "owner:environment"),
+)
 SPEC_MOVES = "Automata takes the file out of the project after this turn; do not write it again."
 CONFLICTED = (
     "The check is red. Other work has reached the branch meanwhile, and Automata merged it with "
@@ -278,6 +282,7 @@ def lessons(state: State, mission: Mission) -> str:
     """What the log says this mission should watch out for."""
     health = state.health
     met = (f for f in health.frictions if f.mission and f.mission != mission.id)
+    met = (f for f in met if f.key not in NOT_THE_WORKERS)
     related = Counter(f.key for f in met if are_related(mission, state.missions[f.mission]))
     notes = [
         f"In related missions, {in_words(key)}."

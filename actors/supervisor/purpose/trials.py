@@ -81,14 +81,15 @@ def verdict(
     friction = shift(MetFriction(key), lambda r: key in r.keys if key else bool(r.keys))
     failure = shift(DidNotPass(), lambda r: r.outcome != "passed")
     cost = shift(CostMore(COSTLY), lambda r: 0 < COSTLY * usual < r.cost_usd)
-    weaker = [_fewer_tests(before, after), shift(WorkUndone(), _was_undone)]
+    weaker = [fewer := _fewer_tests(before, after), shift(WorkUndone(), _was_undone)]
     if watchful:
         weaker.append(shift(NothingFound(), lambda r: not (r.defect_found or REJECTED in r.keys)))
     else:
         weaker.append(shift(JudgeRejected(), lambda r: REJECTED in r.keys))
         weaker.append(shift(DefectFound(), lambda r: r.defect_found))
     for measure in (failure, friction, cost, *weaker):
-        if measure.rose >= SURE:
+        is_lone = measure is fewer and measure.rates.after == 1  # It may have written a README.
+        if measure.rose >= SURE and not is_lone:
             return Verdict(keep=False, reason=measure.rates)
     gain = max(friction, failure, key=lambda measure: measure.fell)
     # Less friction is no gain while it looks as if more missions fail, or the work is weaker.

@@ -55,6 +55,12 @@ def test_a_friction_that_goes_while_the_work_gets_weaker_is_no_gain(weaker, word
     assert not verdict("key", TROUBLED, mixed).keep
 
 
+def test_one_mission_with_no_test_does_not_revert_a_change_and_two_do():
+    prose = replace(SOUND, tests_added=0)
+    assert not verdict("key", [SOUND] * 11, [SOUND, SOUND, prose])
+    assert not verdict("key", [SOUND] * 11, [SOUND, prose, prose]).keep
+
+
 def test_a_reviewer_that_is_changed_and_then_finds_less_has_not_improved():
     before = [replace(result, defect_found=True) for result in TROUBLED]
     assert verdict("key", before, [SOUND] * 3).keep
