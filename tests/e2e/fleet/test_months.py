@@ -119,7 +119,7 @@ def test_from_init_through_thirteen_missions_to_idling(empty):
     subjects = project.git("log", "--reverse", "--format=%s").splitlines()
     ours = [subject for subject in subjects if "I-00" in subject]
     assert ours == ["Try I-001: prompt phases", "Try I-002: strategy", "Revert I-002: strategy"]
-    assert subjects.index("Mend") < subjects.index("Ll")
+    assert subjects.index("mend") < subjects.index("ll")
     assert "drifted from the purpose: Notes pile up" in fleet.log.read_text()
     last = next(prompt for prompt in project.prompts() if "The goal:\nWrite ll" in prompt)
     assert all(
