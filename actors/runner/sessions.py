@@ -23,6 +23,7 @@ from events.settings import Settings
 from events.turns import Spent, TurnEnded, TurnRequested, TurnStarted
 from projections.folds.turns import API_TROUBLE
 from projections.mission import Mission
+from projections.rules.allowed_changes import GUARDED_PROMPTS
 from projections.rules.barriers import unmetered
 from projections.rules.billing import billed_turn
 from projections.text.briefing import direction
@@ -54,6 +55,7 @@ class MissionSessions:
         self._repository: Repository | None = None
         self._worker: Session | None = None
         self._accounts: Accounts | None = None
+        self._pinned: dict[str, str] = {}
         self._opened_with: tuple[Settings, str] | None = None  # The worker's, and its policy.
         self._mask = Mask()  # The secrets met on those terms, whose files may be gone by now.
         # A session, and a task that the API failed on. That stays in the conversation, so saying it
@@ -209,8 +211,12 @@ class MissionSessions:
         return self._accounts
 
     def _prompts(self, mission: Mission) -> Prompts:
-        improvements = self._port.state.improvements
-        return Prompts(self._site.root, None if mission.kind == "run" else improvements.value_of)
+        """The judge's are read only once where the agent works beside them, like the accounts."""
+        root = self._site.root
+        if mission.kind != "run":
+            return Prompts(root, self._port.state.improvements.value_of)
+        self._pinned = self._pinned or {name: Prompts(root).text(name) for name in GUARDED_PROMPTS}
+        return Prompts(root, pinned=self._pinned)
 
     def _converse(
         self,

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from string import Template
@@ -36,21 +36,32 @@ def lost_placeholders(name: str, text: str) -> list[str]:
 class Prompts:
     """The prompts of one turn. `versions` notes each that was read."""
 
-    def __init__(self, root: Path, improved: Callable[[str, str], str] | None = None) -> None:
-        """`improved` is `Improvements.value_of`: it gives the fleet's own wording of a version."""
-        self._improved = improved
+    def __init__(
+        self,
+        root: Path,
+        improved: Callable[[str, str], str] | None = None,
+        pinned: Mapping[str, str] | None = None,
+    ) -> None:
+        """`improved` is `Improvements.value_of`: it gives the fleet's own wording of a version.
+
+        `pinned` has texts that were read earlier, and stand whatever their files now say.
+        """
+        self._improved, self._pinned = improved, pinned or {}
         self._overrides = root / ".automata" / "prompts"
         self.versions: dict[str, str] = {}
 
-    def text(self, name: str) -> str:
+    def _read(self, name: str) -> str:
         path = self._overrides / f"{name}.md"
         path = path if path.exists() else BUILT_IN / path.name
         try:
             if path.stat().st_size > SIZE_MAX:
                 raise SetupError(f"{path} is over {SIZE_MAX:,} bytes. Shorten it.")
-            text = path.read_text("utf-8-sig").strip()
+            return path.read_text("utf-8-sig").strip()
         except (OSError, UnicodeDecodeError) as error:
             raise SetupError(f"{path} cannot be read as UTF-8 text: {error}") from error
+
+    def text(self, name: str) -> str:
+        text = self._pinned[name] if name in self._pinned else self._read(name)
         version = version_of(text)
         if self._improved and (better := self._improved(f"prompt {name}", version)) != version:
             text = better.strip()
