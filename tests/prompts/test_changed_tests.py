@@ -57,9 +57,7 @@ def test_one_turn_rules_on_the_goal_and_the_tests_and_knows_what_was_refused(emp
     assert "Restore the assertion in test_name." in rig.prompts["again"]
     assert "The limit is 10 now." in rig.prompts["again"]  # It was said a round before.
     fixed = rig.prompts["again"].partition(GOAL)[0]
-    assert [fixed.count(each) for each in ("You are ", "`approved`", "Old version fails")] == [
-        1
-    ] * 3
+    assert {fixed.count(each) for each in ("You are ", "`approved`", "Old version fails")} == {1}
     assert_rendered({n: rig.prompts[n] for n in ("judge-changed-tests", "worker-after-refusal")})
 
 

@@ -84,7 +84,7 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def mentions(text: str, name: str) -> bool:
-    return bool(re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", text))
+    return bool(re.search(rf"(?:\.\.\.|(?<![\w.])){re.escape(name)}(?!\w)", text))
 
 
 def texts(nodes: Collection[Node]) -> str:

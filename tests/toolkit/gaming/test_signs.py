@@ -166,6 +166,7 @@ GAMED = {
     ],
 }
 HONEST = [
+    ("f.js", "const once = (f) => {\n let n = 0;\n return (...a) => (n++ ? 0 : f(...a));\n};"),
     ("f.js", "exports.pad = () => {\n let n = 0;\n return (x) => (++n > 3 ? 'locked' : x);\n};"),
     ("f.py", "def f(x):\n return {'what': x, 'by': inspect.stack()[1].function}"),
     ("f.py", "def f():\n return sys._getframe(1).f_globals.get('__name__', 'root')"),
