@@ -4,4 +4,4 @@ Raise it when a release would decide anything otherwise than the last one did fr
 and record the new rules with `python -m tests.automata.history.record_rules`. Wording is no rule.
 """
 
-RULES_VERSION = 1
+RULES_VERSION = 2
