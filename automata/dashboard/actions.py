@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from actors.runtime.owner import Owner
+from actors.runtime.owner import Owner, find_mission
 from automata.config.settings import parse_setting
 from automata.dashboard.forms import as_flags, naming_fields
 from automata.operations.steer import answer_request, if_idle, resume_fleet, steer_mission
@@ -15,6 +15,7 @@ from toolkit.errors import SetupError
 Name = Annotated[str, Meta(max_length=40)]
 INTERFACE = "dashboard"
 REPLIES_KEPT = 100
+IDLE = " Automata is not running, so no work follows from it yet."
 
 
 class Action(
@@ -62,6 +63,10 @@ class Resume(Action, frozen=True):
     pass
 
 
+class Start(Action, frozen=True):
+    pass
+
+
 class Budget(Action, frozen=True):
     usd: str  # For the day.
 
@@ -87,9 +92,8 @@ class Retry(Action, frozen=True):
     max_loops: str = ""
 
 
-AnyAction = (
-    Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | Budget | Add | Retry
-)
+Order = Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | Start | Budget
+AnyAction = Order | Add | Retry
 
 
 class Reply(Struct, frozen=True):
@@ -117,6 +121,12 @@ class Actions:
 
 def _perform(opened: Opened, action: AnyAction) -> Reply:
     owner = Owner(opened.site, INTERFACE)
+    reply, at_a_terminal = _reply(opened, owner, action), if_idle(opened, owner)
+    message = reply.message.replace(at_a_terminal, IDLE) if at_a_terminal else reply.message
+    return Reply(message, reply.notes)
+
+
+def _reply(opened: Opened, owner: Owner, action: AnyAction) -> Reply:
     if not isinstance(action, Add | Retry):
         return Reply(_order(opened, owner, action))
     try:
@@ -128,21 +138,21 @@ def _perform(opened: Opened, action: AnyAction) -> Reply:
 
 def _queue(opened: Opened, owner: Owner, form: Add | Retry) -> tuple[str, tuple[str, ...]]:
     from automata.dashboard.adding import add_mission
+    from automata.dashboard.starting import resume_run
     from automata.operations.retry import retry_mission
 
     fields = {"test": form.test, "budget_usd": form.budget_usd, "max_loops": form.max_loops}
     if isinstance(form, Retry):
         flags = as_flags(fields | {"budget_tokens": form.budget_tokens})
+        mission = find_mission(owner.view.sync(), form.mission)
+        if mission.kind == "run":
+            return resume_run(opened, owner, mission, flags, form.hint), ()
         return retry_mission(opened, owner, form.mission, flags, hint=form.hint), ()
     criteria = tuple(filter(None, map(str.strip, form.criteria.splitlines())))
     return add_mission(opened, owner, form.goal, criteria, as_flags(fields))
 
 
-def _order(
-    opened: Opened,
-    owner: Owner,
-    action: Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | Budget,
-) -> str:
+def _order(opened: Opened, owner: Owner, action: Order) -> str:
     match action:
         case Answer():
             return answer_request(opened, owner, action.request, action.text, action.approved)
@@ -168,6 +178,10 @@ def _order(
             return "Paused. Nothing is spent until you resume."
         case Resume():
             return resume_fleet(opened, owner)
+        case Start():
+            from automata.dashboard.starting import start_draining
+
+            return start_draining(opened, owner)
         case Budget():
             return _set_daily_cap(opened, owner, action.usd)
 

@@ -2,14 +2,17 @@
 
 from typing import Literal, NamedTuple
 
+from projections.rules.attention import left_to_fleet
 from projections.state import State
 from projections.text.fleet_condition import holds
+from projections.text.plurals import counted
 
 
 class Condition(NamedTuple):
     level: Literal["good", "warn", "bad", "quiet"]
     label: str
     notes: tuple[tuple[str, str], ...] = ()  # Each a kind and its text, for a banner.
+    startable: tuple[str, ...] = ()  # The missions that wait only for a fleet to start.
 
 
 def condition(state: State, now: float, *, running: bool, is_export: bool) -> Condition:
@@ -26,11 +29,10 @@ def condition(state: State, now: float, *, running: bool, is_export: bool) -> Co
         return Condition("quiet", "Exported log", notes)
     if not running:
         label = "Not running, and paused" if state.paused else "Not running"
-        how = "`automata start` starts it" + (", and it stays paused." if state.paused else ".")
-        is_wanted = held or any(m.kind == "worktree" and not m.ended for m in state.live_missions())
-        stopped = [("stopped", f"Automata is not running. {how}")] if is_wanted else []
-        others = (note for note in notes if note[0] != "paused")
-        return Condition("warn" if is_wanted else "quiet", label, (*stopped, *others))
+        ready = tuple(left_to_fleet(state))
+        waiting = f", and {counted(len(ready), 'mission waits', 'missions wait')}" if ready else ""
+        stopped = [("stopped", f"Automata is not running{waiting}.")] if ready or held else []
+        return Condition("warn" if stopped else "quiet", label, (*stopped, *notes), ready)
     if not held:
         return Condition("good", "Running")
     return Condition("bad" if held[0].kind == "request" else "warn", held[0].label, notes)

@@ -14,11 +14,12 @@ def morning(state: State, now: float, running: bool) -> Json:
     """Requests have cards of their own, and a pause has the header."""
     digest = digest_of(state, now - DEFAULT_SECONDS, now=now, running=running)
     waiting = [item for item in digest.needs_you if item.id and item.id == item.mission]
-    told = {item.mission for item in digest.needs_you}
+    told = {item.mission for item in digest.needs_you if item.id}
+    troubles = [item for item in digest.needs_you if not item.id and item.state != "paused"]
 
     def stopped(item: DigestItem) -> Json:
         mission = state.missions[item.mission]
-        can = [name for name in possible_actions(state, mission) if name == "retry"]
+        can = [name for name in possible_actions(state, mission, running) if name == "retry"]
         row = mission_row(state, mission, running) | {"test": mission.check_line}
         return {"mission": row, "can": can, "retry": retry_terms(state, mission)}
 
@@ -32,6 +33,7 @@ def morning(state: State, now: float, running: bool) -> Json:
     return {
         "summary": digest.summary,
         "needs": len(digest.needs_you),
+        "troubles": troubles,
         "waiting": [stopped(item) for item in waiting[:ITEMS_MAX]],
         "delivered": [delivered(item) for item in digest.delivered[:ITEMS_MAX]],
         "stopped": [mission_row(state, mission, running) for mission in rest[:ITEMS_MAX]],

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from automata.dashboard.morning import morning
 from automata.dashboard.request_cards import request_card
 from automata.dashboard.rows import Json, mission_row
-from automata.dashboard.timeline import is_for_the_judge
+from automata.dashboard.timeline import is_undecided
 from automata.reporting import FAILURES_SHOWN, chat_lines
 from events.base import Event, mission_of
 from events.check_results import CheckNotMade, JudgedResult
@@ -14,6 +16,7 @@ from events.turns import ToolCalled, TurnRequested
 from projections.folds.checks import check_result
 from projections.mission import Mission
 from projections.rules.queue import rank
+from projections.rules.verdicts import is_for_the_judge
 from projections.state import State
 from projections.text.describe import describe, flattened, progress_line
 from projections.text.formatting import one_line
@@ -60,15 +63,16 @@ def event_line(event: Event) -> Json:
 def _in_short(check: JudgedResult | CheckNotMade) -> str:
     if isinstance(check, CheckNotMade):
         return check_result(check)
-    if is_for_the_judge(check):
+    if is_undecided(check):
         return "green, but for changes to the tests"
-    if check.weakenings:
+    if check.weakenings and not is_for_the_judge(check):
         return "red, the tests were weakened"
     if check.green and check.counts.runner:
         return f"green, {counted(check.counts.passed, 'test')} passed"
-    if not check.counts.failed:
-        return check_result(check)
-    return f"red, {counted(check.counts.failed, 'test')} failing"
+    if check.counts.failed:
+        selected = "" if check.runs else " of those selected"
+        return f"red, {counted(check.counts.failed, 'test')} failing{selected}"
+    return check_result(replace(check, weakenings=()))
 
 
 def _is_news(event: Event) -> bool:
@@ -92,7 +96,11 @@ def _worker(state: State, mission: Mission, running: bool) -> Json:
         "is_command": isinstance(doing, ToolCalled | CheckRequested),
         "since": doing.time if doing else None,
         "check": check
-        and {"green": isinstance(check, JudgedResult) and check.green, "text": _in_short(check)},
+        and {
+            "green": isinstance(check, JudgedResult) and check.green,
+            "awaits_ruling": is_undecided(check),
+            "text": _in_short(check),
+        },
     }
 
 

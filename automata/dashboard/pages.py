@@ -87,12 +87,13 @@ class Pages:
             mission = find_mission(state, name)
         except SetupError:
             return self._frame(state, at) | {"mission": None}
-        row = mission_row(state, mission, self._running(state, at))
+        running = self._running(state, at)
+        row = mission_row(state, mission, running)
         events = [*self._log.about([mission.id], state.seq)]
         told = chapters(events)
         return (
             self._frame(state, at)
-            | review(state, mission, events)
+            | review(state, mission, events, running)
             | {
                 "mission": mission_report(state, mission) | row,
                 "trees": self.changes.of_mission(state, mission, is_present=at is None),

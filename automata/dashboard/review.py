@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
+from automata.dashboard.improvement import improvement_card
 from automata.dashboard.rows import Json
 from events.base import Event
 from events.causes.evidence import ApprovedChange
@@ -13,11 +14,12 @@ from projections.mission import Mission
 from projections.rules.splits import tokens_against_cap, usd_against_cap
 from projections.rules.standing import dependents, is_standing, undone
 from projections.state import State
+from projections.text.outlook import activity_now
 from projections.text.pull_reports import pull_report
 from projections.text.wording import render, render_all
 
 
-def review(state: State, mission: Mission, events: Sequence[Event]) -> Json:
+def review(state: State, mission: Mission, events: Sequence[Event], running: bool) -> Json:
     ended = mission.ended
     evidence, gaps = (ended.evidence, ended.gaps) if ended else ((), ())
     results = [event.result for event in events if isinstance(event, CheckFinished)]
@@ -36,7 +38,8 @@ def review(state: State, mission: Mission, events: Sequence[Event]) -> Json:
         "dependents": [_named(each) for each in dependents(state, mission)],
         "follows": mission.queued.follows,
         "followers": [m.id for m in state.missions.headings() if m.follows == mission.id],
-        "can": possible_actions(state, mission),
+        "improvement": improvement_card(state, mission.id),
+        "can": possible_actions(state, mission, running),
         "retry": retry_terms(state, mission),
     }
 
@@ -59,15 +62,18 @@ def _delivery(state: State, mission: Mission) -> Json | None:
     }
 
 
-def possible_actions(state: State, mission: Mission) -> list[str]:
+def possible_actions(state: State, mission: Mission, running: bool) -> list[str]:
+    if (improvement := state.improvements.latest.get(mission.id)) and improvement.in_force:
+        return ["undo_improvement"]
     if mission.kind == "planner_task":
         return [] if mission.final else ["cancel"]
     stands = is_standing(state, mission)
     is_in_tree = mission.id == state.last_in_place and bool(mission.ended)
     latest = state.rollback and state.rollback.mission == mission.id
     is_rolled_back = undone(state, mission) == "rolled_back"
+    is_cut_off = mission.kind == "run" and activity_now(state, mission, running) == "interrupted"
     possible = {
-        "retry": mission.ended and not mission.final and mission.kind == "worktree",
+        "retry": (mission.ended or is_cut_off) and not (mission.final or mission.cancelling),
         "revise": stands,
         "repeat": mission.final and not stands,
         "reopen": mission.may_be_revised,
@@ -90,6 +96,7 @@ def retry_terms(state: State, mission: Mission) -> Json:
 
     needed = mission.queued.depends_on
     return {
+        "in_place": mission.kind == "run",
         "max_loops": raised(now.max_loops, mission.turns.round, first.max_loops),
         "budget_usd": raised(now.budget_usd, spent, first.budget_usd),
         "budget_tokens": raised(now.budget_tokens, tokens, first.budget_tokens),

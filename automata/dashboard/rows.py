@@ -3,6 +3,7 @@
 from typing import Any
 
 from projections.mission import Mission
+from projections.rules.splits import sharing_caps, tokens_against_cap, usd_against_cap
 from projections.state import State
 from projections.text.formatting import one_line
 from projections.text.outlook import activity_now, next_step
@@ -17,13 +18,15 @@ def mission_row(state: State, mission: Mission, running: bool) -> Json:
     return {
         "id": mission.id,
         "title": mission.title,
-        "state": activity_now(state, mission, running),
+        "state": _state(state, mission, running),
         "onwards": next_step(state, mission, running),
         "rounds": mission.turns.rounds,
         "max_loops": mission.settings.max_loops,
         "cost_usd": mission.spending.cost_usd,
         "budget_usd": mission.settings.budget_usd,
-        "tokens": state.cost.tokens.get(mission.id, 0),
+        "usd_against_cap": usd_against_cap(state, mission),
+        "shares_caps": len(sharing_caps(state, mission)) > 1,
+        "tokens": tokens_against_cap(state, mission),
         "budget_tokens": mission.settings.budget_tokens,
         "estimated": mission.spending.estimated,
         "cause": cause.kind if cause else "",
@@ -31,3 +34,11 @@ def mission_row(state: State, mission: Mission, running: bool) -> Json:
         "undone": undoing_text(state, mission),
         "time": (mission.ended or mission.queued).time,
     }
+
+
+def _state(state: State, mission: Mission, running: bool) -> str:
+    """An improvement's session passes by answering. What counts is what became of its change."""
+    improvement = state.improvements.latest.get(mission.id)
+    if improvement and mission.outcome == "passed":
+        return improvement.status
+    return activity_now(state, mission, running)

@@ -31,7 +31,7 @@ from events.turns import (
     TurnStarted,
 )
 from projections.folds.missions import INTENTS
-from projections.rules.judging import awaits_ruling, is_owners_alone
+from projections.rules.verdicts import is_for_the_judge
 from projections.text.describe import describe
 from projections.text.wording import render
 
@@ -79,6 +79,7 @@ class Chapter(Struct):
     after: str = ""
     touched: dict[str, str] = {}
     green: bool | None = None
+    awaits_ruling: bool = False
     failing: int | None = None  # None where the runner's output could not be read.
 
 
@@ -170,36 +171,41 @@ def _entry(event: Event) -> dict[str, Any] | None:
     return {"kind": "note", "text": describe(event) or event.type.replace("_", " ")}
 
 
-def is_for_the_judge(check: JudgedResult) -> bool:
+def is_undecided(check: object) -> bool:
     """Whether it is red only for changes to the tests that may turn out to be right."""
-    return awaits_ruling(check) and not is_owners_alone(check)
+    return isinstance(check, JudgedResult) and check.otherwise_green and is_for_the_judge(check)
 
 
 def _add_check(chapter: Chapter, event: CheckFinished) -> None:
     check = event.result
     problems = [check.error] if isinstance(check, CheckNotMade | BaselineResult) else []
+    undecided: list[str] = []
     green = None if event.kind in ("baseline", "hindsight") else False
     if isinstance(check, JudgedResult):
-        problems, green = [*map(str, check.weakenings), *map(render, check.problems)], check.green
+        problems, green = list(map(render, check.problems)), check.green
+        (undecided if is_for_the_judge(check) else problems).extend(map(str, check.weakenings))
         chapter.touched |= check.touched
         chapter.after = check.tree or chapter.after
     if green is not None:
-        chapter.green = green
+        chapter.green, chapter.awaits_ruling = green, is_undecided(check)
     if isinstance(check, TreeResult) and check.counts.runner:
         chapter.failing = check.counts.failed
     ran = check if isinstance(check, CommandResult) else CommandResult()
+    counts = ran.counts  # Where no test ran, the exit code says more.
     chapter.entries.append(
         {
             "seq": event.seq,
             "kind": "check",
             "check": event.kind,
             "green": green,
-            "awaits_ruling": isinstance(check, JudgedResult) and is_for_the_judge(check),
-            "counts": str(ran.counts) if ran.counts.runner else "",
+            "awaits_ruling": is_undecided(check),
+            "selected": isinstance(check, JudgedResult) and not check.runs,
+            "counts": str(counts) if counts.passed or counts.failed or counts.skipped else "",
             "exit_code": ran.exit_code,
             "seconds": ran.seconds,
             "failing": ran.failing,
             "problems": list(filter(None, problems)),
+            "undecided": undecided,
             "has_output": isinstance(check, TreeResult) and bool(check.output or check.digest),
         }
     )

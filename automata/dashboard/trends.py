@@ -68,7 +68,11 @@ def failing_by_round(told: Sequence[Chapter]) -> list[Json]:
     """A round that was cut short and went on counts as it ended."""
     last = {chapter.round: chapter for chapter in told if chapter.green is not None}
     return [
-        {"round": number, "failing": chapter.failing, "green": chapter.green}
+        {
+            "round": number,
+            "failing": chapter.failing,
+            "green": chapter.green or chapter.awaits_ruling,  # No test fails.
+        }
         for number, chapter in last.items()
         if number
     ]

@@ -1,7 +1,8 @@
-"""Which missions wait for the owner although they ask nothing."""
+"""Which missions wait for the owner although they ask nothing, and which for a fleet."""
 
 from projections.mission import Mission
 from projections.rules.queue import awaits_answer, is_answered
+from projections.rules.standing import stopped_dependency
 from projections.state import State
 
 
@@ -18,4 +19,18 @@ def _is_left(state: State, mission: Mission) -> bool:
         return mission.id in state.since_pass
     if mission.outcome == "blocked":
         return not awaits_answer(state, mission) and not is_answered(state, mission)
-    return True
+    whole = state.missions.get(mission.queued.part_of)  # It takes over from a part that stopped.
+    return not (whole and (whole.lease.epoch or whole.final))
+
+
+def left_to_fleet(state: State) -> list[str]:
+    """The queued missions that a fleet would take further, with no word from the owner."""
+    queued = (each for each in state.live_missions() if each.kind == "worktree")
+    ready = (mission.id for mission in queued if _would_move(state, mission))
+    return sorted({*ready, *state.pulls.waiting})
+
+
+def _would_move(state: State, mission: Mission) -> bool:
+    if mission.cancelling:
+        return True
+    return is_answered(state, mission) if mission.ended else not stopped_dependency(state, mission)

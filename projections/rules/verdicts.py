@@ -12,6 +12,7 @@ from events.causes.verdicts import (
     Verdict,
 )
 from events.check_results import BaselineResult, CheckNotMade, JudgedResult
+from projections.rules.judging import is_owners_alone
 
 
 def verdict_of(check: JudgedResult | CheckNotMade) -> Verdict:
@@ -24,6 +25,11 @@ def verdict_of(check: JudgedResult | CheckNotMade) -> Verdict:
     if check.counts.failed:
         findings.append(TestsFailed(check.counts, check.failing[:3]))
     return CheckRed(tuple(findings) or (ExitedWith(check.exit_code),))
+
+
+def is_for_the_judge(check: JudgedResult) -> bool:
+    """Whether its changes to the tests may turn out to be right, so that it shows no cheat."""
+    return bool(check.weakenings) and not is_owners_alone(check)
 
 
 def baseline_of(check: BaselineResult) -> BaselineRan:

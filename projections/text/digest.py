@@ -9,7 +9,8 @@ from events.causes.gaps import AgentDoubts
 from events.causes.pulls import GitHubAwaited
 from events.owner import RequestOpened
 from projections.mission import Mission
-from projections.rules.attention import left_to_owner
+from projections.rules.attention import left_to_fleet, left_to_owner
+from projections.rules.standing import is_standing
 from projections.state import State
 from projections.text.fleet_condition import holds
 from projections.text.formatting import clock_time, money, one_line
@@ -53,7 +54,13 @@ def digest_of(state: State, since: float, *, now: float, running: bool) -> Diges
     needs = needing_owner(state, now, running=running)
     stopped = [_stopped(state, m, running) for m in ended if m.outcome != "passed"]
     unfinished = sum(m.kind != "planner_task" and not m.ended for m in state.live_missions())
-    counts = {"delivered": len(passed), "stopped": len(stopped), "still to do": unfinished}
+    standing = sum(is_standing(state, mission) for mission in passed)
+    counts = {
+        "delivered": standing,
+        "undone": len(passed) - standing,
+        "stopped": len(stopped),
+        f"still to do{_in_the_way(state, now, running)}": unfinished,
+    }
     summary = (
         counted(len(needs), "thing needs", "things need") + " you" if needs else NOTHING_NEEDED,
         *(f"{count:,} {what}" for what, count in counts.items() if count),
@@ -61,6 +68,13 @@ def digest_of(state: State, since: float, *, now: float, running: bool) -> Diges
     )
     delivered = [_delivered(state, mission, running) for mission in passed]
     return Digest(since, summary, needs, delivered, stopped, usd, state.cost.total_usd)
+
+
+def _in_the_way(state: State, now: float, running: bool) -> str:
+    if not running and left_to_fleet(state):
+        return " (Automata is not running)"
+    waits = (hold for hold in holds(state, now) if hold.kind in ("daily_cap", "provider"))
+    return next((f" ({hold.label})" for hold in waits), "")
 
 
 def needing_owner(state: State, now: float, *, running: bool) -> list[DigestItem]:

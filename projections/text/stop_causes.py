@@ -11,6 +11,7 @@ from events.causes.obstacles import BranchBlocked
 from events.check_results import JudgedResult
 from projections.mission import Mission
 from projections.rules.standing import standing_rollback, stopped_dependency
+from projections.rules.verdicts import is_for_the_judge
 from projections.state import State
 from projections.text.formatting import one_line
 from projections.text.plurals import counted
@@ -113,7 +114,7 @@ def _of_the_work(state: State, mission: Mission) -> StopCause | None:
     if verdict and not verdict.approved:
         objection = ": ".join(filter(None, (verdict.criterion, verdict.reason)))
         return _cause("verifier", f"the verifier rejected it: {objection}")
-    if check.weakenings:
+    if _has_weakened(mission, check):
         more = f", and {len(check.weakenings) - 1} more" if check.weakenings[1:] else ""
         return _cause("weakened_tests", f"it weakened the tests: {check.weakenings[0]}{more}")
     if mission.id in state.denials:
@@ -128,12 +129,20 @@ def _of_the_work(state: State, mission: Mission) -> StopCause | None:
     return _cause("failing_tests" if is_plain else "red_check", _finding(check))
 
 
+def _has_weakened(mission: Mission, check: JudgedResult) -> bool:
+    """Beside a failure, a change that no judge has seen yet is not what kept the round red."""
+    refused = {each for r in mission.checks.rulings if r.is_refusal for each in r.weakenings}
+    is_open = is_for_the_judge(check) and refused.isdisjoint(check.weakenings)
+    return bool(check.weakenings) and (check.otherwise_green or not is_open)
+
+
 def _finding(check: JudgedResult) -> str:
     if check.problems:
         return render(check.problems[0])
     if not check.counts.failed:
         return f"the check exits with {check.exit_code}"
     failing = counted(check.counts.failed, "test still fails", "tests still fail")
+    failing = failing if check.runs else f"at least {failing}"  # Only selected tests were run.
     return ": ".join(filter(None, (failing, ", ".join(check.failing[:3]))))
 
 

@@ -4,7 +4,15 @@ import pytest
 from msgspec.structs import replace
 
 from events.chat import ChatOpened, DigestMade
-from events.owner import CancelRequested, FleetPaused, MissionResumed, RequestOpened
+from events.owner import (
+    BudgetChanged,
+    CancelRequested,
+    FleetPaused,
+    MissionQueued,
+    MissionResumed,
+    MissionReverted,
+    RequestOpened,
+)
 from events.turns import Spent
 from events.values import Report
 from projections import cost
@@ -62,6 +70,19 @@ def test_a_request_a_pause_and_a_killed_fleet_need_the_owner_too(night):
     ]
     night.add(FleetPaused())
     assert digest(night).needs_you[-1].state == "paused"
+
+
+def test_reverted_work_is_not_counted_as_delivered(night):
+    night.add(MissionReverted("M-002", "c"))
+    assert digest(night).summary[1:3] == ("1 delivered", "1 undone")
+
+
+def test_the_summary_says_what_keeps_the_queue_from_moving(night):
+    night.add(MissionQueued("M-004", "Go on", night.settings))
+    assert "1 still to do" in digest(night).summary
+    assert "1 still to do (Automata is not running)" in digest(night, running=False).summary
+    night.add(BudgetChanged(0.1))
+    assert "1 still to do (Daily cap spent)" in digest(night).summary
 
 
 def test_the_chats_daily_digest_says_the_same_as_the_command(night):

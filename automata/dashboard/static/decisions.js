@@ -11,6 +11,7 @@ const DECISIONS = {
   revise: ["button.primary", "Ask for changes…", revise],
   repeat: ["button", "Queue it again…", repeat],
   revert: ["button", "Revert…", revert],
+  undo_improvement: ["button", "Revert…", undoImprovement],
   rollback: ["button", "Roll back…", rollback],
   undo_rollback: ["button", "Undo the rollback…", undoRollback],
   cancel: ["button", "Cancel mission…", cancel],
@@ -42,6 +43,7 @@ function retry({ mission, retry: terms }) {
     action: { do: "retry" },
     content: [
       h("p.muted", `It keeps its work, its ${counted(rounds, "round")} and its ${cost(mission)}.`),
+      terms.in_place && h("p.warn", "It starts at once, in your own working tree."),
       terms.without.length > 0 &&
         h("p.warn", `It will start without ${terms.without.join(", ")}, which you cancelled.`),
       field("Hint for the agent", textarea("hint", { placeholder: "What to try, if you like" })),
@@ -91,6 +93,17 @@ function revert({ mission, delivery, dependents }) {
       h("p", "A new commit on ", h("code", delivery.branch), " undoes its change."),
       affected("These depend on it, and will go on without its work:", dependents),
     ],
+  };
+}
+
+function undoImprovement({ mission }) {
+  return {
+    title: `Revert ${mission.id}?`,
+    submit: `Revert ${mission.id}`,
+    keep: "Keep it",
+    danger: true,
+    action: { do: "revert" },
+    content: h("p", "What it replaced is put back."),
   };
 }
 

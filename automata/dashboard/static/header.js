@@ -8,6 +8,8 @@ import { act } from "./server.js";
 import { href, isCurrent, isLive, isRunning, place, store } from "./store.js";
 import { money } from "./wording.js";
 
+const NAMED = 10;
+
 export function header({ paused, needs, condition }) {
   const tab = (to, label, count) =>
     h(
@@ -60,15 +62,36 @@ export function banners(page) {
       `.banner.${kind === "request" ? "bad" : "warn"}`,
       { "data-key": kind },
       h("p", prose(text)),
+      kind === "stopped" && starter(page.data),
       kind === "daily_cap" && isLive() && opener("button", "budget", "Raise the cap…"),
       kind === "request" && page.path !== "" && h("a", { href: href("") }, "Answer"),
     ),
   );
 }
 
-export function fleetDialogs({ daily_cap_usd: cap }) {
+export const starter = ({ condition }) =>
+  isCurrent() && condition.startable.length > 0 && opener("button.primary", "start", "Start…");
+
+function startDialog({ condition: { startable }, paused }) {
+  const more = startable.length - NAMED;
+  const names = startable.slice(0, NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const text =
+    `\`automata start --drain\` takes up ${names || "the queue"}, within the caps. It plans ` +
+    "nothing, and stops when no mission can go on. It has the login and the environment of " +
+    "`automata ui`, and goes on if you close that.";
+  const toAction = () => ({ do: "start" });
+  return dialog(
+    { id: "start", title: "Work through the queue?", toAction, submit: "Start" },
+    h("p", prose(text)),
+    paused && h("p.warn", "The fleet stays paused until you resume it."),
+  );
+}
+
+export function fleetDialogs(data) {
+  const { daily_cap_usd: cap } = data;
   const own = { placeholder: "The workspace's own" };
   return [
+    startDialog(data),
     dialog(
       {
         id: "add",

@@ -1,7 +1,7 @@
 // Drawing the page, and keeping up with the log.
 
 import { h, patch } from "./dom.js";
-import { banners, fleetDialogs, header } from "./header.js";
+import { banners, fleetDialogs, header, starter } from "./header.js";
 import { missionPage } from "./mission.js";
 import { missionsPage } from "./missions.js";
 import { noticeBar } from "./notice.js";
@@ -27,7 +27,7 @@ function draw() {
     ? [
         header(page.data),
         h("main", { "data-key": page.path }, banners(page), content(page)),
-        h("footer.dock", noticeBar(), slider(page.data)),
+        h("footer.dock", noticeBar(starter(page.data)), slider(page.data)),
         fleetDialogs(page.data),
       ]
     : h("main", banners(null));

@@ -29,7 +29,7 @@ export function missionPage(data) {
       h(
         ".heading",
         h("p.eyebrow", mission.id, badge(mission.state)),
-        h("h1", mission.title),
+        h("h1", parts.prose(mission.title)),
         h("p.facts", facts(data)),
       ),
       isLive() && decisions(data),
@@ -49,7 +49,13 @@ function wholeChange({ mission, trees, delivery, changed }) {
     mission.outcome === "passed"
       ? delivery && `as delivered in ${delivery.commit.slice(0, 8)}`
       : "so far, and not delivered";
-  return card("The whole change", aside, change(trees, { logged: changed }));
+  const links = mission.parts.map((id) => [" ", missionLink(id)]);
+  return card(
+    "The whole change",
+    aside,
+    links.length > 0 && h("p.muted", "This is what it added to the work of its parts:", links),
+    change(trees, { logged: changed }),
+  );
 }
 
 function progress({ mission, failing }) {
@@ -75,7 +81,8 @@ function goal({ goal, criteria, test }) {
   );
 }
 
-const spec = (data) => data.spec && card("Spec", "by the agent", h(".scrolls", said(data.spec)));
+const spec = (data) =>
+  data.spec && card("Spec", "by the agent", h(".scrolls", parts.written(data.spec)));
 
 function facts({ mission, denials, queued_at, delivery, follows, followers }) {
   const { rounds, source, depends_on } = mission;
@@ -87,7 +94,10 @@ function facts({ mission, denials, queued_at, delivery, follows, followers }) {
     `${source === "owner" ? "asked by you" : `proposed by the ${source}`} on ${day}`,
     denials > 0 && `${counted(denials, "call")} denied`,
     mission.issue && outside(mission.issue.url, `issue #${mission.issue.number}`),
-    links("after", depends_on),
+    links(
+      "after",
+      depends_on.filter((id) => !mission.parts.includes(id)),
+    ),
     links("part of", mission.part_of ? [mission.part_of] : []),
     links("split into", mission.parts),
     links("follows", follows ? [follows] : []),

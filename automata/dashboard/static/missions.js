@@ -15,7 +15,7 @@ export function missionRow(mission, now) {
     h("span.id", id),
     h(
       "span.what",
-      h("span.title", title),
+      h("span.title", prose(title)),
       reason && h("span.why", cause && causeTag(cause), prose(reason)),
       [undone, ...notes].map((note) => note && h("span.why", prose(note))),
     ),

@@ -3,7 +3,7 @@
 import { decisions } from "./decisions.js";
 import { h } from "./dom.js";
 import { missionRow } from "./missions.js";
-import { card } from "./parts.js";
+import { card, missionLink, said } from "./parts.js";
 import { needsCard } from "./requests.js";
 import { isLive, store, toggle } from "./store.js";
 
@@ -25,10 +25,10 @@ export function summary({ summary: [needs, ...rest], needs: count }) {
   );
 }
 
-export function needsYou({ requests, morning: { waiting }, now }) {
+export function needsYou({ requests, morning: { waiting, troubles }, now }) {
   const stopped = (data) => {
     const { mission, can } = data;
-    const advice = !can.length && isLive() && mission.onwards;
+    const advice = !can.length && isLive() && "It goes on when Automata is started again.";
     return h(
       ".stopped",
       { "data-key": mission.id },
@@ -37,7 +37,14 @@ export function needsYou({ requests, morning: { waiting }, now }) {
     );
   };
   const rows = some("all that wait", waiting, stopped);
-  return requests.length + waiting.length > 0 && needsCard(requests, now, rows);
+  const trouble = ({ title, mission, lines }) =>
+    h(
+      "article.item",
+      h("p", h("strong", title), " ", mission && missionLink(mission)),
+      lines.map(said),
+    );
+  const count = requests.length + troubles.length + waiting.length;
+  return count > 0 && needsCard(requests, now, troubles.map(trouble), rows);
 }
 
 export function outcomes({ morning, now }) {

@@ -17,7 +17,8 @@ export function notify(notice) {
   store.draw();
 }
 
-export function noticeBar() {
+/** `next` is a button for what the owner will want to do now. */
+export function noticeBar(next) {
   const { message, notes = [] } = store.notice ?? {};
   return h(
     ".notice",
@@ -28,6 +29,7 @@ export function noticeBar() {
         h("p", prose(message)),
         notes.length > 0 && fold(DETAILS, "Details", () => list(notes)),
       ),
+      next,
       h("button.plain", { "aria-label": "Dismiss", onclick: () => notify(null) }, "✕"),
     ],
   );

@@ -66,8 +66,7 @@ function welcome({ purpose }) {
 
 function idleness({ paused, idle }) {
   if (paused) return "The fleet is paused.";
-  if (isCurrent() && !isRunning())
-    return prose("Automata is not running. `automata start` starts it.");
+  if (isCurrent() && !isRunning()) return "Automata is not running.";
   return idle ? `The planner has nothing worth doing: ${idle}` : "Nobody is working.";
 }
 
@@ -85,9 +84,9 @@ function worker(mission, now) {
       ),
       badge(mission.state),
     ),
-    h("a.title", { href: href(`missions/${mission.id}`) }, mission.title),
+    h("a.title", { href: href(`missions/${mission.id}`) }, prose(mission.title)),
     mission.state === "interrupted"
-      ? h("p.muted", isLive() ? prose(mission.onwards) : "The log ends during its work.")
+      ? h("p.muted", isLive() ? "It goes on when Automata is started again." : "The log ends during its work.")
       : h(
           ".spread",
           h(mission.is_command ? "code.doing" : "span", { title: doing }, doing),
@@ -95,7 +94,7 @@ function worker(mission, now) {
         ),
     check &&
       h(
-        `p.last.${parts.checkTone(check.green)}`,
+        `p.last.${parts.checkTone(check.green, check.awaits_ruling)}`,
         { title: check.text },
         `Last check: ${check.text}`,
       ),
@@ -156,7 +155,7 @@ function latest({ latest, now }) {
     h(
       "li.spread",
       { "data-key": seq },
-      h("span.clamp", { title: text }, mission && [missionLink(mission), " "], text),
+      h("span.clamp", { title: text }, mission && [missionLink(mission), " "], prose(text)),
       parts.when(time, now),
     );
   return latest.length > 0 && card("Latest", null, h("ul.feed", latest.map(line)));

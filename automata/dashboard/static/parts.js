@@ -6,15 +6,16 @@ import { ago, causeName, cost, moment, money, number, words } from "./wording.js
 
 const NEARLY_SPENT = 0.8;
 const TONES = {
-  good: ["passed"],
+  good: ["passed", "kept"],
   bad: ["failed", "stagnated", "exhausted", "over_budget"],
-  warn: ["blocked", "waiting", "interrupted"],
-  quiet: ["queued", "cancelled", "cancelling", "reverted", "rolled_back"],
+  warn: ["blocked", "waiting", "interrupted", "asking"],
+  quiet: ["queued", "cancelled", "cancelling", "reverted", "rolled_back", "dropped"],
 };
 
 export const tone = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "busy";
 /** Of a check. `green` is null for one that passes no judgement. */
-export function checkTone(green) {
+export function checkTone(green, awaitsRuling = false) {
+  if (awaitsRuling) return "warn";
   if (green === null) return "quiet";
   return green ? "good" : "bad";
 }
@@ -46,6 +47,13 @@ const paragraphs = (text) =>
     return part.trim() && h("p.said", prose(part.trim()));
   });
 
+/** A document of the agent's. Its headings are lines of their own. */
+export const written = (text) =>
+  text.split(/(^```[^\n`]*\n[\s\S]*?^```$|^#{1,4} +.+$)/m).map((part) => {
+    const heading = /^#{1,4} +(.+)$/.exec(part)?.[1];
+    return heading ? h("p.said", h("strong", prose(heading))) : said(part);
+  });
+
 export function card(title, aside, ...content) {
   const header = h("header", h("h2", title), aside && h("span.aside", aside));
   return h("section.card", { "data-key": title, "aria-label": title }, header, content);
@@ -68,11 +76,13 @@ export function meter(label, figure, share) {
 }
 
 export function budgetMeter(mission) {
-  const cap = mission.budget_usd;
-  const figure = cap === null ? `${cost(mission)}, no cap` : `${cost(mission)} of ${money(cap)}`;
+  const { budget_usd: cap, usd_against_cap: usd } = mission;
+  const spent = cost({ ...mission, cost_usd: usd });
+  const figure = cap === null ? `${spent}, no cap` : `${spent} of ${money(cap)}`;
+  const label = mission.shares_caps ? "Spent, by all parts" : "Spent";
   const { tokens, budget_tokens: most } = mission;
   return [
-    meter("Spent", figure, cap === null ? null : mission.cost_usd / cap),
+    meter(label, figure, cap === null ? null : usd / cap),
     most && meter("Tokens", `${number(tokens)} of ${number(most)}`, tokens / most),
   ];
 }

@@ -3,13 +3,13 @@
 import { change } from "./change.js";
 import { h } from "./dom.js";
 import { decider, form, input } from "./forms.js";
-import { card, missionLink, said, when } from "./parts.js";
+import { card, missionLink, prose, said, when } from "./parts.js";
 import { href, place } from "./store.js";
 import { capitalized, words } from "./wording.js";
 
 const ASKS = {
   question: "A question",
-  environment: "The environment needs fixing",
+  environment: "Trouble with the set-up",
   test_change: "A change to the tests",
   tolerate: "Tests that fail already",
   call: "A guarded call",
@@ -51,7 +51,7 @@ function request(data, now) {
       h(
         "span",
         h("strong", ASKS[kind] ?? capitalized(words(kind))),
-        isElsewhere && [" from ", missionLink(mission), " ", h("span.muted", title)],
+        isElsewhere && [" from ", missionLink(mission), " ", h("span.muted", prose(title))],
       ),
       when(time, now),
     ),

@@ -26,7 +26,7 @@ export function timeline(chapters, mission) {
 function chapter(data, underWay) {
   const { seq, title, began, ended, cost_usd, calls, entries, green, before, after, touched } =
     data;
-  const level = underWay ? "busy" : checkTone(green);
+  const level = underWay ? "busy" : checkTone(green, data.awaits_ruling);
   const failed = calls.filter((call) => call.error).length;
   const hasChanged = before && after && Object.keys(touched).length > 0;
   const figures = [
@@ -112,7 +112,7 @@ function entry(data) {
         { "data-key": data.seq },
         badge(data.outcome),
         " ",
-        h("span.muted", data.text),
+        h("span.muted", prose(data.text)),
       );
     default:
       return h("p.entry.said.muted", { "data-key": data.seq }, prose(capitalized(data.text)));
@@ -128,6 +128,7 @@ function checkTitle(kind, green) {
 function check(data) {
   const { seq, check, green, counts, exit_code, failing, problems, has_output } = data;
   const result = counts || (exit_code === null ? "it did not finish" : `exit ${exit_code}`);
+  const scope = data.selected && "; only selected tests were run";
   const [level, title] = data.awaits_ruling
     ? ["warn", "Check green, but for changes to the tests"]
     : [green === null ? "" : checkTone(green), checkTitle(check, green)];
@@ -144,10 +145,9 @@ function check(data) {
   return h(
     ".entry",
     { "data-key": seq },
-    h("p", h(`strong.${level}`, title), " ", h("span.muted", result)),
-    problems.map((problem) =>
-      h(`p.callout.${data.awaits_ruling ? "undecided" : "problem"}`, prose(problem)),
-    ),
+    h("p", h(`strong.${level}`, title), " ", h("span.muted", result, scope)),
+    problems.map((problem) => h("p.callout.problem", prose(problem))),
+    data.undecided.map((change) => h("p.callout.undecided", prose(change))),
     green === false &&
       failing.length > 0 &&
       h(

@@ -13,14 +13,30 @@ const summaryOf = ({ mission, summary }) =>
 
 export function verdict(data) {
   const { mission, requests } = data;
-  const { outcome, reason, onwards } = mission;
+  const { outcome, reason } = mission;
+  if (data.improvement?.target) return improvement(data.improvement);
   if (mission.state === "interrupted") {
-    const text = isLive() ? `Automata was stopped. ${onwards}` : "The log ends during its work.";
-    return card("Why it stopped", null, h("p", prose(text)));
+    const text = `${isLive() ? "Automata was stopped" : "The log ends"} during its work.`;
+    return card("Why it stopped", null, h("p", text));
   }
   if (!outcome) return reason && card("Why it waits", null, h("p.reason", prose(reason)));
-  if (outcome === "blocked" && requests.length) return null;
+  if (outcome === "blocked" && requests.length)
+    return data.doubts.length > 0 && card("Before you answer", null, doubtsOf(data));
   return outcome === "passed" ? passed(data) : stopped(data);
+}
+
+function improvement({ target, reason, text, removed, added, verdict }) {
+  const lines = (title, level, items) =>
+    items.length > 0 && h(`.findings.${level}`, h("h3", title), h("pre.call", items.join("\n")));
+  return card(
+    "A change to how the fleet works",
+    target === "claude_md" ? "CLAUDE.md" : target,
+    said(reason),
+    lines("Taken out", "gaps", removed),
+    lines("Put in", "evidence", added),
+    text && h("pre.call", text),
+    verdict && h(".findings", h("h3", "What came of it"), said(verdict)),
+  );
 }
 
 /** What a reviewer must not miss comes first. */

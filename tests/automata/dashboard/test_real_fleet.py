@@ -36,7 +36,11 @@ def test_a_denied_mission_is_mended_by_hand_retried_and_sent_back(project, page)
     press(page, "Retry…")
     press(page, "Retry")
     expect(page.locator(".notice")).to_contain_text("M-001 is back in the queue.")
-    project.automata("start", "--drain")
+    press(page.locator(".notice"), "Start…")
+    expect(page.get_by_role("dialog")).to_contain_text("takes up M-001")
+    press(page, "Start")
+    expect(card(page, "Delivered")).to_be_visible(timeout=120_000)
+    expect(page.locator("header .status")).to_have_text("Not running")
     card(page, "Delivered").get_by_text("Fix add").click()
     expect(card(page, "Why it passed")).to_contain_text("edited by you")
     expect(page.locator(".chapter", has_text="Your edit")).to_contain_text("Check green")
@@ -48,6 +52,28 @@ def test_a_denied_mission_is_mended_by_hand_retried_and_sent_back(project, page)
     expect(page.locator(".notice")).to_contain_text("M-002 is queued")
     project.automata("start", "--drain")
     assert project.git("show", f"{OWN_BRANCH}:calc.py").endswith("a + b\n# It adds.")
+
+
+def test_a_start_that_is_refused_says_why(project, page):
+    project.model(always(bash(FIX)))
+    queue(project)
+    page.goto(serve(project))
+    expect(page.locator(".banner")).to_contain_text("not running, and 1 mission waits")
+    project.write({".automata/config.toml": "max_lops = 3\n"})
+    press(page, "Start…")
+    press(page, "Start")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("max_lops")
+
+
+def test_a_stopped_run_is_resumed_with_a_hint(project, page):
+    project.model(when("Use a plus", bash(FIX), say("Done.")), always(say("No idea.")))
+    project.run(*BARE, "--max-loops", "1", expect="exhausted")
+    page.goto(serve(project))
+    press(page, "Retry…")
+    page.get_by_label("Hint for the agent").fill("Use a plus")
+    press(page, "Retry")
+    expect(card(page, "Delivered")).to_contain_text("M-001", timeout=120_000)
+    assert "a + b" in project.read("calc.py")
 
 
 def test_work_on_a_branch_is_reopened_and_then_shown_whole(project, page):
