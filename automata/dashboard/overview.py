@@ -33,7 +33,10 @@ def overview(state: State, now: float, latest: Sequence[Event], running: bool) -
     at_work = {m.id: m for m in live if m.lease.slot is not None and state.is_served(m)}
     queued = [m for m in live if m.id not in at_work and m.kind != "planner_task"]
     ended = map(state.missions.read, reversed(state.ended_missions()[-ROWS:]))
+    changes = [each.id for each in state.improvements.latest.values() if each.change]
+    improving = map(state.missions.read, reversed(changes))
     return {
+        "improvements": [mission_row(state, session, running) for session in improving],
         "purpose": state.purpose.text,
         "morning": morning(state, now, running),
         "idle": state.purpose.idle and render(state.purpose.idle.reason),

@@ -18,6 +18,7 @@ from toolkit.processes.children import PYTHON
 
 START_SECONDS = 45.0  # The page waits a minute for a reply.
 LINES_QUOTED = 3
+OF_QUEUED_MISSIONS = ("deliver", "base")  # A run refuses these flags.
 
 
 def start_draining(opened: Opened, owner: Owner) -> str:
@@ -56,7 +57,9 @@ def resume_run(
     site, queued = opened.site, mission.queued
     if is_held(site.state_dir / "tree.lock"):
         raise SetupError("A run is at work in your tree. Let it finish, or cancel it.")
-    workspace, given = Workspace.at(site.root / queued.folder), flags_over(opened, mission, flags)
+    kept = flags_over(opened, mission, flags)
+    given = {name: value for name, value in kept.items() if name not in OF_QUEUED_MISSIONS}
+    workspace = Workspace.at(site.root / queued.folder)
     order = check_mission(workspace, site.reveal(queued.goal), given, in_place=True)
     same = resumable(site, owner.view.state, order)
     if not same or same.id != mission.id:

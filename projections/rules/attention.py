@@ -24,10 +24,12 @@ def _is_left(state: State, mission: Mission) -> bool:
 
 
 def left_to_fleet(state: State) -> list[str]:
-    """The queued missions that a fleet would take further, with no word from the owner."""
+    """The missions and improvements that a fleet would take further by itself."""
     queued = (each for each in state.live_missions() if each.kind == "worktree")
     ready = (mission.id for mission in queued if _would_move(state, mission))
-    return sorted({*ready, *state.pulls.waiting})
+    changes = state.improvements.latest.values()
+    to_commit = (each.id for each in changes if each.status in ("applying", "reverting"))
+    return sorted({*ready, *state.pulls.waiting, *to_commit})
 
 
 def _would_move(state: State, mission: Mission) -> bool:

@@ -10,7 +10,7 @@ import { isLive, store, toggle } from "./store.js";
 const FIRST = 6;
 
 /** The first few, and a button for the rest. */
-function some(key, items, draw) {
+export function some(key, items, draw) {
   const shown = store.toggled.get(key) || items.length <= FIRST + 2 ? items : items.slice(0, FIRST);
   const onclick = () => toggle(key, true);
   const more = items.length - shown.length;

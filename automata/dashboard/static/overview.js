@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { opener } from "./forms.js";
 import { missionRow } from "./missions.js";
-import { needsYou, outcomes, summary } from "./morning.js";
+import { needsYou, outcomes, some, summary } from "./morning.js";
 import * as parts from "./parts.js";
 import { costPlot, plots } from "./plots.js";
 import { href, isCurrent, isLive, isRunning, store } from "./store.js";
@@ -42,10 +42,16 @@ export function overviewPage(data) {
       [spending(data.spending), actors(data), trends && costPlot(trends.cost), latest(data)],
       [
         earlier.length > 0 && card("Ended earlier", all("all missions"), rows(earlier)),
+        improvements(data),
         trends && plots(trends),
       ],
     ),
   ];
+}
+
+function improvements({ improvements, now }) {
+  const rows = some("all improvements", improvements, (each) => missionRow(each, now));
+  return improvements.length > 0 && card("Changes to how the fleet works", null, rows);
 }
 
 function heading({ purpose, morning }) {

@@ -113,6 +113,7 @@ def test_an_improvement_reads_as_what_became_of_it_and_can_be_reverted_while_in_
     assert mission_row(state, session, running=True)["state"] == "trial"
     assert possible_actions(state, session, running=True) == ["undo_improvement"]
     fleet.add("cli", TrialJudged("I-001", False, UndoneByOwner()))
+    assert condition(state, fleet.now, running=False, is_export=False).startable == ("I-001",)
     fleet.add("checker", ChangeCommitted("I-001", "d", undo=True))
     assert mission_row(state, session, running=True)["state"] == "reverted"
     assert possible_actions(state, session, running=True) == []
@@ -126,6 +127,6 @@ def test_githubs_trouble_and_an_improvements_words_are_on_the_page(empty, page):
     page.goto(link)
     expect(page.locator(".facts")).to_contain_text("1 thing needs you")
     expect(card(page, "Needs you")).to_contain_text("The login has expired.")
-    page.goto(f"{link}#/missions/I-001")
+    card(page, "Changes to how the fleet works").get_by_text("Helpers are hard").click()
     words = card(page, "A change to how the fleet works").locator("pre")
     expect(words).to_have_text(["Look around.", MARKUP])

@@ -75,7 +75,7 @@ def test_the_owner_answers_steers_pauses_cancels_and_adds(project, page):
         (project.scratch / "state/host").write_text(HOST)
         page.goto(serve(project))
         expect(page.locator(".facts")).to_contain_text("4 things need you")
-        expect(card(page, "At work")).to_contain_text("automata start carries on")
+        expect(card(page, "At work")).to_contain_text("goes on when Automata is started again")
         answer = page.get_by_label("Your answer to R-001")
         answer.fill("Only a credit")
         log.writer("notifier").commit([Announced("News while typing")])

@@ -155,6 +155,14 @@ def test_money_is_rounded_as_the_commands_round_it(night, page):
 
 
 @pytest.mark.slow
+def test_on_a_phone_the_tabs_and_the_controls_share_a_line(night, page):
+    page.set_viewport_size(PHONE)
+    page.goto(night.link)
+    tabs, controls = (page.locator(part).bounding_box() for part in ("nav", ".controls"))
+    assert controls["y"] < tabs["y"] + tabs["height"] / 2
+
+
+@pytest.mark.slow
 def test_on_a_phone_nothing_is_cut_off_or_needs_a_hover(night, page):
     page.set_viewport_size(PHONE)
     page.goto(f"{night.link}#/@{night.head() - 1}")
