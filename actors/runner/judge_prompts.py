@@ -163,10 +163,11 @@ def _citable(mission: Mission, check: JudgedResult) -> str:
     if is_planners(mission) and not check.change_facts.by_fleet:
         whole = mission.whole and mission.whole.source not in PLANNERS_SOURCES
         also = ", or the goal or criteria of the whole that this is a part of," if whole else ""
+        reviewed = " or a maintainer" if mission.pull.asked_for else ""
         return (
             "A planner wrote this goal and a person wrote these tests, so only a message from the "
-            f"owner{also} can be quoted. With none, refuse the change if the goal can be met "
-            "without it, and otherwise answer `unsure`."
+            f"owner{reviewed}{also} can be quoted. With none, refuse the change if the goal can be "
+            "met without it, and otherwise answer `unsure`."
         )
     return "An approval needs its quotation in `criterion`."
 

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from adapters.github.client import Client
-from adapters.github.errors import RefusedError
+from adapters.github.errors import NoReplyError, RefusedError
 from adapters.github.location import Location
 from adapters.github.resources import (
     CheckRun,
     CheckRuns,
     Comment,
     Issue,
+    IssueEvent,
     Permission,
     Pull,
     Repo,
@@ -23,6 +25,7 @@ from adapters.github.resources import (
 )
 
 ACTIONS_JOB = re.compile(r"/actions/runs/\d+/jobs?/(\d+)")
+LOG_TRIES = 2
 
 
 class GitHub:
@@ -46,6 +49,8 @@ class GitHub:
         except RefusedError as error:
             if error.status == 404:
                 return False
+            if error.status == 403 and user.login.lower() == self.at.owner.lower():
+                return True  # Only a login that can write may ask.
             raise
 
     def issue(self, number: int) -> Issue:
@@ -56,6 +61,9 @@ class GitHub:
         query = {"labels": label, "state": "open", "sort": "created", "direction": "asc"}
         issues = self.client.all(f"{self.path}/issues", Issue, **query)
         return [issue for issue in issues if issue.pull_request is None]
+
+    def issue_events(self, number: int) -> list[IssueEvent]:
+        return self.client.all(f"{self.path}/issues/{number}/events", IssueEvent)
 
     def comments(self, number: int) -> list[Comment]:
         return self.client.all(f"{self.path}/issues/{number}/comments", Comment)
@@ -100,11 +108,15 @@ class GitHub:
         return [status for page in pages for status in page.statuses]
 
     def job_log(self, run: CheckRun) -> str:
-        """Empty if it is no job of GitHub Actions, or the log has expired or is withheld."""
+        """Empty if it is no job of GitHub Actions, or the log cannot be had.
+
+        Logs come from another host, which a firewall may close.
+        """
         job = ACTIONS_JOB.search(run.details_url or "")
         if not job and run.app and run.app.slug != "github-actions":
             return ""
-        try:
-            return self.client.text(f"{self.path}/actions/jobs/{job[1] if job else run.id}/logs")
-        except RefusedError:
-            return ""
+        path = f"{self.path}/actions/jobs/{job[1] if job else run.id}/logs"
+        for _ in range(LOG_TRIES):
+            with suppress(RefusedError, NoReplyError):
+                return self.client.text(path)
+        return ""

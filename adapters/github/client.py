@@ -36,6 +36,7 @@ NEEDS_LOGIN = 4  # gh's exit code.
 UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 FOR_A_TERMINAL = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
 GRAPHQL = "graphql"
+RAW = "--allow-escape-sequences"  # A new gh needs it for a coloured log, and an old one lacks it.
 NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 
@@ -71,6 +72,7 @@ class Client:
         self._writes: deque[float] = deque(maxlen=WRITES_A_MINUTE)
         self._limited_until = self._reserved_until = 0.0
         self._logged_in = False
+        self.counted = 0  # Requests that GitHub has taken from the hourly limit.
         for file in cache.glob("*") if cache else ():
             with suppress(FileNotFoundError):
                 if file.stat().st_mtime < time.time() - CACHE_SECONDS:
@@ -142,11 +144,14 @@ class Client:
         with NamedTemporaryFile(buffering=0) as file:  # From a pipe, gh would send no length.
             file.write(body)
             done = self._gh(*argv, *(["--input", file.name] if body else []), target)
+        if done.returncode and not body and RAW.encode() in done.stderr:
+            done = self._gh(*argv, RAW, target)
         reply = _parsed(done.stdout)
         if not reply or (done.returncode and reply.status < 300 and target != GRAPHQL):
             said = done.stderr.decode(errors="replace").strip().partition("\n")[0][:300]
             raise NoReplyError(f"No answer came from {self.host}: {said}")
         self._note_limits(reply)
+        self.counted += reply.status != 304
         if reply.status >= 400:
             raise self._failure(reply, f"{method} {target.partition('?')[0]}")
         return reply

@@ -1,16 +1,19 @@
 """Who labelled an issue, and what it said then. Only the GraphQL API has a body's history."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from msgspec import Struct, field
 
 from adapters.github.api import GitHub
-from adapters.github.resources import Label, User
+from adapters.github.errors import RefusedError
+from adapters.github.resources import IssueEvent, Label, User
 
 T = TypeVar("T")
 EDITS_KEPT = 100  # With more, GitHub forgets edits from the middle.
+INSTANT = timedelta(microseconds=1)  # A label sets `updated_at` too, to its own second.
+KINDS = {"labeled": "LabeledEvent", "unlabeled": "UnlabeledEvent", "renamed": "RenamedTitleEvent"}
 # One request, so that the text and its history are of the same moment.
 QUERY = """
 query($owner: String!, $name: String!, $number: Int!) {
@@ -122,7 +125,42 @@ class _Data(Struct):
 def history_of(api: GitHub, number: int) -> History | None:
     """None if the issue has been deleted or moved."""
     names = {"owner": api.at.owner, "name": api.at.name}
-    return api.client.query(QUERY, _Data, number=number, **names).repository.issue
+    try:
+        return api.client.query(QUERY, _Data, number=number, **names).repository.issue
+    except RefusedError:  # No GraphQL on this host or for this token, or an older schema.
+        return _without_edits(api, number)
+
+
+def _without_edits(api: GitHub, number: int) -> History | None:
+    """What the REST API tells, where `updated_at` is the only trace of an edit.
+
+    A later comment or event covers that trace. That is harmless only if the author can write,
+    since nobody else without write access can edit.
+    """
+    try:
+        events = api.issue_events(number)
+        issue = api.issue(number)  # After them, so that it is no older.
+    except RefusedError as error:
+        if error.status not in (404, 410):
+            raise
+        return None
+    moment = datetime.fromisoformat
+    changes = [
+        Change(KINDS[e.event], moment(e.created_at), e.label, e.actor, _title_before(e))
+        for e in events
+        if e.event in KINDS
+    ]
+    changes.sort(key=lambda change: change.created_at)
+    updated = moment(issue.updated_at)
+    times = [each.created_at for each in events] + [c.updated_at for c in api.comments(number)]
+    is_explained = any(moment(time) >= updated for time in times if time)
+    edited = None if is_explained and api.can_write(issue.user) else updated - INSTANT
+    created = moment(issue.created_at or issue.updated_at)
+    return History(issue.title, issue.body or "", created, Nodes(tuple(changes)), edited)
+
+
+def _title_before(event: IssueEvent) -> str:
+    return event.rename.before if event.rename else ""
 
 
 def _all(connection: Nodes[T] | None) -> Sequence[T]:

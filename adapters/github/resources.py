@@ -32,6 +32,7 @@ class Issue(Struct, frozen=True):
     state: str
     html_url: str
     updated_at: str
+    created_at: str = ""
     body: str | None = None
     user: User | None = None  # None for an account that was deleted, as everywhere.
     labels: tuple[Label | str, ...] = ()
@@ -42,6 +43,18 @@ class Issue(Struct, frozen=True):
     def has_label(self, name: str) -> bool:
         names = (label if isinstance(label, str) else label.name for label in self.labels)
         return name.lower() in map(str.lower, names)
+
+
+class Rename(Struct, frozen=True):
+    before: str = field(name="from")
+
+
+class IssueEvent(Struct, frozen=True):
+    event: str
+    created_at: str
+    actor: User | None = None
+    label: Label | None = None
+    rename: Rename | None = None
 
 
 class Tip(Struct, frozen=True):
@@ -55,6 +68,7 @@ class Pull(Struct, frozen=True):
     state: str
     head: Tip
     base: Tip
+    user: User | None = None
     body: str | None = None
     merged_at: str | None = None
     merged: bool = False

@@ -59,3 +59,4 @@ class OnBranch(Cause, frozen=True, tag="on_branch"):
 
 class PushDeclined(Cause, frozen=True, tag="push_declined"):
     branch: str
+    deleted: bool = False  # Nobody was asked: someone had deleted it on the remote.

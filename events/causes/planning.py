@@ -69,6 +69,10 @@ class NotOwnCheckout(Cause, frozen=True, tag="not_own_checkout"):
     pass
 
 
+class NotSeenByMissions(Cause, frozen=True, tag="not_seen_by_missions"):
+    pass
+
+
 class InvalidValue(Cause, frozen=True, tag="invalid_value"):
     error: str
 
@@ -99,6 +103,7 @@ Refusal = (
     | NotListed
     | NoPurpose
     | NotOwnCheckout
+    | NotSeenByMissions
     | InvalidValue
     | SameValue
     | OutOfRange

@@ -53,6 +53,8 @@ def refusal(state: State, change: Change) -> Refusal | None:
         return planning.NotListed("prompt")
     if change.kind == "strategy" and not state.purpose.drawn:
         return planning.NoPurpose()
+    if change.kind == "claude_md" and state.settings.deliver != "land":
+        return planning.NotSeenByMissions()
     if change.kind == "code" and not (state.own_checkout and state.settings.test):
         return planning.NotOwnCheckout()
     if change.kind == "setting" and (fault := _setting_fault(state, change)):
@@ -84,9 +86,10 @@ def describe(state: State) -> str:
         return f"{name} (now {msgspec.json.encode(getattr(state.settings, name)).decode()[:200]})"
 
     ranges = (f"{shown(name)} from {low} to {high}" for name, (low, high) in THRESHOLDS.items())
+    guide = "`claude_md`: the whole new CLAUDE.md. Keep what is there unless it is the cause."
     lines = [
         "`strategy`: the whole new strategy.",
-        "`claude_md`: the whole new CLAUDE.md. Keep what is there unless it is the cause.",
+        *[guide] * (state.settings.deliver == "land"),
         f"`prompt`: the whole new text of one of {', '.join(FREE_PROMPTS)}. Keep its $names.",
         f"`setting`: a JSON value for one of {'; '.join(ranges)}. "
         "The first two count rounds, the others seconds. Where it is null, Automata chooses.",

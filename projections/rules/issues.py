@@ -3,6 +3,7 @@
 from events.issues import IssueOrigin
 from projections.issues import ISSUES, issue_key
 from projections.mission import Mission
+from projections.rules.judging import is_planners
 from projections.rules.pulls import has_failed
 from projections.state import State
 
@@ -39,6 +40,20 @@ def is_unconfirmed(state: State, mission: Mission) -> bool:
 def has_begun(state: State, mission: Mission) -> bool:
     """Whether an agent has been asked to work on it, or on a part of it."""
     return any(state.missions[name].turns.last_request for name in (mission.id, *mission.parts))
+
+
+def closed_by(mission: Mission) -> list[str]:
+    """The `Closes #12` lines of its commit and request. Only the owner's words close an issue.
+
+    An issue's own text may say "the fix #3 broke it", and must not close that.
+    """
+    from toolkit.conventions.commit_style import closing_lines
+
+    queued = mission.queued
+    if is_planners(mission):
+        return []
+    own = "\n".join((queued.title, queued.goal, *queued.criteria))
+    return closing_lines(queued.issue.closing if queued.issue else own)
 
 
 def taken_by(state: State, issue: IssueOrigin) -> Mission | None:

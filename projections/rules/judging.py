@@ -74,6 +74,7 @@ def citable_words(mission: Mission, check: JudgedResult) -> list[str]:
     """The texts from which the judge may quote what requires a change of behaviour."""
     said = [message.text for message in mission.messages.received]
     said += [remark.text for remark in mission.remarks if remark.trusted]
+    said += [comment.text for comment in mission.pull.asked_for]
     if (whole := mission.whole) and whole.source not in PLANNERS_SOURCES:
         said += [whole.goal, *whole.criteria]
     if is_planners(mission) and not check.change_facts.by_fleet:

@@ -50,6 +50,17 @@ def closing_lines(goal: str) -> list[str]:
     return list(dict.fromkeys(line[0].upper() + line[1:] for line in CLOSING.findall(goal)))
 
 
+def closing_only(text: str, lines: Iterable[str]) -> str:
+    """The text, in which any other `Fixes #3` than these just refers to its issue."""
+    allowed = {line.split()[-1] for line in lines}
+
+    def referring(found: re.Match[str]) -> str:
+        word, issue = found[0].split()
+        return found[0] if issue in allowed else f"{word} issue {issue}"
+
+    return CLOSING.sub(referring, text)
+
+
 def headline(text: str) -> str:
     """The first line that says something, without its markup or its `Closes #12`."""
     lines = [" ".join(MARKUP.sub("", line.strip()).split()) for line in text.splitlines()]

@@ -10,10 +10,11 @@ from actors.runtime.site import Site
 from events.causes.delivery import CommitBlocked
 from events.check_results import FullResult
 from projections.mission import Mission
+from projections.rules.issues import closed_by
 from projections.rules.waivers import is_skipped, may_fail
 from toolkit.conventions.commit_style import (
     SUBJECT_CHARS,
-    closing_lines,
+    closing_only,
     headline,
     subject_for,
 )
@@ -62,15 +63,16 @@ def checked_message(site: Site, main: Repository, mission: Mission, check: FullR
 
 def message_for(site: Site, main: Repository, mission: Mission, tree: str) -> str:
     goal = "\n".join((mission.queued.title, mission.queued.goal, *mission.queued.criteria))
-    subject, _, body = mission.delivery.message.strip()[:BODY_CHARS_MAX].partition("\n")
+    asked_to_close = closed_by(mission)
+    own = closing_only(mission.delivery.message, asked_to_close)
+    subject, _, body = own.strip()[:BODY_CHARS_MAX].partition("\n")
     if not subject:
+        goal = closing_only(headline(goal), asked_to_close) + f"\n{goal}"
         paths = list(main.top_changes(mission.delivery.onto, tree))
         asked = f"{_revision(mission)}\n{goal}" if mission.delivery.delivered else goal
         subject = subject_for(asked, paths, project_log(main, mission.delivery.onto))
         is_whole = headline(goal).rstrip(".:")[-20:].lower() in subject.lower()
         body = "" if is_whole else _wrapped(headline(goal)[:BODY_CHARS_MAX])
-    issue = mission.queued.issue  # Its text may say "the fix #3 broke it", and must not close that.
-    asked_to_close = closing_lines(issue.closing if issue else goal)
     closing = [line for line in asked_to_close if line.lower() not in body.lower()]
     checked = _wrapped(f"Checked by: {mission.check_line}")
     paragraphs = (subject, body.strip(), checked, "\n".join(closing), trailer_of(site, mission))

@@ -54,7 +54,8 @@ class ImprovementCommitter:
         guide = state.purpose.claude_md
         job = (due.id, due.status) if due else (GUIDE, guide)
         if (due or guide) and job != self._taken:
-            given = [state.settings.land_branch or OWN_BRANCH, copy.copy(due), guide]
+            read = guide if state.settings.deliver == "land" else ""  # Else none would read it.
+            given = [state.settings.land_branch or OWN_BRANCH, copy.copy(due), read]
             threading.Thread(target=self._perform, args=given, daemon=True).start()
         self._taken = job
 
@@ -65,8 +66,9 @@ class ImprovementCommitter:
             for _ in range(ATTEMPTS):
                 try:
                     with contextlib.closing(open_root(self._site)) as main:
-                        commit = self._commit(Branch(main, branch), improvement, guide)
-                    outcome = ended(commit, shadows=self._shadowed(improvement))
+                        is_due = bool(improvement or guide)
+                        made = is_due and self._commit(Branch(main, branch), improvement, guide)
+                    outcome = ended(made or "", shadows=self._shadowed(improvement))
                     break
                 except Exception as error:  # noqa: BLE001 - missions wait for this to end
                     outcome = ended(error=str(error)[:500] or repr(error))

@@ -95,7 +95,8 @@ class OwnBranch:
 
     @cached_property
     def _remote(self) -> str:
-        is_pushed = self.mission.settings.deliver == "pr"
+        """Empty for a part of a split mission, which goes out in the request of the whole."""
+        is_pushed = self.mission.settings.deliver == "pr" and not self.mission.queued.part_of
         return bases.push_remote(self.main, self._base) if is_pushed else ""
 
     @property
@@ -215,6 +216,8 @@ class OwnBranch:
     def _push(self, record: DeliveredBranch, theirs: str) -> LandingFinished:
         if record.commit == theirs:
             return self._landed(record, pushed=True)
+        if self.mission.pull.opened and not theirs:  # Deleting the branch has ended its request.
+            return self._landed(record, pushed=False)
         needs = (m.delivery.delivered for m in bases.dependencies(self.mission, self.missions))
         published = [self._base_tip, theirs, *(n.commit for n in needs if n and n.pushed)]
         held = reason_to_hold(

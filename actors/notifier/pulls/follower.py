@@ -121,13 +121,18 @@ class Follower:
             return [PullSkipped(mission.id, delivered.link)]
         self._locations[remote] = at
         api, scrub = self._api(at), self.site.scrub_for(mission)
+        look, counted = Look(api, mission, scrub), api.client.counted
         if job == "look":
-            self._schedule.looked[mission.id] = now
-            return self._look(Look(api, mission, scrub))
+            try:
+                return self._look(look)
+            finally:
+                self._schedule.note_look(mission.id, now, api.client.counted - counted)
+        if mission.pull.opened and look.pull.state != "open":  # It ended during the revision.
+            return look.events()
         needs = [self.port.state.missions[name] for name in mission.queued.depends_on]
         sections = posts.sections(mission, scrub, needs)
         if mission.pull.opened:
-            return [update_request(api, mission, sections, scrub)]
+            return [update_request(api, mission, look.pull, sections, scrub)]
         pushed_to = location_of(self._main, delivered.remote, environment, push=True) or at
         template = template_in(self._main, delivered.base_commit)
         try:

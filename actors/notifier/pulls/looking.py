@@ -16,6 +16,7 @@ from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
 from events.pulls import FeedbackReceived, PullClosed
 from projections.mission import Mission
 from projections.rules.pulls import is_unpublished
+from toolkit.visible_markdown import split_quotes, visible
 
 TEXT_CHARS, CONTEXT_CHARS, REASON_CHARS = 8000, 3000, 1000
 LOGS_MAX = 5  # A matrix fails in the same way many times.
@@ -35,6 +36,7 @@ class Said:
     time: str
     user: resources.User | None
     comment: Comment
+    asks: bool  # It is more than a word of approval.
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ class Look:
             return [self._closed()]
         seen = self.mission.pull.seen
         new = (said for said in self._said() if said.comment.key not in seen)
-        asked = (said for said in new if not APPROVING.fullmatch(said.comment.text))
-        feedback: list[Feedback] = [*self._from_writers(list(asked))]
+        comments, refusal = self._from_writers([said for said in new if said.asks])
+        feedback: list[Feedback] = [*comments]
         if self._is_at_rest():
             key = f"conflict:{self.pull.head.sha}"
             if self.pull.mergeable is False and key not in seen:
@@ -73,6 +75,8 @@ class Look:
             # A token may lack leave to read CI. The next look reports that, with nothing to lose.
             with suppress(*[RefusedError] * bool(feedback)):
                 feedback += self._failures()
+        if refusal and not feedback:
+            raise refusal
         return [FeedbackReceived(self.mission.id, tuple(feedback))] if feedback else []
 
     def _is_at_rest(self) -> bool:
@@ -86,17 +90,23 @@ class Look:
         if pull.merged or pull.merged_at:
             return PullClosed(name, True, pull.merged_by.login if pull.merged_by else "")
         closer = self.api.issue(pull.number).closed_by
-        trusted = self._from_writers(self._said())
+        trusted, _ = self._from_writers([said for said in self._said() if said.comment.text])
         words = "\n".join(each.text for each in trusted[: -REASONS_MAX - 1 : -1])
         return PullClosed(name, False, closer.login if closer else "", words[:REASON_CHARS])
 
-    def _from_writers(self, said: list[Said]) -> list[Comment]:
-        writers = set(filter(self.api.can_write, {each.user for each in said}))
-        return [each.comment for each in said if each.user in writers]
+    def _from_writers(self, said: list[Said]) -> tuple[list[Comment], RefusedError | None]:
+        """With GitHub's refusal, if it would not say of someone whether they can write."""
+        writers, refusal = set(), None
+        for user in {each.user for each in said}:
+            try:
+                writers |= {user} if self.api.can_write(user) else set()
+            except RefusedError as error:
+                refusal = error
+        return [each.comment for each in said if each.user in writers], refusal
 
     def _said(self) -> list[Said]:
         """In order of time, without what Automata posted and what came with an approval."""
-        said = (each for each in self._everything_said() if each.comment.text.strip())
+        said = (each for each in self._everything_said() if each.comment.text or each.asks)
         return sorted(said, key=lambda each: each.time)
 
     def _everything_said(self) -> Iterator[Said]:
@@ -115,7 +125,7 @@ class Look:
             earlier = threads.setdefault(thread, [each.diff_hunk])
             if each.pull_request_review_id not in silent:
                 place = f"{each.path}:{each.line}" if each.line else each.path
-                context = self.scrub("\n".join(earlier))[-CONTEXT_CHARS:]
+                context = "\n".join(earlier)
                 key = f"line:{each.id}"
                 yield self._as_said(
                     each.created_at, each.user, key, each.body, place, thread, context
@@ -132,10 +142,12 @@ class Look:
         thread: int = 0,
         context: str = "",
     ) -> Said:
-        text = "" if posts.answered_in(body) else self.scrub(body)[:TEXT_CHARS]
-        return Said(
-            time, user, Comment(key, user.login if user else "", text, place, thread, context)
-        )
+        """What they quote is not their own words, and nor is what the page hides."""
+        quoted, own = split_quotes("" if posts.answered_in(body) else visible(body))
+        around = self.scrub("\n".join(filter(None, (context, quoted))))[-CONTEXT_CHARS:]
+        text, author = self.scrub(own)[:TEXT_CHARS], user.login if user else ""
+        asks = not APPROVING.fullmatch(own or quoted)  # A line right under a quotation is in it.
+        return Said(time, user, Comment(key, author, text, place, thread, around), asks)
 
     def _failures(self) -> list[CiFailed]:
         head, seen = self.pull.head.sha, self.mission.pull.seen

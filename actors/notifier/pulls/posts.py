@@ -9,10 +9,10 @@ from events.causes.gaps import AgentDoubts
 from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
 from projections.mission import Mission
 from projections.pulls import Answer
+from projections.rules.issues import closed_by
 from projections.text.formatting import money
 from projections.text.plurals import counted
 from projections.text.wording import render_all
-from toolkit.conventions.commit_style import closing_lines
 from toolkit.github_markdown import inert, item, quoted
 
 Scrub = Callable[[str], str]
@@ -23,13 +23,12 @@ HEADINGS = {
     "evidence": r"\btest|verif|evidence|validat",
 }
 NO_CHANGE = "No change to what existing tests expect was ruled on."
-FROM_AGENTS = ("planner", "review", "improvement")  # Sources of goals, which close no issue.
 # Automata posts through the owner's login, so only this tells its comments from the owner's.
 MARK = re.compile(r"^<!-- automata:answers (\S+) -->\s*$", re.MULTILINE)
 
 
-def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> dict[str, str]:
-    """The parts of the body for a mission that has passed."""
+def sections(mission: Mission, scrub: Scrub, needs: Sequence[Mission] = ()) -> dict[str, str]:
+    """The body's sections for a mission that has passed. A split one answers for its parts too."""
     ended, queued = mission.ended, mission.queued
     assert ended
 
@@ -38,30 +37,37 @@ def sections(mission: Mission, scrub: Scrub, needs: Iterable[Mission] = ()) -> d
         body = _cut("\n".join(lines), LIST_CHARS) or otherwise
         return body and f"### {heading}\n{body}"
 
-    changed = [each for each in ended.evidence if isinstance(each, ApprovedChange)]
+    parts = [each for each in needs if each.queued.part_of == mission.id]
+    passes = [each.ended for each in (*parts, mission) if each.ended]
+    changed = [
+        fact for each in passes for fact in each.evidence if isinstance(fact, ApprovedChange)
+    ]
     shown = [each for each in ended.evidence if not isinstance(each, ApprovedChange | OnBranch)]
-    is_adopted = queued.source not in FROM_AGENTS and not queued.part_of
-    closing = closing_lines(queued.issue.closing if queued.issue else scrub(queued.goal))[:20]
     said = mission.turns.summary
-    earlier = [f"#{m.pull.opened.number}" if m.pull.opened else m.id for m in needs]
+    others = (each for each in needs if each.id not in mission.parts)
+    earlier = [f"#{m.pull.opened.number}" if m.pull.opened else m.id for m in others]
     summary = (
         f"### Goal\n{_quote(queued.goal, scrub)}",
-        "\n".join(closing if is_adopted else ()),
+        scrub("\n".join(closed_by(mission)[:20])),
         listed("Criteria", queued.criteria),
         f"It builds on {', '.join(earlier)}." if earlier else "",
+        listed("Its parts", (f"{each.id}, {each.title}: {each.turns.summary}" for each in parts)),
         listed("What changed in behaviour", render_all(changed), NO_CHANGE),
         said and f"The agent's summary, in its words:\n{_quote(said, scrub)}",
     )
     rounds = counted(mission.turns.rounds, "round")
+    more = sum(each.spending.cost_usd for each in parts)
+    cost = f"{money(mission)} in {rounds}" + (f", and ${more:.2f} for its parts" if parts else "")
+    gaps = _gaps(mission)
+    gaps += [f"{each.id}: {gap}" for each in parts for gap in _gaps(each) if gap not in gaps]
+    doubts = (doubt for each in (mission, *parts) for doubt in each.turns.account.caveats)
     evidence = (
-        listed("Evidence", render_all(shown)),
         listed(
-            "Gaps",
-            render_all(gap for gap in ended.gaps if not isinstance(gap, AgentDoubts)),
-            "None known.",
+            "Evidence from the step after the parts" if parts else "Evidence", render_all(shown)
         ),
-        listed("The agent's doubts", mission.turns.account.caveats, "It stated none."),
-        f"### Cost\n{money(mission)} in {rounds}. Made and checked by Automata as {mission.id}.",
+        listed("Gaps", gaps, "None known."),
+        listed("The agent's doubts", doubts, "It stated none."),
+        f"### Cost\n{cost}. Made and checked by Automata as {mission.id}.",
     )
     return {"summary": _paragraphs(summary), "evidence": _paragraphs(evidence)}
 
@@ -83,6 +89,11 @@ def answer(answers: Sequence[Answer], scrub: Scrub) -> str:
 def answered_in(body: str) -> list[str]:
     """The keys that one of Automata's comments answers. None in a person's, even as a quote."""
     return MARK.findall(body)
+
+
+def _gaps(mission: Mission) -> list[str]:
+    gaps = mission.ended.gaps if mission.ended else ()
+    return [*render_all(gap for gap in gaps if not isinstance(gap, AgentDoubts))]
 
 
 def _subject(feedback: Feedback) -> str:

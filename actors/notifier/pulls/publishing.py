@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from actors.notifier.pulls import posts
 from adapters.github.api import GitHub
-from adapters.github.resources import Pull
+from adapters.github.errors import RefusedError
+from adapters.github.resources import Pull, User
 from events.causes.pulls import Comment
 from events.pulls import PullOpened, PullUpdated
 from projections.mission import Mission
@@ -48,16 +50,16 @@ def is_ours(pull: Pull, commits: Sequence[str]) -> bool:
 
 
 def update_request(
-    api: GitHub, mission: Mission, sections: Mapping[str, str], scrub: posts.Scrub
+    api: GitHub, mission: Mission, pull: Pull, sections: Mapping[str, str], scrub: posts.Scrub
 ) -> PullUpdated:
     assert mission.ended
-    assert mission.pull.opened
-    number, answers = mission.pull.opened.number, mission.pull.unanswered
-    body = api.pull(number).body or ""
+    number, answers, body = pull.number, mission.pull.unanswered, pull.body or ""
     if (fresh := with_sections(body, sections)) != body:
         api.describe_pull(number, fresh)
     said = [*api.comments(number), *api.review_comments(number)] if answers else []
-    done = {key for comment in said for key in posts.answered_in(comment.body)}
+    marked = (each for each in said if posts.answered_in(each.body))
+    ours = (each for each in marked if _may_be_ours(api, pull, each.user))
+    done = {key for comment in ours for key in posts.answered_in(comment.body)}
     threads = {comment.id for comment in said if comment.path}  # One may have been deleted.
     groups: dict[tuple[int, str], list[Answer]] = {}
     for each in answers:
@@ -70,6 +72,13 @@ def update_request(
         else:
             api.comment(number, posts.answer(group, scrub))
     return PullUpdated(mission.id, mission.ended.seq, tuple(a.feedback.key for a in answers))
+
+
+def _may_be_ours(api: GitHub, pull: Pull, user: User | None) -> bool:
+    """Anyone can copy the mark of an answer. The login may not be the one that opened it."""
+    with suppress(RefusedError):
+        return user == pull.user or bool(user and user.is_bot) or api.can_write(user)
+    return False
 
 
 def template_in(repository: Repository, commit: str) -> str:

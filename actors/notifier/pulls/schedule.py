@@ -9,8 +9,9 @@ from projections.rules.pulls import awaits_look, is_unpublished
 from projections.state import State
 
 Job = Literal["publish", "look", "issues"]
-# A look is six conditional requests. Were all of them counted, 5,000 an hour would still do.
-LOOKS_APART_SECONDS = 5.0
+# A look is six conditional requests, and GitHub allows 900 a minute.
+LOOKS_APART_SECONDS = 0.7
+SECONDS_A_COUNTED_REQUEST = 0.85  # It allows 5,000 an hour whose answer has changed.
 LOOK_SECONDS_MIN, LOOK_SECONDS_MAX = 10.0, 300.0
 ISSUES_SECONDS = 20.0
 QUIET_SHARE = 0.05  # Of the time since the mission's last pass.
@@ -24,6 +25,12 @@ class Schedule:
     not_before: dict[str, float] = field(default_factory=dict)  # By mission, or under "" for all.
     unrecorded: dict[str, None] = field(default_factory=dict)  # Looks that a drain waits for.
     issues_due: float = 0.0
+    next_look: float = 0.0
+
+    def note_look(self, name: str, now: float, counted: int) -> None:
+        """`counted` of its requests were taken from the hourly limit."""
+        self.looked[name] = now
+        self.next_look = now + max(LOOKS_APART_SECONDS, counted * SECONDS_A_COUNTED_REQUEST)
 
     def next_job(self, state: State, now: float) -> tuple[Job, str] | None:
         if now < self.not_before.get("", 0):
@@ -39,10 +46,7 @@ class Schedule:
         for mission in missions:
             if awaits_look(state, mission) and mission.id not in self.unrecorded:
                 return "look", mission.id
-        if (
-            not state.self_directed
-            or now < max(self.looked.values(), default=0) + LOOKS_APART_SECONDS
-        ):
+        if not state.self_directed or now < self.next_look:
             return None
         due = {
             m.id: self.looked.get(m.id, 0) + _interval(now - m.ended.time if m.ended else 0)

@@ -68,7 +68,7 @@ def _in_delivery(mission: Mission, check: FullResult) -> Iterator[Gap]:
     if landed.unsigned:
         yield CommitStepWaived("signing")
     if landed.delivered and landed.delivered.remote and not landed.delivered.pushed:
-        yield PushDeclined(landed.branch)
+        yield PushDeclined(landed.branch, deleted=all(mission.delivery.push_answers.values()))
 
 
 def _in_review(mission: Mission, check: FullResult) -> Iterator[Gap]:

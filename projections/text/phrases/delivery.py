@@ -56,5 +56,8 @@ PHRASES: Phrases = {
         "{remote} refused the branch {branch}, which is kept here: {detail}\nAnswer to try again."
     ),
     delivery.OnBranch: _on_branch,
-    delivery.PushDeclined: "{branch} was not pushed, since the owner said no",
+    delivery.PushDeclined: lambda cause: (
+        "{branch} was not pushed, since "
+        + ("it has been deleted on the remote" if cause.deleted else "the owner said no")
+    ),
 }

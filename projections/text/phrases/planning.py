@@ -43,6 +43,9 @@ PHRASES: Phrases = {
     planning.NotOwnCheckout: (
         "code is improved only in Automata's own checkout, with a check command"
     ),
+    planning.NotSeenByMissions: (
+        "missions on branches of their own read the base's CLAUDE.md, which only you change"
+    ),
     planning.InvalidValue: "that is no value for it ({error})",
     planning.SameValue: "it has that value already",
     planning.OutOfRange: "it must be from {least} to {most}",

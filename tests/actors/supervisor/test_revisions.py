@@ -116,12 +116,13 @@ def test_whatever_the_order_no_feedback_is_taken_up_twice_and_none_is_lost(seed)
     assert audit(fleet.events, until=len(fleet.events)).difference is None
 
 
-def test_two_hundred_open_requests_are_all_looked_at_within_the_hourly_limit():
+@pytest.mark.parametrize(("counted", "seconds"), [(6, 1200), (0, 200)])
+def test_two_hundred_open_requests_are_all_looked_at_within_the_hourly_limit(counted, seconds):
     fleet, schedule, looks = Delivering(), Schedule(), []
     names = {fleet.opened().id for _ in range(200)}
-    for now in range(1000, 4600, 2):
+    for now in range(1000, 1000 + seconds):
         if job := schedule.next_job(fleet.state, now):
-            schedule.looked[job[1]] = now
+            schedule.note_look(job[1], now, counted)
             looks.append(job[1])
     assert set(looks[:200]) == names
-    assert len(looks) * 6 < 5000
+    assert len(looks) * counted * 3600 / seconds < 5000

@@ -23,6 +23,8 @@ def repository(hub, query, body):
 
 @route("GET", "/collaborators/{username}/permission")
 def permission(hub, query, body, username):
+    if hub.roles.get(hub.login) == "read":
+        return 403, {"message": "Must have push access to view collaborator permission."}
     role = hub.roles.get(username, "read")
     legacy = {"maintain": "write", "triage": "read"}.get(role, role)
     return 200, {"permission": legacy, "role_name": role}
@@ -43,6 +45,11 @@ def issues(hub, query, body):
 @route("GET", "/issues/{issue_number}")
 def issue(hub, query, body, number):
     return 200, hub.issues[int(number)]
+
+
+@route("GET", "/issues/{issue_number}/events")
+def events(hub, query, body, number):
+    return 200, hub.events[int(number)]
 
 
 @route("GET", "/issues/{issue_number}/comments")

@@ -36,6 +36,7 @@ class StandIn(Hub):
         self.requests = []  # Method, path and status.
         self.faults = []  # Against the description.
         self.expired = False
+        self.has_graphql = True
         self.limit = self.remaining = 5000
         self.reset = int(time.time()) + 3600
         self.page_size = 100
@@ -105,6 +106,8 @@ class StandIn(Hub):
 
     def _serve(self, method, path, query, body):
         if (method, path.removeprefix("/api")) == ("POST", "/graphql"):
+            if not self.has_graphql:
+                return self._error(404, "Not Found")
             return 200, {}, json.dumps(graphql.answer(self, **body)).encode()
         for (verb, template), handler in ROUTES.items():
             pattern = re.sub(r"{\w+}", "([^/]+)", template.replace("{ref}", "(.+)"))
@@ -120,6 +123,8 @@ class StandIn(Hub):
         return self._error(404, "Not Found")
 
     def _reply(self, operation, status, value, path, query):
+        if status == 403:
+            return self._error(status, value["message"])
         if status == 302:
             return status, {"Location": f"http://logs.localhost{value}"}, b""
         value, extra = self._paged(value, path, query)
