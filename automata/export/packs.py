@@ -1,6 +1,7 @@
 """The git objects that travel with a log: its checkpoints, and what has landed but not merged."""
 
 import contextlib
+from collections.abc import Sequence
 
 from actors.runtime.git.base_branch import follow_head
 from actors.runtime.git.trees import ONTO
@@ -14,18 +15,19 @@ from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 
 # The same objects give the same bytes, however the repository happens to store them.
-PACKING = ("pack-objects", "--stdout", "--quiet", "--revs", "--threads=1", "--no-reuse-object")
+PACKING = ("pack-objects", "--stdout", "--quiet", "--threads=1", "--no-reuse-object")
 
 
 def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
     """The missions' checkpoints as a git pack.
 
-    Checkpoints have no parents, so they bring none of the project's history.
+    Checkpoints have no parents, so they bring none of the project's history. The commits of a
+    mission's own branch have, and bring only what the owner's branch lacks.
     """
     for mission in state.listed_missions():
         keep_unchecked_work(site, state, mission)
     refs = {name: to for name, to in main.refs(site.refs).items() if not name.endswith(ONTO)}
-    return _pack(main, refs)
+    return _pack(main, refs, main.tip_of("HEAD"))
 
 
 def pack_branches(main: Repository, state: State) -> Pack | None:
@@ -40,11 +42,28 @@ def pack_branches(main: Repository, state: State) -> Pack | None:
 def _pack(main: Repository, refs: dict[str, str], known: str = "") -> Pack | None:
     if not refs:
         return None
-    wanted = [*sorted(set(refs.values())), *([f"^{known}"] if known else []), ""]
-    data = main.pipe(*PACKING, data="\n".join(wanted).encode())
+    tips = sorted(set(refs.values()))
+    later = _listed(main, ("--no-walk", "--min-parents=1"), tips).decode().split()
+    objects = _listed(main, ("--objects",), [tip for tip in tips if tip not in later])
+    objects += _listed(main, ("--objects",), [*later, *([f"^{known}"] if known else [])])
+    data = main.pipe(*PACKING, data=objects)
     if len(data) > FILE_BYTES_MAX:
         raise too_large("The pack of checkpoints", FILE_BYTES_MAX)
     return Pack(refs, data)
+
+
+def _listed(main: Repository, options: Sequence[str], commits: Sequence[str]) -> bytes:
+    given = "".join(f"{commit}\n" for commit in commits).encode()
+    return main.pipe("rev-list", *options, "--stdin", data=given) if commits else b""
+
+
+def _is_whole(main: Repository, *commits: str) -> bool:
+    """Whether all that the commits build on is here."""
+    try:
+        _listed(main, ("--objects", "--quiet", "--not", "--all", "--not"), commits)
+    except GitError:
+        return False
+    return True
 
 
 def unpack_objects(main: Repository, pack: Pack) -> None:
@@ -61,7 +80,10 @@ def restore_checkpoints(site: Site, main: Repository, pack: Pack, *, replace: bo
     An older file only fills gaps.
     """
     kept = {} if replace else main.refs(site.refs)
-    main.set_refs({site.refs + name: to for name, to in pack.refs.items() if name not in kept})
+    refs = {site.refs + name: to for name, to in pack.refs.items() if name not in kept}
+    if not _is_whole(main, *refs.values()):  # `restore_branches` tells of it.
+        refs = {name: to for name, to in refs.items() if _is_whole(main, to)}
+    main.set_refs(refs)
 
 
 def restore_branches(main: Repository, pack: Pack) -> list[str]:
@@ -71,9 +93,7 @@ def restore_branches(main: Repository, pack: Pack) -> list[str]:
 
 
 def _restore_branch(main: Repository, name: str, commit: str) -> str | None:
-    try:
-        main.run("rev-list", "--objects", "--quiet", commit, "--not", "--all")
-    except GitError:
+    if not _is_whole(main, commit):
         return f"{name} builds on commits that are not here. Pull, and import again."
     tip = main.tip_of(f"refs/heads/{name}")
     if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):

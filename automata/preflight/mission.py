@@ -123,9 +123,10 @@ def check_mission(
         notes += worktree_notes(workspace, settings)
         notes.append(describe_delivery(workspace, settings))
     if settings.deliver == "pr" and not in_place:
-        from automata.preflight.github import github_note
+        from automata.preflight.github import github_note, login_notes
 
         notes.append(f"Pull request: {github_note(workspace, settings)}")
+        notes += login_notes(workspace)
     policy = checked_policy(workspace)
     gap, unconfined = sandbox_gap(settings), why_unconfined(settings.sandbox)
     if gap or unconfined:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 # "secret" shows the names of files, but nothing in them; "hidden" shows nothing.
-# "git" is a git folder: it can be read, and no write to it lasts.
+# "git" is a git folder: it can be read, and no write to it lasts. Or it is a file of git's
+# settings, which on Linux is shown without its logins.
 Access = Literal["write", "read", "secret", "hidden", "git"]
 Rules = Mapping[Path, Access]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from toolkit.sandbox.home import REGISTRY_SETTINGS
 from toolkit.sandbox.places import without_logins
+from toolkit.secrets.git_settings import without_git_logins
 
 NAMES_MAX = 40  # Of one secret folder.
 COPIED_FROM_GIT = ("hooks", "info", "refs", "reftable")
@@ -53,8 +54,14 @@ class StandIns:
         return found
 
     def git_folder(self, real: Path) -> Path:
-        """A copy of its small parts. A hook installer succeeds there, and installs nothing."""
+        """A copy of its small parts. A hook installer succeeds there, and installs nothing.
+
+        For a file of settings, a copy without its logins.
+        """
         made = self.empty(real)
+        if real.is_file():
+            made.write_bytes(os.fsencode(without_git_logins(os.fsdecode(real.read_bytes()))))
+            return made
         for entry in real.iterdir():
             with suppress(OSError):  # Git may be at work in it.
                 if entry.name in COPIED_FROM_GIT:

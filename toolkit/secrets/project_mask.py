@@ -9,6 +9,7 @@ from pathlib import Path
 from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy
 from toolkit.secrets.files import listing_period, secrets_below, text_of
+from toolkit.secrets.git_settings import git_logins
 from toolkit.secrets.mask import Mask
 from toolkit.secrets.tracked import tracked
 from toolkit.secrets.values import in_secret_file, in_settings, in_variables
@@ -38,7 +39,7 @@ def secrets_of(
 
         for path in _listed(root, home, tuple(permission.paths.get("deny", ())), listing_period()):
             found |= in_secret_file(path.name, text_of(path))
-        found |= secrets_below(root, may_read)
+        found |= secrets_below(root, may_read) | git_logins(root, environment)
     return found
 
 

@@ -15,6 +15,7 @@ from toolkit.sandbox.learned import PROCESSES, Grant
 from toolkit.sandbox.rules import Access, access_to
 from toolkit.sandbox.stand_ins import COPIED_FROM_GIT, files_in
 from toolkit.secrets.forge_logins import login_folders
+from toolkit.secrets.git_settings import files_with_logins
 
 # The agent's next session takes hooks and servers from these, and runs them outside its sandbox.
 AGENT_FILES = (".claude", ".codex", ".mcp.json")
@@ -130,6 +131,10 @@ class Layout:
                     rules[entry] = (
                         "write" if own or entry.name == "lfs" else others.get(entry, "read")
                     )
+        if self.settings.deliver == "pr" and not submodules:  # The owner's install may need them.
+            logins = files_with_logins(self.project, self.environment)
+            shown = (path for path in logins if access_to(path, others) in ("read", "write"))
+            rules |= dict.fromkeys(shown, "git")
         return rules
 
 
