@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from actors.runtime.git import worktrees
 from actors.runtime.git.remote import Remote
 from actors.runtime.git.trees import open_root
@@ -90,6 +92,8 @@ def spent_refs(
         mission = over.get(owner)
         if not mission or mission.outcome != "passed" or owner == last_in_place:
             continue
+        if mission.may_be_revised:
+            continue  # A revision is measured against them.
         if not step[:1].isdigit():
             continue  # What a rollback took out of the tree, or an export found in it.
         if refs[name] == mission.checks.origin and mission.delivery.delivered:
@@ -121,7 +125,8 @@ def _spent_files(
     Each with its size. One that no event names is judged by its own age, against `cutoff`.
     """
     stored = {path.name: path for path in site.blob("").glob("*")}
-    named, needed = set(), set()
+    revisable = (mission.checks for mission in over.values() if mission.may_be_revised)
+    named, needed = set(), set(blobs_named_in(msgspec.json.encode(list(revisable))))
     for seq, line in site.log.numbered_lines(state.seq):
         if names := stored.keys() & blobs_named_in(line):
             named |= names

@@ -88,6 +88,10 @@ class MessageUndelivered(Cause, frozen=True, tag="message_undelivered"):
     pass
 
 
+class OpinionBeforeRevision(Cause, frozen=True, tag="opinion_before_revision"):
+    pass
+
+
 class OpinionNotAsked(Cause, frozen=True, tag="opinion_not_asked"):
     pass
 
@@ -140,6 +144,7 @@ Gap = (
     | RulesChanged
     | MessageCutShort
     | MessageUndelivered
+    | OpinionBeforeRevision
     | OpinionNotAsked
     | OpinionNotGiven
     | OpinionNotFollowed

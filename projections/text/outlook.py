@@ -58,7 +58,9 @@ def steps_after_draining(state: State, missions: Sequence[Mission]) -> Iterator[
     for landed in landings:
         if own := landed.delivered:
             pushed = f", pushed to {own.remote}" if own.pushed else ""
-            yield f"{landed.mission} is on the branch {own.branch}{pushed}. {own.link}".strip()
+            opened = state.missions[landed.mission].pull.opened
+            link = opened.url if opened else own.link
+            yield f"{landed.mission} is on the branch {own.branch}{pushed}. {link}".strip()
     for branch in sorted({landed.branch for landed in landings if not landed.delivered}):
         review = f" Next: review it, then `git merge {branch}`." if branch == OWN_BRANCH else ""
         yield f"What passed is on the branch {branch}.{review}"

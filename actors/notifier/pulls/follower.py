@@ -129,10 +129,11 @@ class Follower:
                 self._schedule.note_look(mission.id, now, api.client.counted - counted)
         if mission.pull.opened and look.pull.state != "open":  # It ended during the revision.
             return look.events()
+        public = posts.without_places(scrub, self.site)
         needs = [self.port.state.missions[name] for name in mission.queued.depends_on]
-        sections = posts.sections(mission, scrub, needs)
+        sections = posts.sections(mission, public, needs)
         if mission.pull.opened:
-            return [update_request(api, mission, look.pull, sections, scrub)]
+            return [update_request(api, mission, look.pull, sections, public)]
         pushed_to = location_of(self._main, delivered.remote, environment, push=True) or at
         template = template_in(self._main, delivered.base_commit)
         try:

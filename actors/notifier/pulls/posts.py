@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from actors.runtime.site import Site
 from events.causes.delivery import OnBranch
 from events.causes.evidence import ApprovedChange
 from events.causes.gaps import AgentDoubts
@@ -25,6 +26,19 @@ HEADINGS = {
 NO_CHANGE = "No change to what existing tests expect was ruled on."
 # Automata posts through the owner's login, so only this tells its comments from the owner's.
 MARK = re.compile(r"^<!-- automata:answers (\S+) -->\s*$", re.MULTILINE)
+
+
+def without_places(scrub: Scrub, site: Site) -> Scrub:
+    """A request may be public, and the folders of the owner's machine are not."""
+    places = {str(site.state_dir): "STATE", site.environment.get("HOME", "").rstrip("/"): "~"}
+
+    def hidden(text: str) -> str:
+        text = scrub(text)
+        for folder in filter(None, places):
+            text = re.sub(rf"(?<![\w./]){re.escape(folder)}(?=/)", places[folder], text)
+        return text
+
+    return hidden
 
 
 def sections(mission: Mission, scrub: Scrub, needs: Sequence[Mission] = ()) -> dict[str, str]:

@@ -149,18 +149,29 @@ def work_to_add(site: Site, main: Repository, start: str, needed: Mission) -> st
     if main.holds(start, done.commit) or main.run(*grep, f"{since}..{start}"):
         return ""  # The trailer is found after a squash or a rebase too.
     commit = done.commit
-    if not delivered:  # The land branch holds other missions' work, so only its change is taken.
+    if _stands_on_more(main, start, needed):
         tree, _ = merge(main, start, commit, since=since)
         commit = main.run("commit-tree", tree, "-p", start, "-m", needed.id)
     return "" if merge(main, start, commit) == (main.tree_of(start), []) else commit
 
 
+def _stands_on_more(main: Repository, start: str, needed: Mission) -> bool:
+    """Whether only its change is to be taken, and not the commits below it.
+
+    The land branch holds other missions' work, and a local base the owner's unpushed commits.
+    """
+    delivered = needed.delivery.delivered
+    return not (delivered and (delivered.pushed or main.holds(start, delivered.base_commit)))
+
+
 def with_dependency(main: Repository, start: str, needed: Mission, commit: str) -> str:
-    if delivered := needed.delivery.delivered:
+    delivered = needed.delivery.delivered
+    if delivered and commit == delivered.commit:
         return drafts.joined(main, start, commit, f"Merge branch '{delivered.branch}'")
-    assert needed.delivery.landed
-    landed = needed.delivery.landed.commit
+    done = delivered or needed.delivery.landed
+    assert done
+    landed, since = done.commit, delivered.base_commit if delivered else f"{done.commit}^"
     message = main.run("cat-file", "commit", landed).partition("\n\n")[2]
-    tree, conflicts = merge(main, start, landed, since=f"{landed}^")
+    tree, conflicts = merge(main, start, landed, since=since)
     tree = drafts.with_their_side(main, tree, conflicts, landed)
     return drafts.draft(main, tree, (start,), message, clashed=False)

@@ -85,6 +85,8 @@ def _in_review(mission: Mission, check: FullResult) -> Iterator[Gap]:
         yield facts.OpinionNotAsked()
     elif why := opinion.dropped:
         yield facts.OpinionNotFollowed(why) if opinion.directions else facts.OpinionNotGiven(why)
+    elif mission.pull.revision:
+        yield facts.OpinionBeforeRevision()
     rulings = mission.checks.rulings_on_work("goal")
     if not any(each.outcome == "approved" for each in rulings):
         undecided = (

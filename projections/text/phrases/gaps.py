@@ -35,6 +35,7 @@ PHRASES: Phrases = {
         "the agent's last turn was cut short, so it may not have acted on your last message"
     ),
     gaps.MessageUndelivered: "your last message did not reach the agent",
+    gaps.OpinionBeforeRevision: "the second opinion was given before the work was revised",
     gaps.OpinionNotAsked: "no second opinion was asked for",
     gaps.OpinionNotGiven: "the second opinion did not happen: {why}",
     gaps.OpinionNotFollowed: "the second opinion was not followed up: {why}",

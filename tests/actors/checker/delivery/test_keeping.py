@@ -1,9 +1,12 @@
 """What an export and `gc` make of a mission with a branch of its own."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from actors.runtime.git.trees import open_root
 from automata.export import packs
+from automata.operations.gc import collect_garbage
 from toolkit.git.repository import Repository
 
 
@@ -24,3 +27,15 @@ def test_an_export_holds_the_missions_commit_and_none_of_the_projects_history(te
     other.run("fetch", "--quiet", str(team.project.root), "main:refs/heads/theirs")
     packs.restore_checkpoints(team.site, other, pack, replace=True)
     assert other.refs(team.site.refs) == pack.refs
+
+
+@pytest.mark.slow
+def test_a_branch_can_be_revised_after_gc(team, monkeypatch):
+    mission = team.do("Add a", "touch a", deliver="branch", test="python -S -m unittest -k zero")
+    view = SimpleNamespace(sync=lambda: team.state)
+    monkeypatch.setattr(type(team.site), "view", lambda _: view)
+    opened = SimpleNamespace(site=team.site, fleet_is_up=lambda: False)
+    collect_garbage(opened, -1, dry_run=False)
+    team.git("gc", "--quiet", "--prune=now")
+    team.revise(mission, "touch b")
+    assert team.files(mission.delivery.landed.commit) == {"a", "b"}

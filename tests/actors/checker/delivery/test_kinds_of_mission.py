@@ -47,6 +47,16 @@ def test_an_agents_commit_message_closes_only_what_the_goal_does(team):
     assert message.startswith("Add a, fixes issue #9\n\nCloses #4. Resolves issue other/app#2\n")
 
 
+@pytest.mark.slow
+def test_a_dependency_on_a_local_base_does_not_push_the_owners_own_commits(team):
+    team.project.commit({"private": "Not for anyone\n"}, "Think aloud")
+    first = team.do("Add a", "touch a", deliver="branch")
+    team.revise(first, "touch c")
+    commit = team.do("Add b", "test -f a && touch b", depends_on=(first.id,)).delivery.landed.commit
+    assert team.files(commit) == {"a", "b", "c"}
+    assert "Think aloud" not in team.there("log", commit)
+
+
 def test_a_mission_that_lands_cannot_depend_on_one_with_its_own_branch():
     fleet = Paper(deliver="branch")
     lands = replace(fleet.settings, deliver="land")

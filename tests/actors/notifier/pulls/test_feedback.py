@@ -43,6 +43,12 @@ def test_what_a_maintainer_quotes_or_cannot_see_is_not_theirs(project, hub, form
 
 
 @pytest.mark.slow
+def test_a_request_names_no_folder_of_the_owners(project, hub):
+    PullRig(project, hub).deliver(f"See {project.home}/notes and {project.scratch}/state/x")
+    assert "See ~/notes and STATE/x" in hub.issues[1]["body"]
+
+
+@pytest.mark.slow
 def test_an_approval_that_quotes_reopens_nothing(rig, hub):
     hub.comment(1, "> Is this ready to merge?\n\nLGTM")
     assert rig.drain().mission.pull.revisions == 0
