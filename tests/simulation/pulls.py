@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from contextlib import suppress
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from msgspec.structs import replace
@@ -29,7 +30,7 @@ class Killed(BaseException):
 class MemoryGitHub:
     def __init__(self, world):
         self.world, self.pulls, self.tips, self.red = world, [], {}, set()
-        self.said = defaultdict(list)
+        self.said, self.client = defaultdict(list), SimpleNamespace(counted=0)
 
     def push(self, _site, _git, mission, request, wanted, _committer):
         """In place of the checker's delivery."""

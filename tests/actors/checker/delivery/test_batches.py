@@ -1,5 +1,7 @@
 """Missions that are ready together land as one batch, with real git and the real checker."""
 
+import shutil
+import subprocess
 import sys
 from contextlib import closing
 from unittest.mock import Mock
@@ -217,3 +219,20 @@ def test_a_cancel_after_a_landing_broke_off_finds_the_commit(queue, monkeypatch)
     assert [mission.outcome for mission in missions] == ["passed", "passed"]
     assert {mission.delivery.landed.tip for mission in missions} == {queue.git("rev-parse", BRANCH)}
     assert (queue.commits(), len(queue.checked)) == (["a", "b"], 1)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
+def test_a_batch_waits_for_its_signer_and_each_commit_is_signed(queue):
+    key = queue.project.scratch / "key"
+    queue.ready("touch a", "touch b")
+    signing = {"gpg.format": "ssh", "user.signingKey": str(key), "commit.gpgSign": "true"}
+    for setting in signing.items():
+        queue.git("config", *setting)
+    queue.work()
+    assert ("sign" in queue.question(), queue.commits()) == (True, [])
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    queue.answer(yes=False)
+    assert (queue.commits(), queue.batches[0]) == (["a", "b"], [2, 3])
+    commits = (queue.git("cat-file", "commit", f"{BRANCH}~{back}") for back in (0, 1))
+    assert all("\ngpgsig " in commit for commit in commits)

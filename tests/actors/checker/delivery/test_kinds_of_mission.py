@@ -1,10 +1,12 @@
 """Own branches for split missions and for missions that depend on others, and what they close."""
 
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
 from actors.notifier.pulls.posts import sections
-from actors.runtime.owner import numbered
+from actors.runtime.owner import Owner, numbered
 from events.owner import MissionQueued
 from events.values import Report
 from projections.rules import allowed_changes
@@ -62,6 +64,14 @@ def test_a_mission_that_lands_cannot_depend_on_one_with_its_own_branch():
     lands = replace(fleet.settings, deliver="land")
     with pytest.raises(SetupError, match="ends on a branch of its own"):
         numbered(fleet.state, MissionQueued("", "Next", lands, depends_on=(fleet.queue(),)))
+
+
+@pytest.mark.slow
+def test_work_that_began_on_its_own_branch_cannot_be_retried_to_land(team):
+    mission = team.do("Add a", "touch a", test="false", max_loops=1)
+    owner = SimpleNamespace(site=team.site, act=lambda decide: decide(team.state))
+    with pytest.raises(SetupError, match="began with --deliver pr"):
+        Owner.resume(owner, mission.id, replace(mission.settings, deliver="land"))
 
 
 def test_no_change_to_claude_md_is_tried_where_missions_would_not_read_it():
