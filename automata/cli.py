@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 
-class Entry(NamedTuple):
+class CommandEntry(NamedTuple):
     """One command's row in the table.
 
     The module defines a click command of the entry's name, or of that and an underscore.
@@ -25,55 +25,55 @@ class Entry(NamedTuple):
     summary: str
 
 
-SECTIONS: dict[str, dict[str, Entry]] = {
+SECTIONS: dict[str, dict[str, CommandEntry]] = {
     "Reach a goal": {
-        "run": Entry("run", "Take one goal to passing tests."),
-        "demo": Entry("demo", "Watch a run on an example, with no key and no spending."),
-        "mcp": Entry("mcp", "Serve an editor over MCP, on stdio."),
-        "doctor": Entry("doctor", "Check the set-up and say how to fix it."),
+        "run": CommandEntry("run", "Take one goal to passing tests."),
+        "demo": CommandEntry("demo", "Watch a run on an example, with no key and no spending."),
+        "mcp": CommandEntry("mcp", "Serve an editor over MCP, on stdio."),
+        "doctor": CommandEntry("doctor", "Check the set-up and say how to fix it."),
     },
     "See and undo": {
-        "status": Entry("status", "Show the missions and what they cost."),
-        "digest": Entry("digest", "Tell what happened overnight, and what needs you."),
-        "log": Entry("log", "Print the events."),
-        "replay": Entry("replay", "Rebuild the projections from the log."),
-        "triggers": Entry("triggers", "Show what the second opinions changed."),
-        "why": Entry("why", "Tell the chain of causes behind a mission or an event."),
-        "ui": Entry("ui", "Open the dashboard."),
-        "rollback": Entry("rollback", "Restore the tree as it was before a round."),
+        "status": CommandEntry("status", "Show the missions and what they cost."),
+        "digest": CommandEntry("digest", "Tell what happened overnight, and what needs you."),
+        "log": CommandEntry("log", "Print the events."),
+        "replay": CommandEntry("replay", "Rebuild the projections from the log."),
+        "triggers": CommandEntry("triggers", "Show what the second opinions changed."),
+        "why": CommandEntry("why", "Tell the chain of causes behind a mission or an event."),
+        "ui": CommandEntry("ui", "Open the dashboard."),
+        "rollback": CommandEntry("rollback", "Restore the tree as it was before a round."),
     },
     "Answer and steer": {
-        "inbox": Entry("inbox", "List what needs you."),
-        "answer": Entry("inbox", "Answer a request."),
-        "steer": Entry("steering", "Tell a mission's agent something."),
-        "pause": Entry("steering", "Stop all spending until resumed."),
-        "resume": Entry("steering", "Carry on after a pause."),
-        "budget": Entry("steering", "Change a mission's cap, or today's."),
+        "inbox": CommandEntry("inbox", "List what needs you."),
+        "answer": CommandEntry("inbox", "Answer a request."),
+        "steer": CommandEntry("steering", "Tell a mission's agent something."),
+        "pause": CommandEntry("steering", "Stop all spending until resumed."),
+        "resume": CommandEntry("steering", "Carry on after a pause."),
+        "budget": CommandEntry("steering", "Change a mission's cap, or today's."),
     },
     "The standing fleet": {
-        "init": Entry("init", "Make a workspace, or adopt a repository."),
-        "configure": Entry("configure", "Set the purpose, the caps, the check and Slack."),
-        "purpose": Entry("purpose", "Show or revise the purpose."),
-        "start": Entry("start", "Work through the queue, and keep going."),
-        "stop": Entry("start", "Stop the fleet and any `run`."),
-        "mission": Entry("mission", "Add, list, show, diff, cancel or revert missions."),
-        "service": Entry("service", "Start the fleet at login."),
-        "join": Entry("join", "Lend this machine to a fleet on another."),
-        "actor": Entry("start", "Run one actor, as the Procfile does."),
+        "init": CommandEntry("init", "Make a workspace, or adopt a repository."),
+        "configure": CommandEntry("configure", "Set the purpose, the caps, the check and Slack."),
+        "purpose": CommandEntry("purpose", "Show or revise the purpose."),
+        "start": CommandEntry("start", "Work through the queue, and keep going."),
+        "stop": CommandEntry("start", "Stop the fleet and any `run`."),
+        "mission": CommandEntry("mission", "Add, list, show, diff, cancel or revert missions."),
+        "service": CommandEntry("service", "Start the fleet at login."),
+        "join": CommandEntry("join", "Lend this machine to a fleet on another."),
+        "actor": CommandEntry("start", "Run one actor, as the Procfile does."),
     },
     "Your data": {
-        "export": Entry("transfer", "Write the log and its stored files to one file."),
-        "import": Entry("transfer", "Read such a file into this workspace."),
-        "recover": Entry("recover", "Go on from a log that is short or damaged."),
-        "gc": Entry("gc", "Remove old worktrees, checkpoints and transcripts."),
+        "export": CommandEntry("transfer", "Write the log and its stored files to one file."),
+        "import": CommandEntry("transfer", "Read such a file into this workspace."),
+        "recover": CommandEntry("recover", "Go on from a log that is short or damaged."),
+        "gc": CommandEntry("gc", "Remove old worktrees, checkpoints and transcripts."),
     },
     "Tools that need no server": {
-        "integrity": Entry("integrity", "Tell whether the tests were weakened."),
-        "analyze": Entry("analyze", "Print the session analysis of a stream-json file."),
-        "report": Entry("report", "Check a subagent's report."),
-        "agents": Entry("agents", "Generate subagents from capability families."),
-        "setup": Entry("setup", "Prepare a project for interactive Claude Code."),
-        "hook": Entry("hook", "Hooks for Claude Code."),
+        "integrity": CommandEntry("integrity", "Tell whether the tests were weakened."),
+        "analyze": CommandEntry("analyze", "Print the session analysis of a stream-json file."),
+        "report": CommandEntry("report", "Check a subagent's report."),
+        "agents": CommandEntry("agents", "Generate subagents from capability families."),
+        "setup": CommandEntry("setup", "Prepare a project for interactive Claude Code."),
+        "hook": CommandEntry("hook", "Hooks for Claude Code."),
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}

@@ -76,7 +76,7 @@ class Change(Struct, frozen=True):
     reason: str
 
 
-class Ruling(Struct, frozen=True):
+class ChangeRuling(Struct, frozen=True):
     """Whether a change to how the fleet works keeps the standard."""
 
     approved: bool

@@ -26,7 +26,7 @@ JUDGE_CHANGE: Final = "judge_change"
 REVIEWS_KEPT = 10
 
 
-class Revision(Struct):
+class PurposeRevision(Struct):
     seq: int
     time: float
     words: str
@@ -34,7 +34,7 @@ class Revision(Struct):
 
 
 class Purpose(Struct):
-    revisions: list[Revision] = []
+    revisions: list[PurposeRevision] = []
     strategy: str = ""  # As last drawn. An improvement may stand in for it.
     claude_md: str = ""  # Still to be committed.
     check: str = ""  # A planner's, for a workspace that had none. A mission has passed it.
@@ -73,7 +73,7 @@ fold: Fold[Purpose] = Fold()
 
 @fold.on
 def record_purpose_stated(purpose: Purpose, event: PurposeStated) -> None:
-    purpose.revisions.append(Revision(event.seq, event.time, event.words))
+    purpose.revisions.append(PurposeRevision(event.seq, event.time, event.words))
     purpose.strategy, purpose.guidance = "", None
     purpose.wake()
 

@@ -13,7 +13,7 @@ from actors.checker.confinement.step import Sandboxes
 from actors.checker.failures import failure_events
 from actors.checker.full_disk import await_room, blame_full_disk
 from actors.checker.hosts.sharing import Sharing
-from actors.checker.landing.batches import Batch, Verdict, request_of
+from actors.checker.landing.batches import Batch, TipVerdict, request_of
 from actors.checker.landing.job import Landings
 from actors.checker.preparation import (
     add_local_files,
@@ -138,7 +138,7 @@ class Jobs:
         result = self._check_in(self._sandboxes(wanted, mission, request.timeout), request, wanted)
         return CheckFinished(request.mission, request.step, request.epoch, request.kind, result)
 
-    def _check_tip(self, batch: Batch, wanted: Wanted) -> Verdict:
+    def _check_tip(self, batch: Batch, wanted: Wanted) -> TipVerdict:
         with self._alone(batch.missions, wanted):
             return TipCheck(batch, partial(self._sandboxes, wanted)).verdict()
 

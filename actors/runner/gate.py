@@ -20,7 +20,7 @@ from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import Stop, barrier
 from projections.text.wording import render
-from toolkit.guard.judge import Ruling
+from toolkit.guard.judge import CallRuling
 from toolkit.subagent_reports.report_gate import ReportGate
 
 TRANSCRIPT_CHARS = 64 << 20
@@ -90,7 +90,7 @@ class TurnGate:
         self.mask |= self._site.mask(self._mission)  # A secret may have come since the last call.
         ruling = self._guard.judge(tool, tool_input, cwd, vouched=vouched)
         if ruling.action != "deny" and (copied := self.mask.objection(tool, tool_input)):
-            ruling = Ruling("deny", MASK_COPIED, copied)
+            ruling = CallRuling("deny", MASK_COPIED, copied)
         if ruling.action == "allow":
             return None
         name, key = self._request.mission, call_key(tool, tool_input)

@@ -20,7 +20,7 @@ from projections.text.plurals import counted
 from toolkit.errors import SetupError
 
 
-class Subject(NamedTuple):
+class ChainEnd(NamedTuple):
     event: Event  # Where the chain of causes ends.
     summary: str
     waiting: list[str]
@@ -56,21 +56,21 @@ def why(cwd: Path, as_json: bool, file: Path | None, name: str) -> None:
     print_text("\n\n".join(filter(None, parts)))
 
 
-def _event_subject(log: IndexedLog, seq: int) -> Subject:
+def _event_subject(log: IndexedLog, seq: int) -> ChainEnd:
     if not (event := log.event(seq)):
         raise SetupError(f"There is no event {seq}. Give a number from 1 to {log.head()}.")
     of = f" of {mission_of(event)}" if mission_of(event) else ""
-    return Subject(event, f"Event {seq} is {event.type}{of}, written by {event.actor}.", [])
+    return ChainEnd(event, f"Event {seq} is {event.type}{of}, written by {event.actor}.", [])
 
 
-def _request_subject(log: IndexedLog, name: str) -> Subject:
+def _request_subject(log: IndexedLog, name: str) -> ChainEnd:
     for event in log.about([name], log.head()):
         if isinstance(event, RequestOpened) and event.request == name:
             return _event_subject(log, event.seq)
     raise SetupError(f"There is no request {name}. `automata log --type request` lists them.")
 
 
-def _mission_subject(log: IndexedLog, name: str, record: Record) -> Subject:
+def _mission_subject(log: IndexedLog, name: str, record: Record) -> ChainEnd:
     with log.present() as state:
         mission, running = find_mission(state, name), record.is_running(state)
     own = reversed([*log.about([mission.id], state.seq)])
@@ -79,4 +79,4 @@ def _mission_subject(log: IndexedLog, name: str, record: Record) -> Subject:
     cost = f"{'about ' if mission.spending.estimated else ''}${mission.spending.cost_usd:.2f}"
     summary = f"{mission.id}: {doing}, after {counted(mission.turns.rounds, 'round')} and {cost}."
     waiting = [*blockers(state, mission, running), next_step(state, mission, running)]
-    return Subject(latest, summary, list(filter(None, waiting)))
+    return ChainEnd(latest, summary, list(filter(None, waiting)))

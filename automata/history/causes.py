@@ -55,17 +55,17 @@ NOT_TURNING_POINTS = (
 )
 
 
-class Link(Struct, frozen=True):
+class ChainLink(Struct, frozen=True):
     seq: int
     time: float
     type: str
     text: str
 
 
-def chain(log: IndexedLog, target: Event) -> list[Link]:
+def chain(log: IndexedLog, target: Event) -> list[ChainLink]:
     """The events that led to `target`, in order and ending with it."""
     log.head()
-    backwards: list[Link] = []
+    backwards: list[ChainLink] = []
     event: Event | None = target
     while event and not mission_of(event):
         backwards.append(_link(event, narrate(event)))
@@ -126,9 +126,9 @@ def _bearing_on(log: IndexedLog, name: str, until: int) -> Iterator[Event]:
     return (by_number[seq] for seq in sorted(by_number))
 
 
-def _mission_chain(events: Iterable[Event], target: Event) -> list[Link]:
+def _mission_chain(events: Iterable[Event], target: Event) -> list[ChainLink]:
     """The chain of the last of these events, `target`, which belongs to a mission."""
-    state, name, links = State(), mission_of(target), dict[int, Link]()
+    state, name, links = State(), mission_of(target), dict[int, ChainLink]()
     for event in events:
         mission = state.missions.get(name)
         if mission_of(event) == name:
@@ -141,7 +141,7 @@ def _mission_chain(events: Iterable[Event], target: Event) -> list[Link]:
 
 def _own_links(
     state: State, mission: Mission | None, event: Event, target: Event
-) -> Iterator[Link]:
+) -> Iterator[ChainLink]:
     if mission and isinstance(event, MissionEvent) and is_stale(mission, event):
         if event.seq == target.seq:
             yield _link(event, "It came from an older lease, so it was refused.")
@@ -194,5 +194,5 @@ def _reaches(state: State, mission: Mission, event: Event) -> bool:
     return False
 
 
-def _link(event: Event, text: str) -> Link:
-    return Link(event.seq, event.time, event.type, text)
+def _link(event: Event, text: str) -> ChainLink:
+    return ChainLink(event.seq, event.time, event.type, text)

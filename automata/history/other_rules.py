@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from automata.config.settings import parse_setting
-from automata.history.what_if import RULES, Change, WhatIf
+from automata.history.what_if import RULES, DecisionChange, WhatIf
 from projections.rules.settings import ACCEPTED
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
@@ -51,7 +51,7 @@ def what_if_text(result: WhatIf) -> str:
     return "\n".join([*lines, "", total])
 
 
-def _change_text(change: Change) -> str:
+def _change_text(change: DecisionChange) -> str:
     instead = change.instead
     was = _course(change.recorded or "open", change.recorded_rounds, change.recorded_usd)
     why = f"         From event {instead.seq}: {instead.reason}."

@@ -39,7 +39,7 @@ class Divergence(Struct, frozen=True):
     cost_usd: float
 
 
-class Change(Struct, frozen=True):
+class DecisionChange(Struct, frozen=True):
     """What became of one mission, and what would have instead."""
 
     mission: str
@@ -58,8 +58,8 @@ class WhatIf(Struct, frozen=True):
     recorded_usd: float
     saved_usd: float
     passes_lost: int
-    stopped_earlier: list[Change]
-    unknown: list[Change]
+    stopped_earlier: list[DecisionChange]
+    unknown: list[DecisionChange]
 
 
 def what_if(events: Iterable[Event], rules: Mapping[str, Any]) -> WhatIf:
@@ -223,9 +223,9 @@ def _orphaned(mission: Mission, divergences: Mapping[str, Divergence]) -> Diverg
     return None
 
 
-def _change(mission: Mission, divergence: Divergence, defect_seq: int) -> Change:
+def _change(mission: Mission, divergence: Divergence, defect_seq: int) -> DecisionChange:
     known = divergence.outcome is not None
-    return Change(
+    return DecisionChange(
         mission.id,
         mission.outcome,
         mission.turns.rounds,

@@ -15,7 +15,7 @@ class Write(Struct, frozen=True):
     why: str = ""
 
 
-class Link(Struct, frozen=True):
+class Symlink(Struct, frozen=True):
     path: Path
     target: Path
     why: str = ""
@@ -31,7 +31,7 @@ class Remove(Struct, frozen=True):
     why: str = ""
 
 
-Change = Write | Link | MakeFolder | Remove
+Change = Write | Symlink | MakeFolder | Remove
 
 
 def existing_bytes(path: Path) -> bytes:
@@ -52,7 +52,7 @@ def apply(change: Change) -> None:
         match change:
             case Write(path, content):
                 _replace(Path(os.path.realpath(path)), content)
-            case Link(path, target):
+            case Symlink(path, target):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.unlink(missing_ok=True)
                 path.symlink_to(target)

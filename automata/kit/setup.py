@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from automata.kit.changes import Change, Link, MakeFolder, Write, existing_bytes
+from automata.kit.changes import Change, MakeFolder, Symlink, Write, existing_bytes
 from automata.kit.claude_settings import MCP_SERVERS, PROGRAM_LINK, SETTINGS, add_hooks, add_server
 from automata.kit.json_files import edit_json, refusal
 
@@ -33,7 +33,7 @@ def ignore_entries(workspace: Path) -> Iterator[Change]:
 def program_link(workspace: Path) -> Iterator[Change]:
     path, program = workspace / PROGRAM_LINK, _this_program()
     if program and os.path.realpath(path) != os.path.realpath(program):
-        yield Link(path, program.resolve(), "lets the hooks find Automata whatever the PATH")
+        yield Symlink(path, program.resolve(), "lets the hooks find Automata whatever the PATH")
 
 
 def hooks(workspace: Path) -> Iterator[Change]:

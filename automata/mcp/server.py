@@ -20,7 +20,7 @@ INSTRUCTIONS = (
 )
 
 
-class Server(MCPServer[None]):
+class McpServer(MCPServer[None]):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         """The SDK drops an unknown argument, and a misspelt cap must not be dropped."""
         for tool in await self.list_tools():
@@ -30,8 +30,8 @@ class Server(MCPServer[None]):
         return await super().call_tool(name, arguments, context)
 
 
-def make_server(folder: Path) -> Server:
-    server = Server("automata", instructions=INSTRUCTIONS, log_level="WARNING")
+def make_server(folder: Path) -> McpServer:
+    server = McpServer("automata", instructions=INSTRUCTIONS, log_level="WARNING")
     tools = Tools(folder)
     offered: list[tuple[Callable[..., Json], ToolAnnotations]] = [
         (tools.run, ToolAnnotations(destructive_hint=True)),

@@ -4,17 +4,25 @@ from typing import Any
 
 import msgspec
 
-from events.proposals import Change, InitialPlan, Proposal, Refill, Retrospective, Ruling, Sizing
+from events.proposals import (
+    Change,
+    ChangeRuling,
+    InitialPlan,
+    Proposal,
+    Refill,
+    Retrospective,
+    Sizing,
+)
 from projections.purpose import BEGIN, IMPROVE, JUDGE_CHANGE, REFILL, RETROSPECT, SPLIT
 
-Answer = InitialPlan | Refill | Retrospective | Change | Sizing | Ruling
+Answer = InitialPlan | Refill | Retrospective | Change | Sizing | ChangeRuling
 ANSWERS: dict[str, type[Answer]] = {
     BEGIN: InitialPlan,
     REFILL: Refill,
     RETROSPECT: Retrospective,
     IMPROVE: Change,
     SPLIT: Sizing,
-    JUDGE_CHANGE: Ruling,
+    JUDGE_CHANGE: ChangeRuling,
 }
 PROPOSALS_MAX = 3
 
@@ -29,6 +37,6 @@ def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
 
 def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
     """The missions that an answer proposes, as many as may be queued."""
-    if isinstance(answer, Change | Sizing | Ruling):
+    if isinstance(answer, Change | Sizing | ChangeRuling):
         return ()
     return answer.missions[: 1 if isinstance(answer, Retrospective) else PROPOSALS_MAX]

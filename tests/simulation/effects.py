@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from actors.analyzer.actor import Analyzer
 from actors.checker.actor import Checker
 from actors.checker.failures import failure_events
-from actors.checker.landing.batches import Batch, Verdict
+from actors.checker.landing.batches import Batch, TipVerdict
 from actors.checker.landing.missions import land
 from actors.runner.actor import Runner
 from actors.runner.gate import TurnGate
@@ -194,11 +194,11 @@ class SimulatedChecker(Checker):
     def _verdict(self, batch):
         names, tip = [each.id for each in batch.missions], batch.members[-1].tree
         if not all(is_green(name, tree_named(tip)) for name in names):
-            return Verdict(failing=("test_a",))
+            return TipVerdict(failing=("test_a",))
         if self.world.chance(0.1):
-            return Verdict(left_out=frozenset([self.world.random.choice(names)]))
+            return TipVerdict(left_out=frozenset([self.world.random.choice(names)]))
         self.world.green.update((name, tip) for name in names)
-        return Verdict(hooks=dict.fromkeys(names, HookReport()))
+        return TipVerdict(hooks=dict.fromkeys(names, HookReport()))
 
     def _check(self, mission, request):
         world, name, onto = self.world, mission.id, ""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.checker.landing.batches import Batch, Verdict
+from actors.checker.landing.batches import Batch, TipVerdict
 from events.check_results import HookReport
 from tests.simulation.batches import with_batches
 from tests.simulation.promises import BrokenPromiseError
@@ -27,7 +27,7 @@ PLANTED = {
 
 
 def _unchecked(batch):
-    return Verdict(hooks={mission.id: HookReport() for mission in batch.missions})
+    return TipVerdict(hooks={mission.id: HookReport() for mission in batch.missions})
 
 
 def test_every_promise_is_kept():

@@ -15,14 +15,14 @@ WORDS = re.compile(r"\w+|[^\w\s]")
 COMMITS_MAX = 500  # The latest landed ones that are looked for.
 
 
-class Edit(NamedTuple):
+class Patch(NamedTuple):
     """One file before and after a commit."""
 
     before: str
     after: str
 
 
-def resembles(work: Mapping[str, Edit], taken: Mapping[str, Edit]) -> bool:
+def resembles(work: Mapping[str, Patch], taken: Mapping[str, Patch]) -> bool:
     """Whether, in the files that both change, `taken` has half the work's lines or all its words.
 
     Only what the work brings to a file counts, since any two changes to it share the rest.
@@ -114,10 +114,10 @@ class Adoption:
             elif parents and git.tree_of(commit) == git.tree_of(parents[1]):
                 return
 
-    def _edits(self, before: str, after: str, paths: Collection[str]) -> dict[str, Edit]:
+    def _edits(self, before: str, after: str, paths: Collection[str]) -> dict[str, Patch]:
         trees = [self._git.tree(self._git.tree_of(commit)) for commit in (before, after)]
         return {
-            path: Edit(*((tree.read(path) or b"").decode(errors="replace") for tree in trees))
+            path: Patch(*((tree.read(path) or b"").decode(errors="replace") for tree in trees))
             for path in paths
         }
 

@@ -25,7 +25,7 @@ _QUOTED_CHARACTERS_MAX = 160
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
-class Ruling:
+class CallRuling:
     """The guard's answer to one tool call.
 
     `action` is "allow", "deny" or "ask". An allowed call has no category and no message.
@@ -99,7 +99,7 @@ class Guard:
 
     def judge(
         self, tool_name: str, tool_input: Mapping[str, object], cwd: str, *, vouched: bool = True
-    ) -> Ruling:
+    ) -> CallRuling:
         """Rule on one tool call.
 
         `vouched` is false for an MCP tool that is neither read-only nor allowed by the user.
@@ -115,7 +115,9 @@ class Guard:
             return _failure(str(error), "Correct the call, or split it into simpler ones.")
         except Exception as error:  # noqa: BLE001 - A guard that crashes must not let a call pass.
             return _failure(f"it failed with {error!r}", "Tell the owner.")
-        return min(rulings, key=lambda each: ACTIONS.index(each.action), default=Ruling("allow"))
+        return min(
+            rulings, key=lambda each: ACTIONS.index(each.action), default=CallRuling("allow")
+        )
 
     def _is_ruled_by_policy(self, tool: str, findings: list[GuardFinding]) -> bool:
         """Whether it falls under a category already, by what it does or by an exception."""
@@ -165,7 +167,7 @@ class Guard:
         elif call.name == "WebFetch" and _text(tool_input, "url").startswith("file://"):
             call.read(path("url").removeprefix("file://"))
 
-    def _rule_on(self, finding: GuardFinding) -> Iterator[Ruling]:
+    def _rule_on(self, finding: GuardFinding) -> Iterator[CallRuling]:
         """The rulings on one finding.
 
         Its own category may object to it, and so may any other whose exceptions list it.
@@ -178,7 +180,7 @@ class Guard:
                 actions[category] = covering.action
         for category, action in actions.items():
             if action != "allow":
-                yield Ruling(action, category, _message(action, category, finding))
+                yield CallRuling(action, category, _message(action, category, finding))
 
 
 def _as_line(pattern: str) -> str:
@@ -194,8 +196,10 @@ def _text(tool_input: Mapping[str, object], key: str) -> str:
     return value
 
 
-def _failure(cause: str, remedy: str) -> Ruling:
-    return Ruling("deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}")
+def _failure(cause: str, remedy: str) -> CallRuling:
+    return CallRuling(
+        "deny", FAILURE, f"Automata's guard cannot judge this call: {cause}. {remedy}"
+    )
 
 
 def _message(action: str, category: str, finding: GuardFinding) -> str:

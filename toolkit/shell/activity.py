@@ -67,12 +67,12 @@ def _is_prose(word: str, option: str) -> bool:
     return " " in word and bool(is_message or _ASSIGNMENT.match(word) or "# " in word)
 
 
-class Reading(NamedTuple):
+class FilesRead(NamedTuple):
     paths: list[str]  # As written, so they may be patterns, or no files at all.
     folder: str  # Where the line's `cd`s lead.
 
 
-def reading_in(script: str) -> Reading:
+def reading_in(script: str) -> FilesRead:
     """The files that the line gives to programs that print or search them."""
     paths, folder = [], ""
     for each in invocations_in(script):
@@ -83,7 +83,7 @@ def reading_in(script: str) -> Reading:
         elif each.program in _PRINTERS | _FILTERS and not edits:
             named = operands[each.program in _FILTERS :]
             paths += [os.path.join(folder, name) for name in named]  # noqa: PTH118
-    return Reading(paths, folder)
+    return FilesRead(paths, folder)
 
 
 def hides_failures(script: str) -> bool:

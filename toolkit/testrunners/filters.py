@@ -22,7 +22,7 @@ class Wanted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Filter:
+class TestFilter:
     """How one runner selects."""
 
     from_id: Callable[[str], Wanted]  # From the id that it reports.
@@ -94,26 +94,28 @@ def _cargo(tests: Sequence[Wanted], arguments: list[str]) -> list[str]:
 
 
 FILTERS = {
-    "pytest": Filter(_pytest_id, _pytest, r"-[a-z]*k.*|--"),
-    "unittest": Filter(lambda test: Wanted("", test.rpartition(".")[2]), _unittest, r"-k.*|--"),
-    "jest": Filter(_file_and_title_id, _jest, r"-t|--test-?[nN]ame-?[pP]attern.*|--shard.*|--"),
-    "vitest": Filter(_file_and_title_id, _jest, r"-t|--test-?[nN]ame-?[pP]attern.*|--shard.*|--"),
-    "mocha": Filter(
+    "pytest": TestFilter(_pytest_id, _pytest, r"-[a-z]*k.*|--"),
+    "unittest": TestFilter(lambda test: Wanted("", test.rpartition(".")[2]), _unittest, r"-k.*|--"),
+    "jest": TestFilter(_file_and_title_id, _jest, r"-t|--test-?[nN]ame-?[pP]attern.*|--shard.*|--"),
+    "vitest": TestFilter(
+        _file_and_title_id, _jest, r"-t|--test-?[nN]ame-?[pP]attern.*|--shard.*|--"
+    ),
+    "mocha": TestFilter(
         _title_id,
         lambda tests, _: [f"--grep=/{_titles(tests)}/"],
         r"-[gfi]|--(?:f?grep|invert).*|--",
     ),
-    "node:test": Filter(
+    "node:test": TestFilter(
         _title_id,
         lambda tests, _: [f"--test-name-pattern={_titles(tests)}"],
         r"--test-(?:name-pattern|only|shard).*",
     ),
-    "go test": Filter(
+    "go test": TestFilter(
         lambda test: Wanted("", test.partition("::")[2].partition("/")[0]),
         _go,
         r"--?(?:test\.)?(?:run|args|bench|fuzz)(?:=.*)?",
     ),
-    "cargo test": Filter(
+    "cargo test": TestFilter(
         lambda test: Wanted("", re.split(r"::| ", test)[-1]), _cargo, r"--exact|--doc"
     ),
 }

@@ -25,7 +25,7 @@ from toolkit.git.branch_move import InTheWayError
 from toolkit.git.repository import Repository
 
 
-class Member(NamedTuple):
+class BatchMember(NamedTuple):
     """A mission's place in a batch."""
 
     mission: Mission
@@ -33,7 +33,7 @@ class Member(NamedTuple):
     tree: str  # That, with the mission's change.
 
 
-class Verdict(NamedTuple):
+class TipVerdict(NamedTuple):
     """What the checks made of a batch's tip."""
 
     failing: tuple[str, ...] | None = None  # If a run was red, which cannot say whose fault it is.
@@ -54,7 +54,7 @@ class Batch:
     wanted: Wanted  # Whether all of them still are.
     committer: Committer
     onto: str = ""
-    members: list[Member] = field(default_factory=list)
+    members: list[BatchMember] = field(default_factory=list)
 
     @property
     def branch(self) -> str:
@@ -73,13 +73,13 @@ class Batch:
             if conflicts or tree == self.main.tree_of(parent):
                 left_out.add(mission.id)
                 continue
-            self.members.append(Member(mission, parent, tree))
+            self.members.append(BatchMember(mission, parent, tree))
             # With its trailer, by which a sandbox and the hooks know that it is not the owner's.
             trailer = trailer_of(self.site, mission)
             parent = self.main.run("commit-tree", tree, "-p", parent, "-m", trailer)
         return self.without(left_out) if left_out else []
 
-    def conclude(self, verdict: Verdict) -> list[LandingFinished]:
+    def conclude(self, verdict: TipVerdict) -> list[LandingFinished]:
         """Moves the branch if the tip is green, and nothing has changed since `merge`."""
         if verdict.failing is not None:
             return self._all("red", detail=Quote(", ".join(verdict.failing)))

@@ -107,7 +107,7 @@ def path_of(change: Change) -> str:
     return PATHS[change.kind].format(change.name)
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     mode: str
     blob: str
 
@@ -118,9 +118,9 @@ class Branch:
     def __init__(self, main: Repository, name: str) -> None:
         self._main, self._name, self._tip = main, name, current_tip(main, name)
 
-    def entry(self, path: str, commit: str = "") -> Entry | None:
+    def entry(self, path: str, commit: str = "") -> FileEntry | None:
         listed = self._main.run("ls-tree", commit or self._tip, "--", path).split()
-        return Entry(mode=listed[0], blob=listed[2]) if listed else None
+        return FileEntry(mode=listed[0], blob=listed[2]) if listed else None
 
     def find(self, trailer: str) -> str:
         return self._main.run("rev-list", "-1", "-F", f"--grep={trailer}", self._tip)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from actors.checker.cancellation import Wanted, WithdrawnError
 from actors.checker.hosts.sharing import Sharing
-from actors.checker.landing.batches import Batch, Verdict, own_check, request_of
+from actors.checker.landing.batches import Batch, TipVerdict, own_check, request_of
 from actors.checker.landing.commits import Committer
 from actors.checker.landing.missions import land, land_branch
 from actors.checker.landing.own_branch import OwnBranch
@@ -36,7 +36,7 @@ class Landings:
     sharing: Sharing
     trees: Trees
     branches: threading.Lock
-    check_tip: Callable[[Batch, Wanted], Verdict]
+    check_tip: Callable[[Batch, Wanted], TipVerdict]
 
     def perform(self, missions: Sequence[Mission], wanted: Wanted) -> list[LandingFinished]:
         """How the landing of each ended. Several are one batch."""

@@ -12,7 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from actors.checker.confinement.step import Sandboxes
-from actors.checker.landing.batches import Batch, Member, Verdict, moved_to, own_check, request_of
+from actors.checker.landing.batches import (
+    Batch,
+    BatchMember,
+    TipVerdict,
+    moved_to,
+    own_check,
+    request_of,
+)
 from actors.checker.landing.missions import base_on, rebased
 from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
@@ -45,17 +52,17 @@ class TipCheck:
     def _tip(self) -> str:
         return self.batch.members[-1].tree
 
-    def verdict(self) -> Verdict:
+    def verdict(self) -> TipVerdict:
         groups = self._groups()
         is_serial = any(mission.settings.serial_checks for mission in self.batch.missions)
         with ThreadPoolExecutor(1 if is_serial else len(groups)) as pool:
             found = list(pool.map(self._of_group, groups))
-        return next((each for each in found if each.failing is not None), None) or Verdict(
+        return next((each for each in found if each.failing is not None), None) or TipVerdict(
             left_out=frozenset(name for each in found for name in each.left_out),
             hooks={name: report for each in found for name, report in each.hooks.items()},
         )
 
-    def _groups(self) -> list[list[Member]]:
+    def _groups(self) -> list[list[BatchMember]]:
         """The members whose test commands are one and the same, and are set up alike."""
         naming = self.batch.main.run("grep", "-lzF", OWN_VARIABLE, self._tip, tolerate=1)
         in_a_file = any(not path.endswith(".md") for path in naming.split("\0")[:-1])
@@ -71,7 +78,7 @@ class TipCheck:
             groups[key].append(member)
         return list(groups.values())
 
-    def _of_group(self, members: Sequence[Member]) -> Verdict:
+    def _of_group(self, members: Sequence[BatchMember]) -> TipVerdict:
         timeout = max(request_of(member.mission).timeout for member in members)
         # Seen from the branch, so that the sandbox takes no member's change for the owner's.
         sandboxes = [
@@ -82,24 +89,24 @@ class TipCheck:
             try:
                 runs = self._run(sandboxes, checkout, timeout)
             except PrepareError:
-                return Verdict(failing=())
+                return TipVerdict(failing=())
             works = [self._as_last(member, checkout) for member in members]
             for work, run in zip(works, runs, strict=True):
                 if (failing := _failing(work, run, timeout)) is not None:
-                    return Verdict(failing)
+                    return TipVerdict(failing)
             left = checkout.snapshot()
             if left_out := frozenset(
                 work.mission.id
                 for work, run in zip(works, runs, strict=True)
                 if _has_findings(work, run, left, timeout)
             ):
-                return Verdict(left_out=left_out)
+                return TipVerdict(left_out=left_out)
             hooks = {}
             for member, own in zip(members, sandboxes, strict=True):
                 if not (report := self._hooks(member, own, checkout)):
-                    return Verdict(left_out=frozenset([member.mission.id]))
+                    return TipVerdict(left_out=frozenset([member.mission.id]))
                 hooks[member.mission.id] = report
-        return Verdict(hooks=hooks)
+        return TipVerdict(hooks=hooks)
 
     def _run(
         self, sandboxes: Sequence[Sandboxes], checkout: Repository, timeout: float
@@ -114,7 +121,7 @@ class TipCheck:
             runs.append(with_addition(shared, own.shell_in(checkout.root), added, folder, timeout))
         return runs
 
-    def _as_last(self, member: Member, checkout: Repository) -> Work:
+    def _as_last(self, member: BatchMember, checkout: Repository) -> Work:
         """The tip, as the member's work on a commit of all the others."""
         others = member.parent
         if member.tree != self._tip:
@@ -127,7 +134,9 @@ class TipCheck:
         mission.checks.began = math.inf  # No agent has written an ignored file here.
         return Work(self.batch.site, checkout, mission, self._tip)
 
-    def _hooks(self, member: Member, own: Sandboxes, checkout: Repository) -> HookReport | None:
+    def _hooks(
+        self, member: BatchMember, own: Sandboxes, checkout: Repository
+    ) -> HookReport | None:
         """What the hooks made of its own commit. None if they did not let it pass as before."""
         mission, link = moved_to(member.mission, member.parent), checkout.root / ".git"
         work, kept = Work(self.batch.site, checkout, mission, member.tree), link.read_bytes()

@@ -119,6 +119,6 @@ def _sides(state: State, improvement: Improvement) -> tuple[list[Result], list[R
     return before, [result for result in results if result.started > improvement.since]
 
 
-def _end_trial(improvement: Improvement, verdict: trials.Verdict) -> list[Event]:
+def _end_trial(improvement: Improvement, verdict: trials.TrialVerdict) -> list[Event]:
     told = TrialEnded(improvement.id, improvement.target, *verdict, improvement.words)
     return [TrialJudged(improvement.id, *verdict), Announced(told)]

@@ -15,7 +15,7 @@ from events.causes.news import TaskWasted
 from events.causes.planning import NothingUsable, WrongShape
 from events.missions import MissionEnded
 from events.owner import Announced, CancelRequested
-from events.proposals import Change, InitialPlan, Refill, Retrospective, Ruling, Sizing
+from events.proposals import Change, ChangeRuling, InitialPlan, Refill, Retrospective, Sizing
 from events.purpose import PlannerTaskSettled
 from projections.mission import Mission
 from projections.purpose import BEGIN, JUDGE_CHANGE, REFILL, SPLIT
@@ -92,7 +92,7 @@ def _settle(state: State, task: Mission, now: float) -> list[Event]:
             return [settled, *improvements.take_change(state, task.id, change, now)]
         case Sizing() as sizing:
             return [settled, *splitting.take_sizing(state, facts.missions, sizing)]
-        case Ruling() as ruling:
+        case ChangeRuling() as ruling:
             return [settled, *rulings.take_ruling(state, facts.topic, ruling)]
     why = WrongShape() if task.outcome == "passed" else task.ended.reason
     fault = NothingUsable(task.id, why)

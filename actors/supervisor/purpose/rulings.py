@@ -12,7 +12,7 @@ from events.causes.edits import ChangedWords
 from events.causes.news import ChangeAccepted, ChangeRefused
 from events.causes.planning import LowersStandard, NotJudged, Refusal
 from events.owner import Announced, TaskFacts
-from events.proposals import Ruling
+from events.proposals import ChangeRuling
 from events.purpose import ChangeRuled, GuidanceProposed
 from projections.purpose import JUDGE_CHANGE
 from projections.state import State
@@ -59,7 +59,7 @@ def ask_judge(state: State) -> list[Event]:
     return planning.ask(state, JUDGE_CHANGE, goal, TaskFacts(topic=proposer))
 
 
-def take_ruling(state: State, proposer: str, ruling: Ruling) -> list[Event]:
+def take_ruling(state: State, proposer: str, ruling: ChangeRuling) -> list[Event]:
     if proposer != _awaiting(state):
         return []
     refusal = LowersStandard(line(ruling.criterion), line(ruling.reason))

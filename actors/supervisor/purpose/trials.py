@@ -42,7 +42,7 @@ WATCHERS = (
 )
 
 
-class Verdict(NamedTuple):
+class TrialVerdict(NamedTuple):
     keep: bool
     reason: TrialReason
 
@@ -64,7 +64,7 @@ def chance_of_fall(before: Sequence[bool], after: Sequence[bool]) -> Fraction:
 
 def verdict(
     key: str, before: Sequence[Result], after: Sequence[Result], *, watchful: bool = False
-) -> Verdict | None:
+) -> TrialVerdict | None:
     """Whether to keep a change.
 
     None while it is too early to say. With no `key`, any friction counts. `watchful` is for a
@@ -90,24 +90,24 @@ def verdict(
     for measure in (failure, friction, cost, *weaker):
         is_lone = measure is fewer and measure.rates.after == 1  # It may have written a README.
         if measure.rose >= SURE and not is_lone:
-            return Verdict(keep=False, reason=measure.rates)
+            return TrialVerdict(keep=False, reason=measure.rates)
     gain = max(friction, failure, key=lambda measure: measure.fell)
     # Less friction is no gain while it looks as if more missions fail, or the work is weaker.
     doubt = max(failure, *weaker, key=lambda measure: measure.rose)
     if gain.fell >= SURE and doubt.rose < LIKELY:
-        return Verdict(keep=True, reason=gain.rates)
+        return TrialVerdict(keep=True, reason=gain.rates)
     if len(after) < AFTER_MAX:
         return None
     if gain.fell >= SURE:
-        return Verdict(keep=False, reason=doubt.rates)
-    return Verdict(keep=False, reason=NoClearGain(friction.rates, failure.rates))
+        return TrialVerdict(keep=False, reason=doubt.rates)
+    return TrialVerdict(keep=False, reason=NoClearGain(friction.rates, failure.rates))
 
 
-def second_verdict(before: Sequence[Result], after: Sequence[Result]) -> Verdict | None:
+def second_verdict(before: Sequence[Result], after: Sequence[Result]) -> TrialVerdict | None:
     """Against a change that was kept, or else None. The owner may undo work days after a trial."""
     old, new = map(_was_undone, before[-BEFORE_MAX:]), map(_was_undone, after[:AFTER_MAX])
     undone = _shift(WorkUndone(), list(old), list(new))
-    return Verdict(keep=False, reason=undone.rates) if undone.rose >= SURE else None
+    return TrialVerdict(keep=False, reason=undone.rates) if undone.rose >= SURE else None
 
 
 def _was_undone(result: Result) -> bool:

@@ -8,7 +8,7 @@ from tests.actors.runtime.test_base_branch import files, land
 from tests.e2e.fleet.test_queue import add, for_goal
 from tests.support.project import BARE
 from tests.support.script import bash
-from toolkit.git.adoption import Edit, resembles
+from toolkit.git.adoption import Patch, resembles
 from toolkit.git.repository import Repository
 
 MUL = "def mul(a, b):\n    print(a)\n    return a * b\n"
@@ -127,7 +127,7 @@ def test_it_follows_as_far_as_a_conflict_and_goes_on_when_that_is_undone(project
     ],
 )
 def test_a_review_is_told_from_other_work_in_the_same_place(before, work, owners, expected):
-    assert resembles({"f": Edit(before, work)}, {"f": Edit(before, owners)}) is expected
+    assert resembles({"f": Patch(before, work)}, {"f": Patch(before, owners)}) is expected
 
 
 @pytest.mark.slow
