@@ -28,7 +28,7 @@ jobs:
         continue-on-error: true
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends bubblewrap socat
+          sudo apt-get install -y -qq --no-install-recommends bubblewrap socat gh
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - run: .venv/bin/pytest -q -n 3 --dist worksteal -m slow

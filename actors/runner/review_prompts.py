@@ -19,6 +19,7 @@ from toolkit.git.patches import bounded
 from toolkit.git.repository import Repository
 from toolkit.schemas import schema_of
 
+LOCK_FILES = (".lock", "package-lock.json", "pnpm-lock.yaml", "go.sum")
 DIFF_CHARS = 40_000
 
 
@@ -47,13 +48,15 @@ class ReviewContext:
         if not names:
             return ""
         secrets = [name for name in names if not may_read(guard, root / name)]
+        locks = [name for name in names if name.endswith(LOCK_FILES) and name not in secrets]
         others = sorted(set(changed) - {"", *names})
-        excluded = (f":(top,literal,exclude){name}" for name in (*secrets, *others))
+        excluded = (f":(top,literal,exclude){name}" for name in (*secrets, *locks, *others))
         patch = ("--no-literal-pathspecs", "diff-tree", "-r", "-p", "-M", *trees)
         encrypted = any(map(self.repository.tree(trees[1]).is_encrypted, filter(None, changed)))
         text = self.repository.run(*patch, *["--textconv"] * encrypted, "--", *excluded)
         return paragraphs(
             bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
+            bullets(f"{name} changed, and is not shown: it is a lock file." for name in locks),
             bounded(self.site.scrub_for(self.mission)(text), DIFF_CHARS),
         )
 

@@ -207,5 +207,6 @@ def _set_daily_cap(opened: Opened, owner: Owner, given: str) -> str:
     usual = configured and configured.daily_budget_usd
     told = f"The day's cap is {'lifted' if cap is None else f'${cap:.2f}'}."
     if usual and (cap is None or cap > usual):
-        return f"{told} The fleet's next start puts the configured ${usual:.2f} back."
+        start = "A start from a terminal" if cap else "The fleet's next start"
+        return f"{told} {start} puts the configured ${usual:.2f} back."
     return told + if_idle(opened, owner)

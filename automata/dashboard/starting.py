@@ -1,5 +1,6 @@
 """Starting work from the page, in processes that outlive the dashboard."""
 
+import os
 import subprocess
 import threading
 import time
@@ -12,6 +13,7 @@ from automata.mcp.detached import start_detached
 from automata.operations.retry import flags_over
 from automata.preflight.mission import check_mission
 from automata.workspace import Opened, Workspace
+from projections.folds.fleet import lowered_cap
 from projections.mission import Mission
 from toolkit.errors import SetupError
 from toolkit.processes.children import PYTHON
@@ -27,10 +29,14 @@ def start_draining(opened: Opened, owner: Owner) -> str:
     if opened.is_running(state):
         return "Automata is running already."
     before, output = state.supervisor, opened.site.state_dir / "dashboard-start.log"
+    # A start would undo a raise of the day's cap, which is what this one may be for.
+    is_raised = state.owners_cap and not lowered_cap(state, state.configured or state.settings)
+    raised = {"AUTOMATA_DAILY_BUDGET_USD": str(state.owners_cap)} if is_raised else {}
     with output.open("wb") as file:
         process = subprocess.Popen(
             [*PYTHON, "-m", "automata", "start", "--drain"],
             cwd=opened.site.root,
+            env=os.environ | raised,
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,

@@ -109,3 +109,16 @@ def test_a_run_is_rolled_back_and_restored_and_sent_back_once_committed(project,
     project.commit({}, "Fix add")
     press(page, "Send it back")
     expect(page.locator(".notice")).to_contain_text("M-002 is queued")
+
+
+def test_a_raised_cap_holds_for_the_start_from_the_page(project, page):
+    project.model(always(bash(FIX)))
+    project.env["AUTOMATA_DAILY_BUDGET_USD"] = "5"
+    project.automata("start", "--drain")
+    queue(project)
+    project.automata("budget", "40")
+    page.goto(serve(project))
+    press(page, "Start…")
+    press(page, "Start")
+    expect(card(page, "Delivered")).to_be_visible(timeout=120_000)
+    expect(card(page, "Spending")).to_contain_text("of $40.00")
