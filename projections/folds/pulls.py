@@ -33,19 +33,19 @@ def record_mission_ended(state: State, event: MissionEnded) -> None:
     pull, landed = mission.pull, mission.delivery.landed
     if not mission.final:
         return
+    pushed = landed and landed.delivered and landed.delivered.pushed
     if (revision := pull.revision) and event.outcome == "passed":
         mission.delivery.landed = landed or revision.landed
         if landed and not pull.closed:
             commit = "" if landed.commit == revision.landed.commit else landed.commit
             pull.superseded += (revision.landed.commit,) * bool(commit)
-            public = (each for each in revision.feedback if not is_from_owner(each))
+            public = (each for each in revision.feedback if pushed and not is_from_owner(each))
             pull.unanswered += tuple(Answer(each, commit, revision.reply) for each in public)
     pull.revision = None
     if event.outcome == "cancelled":
         _drop_feedback(state, mission)
         if not pull.opened:
             _unfollow(state, mission.id)
-    pushed = landed and landed.delivered and landed.delivered.pushed
     if pushed and not (pull.closed or pull.skipped):
         state.pulls.followed[mission.id] = None
 

@@ -3,6 +3,7 @@
 import pytest
 
 from actors.notifier.pulls.follower import Follower
+from events.owner import RequestAnswered
 from tests.prompts.rig import Turn
 from tests.support.github.rig import PullRig
 from tests.support.project import CALC, FIX
@@ -100,3 +101,14 @@ def test_a_request_that_is_merged_during_a_revision_is_left_as_it_was(rig, hub, 
     rig.play(Turn("revise", ("touch note",))).drain()
     assert (hub.issues[1]["body"], len(hub.comments[1])) == (body, 1)
     assert (rig.mission.pull.state, bool(hub.tip(rig.branch))) == ("merged", not deleted)
+
+
+@pytest.mark.slow
+def test_a_revision_that_the_owner_kept_back_is_never_said_to_be_pushed(rig, hub):
+    before = hub.tip(rig.branch)
+    hub.comment(1, "Run it in CI")
+    rig.drain(Turn("revise", ("touch .travis.yml",)))
+    rig.fleet.tell(RequestAnswered("R-001", "no", approved=False))
+    rig.drain()
+    assert (rig.mission.outcome, hub.tip(rig.branch)) == ("passed", before)
+    assert (rig.mission.pull.unanswered, len(hub.comments[1])) == ((), 1)
