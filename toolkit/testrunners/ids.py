@@ -24,14 +24,13 @@ def names_test(test_id: str, path: str, name: str) -> bool:
     return f" > {name} > " in f" > {title} > " or _fills(name, title.rpartition(" > ")[2])
 
 
-def names_example(test_id: str, path: str) -> bool:
-    """Whether a runner's id is that of an example in the documentation of the file at `path`."""
-    if path.endswith(".rs"):
-        file, separator, _ = test_id.partition(" -")
-        return bool(separator) and same_file(file, path)
-    file, _, item = test_id.partition("::")
-    module = PurePosixPath(path.removesuffix("/__init__.py")).stem
-    return path.endswith(".py") and same_file(file, path) and module in item.split(".")
+def names_file(test_id: str, path: str) -> bool:
+    """Whether a runner's id places the test in that file, which need not declare it.
+
+    It may be inherited, imported, generated, or an example in the file's documentation.
+    """
+    file = re.split(r"::| > | -(?: |$)", test_id, maxsplit=1)[0]
+    return file != test_id and same_file(file, path)
 
 
 def _names_function(test_id: str, path: str, name: str) -> bool:

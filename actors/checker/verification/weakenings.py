@@ -18,7 +18,7 @@ from toolkit.integrity.blind_spots import (
     scripts_run_by,
 )
 from toolkit.integrity.weakening import Weakening
-from toolkit.testrunners.ids import names_example, same_file
+from toolkit.testrunners.ids import names_file, same_file
 
 # Stored approvals know these by their words, since no comparison of two trees finds them again.
 IGNORED_CONFIGURATION = "was written where git ignores it, so cannot be compared"
@@ -155,7 +155,7 @@ def _gone_since(
     settled = {change.path for change in excused}
     if work.mission.delivery.onto:
         settled |= work.changes(work.baseline.onto, work.mission.delivery.onto).keys()
-    missing = [loss for loss in missing if not any(names_example(loss.test, p) for p in settled)]
+    missing = [loss for loss in missing if not any(names_file(loss.test, p) for p in settled)]
     if not (covered := [test for test in were if test.path in settled]):
         return missing
     return [loss for loss in missing if loss.test and not verdict.is_among(loss.test, covered)]

@@ -5,7 +5,7 @@ import pytest
 from tests.prompts.rig import Rig, Turn
 from tests.support.project import PYTEST
 from tests.toolkit.integrity.trees import findings
-from toolkit.testrunners.ids import names_example
+from toolkit.testrunners.ids import names_file
 
 GOAL = "Remove the function two"
 ONE, TWO = (
@@ -15,7 +15,7 @@ ONE, TWO = (
 
 
 @pytest.mark.parametrize(
-    ("test", "path", "is_example"),
+    ("test", "path", "is_there"),
     [
         ("src/lib.rs -", "src/lib.rs", True),
         ("src/lib.rs - Arguments::free", "args/src/lib.rs", True),
@@ -23,11 +23,13 @@ ONE, TWO = (
         ("tests::free", "src/lib.rs", False),
         ("shop/cart.py::shop.cart.total", "shop/cart.py", True),
         ("shop/__init__.py::shop", "shop/__init__.py", True),
-        ("test_cart.py::test_total", "test_cart.py", False),
+        ("test_cart.py::test_total", "test_shop.py", False),
+        ("test_cart.py::Carts::test_inherited[a > b]", "test_cart.py", True),
+        ("src/cart.test.ts > adds 1", "src/cart.test.ts", True),
     ],
 )
-def test_an_example_is_known_by_its_id(test, path, is_example):
-    assert names_example(test, path) == is_example
+def test_the_file_of_an_undeclared_test_is_known_by_its_id(test, path, is_there):
+    assert names_file(test, path) == is_there
 
 
 @pytest.mark.parametrize("comment", ["/*!\n```\n{}\n```\n*/", "/**\n * ```\n * {}\n * ```\n */"])
