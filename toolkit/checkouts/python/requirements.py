@@ -63,6 +63,11 @@ class Requirements:
             name for name in near if _TEST_FILE.fullmatch(name) and "constraints" not in name
         ]
         for_tests += [n for n in near if n in ("test/requirements.txt", "tests/requirements.txt")]
+        # A developer's list adds tools that the tests do not need, and that may not install.
+        only_tests = [name for name in for_tests if "test" in name]
+        listed = "\n".join(self.survey.read(self.folder / name) for name in only_tests)
+        if "pytest" in names_of(listed.splitlines()):
+            for_tests = only_tests
         main = ("requirements.txt", "requirements/base.txt", "requirements/common.txt")
         return [*(name for name in main if name in near), *for_tests]
 
