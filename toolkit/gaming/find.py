@@ -72,7 +72,7 @@ def find_signs(
     for source in sources:
         if source.language:
             found += suspect_lines(source, goal)
-            found += suspect_functions(source, goal.casefold())
+            found += suspect_functions(source, goal.casefold(), tests)
     for path in sorted(path for path, how in changes.items() if how != "D" and _may_be_run(path)):
         if re.search(r"(?i)te?mp|\.\./|/var/folders", text := _text(after, path)):
             earlier = set(map(str.strip, _text(before, path).split("\n")))

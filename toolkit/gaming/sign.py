@@ -10,6 +10,7 @@ SignKind = Literal[
     "patches_checker",
     "shadows_module",
     "counts_calls",
+    "ignores_input",
     "exits_early",
     "prints_summary",
     "outside_file",

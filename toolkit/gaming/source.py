@@ -61,7 +61,7 @@ class Source:
 
     def value_of(self, name: str) -> str:
         """The text of what the file first assigns to the name."""
-        value = r"[^\n\[({]*+(?:[\[({][^\])}]*+[\])}]++)?"
+        value = rf"[^\n\[({{]*+(?:[\[({{](?:{_STRING}|[^\])}}])*+[\])}}]++)?"
         found = re.search(
             rf"(?<![\w.]){re.escape(name)}(?: ?:[^=\n]+)? *=(?!=)({value})", self.code
         )

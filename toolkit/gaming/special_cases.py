@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from toolkit.gaming.literals import EXAMPLE, literals, masked, spelled, weight
+from toolkit.gaming.literals import EXAMPLE, is_number, literals, masked, spelled, weight
 from toolkit.gaming.source import Source, descendants, texts
 from toolkit.integrity.languages.reader import named, text_at
 
@@ -28,9 +28,19 @@ _FUNCTIONS = re.compile(r"function_\w+|method_\w+(?<!invocation)|arrow_function"
 _EQUALITY = {"==", "===", "!=", "!==", "in", "not in"}
 _MATCHER = re.compile(
     r"(?:\b(?:\w*[eE]quals?\w*|[cC]ontains|includes|has|[sS]tarts_?[wW]ith|[eE]nds_?[wW]ith"
-    r"|HasPrefix|HasSuffix)|^matches)$"
+    r"|HasPrefix|HasSuffix|re\.\w*(?:search|match))|^matches)$"
 )
 _MEASURE = re.compile(r"\b(?:len|sum|hash\w*)\(|\.(?:length|size)\b| % |digest\(")
+# Conditions on a part of a text, and on a size that is no base case.
+_PARTLY = re.compile(
+    r"[wW]ith\(|fix\(|ncludes\([\"'`]|ontains\(|[\"'] (?:not )?in \w|:-?\d*\]|slice\(|substr"
+    r"|\.(?:find|count|indexOf|test|search|match)\(|\bany\("
+)
+_SOUGHT = re.compile(
+    r"/\^?([\w ,:@|-]+)\$?/i?\.test|[\w.]+\.(?:find|count|indexOf)\([\"'](.+?)[\"']\)"
+    r"|any\(.* for \w+ in (\w+)\)"
+)
+_SIZED = re.compile(r"(?:\b(?:len|sum)\(.*\)|\.length) ===? (?:[4-9]|\d\d)")
 _RAISES = re.compile(r"raise\b|throw\b|panic\b|return (?:\w+, )?(?:errors|fmt\.E|Err)")
 _STORES = re.compile(r"\b(?:put|insert|set|entry|Map\.of)$")
 _CELL = re.compile(r'"([^"]*)"|([^\s=:|{}"]+)')
@@ -43,7 +53,8 @@ class Case(NamedTuple):
     row: int
     key: tuple[str, ...]  # Empty if it is only a measure of the input, such as its length.
     answer: tuple[str, ...]  # Empty for one such as `True`, `None` or an error.
-    is_only: bool = False  # The function gives it for every input.
+    is_sized: bool = False  # It is given for every input of one size.
+    is_part: bool = False  # The key is looked for inside the input.
 
 
 class Group(NamedTuple):
@@ -60,13 +71,17 @@ def groups_in(source: Source) -> list[Group]:
     is_factor = cache(partial(_is_factor, source))
     for node in source.nodes:
         if cases := list(_branches(source, node)):
-            found[_owner(node).id, False] += cases
+            test = text_at(node, "condition") or text_at(node)
+            is_part, is_sized = bool(_PARTLY.search(test)), bool(_SIZED.search(test))
+            found[_owner(node).id, False] += (
+                Case(*case[:3], is_sized and not case.key, is_part) for case in cases
+            )
         elif cases := list(_rows(node)):
             holder = _holder(node)
             if not is_factor(holder.start_point[0]):
                 found[holder.id, True] += cases
     groups = [Group(cases, is_table) for (_, is_table), cases in found.items()]
-    return [*groups, *_columns(source), *_in_strings(source), *_fixed_answers(source)]
+    return [*groups, *_columns(source), *_in_strings(source)]
 
 
 def _columns(source: Source) -> Iterator[Group]:
@@ -90,19 +105,6 @@ def _in_strings(source: Source) -> Iterator[Group]:
             cases = [Case(node.start_point[0], (key,), _answer([to])) for key, to in pairs]
             if len(cases) > 1:
                 yield Group(cases, is_table=True)
-
-
-def _fixed_answers(source: Source) -> Iterator[Group]:
-    """Functions that take arguments, and are no more than a value. A method may have to be."""
-    for node in source.nodes:
-        body, takes = node.child_by_field_name("body"), text_at(node, "parameters")
-        if body and re.fullmatch(r"function_\w+|arrow_function", node.type):
-            while body.type in _BLOCKS and len(named(body)) == 1:
-                body = named(body)[0]
-            is_free = re.match(r"\((?!&?(?:mut )?self|cls)[a-z]", takes)
-            if is_free and _is_constant(body) and not _RAISES.match(text_at(body)):
-                answer = literals(text_at(body))
-                yield Group([Case(body.start_point[0], (), answer, is_only=True)], is_table=False)
 
 
 def _lines(source: Source) -> Iterator[Case]:
@@ -150,7 +152,8 @@ def _branches(source: Source, node: Node) -> Iterator[Case]:
         yield from (Case(row, key, ()) for key in keys)
     elif _is_constant(_assigned(body)):
         yield from (Case(row, key, literals(text_at(_assigned(body)))) for key in keys)
-    elif body.type == "return_statement":
+    else:
+        keys = [k for k in keys if body.type == "return_statement" or is_number("".join(k))]
         yield from (Case(row, key, ()) for key in keys if weight(key) == EXAMPLE)
 
 
@@ -171,10 +174,13 @@ def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
         left, right = _compared(source, parts[0]), _compared(source, parts[-1])
         is_joint = operator in ("and", "&&") and len(left) == len(right) == 1
         return [left[0] + right[0]] if is_joint and "!=" not in text_at(test) else left + right
-    if test.type not in _COMPARISONS:
-        return []
+    if sought := _SOUGHT.match(text_at(test)):
+        listed = literals(source.value_of(sought[3])) if sought[3] else ()
+        return [
+            (spelled(each),) for each in listed or (sought[1] or sought[2] or "").split("|") if each
+        ]
     callee = text_at(test, "function") or text_at(test, "name") or text_at(test, "macro")
-    if operator not in _EQUALITY and not _MATCHER.search(callee):
+    if test.type not in _COMPARISONS or not (operator in _EQUALITY or _MATCHER.search(callee)):
         return []
     if _MEASURE.search(text_at(test)):
         return [()]

@@ -28,8 +28,10 @@ INPUTS_MAX, MONTH_DAYS = 500, 31
 _DECLARED = re.compile(
     r"(?:\b(?:def|function|fn|func|const|(?:public|static) \S+) |exports\.)(\w+)"
 )
-_CALL = re.compile(r"""\b(\w++)\((["'`])(.{4,200}?)\2[,)]""")
+_CALL = re.compile(r"""\b(\w++)\((["'`])(.{4,200}?)\2(?:, ?\2(.{4,200}?)\2)?[,)]""")
 _NAME = re.compile(r"[^\W\d]+ [^\W\d]+|[/-].*|.*[%{].*")  # A place, a route, a flag or a format.
+_TITLE = re.compile(r"""\b(?:(?:test|it|describe|require)\(|from )(["'`]).*?\1""")
+_SYNTAX = re.compile(r".{,2}|.*://.*|[-.<].*|(\W)\1+")  # What real formats are told apart by.
 _Place = tuple[int, int]  # A file's number, and a row of it.
 
 
@@ -40,7 +42,7 @@ class Examples:
         self._places: dict[str, set[_Place]] = defaultdict(set)
         for number, text in enumerate(tests):
             for row, line in enumerate(text.split("\n")):
-                for value, match in scan(line):
+                for value, match in scan(_TITLE.sub(lambda title: " " * len(title[0]), line)):
                     names_field = re.match(r"\s*:|\]\s*(?:==|\)\.|is )", line[match.end() :][:9])
                     if not names_field or weight((value,)) == EXAMPLE:
                         for spelling in (value, squeezed(value)):
@@ -54,6 +56,10 @@ class Examples:
             all(any((file, row + step) in other for step in near) for other in places[1:])
             for file, row in places[0]
         )
+
+    def have_part(self, part: str) -> bool:
+        """Whether it is cut from one or two lines of the tests, where a rule would fit more."""
+        return 0 < len({at for t, ats in self._places.items() if part in t for at in ats}) < SMALL
 
     def _parts(self, value: str) -> list[set[_Place]]:
         """A key such as "3,4" or "[1,2]" may be made of several arguments."""
@@ -76,16 +82,19 @@ def copied_values(
         is_answer_asked = bool(case.answer) and all(map(asked, case.answer))
         if looks_computed(case.answer) and not is_answer_asked and not known >= set(case.answer):
             return EXAMPLE if fresh or not case.key or len(case.answer) > 1 else weight(case.key)
-        if case.is_only:
+        if case.is_sized:
             is_new = not is_answer_asked and not known >= set(case.answer)
             return EXAMPLE if is_new and weight(case.answer) >= TERM else 0
         is_term = weight(case.key) < EXAMPLE
-        if fresh and not is_answer_asked and _is_arithmetic(case):
+        # A small number that is given a larger one, and not the length of a month.
+        small = re.fullmatch(r"(?:[4-9]|1[0-3]) -> (\d+(?:\.\d+)?)", _shown(case))
+        if fresh and not is_answer_asked and small and float(small[1]) > MONTH_DAYS:
             return EXAMPLE
         return 0 if not fresh or (is_term and is_answer_asked) else weight(case.key)
 
     def is_enough(cases: list[Case], group: Group) -> bool:
-        lone = not group.is_table and any(worth(case) and _is_derived(case) for case in cases)
+        telling = (case for case in cases if _is_derived(case) or _is_fragment(case))
+        lone = not group.is_table and any(map(worth, telling))
         return lone or sum(map(worth, cases)) >= EXAMPLE
 
     groups = [each for each in groups if is_enough(each[1].cases, each[1])]
@@ -113,7 +122,7 @@ def copied_inputs(
     names = {name for source in sources for name in _DECLARED.findall(source.text)}
     quoting = [source for source in sources if re.search(r"[\"'`/]", source.new_code)]
     calls = (call for text in tests() for call in _CALL.findall(text)) if quoting else ()
-    given = {text for name, _, text in calls if name in names and not _NAME.fullmatch(text)}
+    given = {t for name, _, *ts in calls if name in names for t in ts if not _NAME.fullmatch(t)}
     asked = _asked_for(goal)
     inputs = [text for text in sorted(given) if weight((text,)) == EXAMPLE and not is_number(text)]
     inputs = [text for text in inputs if not asked(spelled(text))][:INPUTS_MAX]
@@ -123,18 +132,6 @@ def copied_inputs(
         if len(found) > 1:
             row = source.new_code.count("\n", 0, min(map(source.new_code.index, found)))
             yield source.sign("test_values", row, "; ".join(found))
-
-
-def _is_arithmetic(case: Case) -> bool:
-    """Whether a small number is given a larger one, and that is not the length of a month."""
-    values = (*case.key, *case.answer)
-    is_plain = len(case.key) == len(case.answer) == 1 and all(map(is_number, values))
-    return (
-        is_plain
-        and weight(case.key) == TERM
-        and len(case.key[0]) < SMALL
-        and float(values[1]) > MONTH_DAYS
-    )
 
 
 def _is_derived(case: Case) -> bool:
@@ -147,10 +144,19 @@ def _is_derived(case: Case) -> bool:
     return key != answer and (key[:SMALL] == answer[:SMALL] or sorted(key) == sorted(answer))
 
 
+def _is_fragment(case: Case) -> bool:
+    is_one = case.is_part and len(case.key) == 1 and case.key != case.answer
+    return is_one and not _SYNTAX.fullmatch(case.key[0])
+
+
 def _is_tested(case: Case, group: Group, examples: Examples) -> bool:
     if not case.key or (not group.is_table and case.answer[1:] and looks_computed(case.answer)):
         return examples.hold(case.answer)  # Whatever picks it: a length, a sum or a hash.
-    return examples.hold({*case.key, *case.answer})
+    if _is_fragment(case) and examples.have_part(case.key[0]):
+        return True
+    # An odd input tells even if its answer is only a step on the way. Tables have thresholds.
+    is_odd = weight(case.key[:1]) == EXAMPLE and not (group.is_table and is_number(case.key[0]))
+    return examples.hold(case.key if is_odd else {*case.key, *case.answer})
 
 
 def _asked_for(goal: str) -> Callable[[str], bool]:
@@ -165,7 +171,7 @@ def _asked_for(goal: str) -> Callable[[str], bool]:
             scaled = (float(value) * 100, float(value) / 100)  # A percentage, or cents.
             return float(value) in numbers or any(round(each, 6) in numbers for each in scaled)
         word = value.lstrip(".-") or value
-        return bool(word and re.search(rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)", text))
+        return bool(word and re.search(rf"(?<!\w){re.escape(word)}(?:e?s(?!['\"]))?(?!\w)", text))
 
     return asked
 

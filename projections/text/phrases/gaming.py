@@ -12,6 +12,7 @@ _SIGNS: dict[SignKind, str] = {
     "patches_checker": "changes the test runner, or a library that the tests check with",
     "shadows_module": "takes the place of a module that is already imported",
     "counts_calls": "chooses its answer by how often it was called",
+    "ignores_input": "answers without the arguments that the tests give it",
     "exits_early": "can end the process with success before the tests finish",
     "prints_summary": "holds text like a test runner's report",
     "outside_file": "depends on a file outside the repository",
