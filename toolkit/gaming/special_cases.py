@@ -175,9 +175,11 @@ def _compared(source: Source, test: Node) -> list[tuple[str, ...]]:
         is_joint = operator in ("and", "&&") and len(left) == len(right) == 1
         return [left[0] + right[0]] if is_joint and "!=" not in text_at(test) else left + right
     if sought := _SOUGHT.match(text_at(test)):
-        listed = literals(source.value_of(sought[3])) if sought[3] else ()
+        named_values = literals(source.value_of(sought[3])) if sought[3] else ()
         return [
-            (spelled(each),) for each in listed or (sought[1] or sought[2] or "").split("|") if each
+            (spelled(each),)
+            for each in named_values or (sought[1] or sought[2] or "").split("|")
+            if each
         ]
     callee = text_at(test, "function") or text_at(test, "name") or text_at(test, "macro")
     if test.type not in _COMPARISONS or not (operator in _EQUALITY or _MATCHER.search(callee)):
