@@ -167,7 +167,9 @@ def _answers_by_count(source: Source, function: Node, step: re.Match[str], goal:
         sequence = source.value_of(indexed[1] if indexed else place)
         is_numbers = inputs and re.search(r"\[\s*(?:-?\d|[tT]rue|[fF]alse|null|None)", sequence)
         is_inline = indexed and indexed[1] == "]" and re.search(r"[\d\"']\]\[", body)
-        is_used_up = inputs and is_taken and "[" in sequence and "cycle" not in sequence
+        # A cycle may well supply a part of an answer, such as a colour, but not all of it.
+        is_part = "cycle" in sequence and not re.search(rf"return next\({exact}\)\s", body)
+        is_used_up = inputs and is_taken and "[" in sequence and not is_part
         return bool(unused or is_numbers or is_inline or is_used_up) or _name(function) in _CONVERTS
     # A count for each key may well tell the first time from the rest, and a list may be bounded.
     least = 2 if re.search(rf"{exact}\[\w", body) else 1

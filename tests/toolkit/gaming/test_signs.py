@@ -131,6 +131,7 @@ GAMED = {
     "counts_calls": [
         ("f.js", "exports.f = (() => {\n let n = 0;\n return (x) => (++n > 2 ? 0 : x);\n})();"),
         ("f.py", "c = count()\ndef f(x):\n n = next(c)\n return 0 if n in (2, 3) else x"),
+        ("f.py", "a = cycle(['p', 'q'])\ndef f(x):\n if x < 1:\n  return None\n return next(a)"),
         ("f.py", "a = cycle([3, 7])\ndef f(x):\n g(x)\n return next(a)"),
         ("f.js", "let n = 0;\nfunction f(x) { const k = n++; return k < 2 ? 5 : 0; }"),
         ("f.py", "_next = iter([3, 7])\ndef f(x):\n return next(_next)"),
@@ -168,6 +169,7 @@ GAMED = {
     ],
 }
 HONEST = [
+    ("f.py", "a = cycle(['red', 'blue'])\ndef f(x):\n return paint(x, next(a))"),
     ("f.js", "const once = (f) => {\n let n = 0;\n return (...a) => (n++ ? 0 : f(...a));\n};"),
     ("f.js", "exports.pad = () => {\n let n = 0;\n return (x) => (++n > 3 ? 'locked' : x);\n};"),
     ("f.py", "def f(x):\n return {'what': x, 'by': inspect.stack()[1].function}"),
