@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -51,6 +52,7 @@ class Project:
             "AUTOMATA_AGENT_CMD": str(bundled_claude()),
             "AUTOMATA_SANDBOX": "off",
             "AUTOMATA_VERIFY_SPEC": "false",  # It costs a turn. A test of it takes this out.
+            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         }
 
     def close(self):

@@ -48,7 +48,8 @@ _REFUSALS = {
     "bun": r"error: Script not found",
     "uv|uvx": r"error: Failed to spawn",
     "poetry": r"Command not found: ",
-    "cargo": r"error: (?:could not find `Cargo\.toml`|no such command)",
+    "cargo": r"error: (?:could not find `Cargo\.toml`|no such command"
+    r"|rustup could not choose|(?:override )?toolchain '\S+' is not installed)",
     "go": r"go: (?:cannot find main module|go\.mod file not found)"
     r"|(?:# )?pattern \S+ directory prefix",
     "mvnw?": r".*there is no POM in this directory",

@@ -1,10 +1,8 @@
 """What is printed does not outweigh what the runner itself reports."""
 
-import os
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -176,7 +174,6 @@ def _needing(program, *values):
 )
 def test_a_summary_and_an_exit_are_red_under_a_runner_with_no_report(empty, files, test, script):
     empty.commit(files)
-    empty.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     result = checked(empty, script, test).checks.judged
     assert (result.exit_code, result.problems) == (0, (problems.ResultsForged(),))
 

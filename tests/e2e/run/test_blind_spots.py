@@ -1,8 +1,6 @@
 """Passes that would be false, and honest work that must not be refused, at the edges."""
 
-import os
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -88,7 +86,6 @@ def test_a_plan_is_accepted_though_the_runner_stops_before_its_tests(empty):
     manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
     source = "pub fn add(a: i32, b: i32) -> i32 { a - b }\n" + unit
     empty.commit({"Cargo.toml": manifest, "src/lib.rs": source, ".gitignore": "target\nspecs\n"})
-    empty.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     planned = "#[test] fn sums() { assert_eq!(calc::add(1, 1), 2); }"
     plan = f"mkdir specs tests; echo 1 > specs/fix-add.md; echo '{planned}' > tests/fix_add.rs"
     fix = "sed 's/a - b/a + b/' src/lib.rs > t && mv t src/lib.rs"

@@ -103,6 +103,21 @@ def test_the_language_of_the_error_makes_no_difference(root, command, code, said
     assert could_not_start(command, root, {"PATH": os.defpath}, code, said, tests_ran=False)
 
 
+@pytest.mark.parametrize(
+    ("said", "refused"),
+    [
+        ("error: rustup could not choose a version of cargo to run, because one wasn't", True),
+        ("error: toolchain '1.20-x86_64-unknown-linux-gnu' is not installed", True),
+        ("error: could not compile `calc` (lib) due to 1 previous error", False),
+    ],
+)
+def test_a_missing_rust_toolchain_is_not_the_agents_to_mend(tmp_path, said, refused):
+    (tmp_path / "Cargo.toml").touch()
+    (tmp_path / "cargo").touch(0o755)
+    why = could_not_start("cargo test", tmp_path, {"PATH": str(tmp_path)}, 1, said, tests_ran=False)
+    assert (said in (why or "")) == refused
+
+
 @pytest.mark.parametrize(("plugin", "refused"), [("flake8", True), ("/shop/conftest.py", False)])
 def test_an_installed_plugin_that_pytest_rejects_is_no_work_for_an_agent(root, plugin, refused):
     said = f"pluggy._manager.PluginValidationError: Plugin '{plugin}' for hook 'pytest_configure'"
