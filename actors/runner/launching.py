@@ -79,7 +79,9 @@ def open_session(
         environment |= prepare_sandbox(policy, root, home, preamble, site.log.server.address)
         environment["PATH"] = with_tools(environment.get("PATH", os.defpath))
         writes = learned.load(site.state_dir).writes
-        sandbox = sandbox_settings(policy, root, home, site.protected, shared, settings, writes)
+        sandbox = sandbox_settings(
+            policy, root, home, site.protected, shared, settings, writes, site.root
+        )
     cwd = root / mission.queued.folder
     driver, arguments = driver_of(who.agent), _worker_arguments(site, settings, who.agent)
     launch = Launch(

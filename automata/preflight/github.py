@@ -13,7 +13,6 @@ from automata.workspace import Workspace
 from events.settings import Settings
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
-from toolkit.secrets.git_settings import files_with_logins
 
 
 def github_note(workspace: Workspace, settings: Settings) -> str:
@@ -23,15 +22,6 @@ def github_note(workspace: Workspace, settings: Settings) -> str:
     if not (at := locate(repository, remote, os.environ)):
         return f"{remote} is on no host that gh serves, so the branch is pushed and a link printed"
     return _reach(at)
-
-
-def login_notes(workspace: Workspace) -> list[str]:
-    """The one kind of login that an agent's sandbox cannot hide, since git must read the file."""
-    return [
-        f"Note: {path} holds a login. It is masked in what an agent reads, but its commands "
-        "could use it. Take it out, and run `gh auth setup-git`."
-        for path in files_with_logins(workspace.root, os.environ)
-    ]
 
 
 def issues_note(workspace: Workspace, settings: Settings) -> str:

@@ -5,6 +5,7 @@ The command line, the MCP server, the dashboard and the chat all come through he
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,6 +34,7 @@ from toolkit.git.command import git_version
 from toolkit.git.repository import Repository
 from toolkit.guard.policy import parse_policy, read_policy_text
 from toolkit.sandbox.probe import why_unconfined
+from toolkit.secrets.git_settings import files_with_logins
 
 GOAL_CHARS_MAX = 2_000_000
 FLEET_GIT = (2, 38)
@@ -123,15 +125,20 @@ def check_mission(
         notes += worktree_notes(workspace, settings)
         notes.append(describe_delivery(workspace, settings))
     if settings.deliver == "pr" and not in_place:
-        from automata.preflight.github import github_note, login_notes
+        from automata.preflight.github import github_note
 
         notes.append(f"Pull request: {github_note(workspace, settings)}")
-        notes += login_notes(workspace)
     policy = checked_policy(workspace)
     gap, unconfined = sandbox_gap(settings), why_unconfined(settings.sandbox)
     if gap or unconfined:
         whom = "" if gap and unconfined else " for the agent" if gap else " for the check"
         notes.append(f"Sandbox: off{whom}, because {gap or unconfined}")
+    if gap or unconfined or sys.platform == "darwin":
+        notes += (
+            f"Note: {path} holds a login. It is masked in what an agent reads, but commands "
+            "could use it. Take it out, and run `gh auth setup-git`."
+            for path in files_with_logins(workspace.root, os.environ)
+        )
     roles = roles_in(settings, planner=False)
     for role in roles:
         sandbox_gap(settings, role)  # Raises if one is required, and this role's agent has none.

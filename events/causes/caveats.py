@@ -48,6 +48,12 @@ class SandboxLoosened(Cause, frozen=True, tag="sandbox_loosened"):
     name: str = ""  # Of the folder, the domains, the socket or the switch.
 
 
+class GitLoginReadable(Cause, frozen=True, tag="git_login_readable"):
+    """The agent's sandbox could not hide the logins in these files of git's settings."""
+
+    paths: tuple[str, ...]
+
+
 class SubscriptionLeft(Cause, frozen=True, tag="subscription_left"):
     payer: str
 
@@ -59,6 +65,7 @@ Caveat = (
     | ReaderUnsandboxed
     | WorkerUnsandboxed
     | SandboxLoosened
+    | GitLoginReadable
     | SubscriptionLeft
     | Quote
     | Sentence

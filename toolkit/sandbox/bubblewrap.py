@@ -45,5 +45,14 @@ def arguments(launcher: Sequence[str], rules: Rules, stand_ins: StandIns) -> lis
             case "hidden":
                 argv += ["--bind", str(stand_ins.empty(path)), str(path)]
             case _:
-                argv += ["--bind", str(stand_ins.git_folder(path)), str(path)]
+                copy = stand_ins.git_settings if path.is_file() else stand_ins.git_folder
+                argv += ["--bind", str(copy(path)), str(path)]
+    return [*argv, "--"]
+
+
+def hiding_git_logins(program: str, files: Sequence[Path], stand_ins: StandIns) -> list[str]:
+    """A command line that changes only those files, for a program with a sandbox of its own."""
+    argv = [program, "--unshare-user", "--dev-bind", "/", "/"]
+    for path in files:
+        argv += ["--ro-bind", str(stand_ins.git_settings(path)), str(path)]
     return [*argv, "--"]

@@ -53,15 +53,15 @@ class StandIns:
                     found.append(real)
         return found
 
-    def git_folder(self, real: Path) -> Path:
-        """A copy of its small parts. A hook installer succeeds there, and installs nothing.
-
-        For a file of settings, a copy without its logins.
-        """
+    def git_settings(self, real: Path) -> Path:
+        """A copy of a file of git's settings, without its logins."""
         made = self.empty(real)
-        if real.is_file():
-            made.write_bytes(os.fsencode(without_git_logins(os.fsdecode(real.read_bytes()))))
-            return made
+        made.write_bytes(os.fsencode(without_git_logins(os.fsdecode(real.read_bytes()))))
+        return made
+
+    def git_folder(self, real: Path) -> Path:
+        """A copy of its small parts. A hook installer succeeds there, and installs nothing."""
+        made = self.empty(real)
         for entry in real.iterdir():
             with suppress(OSError):  # Git may be at work in it.
                 if entry.name in COPIED_FROM_GIT:

@@ -10,11 +10,16 @@ from urllib.parse import unquote
 from toolkit.secrets.files import text_of
 from toolkit.secrets.redaction import is_distinctive
 
-# A name alone counts only if it is as long as a token.
-IN_ADDRESS = re.compile(r'(?<=://)(?:[^\s/@:"]*:([^\s/"]+)|([^\s/@:"]{20,}))@')
+GRANTED_AS = ".git/config"  # Leave to read this shows a command the logins of every such file.
+TOKEN_CHARS_MIN = 20  # A user's name counts as a login only if it is as long as a token.
+_LOGIN = rf'(?<=://)(?:[^\s/@:"]*:[^\s/"]*|[^\s/@:"]{{{TOKEN_CHARS_MIN},}})(?=@)'
+IN_ADDRESS = re.compile(f"({_LOGIN})@")
 IN_HEADER = re.compile(
     r'(?im)^[ \t]*extraheader[ \t]*=.*(?:auth|token|cookie).*[ :]([^\s"]+)"?\s*?$'
 )
+# For JavaScript, with no flags: group 1 is an address's login, or the whole value of any header.
+_ANY_CASE = "".join(f"[{letter}{letter.upper()}]" for letter in "extraheader")
+LOGINS_IN_JAVASCRIPT = rf"({_LOGIN}|(?<={_ANY_CASE}[ \t]*=).+)"
 INCLUDED = re.compile(r'(?im)^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)')
 FILES_MAX = 100
 
@@ -49,13 +54,19 @@ def git_logins(root: Path, environment: Mapping[str, str]) -> dict[str, str]:
 
 def logins_in(text: str) -> list[str]:
     """Each as it is written, and decoded."""
-    written = ["".join(groups) for groups in IN_ADDRESS.findall(text)]
+    written = [part for login in IN_ADDRESS.findall(text) for part in _secret_parts(login)]
     values = [*written, *map(unquote, written)]
     for value in IN_HEADER.findall(text):
         values.append(value)
         with suppress(ValueError):
-            values.append(base64.b64decode(value, validate=True).decode().rpartition(":")[2])
+            values += _secret_parts(base64.b64decode(value, validate=True).decode())
     return list(filter(is_distinctive, values))
+
+
+def _secret_parts(login: str) -> list[str]:
+    """Of `NAME:PASSWORD`. A token may stand for the name, with any password or none."""
+    name, _, password = login.partition(":")
+    return [name, password] if len(name) >= TOKEN_CHARS_MIN else [password]
 
 
 def without_git_logins(text: str) -> str:

@@ -15,11 +15,12 @@ from toolkit.sandbox.learned import PROCESSES, Grant
 from toolkit.sandbox.rules import Access, access_to
 from toolkit.sandbox.stand_ins import COPIED_FROM_GIT, files_in
 from toolkit.secrets.forge_logins import login_folders
-from toolkit.secrets.git_settings import files_with_logins
+from toolkit.secrets.git_settings import GRANTED_AS, files_with_logins
 
 # The agent's next session takes hooks and servers from these, and runs them outside its sandbox.
 AGENT_FILES = (".claude", ".codex", ".mcp.json")
 GIT_DATA = ("objects", "lfs")  # Git runs nothing from these.
+GIT_LOGINS = Grant("read", GRANTED_AS)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Layout:
             [Grant("write", self.named(path)) for path in written if path != self.tree]
             + [Grant("read", self.named(path)) for path in self.secrets()]
             + [Grant("sockets", self.named(path)) for path in self.sockets()]
+            + [GIT_LOGINS] * bool(self._git_logins())
             + [PROCESSES]
         )
 
@@ -101,12 +103,18 @@ class Layout:
         frozen += [path for path in granted if any(map(path.is_relative_to, frozen))]
         add("read", [path for path in frozen if access_to(path, rules) == "write"])
         add("hidden", self.private)
+        # The owner's own install may need them. Only Automata may push a pull request's branch.
+        if not (submodules or (GIT_LOGINS in grants and self.settings.deliver != "pr")):
+            add("git", [p for p in self._git_logins() if access_to(p, rules) in ("read", "write")])
         return rules | self._git_rules(rules, submodules=submodules)
 
     def can_grant(self, path: Path) -> bool:
         if self._in_git(path):
             return any(path.is_relative_to(self.git_folders[0] / name) for name in GIT_DATA)
         return path.is_relative_to(self.tree) or not any(map(path.is_relative_to, self.private))
+
+    def _git_logins(self) -> list[Path]:
+        return files_with_logins(self.project, self.environment)
 
     def _in_git(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self.git_folders))
@@ -131,10 +139,6 @@ class Layout:
                     rules[entry] = (
                         "write" if own or entry.name == "lfs" else others.get(entry, "read")
                     )
-        if self.settings.deliver == "pr" and not submodules:  # The owner's install may need them.
-            logins = files_with_logins(self.project, self.environment)
-            shown = (path for path in logins if access_to(path, others) in ("read", "write"))
-            rules |= dict.fromkeys(shown, "git")
         return rules
 
 

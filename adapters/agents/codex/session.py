@@ -8,12 +8,13 @@ from pathlib import Path
 
 from adapters.agents.codex import relay
 from adapters.agents.codex.config import session_flags
+from adapters.agents.codex.git_logins import can_hide_logins, files_to_mask, hiding
 from adapters.agents.codex.hooks import HookServer, hook_flags
 from adapters.agents.codex.rollout import Rollout
 from adapters.agents.codex.turn import CodexTurn
 from adapters.agents.one_shot import one_shot
 from adapters.agents.protocol import ForgottenError, Gate, Launch, Payer, TurnResult
-from events.causes.caveats import Caveat
+from events.causes.caveats import Caveat, GitLoginReadable
 from toolkit.files import write_whole
 from toolkit.processes.children import Children
 
@@ -35,6 +36,9 @@ class CodexSession:
         if launch.resume and not self.alive:
             raise ForgottenError
         self._hooks = hook_flags(launch.command, launch.cwd, launch.environment)
+        self._masked = files_to_mask(launch)
+        if self._masked and not can_hide_logins(launch):
+            self.caveats, self._masked = (GitLoginReadable(tuple(map(str, self._masked))),), []
 
     @property
     def alive(self) -> bool:
@@ -46,7 +50,8 @@ class CodexSession:
         # Not in TMPDIR, which can be longer than a socket's path may be.
         with tempfile.TemporaryDirectory(prefix="automata-", dir="/tmp") as scratch:
             private = Path(scratch).resolve()
-            argv = [*launch.command, "exec", *launch.arguments, "--json", "--skip-git-repo-check"]
+            argv = [*hiding(self._masked, private), *launch.command, "exec", *launch.arguments]
+            argv += ["--json", "--skip-git-repo-check"]
             argv += [*self._hooks, *session_flags(launch, private)]
             argv += ["resume", self._thread, "-"] if self._thread else ["-"]
             address = {relay.ADDRESS: str(private / "hooks")}

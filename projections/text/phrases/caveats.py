@@ -41,6 +41,7 @@ PHRASES: Phrases = {
     caveats.SandboxLoosened: lambda cause: (
         "Claude Code's own settings loosen the agent's sandbox: they " + OPENINGS[cause.opening]
     ),
+    caveats.GitLoginReadable: "the agent's commands could use the login in {paths:join=, }",
     caveats.SubscriptionLeft: (
         "it was ordered on a subscription, but billed to {payer}, under a cap"
     ),

@@ -15,10 +15,13 @@ from toolkit.sandbox import places
 from toolkit.sandbox.home import CREDENTIALS
 from toolkit.sandbox.installation import installed
 from toolkit.secrets.forge_logins import login_folders
+from toolkit.secrets.git_settings import GRANTED_AS, LOGINS_IN_JAVASCRIPT, files_with_logins
 
 DATABASE_PORTS = (5432, 3306, 6379, 27017)
 # Through each of these, a git folder has git run a program.
 _GIT_SETTINGS = ("hooks", "config", "config.worktree", "commondir", "gitdir", "info/attributes")
+# The proxy would put the real value back in requests to these hosts, or with no list to any host.
+_MASKED = {"mode": "mask", "extract": LOGINS_IN_JAVASCRIPT, "injectHosts": ["nowhere.invalid"]}
 _PREAMBLE = Path(__file__).with_name("preamble.sh")
 
 
@@ -30,8 +33,12 @@ def sandbox_settings(
     extra_writable: Sequence[Path] = (),
     settings: Settings = Settings(),  # noqa: B008 - it is frozen
     learned_writes: Sequence[str] = (),
+    project: Path | None = None,
 ) -> dict[str, Any]:
-    """The value of "sandbox" in `--settings`. Call `prepare_sandbox` too."""
+    """The value of "sandbox" in `--settings`. Call `prepare_sandbox` too.
+
+    `project` is the owner's checkout, if the workspace is another.
+    """
 
     def resolved(entries: Iterable[str]) -> list[Path]:
         return places.named_paths(entries, home, workspace)
@@ -56,6 +63,10 @@ def sandbox_settings(
     writable = [path for path in writable if not any(map(path.resolve().is_relative_to, frozen))]
     frozen += [workspace / ".automata", *_git_settings([workspace / ".git", *extra_writable])]
     ports = [f"127.0.0.1:{port}" for port in (*DATABASE_PORTS, *grants.ports)]
+    # On macOS a masked file cannot be read at all, and git then refuses to run.
+    shows_logins = sys.platform == "darwin" or GRANTED_AS in grants.read
+    logins = [] if shows_logins else files_with_logins(project or workspace, os.environ)
+    logins = [path for path in logins if not any(map(path.is_relative_to, hidden))]
     return {
         "enabled": True,
         "failIfUnavailable": True,
@@ -72,6 +83,7 @@ def sandbox_settings(
             "denyRead": _texts(filter(os.path.exists, hidden)),
             "allowRead": _texts(opened),
         },
+        "credentials": {"files": [{"path": path, **_MASKED} for path in _texts(logins)]},
         "network": {
             "allowedDomains": ["*"] if grants.domains is None else [*grants.domains, *ports],
             "allowLocalBinding": True,

@@ -31,7 +31,8 @@ class Tightened:
         effective = part(reported, "effective", "sandbox")
         denied = part(effective, "filesystem").get("denyWrite") or ()
         is_frozen = set(self.sandbox["filesystem"]["denyWrite"]).issubset(denied)
-        return is_frozen and "files" in part(effective, "credentials")
+        kept = part(effective, "credentials").get("files") or ()
+        return is_frozen and all(each in kept for each in self.sandbox["credentials"]["files"])
 
 
 def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tightened:
@@ -77,7 +78,8 @@ def tighten(sandbox: Message, reported: Message, home: Path, cwd: Path) -> Tight
     tight = dict(sandbox)
     if frozen or hidden or closed:
         files["denyWrite"] = [*files["denyWrite"], *map(str, frozen)]
-        tight["credentials"] = {"files": [{"path": str(path), "mode": "deny"} for path in hidden]}
+        denied = ({"path": str(path), "mode": "deny"} for path in hidden)
+        tight["credentials"] = {"files": [*sandbox["credentials"]["files"], *denied]}
         tight |= {"filesystem": files, "network": network | {"deniedDomains": closed}}
     return Tightened(tight, excludes, tuple(dict.fromkeys(left)))
 

@@ -13,6 +13,8 @@ BASIC = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
 SETTINGS = [
     ("remote.mirror.url", f"https://x-access-token:{TOKEN}@forge.example/app.git"),
     ("remote.mirror.pushurl", f"https://{TOKEN}@forge.example/app.git"),
+    ("remote.mirror.url", f"https://{TOKEN}:x-oauth-basic@forge.example/app.git"),
+    ("remote.mirror.url", f"https://{TOKEN}:@forge.example/app.git"),
     (f"url.https://me:{TOKEN}@forge.example/.insteadOf", "https://forge.example/"),
     ("http.https://forge.example/.extraheader", f"AUTHORIZATION: basic {BASIC}"),
     ("http.extraHeader", f"Authorization: Bearer {TOKEN}"),
@@ -39,8 +41,8 @@ def test_checks_and_hooks_find_no_login_in_gits_settings_or_in_ghs_own_folder(te
     (gh / "hosts.yml").write_text(f"github.com:\n  oauth_token: {TOKEN}\n")
     team.project.env["GH_CONFIG_DIR"] = str(gh)
     team.git("config", *SETTINGS[0])
-    team.git("config", *SETTINGS[3])
-    team.git("config", "--file", str(team.project.home / ".gitconfig"), *SETTINGS[2])
+    team.git("config", *SETTINGS[5])
+    team.git("config", "--file", str(team.project.home / ".gitconfig"), *SETTINGS[4])
     shown = f"(git config --list; cat {team.project.root}/.git/config {gh}/hosts.yml)"
     clean = f"git config remote.mirror.url && ! {shown} | grep -e 0ld5tyle -e {BASIC[:12]}"
     team.hook("pre-commit", clean)
