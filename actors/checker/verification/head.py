@@ -1,6 +1,8 @@
 """Noticing that the owner's checkout was moved to other commits while a mission worked in it."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from actors.checker.verification.work import Work
 from actors.runtime.site import Site
@@ -8,6 +10,8 @@ from events.causes.doubts import Doubt, HeadMoved
 from events.values import Head
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
+
+MOVES_MAX = 1000
 
 
 def read_head(repository: Repository) -> Head:
@@ -46,10 +50,55 @@ def require_same_branch(work: Work, before: str, now: Head) -> None:
         )
 
 
+def require_no_reset(work: Work, now: Head) -> None:
+    """Raises if `git reset` has put the files of a commit from elsewhere in place of the work."""
+    start, mission = work.baseline.head, work.mission.id
+    if not start or now.commit == start.commit:
+        return
+    moves = _moves_since(work.repository, start)
+    targets = {commit for commit, how in moves if how.startswith("reset:")}
+    targets -= {commit for commit, how in moves if not _only_moves(how)}
+    for commit in sorted(targets):
+        differing = work.changes(start.commit, commit).keys()
+        is_taken = differing.isdisjoint(work.since(commit))
+        if is_taken and not differing.isdisjoint(work.since(work.baseline.tree)):
+            raise SetupError(
+                f"{now} was reset from {start.commit[:12]} to {commit[:12]}, so a verdict would "
+                f"not be about the work of {mission}. Reset it back and run the goal again, or "
+                f"start afresh here after `automata mission cancel {mission}`."
+            )
+
+
 def doubts_about_head(work: Work, now: Head) -> Iterator[Doubt]:
     start = work.baseline.head
-    if start and now.commit != start.commit and _holds_older_commits(work, start, now):
+    if not start or now.commit == start.commit:
+        return
+    if _holds_older_commits(work, start, now) or _holds_fetched_commits(work, start, now):
         yield HeadMoved(now)
+
+
+def _moves_since(repository: Repository, start: Head) -> list[tuple[str, str]]:
+    """Each commit that HEAD has been at since it last left `start`, and the reflog's words."""
+    if not (repository.tip_of("HEAD") and repository.tip_of(start.commit)):
+        return []
+    asked = ("log", "--walk-reflogs", "--no-show-signature", f"-{MOVES_MAX}", "--format=%H %gs")
+    entries = (line.partition(" ")[::2] for line in repository.run(*asked).splitlines())
+    return list(takewhile(lambda entry: entry[0] != start.commit, entries))
+
+
+def _only_moves(how: str) -> bool:
+    """Whether the reflog's words are for a move to a commit that existed already."""
+    return bool(re.search(r"^(?:reset|checkout):|: Fast-forward$|\((?:start|finish)\): ", how))
+
+
+def _holds_fetched_commits(work: Work, start: Head, now: Head) -> bool:
+    """Whether HEAD has gained a commit that a remote has, and that was not made here."""
+    if not (moves := _moves_since(work.repository, start)):
+        return False
+    gained = ("rev-list", now.commit, f"^{start.commit}")
+    local = work.repository.run(*gained, "--not", "--remotes").split()
+    made = (commit for commit, how in moves if not _only_moves(how))
+    return bool(set(work.repository.run(*gained).split()).difference(local, made))
 
 
 def _holds_older_commits(work: Work, start: Head, now: Head) -> bool:

@@ -11,7 +11,12 @@ from actors.checker.verification.check import Check
 from actors.checker.verification.commit_hooks import with_change
 from actors.checker.verification.delivery import ignored_work
 from actors.checker.verification.findings import DeliveryResult, Findings
-from actors.checker.verification.head import doubts_about_head, read_head, require_same_branch
+from actors.checker.verification.head import (
+    doubts_about_head,
+    read_head,
+    require_no_reset,
+    require_same_branch,
+)
 from actors.checker.verification.plans import spec_of
 from actors.checker.verification.problems import doubts_about
 from actors.checker.verification.selected import SelectedTests
@@ -77,12 +82,13 @@ def expectations(work: Work) -> Expectations:
 
 
 def _look_at_head(check: Check, *, green: bool) -> list[Doubt]:
-    """Raises if the owner's checkout left its branch. Spared for a red check that began on it."""
+    """Raises if the owner's checkout was moved to other work. Spared for red work on its branch."""
     start = check.work.baseline.head
     if not start or (not green and start.branch and check.branch == start.branch):
         return []
     now = read_head(check.work.repository)
     require_same_branch(check.work, check.branch, now)
+    require_no_reset(check.work, now)
     return list(doubts_about_head(check.work, now)) if green else []
 
 

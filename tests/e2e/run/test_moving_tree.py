@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.played import played
-from tests.support.project import BARE, FIX, UNITTEST
+from tests.support.project import BARE, CALC, FIX, UNITTEST
 from tests.support.script import always, bash
 
 FIXED = {"calc.py": "def add(a, b):\n    return b + a\n"}
@@ -56,6 +56,38 @@ def test_the_agent_may_commit_on_a_branch_of_its_own(project):
 @pytest.mark.usefixtures("fixed_branch")
 def test_commits_that_were_merged_in_are_a_gap(project):
     assert any("did not make" in gap for gap in played(project, "git merge -q fixed")["gaps"])
+
+
+@pytest.mark.usefixtures("fixed_branch")
+@pytest.mark.parametrize("then", ["true", f"touch note; git add note; {GIT} commit -qm Note"])
+def test_a_reset_to_work_that_existed_already_stops_the_run(project, then):
+    result = played(project, f"git reset -q --hard fixed; {then}", expect="failed")
+    assert "main was reset from" in result["reason"]
+
+
+def test_a_reset_to_before_the_fault_during_the_last_check_stops_the_run(project):
+    project.commit(FIXED)
+    project.commit(CALC)
+    test = after_the_first_green_run(project, "git reset -q --hard HEAD~")
+    result = played(project, FIX, test=test, flaky_reruns=0, expect="failed")
+    assert "main was reset from" in result["reason"]
+
+
+def test_the_agent_may_reset_to_its_own_commit_and_may_move_the_branch_alone(project):
+    project.commit({"note": "Kept"})
+    commit = f"{GIT} commit -q --allow-empty -am Fix"
+    played(project, f"git reset -q --soft HEAD~; {FIX}; {commit}; {commit}; git reset --hard HEAD~")
+
+
+@pytest.mark.usefixtures("fixed_branch")
+def test_commits_that_were_fetched_meanwhile_are_a_gap_and_the_agents_pushed_ones_are_not(project):
+    project.git("clone", "--quiet", "--bare", ".", "../remote.git")
+    project.git("remote", "add", "origin", "../remote.git")
+    project.git("branch", "--quiet", "--delete", "--force", "fixed")
+    pulled = played(project, "git pull -q --ff-only origin fixed")
+    assert any("did not make" in gap for gap in pulled["gaps"])
+    own = f"touch note; git add note; {GIT} commit -qm Note; git push -q origin main"
+    assert not any("did not make" in gap for gap in played(project, own, goal="Note")["gaps"])
 
 
 def test_a_check_that_rewrites_its_own_output_each_time_still_passes(project):
