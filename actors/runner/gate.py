@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from actors.runtime.site import Site
 from adapters.agents.messages import TARGET_CHARS, call_key, call_target
 from adapters.agents.protocol import TurnResult
 from events.base import Event
+from events.log.free_text import redacted
 from events.turns import GrantUsed, OwnerHeard, Spent, ToolDenied, TurnRequested
 from projections.mission import Mission
 from projections.mission_parts import OwnerMessage
@@ -34,7 +36,7 @@ GLOB_GOES_UP = re.compile(r"(?<![^/{,\s])\.\.(?![^/},\s])")  # `{..,a}/b`, but n
 
 
 class TurnGate:
-    """The `Gate` of one turn, whose methods `agent.py` describes."""
+    """The `Gate` of one turn, whose methods `protocol.py` describes."""
 
     def __init__(
         self,
@@ -63,7 +65,16 @@ class TurnGate:
         return self._site.log.scrub(self.mask.hide(text))
 
     def record(self, *facts: Event) -> None:
-        self._port.emit(*facts, cause=self._request.seq)
+        """Masked, since an agent can quote a secret that it was shown or has pieced together."""
+        self._port.emit(*self._hidden(facts), cause=self._request.seq)
+
+    def masked(self, outcome: TurnResult) -> TurnResult:
+        """With no known secret in what the agent said."""
+        said = ("detail", "text", "earlier", "answer", "report")
+        return replace(outcome, **{name: self._hidden(getattr(outcome, name)) for name in said})
+
+    def _hidden(self, value: Any) -> Any:
+        return redacted(value, self.mask.hide) if self.mask else value
 
     def transcribe(self, line: str) -> None:
         self._transcribed += len(line)
@@ -78,9 +89,7 @@ class TurnGate:
     def denied(self, tool: str, tool_input: Mapping[str, Any], category: str, cause: str) -> None:
         target = call_target(tool, tool_input, str(self._root), str(self._root))
         target, key = self.scrub(target)[:TARGET_CHARS], call_key(tool, tool_input)
-        self.record(
-            ToolDenied(self._request.mission, tool, key, target, category, self.scrub(cause))
-        )
+        self.record(ToolDenied(self._request.mission, tool, key, target, category, cause))
 
     def refusal(
         self, tool: str, tool_input: Mapping[str, Any], cwd: str, *, vouched: bool = True

@@ -243,7 +243,7 @@ class MissionSessions:
         prompt = prompt.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         gate.mask |= self._mask
         try:
-            return session.turn(prompt, gate, request.timeout, request.idle_timeout)
+            return gate.masked(session.turn(prompt, gate, request.timeout, request.idle_timeout))
         finally:
             self._mask = gate.mask
 

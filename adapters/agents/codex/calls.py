@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from adapters.agents.endings import PAY, USAGE_LIMIT, from_status
@@ -81,6 +83,16 @@ def has_run(record: Message) -> tuple[str, str] | None:
 def result_text(response: object) -> str:
     """What a hook is told of a result: a command's output, or the whole answer of an MCP tool."""
     return response if isinstance(response, str) else json.dumps(response, ensure_ascii=False)
+
+
+def for_transcript(line: bytes, message: Message, scrub: Callable[[str], str]) -> str:
+    """A line of the stream. Codex quotes a command anew, which can split a secret in it."""
+    item = part(message, "item")
+    with suppress(ValueError):
+        words = shlex.split(str(item.get("command", "")))
+        if (scrubbed := list(map(scrub, words))) != words:
+            return json.dumps(message | {"item": item | {"command": shlex.join(scrubbed)}})
+    return line.decode(errors="replace")
 
 
 def _exited(code: int, output: str) -> ToolResult:

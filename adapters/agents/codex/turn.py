@@ -8,6 +8,7 @@ from functools import cache, partial
 from adapters.agents.codex.calls import (
     ToolResult,
     calls_in,
+    for_transcript,
     from_failure,
     has_run,
     result_in,
@@ -90,8 +91,8 @@ class CodexTurn:
 
     def _take(self, line: bytes) -> None:
         self._heard = time.monotonic()
-        self._gate.transcribe(line.decode(errors="replace"))
         message = parse(line)
+        self._gate.transcribe(for_transcript(line, message, self._gate.scrub))
         item = part(message, "item")
         acting = item.get("type", "error") != "error"  # Mere warnings come as errors.
         if acting and not self._guarded:

@@ -152,6 +152,19 @@ def test_codex_is_shown_no_secret_by_a_command_that_ends_and_cannot_write_the_ma
 
 
 @pytest.mark.usefixtures("secrets")
+@pytest.mark.slow
+def test_a_secret_that_codex_saw_in_a_running_command_is_stored_nowhere(codex, project):
+    given = {"cmd": f"{SHOW}; sleep 9", "login": False, "yield_time_ms": 1000}
+    repeats = (bash(f"echo {INHERITED} {DEEP!r}"), bash(f"git push {DEEP!r}"))
+    running = {"tool": "exec_command", "input": given}
+    codex.script(always(running, *repeats, bash(FIX), say(f"It is {DEEP}.")))
+    result = project.run(*BARE, "--agent", "codex", "--agent-cmd", codex.command, *codex.flags)
+    transcripts = [path.read_text() for path in (project.scratch / "state").rglob("blobs/*")]
+    assert_no_secret([result, project.events(), transcripts])
+    assert project.events("turn_ended")[0]["report"]["summary"] == "It is [masked:DB_PASSWORD]."
+
+
+@pytest.mark.usefixtures("secrets")
 def test_the_hooks_of_interactive_claude_code_mask_a_result_and_refuse_the_mark(project):
     project.automata("setup")
     project.model(
