@@ -20,7 +20,7 @@ class Revision(Struct, frozen=True, omit_defaults=True):
     reply: str = ""  # What the worker said then.
 
 
-class Answer(Struct, frozen=True):
+class FeedbackAnswer(Struct, frozen=True):
     """What a finished revision has to say to one piece of feedback."""
 
     feedback: Feedback
@@ -41,7 +41,7 @@ class Pull(Struct, omit_defaults=True):
     waiting: tuple[Feedback, ...] = ()
     revision: Revision | None = None
     asked_for: tuple[Comment, ...] = ()  # In all revisions. They amend the goal.
-    unanswered: tuple[Answer, ...] = ()
+    unanswered: tuple[FeedbackAnswer, ...] = ()
     revisions: int = 0
     allowed: int = REVISIONS_UNASKED  # So many, and then the owner is asked.
     declined: bool = False  # The owner wants no more.

@@ -20,7 +20,7 @@ from projections.folds.fold import Fold
 from projections.folds.missions import forget_work
 from projections.folds.workspace import bring_forward
 from projections.mission import Mission
-from projections.pulls import REVISIONS_UNASKED, Answer, Revision, is_from_owner
+from projections.pulls import REVISIONS_UNASKED, FeedbackAnswer, Revision, is_from_owner
 from projections.state import State
 
 fold: Fold[State] = Fold()
@@ -40,7 +40,9 @@ def record_mission_ended(state: State, event: MissionEnded) -> None:
             commit = "" if landed.commit == revision.landed.commit else landed.commit
             pull.superseded += (revision.landed.commit,) * bool(commit)
             public = (each for each in revision.feedback if pushed and not is_from_owner(each))
-            pull.unanswered += tuple(Answer(each, commit, revision.reply) for each in public)
+            pull.unanswered += tuple(
+                FeedbackAnswer(each, commit, revision.reply) for each in public
+            )
     pull.revision = None
     if event.outcome == "cancelled":
         _drop_feedback(state, mission)

@@ -15,8 +15,8 @@ from events.proposals import (
 )
 from projections.purpose import BEGIN, IMPROVE, JUDGE_CHANGE, REFILL, RETROSPECT, SPLIT
 
-Answer = InitialPlan | Refill | Retrospective | Change | Sizing | ChangeRuling
-ANSWERS: dict[str, type[Answer]] = {
+PlannerAnswer = InitialPlan | Refill | Retrospective | Change | Sizing | ChangeRuling
+ANSWERS: dict[str, type[PlannerAnswer]] = {
     BEGIN: InitialPlan,
     REFILL: Refill,
     RETROSPECT: Retrospective,
@@ -27,7 +27,7 @@ ANSWERS: dict[str, type[Answer]] = {
 PROPOSALS_MAX = 3
 
 
-def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
+def read_answer(task: str, answer: dict[str, Any] | None) -> PlannerAnswer | None:
     """A planner's answer as its task's type. None if it has the wrong shape."""
     try:
         return msgspec.convert(answer, ANSWERS[task])
@@ -35,7 +35,7 @@ def read_answer(task: str, answer: dict[str, Any] | None) -> Answer | None:
         return None
 
 
-def proposals_in(answer: Answer) -> tuple[Proposal, ...]:
+def proposals_in(answer: PlannerAnswer) -> tuple[Proposal, ...]:
     """The missions that an answer proposes, as many as may be queued."""
     if isinstance(answer, Change | Sizing | ChangeRuling):
         return ()

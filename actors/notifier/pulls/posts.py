@@ -9,7 +9,7 @@ from events.causes.evidence import ApprovedChange
 from events.causes.gaps import AgentDoubts
 from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
 from projections.mission import Mission
-from projections.pulls import Answer
+from projections.pulls import FeedbackAnswer
 from projections.rules.issues import closed_by
 from projections.text.formatting import money
 from projections.text.plurals import counted
@@ -86,7 +86,7 @@ def sections(mission: Mission, scrub: Scrub, needs: Sequence[Mission] = ()) -> d
     return {"summary": _paragraphs(summary), "evidence": _paragraphs(evidence)}
 
 
-def answer(answers: Sequence[Answer], scrub: Scrub) -> str:
+def answer(answers: Sequence[FeedbackAnswer], scrub: Scrub) -> str:
     """One comment for feedback that the same revision dealt with."""
     commit, reply = answers[0].commit, answers[0].reply
     about = inert(scrub(", ".join(dict.fromkeys(_subject(each.feedback) for each in answers))))

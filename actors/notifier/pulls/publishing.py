@@ -11,7 +11,7 @@ from adapters.github.resources import Pull, User
 from events.causes.pulls import Comment
 from events.pulls import PullOpened, PullUpdated
 from projections.mission import Mission
-from projections.pulls import Answer
+from projections.pulls import FeedbackAnswer
 from toolkit.git.repository import Repository
 from toolkit.github_markdown import inert, with_sections, within
 
@@ -61,7 +61,7 @@ def update_request(
     ours = (each for each in marked if _may_be_ours(api, pull, each.user))
     done = {key for comment in ours for key in posts.answered_in(comment.body)}
     threads = {comment.id for comment in said if comment.path}  # One may have been deleted.
-    groups: dict[tuple[int, str], list[Answer]] = {}
+    groups: dict[tuple[int, str], list[FeedbackAnswer]] = {}
     for each in answers:
         thread = each.feedback.thread if isinstance(each.feedback, Comment) else 0
         if each.feedback.key not in done:
