@@ -48,7 +48,7 @@ class Edit(Struct, frozen=True, rename="camel"):
     diff: str | None = None
 
 
-class Change(Struct, frozen=True, rename="camel"):
+class TimelineItem(Struct, frozen=True, rename="camel"):
     kind: str = field(name="__typename")
     created_at: datetime
     label: Label | None = None
@@ -67,12 +67,12 @@ class History(Struct, frozen=True, rename="camel"):
     title: str
     body: str
     created_at: datetime
-    timeline_items: Nodes[Change]
+    timeline_items: Nodes[TimelineItem]
     last_edited_at: datetime | None = None
     user_content_edits: Nodes[Edit] | None = None
     closed_by_pull_requests_references: Nodes[ClosingPull] | None = None
 
-    def last_change_of(self, label: str) -> Change | None:
+    def last_change_of(self, label: str) -> TimelineItem | None:
         """Its latest putting on or taking off."""
         changes = reversed(_all(self.timeline_items))
         return next((c for c in changes if c.label and c.label.name.lower() == label.lower()), None)
@@ -146,7 +146,7 @@ def _without_edits(api: GitHub, number: int) -> History | None:
         return None
     moment = datetime.fromisoformat
     changes = [
-        Change(KINDS[e.event], moment(e.created_at), e.label, e.actor, _title_before(e))
+        TimelineItem(KINDS[e.event], moment(e.created_at), e.label, e.actor, _title_before(e))
         for e in events
         if e.event in KINDS
     ]

@@ -31,7 +31,7 @@ class Remove(Struct, frozen=True):
     why: str = ""
 
 
-Change = Write | Symlink | MakeFolder | Remove
+FileChange = Write | Symlink | MakeFolder | Remove
 
 
 def existing_bytes(path: Path) -> bytes:
@@ -47,7 +47,7 @@ def existing_bytes(path: Path) -> bytes:
         raise SetupError(f"cannot read {path}: {error.strerror}. Nothing was changed.") from error
 
 
-def apply(change: Change) -> None:
+def apply(change: FileChange) -> None:
     try:
         match change:
             case Write(path, content):

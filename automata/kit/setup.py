@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from automata.kit.changes import Change, MakeFolder, Symlink, Write, existing_bytes
+from automata.kit.changes import FileChange, MakeFolder, Symlink, Write, existing_bytes
 from automata.kit.claude_settings import MCP_SERVERS, PROGRAM_LINK, SETTINGS, add_hooks, add_server
 from automata.kit.json_files import edit_json, refusal
 
@@ -16,7 +16,7 @@ INTAKE = Path(".claude/commands/ceo-intake.md")
 IGNORED = (".automata/state/", ".automata/run/")
 
 
-def ignore_entries(workspace: Path) -> Iterator[Change]:
+def ignore_entries(workspace: Path) -> Iterator[FileChange]:
     path = workspace / ".gitignore"
     data = existing_bytes(path)
     if b"\0" in data:
@@ -30,34 +30,34 @@ def ignore_entries(workspace: Path) -> Iterator[Change]:
         yield Write(path, data + addition.encode(), f"ignore {' and '.join(missing)}")
 
 
-def program_link(workspace: Path) -> Iterator[Change]:
+def program_link(workspace: Path) -> Iterator[FileChange]:
     path, program = workspace / PROGRAM_LINK, _this_program()
     if program and os.path.realpath(path) != os.path.realpath(program):
         yield Symlink(path, program.resolve(), "lets the hooks find Automata whatever the PATH")
 
 
-def hooks(workspace: Path) -> Iterator[Change]:
+def hooks(workspace: Path) -> Iterator[FileChange]:
     return edit_json(workspace / SETTINGS, add_hooks, "the tool guard and the report check")
 
 
-def mcp_server(workspace: Path) -> Iterator[Change]:
+def mcp_server(workspace: Path) -> Iterator[FileChange]:
     return edit_json(workspace / MCP_SERVERS, add_server, "the MCP server")
 
 
-def intake_command(workspace: Path) -> Iterator[Change]:
+def intake_command(workspace: Path) -> Iterator[FileChange]:
     if not os.path.lexists(workspace / INTAKE):
         text = Path(__file__).with_name(INTAKE.name).read_bytes()
         yield Write(workspace / INTAKE, text, "/ceo-intake queues a request as a mission")
 
 
-def folders(workspace: Path) -> Iterator[Change]:
+def folders(workspace: Path) -> Iterator[FileChange]:
     for name in ("docs", "tests"):
         if not os.path.lexists(workspace / name):
             yield MakeFolder(workspace / name)
 
 
 # The link comes before the hooks, which a running Claude Code starts to call at once.
-STEPS: tuple[Callable[[Path], Iterator[Change]], ...] = (
+STEPS: tuple[Callable[[Path], Iterator[FileChange]], ...] = (
     ignore_entries,
     program_link,
     hooks,
@@ -67,7 +67,7 @@ STEPS: tuple[Callable[[Path], Iterator[Change]], ...] = (
 )
 
 
-def plan_setup(workspace: Path) -> list[Change]:
+def plan_setup(workspace: Path) -> list[FileChange]:
     """The changes that `setup` would make.
 
     Every step is planned before any is applied, so a refusal leaves the project as it was.

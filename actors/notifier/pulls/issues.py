@@ -12,7 +12,7 @@ from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from adapters.github.api import GitHub
 from adapters.github.errors import RefusedError
-from adapters.github.issue_history import Change, History, history_of
+from adapters.github.issue_history import History, TimelineItem, history_of
 from adapters.github.resources import Issue
 from events.base import Event
 from events.causes.issues import IssueNotTaken, Obstacle, Withdrawal
@@ -119,7 +119,7 @@ class IssueLook:
             return self._queue(origin, goal_of(issue.number, title, body))
         return True
 
-    def _is_from_template(self, history: History, change: Change, label: str) -> bool:
+    def _is_from_template(self, history: History, change: TimelineItem, label: str) -> bool:
         """GitHub records a template's label as if the issue's author had put it on."""
         seconds = (change.created_at - history.created_at).total_seconds()
         return seconds <= WITH_CREATION_SECONDS and label.lower() in self.template_labels()
