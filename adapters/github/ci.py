@@ -21,7 +21,7 @@ LOG_CHARS, READ_CHARS = 6000, 200_000
 NOISE = re.compile(r"^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]|\r", re.MULTILINE)
 
 
-class Check(Struct, frozen=True):
+class CiResult(Struct, frozen=True):
     name: str
     state: CheckState
     summary: str = ""
@@ -32,21 +32,21 @@ class Check(Struct, frozen=True):
         return hashlib.sha256(self.name.encode()).hexdigest()[:8]
 
 
-def checks_of(api: GitHub, ref: str) -> dict[str, Check]:
+def checks_of(api: GitHub, ref: str) -> dict[str, CiResult]:
     """By name. Where several workflows use one name, the worst counts."""
     checks = []
     for run in api.check_runs(ref):
         if state := STATES.get(run.conclusion):
             told = filter(None, (run.output.title, run.output.summary, run.output.text))
-            checks.append(Check(run.name, state, "\n".join(told), run))
+            checks.append(CiResult(run.name, state, "\n".join(told), run))
     for status in api.statuses(ref):
         if state := STATES.get(status.state):
             told = filter(None, (status.description, status.target_url))
-            checks.append(Check(status.context, state, "\n".join(told)))
+            checks.append(CiResult(status.context, state, "\n".join(told)))
     return {check.name: check for check in sorted(checks, key=lambda c: WORST_LAST.index(c.state))}
 
 
-def log_of(api: GitHub, check: Check, scrub: Callable[[str], str]) -> str:
+def log_of(api: GitHub, check: CiResult, scrub: Callable[[str], str]) -> str:
     """What leads up to a job's last error, without the cleaning up that follows it."""
     log = api.job_log(check.run) if check.run else ""
     before, error, after = log.rpartition("##[error]")

@@ -9,7 +9,7 @@ from functools import cached_property
 from actors.notifier.pulls import posts
 from adapters.github import resources
 from adapters.github.api import GitHub
-from adapters.github.ci import Check, checks_of, log_of
+from adapters.github.ci import CiResult, checks_of, log_of
 from adapters.github.errors import RefusedError
 from events.base import Event
 from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
@@ -161,14 +161,14 @@ class Look:
             for n, (key, check) in enumerate(new)
         ]
 
-    def _is_ours(self, check: Check) -> bool:
+    def _is_ours(self, check: CiResult) -> bool:
         """By the base's latest result for that check. While it has none and one runs, not yet."""
         states = [each[check.name].state for each in self._bases if check.name in each]
         finished = [state for state in states if state != "running"]
         return finished[0] == "green" if finished else not states
 
     @cached_property
-    def _bases(self) -> list[dict[str, Check]]:
+    def _bases(self) -> list[dict[str, CiResult]]:
         """The results of the base's tip, then of the commit that the request last saw."""
         found = []
         for ref in (self.pull.base.ref, self.pull.base.sha):
