@@ -12,10 +12,10 @@ from adapters.github.location import Location
 from adapters.github.resources import (
     CheckRun,
     CheckRuns,
-    Comment,
     Issue,
     IssueEvent,
     Permission,
+    PostedComment,
     Pull,
     Repo,
     Review,
@@ -65,11 +65,13 @@ class GitHub:
     def issue_events(self, number: int) -> list[IssueEvent]:
         return self.client.all(f"{self.path}/issues/{number}/events", IssueEvent)
 
-    def comments(self, number: int) -> list[Comment]:
-        return self.client.all(f"{self.path}/issues/{number}/comments", Comment)
+    def comments(self, number: int) -> list[PostedComment]:
+        return self.client.all(f"{self.path}/issues/{number}/comments", PostedComment)
 
-    def comment(self, number: int, body: str) -> Comment:
-        return self.client.send("POST", f"{self.path}/issues/{number}/comments", Comment, body=body)
+    def comment(self, number: int, body: str) -> PostedComment:
+        return self.client.send(
+            "POST", f"{self.path}/issues/{number}/comments", PostedComment, body=body
+        )
 
     def pull(self, number: int) -> Pull:
         return self.client.get(f"{self.path}/pulls/{number}", Pull)
@@ -90,13 +92,13 @@ class GitHub:
     def reviews(self, number: int) -> list[Review]:
         return self.client.all(f"{self.path}/pulls/{number}/reviews", Review)
 
-    def review_comments(self, number: int) -> list[Comment]:
-        return self.client.all(f"{self.path}/pulls/{number}/comments", Comment)
+    def review_comments(self, number: int) -> list[PostedComment]:
+        return self.client.all(f"{self.path}/pulls/{number}/comments", PostedComment)
 
-    def reply(self, number: int, thread: int, body: str) -> Comment:
+    def reply(self, number: int, thread: int, body: str) -> PostedComment:
         """`thread` is the id of a thread's first comment on the diff."""
         path = f"{self.path}/pulls/{number}/comments/{thread}/replies"
-        return self.client.send("POST", path, Comment, body=body)
+        return self.client.send("POST", path, PostedComment, body=body)
 
     def check_runs(self, ref: str) -> list[CheckRun]:
         pages = self.client.pages(f"{self.path}/commits/{quote(ref)}/check-runs", CheckRuns)

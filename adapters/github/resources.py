@@ -76,7 +76,7 @@ class Pull(Struct, frozen=True):
     mergeable: bool | None = None  # None until GitHub has worked it out, and in a list.
 
 
-class Comment(Struct, frozen=True):
+class PostedComment(Struct, frozen=True):
     """In the conversation of an issue or a pull request, or with a `path` on its diff."""
 
     id: int

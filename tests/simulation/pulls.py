@@ -70,7 +70,9 @@ class MemoryGitHub:
         return self._written(None)
 
     def say(self, number, body, by):
-        self.said[number].append(github.Comment(len(self.said[number]), body, github.User(by)))
+        self.said[number].append(
+            github.PostedComment(len(self.said[number]), body, github.User(by))
+        )
 
     def comment(self, number, body):
         return self._written(self.say(number, body, "owner"))
