@@ -12,9 +12,9 @@ from adapters.github.location import Location
 from adapters.github.resources import (
     CheckRun,
     CheckRuns,
+    CollaboratorAccess,
     Issue,
     IssueEvent,
-    Permission,
     PostedComment,
     Pull,
     Repo,
@@ -45,7 +45,7 @@ class GitHub:
             return False
         path = f"{self.path}/collaborators/{quote(user.login, safe='')}/permission"
         try:
-            return self.client.get(path, Permission).permission in ("admin", "write")
+            return self.client.get(path, CollaboratorAccess).permission in ("admin", "write")
         except RefusedError as error:
             if error.status == 404:
                 return False

@@ -18,7 +18,7 @@ class Repo(Struct, frozen=True):
     archived: bool = False
 
 
-class Permission(Struct, frozen=True):
+class CollaboratorAccess(Struct, frozen=True):
     permission: str  # "admin", "write", "read" or "none". Every other role counts as one of these.
 
 
