@@ -24,7 +24,7 @@ from projections.mission_parts import (
     Stage,
     Turns,
 )
-from projections.pulls import Pull
+from projections.pulls import PullProgress
 from toolkit.shell.joining import both_must_pass
 
 PARTS = ("lease", "effect", "spending", "turns", "messages", "checks", "delivery", "pull")
@@ -60,7 +60,7 @@ class Mission(Struct, omit_defaults=True):
     messages: Messages = field(default_factory=Messages)
     checks: Checks = field(default_factory=Checks)
     delivery: Delivery = field(default_factory=Delivery)
-    pull: Pull = field(default_factory=Pull)
+    pull: PullProgress = field(default_factory=PullProgress)
 
     answer: dict[str, Any] | None = None  # A planner task's.
     remarks: tuple[Remark, ...] = ()  # On the issue that it came from.

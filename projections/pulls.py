@@ -28,7 +28,7 @@ class FeedbackAnswer(Struct, frozen=True):
     reply: str
 
 
-class Pull(Struct, omit_defaults=True):
+class PullProgress(Struct, omit_defaults=True):
     """One mission's part. One that is delivered as a branch has revisions and no request."""
 
     opened: PullOpened | None = None
