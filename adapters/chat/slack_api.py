@@ -61,7 +61,7 @@ SHARED_APP = (
 )
 
 
-class RefusedError(ServiceError):
+class SlackRefusedError(ServiceError):
     """Slack answered, with an error."""
 
     def __init__(self, method: str, code: str) -> None:
@@ -100,7 +100,7 @@ class SlackApi:
         else:
             status, headers, code = response.status_code, response.headers, response.get("error")
         if status != 429:
-            return RefusedError(method, code if code and status == 200 else f"HTTP {status}")
+            return SlackRefusedError(method, code if code and status == 200 else f"HTTP {status}")
         headers = {name.lower(): value for name, value in headers.items()}
         seconds = float(headers.get("retry-after", THROTTLE_SECONDS))
         self._not_before[method] = time.monotonic() + seconds
@@ -151,7 +151,7 @@ class SlackApi:
         while True:
             try:
                 page = self.call(method, include_all_metadata=True, **arguments)
-            except RefusedError as error:
+            except SlackRefusedError as error:
                 if error.code == "thread_not_found":  # Someone deleted it.
                     return
                 raise

@@ -8,7 +8,7 @@ from actors.notifier.service_thread import ServiceThread
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from adapters.chat.access import ThrottledError
-from adapters.chat.slack_api import Json, RefusedError, SlackApi
+from adapters.chat.slack_api import Json, SlackApi, SlackRefusedError
 from adapters.chat.slack_markup import content_of
 from events.chat import ButtonsRemoved, NoteSent, ThreadOpened
 from events.owner import RequestOpened
@@ -93,7 +93,7 @@ class SlackPoster(ServiceThread):
         """What belongs in a thread that was deleted or locked goes to the channel."""
         try:
             return self._post(note, note.id, message, thread), thread
-        except RefusedError as error:
+        except SlackRefusedError as error:
             if not (thread and error.is_final):
                 raise
             return self._post(note, note.id, message, ""), ""
@@ -123,7 +123,7 @@ class SlackPoster(ServiceThread):
         for content in (whole, {"text": whole["text"], "blocks": []}):
             try:
                 return call(content)
-            except RefusedError as error:
+            except SlackRefusedError as error:
                 if not error.is_final or error.code in (*NO_THREAD, *NO_MESSAGE):
                     raise
                 code = error.code
@@ -139,7 +139,7 @@ class SlackPoster(ServiceThread):
         """
         try:
             self._send(message, lambda content: self._api.edit(ts, content))
-        except RefusedError as error:
+        except SlackRefusedError as error:
             if not error.is_final:
                 raise
         self._edited = time.monotonic()
