@@ -40,7 +40,7 @@ RAW = "--allow-escape-sequences"  # A new gh needs it for a coloured log, and an
 NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 
-class Reply(Struct):
+class HttpResponse(Struct):
     status: int
     headers: dict[str, str]  # By their names in lower case.
     body: bytes
@@ -109,19 +109,19 @@ class Client:
         answer = _decoded(reply, _Answer)
         for fault in answer.errors:
             if fault.type.startswith("RATE_LIMIT"):
-                raise self._failure(Reply(429, reply.headers, b""), "a query")
+                raise self._failure(HttpResponse(429, reply.headers, b""), "a query")
             if fault.type != "NOT_FOUND":
                 raise RefusedError(reply.status, "a query", fault.message[:500])
-        return _decoded(Reply(reply.status, {}, msgspec.json.encode(answer.data)), kind)
+        return _decoded(HttpResponse(reply.status, {}, msgspec.json.encode(answer.data)), kind)
 
-    def _read(self, path: str, query: Mapping[str, str | int]) -> Reply:
+    def _read(self, path: str, query: Mapping[str, str | int]) -> HttpResponse:
         target = f"{path}?{urlencode(query)}" if query else path
         if not self._cache:
             return self._request("GET", target)
         file = self._cache / hashlib.sha256(f"{self.host}/{target}".encode()).hexdigest()[:32]
         known = None
         with suppress(OSError, msgspec.MsgspecError):
-            known = msgspec.msgpack.decode(file.read_bytes(), type=Reply)
+            known = msgspec.msgpack.decode(file.read_bytes(), type=HttpResponse)
         # An ETag covers one page, so it cannot say that a full last page is still the last.
         usable = known and ("link" in known.headers or not _is_full(known))
         reply = self._request("GET", target, etag=known.headers["etag"] if known and usable else "")
@@ -132,10 +132,12 @@ class Client:
             kept = {"etag": reply.headers["etag"]}
             if NEXT_PAGE.search(link := reply.headers.get("link", "")):
                 kept["link"] = link
-            write_whole(file, msgspec.msgpack.encode(Reply(reply.status, kept, reply.body)))
+            write_whole(file, msgspec.msgpack.encode(HttpResponse(reply.status, kept, reply.body)))
         return reply
 
-    def _request(self, method: str, target: str, *, body: bytes = b"", etag: str = "") -> Reply:
+    def _request(
+        self, method: str, target: str, *, body: bytes = b"", etag: str = ""
+    ) -> HttpResponse:
         self._keep_pace(is_write=bool(body) and target != GRAPHQL)
         self._require_login()
         argv = ["api", "--include", "--method", method]
@@ -194,14 +196,14 @@ class Client:
             time.sleep(max(made[0] + 60 - time.monotonic(), 0))
         made.append(time.monotonic())
 
-    def _note_limits(self, reply: Reply) -> None:
+    def _note_limits(self, reply: HttpResponse) -> None:
         limit, left, reset = (
             reply.headers.get(f"x-ratelimit-{name}", "") for name in ("limit", "remaining", "reset")
         )
         if limit.isdigit() and left.isdigit() and reset.isdigit():
             self._reserved_until = float(reset) if int(left) < int(limit) * RESERVE else 0.0
 
-    def _failure(self, reply: Reply, request: str) -> Exception:
+    def _failure(self, reply: HttpResponse, request: str) -> Exception:
         message, headers = _message(reply), reply.headers
         if reply.status == 401:
             return NoLoginError(self.host, expired=True)
@@ -223,24 +225,26 @@ class Client:
         return RefusedError(reply.status, request, message)
 
 
-def _parsed(output: bytes) -> Reply | None:
+def _parsed(output: bytes) -> HttpResponse | None:
     """What `gh api --include` printed."""
     head, _, body = output.partition(b"\r\n\r\n")
     first, *lines = head.decode(errors="replace").splitlines() or [""]
     if not (status := re.match(r"HTTP/\S+ (\d{3})", first)):
         return None
     fields = (line.partition(":") for line in lines)
-    return Reply(int(status[1]), {name.lower(): value.strip() for name, _, value in fields}, body)
+    return HttpResponse(
+        int(status[1]), {name.lower(): value.strip() for name, _, value in fields}, body
+    )
 
 
-def _decoded(reply: Reply, kind: type[T]) -> T:
+def _decoded(reply: HttpResponse, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(reply.body, type=kind)
     except msgspec.MsgspecError as error:
         raise NoReplyError(f"GitHub's answer could not be read: {error}") from error
 
 
-def _is_full(page: Reply) -> bool:
+def _is_full(page: HttpResponse) -> bool:
     """Whether it is a page with no room for another item. A list may lie inside an object."""
     with suppress(msgspec.MsgspecError):
         value = msgspec.json.decode(page.body)
@@ -249,7 +253,7 @@ def _is_full(page: Reply) -> bool:
     return True
 
 
-def _message(reply: Reply) -> str:
+def _message(reply: HttpResponse) -> str:
     try:
         complaint = msgspec.json.decode(reply.body, type=_Complaint)
     except msgspec.MsgspecError:

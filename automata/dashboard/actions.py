@@ -96,7 +96,7 @@ Order = Answer | Steer | Cancel | Revert | Rollback | Revise | Pause | Resume | 
 AnyAction = Order | Add | Retry
 
 
-class Reply(Struct, frozen=True):
+class ActionResult(Struct, frozen=True):
     message: str
     notes: tuple[str, ...] = ()
 
@@ -106,9 +106,9 @@ class Actions:
 
     def __init__(self, opened: Opened) -> None:
         self._opened, self._lock = opened, threading.Lock()
-        self._replies: dict[AnyAction, Reply] = {}
+        self._replies: dict[AnyAction, ActionResult] = {}
 
-    def perform(self, action: AnyAction) -> Reply:
+    def perform(self, action: AnyAction) -> ActionResult:
         if not action.key:  # A pause must not wait for a slow action.
             return _perform(self._opened, action)
         with self._lock:
@@ -119,21 +119,21 @@ class Actions:
             return self._replies[action]
 
 
-def _perform(opened: Opened, action: AnyAction) -> Reply:
+def _perform(opened: Opened, action: AnyAction) -> ActionResult:
     owner = Owner(opened.site, INTERFACE)
     reply, at_a_terminal = _reply(opened, owner, action), if_idle(opened, owner)
     message = reply.message.replace(at_a_terminal, IDLE) if at_a_terminal else reply.message
-    return Reply(message, reply.notes)
+    return ActionResult(message, reply.notes)
 
 
-def _reply(opened: Opened, owner: Owner, action: AnyAction) -> Reply:
+def _reply(opened: Opened, owner: Owner, action: AnyAction) -> ActionResult:
     if not isinstance(action, Add | Retry):
-        return Reply(_order(opened, owner, action))
+        return ActionResult(_order(opened, owner, action))
     try:
         message, notes = _queue(opened, owner, action)
     except SetupError as error:
         raise SetupError(naming_fields(str(error))) from error
-    return Reply(naming_fields(message), tuple(map(naming_fields, notes)))
+    return ActionResult(naming_fields(message), tuple(map(naming_fields, notes)))
 
 
 def _queue(opened: Opened, owner: Owner, form: Add | Retry) -> tuple[str, tuple[str, ...]]:

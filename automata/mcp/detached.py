@@ -23,7 +23,7 @@ class RunRequest(Struct, frozen=True):
     deadline: float | None
 
 
-class Reply(Struct, frozen=True):
+class StartResult(Struct, frozen=True):
     """What it writes back, once: the mission's id, or why there is none."""
 
     mission: str = ""
@@ -44,7 +44,7 @@ def start_detached(opened: Opened, order: MissionRequest, deadline: float | None
         ).stdout
     if not said:
         raise SetupError(f"The mission could not be started. See {progress}.")
-    reply = msgspec.json.decode(said, type=Reply)
+    reply = msgspec.json.decode(said, type=StartResult)
     if reply.error:
         raise SetupError(reply.error)
     return reply.mission
@@ -56,16 +56,18 @@ def _serve(request: RunRequest) -> None:
     caller = os.fdopen(os.dup(1), "wb")  # No child inherits it, so closing it ends the wait.
     os.dup2(2, 1)
 
-    def tell(reply: Reply) -> None:
+    def tell(reply: StartResult) -> None:
         with suppress(BrokenPipeError), caller:  # The client may have gone already.
             caller.write(msgspec.json.encode(reply))
 
     try:
         with Workspace.at(Path.cwd()).open() as opened:
-            Foreground(opened, request.order, request.deadline).run(lambda name: tell(Reply(name)))
+            Foreground(opened, request.order, request.deadline).run(
+                lambda name: tell(StartResult(name))
+            )
     except (SetupError, OSError) as error:
         if not caller.closed:
-            tell(Reply(error=explain(error)))
+            tell(StartResult(error=explain(error)))
         print(f"automata: {explain(error)}", file=sys.stderr)
 
 

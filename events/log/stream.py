@@ -13,7 +13,7 @@ from events.base import FORMAT, Clock, Event
 from events.log.codec import decode, decode_page, storable
 from events.log.errors import LogLostError
 from events.log.high_water import HighWater, Mark, number_of
-from events.log.servers.server import CommandArgument, Reply, Server, UnavailableError
+from events.log.servers.server import CommandArgument, PendingReply, Server, UnavailableError
 from events.owner import MissionQueued
 from events.system import NO_HISTORY, LogCreated, Unreadable
 from toolkit.errors import SetupError
@@ -156,7 +156,7 @@ class Log:
         To the end of the log. The server prepares each page while the one before is in use.
         """
 
-        def page_after(seq: int) -> Reply:
+        def page_after(seq: int) -> PendingReply:
             return self._ask_ahead("EVAL", PAGE, 1, self.stream, seq + 1, BATCH)
 
         count, text = page_after(after)()
@@ -180,7 +180,7 @@ class Log:
         """The reply to a command that is safe to repeat."""
         return self.persist(lambda: self.server.send(*command)())
 
-    def _ask_ahead(self, *command: CommandArgument) -> Reply:
+    def _ask_ahead(self, *command: CommandArgument) -> PendingReply:
         """Like `ask`, but the server works on it until the reply is called for."""
         sent = self.persist(lambda: self.server.send(*command))
 

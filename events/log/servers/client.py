@@ -12,7 +12,7 @@ from redis.retry import Retry
 from events.log.servers.server import (
     TIMEOUT_SECONDS,
     CommandArgument,
-    Reply,
+    PendingReply,
     SilentError,
     UnavailableError,
     refusal,
@@ -35,7 +35,7 @@ class ClientServer:
     def client(self) -> Redis:
         return self._redis
 
-    def send(self, *command: CommandArgument) -> Reply:
+    def send(self, *command: CommandArgument) -> PendingReply:
         pool: Any = self._redis.connection_pool
         with server_errors():
             connection = pool.get_connection()

@@ -12,7 +12,7 @@ import hiredis
 from events.log.servers.server import (
     TIMEOUT_SECONDS,
     CommandArgument,
-    Reply,
+    PendingReply,
     SilentError,
     UnavailableError,
     refusal,
@@ -43,7 +43,7 @@ class LocalServer:
 
         return Redis(unix_socket_path=self._path, **OPTIONS)
 
-    def send(self, *command: CommandArgument) -> Reply:
+    def send(self, *command: CommandArgument) -> PendingReply:
         try:
             line = self._take_line()
             line.sendall(hiredis.pack_command(command))  # type: ignore[arg-type]

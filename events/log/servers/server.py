@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from redis import Redis
 
 CommandArgument = str | bytes | int
-Reply = Callable[[], Any]
+PendingReply = Callable[[], Any]
 TIMEOUT_SECONDS = 5
 # The codes of a server that is there but cannot work now: it is starting, its disk or its memory
 # is full, it is failing over, or the user's rights are being changed.
@@ -27,7 +27,7 @@ class SilentError(UnavailableError):
 class Server(Protocol):
     address: tuple[str, int] | None  # Its host and port, unless it is on a unix socket.
 
-    def send(self, *command: CommandArgument) -> Reply:
+    def send(self, *command: CommandArgument) -> PendingReply:
         """Calling the result gives the reply, in bytes, numbers and lists as the server sent it."""
 
     def client(self) -> "Redis":
