@@ -58,7 +58,7 @@ from toolkit.git.branch_move import recover
 from toolkit.processes.children import Children
 
 
-class Start(NamedTuple):
+class WorktreeStart(NamedTuple):
     """A worktree's branch, and the commit that it is based on."""
 
     branch: str = ""
@@ -156,7 +156,7 @@ class Jobs:
     ) -> CheckResult:
         site, mission = self._site, sandboxes.mission
         shell = sandboxes.shell_in(site.tree(mission))
-        start = Start()
+        start = WorktreeStart()
         if mission.kind != "run":
             start = self._ready_worktree(mission, request, shell)
         self.sharing.bring_results(mission, wanted)
@@ -187,7 +187,9 @@ class Jobs:
         environment, relocate = site.environment_for(mission), relocator(site.root, root)
         return Shell(self._children, environment, wanted, site.scrub_for(mission), relocate)
 
-    def _ready_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
+    def _ready_worktree(
+        self, mission: Mission, request: CheckRequested, shell: Shell
+    ) -> WorktreeStart:
         site, note = self._site, ready_note(self._site, mission)
         here = request.kind != "baseline" and is_here(site, mission)
         if here and mission.delivery.remake and note.read_text() == mission.delivery.onto:
@@ -200,9 +202,11 @@ class Jobs:
                 self.sharing.fetch([mission.id], shell.wanted)
             worktrees.take_merge(site, self.trees.of(mission), mission)
             worktrees.note_ready(site, self.trees.of(mission), mission, mission.delivery.onto)
-        return Start(mission.delivery.branch, mission.delivery.onto)
+        return WorktreeStart(mission.delivery.branch, mission.delivery.onto)
 
-    def _make_worktree(self, mission: Mission, request: CheckRequested, shell: Shell) -> Start:
+    def _make_worktree(
+        self, mission: Mission, request: CheckRequested, shell: Shell
+    ) -> WorktreeStart:
         """Makes it from its starting commit for a baseline, or else from the latest checkpoint."""
         site, main = self._site, open_root(self._site)
         fresh, at_home, start = (
@@ -229,4 +233,4 @@ class Jobs:
             tree.track_all_of(work)
         prepare(site, tree, mission, shell, request.timeout)
         worktrees.note_ready(site, tree, mission, start)
-        return Start(branch, start)
+        return WorktreeStart(branch, start)

@@ -21,7 +21,7 @@ class Target(NamedTuple):
     commit: str
 
 
-class Rollback(NamedTuple):
+class RollbackResult(NamedTuple):
     recorded: RolledBack
     changes: dict[str, str]  # Git's letter for each path.
     uncovered: list[str]  # What it left as it was, since no checkpoint holds it.
@@ -29,7 +29,7 @@ class Rollback(NamedTuple):
 
 def roll_back(
     opened: Opened, name: str | None, to: int | None, *, undo: bool = False, interface: str = "cli"
-) -> Rollback:
+) -> RollbackResult:
     if undo and (to is not None or name is not None):
         raise SetupError("--undo takes neither --to nor --mission.")
     site, owner = opened.site, Owner(opened.site, interface)
@@ -47,7 +47,9 @@ def roll_back(
         owner.act(lambda _: [done])
     changes = repository.changes(saved, target.commit)
     uncovered = list(map(site.log.scrub, repository.working.selection.uncovered()))
-    return Rollback(done, {site.log.scrub(path): how for path, how in changes.items()}, uncovered)
+    return RollbackResult(
+        done, {site.log.scrub(path): how for path, how in changes.items()}, uncovered
+    )
 
 
 def _is_worked_on(opened: Opened, state: State, mission: Mission) -> bool:
