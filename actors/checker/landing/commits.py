@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from actors.runtime.git.bases import trailer_of
-from actors.runtime.git.project_log import project_log
 from actors.runtime.site import Site
 from events.causes.delivery import CommitBlocked
 from events.check_results import FullResult
@@ -18,6 +17,7 @@ from toolkit.conventions.commit_style import (
     headline,
     subject_for,
 )
+from toolkit.conventions.project_log import project_log
 from toolkit.git.authorship import SigningError, commit_as_user
 from toolkit.git.repository import Repository
 

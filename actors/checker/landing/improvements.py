@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from actors.runtime.git.base_branch import current_tip
-from actors.runtime.git.project_log import project_log
 from actors.runtime.git.trees import open_root
 from actors.runtime.port import LogPort
 from actors.runtime.prompts.library import Prompts, version_of
@@ -21,6 +20,7 @@ from events.settings import OWN_BRANCH
 from projections.improvements import Improvement
 from projections.state import State
 from toolkit.conventions.commit_style import subject_for
+from toolkit.conventions.project_log import project_log
 from toolkit.errors import SetupError
 from toolkit.git.authorship import commit_signed_if_possible
 from toolkit.git.branches import edited_tree, fast_forward

@@ -15,7 +15,6 @@ from itertools import count
 from msgspec.structs import replace
 
 from actors.checker.cancellation import Wanted, WithdrawnError
-from actors.checker.landing.catching_up import Position
 from actors.checker.landing.commits import Committer, checked_message
 from actors.checker.landing.push_screen import reason_to_hold
 from actors.runtime.git import bases
@@ -28,6 +27,7 @@ from projections.mission import Mission
 from toolkit.conventions.commit_style import headline, shortened
 from toolkit.git import drafts, remotes
 from toolkit.git.branches import checkout_of, fast_forward
+from toolkit.git.catching_up import Position
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 

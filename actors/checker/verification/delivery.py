@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
@@ -11,7 +12,6 @@ from actors.checker.preparation import PrepareError
 from actors.checker.verification import verdict
 from actors.checker.verification.clean_checkout import CleanCheckouts
 from actors.checker.verification.commit_hooks import CommitHooks
-from actors.checker.verification.dropped import Dropped, Search, summarize_dropped
 from actors.checker.verification.findings import DeliveryResult
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.shell import Run
@@ -20,6 +20,8 @@ from actors.checker.verification.work import Work, truncate_names
 from events.causes.delivery import CommitBlocked
 from events.causes.doubts import Doubt, IgnoredFilesKept
 from events.causes.problems import (
+    DroppedFiles,
+    FileGroup,
     InstallFailed,
     InstallProblem,
     Problem,
@@ -33,13 +35,16 @@ from events.causes.problems import (
     WouldNotLand,
 )
 from events.checks import CheckRequested
+from toolkit.git.dropped import Dropped, Search
 from toolkit.git.repository import Repository
+
+FILES_NAMED, FOLDERS_NAMED = 3, 10
 
 
 def ignored_work(work: Work, began: float) -> tuple[WorkIgnored, ...]:
     """What was written by hand before the check `began`, where no snapshot sees it."""
     dropped = Search(work.repository, work.tested, work.mission.checks.began).by_hand(began)
-    return (WorkIgnored(summarize_dropped(dropped)),) if dropped else ()
+    return (WorkIgnored(_summarized(dropped)),) if dropped else ()
 
 
 @dataclass(frozen=True)
@@ -96,9 +101,7 @@ class CleanCheck:
             if shortfall:
                 changed = work.repository.top_changes(work.mission.delivery.onto, tree)
                 lacking = search.differing_from(checkout.root, changed)
-                problem = RedInCleanCheckout(
-                    shortfall, summarize_dropped(lacking) if lacking else None
-                )
+                problem = RedInCleanCheckout(shortfall, _summarized(lacking) if lacking else None)
                 return DeliveryResult((problem,), runs=tuple(runs))
             dropped = search.by_hand(self.began, checkout.root)
             if refused := self._refused(dropped):
@@ -141,7 +144,7 @@ class CleanCheck:
         """
         working = self.work.repository.working
         if edited := working.dirty_submodules & dropped.keys():
-            return SubmoduleEdited(summarize_dropped({top: dropped[top] for top in edited}))
+            return SubmoduleEdited(_summarized({top: dropped[top] for top in edited}))
         files = {path for paths in dropped.values() for path in paths}
         if uncovered := working.selection.among(files).uncovered():
             return WouldNotLand(tuple(uncovered[:10]))
@@ -153,7 +156,7 @@ class CleanCheck:
         if not dropped:
             return ()
         _copy(self.work.repository.root, [p for paths in dropped.values() for p in paths], kept)
-        return (IgnoredFilesKept(summarize_dropped(dropped), str(kept)),)
+        return (IgnoredFilesKept(_summarized(dropped), str(kept)),)
 
 
 def _copy(source: Path, paths: Collection[str], target: Path) -> None:
@@ -162,3 +165,10 @@ def _copy(source: Path, paths: Collection[str], target: Path) -> None:
         if (source / path).is_file():
             (target / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source / path, target / path)
+
+
+def _summarized(dropped: Dropped) -> DroppedFiles:
+    """A few of the files, the smallest groups first: a source file, not a build's thousands."""
+    groups = sorted(dropped.items(), key=lambda group: (len(group[1]), group[0]))
+    named = (FileGroup(top, tuple(files[:FILES_NAMED]), len(files)) for top, files in groups)
+    return DroppedFiles(tuple(islice(named, FOLDERS_NAMED)), more=len(groups) > FOLDERS_NAMED)

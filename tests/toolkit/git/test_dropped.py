@@ -1,6 +1,6 @@
 import time
 
-from actors.checker.verification.dropped import Search
+from toolkit.git.dropped import Search
 from toolkit.git.repository import Repository
 
 

@@ -1,13 +1,12 @@
-"""Files that were written in a tree during a mission, and that its commit would not hold."""
+"""Files that were written in a tree since some time, and that its commit would not hold."""
 
 import filecmp
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from events.causes.problems import DroppedFiles, FileGroup
 from toolkit.git.repository import Repository
 
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis"}
@@ -17,7 +16,6 @@ SCRATCH = frozenset({*CACHES, *TOOLS_OWN, ".coverage", ".eslintcache", ".DS_Stor
 INSTALLED = frozenset({"node_modules", ".tox", ".nox", ".gradle", ".yarn", ".next", ".turbo"})
 INSTALLED_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "maven-status"})
 FILES_SEEN_MAX = 200_000  # In one ignored folder.
-FILES_NAMED, FOLDERS_NAMED = 3, 10
 
 Dropped = dict[str, list[str]]  # The files, by the topmost path that the commit lacks.
 
@@ -88,10 +86,3 @@ def _is_same(ours: Path, theirs: Path) -> bool:
         return len(modes) == 1 and filecmp.cmp(ours, theirs, shallow=False)
     except OSError:
         return False
-
-
-def summarize_dropped(dropped: Mapping[str, Sequence[str]]) -> DroppedFiles:
-    """A few of the files, the smallest groups first: a source file, not a build's thousands."""
-    groups = sorted(dropped.items(), key=lambda group: (len(group[1]), group[0]))
-    named = (FileGroup(top, tuple(files[:FILES_NAMED]), len(files)) for top, files in groups)
-    return DroppedFiles(tuple(islice(named, FOLDERS_NAMED)), more=len(groups) > FOLDERS_NAMED)

@@ -1,4 +1,4 @@
-"""Merging others' commits into a mission's work, without touching any working tree."""
+"""Merging others' commits into uncommitted work, without touching any working tree."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from toolkit.git.repository import Repository
 
 @dataclass(frozen=True)
 class Position:
-    """A mission's work, and what it stands on."""
+    """A tree of work, and the commit that it stands on."""
 
     main: Repository
     onto: str
