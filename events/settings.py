@@ -78,3 +78,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     prepare: str = ""
     copy_files: tuple[str, ...] = ()
     serial_checks: bool = False
+
+    @property
+    def lands_on(self) -> str:
+        return self.land_branch or OWN_BRANCH

@@ -33,7 +33,7 @@ def pack_checkpoints(site: Site, main: Repository, state: State) -> Pack | None:
 def pack_branches(main: Repository, state: State) -> Pack | None:
     """The delivered branches as a git pack, with only the commits that the owner's lacks."""
     begun = [mission for mission in state.missions.read_all() if mission.delivery.onto]
-    names = {m.settings.land_branch or OWN_BRANCH for m in begun if m.settings.deliver == "land"}
+    names = {m.settings.lands_on for m in begun if m.settings.deliver == "land"}
     names.update(m.delivery.delivered.branch for m in begun if m.delivery.delivered)
     tips = {name: tip for name in sorted(names) if (tip := main.tip_of(f"refs/heads/{name}"))}
     return _pack(main, tips, main.tip_of("HEAD"))

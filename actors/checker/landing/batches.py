@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from actors.checker.cancellation import Wanted
 from actors.checker.landing.commits import Committer, checked_message
-from actors.checker.landing.missions import advance, find_landed, land_branch, rebased, tip_ref
+from actors.checker.landing.missions import advance, find_landed, rebased, tip_ref
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.git.bases import trailer_of
 from actors.runtime.site import Site
@@ -58,7 +58,7 @@ class Batch:
 
     @property
     def branch(self) -> str:
-        return land_branch(self.missions[0])
+        return self.missions[0].settings.lands_on
 
     def merge(self) -> list[LandingFinished]:
         """Stacks the members' changes on the branch. Empty, unless that ends the batch."""

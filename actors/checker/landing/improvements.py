@@ -16,7 +16,6 @@ from actors.runtime.site import Site
 from events.log.stream import FencedError
 from events.proposals import Change
 from events.purpose import ChangeCommitted
-from events.settings import OWN_BRANCH
 from projections.improvements import Improvement
 from projections.state import State
 from toolkit.conventions.commit_style import subject_for
@@ -55,7 +54,7 @@ class ImprovementCommitter:
         job = (due.id, due.status) if due else (GUIDE, guide)
         if (due or guide) and job != self._taken:
             read = guide if state.settings.deliver == "land" else ""  # Else none would read it.
-            given = [state.settings.land_branch or OWN_BRANCH, copy.copy(due), read]
+            given = [state.settings.lands_on, copy.copy(due), read]
             threading.Thread(target=self._perform, args=given, daemon=True).start()
         self._taken = job
 

@@ -11,7 +11,7 @@ from actors.checker.cancellation import Wanted, WithdrawnError
 from actors.checker.hosts.sharing import Sharing
 from actors.checker.landing.batches import Batch, TipVerdict, own_check, request_of
 from actors.checker.landing.commits import Committer
-from actors.checker.landing.missions import land, land_branch
+from actors.checker.landing.missions import land
 from actors.checker.landing.own_branch import OwnBranch
 from actors.runtime.git import worktrees
 from actors.runtime.git.base_branch import lag
@@ -74,7 +74,7 @@ class Landings:
         """What the mission's land branch lacks of its base, if it lands on one."""
         if mission.settings.deliver != "land":
             return None
-        branch = land_branch(mission)
+        branch = mission.settings.lands_on
         found = lag(main, branch)
         if found != self.port.latest().lags.get(branch):
             told = [Announced(BranchLags(found))] if found else []

@@ -11,7 +11,6 @@ from actors.runtime.site import Site
 from events.causes.obstacles import BranchBlocked
 from events.check_results import FullResult
 from events.checks import LandingFinished, LandingRequested
-from events.settings import OWN_BRANCH
 from projections.mission import Mission
 from toolkit.git.branch_move import InTheWayError
 from toolkit.git.branches import fast_forward, merge
@@ -31,7 +30,7 @@ def land(
 
     Safe to repeat: it starts from the request's tree, and finds its own commit by a trailer.
     """
-    branch = land_branch(mission)
+    branch = mission.settings.lands_on
     finished = partial(LandingFinished, request.mission, request.step, request.epoch, branch=branch)
     tip = current_tip(main, branch)
     if landed := find_landed(site, main, mission, request, tip, committer):
@@ -56,10 +55,6 @@ def land(
     return finished("merged", commit=tip, base=base, conflicts=tuple(conflicts), checkpoint=kept)
 
 
-def land_branch(mission: Mission) -> str:
-    return mission.settings.land_branch or OWN_BRANCH
-
-
 def find_landed(
     site: Site,
     main: Repository,
@@ -75,7 +70,14 @@ def find_landed(
     commit = found[-1]
     checked = main.tip_of(tip_ref(site, mission, commit))
     return LandingFinished(
-        *(request.mission, request.step, request.epoch, "landed", land_branch(mission), commit),
+        *(
+            request.mission,
+            request.step,
+            request.epoch,
+            "landed",
+            mission.settings.lands_on,
+            commit,
+        ),
         unsigned=committer.left_unsigned(commit),
         origin=checked and main.tip_of(f"{commit}^"),
         tip=checked,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from actors.runtime.git.base_branch import current_tip
 from actors.runtime.site import Site
-from events.settings import OWN_BRANCH, Settings
+from events.settings import Settings
 from projections.mission import Mission
 from toolkit.errors import SetupError
 from toolkit.git import drafts, remotes
@@ -92,7 +92,7 @@ def check_base(repository: Repository, settings: Settings) -> Base:
 def shared_commit(repository: Repository, settings: Settings) -> str:
     """What the next mission would start from, as last seen here. Empty if that is not known."""
     if settings.deliver == "land":
-        return repository.tip_of(f"refs/heads/{settings.land_branch or OWN_BRANCH}")
+        return repository.tip_of(f"refs/heads/{settings.lands_on}")
     with suppress(SetupError):
         return repository.tip_of(find_base(repository, settings).ref)
     return ""
@@ -112,7 +112,7 @@ def starting_commit(
     """
     if mission.settings.deliver == "land":
         with lock:
-            return current_tip(main, mission.settings.land_branch or OWN_BRANCH)
+            return current_tip(main, mission.settings.lands_on)
     base = find_base(main, mission.settings)
     start = tip = latest_of(main, base, lock)
     for needed in dependencies(mission, missions):
