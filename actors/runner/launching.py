@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from actors.runtime.mission_guard import home_of, policy_of
+from actors.runtime.mission_guard import policy_of
 from actors.runtime.site import Site
 from adapters.agents.claude.sandbox.settings import prepare_sandbox, sandbox_settings
 from adapters.agents.drivers import (
@@ -28,6 +28,7 @@ from toolkit.git.repository import Repository
 from toolkit.processes.children import Children
 from toolkit.sandbox import learned
 from toolkit.sandbox.tools import with_tools
+from toolkit.user_folders import home_in
 
 Accounts = Mapping[AgentKind, Mapping[str, Any]]
 
@@ -72,7 +73,7 @@ def open_session(
     environment = relocation.environment(site.environment_for(mission))
     sandbox, notes = None, site.state_dir / "sessions"
     if runs_commands(settings, role) and not sandbox_gap(settings, role):
-        policy, home = policy_of(site, mission), home_of(site)
+        policy, home = policy_of(site, mission), home_in(site.environment)
         in_worktree = working and mission.kind != "run"
         shared = [repository.common_dir, repository.git_dir] if in_worktree else []
         preamble = notes / f"{mission.id}.sh"

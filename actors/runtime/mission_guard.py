@@ -11,12 +11,9 @@ from toolkit.guard.judge import Guard
 from toolkit.guard.policy import Policy, parse_policy
 from toolkit.sandbox.installation import installed
 from toolkit.sandbox.places import caches
+from toolkit.user_folders import home_in
 
 LISTING_SECONDS = 60  # Finding the installation takes a twentieth of a quick round.
-
-
-def home_of(site: Site) -> Path:
-    return Path(site.environment.get("HOME") or Path.home())
 
 
 def policy_of(site: Site, mission: Mission) -> Policy:
@@ -25,7 +22,7 @@ def policy_of(site: Site, mission: Mission) -> Policy:
 
 
 def guard_for(site: Site, mission: Mission, tree: Path) -> Guard:
-    home, period = home_of(site), int(time.monotonic() // LISTING_SECONDS)
+    home, period = home_in(site.environment), int(time.monotonic() // LISTING_SECONDS)
     commands, variables = tuple(agent_commands(mission.settings)), tuple(site.environment.items())
     programs = _installation(commands, variables, home, tree, period)
     return Guard(policy_of(site, mission), tree, home, site.protected, programs)

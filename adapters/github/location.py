@@ -4,13 +4,13 @@ import re
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from toolkit.errors import SetupError
 from toolkit.git.command import GitCommand
+from toolkit.user_folders import gh_folder, home_in
 
 PUBLIC = "github.com"
 SCP_LIKE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")
@@ -109,9 +109,7 @@ def _ssh_host(alias: str, environment: Mapping[str, str]) -> str:
 
 def _known_hosts(environment: Mapping[str, str]) -> set[str]:
     """Never a remote's host as such: `gh` would hand an enterprise token to any that it gets."""
-    home = Path(environment.get("HOME", "~")).expanduser()
-    config = Path(environment.get("XDG_CONFIG_HOME") or home / ".config")
-    file = Path(environment.get("GH_CONFIG_DIR") or config / "gh") / "hosts.yml"
+    file = gh_folder(home_in(environment), environment) / "hosts.yml"
     hosts = {PUBLIC, environment.get("GH_HOST", PUBLIC)}
     with suppress(OSError, UnicodeDecodeError):
         hosts.update(LOGIN_HOST.findall(file.read_text()))

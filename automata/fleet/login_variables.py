@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from events.settings import Settings
+from toolkit.user_folders import home_in
 
 # Claude Code's settings that hold a command which gives it credentials.
 HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh")
@@ -24,7 +25,7 @@ SCRIPT_BYTES_MAX = 1 << 16
 
 def login_variables(root: Path, settings: Settings, given: Mapping[str, str]) -> list[str]:
     """The variables that a credential helper, a Codex provider or an agent's command names."""
-    home = Path(given.get("HOME") or Path.home())
+    home = home_in(given)
     fields = msgspec.structs.asdict(settings)
     commands = [value for name, value in fields.items() if name.endswith(("_cmd", "_args"))]
     commands += _helpers(root, Path(given.get("CLAUDE_CONFIG_DIR") or home / ".claude"))

@@ -11,6 +11,7 @@ from pathlib import Path
 from automata.registry import home
 from toolkit.errors import SetupError
 from toolkit.secrets.environment import SECRET_NAMES
+from toolkit.user_folders import config_folder
 
 # A service gets none of the shell's variables, so what agents and checks need is written down.
 NAMES = (
@@ -117,7 +118,7 @@ class Systemd(Service):
 
     @property
     def path(self) -> Path:
-        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        config = config_folder(Path.home(), os.environ)
         return config / "systemd" / "user" / self.name
 
     @property

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from toolkit.git.store import Store
+from toolkit.user_folders import config_folder
 
 DOTENVS = """\
 .env
@@ -37,7 +38,7 @@ NEVER_WORK = DOTENVS + CACHES  # Left out of snapshots, unless tracked.
 
 def users_rules(store: Store) -> bytes:
     """The global ignore file."""
-    config_home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    config_home = config_folder(Path.home(), os.environ)
     named = store.run("config", "--path", "core.excludesFile", tolerate=1)
     file = Path(named) if named else config_home / "git" / "ignore"
     return file.read_bytes() if file.is_file() else b""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from toolkit.secrets.environment import GITHUB_NAMES
 from toolkit.secrets.redaction import is_distinctive
+from toolkit.user_folders import config_folder, gh_folder
 
 NO_LOGIN = "/nonexistent/gh"
 TOKEN = re.compile(r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,})")
@@ -15,9 +16,9 @@ ASKERS = ("GIT_ASKPASS", "SSH_ASKPASS", "VSCODE_GIT_")
 
 def login_folders(home: Path, environment: Mapping[str, str]) -> list[Path]:
     """Where gh and git's helpers keep logins, wherever the user's variables have put that."""
-    config = Path(environment.get("XDG_CONFIG_HOME") or home / ".config")
+    config = config_folder(home, environment)
     cache = Path(environment.get("XDG_CACHE_HOME") or home / ".cache")
-    gh = Path(environment.get("GH_CONFIG_DIR") or config / "gh")
+    gh = gh_folder(home, environment)
     helpers = (config / "git/credentials", cache / "git/credential", home / ".git-credential-cache")
     return [path for path in (gh, *helpers) if path.is_absolute()]
 

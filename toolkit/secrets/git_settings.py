@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from toolkit.secrets.files import text_of
 from toolkit.secrets.redaction import is_distinctive
+from toolkit.user_folders import config_folder, home_in
 
 GRANTED_AS = ".git/config"  # Leave to read this shows a command the logins of every such file.
 TOKEN_CHARS_MIN = 20  # A user's name counts as a login only if it is as long as a token.
@@ -29,8 +30,8 @@ def files_with_logins(root: Path, environment: Mapping[str, str]) -> list[Path]:
 
     They are read directly, since a mask is made too often to ask git.
     """
-    home = Path(environment.get("HOME") or Path.home())
-    config = Path(environment.get("XDG_CONFIG_HOME") or home / ".config")
+    home = home_in(environment)
+    config = config_folder(home, environment)
     own = root / text_of(root / ".git").removeprefix("gitdir:").strip()
     own = root / ".git" if own == root else own
     common = own / text_of(own / "commondir").strip()

@@ -13,6 +13,7 @@ from toolkit.secrets.git_settings import git_logins
 from toolkit.secrets.mask import Mask
 from toolkit.secrets.tracked import tracked
 from toolkit.secrets.values import in_secret_file, in_settings, in_variables
+from toolkit.user_folders import home_in
 
 LISTED_FILES_MAX = 200
 
@@ -27,7 +28,7 @@ def secrets_of(
 ) -> dict[str, str]:
     """Value -> name."""
     permission = policy.permissions["secret-read"]
-    home = Path(environment.get("HOME") or Path.home())
+    home = home_in(environment)
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude", "settings.json")
     opened = permission.action == "allow"
     found = {} if opened else in_settings(text_of(claude)) | in_variables(environment)

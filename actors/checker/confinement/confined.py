@@ -31,6 +31,7 @@ from toolkit.sandbox.probe import confining, is_own_error, require_started, why_
 from toolkit.sandbox.rules import Rules
 from toolkit.sandbox.stand_ins import StandIns
 from toolkit.testrunners.fingerprint import fingerprint
+from toolkit.user_folders import home_in
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class Confinement:
             self.root.resolve(),
             site.root.resolve(),
             tuple(folder for folder in git if not folder.is_relative_to(site.state_dir)),
-            Path(site.environment.get("HOME") or Path.home()).resolve(),
+            home_in(site.environment).resolve(),
             tuple(path.resolve() for path in private),
             self.mission.settings,
             site.environment,

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from actors.checker.verification.work import truncate_names
 from actors.runtime.site import Site
@@ -16,6 +15,7 @@ from toolkit.secrets.forge_logins import login_files
 from toolkit.secrets.project_mask import less_tracked
 from toolkit.secrets.redaction import shaped_secrets, spellings
 from toolkit.secrets.values import in_secret_file, in_variables
+from toolkit.user_folders import home_in
 
 
 def reason_to_hold(
@@ -42,7 +42,7 @@ def reason_to_hold(
 
 def _known_secrets(site: Site, mission: Mission, base: str) -> Mapping[str, str]:
     names = site.mask(mission).names | in_variables(site.environment)
-    home = Path(site.environment.get("HOME") or Path.home())
+    home = home_in(site.environment)
     for path in login_files(home, site.environment):
         names |= in_secret_file(path.name, text_of(path))
     return less_tracked(names, site.root, base).names

@@ -4,7 +4,6 @@ import json
 import time
 import uuid
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from adapters.agents.claude import account
@@ -37,6 +36,7 @@ from events.causes.caveats import Caveat, SandboxLoosened
 from projections.text.wording import render
 from toolkit.processes.children import Children
 from toolkit.processes.pipes import Lines
+from toolkit.user_folders import home_in
 
 VERSION_MIN = (2, 1, 295)  # The first whose hooks can fail closed.
 READ_TOOLS = "Read,Grep,Glob"
@@ -208,7 +208,7 @@ class ClaudeSession:
 
     def _tighten_sandbox(self, sandbox: Message) -> None:
         launch = self._launch
-        home = Path(launch.environment.get("HOME") or Path.home())
+        home = home_in(launch.environment)
         tight = tighten(sandbox, self._ask(SETTINGS), home, launch.cwd)
         left = tight.left
         if tight.sandbox != sandbox:
