@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from toolkit.errors import SetupError
 from toolkit.git.command import GitCommand
+from toolkit.git.remotes import SCP_STYLE
 from toolkit.user_folders import gh_folder, home_in
 
 PUBLIC = "github.com"
-SCP_LIKE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")
 LOGIN_HOST = re.compile(r"""^["']?([\w.:-]+?)["']?:(?:\s|$)""", re.MULTILINE)
 NAME = re.compile(r"(?!\.+$)[\w.-]+")
 
@@ -86,7 +86,7 @@ def _addresses(git: GitCommand, remote: str, *, push: bool) -> list[str]:
 def _split(address: str) -> tuple[str, str, bool]:
     """An address's host (none for a local one) and path, and whether ssh reaches it."""
     host, path, is_ssh = "", "", False
-    if short := SCP_LIKE.fullmatch(address):
+    if short := SCP_STYLE.fullmatch(address):
         host, path, is_ssh = short[1], short[2], True
     else:
         with suppress(ValueError):

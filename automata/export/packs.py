@@ -96,7 +96,7 @@ def _restore_branch(main: Repository, name: str, commit: str) -> str | None:
     if not _is_whole(main, commit):
         return f"{name} builds on commits that are not here. Pull, and import again."
     tip = main.tip_of(f"refs/heads/{name}")
-    if tip and not main.run("rev-list", "-1", commit, f"^{tip}"):
+    if tip and main.holds(tip, commit):
         return None  # It holds that work already.
     with contextlib.suppress(GitError):
         if not tip:

@@ -78,7 +78,7 @@ def _revert(main: Repository, mission: Mission) -> str:
         )
     if tree == main.tree_of(tip):
         raise SetupError(f"{branch} no longer holds the change of {mission.id}: nothing to undo.")
-    subject = main.run("rev-list", "-1", "--no-commit-header", "--format=%s", commit)
+    subject = main.subject_of(commit)
     message = f'Revert "{subject}"\n\nThis reverts commit {commit}.'
     undo = commit_signed_if_possible(main, tree, [tip], message)
     fast_forward(main, branch, undo)

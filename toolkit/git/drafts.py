@@ -16,7 +16,7 @@ def draft(
     repository: Repository, tree: str, parents: Sequence[str], message: str, *, clashed: bool
 ) -> str:
     """One that `clashed` is folded into the work's own commit, which settles the conflict."""
-    folded = clashed or _message(repository, parents[0]).endswith(FOLDED)
+    folded = clashed or repository.message_of(parents[0]).endswith(FOLDED)
     listed = (word for parent in parents for word in ("-p", parent))
     mark = FOLDED if folded else KEPT
     return repository.run("commit-tree", tree, *listed, "-m", message, "-m", mark)
@@ -42,20 +42,16 @@ def with_their_side(repository: Repository, tree: str, paths: Sequence[str], the
 
 def last_real(repository: Repository, commit: str) -> str:
     """The commit itself, or the first below it that is no draft."""
-    while _message(repository, commit).endswith((KEPT, FOLDED)):
+    while repository.message_of(commit).endswith((KEPT, FOLDED)):
         commit = repository.tip_of(f"{commit}^")
     return commit
 
 
 def made_real(repository: Repository, start: str, commit: Commit) -> list[str]:
     """The parents for work that began at `start`."""
-    message, _, mark = _message(repository, start).rpartition("\n")
+    message, _, mark = repository.message_of(start).rpartition("\n")
     if mark not in (KEPT, FOLDED):
         return [start]
     first, *others = repository.run("rev-parse", f"{start}^@").split()
     parents = [*made_real(repository, first, commit), *others]
     return parents if mark == FOLDED else [commit(repository.tree_of(start), parents, message)]
-
-
-def _message(repository: Repository, commit: str) -> str:
-    return repository.run("cat-file", "commit", commit).partition("\n\n")[2].strip()

@@ -9,17 +9,13 @@ SHARE_MIN = 600  # Less shows nothing of a change.
 
 def bounded(patch: str, size: int) -> str:
     """Small files whole, and an equal share of what is left for each large one."""
-    files = list(filter(None, _FILE.split(patch)))
-    shown, unshown = files[: size // SHARE_MIN], files[size // SHARE_MIN :]
     if len(patch) <= size:
         return patch
+    files = list(filter(None, _FILE.split(patch)))
+    shown, unshown = files[: size // SHARE_MIN], files[size // SHARE_MIN :]
     room, shares = size, {}
-    for waiting, index in zip(
-        range(len(shown), 0, -1),
-        sorted(range(len(shown)), key=lambda i: len(shown[i])),
-        strict=True,
-    ):
-        shares[index] = min(len(shown[index]), room // waiting)
+    for served, index in enumerate(sorted(range(len(shown)), key=lambda i: len(shown[i]))):
+        shares[index] = min(len(shown[index]), room // (len(shown) - served))
         room -= shares[index]
     parts = [_cut(text, shares[index]) for index, text in enumerate(shown)]
     if unshown:

@@ -11,7 +11,7 @@ ASKING_SECONDS, TRANSFER_SECONDS = 60.0, 600.0
 PLAINLY = ("--quiet", "--recurse-submodules=no")
 FETCH = ("fetch", *PLAINLY, "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc")
 LOGIN = re.compile(r"(?<=://)[^/\s]+@")
-SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)/?(.+)")
+SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.+)")
 OFFERED_LINK = re.compile(r"https?://\S*(?:pull|merge_requests|compare|review)\S*")
 DETAIL_CHARS = 1500
 

@@ -54,6 +54,12 @@ class Store(GitCommand):
         """Whether `other` is that commit or one of its ancestors."""
         return not self.run("rev-list", "-1", f"{commit}..{other}")
 
+    def message_of(self, commit: str) -> str:
+        return self.run("cat-file", "commit", commit).partition("\n\n")[2].strip()
+
+    def subject_of(self, commit: str) -> str:
+        return self.run("rev-list", "-1", "--no-commit-header", "--format=%s", commit)
+
     def tree_of(self, ref: str) -> str:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
         if (tree := self.run(*asked, tolerate=1)).isalnum():  # A range gives two lines.

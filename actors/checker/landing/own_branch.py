@@ -198,7 +198,7 @@ class OwnBranch:
 
     def _record(self, name: str, commit: str) -> DeliveredBranch:
         main, base, before = self.main, self._base, self.mission.delivery.delivered
-        subject = main.run("rev-list", "-1", "--no-commit-header", "--format=%s", commit)
+        subject = main.subject_of(commit)
         url = self._remote and remotes.push_address(main, self._remote)
         return DeliveredBranch(
             branch=name,

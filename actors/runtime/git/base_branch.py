@@ -47,7 +47,7 @@ def current_tip(repository: Repository, branch: str) -> str:
         merged = commit_signed_if_possible(repository, tree, (tip, progress.taken), message)
         progress = progress._replace(tip=merged)
     try:
-        if progress.tip != tip and _lacks(repository, progress.tip, tip):
+        if progress.tip != tip and not repository.holds(progress.tip, tip):
             repository.run("branch", "--force", "--no-track", "--end-of-options", branch, theirs)
         elif progress.tip != tip:
             fast_forward(repository, branch, progress.tip)
@@ -138,7 +138,7 @@ def _merge_in_turn(repository: Repository, tip: str, theirs: str, since: str) ->
         tried = _next_commit(repository, progress.tip, theirs, start, tried)
         step = _merge_one(repository, progress, tried, rewritten_from)
         before = repository.tip_of(f"{tried}^") if step.conflicts else ""
-        if before and not progress.conflicts and _lacks(repository, progress.tip, before):
+        if before and not progress.conflicts and not repository.holds(progress.tip, before):
             nearly = _merge_one(repository, progress, before, rewritten_from)
             step = nearly._replace(conflicts=step.conflicts)
         progress = step
@@ -171,13 +171,9 @@ def _next_commit(repository: Repository, ours: str, theirs: str, start: str, tri
     return found.partition("\n")[0] or theirs
 
 
-def _lacks(repository: Repository, commit: str, other: str) -> bool:
-    return bool(repository.run("rev-list", "-1", f"{commit}..{other}"))
-
-
 def _is_rewritten(repository: Repository, tip: str, theirs: str, taken: str) -> bool:
     """Whether the owner dropped commits that the branch holds, none of them landed work."""
-    if not _lacks(repository, theirs, taken) or _lacks(repository, tip, taken):
+    if repository.holds(theirs, taken) or not repository.holds(tip, taken):
         return False
     # A copy that the owner made has the trailer too, but it is theirs.
     dropped = ("rev-list", f"--grep={OUR_TRAILER}", f"{theirs}..{taken}")

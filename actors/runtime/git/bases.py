@@ -141,18 +141,24 @@ def dependencies(mission: Mission, missions: Mapping[str, Mission]) -> list[Miss
 
 def work_to_add(site: Site, main: Repository, start: str, needed: Mission) -> str:
     """A commit whose merge brings in that mission's work. Empty if `start` has it already."""
-    delivered, landed = needed.delivery.delivered, needed.delivery.landed
-    if not (done := delivered or landed):
-        return ""  # A `run`, which commits nothing.
-    since = delivered.base_commit if delivered else f"{done.commit}^"
+    since, commit = _commits_of(needed)
+    if not commit:
+        return ""
     grep = ("rev-list", "-1", "-F", f"--grep={trailer_of(site, needed)}")
-    if main.holds(start, done.commit) or main.run(*grep, f"{since}..{start}"):
+    if main.holds(start, commit) or main.run(*grep, f"{since}..{start}"):
         return ""  # The trailer is found after a squash or a rebase too.
-    commit = done.commit
     if _stands_on_more(main, start, needed):
         tree, _ = merge(main, start, commit, since=since)
         commit = main.run("commit-tree", tree, "-p", start, "-m", needed.id)
     return "" if merge(main, start, commit) == (main.tree_of(start), []) else commit
+
+
+def _commits_of(mission: Mission) -> tuple[str, str]:
+    """The commit before its work, and the one that has it all. Empty for a `run`."""
+    if delivered := mission.delivery.delivered:
+        return delivered.base_commit, delivered.commit
+    landed = mission.delivery.landed
+    return (f"{landed.commit}^", landed.commit) if landed else ("", "")
 
 
 def _stands_on_more(main: Repository, start: str, needed: Mission) -> bool:
@@ -168,10 +174,8 @@ def with_dependency(main: Repository, start: str, needed: Mission, commit: str) 
     delivered = needed.delivery.delivered
     if delivered and commit == delivered.commit:
         return drafts.joined(main, start, commit, f"Merge branch '{delivered.branch}'")
-    done = delivered or needed.delivery.landed
-    assert done
-    landed, since = done.commit, delivered.base_commit if delivered else f"{done.commit}^"
-    message = main.run("cat-file", "commit", landed).partition("\n\n")[2]
+    since, landed = _commits_of(needed)
+    message = main.message_of(landed)
     tree, conflicts = merge(main, start, landed, since=since)
     tree = drafts.with_their_side(main, tree, conflicts, landed)
     return drafts.draft(main, tree, (start,), message, clashed=False)

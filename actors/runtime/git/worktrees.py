@@ -45,7 +45,7 @@ def _discard_if_unused(main: Repository, folder: Path, start: str) -> bool:
         tree = main.worktree(folder)
         branch = tree.run("symbolic-ref", "HEAD")
         ours = branch.startswith(f"refs/heads/automata/{folder.name}")
-        if not ours or tree.run("rev-list", "-1", f"{start}..HEAD"):
+        if not ours or not tree.holds(start, "HEAD"):
             return False
         # Git locks a worktree while it adds it, and writes the index when the files are there.
         half_made = (tree.git_dir / "locked").exists() and not (tree.git_dir / "index").exists()
