@@ -29,7 +29,7 @@ class FeedbackAnswer(Struct, frozen=True):
 
 
 class PullProgress(Struct, omit_defaults=True):
-    """One mission's part. One that is delivered as a branch has revisions and no request."""
+    """A mission's pull request and its revisions. With `deliver = "branch"`, only revisions."""
 
     opened: PullOpened | None = None
     closed: PullClosed | None = None
@@ -54,7 +54,7 @@ class PullProgress(Struct, omit_defaults=True):
 
 
 class Pulls(Struct):
-    """The workspace's part."""
+    """The workspace's pull requests: those that are followed, and a count of those that ended."""
 
     followed: dict[str, None] = {}  # The missions whose request is open, or is to be.
     waiting: dict[str, None] = {}  # Those with feedback that no revision has taken up.

@@ -36,11 +36,11 @@ class GitHub:
         self.path = f"repos/{at.owner}/{at.name}"
 
     def repository(self) -> Repo:
-        """Also the test of a login, since the token of a workflow has no user to ask for."""
+        """The repository. It also tests a login, since a workflow's token has no user."""
         return self.client.get(self.path, Repo)
 
     def can_write(self, user: User | None) -> bool:
-        """Asked, since a comment's `author_association` calls a member with read access MEMBER."""
+        """Whether they have write access. `author_association` calls a mere reader MEMBER too."""
         if not user or user.is_bot:
             return False
         path = f"{self.path}/collaborators/{quote(user.login, safe='')}/permission"
@@ -77,7 +77,7 @@ class GitHub:
         return self.client.get(f"{self.path}/pulls/{number}", Pull)
 
     def pulls_from(self, owner: str, branch: str) -> list[Pull]:
-        """Open or not."""
+        """The requests from that branch, open or not."""
         pulls = self.client.all(f"{self.path}/pulls", Pull, head=f"{owner}:{branch}", state="all")
         return [pull for pull in pulls if pull.head.ref == branch]
 

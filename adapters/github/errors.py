@@ -35,3 +35,8 @@ class RefusedError(GitHubError):
     def __init__(self, status: int, request: str, message: str) -> None:
         super().__init__(f"GitHub refused {request}: {message} (HTTP {status})")
         self.status = status
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether the thing asked for was deleted, or is one that this login cannot see."""
+        return self.status in (404, 410)

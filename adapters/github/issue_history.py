@@ -141,7 +141,7 @@ def _without_edits(api: GitHub, number: int) -> History | None:
         events = api.issue_events(number)
         issue = api.issue(number)  # After them, so that it is no older.
     except RefusedError as error:
-        if error.status not in (404, 410):
+        if not error.is_gone:
             raise
         return None
     moment = datetime.fromisoformat

@@ -34,7 +34,7 @@ def read_issue(workspace: Workspace, settings: Settings, reference: str) -> Name
     try:
         issue = api.issue(number)
     except RefusedError as error:
-        if error.status not in (404, 410):
+        if not error.is_gone:
             raise
         raise SetupError(f"{at} has no issue #{number} that gh's login can see.") from error
     if issue.pull_request is not None:

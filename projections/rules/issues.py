@@ -4,7 +4,7 @@ from events.issues import IssueOrigin
 from projections.issues import ISSUES, issue_key
 from projections.mission import Mission
 from projections.rules.judging import is_planners
-from projections.rules.pulls import has_failed
+from projections.rules.pulls import has_given_up
 from projections.state import State
 
 
@@ -19,7 +19,7 @@ def is_watching(state: State) -> bool:
 
 
 def is_unreachable(state: State) -> bool:
-    return has_failed(state, "") or has_failed(state, ISSUES)
+    return has_given_up(state, "") or has_given_up(state, ISSUES)
 
 
 def awaits_look(state: State) -> bool:

@@ -39,7 +39,7 @@ def after_feedback(state: State) -> list[Event]:
     return []
 
 
-def has_failed(state: State, name: str) -> bool:
+def has_given_up(state: State, name: str) -> bool:
     """Whether this fleet has given up on GitHub for now: for one mission, or under "" for all."""
     trouble = state.pulls.troubles.get(name)
     return bool(trouble and state.supervisor and trouble.seq > state.supervisor.seq)
@@ -47,6 +47,6 @@ def has_failed(state: State, name: str) -> bool:
 
 def are_pulls_settled(state: State) -> bool:
     """Whether a draining fleet has done for the requests what it could."""
-    followed = (state.missions[m] for m in state.pulls.followed if not has_failed(state, m))
+    followed = (state.missions[m] for m in state.pulls.followed if not has_given_up(state, m))
     is_owed = any(is_unpublished(each) or awaits_look(state, each) for each in followed)
-    return (has_failed(state, "") or not is_owed) and not after_feedback(state)
+    return (has_given_up(state, "") or not is_owed) and not after_feedback(state)

@@ -62,7 +62,7 @@ class IssueLook:
         try:
             issue = self.api.issue(origin.number)
         except RefusedError as error:
-            if error.status not in (404, 410):
+            if not error.is_gone:
                 raise
             self.api.repository()  # A login that has lost the whole repository is told the same.
             return None
