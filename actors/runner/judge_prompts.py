@@ -6,11 +6,12 @@ from collections import defaultdict
 from string import Template
 from typing import TYPE_CHECKING, NamedTuple
 
-from actors.runner.worker_prompts import bullets, describe_messages, paragraphs
+from actors.runner.worker_prompts import bullets, describe_messages
 from events.causes.rulings import ChangeFact
 from events.check_results import FullResult, JudgedResult
 from projections.mission import Mission
 from projections.rules.judging import NEED_OWNERS_WORDS, PLANNERS_SOURCES, facts_of, is_planners
+from projections.text.formatting import paragraphs
 from projections.text.plurals import counted
 from projections.text.wording import render
 from toolkit.integrity.paths import is_test_path

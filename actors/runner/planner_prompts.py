@@ -19,6 +19,7 @@ from projections.rules.splits import PARTS_MAX
 from projections.state import State
 from projections.text.briefing import LINE_CHARS, direction, line, listing
 from projections.text.chat_messages import overview
+from projections.text.formatting import paragraphs
 from projections.text.json_reports import mission_report
 from projections.text.planner_record import for_planner, incidents, to_be_sized
 from projections.text.wording import render
@@ -113,7 +114,7 @@ def _about_change(state: State, proposer: str) -> dict[str, str]:
     return {
         "target": "The strategy and the lessons, which every working agent is told.",
         "changes": render(guidance.words).strip(),
-        "text": "\n\n".join(filter(None, (guidance.strategy, lessons))),
+        "text": paragraphs(guidance.strategy, lessons),
         "reason": "To bring them up to date with the project.",
     }
 
@@ -137,8 +138,7 @@ def _record_of_work(state: State, now: float, named_in: str) -> str:
         | {"goal": mission.queued.goal[:300], "agent_said": mission.turns.account.brief(LINE_CHARS)}
         for mission in told.values()
     )
-    parts = (direction(state), overview(state, now), *map(_as_lines, reports))
-    return "\n\n".join(filter(None, parts))
+    return paragraphs(direction(state), overview(state, now), *map(_as_lines, reports))
 
 
 def _as_lines(report: dict[str, Any]) -> str:

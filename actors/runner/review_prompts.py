@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from actors.runner import judge_prompts, planner_prompts
-from actors.runner.worker_prompts import bullets, describe_mission, paragraphs
+from actors.runner.worker_prompts import bullets, describe_mission
 from actors.runtime.git.bases import shared_commit
 from actors.runtime.mission_guard import guard_for, may_read
 from actors.runtime.prompts.library import Prompts
 from actors.runtime.site import Site
 from events.values import JudgeAnswer, Judgement, Opinion
 from projections.mission import Mission
+from projections.text.formatting import paragraphs
 from toolkit.git.patches import bounded
 from toolkit.git.repository import Repository
 from toolkit.schemas import schema_of

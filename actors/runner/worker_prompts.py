@@ -17,6 +17,7 @@ from projections.mission_parts import OwnerMessage
 from projections.rules.judging import awaits_ruling, who_rules
 from projections.state import State
 from projections.text.briefing import about_split, are_related, digest, direction, line
+from projections.text.formatting import paragraphs
 from projections.text.frictions import in_words
 from projections.text.wording import render
 from toolkit.testrunners.digest import digest as output_digest
@@ -41,10 +42,6 @@ SAME_TASK = "Carry on with the task that you were last given."
 
 def bullets(items: Iterable[object]) -> str:
     return "\n".join(f"- {item}" for item in items)
-
-
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
 
 
 def describe_messages(messages: Iterable[OwnerMessage], reveal: Reveal) -> str:

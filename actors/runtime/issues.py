@@ -13,7 +13,7 @@ from events.issues import IssueDiscussed, IssueOrigin, Remark
 from events.owner import MissionQueued
 from events.settings import Settings
 from projections.mission import shortened
-from projections.text.formatting import printable
+from projections.text.formatting import paragraphs, printable
 from toolkit.errors import SetupError
 from toolkit.git.repository import Repository
 from toolkit.visible_markdown import split_quotes, visible
@@ -41,7 +41,7 @@ def issues_home(
 def goal_of(number: int, title: str, body: str) -> str:
     """A title is not Markdown, so all that has a glyph was seen."""
     shown = visible(f"    {title}").strip()
-    return "\n\n".join(filter(None, (shown, visible(body), f"Closes #{number}")))
+    return paragraphs(shown, visible(body), f"Closes #{number}")
 
 
 def as_mission(draft: MissionQueued, issue: IssueOrigin, goal: str) -> MissionQueued:

@@ -14,7 +14,7 @@ from automata.reporting import print_json, print_text
 from events.base import Event, mission_of
 from events.owner import RequestOpened
 from events.turns import Spent
-from projections.text.formatting import date_and_time
+from projections.text.formatting import date_and_time, paragraphs
 from projections.text.outlook import activity_now, blockers, next_step
 from projections.text.plurals import counted
 from toolkit.errors import SetupError
@@ -53,7 +53,7 @@ def why(cwd: Path, as_json: bool, file: Path | None, name: str) -> None:
         return
     lines = [f"{link.seq:>6}  {date_and_time(link.time)}  {link.text}" for link in links]
     parts = (subject.summary, "\n".join(lines), "\n".join(subject.waiting))
-    print_text("\n\n".join(filter(None, parts)))
+    print_text(paragraphs(*parts))
 
 
 def _event_subject(log: IndexedLog, seq: int) -> ChainEnd:

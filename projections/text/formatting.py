@@ -19,6 +19,11 @@ def one_line(text: str, length: int = 100) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def paragraphs(*parts: str) -> str:
+    """Those that are not empty, with a blank line between them."""
+    return "\n\n".join(filter(None, parts))
+
+
 def clock_time(moment: float) -> str:
     return time.strftime("%a %H:%M:%S", time.localtime(moment))
 

@@ -11,6 +11,7 @@ from events.check_results import FullResult
 from projections.mission import Mission
 from projections.rules.issues import closed_by
 from projections.rules.waivers import is_skipped, may_fail
+from projections.text.formatting import paragraphs
 from toolkit.conventions.commit_style import (
     SUBJECT_CHARS,
     closing_only,
@@ -75,8 +76,7 @@ def message_for(site: Site, main: Repository, mission: Mission, tree: str) -> st
         body = "" if is_whole else _wrapped(headline(goal)[:BODY_CHARS_MAX])
     closing = [line for line in asked_to_close if line.lower() not in body.lower()]
     checked = _wrapped(f"Checked by: {mission.check_line}")
-    paragraphs = (subject, body.strip(), checked, "\n".join(closing), trailer_of(site, mission))
-    return "\n\n".join(filter(None, paragraphs))
+    return paragraphs(subject, body.strip(), checked, "\n".join(closing), trailer_of(site, mission))
 
 
 def _revision(mission: Mission) -> str:

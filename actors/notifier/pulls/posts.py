@@ -11,7 +11,7 @@ from events.causes.pulls import BaseConflicts, CiFailed, Comment, Feedback
 from projections.mission import Mission
 from projections.pulls import FeedbackAnswer
 from projections.rules.issues import closed_by
-from projections.text.formatting import money
+from projections.text.formatting import money, paragraphs
 from projections.text.plurals import counted
 from projections.text.wording import render_all
 from toolkit.github_markdown import inert, item, quoted
@@ -83,7 +83,7 @@ def sections(mission: Mission, scrub: Scrub, needs: Sequence[Mission] = ()) -> d
         listed("The agent's doubts", doubts, "It stated none."),
         f"### Cost\n{cost}. Made and checked by Automata as {mission.id}.",
     )
-    return {"summary": _paragraphs(summary), "evidence": _paragraphs(evidence)}
+    return {"summary": paragraphs(*summary), "evidence": paragraphs(*evidence)}
 
 
 def answer(answers: Sequence[FeedbackAnswer], scrub: Scrub) -> str:
@@ -91,12 +91,10 @@ def answer(answers: Sequence[FeedbackAnswer], scrub: Scrub) -> str:
     commit, reply = answers[0].commit, answers[0].reply
     about = inert(scrub(", ".join(dict.fromkeys(_subject(each.feedback) for each in answers))))
     did = f"pushed {commit}, which passed its check" if commit else "changed nothing"
-    return _paragraphs(
-        (
-            f"Automata looked at {_cut(about, LIST_CHARS)}, and {did}.",
-            reply and f"The agent's answer, in its words:\n{_quote(reply, scrub)}",
-            "\n".join(f"<!-- automata:answers {each.feedback.key} -->" for each in answers),
-        )
+    return paragraphs(
+        f"Automata looked at {_cut(about, LIST_CHARS)}, and {did}.",
+        reply and f"The agent's answer, in its words:\n{_quote(reply, scrub)}",
+        "\n".join(f"<!-- automata:answers {each.feedback.key} -->" for each in answers),
     )
 
 
@@ -126,7 +124,3 @@ def _quote(text: str, scrub: Scrub) -> str:
 
 def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length]} … (cut)"
-
-
-def _paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, parts))
