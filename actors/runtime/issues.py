@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from actors.runtime.git.bases import Base, find_base
 from adapters.github.api import GitHub
 from adapters.github.location import Location, locate
-from events.base import Event
-from events.issues import IssueDiscussed, IssueOrigin, Remark
+from events.issues import IssueOrigin, Remark
 from events.owner import MissionQueued
 from events.settings import Settings
 from projections.mission import shortened
@@ -63,7 +62,3 @@ def new_remarks(api: GitHub, number: int, known: Sequence[Remark] = ()) -> tuple
     room = MATERIAL_MAX - sum(not remark.trusted for remark in known)
     latest = [remark for remark in reversed(found) if remark.text and not remark.trusted][:room]
     return tuple(each for each in found if each.text and (each.trusted or each in latest))
-
-
-def queueing(mission: MissionQueued, remarks: tuple[Remark, ...]) -> list[Event]:
-    return [mission, IssueDiscussed(mission.mission, remarks)] if remarks else [mission]

@@ -1,4 +1,5 @@
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -24,8 +25,10 @@ from automata.operations.backlog import (
 from automata.reporting import print_json, print_text
 from automata.workspace import Opened, Workspace
 from events.base import Event
+from events.issues import Remark
 from events.owner import BacklogEntry, MissionQueued
 from events.settings import Settings
+from projections.rules.issues import queueing, taken_by
 from projections.state import State
 from projections.text.json_reports import mission_report
 from toolkit.errors import SetupError
@@ -93,37 +96,28 @@ def _add_one(
 def _add_issue(
     workspace: Workspace, reference: str, flags: dict[str, Any], *, dry_run: bool, as_json: bool
 ) -> None:
-    from actors.runtime.issues import as_mission, queueing
+    from actors.runtime.issues import as_mission
     from automata.config.settings import given_settings
     from automata.operations.issues import read_issue
     from automata.preflight.mission import require_repository
-    from projections.rules.issues import taken_by
 
     settle_stagnation(flags)
     require_repository(workspace)
     issue = read_issue(workspace, Settings(**given_settings(workspace, flags)), reference)
     draft = as_mission(_checked(workspace, issue.goal, flags), issue.origin, issue.goal)
-    tried = []
 
-    def new_mission(state: State) -> list[Event]:
+    def plan(state: State) -> Additions:
         known = taken_by(state, issue.origin)
-        new = [] if known else [numbered(state, draft)]
-        tried.append(Additions(new, [known.id] if known else [], 0))
-        return queueing(new[0], issue.remarks) if new else []
+        return Additions([], [known.id], 0) if known else Additions([numbered(state, draft)], [], 0)
 
     if dry_run:
-        new_mission(workspace.state())
-        _show(tried[-1], None, as_json=as_json)
+        _show(plan(workspace.state()), None, as_json=as_json)
         return
-    with workspace.open() as opened:
-        owner = Owner(opened.site)
-        conceal_order(opened.site, draft.settings, draft.policy, draft.goal)
-        if owner.act(new_mission):
-            _say_what_is_next(opened)
-    (name,) = tried[-1].known or [tried[-1].new[0].mission]
-    if tried[-1].known:
+    added, state = _queue(workspace, draft, [draft.goal], plan, issue.remarks)
+    (name,) = added.known or [added.new[0].mission]
+    if added.known:
         click.echo(f"Issue #{issue.origin.number} is {name} already. Nothing was queued.", err=True)
-    _show_one(owner.view.state, name, as_json=as_json)
+    _show_one(state, name, as_json=as_json)
 
 
 def _add_backlog(
@@ -137,23 +131,37 @@ def _add_backlog(
     items, place = read_backlog(file), place_of(file, workspace.root)
     longest = max((item.goal for item in items), key=len)
     draft = _checked(workspace, longest, flags, BacklogEntry(place))
-    tried = []
 
-    def new_missions(state: State) -> list[Event]:
-        tried.append(additions(state, items, draft, earlier_files(state, place, workspace.root)))
-        return [*tried[-1].new]
+    def plan(state: State) -> Additions:
+        return additions(state, items, draft, earlier_files(state, place, workspace.root))
 
     if dry_run:
-        new_missions(workspace.state())
-        _show(tried[-1], None, as_json=as_json)
+        _show(plan(workspace.state()), None, as_json=as_json)
         return
+    goals = [item.goal for item in items if not item.done]
+    _show(*_queue(workspace, draft, goals, plan), as_json=as_json)
+
+
+def _queue(
+    workspace: Workspace,
+    draft: MissionQueued,
+    goals: list[str],
+    plan: Callable[[State], Additions],
+    remarks: tuple[Remark, ...] = (),
+) -> tuple[Additions, State]:
+    """Queue what `plan` finds new. It is asked again if the log grows meanwhile."""
+    plans = []
+
+    def events(state: State) -> list[Event]:
+        plans.append(plan(state))
+        return [event for mission in plans[-1].new for event in queueing(mission, remarks)]
+
     with workspace.open() as opened:
         owner = Owner(opened.site)
-        goals = (item.goal for item in items if not item.done)
         conceal_order(opened.site, draft.settings, draft.policy, *goals)
-        if owner.act(new_missions):
+        if owner.act(events):
             _say_what_is_next(opened)
-    _show(tried[-1], owner.view.state, as_json=as_json)
+    return plans[-1], owner.view.state
 
 
 def _checked(

@@ -1,6 +1,8 @@
 """Which mission an issue has, and when a mission's start waits for a look at its issue."""
 
-from events.issues import IssueOrigin
+from events.base import Event
+from events.issues import IssueDiscussed, IssueOrigin, Remark
+from events.owner import MissionQueued
 from projections.issues import ISSUES, issue_key
 from projections.mission import Mission
 from projections.rules.judging import is_planners
@@ -81,3 +83,7 @@ def taken_by(state: State, issue: IssueOrigin) -> Mission | None:
         if not end or (issue.label and (is_same_label or issue.labelled <= end.time)):
             return mission
     return None
+
+
+def queueing(mission: MissionQueued, remarks: tuple[Remark, ...]) -> list[Event]:
+    return [mission, IssueDiscussed(mission.mission, remarks)] if remarks else [mission]

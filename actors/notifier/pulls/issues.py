@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from actors.notifier.conversation.incoming import Orderer
-from actors.runtime.issues import as_mission, goal_of, new_remarks, queueing
+from actors.runtime.issues import as_mission, goal_of, new_remarks
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from adapters.github.api import GitHub
@@ -20,7 +20,7 @@ from events.issues import IssueDeclined, IssueDiscussed, IssueOrigin, IssueWithd
 from events.owner import Announced, CancelRequested, MissionQueued, Steered
 from projections.issues import issue_key
 from projections.mission import Mission
-from projections.rules.issues import from_issues, has_begun, taken_by
+from projections.rules.issues import from_issues, has_begun, queueing, taken_by
 from projections.state import State
 
 WITH_CREATION_SECONDS = 10  # A template's labels are put on a moment after the issue is opened.
