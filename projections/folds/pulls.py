@@ -94,7 +94,6 @@ def record_pull_closed(state: State, event: PullClosed) -> None:
     state.pulls.merged += event.merged
     state.pulls.closed += not event.merged
     if not event.merged:
-        state.health.note(event, "owner:closed", event.reason or "closed with no word of why")
         state.pulls.latest_closed = [*state.pulls.latest_closed, event][-CLOSED_KEPT:]
         state.purpose.news = True
     _unfollow(state, mission.id)
