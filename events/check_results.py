@@ -96,6 +96,7 @@ class SuiteRecord(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0  # Of the latest whole run.
     skipped_rounds: int = 0  # Red rounds in a row, up to this one, with no whole run.
     whole_only: bool = False  # The selected tests end differently alone, or save no time.
+    misleads: bool = False  # They end differently alone.
 
 
 class JudgedResult(TreeResult, frozen=True):
@@ -123,6 +124,7 @@ class PlanResult(JudgedResult, frozen=True, tag="plan"):
 
     spec: str = ""
     changed_tests: tuple[Weakening, ...] = ()  # Each round finds them again, to be ruled on.
+    mends: bool = False  # Its changes have turned a red check green, and so count as work.
 
 
 class QuickResult(JudgedResult, frozen=True, tag="quick"):

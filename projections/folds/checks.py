@@ -161,6 +161,7 @@ def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
     if mission.turns.no_test:  # What it changed is work, like a round's.
         checks.touched |= plan.tested != checks.baseline.tree
     else:
+        checks.touched |= plan.mends
         checks.own_tests = plan.added_tests
         checks.base = checks.base if plan.changed_tests else plan.tree
     mission.settle_appeal()

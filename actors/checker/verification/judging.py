@@ -17,7 +17,7 @@ from actors.checker.verification.head import (
     require_no_reset,
     require_same_branch,
 )
-from actors.checker.verification.plans import spec_of
+from actors.checker.verification.plans import mends_check, spec_of
 from actors.checker.verification.problems import doubts_about
 from actors.checker.verification.selected import SelectedTests
 from actors.checker.verification.shell import Run
@@ -144,7 +144,7 @@ def _result(
         return _as_plan(work, judged)
     if check.request.kind == "quick":
         return QuickResult(**asdict(judged))
-    fixed = truncate_names(set(_fixed(work, found, misled=suite.whole_only))) if found.green else ()
+    fixed = truncate_names(set(_fixed(work, found, misled=suite.misleads))) if found.green else ()
     return FullResult(
         **asdict(judged),
         delivered=delivery.tree,
@@ -158,7 +158,8 @@ def _as_plan(work: Work, judged: JudgedResult) -> PlanResult:
     """Old tests that a plan changes are ruled on later, when there is code to try them on."""
     fields = asdict(judged)
     fields.update(green=not judged.problems, otherwise_green=False, weakenings=(), old_failures=())
-    return PlanResult(**fields, spec=spec_of(work), changed_tests=judged.weakenings)
+    mends = mends_check(work, judged)
+    return PlanResult(**fields, spec=spec_of(work), changed_tests=judged.weakenings, mends=mends)
 
 
 def _old_failures(work: Work, expected: Expectations, found: Findings) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import Work, truncate_names
 from actors.runtime.site import Site
 from events.causes.problems import PlanImplements, Problem
+from events.check_results import JudgedResult
 from projections.mission import Mission
 from toolkit.files import write_whole
 from toolkit.integrity.compare import implementation_changes
@@ -41,6 +42,17 @@ def problems_of_plan(work: Work, run: Run, expected: Expectations) -> list[Probl
         wrote_tests=bool(expected.added) or tests_path in changed or new_file or extended,
         needs_failure=not (mission.settings.refactor or _is_red_already(work, expected)),
     )
+
+
+def mends_check(work: Work, plan: JudgedResult) -> bool:
+    """Whether the plan has turned a red check green, as by correcting a test or its fixture.
+
+    The spec cannot have done that, nor a test that was merely added.
+    """
+    changed = work.since(work.baseline.tree).keys() - {work.from_root(work.baseline.spec_path)}
+    only_adds_tests = plan.added_tests and not plan.weakenings
+    turned_green = work.baseline.exit_code != 0 and plan.exit_code == 0
+    return bool(turned_green and changed and not only_adds_tests)
 
 
 def _is_red_already(work: Work, expected: Expectations) -> bool:

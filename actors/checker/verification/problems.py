@@ -86,10 +86,12 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
         return forged
     if is_done_in_parts(mission):
         return []
+    plan = mission.checks.plan
+    unworked = work.baseline.tree if plan and plan.mends else mission.checks.base
     # A revision may need only an answer, or only the merge.
-    if mission.delivery.delivered or (work.is_touched() and work.tested != mission.checks.base):
+    if mission.delivery.delivered or (work.is_touched() and work.tested != unworked):
         return []
-    start = mission.checks.plan or work.baseline
+    start = plan or work.baseline
     return verdict.idle_problem(
         start, run, acted=mission.turns.acted, owner_helped=mission.messages.helped
     )

@@ -145,10 +145,12 @@ class SelectedTests:
             differs = differs or (is_complete and not expected.failures(last) <= failed)
         saves_nothing = last and seconds and last.seconds > max(seconds * 0.8, WASTED_SECONDS)
         is_round = self._check.request.kind == "full"
+        misleads = bool(self.before.misleads or differs or self.flaky)
         return SuiteRecord(
             seconds,
             self.before.skipped_rounds + 1 if is_round and not whole else 0,
-            bool(self.before.whole_only or differs or saves_nothing or self.flaky),
+            whole_only=bool(self.before.whole_only or misleads or saves_nothing),
+            misleads=misleads,
         )
 
     def _wants_confirming(self, whole: Run) -> bool:

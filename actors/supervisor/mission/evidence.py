@@ -47,8 +47,8 @@ def check_before_work(mission: Mission) -> TreeResult | None:
     """None if it was made with another command."""
     plan, last = mission.checks.plan, mission.checks.judged
     # The plan's tests may have failed only because they ran alone.
-    is_doubtful = plan and not plan.runs and last and last.suite.whole_only
-    before = plan if plan and not is_doubtful else mission.checks.baseline
+    is_doubtful = plan and not plan.runs and last and last.suite.misleads
+    before = plan if plan and not (is_doubtful or plan.mends) else mission.checks.baseline
     return before if before and before.results else None
 
 

@@ -93,6 +93,38 @@ def test_the_spec_leaves_the_tree_unless_a_folder_is_set_for_it(project, spec_di
     assert landed(project, rig.play(Turn("work", (MUL,)))) == ["calc.py", *kept, "test_mul.py"]
 
 
+def test_a_plan_that_mends_a_red_check_has_done_the_work(project):
+    project.commit({**GREEN, "test_data.py": "open('tests/sums.txt').close()\n"})
+    rig = Rig(project, "Mend the suite", plan=True, verify_spec="auto")
+    rig.play(Turn("plan", ("mkdir tests; echo 5 > tests/sums.txt",)), Turn("idle"), VERIFIED)
+    assert landed(project, rig) == ["tests/sums.txt"]
+    assert "already green" not in gaps(rig)
+    assert "no checkpointed file changed" not in gaps(rig)
+
+
+def test_a_plan_that_corrects_a_red_test_passes_after_the_owners_yes(project):
+    rig = Rig(project, "Add subtracts", plan=True)
+    change = "sed -i.old 's/add(2, 3), 5/add(2, 3), -1/' test_calc.py; rm test_calc.py.old"
+    appeal = reporting("test_change", "The test was wrong")
+    rig.play(Turn("plan", (change,)), Turn("idle", (), appeal))
+    assert rig.mission.outcome == "blocked"
+    answer(rig, yes=True)
+    assert landed(project, rig.play()) == ["test_calc.py"]
+
+
+@pytest.mark.parametrize(
+    "planning",
+    ["mkdir specs; echo 1 > specs/add-mul.md", new_test("more", "calc.add(1, 1) == 2")],
+    ids=["the spec", "a test that passes"],
+)
+def test_a_plan_has_not_mended_a_check_that_turns_green_by_itself(project, planning):
+    flaky = project.scratch / "flaky"
+    project.commit({**GREEN, "test_data.py": f"open({str(flaky)!r}).close()\n"})
+    rig = Rig(project, "Add mul", plan=True, spec_dir="specs")
+    rig.play(Turn("plan", (f"touch {flaky}; {planning}",)), Turn("idle"), Turn("again"))
+    assert "nothing has changed" in rig.prompts["again"]
+
+
 def test_a_red_check_that_runs_no_tests_is_the_target_without_a_plan(project):
     rig = Rig(project, "Fix add", plan=True, test="grep -q + calc.py").play(Turn("work", (FIX,)))
     assert "for planning" not in rig.prompts["work"]

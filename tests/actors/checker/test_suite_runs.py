@@ -1,10 +1,12 @@
 """How often the whole suite runs, by its own count, and that fewer runs let nothing by."""
 
+from dataclasses import replace
+
 import pytest
 
 from actors.checker.verification import selected, verdict
 from actors.checker.verification.shell import Run
-from events.causes import evidence, problems
+from events.causes import evidence, gaps, problems
 from tests.prompts.rig import CHECK, Rig, Turn
 from toolkit.testrunners.results import Results
 
@@ -91,6 +93,14 @@ def test_a_planned_test_that_failed_only_alone_is_not_said_to_be_mended(project,
     ended = Rig(project, "Raise it", plan=True).play(*turns(plan, FIX)).mission.ended
     assert ended.outcome == "passed"
     assert {evidence.TestsFixed, evidence.CheckFixed}.isdisjoint(map(type, ended.evidence))
+
+
+def test_a_planned_test_is_mended_even_if_selecting_it_saves_no_time(project, suite, monkeypatch):
+    run = selected.SelectedTests._run
+    monkeypatch.setattr(selected.SelectedTests, "_run", lambda *a: replace(run(*a), seconds=600))
+    mission = Rig(project, "Raise it", plan=True).play(*turns(new_test(), FIX)).mission
+    assert evidence.TestsFixed(("test_znew.Test.test_new",)) in mission.ended.evidence
+    assert gaps.GreenAlready() not in mission.ended.gaps
 
 
 def test_the_same_failure_stagnates_on_time_and_on_a_whole_run(project, suite, slow):
