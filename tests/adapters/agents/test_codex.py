@@ -112,6 +112,19 @@ def test_the_users_own_settings_and_rules_let_no_command_out_of_its_sandbox(
     assert [path.name for path in outside.iterdir()] == ["codex"]
 
 
+def test_where_sandboxes_do_not_nest_a_login_in_gits_settings_is_a_gap(
+    codex, project, open_session, gate, monkeypatch
+):
+    monkeypatch.setattr("toolkit.sandbox.tools.find", lambda _: "false")
+    project.git("remote", "add", "origin", "https://me:made-up-pass-1@forge.example/a.git")
+    sandbox = sandbox_settings(parse_policy(""), project.root, project.home, [])
+    codex.script(always(say("Done.")))
+    session = open_session(codex, sandbox=sandbox)
+    (gap,) = session.caveats
+    assert str(project.root / ".git/config") in gap.paths
+    assert session.turn("Go.", gate, 60, 60).ending == "completed"
+
+
 def test_the_guard_judges_commands_and_patches_and_the_cap_binds_within_a_turn(codex, project):
     project.write({".env": "TOKEN=dummy-value\n"})
     policy = patch("*** Add File: .automata/policy.toml", "+")

@@ -52,6 +52,15 @@ def test_git_works_for_the_agent_and_the_check_and_neither_finds_a_login(logged_
 
 
 @pytest.mark.slow
+def test_nor_does_the_agent_of_a_queued_mission_in_its_worktree(logged_in):
+    logged_in.model(always(bash(f"({SHOW}) | grep -v worktrees > agent.txt; {FIX}")))
+    logged_in.automata("mission", "add", "--goal", "Fix add", "--test", UNITTEST, *BARE)
+    logged_in.automata("start", "--drain")
+    logged_in.git("merge", "--quiet", "automata/landed")
+    assert logins_seen(logged_in, "agent.txt") == []
+
+
+@pytest.mark.slow
 def test_a_baseline_that_needs_the_login_earns_it_for_the_check_alone(logged_in):
     logged_in.model(always(bash(f"({SHOW}) > agent.txt; {FIX}")))
     result = logged_in.run(*BARE, test=f"grep -q 0ld5tyle .git/config && {UNITTEST}")
