@@ -1,22 +1,31 @@
 """Turning a test command into one that runs only some of its tests."""
 
+import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 
-from toolkit.conventions.command_trace import TracedCommand, make_goals, trace
-from toolkit.conventions.layout import ProjectLayout
+from toolkit.conventions.command_trace import TracedCommand, make_goals, nearest_with, trace
+from toolkit.conventions.layout import ProjectLayout, runner_operands
 from toolkit.shell.splitter import split_commands
-from toolkit.testrunners.filters import FILTERS, Wanted
+from toolkit.testrunners.filters import FILTERS, TestFilter, Wanted
 
 TESTS_MAX = 200
 _OPTIONS_CHARS_MAX = 30_000  # The command is one argument of the shell's.
+_CONFIG_OPTIONS = ("-c", "--config", "--config-file")
 # What may give a recipe other surroundings than a plain shell has.
 _SHAPES_RECIPES = re.compile(r"\b(?:export|include|SHELL|PATH|ifn?eq|ifn?def)\b")
 
 
-def narrowed(command: str, folder: Path, declared: Iterable[Wanted], ids: Iterable[str]) -> str:
+def narrowed(
+    command: str,
+    folder: Path,
+    environment: Mapping[str, str],
+    declared: Iterable[Wanted],
+    ids: Iterable[str],
+) -> str:
     """The command for these tests, known from the source or by the runner's own ids.
 
     Empty unless the command starts exactly one runner, which can select and can be reached.
@@ -29,6 +38,10 @@ def narrowed(command: str, folder: Path, declared: Iterable[Wanted], ids: Iterab
     conflicts = any(re.fullmatch(rule.conflicts, word) for word in runner.arguments)
     if conflicts or not 0 < len(tests) <= TESTS_MAX:
         return ""
+    variables = (f"{name}={value}" for name, value in environment.items())
+    settings = (command, *variables, *_settings(runners[0], rule))
+    if rule.own_filter and any(re.search(rule.own_filter, text) for text in settings):
+        return ""
     options = shlex.join(rule.options(tests, runner.arguments))
     if not 0 < len(options) <= _OPTIONS_CHARS_MAX or "\0" in options:
         return ""
@@ -40,6 +53,20 @@ def narrowed(command: str, folder: Path, declared: Iterable[Wanted], ids: Iterab
 
 def _runners(command: str, folder: Path) -> list[TracedCommand]:
     return [call for call in trace(command, folder) if call.inner.runner and not call.followed]
+
+
+def _settings(runner: TracedCommand, rule: TestFilter) -> Iterator[str]:
+    """The texts of the files that the runner may take its settings from."""
+    words = [part for word in runner.inner.arguments for part in word.split("=", 1)]
+    named = (word for before, word in pairwise(words) if before in _CONFIG_OPTIONS)
+    yield ProjectLayout(runner.folder).read(*named)
+    scopes = (runner.folder / word for word in runner_operands(shlex.join(runner.words)))
+    folders = {each for scope in (runner.folder, *scopes) for each in (scope, *scope.parents)}
+    top = nearest_with(runner.folder, ".git") or runner.folder
+    for folder in folders:
+        if folder.is_relative_to(top) and os.path.isdir(folder):  # noqa: PTH112 - it never raises
+            files = (file for pattern in rule.settings for file in folder.glob(pattern))
+            yield from (ProjectLayout(folder).read(file.name) for file in files)
 
 
 def _with_options(command: str, folder: Path, options: str) -> str:

@@ -28,6 +28,7 @@ from actors.checker.verification.extended import with_addition
 from actors.checker.verification.judging import expectations
 from actors.checker.verification.links import outside_references
 from actors.checker.verification.problems import problems_in
+from actors.checker.verification.shared_runs import holds_checks_by_mission, names_its_mission
 from actors.checker.verification.shell import Run
 from actors.checker.verification.weakenings import is_excused, weakenings_in
 from actors.checker.verification.work import Work, truncate_names
@@ -37,7 +38,6 @@ from events.log.format1 import commands_of
 from projections.mission import Mission
 from toolkit.git.repository import Repository
 
-OWN_VARIABLE = "AUTOMATA_MISSION"  # A check that reads it is another check for each mission.
 FAILING_MAX = 5
 
 
@@ -64,13 +64,12 @@ class TipCheck:
 
     def _groups(self) -> list[list[BatchMember]]:
         """The members whose test commands are one and the same, and are set up alike."""
-        naming = self.batch.main.run("grep", "-lzF", OWN_VARIABLE, self._tip, tolerate=1)
-        in_a_file = any(not path.endswith(".md") for path in naming.split("\0")[:-1])
+        in_a_file = holds_checks_by_mission(self.batch.main, self._tip)
         groups = defaultdict(list)
         for member in self.batch.members:
             mission, settings = member.mission, member.mission.settings
             command, _ = commands_of(settings.test, mission.added_check)
-            is_own = in_a_file or OWN_VARIABLE in command + settings.prepare
+            is_own = in_a_file or names_its_mission(command + settings.prepare)
             unprepared = mission.checks.baseline.unprepared if mission.checks.baseline else ()
             installs = (settings.prepare, settings.copy_files, unprepared)
             limits = (settings.sandbox, mission.policy, settings.test_timeout)

@@ -129,7 +129,7 @@ class Check:
             return dataclasses.replace(run, changed_files=self.snapshot() != work.tested)
 
         command = work.site.reveal(request.command), request.added
-        place = SharedRun(work.site, work.mission, work.repository.root, work.tested, command)
+        place = SharedRun(work.site, work.mission, work.repository, work.tested, command)
         return place.find_or_make(request.time, shell.wanted, make)
 
     def run(self, shell: Shell | None = None) -> Run:

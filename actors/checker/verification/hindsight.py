@@ -37,7 +37,7 @@ def look_back(
     before, after = mission.checks.opinion.green.tested, mission.checks.judged.tested
     added = mission.checks.opinion.tests_added(mission.checks.judged)
     run_on = partial(_run_on_copy, shell, repository, mission, request, before)
-    alone = selecting(command, repository.root / mission.queued.folder, added)
+    alone = selecting(shell, command, repository.root / mission.queued.folder, added)
     # The added tests were seen to pass alone on the later code only if that check was green.
     may_select = (
         alone and mission.checks.judged.green and not mission.checks.judged.suite.whole_only

@@ -105,7 +105,8 @@ def _failing_alone(
     needs_counts = now.skipped and not now.names_complete
     if not (is_worthwhile and all(tests)) or needs_counts:
         return None
-    command = selected.selecting(work.site.reveal(request.command), work.folder, chain(*tests))
+    whole = work.site.reveal(request.command)
+    command = selected.selecting(shell, whole, work.folder, chain(*tests))
     if not command:
         return None
     run = _run_on(tree, work, shell, request, command)

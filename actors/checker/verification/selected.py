@@ -12,7 +12,7 @@ from pathlib import Path
 from actors.checker.verification import verdict
 from actors.checker.verification.check import Check
 from actors.checker.verification.extended import run_check
-from actors.checker.verification.shell import Run
+from actors.checker.verification.shell import Run, Shell
 from actors.checker.verification.verdict import Expectations
 from actors.checker.verification.work import NoFiles
 from events.check_results import JudgedResult, SuiteRecord
@@ -52,10 +52,11 @@ def without_coverage_floor(run: Run) -> Run:
 
 
 def selecting(
-    command: str, folder: Path, tests: Iterable[TestName], ids: Iterable[str] = ()
+    shell: Shell, command: str, folder: Path, tests: Iterable[TestName], ids: Iterable[str] = ()
 ) -> str:
     """The command for these tests alone. Empty if there is none."""
-    return narrowed(command, folder, (Wanted(test.path, test.name) for test in tests), ids)
+    declared = (Wanted(test.path, test.name) for test in tests)
+    return narrowed(command, folder, shell.environment, declared, ids)
 
 
 class SelectedTests:
@@ -180,7 +181,7 @@ class SelectedTests:
 
     def _selecting(self, tests: Iterable[TestName], ids: Iterable[str]) -> str:
         command = self._work.site.reveal(self._check.request.command)
-        return selecting(command, self._work.folder, tests, ids)
+        return selecting(self._check.shell, command, self._work.folder, tests, ids)
 
     def _run(self, command: str) -> Run:
         check = self._check

@@ -23,7 +23,19 @@ from toolkit.files import write_whole
 from toolkit.git.repository import Repository
 
 FRESH_SECONDS = 3600  # What a suite needs beyond its tree can change unseen.
-_OF_THE_MOMENT = ("AUTOMATA_MISSION", "AUTOMATA_SLOT", "_", "PWD", "OLDPWD", "SHLVL")
+_OWN_VARIABLE = "AUTOMATA_MISSION"
+_OF_THE_MOMENT = (_OWN_VARIABLE, "AUTOMATA_SLOT", "_", "PWD", "OLDPWD", "SHLVL")
+
+
+def names_its_mission(commands: str) -> bool:
+    """Whether they may be another check for each mission."""
+    return _OWN_VARIABLE in commands
+
+
+def holds_checks_by_mission(repository: Repository, tree: str) -> bool:
+    """Whether a script or a test in the tree may do something else for each mission."""
+    naming = repository.run("grep", "-lzF", _OWN_VARIABLE, tree, tolerate=1)
+    return any(not path.endswith(".md") for path in naming.split("\0")[:-1])
 
 
 def run_and_share(
@@ -38,7 +50,7 @@ def run_and_share(
     tree = checkout.snapshot()
     run = run_check(shell, *command, checkout.root / mission.queued.folder, timeout)
     run = replace(run, changed_files=checkout.snapshot() != tree)
-    SharedRun(site, mission, checkout.root, tree, command).keep(run)
+    SharedRun(site, mission, checkout, tree, command).keep(run)
     return run
 
 
@@ -48,7 +60,7 @@ class SharedRun:
 
     site: Site
     mission: Mission
-    root: Path  # Of a checkout that is prepared, and in which nothing else has happened.
+    checkout: Repository  # It is prepared, and nothing else has happened in it.
     tree: str
     command: tuple[str, str]  # With its addition.
 
@@ -63,7 +75,7 @@ class SharedRun:
 
     def keep(self, run: Run) -> None:
         """Unless it is bound to its checkout: by files that it left, a path, or the sandbox."""
-        results, root = run.results, str(self.root)
+        results, root = run.results, str(self.checkout.root)
         names = (*results.passed_names, *results.failed_names, *results.skipped_names)
         has_path = any(root in name for name in (*names, *results.broken_names))
         if run.exit_code is None or run.changed_files or run.refused or has_path:
@@ -110,11 +122,14 @@ class SharedRun:
     def _path(self) -> Path:
         site, mission, settings = self.site, self.mission, self.mission.settings
         given = site.environment_for(mission)
+        is_own = names_its_mission(" ".join((*self.command, settings.prepare)))
+        is_own = is_own or holds_checks_by_mission(self.checkout, self.tree)
         facts = (
             (self.tree, self.command, mission.queued.folder, site.host, mission.policy),
             (settings.prepare, settings.sandbox, settings.test_timeout),
             sorted(pair for pair in given.items() if pair[0] not in _OF_THE_MOMENT),
-            failed_installs_in(self.root),
+            failed_installs_in(self.checkout.root),
+            is_own and mission.id,
             [(str(path), _changed_at(path)) for path in self._inputs(given.get("PATH", ""))],
         )
         return site.state_dir / "suite-runs" / hashlib.sha256(repr(facts).encode()).hexdigest()

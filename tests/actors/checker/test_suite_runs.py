@@ -8,6 +8,7 @@ from actors.checker.verification import selected, verdict
 from actors.checker.verification.shell import Run
 from events.causes import evidence, gaps, problems
 from tests.prompts.rig import CHECK, Rig, Turn
+from tests.support.project import PYTEST
 from toolkit.testrunners.results import Results
 
 HEAD = "import os, unittest\nimport app\n\nclass Test(unittest.TestCase):\n"
@@ -62,6 +63,25 @@ def test_a_baseline_is_not_shared_with_another_environment(project, suite):
     rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
     rig.play()
     assert suite() == ["M-001", "M-001-clean", "M-002"]
+
+
+@pytest.mark.parametrize("command", [f"{CHECK} discover -s $AUTOMATA_MISSION", "sh check.sh"])
+def test_a_baseline_is_not_shared_by_a_check_that_names_its_mission(project, command):
+    script = f"{CHECK} discover -s $AUTOMATA_MISSION" if command.startswith("sh") else ""
+    test = "import unittest\nclass Test(unittest.TestCase):\n    def test_it(self): pass\n"
+    tests = ("M-001/test_a.py", "M-001/test_b.py", "M-002/test_c.py")
+    project.commit({"check.sh": script, **dict.fromkeys(tests, test)})
+    rig = Rig(project, "Raise it", test=command, workers=2).play()
+    rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
+    assert rig.play().mission.checks.baseline.counts.passed == 1
+
+
+def test_a_test_that_the_owners_filter_leaves_out_makes_no_round_red(project, slow):
+    project.commit({"test_a.py": "def test_load_live():\n    assert False\n"})
+    project.env["PYTEST_ADDOPTS"] = "-k 'not live and not adds'"
+    work = "echo 'def test_load(): assert str(1) == \"1\"' >> test_a.py"
+    rig = Rig(project, "Load it", test=PYTEST, flaky_reruns=0).play(*turns(work))
+    assert rig.mission.outcome == "passed"
 
 
 def test_a_red_round_runs_only_its_own_tests(project, suite, slow):

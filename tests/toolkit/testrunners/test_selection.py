@@ -19,11 +19,11 @@ def package(**scripts):
     return {"package.json": json.dumps({"scripts": scripts})}
 
 
-def select(folder, command, test=None, ids=(), files=None):
+def select(folder, command, test=None, ids=(), files=None, environment=None):
     for name, text in (files or {}).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
-    return narrowed(command, folder, [test] if test else [], ids)
+    return narrowed(command, folder, environment or {}, [test] if test else [], ids)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,8 @@ def select(folder, command, test=None, ids=(), files=None):
         ("npm test", JS, package(test="tsc && jest"), f"npm test -- {TITLE} a.test.js"),
         ("pnpm test", JS, package(test="vitest run"), f"pnpm test {TITLE} a.test.js"),
         ("npx jest src", JS, {}, f"npx jest src {TITLE}"),
+        ("jest --testPathPattern=unit", JS, {}, f"jest --testPathPattern=unit {TITLE}"),
+        ("pytest", PY, {"pytest.ini": "[pytest]\naddopts = -q -m 'not slow'"}, f"pytest {K}"),
         ("yarn test", JS, package(test="mocha"), "yarn test '--grep=/(?:adds)$/'"),
         (
             "npm test",
@@ -71,6 +73,15 @@ def test_pytest_selects_behind_a_recipe_that_only_make_can_run(tmp_path):
         ("pytest -k 'not slow'", {}),
         ("pytest a && pytest b", {}),
         ("cargo test parser", {}),
+        ("cargo test --lib parser", {}),
+        ("cargo test -- --nocapture parser", {}),
+        ("PYTEST_ADDOPTS='-k fast' pytest", {}),
+        ("pytest", {"pytest.ini": "[pytest]\naddopts =\n  -q\n  -k 'not live'"}),
+        ("pytest api/tests", {"api/pyproject.toml": 'addopts = ["-k", "not live"]'}),
+        ("pytest -c ci.ini", {"ci.ini": "[pytest]\naddopts = -k fast"}),
+        ("cd api && pytest", {".git": "", "api/a.py": "", "tox.ini": "addopts = -k fast"}),
+        ("mocha", {".mocharc.json": '{"grep": "@slow", "invert": true}'}),
+        ("vitest run", {"vitest.config.ts": "export default {test: {testNamePattern: /a/}}"}),
         ("mocha --grep slow --invert", {}),
         ("pnpm -r test", package(test="jest")),
         ("npm test", package(pretest="tsc", test="node --test dist/")),
@@ -80,6 +91,14 @@ def test_pytest_selects_behind_a_recipe_that_only_make_can_run(tmp_path):
 )
 def test_there_is_no_command_where_selecting_is_not_sure_to_work(tmp_path, command, files):
     assert select(tmp_path, command, Wanted("a", "test_new"), files=files) == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "environment"),
+    [("pytest", {"PYTEST_ADDOPTS": "-k 'not live'"}), ("go test", {"GOFLAGS": "-run=Unit"})],
+)
+def test_a_filter_in_the_environment_is_not_replaced(tmp_path, command, environment):
+    assert select(tmp_path, command, Wanted("a", "TestNew"), environment=environment) == ""
 
 
 @pytest.mark.parametrize(
