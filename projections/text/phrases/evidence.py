@@ -38,7 +38,7 @@ PHRASES: Phrases = {
         "`{command}` exited {exit_code} on tree {tree}"
         + (" (run {runs} times)" if cause.runs > 1 else "")
     ),
-    evidence.PassedInCleanCheckout: "it passed in a clean checkout of the commit too",
+    evidence.PassedInCleanCheckout: "it passed in a clean checkout too",
     evidence.TestsRun: "tests run ({counts.runner}): {counts}",
     evidence.TestsFixed: "went from red to green: {names:list}",
     evidence.CheckFixed: "the check went from red to green",

@@ -36,7 +36,7 @@ def test_an_ignored_file_that_the_work_needs_is_a_red_round_until_git_has_it(pro
     )
     mission = drained(project)
     assert (mission["rounds"], "lib/text.py" in landed(project)) == (2, True)
-    assert "it passed in a clean checkout of the commit too" in mission["evidence"]
+    assert "it passed in a clean checkout too" in mission["evidence"]
     assert any(gap.endswith("): notes.log") for gap in mission["gaps"])
     kept = (project.scratch / "state").glob("workspaces/*/worktrees/*/notes.log")
     assert [path.read_text() for path in kept] == ["notes\n"]
