@@ -93,11 +93,11 @@ class TipCheck:
             for work, run in zip(works, runs, strict=True):
                 if (failing := _failing(work, run, timeout)) is not None:
                     return TipVerdict(failing)
-            left = checkout.snapshot()
+            left, skips_more = checkout.snapshot(), _skips_more(members, runs)
             if left_out := frozenset(
                 work.mission.id
                 for work, run in zip(works, runs, strict=True)
-                if _has_findings(work, run, left, timeout)
+                if skips_more or _has_findings(work, run, left, timeout)
             ):
                 return TipVerdict(left_out=left_out)
             hooks = {}
@@ -161,6 +161,15 @@ def _failing(work: Work, run: Run, timeout: float) -> tuple[str, ...] | None:
     if failing or not expected.accepts(run) or verdict.evidence_problems(run, expected, timeout):
         return truncate_names(failing)[:FAILING_MAX]
     return None
+
+
+def _skips_more(members: Sequence[BatchMember], runs: Sequence[Run]) -> bool:
+    """Whether the tip skips more tests than any member's gaps tell of.
+
+    Where passing tests are not named, one member's new test hides the loss of another's.
+    """
+    told = max(own_check(member.mission).counts.skipped for member in members)
+    return any(run.results.skipped > told and not run.results.names_complete for run in runs)
 
 
 def _has_findings(work: Work, run: Run, left: str, timeout: float) -> bool:

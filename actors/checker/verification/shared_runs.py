@@ -65,12 +65,16 @@ class SharedRun:
     command: tuple[str, str]  # With its addition.
 
     def find(self, asked: float) -> Run | None:
-        """A red one must be newer than the request: the owner may have mended its cause since."""
+        """A red one must be newer than the request: the owner may have mended its cause since.
+
+        So must any for a mission that is to tolerate what fails now.
+        """
         with suppress(OSError, msgspec.DecodeError):
             made, content = self._path.stat().st_mtime, self._path.read_bytes()
             run = msgspec.json.decode(content, type=Run)
-            is_lasting = run.exit_code == 0 and time.time() - made < FRESH_SECONDS
-            return run if is_lasting or made >= asked else None
+            is_lasting = run.exit_code == 0 and not self.mission.settings.tolerate_failing
+            is_fresh = is_lasting and time.time() - made < FRESH_SECONDS
+            return run if is_fresh or made >= asked else None
         return None
 
     def keep(self, run: Run) -> None:

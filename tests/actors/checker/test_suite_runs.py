@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from actors.checker.verification import selected, verdict
 from actors.checker.verification.shell import Run
@@ -63,6 +64,17 @@ def test_a_baseline_is_not_shared_with_another_environment(project, suite):
     rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
     rig.play()
     assert suite() == ["M-001", "M-001-clean", "M-002"]
+
+
+def test_what_broke_since_a_green_baseline_can_be_tolerated(project, suite):
+    broken = project.scratch / "broken"
+    project.commit({"app.py": f"import os\nworks, seen = not os.path.exists('{broken}'), []\n"})
+    rig = Rig(project, "Raise it", workers=2).play()
+    broken.touch()
+    rig.fleet.settings = structs.replace(rig.fleet.settings, tolerate_failing=True)
+    rig.fleet.now = rig.site.log.clock()
+    rig.mission = rig.fleet.state.missions[rig.fleet.queue("Name it")]
+    assert rig.play().mission.checks.baseline.failing == ("test_old.Test.test_old",)
 
 
 @pytest.mark.parametrize("command", [f"{CHECK} discover -s $AUTOMATA_MISSION", "sh check.sh"])

@@ -11,6 +11,7 @@ import pytest
 from actors.checker.landing import job
 from actors.runtime.git.trees import open_root
 from automata.history.diffs import whole_change
+from events.causes import gaps
 from events.checks import LandingRequested
 from events.owner import CancelRequested, Steered
 from projections.text.wording import render_all
@@ -139,6 +140,32 @@ def test_a_member_whose_new_test_another_keeps_from_running_does_not_land_with_i
     ends = [e for e in queue.fleet.events if e.type == "landing_finished"][1:]
     assert [(e.mission, e.result) for e in ends] == [(own.id, "left_out"), (other.id, "withdrawn")]
     assert queue.commits() == []
+
+
+@pytest.mark.slow
+def test_a_skip_on_the_tip_is_a_gap_though_the_runner_names_no_passes(queue):
+    queue.project.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    optional = 'import os; os.path.exists("off") and self.skipTest("off")'
+    scripts = (writes_test("a", optional), f"touch off; {writes_test('b')}")
+    _, last = queue.ready(*scripts, test=UNITTEST.removesuffix(" -v"))
+    queue.work()
+    assert gaps.TestsSkipped(1) in last.ended.gaps
+
+
+@pytest.mark.slow
+def test_a_member_that_overrides_anothers_new_test_goes_back(queue):
+    old = "".join(f" def test_{n}(self): assert calc.add({n}, 0)\n" for n in range(1, 4))
+    old = f"import unittest, calc\nclass T(unittest.TestCase):\n{old}"
+    queue.project.commit({"test_calc.py": old})
+    new = " def test_new(self): assert calc.add"
+    above = f"(head -2 test_calc.py; echo '{new}(7, 0) == 7'; tail -3 test_calc.py) > t"
+    scripts = (f"{above}; mv t test_calc.py", f"echo '{new}' >> test_calc.py")
+    missions = queue.ready(*scripts, test=UNITTEST, max_loops=1)
+    queue.work()
+    assert (queue.batches, [each.outcome for each in missions]) == (
+        [[2, 3]],
+        ["passed", "exhausted"],
+    )
 
 
 @pytest.mark.slow
