@@ -74,6 +74,7 @@ class Pull(Struct, frozen=True):
     merged: bool = False
     merged_by: User | None = None
     mergeable: bool | None = None  # None until GitHub has worked it out, and in a list.
+    updated_at: str = ""  # A comment or a review changes it, and a result of CI does not.
 
 
 class PostedComment(Struct, frozen=True):

@@ -53,7 +53,8 @@ class MemoryGitHub:
         if self.world.chance(0.1):
             raise self.world.random.choice([NoReplyError("away"), RateLimitedError(5)])
         pull = self.pulls[number - 1]
-        return replace(pull, head=github.Tip(pull.head.ref, self.tips[pull.head.ref]))
+        head = github.Tip(pull.head.ref, self.tips[pull.head.ref])
+        return replace(pull, head=head, updated_at=str(len(self.said[number])))
 
     def pulls_from(self, _owner, branch):
         return [self.pull(pull.number) for pull in self.pulls if pull.head.ref == branch]

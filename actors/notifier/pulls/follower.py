@@ -124,7 +124,7 @@ class Follower:
         look, counted = Look(api, mission, scrub), api.client.counted
         if job == "look":
             try:
-                return self._look(look)
+                return self._look(look, now)
             finally:
                 self._schedule.note_look(mission.id, now, api.client.counted - counted)
         if mission.pull.opened and look.pull.state != "open":  # It ended during the revision.
@@ -144,10 +144,14 @@ class Follower:
             return [PullSkipped(mission.id, delivered.link, str(error))]
         return [opened, Announced(PullReady(mission.id, opened.url))]
 
-    def _look(self, look: Look) -> list[Event]:
+    def _look(self, look: Look, now: float) -> list[Event]:
         name = look.mission.id
         if not awaits_look(self.port.state, look.mission):
-            return look.events()
+            if self._schedule.is_read(name, look.pull, now):
+                return look.events(is_read=True)
+            events = look.events()
+            self._schedule.note_reading(name, look.pull, now, found=bool(events))
+            return events
         self._incomplete[name] += 1
         if not look.is_complete and self._incomplete[name] < TRIES_FOR_CONFLICTS:
             self._schedule.not_before[name] = self.site.log.clock() + self._incomplete[name]

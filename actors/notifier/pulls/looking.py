@@ -61,11 +61,12 @@ class Look:
         """GitHub tests for conflicts only when asked, and has the answer a little later."""
         return self.pull.state != "open" or self.pull.mergeable is not None
 
-    def events(self) -> list[Event]:
+    def events(self, *, is_read: bool = False) -> list[Event]:
+        """`is_read` spares the comments and reviews."""
         if self.pull.state != "open":
             return [self._closed()]
         seen = self.mission.pull.seen
-        new = (said for said in self._said() if said.comment.key not in seen)
+        new = [] if is_read else [said for said in self._said() if said.comment.key not in seen]
         comments, refusal = self._from_writers([said for said in new if said.asks])
         feedback: list[Feedback] = [*comments]
         if self._is_at_rest():

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from actors.notifier.pulls.follower import Follower
+from actors.notifier.pulls.schedule import REREAD_SECONDS
 from projections.text.json_reports import health_report, mission_report
 from projections.text.planner_record import for_planner
 from projections.text.pull_reports import pull_line
@@ -64,6 +66,26 @@ def test_outsiders_bots_approvals_drafts_and_a_red_base_reopen_nothing(rig, hub)
     spent = hub.remaining
     rig.drain()
     assert hub.remaining == spent
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("news", ["comment", "review", "ci", "access"])
+def test_an_unchanged_request_costs_half_the_calls_and_news_is_still_found(rig, hub, news):
+    hub.comment(1, "Rewrite it", by="visitor")
+    rig.fleet.restart()
+    follower, now = Follower(rig.site, rig._port("notifier")), rig.site.log.clock()
+    for look in range(1, 4):
+        hub.requests.clear()
+        assert follower.step(now + 60 * look)
+    assert len(hub.requests) == 3
+    {
+        "comment": lambda: hub.comment(1, "Add a docstring"),
+        "review": lambda: hub.review(1, "CHANGES_REQUESTED", "Add a docstring"),
+        "ci": lambda: hub.status(rig.branch, "deploy", "error"),
+        "access": lambda: hub.roles.update(visitor="write"),
+    }[news]()
+    follower.step(now + 240 + (REREAD_SECONDS if news == "access" else 0))
+    assert rig.mission.pull.revisions == 1
 
 
 @pytest.mark.slow
