@@ -16,6 +16,7 @@ for name, *arguments in (
     ["output"],
     ["integrity_speed"],
     ["long_log"],
+    ["large_inputs", "files", "backlog", "requests"],
     ["suite_runs", "counts"],
 ):
     print(f"\n# python -m benchmarks.{name} {' '.join(arguments)}", flush=True)
