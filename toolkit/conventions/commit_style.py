@@ -35,6 +35,9 @@ CLOSING = re.compile(
 )
 MARKUP = re.compile(r"^(?:#+ +|[-*+] +|\d+[.)] +|\[[ xX]\] +)+|\*\*")
 DANGLING = re.compile(r"(?i)(?:[\s,;:(-]|\s(?:a|an|and|as|by|for|in|of|on|or|that|the|to|with))+$")
+ABBREVIATIONS = ("vs", "etc", "approx", "incl", "excl", "resp", "cf", "esp", "max", "min", "no")
+_UNABBREVIATED = "".join(rf"(?<!\b{word})" for word in ABBREVIATIONS)
+SENTENCE = re.compile(rf"(?i)(.{{15,}}?\w\w)(?:{_UNABBREVIATED}\. |[!?;] |。)")
 PLAIN_WORD = re.compile(r"[^\W\d_]+(?:[-'][^\W\d_]+)*[,:]?")
 
 
@@ -77,7 +80,7 @@ def shortened(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     room = text[: limit + 1]
-    if sentence := re.match(r"(.{15,}?\w\w)(?:[.!?;] |。)", room):
+    if sentence := SENTENCE.match(room):
         return sentence[1]
     if " " in room:
         return DANGLING.sub("", room.rpartition(" ")[0]) or room.partition(" ")[0]

@@ -88,3 +88,13 @@ def test_an_environment_that_is_logged_out_has_no_token_and_git_asks_no_helper(p
     assert token in filled(given)
     assert filled(logged_out(given)) == ""
     assert not {"GH_TOKEN", "A", "B"} & logged_out(given).keys()
+
+
+@pytest.mark.parametrize(
+    ("start", "ends_there"),
+    [("Choose the first value. Then", True), ("Choose the first value vs. the", False)],
+)
+def test_a_long_subject_is_cut_after_a_sentence_but_not_after_an_abbreviation(start, ends_there):
+    subject = subject_for(start + " last one" * 10, ["choose.py"], [])
+    assert subject.startswith("Choose the first value")
+    assert ("last one" not in subject) == ends_there
