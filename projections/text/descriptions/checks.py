@@ -42,8 +42,12 @@ def about_check(event: Event) -> Description | None:
             return _plan(plan)
         case CheckFinished(result=JudgedResult() as check):
             return _round(check)
+        case LandingRequested(catch_up=True):
+            return Description("catching up with its branch and its base")
         case LandingRequested(batch=batch) if batch:
             return Description(f"landing in a batch of {', '.join(batch)}")
+        case LandingRequested():
+            return Description(f"delivering tree {event.tree[:12]}")
         case LandingFinished():
             return _landing(event)
         case MissionSent(error=error) if error:
