@@ -1,7 +1,6 @@
 """A throwaway checkout of the commit that a mission would land."""
 
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +14,7 @@ from actors.runtime.git.trees import open_root
 from actors.runtime.site import Site
 from projections.mission import Mission
 from toolkit.checkouts.creation import add_worktree
+from toolkit.checkouts.trash import throw_away
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
 
@@ -66,6 +66,5 @@ def discard(main: Repository, folder: Path, branch: str) -> None:
     with suppress(GitError):
         shutil.rmtree(main.worktree(folder).git_dir)
     main.run("update-ref", "-d", f"refs/heads/{branch}")
-    if folder.exists():  # A temporary folder's clean-up also removes what is read-only.
-        with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as trash:
-            folder.rename(Path(trash, folder.name))
+    if folder.exists():
+        throw_away(folder)

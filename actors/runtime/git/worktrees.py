@@ -10,6 +10,7 @@ from actors.runtime.site import Site
 from projections.mission import Mission
 from toolkit.checkouts.agent_files import add_agent_files
 from toolkit.checkouts.creation import add_worktree
+from toolkit.checkouts.trash import throw_away
 from toolkit.errors import SetupError
 from toolkit.files import write_whole
 from toolkit.git.command import GitError
@@ -58,7 +59,7 @@ def _discard_if_unused(main: Repository, folder: Path, start: str) -> bool:
 
 
 def _delete(main: Repository, tree: Repository, branch: str) -> None:
-    shutil.rmtree(tree.root)
+    throw_away(tree.root)
     shutil.rmtree(tree.git_dir)
     main.run("update-ref", "-d", branch)
 
