@@ -18,6 +18,7 @@ from events.missions import PlanAccepted
 from projections.folds.fold import Fold
 from projections.mission import Mission
 from projections.mission_parts import Receipt, Round
+from projections.rules.plans import is_plan_work
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.text.wording import render
 
@@ -161,7 +162,7 @@ def record_plan_accepted(mission: Mission, event: PlanAccepted) -> None:
     if mission.turns.no_test:  # What it changed is work, like a round's.
         checks.touched |= plan.tested != checks.baseline.tree
     else:
-        checks.touched |= plan.mends
+        checks.touched |= is_plan_work(mission)
         checks.own_tests = plan.added_tests
         checks.base = checks.base if plan.changed_tests else plan.tree
     mission.settle_appeal()

@@ -21,6 +21,7 @@ from events.turns import (
 from projections.cost import add_usd
 from projections.folds.fold import Fold
 from projections.mission import Mission
+from projections.rules.plans import is_plan_work
 
 fold: Fold[Mission] = Fold()
 REASON_CHARS = 1000
@@ -199,6 +200,7 @@ def _worker_finished(mission: Mission, request: TurnRequested, event: TurnEnded)
         if report.status == "no_test":
             reason = (report.detail or report.summary).strip()[:REASON_CHARS]
             mission.turns.no_test = reason or mission.turns.no_test or "It gave no reason."
+            mission.checks.touched |= is_plan_work(mission)
     if (
         mission.checks.opinion
         and mission.checks.opinion.stage == "directed"

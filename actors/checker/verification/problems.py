@@ -26,6 +26,7 @@ from events.causes.problems import (
     TestFilesExited,
 )
 from events.checks import CheckRequested
+from projections.rules.plans import is_plan_work
 from projections.rules.splits import is_done_in_parts
 from toolkit.integrity.blind_spots import scripts_run_by
 from toolkit.integrity.paths import is_configuration, is_script, is_test_path
@@ -86,12 +87,11 @@ def _of_green(work: Work, run: Run, expected: Expectations) -> list[Problem]:
         return forged
     if is_done_in_parts(mission):
         return []
-    plan = mission.checks.plan
-    unworked = work.baseline.tree if plan and plan.mends else mission.checks.base
+    unworked = work.baseline.tree if is_plan_work(mission) else mission.checks.base
     # A revision may need only an answer, or only the merge.
     if mission.delivery.delivered or (work.is_touched() and work.tested != unworked):
         return []
-    start = plan or work.baseline
+    start = mission.checks.plan or work.baseline
     return verdict.idle_problem(
         start, run, acted=mission.turns.acted, owner_helped=mission.messages.helped
     )

@@ -125,6 +125,24 @@ def test_a_plan_has_not_mended_a_check_that_turns_green_by_itself(project, plann
     assert "nothing has changed" in rig.prompts["again"]
 
 
+def test_after_no_test_in_a_round_a_plan_of_passing_tests_is_the_work(project):
+    rig = Rig(project, "Test add with zeros", plan=True, verify_spec="auto")
+    plan = Turn("plan", (new_test("more", "calc.add(0, 0) == 0"),))
+    rig.play(plan, Turn("idle", (), NO_TEST), Turn("judge", answer=OUTSIDE))
+    assert rig.mission.outcome == "blocked"
+    answer(rig, yes=True)
+    assert landed(project, rig.play(VERIFIED)) == ["test_more.py"]
+
+
+def test_no_test_does_not_excuse_a_planned_test_that_turns_green_by_itself(project):
+    flaky = project.scratch / "flaky"
+    project.commit(GREEN)
+    plan = Turn("plan", (new_test("more", f'open("{flaky}").close() is None'),))
+    rig = Rig(project, "Add mul", plan=True)
+    rig.play(plan, Turn("idle", (f"touch {flaky}",), NO_TEST), Turn("again"))
+    assert "nothing has changed" in rig.prompts["again"]
+
+
 def test_a_red_check_that_runs_no_tests_is_the_target_without_a_plan(project):
     rig = Rig(project, "Fix add", plan=True, test="grep -q + calc.py").play(Turn("work", (FIX,)))
     assert "for planning" not in rig.prompts["work"]
