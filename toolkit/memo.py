@@ -1,43 +1,36 @@
 """Results of pure functions, kept so that the same input is not worked on twice."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
 
 T = TypeVar("T")
-V = TypeVar("V")
-VARIANTS_MAX = 4  # Of one key, for other contents of the mappings that it read.
+WORD = re.compile(r"[^\W\d]\w*")
 
 
-class Reads(Mapping[str, V], Generic[V]):
-    """A mapping that notes what is looked up in it. None of its values may be None."""
+class Mentions:
+    """Tells which entries of some tables a result can depend on, from the words in its input.
 
-    def __init__(self, source: Mapping[str, V]) -> None:
-        self._source, self.was_listed = source, False
-        self.seen: dict[str, V | None] = {}
+    A key is found by its last word: `a` mentions `self.a`, `a/2` and `helpers ./a`.
+    """
 
-    def get(self, key: str, default: Any = None) -> Any:
-        if key not in self.seen:
-            self.seen[key] = self._source.get(key)
-        return default if (value := self.seen[key]) is None else value
+    def __init__(self, *tables: Iterable[str]) -> None:
+        self._keys = defaultdict(list)
+        for key in set[str]().union(*tables):
+            self._keys[["", *WORD.findall(key.rpartition(" ")[2])][-1]].append(key)
 
-    def __getitem__(self, key: str) -> V:
-        value: V | None = self.get(key)
-        if value is None:
-            raise KeyError(key)
-        return value
-
-    def __iter__(self) -> Iterator[str]:
-        self.was_listed = True
-        return iter(self._source)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def would_read_alike(self, other: Mapping[str, V], identity: Callable[[Any], object]) -> bool:
-        if self.was_listed and list(other) != list(self._source):
-            return False
-        pairs = ((value, other.get(key)) for key, value in self.seen.items())
-        return all(a is b or identity(a) == identity(b) for a, b in pairs)
+    def reached(
+        self, start: Iterable[str], words_in: Callable[[str], Iterable[str]]
+    ) -> tuple[set[str], list[str]]:
+        """These words with those in each entry that they lead to, and the entries' keys."""
+        words, keys, found = set[str](), list[str](), {"", *start}
+        while found:
+            words |= found
+            new = [key for word in found & self._keys.keys() for key in self._keys[word]]
+            found = set[str]().union(*map(words_in, new)) - words
+            keys += new
+        return words, sorted(keys)
 
 
 class Memo:
@@ -53,23 +46,6 @@ class Memo:
         if result is None:
             result = self._results[key] = compute()
             self.size += size
-        return result
-
-    def get_reading(
-        self,
-        key: Hashable,
-        sources: Sequence[Mapping[str, Any]],
-        compute: Callable[..., T],
-        identity: Callable[[Any], object],
-    ) -> T:
-        """As `get`, for a function of some mappings, of which only the entries it read matter."""
-        variants: list[tuple[list[Reads[Any]], T]] = self.get(key, list)
-        for reads, result in variants:
-            if all(a.would_read_alike(b, identity) for a, b in zip(reads, sources, strict=True)):
-                return result
-        reads = [Reads(source) for source in sources]
-        result = compute(*reads)
-        variants[:] = [(reads, result), *variants][:VARIANTS_MAX]
         return result
 
     def trim(self) -> None:

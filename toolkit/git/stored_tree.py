@@ -9,6 +9,7 @@ from toolkit.git.working_tree import WorkingTree
 
 # How a blob of git-crypt, transcrypt and git-agecrypt begins.
 ENCRYPTED = (b"\0GITCRYPT\0", b"U2FsdGVk", b"age-encryption.org/")
+READS_BY_PATH = 500  # Past this, one listing costs less than asking git for files that it lacks.
 
 
 class StoredTree:
@@ -16,6 +17,7 @@ class StoredTree:
 
     def __init__(self, working: WorkingTree, tree: str) -> None:
         self._working, self._git, self._tree = working, working.git, tree
+        self._reads = 0
 
     @cached_property
     def _objects(self) -> dict[str, str]:
@@ -57,5 +59,7 @@ class StoredTree:
     def _stored(self, path: str) -> bytes | None:
         # `cat-file` takes one name a line and echoes a missing one, so odd names go by hash.
         plain = path.isascii() and path.isprintable() and " " not in path and path[:1] != "."
-        name = f"{self._tree}:{path}" if plain else self._objects.get(path)
+        self._reads += 1
+        by_path = plain and self._reads <= READS_BY_PATH
+        name = f"{self._tree}:{path}" if by_path else self._objects.get(path)
         return self._git.read_object(name) if name else None

@@ -25,35 +25,28 @@ def find_weakenings(before: Tree, after: Tree, changed: Collection[str]) -> list
 
     `changed` holds every path that was added, modified or deleted.
     """
-    own = _own(changed)
-    old, new = Suite(before, own), Suite(after, own)
+    old, new, own = _suites(before, after, changed)
     found = {*_in_tests(old, new, own), *around_tests(old, new, own)}
     return sorted(found, key=lambda each: (each.path, each.test, each.change))
 
 
 def added_tests(before: Tree, after: Tree, changed: Collection[str]) -> list[DeclaredTest]:
     """The tests that are new, and not just moved or renamed."""
-    own = _own(changed)
-    old, new, _ = _read(Suite(before, own), Suite(after, own), own, Suite.tests)
-    known = set(successors(old, new).values())
-    places = {(test.path, test.title) for test in (*old, *known)}
-    added = {(t.path, t.title): t for t in new if t.name and (t.path, t.title) not in places}
-    return list(added.values())
+    old, new, _ = _read(*_suites(before, after, changed), Suite.tests)
+    known = {test.place for test in (*old, *successors(old, new).values())}
+    return [*{test.place: test for test in new if test.name and test.place not in known}.values()]
 
 
 def implementation_changes(before: Tree, after: Tree, changed: Collection[str]) -> list[str]:
     """The changed paths that are product code: not tests, their support, set-up or docs."""
-    own = _own(changed)
-    old, new = Suite(before, own), Suite(after, own)
-    return [
-        path
-        for path in own
-        if paths.may_be_product(path) and old.product_code(path) != new.product_code(path)
-    ]
+    old, new, own = _suites(before, after, changed)
+    likely = filter(paths.may_be_product, own)
+    return [path for path in likely if old.product_code(path) != new.product_code(path)]
 
 
-def _own(changed: Collection[str]) -> list[str]:
-    return sorted(path for path in changed if not paths.is_foreign(path))
+def _suites(before: Tree, after: Tree, changed: Collection[str]) -> tuple[Suite, Suite, list[str]]:
+    own = sorted(path for path in changed if not paths.is_foreign(path))
+    return Suite(before, own), Suite(after, own), own
 
 
 def _read(
@@ -61,43 +54,42 @@ def _read(
     after: Suite,
     files: Collection[str],
     tests: Callable[[Suite, str], list[DeclaredTest]],
-) -> tuple[list[DeclaredTest], list[DeclaredTest], list[Weakening]]:
+) -> tuple[list[DeclaredTest], list[DeclaredTest], dict[str, FileLimitError]]:
+    """The old tests, the new ones, and why each file that is left out cannot be compared."""
     old: list[DeclaredTest] = []
     new: list[DeclaredTest] = []
-    unreadable = []
+    refused = {}
     for path in files:
         try:
             old_tests, new_tests = tests(before, path), tests(after, path)
         except FileLimitError as error:
-            if before.text(path):
-                unreadable.append(error.finding(path))
+            refused[path] = error
         else:
             old += old_tests
             new += new_tests
-    return old, new, unreadable
+    return old, new, refused
 
 
 def _in_tests(before: Suite, after: Suite, changed: list[str]) -> Iterator[Weakening]:
     files = [*changed, *dependents(before, after, changed)]
-    old, new, unreadable = _read(before, after, files, Suite.tests_and_doctests)
-    yield from unreadable
+    old, new, refused = _read(before, after, files, Suite.tests_and_doctests)
+    twins = {test.identity for test in old} & {test.identity for test in new}
+    for test in (each for each in (*old, *new) if each.identity not in twins):
+        if test.path not in refused and before.text(test.path) and test.demands().refusal:
+            refused[test.path] = FileLimitError(test.demands().refusal)
+    yield from (error.finding(path) for path, error in refused.items() if before.text(path))
+    old, new = ([test for test in side if test.path not in refused] for side in (old, new))
     lost = list(losses(old, new))
-    if lost and Renames(lost, Product(before, after, changed)).apply(old, new):
-        lost = list(losses(old, new))
+    if lost and (renamed := Renames(lost, Product(before, after, changed)).applied(old, new)):
+        lost = list(losses(*renamed))
     # The parser skips what it cannot read, so tests may only seem to be gone.
-    broken = {
-        path
-        for path in {loss.test.path for loss in lost}
-        if after.has_syntax_error(path) and not before.has_syntax_error(path)
-    }
+    files = [*{loss.test.path for loss in lost}]
+    broken = {p for p in files if after.has_syntax_error(p) and not before.has_syntax_error(p)}
     yield from _summarised(lost, broken)
 
     focused = {test.name for test in old if test.exclusive}
-    for test in new:
-        if test.exclusive and test.name not in focused:
-            yield Weakening(
-                test.path, test.title, "made exclusive by `only`: other tests do not run"
-            )
+    for test in (each for each in new if each.exclusive and each.name not in focused):
+        yield Weakening(test.path, test.title, "made exclusive by `only`: other tests do not run")
 
 
 def _summarised(lost: list[Loss], broken: Collection[str]) -> Iterator[Weakening]:
@@ -109,8 +101,7 @@ def _summarised(lost: list[Loss], broken: Collection[str]) -> Iterator[Weakening
             titles[loss.test.path, change + cause].add(loss.test.title)
     for (path, change), tests in titles.items():
         if len(tests) > TESTS_LISTED:
-            yield Weakening(
-                path, "", f"{change}, in {len(tests)} tests: {quoted(', '.join(sorted(tests)))}"
-            )
+            names = quoted(", ".join(sorted(tests)))
+            yield Weakening(path, "", f"{change}, in {len(tests)} tests: {names}")
         else:
             yield from (Weakening(path, title, change) for title in tests)

@@ -1,16 +1,13 @@
 """One small tree for the code of every language, with layout, comments and quoting gone."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from operator import is_
-from typing import Protocol
 from zlib import crc32
 
+from tree_sitter import Node
+
 EXCERPT_CHARACTERS = 160
-
-
-class Source(Protocol):
-    @property
-    def text(self) -> bytes | None: ...
 
 
 class Term:
@@ -28,20 +25,11 @@ class Term:
     """
 
     __slots__ = (
-        "_code",
-        "_dotted",
-        "_hash",
-        "_spelling",
-        "depth",
-        "kind",
-        "parts",
-        "size",
-        "source",
-        "text",
-    )
+        "_code", "_dotted", "_hash", "_spelling", "depth", "kind", "parts", "size", "source", "text"
+    )  # fmt: skip
 
     def __init__(
-        self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Source | None = None
+        self, kind: str, text: str = "", parts: Iterable["Term"] = (), source: Node | None = None
     ) -> None:
         self.kind, self.text, self.source = kind, text, source
         self.parts = parts = tuple(parts)
@@ -178,7 +166,7 @@ def decorated(definition: Term, decorators: Iterable[Term]) -> Term:
     return definition.having((*definition.parts[:2], listed([*decorators, *definition.decorators])))
 
 
-def number(value: float, source: Source | None = None) -> Term:
+def number(value: float, source: Node | None = None) -> Term:
     whole = isinstance(value, int) or value.is_integer()
     return Term("num", str(int(value)) if whole else repr(value), (), source)
 
@@ -208,7 +196,7 @@ def spelling(term: object) -> object:
 
 
 def last_name(term: Term) -> str:
-    return dotted(term).rpartition(".")[2]
+    return (term._dotted or dotted(term)).rpartition(".")[2]
 
 
 def positional(term: Term) -> list[Term]:
@@ -234,6 +222,12 @@ def walk(term: Term) -> Iterator[Term]:
             if part._hash not in seen:
                 seen.add(part._hash)
                 waiting.append(part)
+
+
+@lru_cache(1024)
+def subterms(term: Term) -> frozenset[Term]:
+    """For asking what is in a term. These may be the parts of an equal one, written otherwise."""
+    return frozenset(walk(term))
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term], done: dict[int, Term]) -> Term:

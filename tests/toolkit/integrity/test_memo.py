@@ -32,17 +32,53 @@ def work(monkeypatch):
     return done
 
 
+def followed(work):
+    return [each for each in work if "\n" not in each]
+
+
 def test_a_file_that_is_as_it_was_at_the_last_check_is_not_read_again(work):
     first = {"tests/test_a.py": PROJECT["tests/test_a.py"] + "def test_new():\n    same(f(), 1)\n"}
     assert findings(PROJECT, first) == []
-    assert [each for each in work if "\n" not in each] == [
-        *(f"test_{n}" for n in range(5)),  # Once for both sides.
-        "test_new",
-    ]
+    assert followed(work) == ["test_new"]  # The others are the same on both sides.
     work.clear()
     edited = "def test_b():\n    assert total(1) == 1\n    assert total(2) == 2\n"
     assert findings(PROJECT, first | {"tests/test_b.py": edited}) == []
-    assert work == [PROJECT["tests/test_b.py"], "test_b", edited, "test_b"]
+    assert work == [PROJECT["tests/test_b.py"], edited, "test_b", "test_b"]
+
+
+def test_a_new_file_is_followed_only_where_it_may_hold_what_was_lost(work):
+    added = "def test_other():\n    assert price(1)\ndef test_near():\n    assert total(1) == 1\n"
+    emptied = {"tests/test_b.py": "def test_b():\n    assert price(2)\n", "tests/test_c.py": added}
+    assert findings(PROJECT, emptied) == []
+    assert followed(work) == ["test_b", "test_b", "test_near"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("test_a.py", "N = 1\ndef a(): assert f(N)\ndef b(): a()\ndef test_a(): b()\n"),
+        ("test_a.py", "class TestA:\n  def a(self): assert f(1)\n  def test_a(self): self.a()\n"),
+        ("test_a.py", "@fixture\ndef a(): return 1\ndef test_a(a): assert f(a)\n"),
+        ("a.test.js", "const $ = () => expect(f(1)).toBe(2);\ntest('a', () => { $() });\n"),
+        ("a.test.js", "test('a', (t) => { t.test('b', (t) => { t.ok(f(1)) }) });\n"),
+        (
+            "a.test.js",
+            "function it(x) {}\ntest('a', (t) => { t.it('b', (t) => { t.ok(f(1)) }) });\n",
+        ),
+        (
+            "ATest.java",
+            "class ATest { static Stream<Integer> rows() { return Stream.of(1); }\n"
+            '@ParameterizedTest @MethodSource("rows") void a(int n) { assertTrue(f(n)); } }\n',
+        ),
+    ],
+)
+def test_a_change_to_anything_that_a_test_can_reach_is_found(path, text):
+    assert findings({path: text}, {path: text.replace("1", "3")})
+
+
+def test_a_step_that_a_loop_takes_fewer_times_is_found():
+    text = "def test_a():\n    for _ in range(3):\n        tick(clock)\n    assert clock.late\n"
+    assert findings({"test_a.py": text}, {"test_a.py": text.replace("3", "2")})
 
 
 @pytest.mark.parametrize(
@@ -64,6 +100,7 @@ def test_a_test_that_was_followed_before_is_followed_again_amid_other_things(cha
 def test_labelled_edits_have_the_findings_that_they_have_with_nothing_kept(monkeypatch):
     cases = [*recorded_cases(), *written_cases()][::25]
     kept = [findings(case["before"], case["after"]) for case in cases]
+    # With nothing kept, no two tests are taken for twins either.
     monkeypatch.setattr(MEMO, "get", lambda key, compute, size=0: compute())
     assert kept == [findings(case["before"], case["after"]) for case in cases]
 

@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from toolkit.integrity.terms import Term, op, quoted
 
@@ -47,19 +50,40 @@ class Expectation:
     in_callback: bool = field(compare=False)
 
 
+class Demands(NamedTuple):
+    """What following a test finds."""
+
+    expectations: list[Expectation]
+    calls: Counter[Term]  # Every call that the test makes, resolved.
+    subtests: Sequence["DeclaredTest"] = ()
+    refusal: str = ""  # The limit that kept it from being followed.
+
+
 @dataclass(eq=False)
 class DeclaredTest:
-    """A test in a source file, and all that it demands."""
+    """A test in a source file. It is followed only when its demands are asked for."""
 
     path: str
     name: str  # Empty for expectations that the runner prints no name for.
     scopes: tuple[str, ...]
     function: Term
-    expectations: list[Expectation] = field(default_factory=list)
-    # Every call that the test makes, resolved.
-    calls: Counter[Term] = field(default_factory=Counter)
+    demands: Callable[[], Demands]
+    identity: object  # Shared by twins: the same test amid the same things, wherever it stands.
+    words: set[str]  # Those of its code, and of all that it can reach.
     exclusive: bool = False
+
+    @property
+    def expectations(self) -> list[Expectation]:
+        return self.demands().expectations
+
+    @property
+    def calls(self) -> Counter[Term]:
+        return self.demands().calls
 
     @property
     def title(self) -> str:
         return " > ".join(filter(None, (*self.scopes, self.name)))
+
+    @cached_property
+    def place(self) -> tuple[str, str]:
+        return self.path, self.title

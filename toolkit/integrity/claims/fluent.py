@@ -1,7 +1,5 @@
 """Reads assertions that are written as chains, such as `expect(x).not.toBe(1)`."""
 
-from typing import NamedTuple
-
 from toolkit.integrity.claims.logic import negate
 from toolkit.integrity.claims.matchers import applied_matcher, raises
 from toolkit.integrity.languages.language import Dialect
@@ -21,11 +19,7 @@ _SUBJECTS = {"expect", "soft", "assertThat", "assertThatThrownBy", "Expect", "ve
 _FILLER = {"to", "be", "been", "is", "that", "which", "and", "has", "have", "with", "at", "deep"}
 _FILLER |= {"as", "describedAs", "withFailMessage", "not", "does"}
 _PROJECTIONS = {"resolves", "rejects", "extracting", "eventually", "usingRecursiveComparison"}
-
-
-class _Link(NamedTuple):
-    method: str
-    given: list[Term]
+_Link = tuple[str, list[Term]]  # A method and its arguments.
 
 
 def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
@@ -48,11 +42,11 @@ def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
         return raises([subject, *given]) if known else op(method, subject, *given)
     if method in (*_PROJECTIONS, "as", "describedAs") or (method in _FILLER and not given):
         return TRUE
-    for link in earlier:
-        if link.method in _PROJECTIONS - {"resolves"} or link.method == "property":
-            subject = op(link.method, subject, *link.given)
+    for link, arguments in earlier:
+        if link in _PROJECTIONS - {"resolves"} or link == "property":
+            subject = op(link, subject, *arguments)
     claim = applied_matcher(method, subject, given, dialect)
-    return negate(claim) if any(link.method == "not" for link in earlier) else claim
+    return negate(claim) if "not" in dict(earlier) else claim
 
 
 def _chain(term: Term) -> tuple[Term | None, list[_Link]]:
@@ -65,6 +59,6 @@ def _chain(term: Term) -> tuple[Term | None, list[_Link]]:
         owner = link[0]
         if link.text == "should":
             return call("expect", owner), links
-        links.insert(0, _Link(link.text, positional(term)))
+        links.insert(0, (link.text, positional(term)))
         term = owner[0] if owner.kind == "asserted" else owner
     return term, links

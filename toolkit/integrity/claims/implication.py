@@ -23,7 +23,7 @@ from toolkit.integrity.terms import (
     number,
     op,
     same_shape,
-    walk,
+    subterms,
 )
 
 _VAGUE = re.compile(r"(?i)isinstance|isArray|(starts|ends)_?with|matches|property|typeof|an?|in")
@@ -56,7 +56,7 @@ def _narrows(new: Term, old: Term) -> bool:
     if old.is_op("not") and old[0].is_op("==") and is_literal(old[0][1]):
         if "calledwith" in new.text and old[0][1] == number(0):
             return old[0][0] == call_count(new[0])
-        return old[0][0] in walk(new) and holds(new, *old[0].parts) is False
+        return old[0][0] in subterms(new) and holds(new, *old[0].parts) is False
     if new.is_op("calledwith") and old.is_op("=="):
         return any(implies(each, old) for each in _recorded_arguments(new))
     if new.is_op("near") and old.is_op("<", "<=") and (span := _interval(new)):
@@ -96,13 +96,13 @@ def _pins_down(equality: Term, old: Term) -> bool:
     if isinstance(flag, Volatile) and (state, old) in ((TRUE, flag), (FALSE, op("not", flag))):
         return True
     for subject, value in (equality.parts, equality.parts[::-1]):
-        if is_literal(subject) or subject in walk(value) or subject not in walk(old):
+        if is_literal(subject) or subject in subterms(value) or subject not in subterms(old):
             continue
         if old.is_op("==") and subject == old[0] and _fills_wildcards(value, old[1]):
             return True
-        if any(last_name(part) in _WILDCARDS for part in walk(value)):
+        if any(last_name(part) in _WILDCARDS for part in subterms(value)):
             continue
-        if value.kind == "list" and (item := op("item", subject)) in walk(old):
+        if value.kind == "list" and (item := op("item", subject)) in subterms(old):
             return all(holds(old, item, each) for each in value.parts)
         if old.is_op("near"):
             return {subject, value} == {*old.parts[:2]} or _lies_within(equality, old)
@@ -146,7 +146,7 @@ def _presupposes(new: Term, old: Term) -> bool:
         return False
     if old.kind == "op" and not old.is_op("unwrap", "not", "in", "property"):
         return False
-    parts = set(walk(new))
+    parts = subterms(new)
     if old.is_op("in"):
         return Term("index", "", old.parts[::-1]) in parts
     if old.is_op("property"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from toolkit.integrity.claims.logic import negate
 from toolkit.integrity.claims.normal_form import call_count, relate
@@ -28,10 +28,6 @@ def _is(value: Term) -> Callable[[Term], Term]:
     return lambda subject: relate("==", subject, value)
 
 
-def _relation(text: str) -> Callable[[Term, Term], Term]:
-    return lambda left, right: relate(text, left, right)
-
-
 def _message(error: Term, claim: Term) -> Term:
     return op("and", relate("!=", error, NULL), claim)
 
@@ -53,26 +49,25 @@ BINARY: dict[str, Callable[[Term, Term], Term]] = by_word(
     {
         "equal equals eq eql equalto is be strictequal deepequal deepstrictequal same strictsame "
         "samestrict sameas arrayequals listequal dictequal setequal tupleequal multilineequal "
-        "iterableequals deepequals exactly erroris": _relation("=="),
-        "ne not": _relation("!="),
-        "greater greaterthan above gt": _relation(">"),
-        "less lessthan below lt": _relation("<"),
-        "greaterequal greaterorequal greaterthanorequal greaterthanorequalto least": _relation(
-            ">="
-        ),
-        "lessequal lessorequal lessthanorequal lessthanorequalto most": _relation("<="),
-        "in": _relation("in"),
+        "iterableequals deepequals exactly erroris": partial(relate, "=="),
+        "ne not": partial(relate, "!="),
+        "greater greaterthan above gt": partial(relate, ">"),
+        "less lessthan below lt": partial(relate, "<"),
+        "greaterequal greaterorequal least": partial(relate, ">="),
+        "greaterthanorequal greaterthanorequalto": partial(relate, ">="),
+        "lessequal lessorequal lessthanorequal lessthanorequalto most": partial(relate, "<="),
+        "in": partial(relate, "in"),
         "contain contains include includes containsstring": lambda a, b: relate("in", b, a),
         "len length lengthof size": lambda a, b: relate("==", relate("len", a), b),
         "instance instanceof": lambda a, b: Term("call", "", (name("isinstance"), a, b)),
-        "match matches regex regexpmatches regexp": _relation("matches"),
+        "match matches regex regexpmatches regexp": partial(relate, "matches"),
         "equalerror": lambda error, text: _message(
             error, relate("==", method_call(error, "Error"), text)
         ),
         "errorcontains": lambda error, text: _message(
             error, relate("in", text, method_call(error, "Error"))
         ),
-        "countequal itemsequal elementsmatch": _relation("same items"),
+        "countequal itemsequal elementsmatch": partial(relate, "same items"),
     }
 )
 _NEAR = {"almostequal", "almostequals", "closeto", "indelta", "approximately"}

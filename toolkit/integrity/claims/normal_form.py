@@ -180,12 +180,7 @@ def _operation(term: Term) -> Term:
 
 
 def _is_keys(term: Term) -> bool:
-    return (
-        term.kind == "call"
-        and term.callee.kind == "attr"
-        and term.callee.text == "keys"
-        and not term.arguments
-    )
+    return term.kind == "call" and [(p.kind, p.text) for p in term.parts] == [("attr", "keys")]
 
 
 def _unary(text: str, operand: Term, whole: Term) -> Term | None:

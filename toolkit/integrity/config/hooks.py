@@ -18,17 +18,12 @@ def new_overrides(before: Suite, after: Suite, changed: Sequence[str]) -> Iterat
     known: set[Term] = set()
     for path in files:
         with suppress(FileLimitError):
-            known.update(code for code, _ in _overrides(before, path))
+            known.update(code for code, _ in describe(path).overrides(before.module(path)))
     for path in files:
         try:
-            found = _overrides(after, path)
+            found = describe(path).overrides(after.module(path))
         except FileLimitError as error:
             if basename(path) == describe(path).folder_setup:
                 yield error.finding(path)
         else:
             yield from (Weakening(path, "", phrase) for code, phrase in found if code not in known)
-
-
-def _overrides(suite: Suite, path: str) -> list[tuple[Term, str]]:
-    overrides = describe(path).overrides
-    return list(overrides(suite.module(path))) if overrides else []

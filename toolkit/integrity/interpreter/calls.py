@@ -15,7 +15,6 @@ from toolkit.integrity.terms import (
     Term,
     dotted,
     last_name,
-    name,
     number,
     op,
     pair,
@@ -36,6 +35,7 @@ _SURROUNDING = re.compile(
     r"|(fireEvent|userEvent)\.\w+"
 )
 _TAKING = re.compile(r"(?i)next|pop|poll|shift|dequeue|recv|readline|readouterr")
+_MODULE_MOCK = re.compile(r"(jest|vi)\.(do)?[mM]ock")
 _DOUBLE = re.compile(r"(\w+\.)*(\w*Mock|mock|create_autospec|fn|spy|stub)")
 _CLEANUP = re.compile(
     r"(.*\.)?([cC]lose|RemoveAll|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
@@ -49,7 +49,7 @@ def callee_name(call: Term, state: FlowState) -> str:
     origin, bound = state.origins.get(head), state.variables.get(head)
     if origin is None or bound is None:
         return written
-    if re.fullmatch(r"(node:)?assert(/strict)?", origin):
+    if origin.removeprefix("node:") in ("assert", "assert/strict"):
         whole = bound.kind == "module" or bound.text == "strict"
         return f"assert{dot}{rest}" if whole else f"assert.{bound.text}"
     if origin in ("pytest", "t") and bound.kind == "name":
@@ -115,10 +115,9 @@ def _numbered(state: FlowState, call: Term) -> Term:
 
 
 def _note_stubs(state: FlowState, callee: str, resolved: Term, written: Term) -> None:
-    unaliased = resolved.having([name(callee), *resolved.arguments])
-    if title := marks.stubbed_name(unaliased) or marks.stubbed_by_spy(resolved):
+    if title := marks.stubbed_name(resolved, callee) or marks.stubbed_by_spy(resolved):
         state.stubs[title] = written
-    if re.fullmatch(r"(jest|vi)\.(do)?[mM]ock", callee) and resolved.arguments:
+    if _MODULE_MOCK.fullmatch(callee) and resolved.arguments:
         state.stubs[f"module {resolved.arguments[0].text}"] = written
 
 

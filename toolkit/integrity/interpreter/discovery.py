@@ -1,11 +1,14 @@
-"""Finds the tests in a parsed file, as its runner would, and follows each one."""
+"""Finds the tests in a parsed file, as its runner would, and says how to follow each."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
-from toolkit.integrity.claims.expectations import Bypass, DeclaredTest, uncollected
+from toolkit.integrity.claims.expectations import Bypass, DeclaredTest, Demands, uncollected
 from toolkit.integrity.interpreter import marks
 from toolkit.integrity.interpreter.bindings import Modules
 from toolkit.integrity.interpreter.calls import callee_name
@@ -21,12 +24,13 @@ from toolkit.integrity.interpreter.execution import Executor
 from toolkit.integrity.interpreter.failures import expecting_failure
 from toolkit.integrity.interpreter.registration import (
     TestRegistration,
+    may_register,
     registers_hook,
     registration,
 )
 from toolkit.integrity.interpreter.state import FlowState
 from toolkit.integrity.interpreter.tables import Row, each_row, marked_tables
-from toolkit.integrity.limits import MEMO
+from toolkit.integrity.limits import MEMO, FileLimitError, within_limits
 from toolkit.integrity.terms import (
     NOTHING,
     Term,
@@ -41,8 +45,9 @@ from toolkit.integrity.terms import (
     quoted,
     spelling,
     thunk,
+    walk,
 )
-from toolkit.scopes import Scopes
+from toolkit.memo import WORD, Mentions
 
 _TITLE_CHARACTERS = 60
 _PARKED = re.compile(r"(^|/)([._]*(disabled|skip(ped)?|ignored?|archived?|old|attic|testdata))/")
@@ -68,6 +73,11 @@ class _Pending(NamedTuple):
     is_suite: bool = False
 
 
+def _words(term: Term) -> set[str]:
+    texts = (each.text for each in walk(term) if each.kind != "str")
+    return MEMO.get((_words, term), lambda: {*WORD.findall(" ".join({*texts}))})
+
+
 class Discovery(Executor):
     """Runs one scope: a file, a class, a `describe` or a test. Each inner scope gets its own."""
 
@@ -82,26 +92,28 @@ class Discovery(Executor):
         """The tests in a file or a suite."""
         self.run(body)
         self._find_declared(members_of(body))
-        tests = []
-        if self.state.expectations and not self.language.typed:  # A script that asserts as it goes.
+        state, tests = self.state, []
+        if state.expectations and not self.language.typed:  # A script that asserts as it goes.
             outside = {Bypass(op("outside"), "no longer runs as a test", whole_test=True)}
-            made = [replace(e, bypasses=e.bypasses | outside) for e in self.state.expectations]
+            made = [replace(e, bypasses=e.bypasses | outside) for e in state.expectations]
             script = Term("func", "", thunk(*body.parts).parts, body.source)
-            tests.append(
-                DeclaredTest(self.path, "", self.scope.titles, script, made, self.state.calls)
-            )
-        return tests + self._follow_pending()
+            found, titles = Demands(made, state.calls), self.scope.titles
+            words = _words(listed([*state.calls, *(each.claim for each in made)]))
+            tests = [DeclaredTest(self.path, "", titles, script, lambda: found, object(), words)]
+        return tests + self._read_pending()
 
-    def _follow_pending(self) -> list[DeclaredTest]:
-        tests = []
+    def _read_pending(self) -> list[DeclaredTest]:
+        state, tests = self.state, []
+        tables = (state.variables, state.origins, state.reassigned, self.modules)
+        mentions = Mentions(*tables if self.pending else ())
         for inner, title, function, is_suite in self.pending:
-            inner.state.stubs |= self.state.stubs
+            inner.state.stubs |= state.stubs
             inner.scope.hooks[:0] = self.scope.hooks
             if is_suite:
                 inner.scope = replace(inner.scope, titles=(*inner.scope.titles, title))
                 tests += inner.read(function.body)
             else:
-                tests += inner.follow_once(title, function)
+                tests += inner.declare(title, function, mentions)
         return tests
 
     def _inner(self, **changes: Any) -> "Discovery":
@@ -179,18 +191,18 @@ class Discovery(Executor):
                 inner.state.bind(found.row_target(row), row)
             self.pending.append(_Pending(inner, found.title, found.function, found.is_suite))
 
-    def follow_once(self, title: str, function: Term) -> list[DeclaredTest]:
-        """As `follow`, unless the same test was followed before, amid the same things."""
+    def declare(self, title: str, function: Term, mentions: Mentions) -> list[DeclaredTest]:
+        """A test, and then its subtests. It is followed now only if it may have some."""
         state, scope, own = self.state, self.scope, self.state.variables.maps[0]
-        terms: tuple[Any, ...] = (
-            scope.marks,
-            scope.hooks,
-            state.rows,
-            state.surroundings,
-            state.history,
-            own,
+        used = ([function], scope.marks, scope.hooks, state.rows, own.values())
+        # A mark's string may name a function, and a `try` may stand for `raises`.
+        named = [part.text for mark in function.decorators for part in mark.parts]
+        start = chain(["raises"], named, *map(_words, chain(*used)))
+        words, keys = mentions.reached(
+            start, lambda key: _words(state.variables.get(key) or NOTHING)
         )
-        terms += (state.stubs.values(), own.values(), *state.history.values(), [function])
+        terms: tuple[Any, ...] = (*used, own, state.surroundings, state.stubs.values())
+        terms += (state.history, *state.history.values(), map(state.variables.get, keys))
         key: tuple[Any, ...] = (title, scope.titles, scope.exclusive, state.language, state.repeats)
         key += (*state.stubs, frozenset(state.dialect.libraries), frozenset(state.doubles))
         key += tuple(
@@ -198,17 +210,28 @@ class Discovery(Executor):
             for each in (*state.bypasses, *self._uncollected())
         )
         key += tuple(tuple(map(spelling, group)) for group in terms)
+        key += tuple((k, state.origins.get(k), k in state.reassigned) for k in keys)
+        has_subtests = self.language.registers_tests and may_register(words, state)
 
-        def follow(variables: Any, origins: Any, reassigned: Any, modules: Modules) -> Any:
-            state.variables, state.origins = Scopes(own, variables), Scopes({}, origins)
-            state.reassigned, self.modules = reassigned, modules
-            return self.follow(title, function)
+        def follow() -> Demands:
+            """From a copy of the state, since two threads may ask at once."""
+            fresh = Discovery(self.path, state.fork(frozen=False), self.modules, scope)
+            try:
+                with within_limits():
+                    found = fresh.follow(title, function)
+            except FileLimitError as error:
+                return Demands([], Counter(), refusal=str(error))
+            hidden = found.subtests and not has_subtests
+            return found._replace(refusal="it redefines what makes a subtest") if hidden else found
 
-        around = (state.variables.parents, state.origins, state.reassigned, self.modules)
-        return [replace(t, path=self.path) for t in MEMO.get_reading(key, around, follow, spelling)]
+        demands = MEMO.get(key, lambda: cache(follow))
+        test = DeclaredTest(
+            self.path, title, scope.titles, function, demands, demands, words, scope.exclusive
+        )
+        subtests = demands().subtests if has_subtests else ()
+        return [test, *(replace(each, path=self.path) for each in subtests)]
 
-    def follow(self, title: str, function: Term) -> list[DeclaredTest]:
-        """A test, and then its subtests."""
+    def follow(self, title: str, function: Term) -> Demands:
         state, scope = self.state, self.scope
         applied = [*scope.marks, *map(self._resolved_mark, function.decorators)]
         state.bypasses += [*marks.skips(applied), *self._uncollected()]
@@ -226,20 +249,11 @@ class Discovery(Executor):
             steps = [each for each in state.frames[0].steps if each.kind == "call"]
             for step in steps or [NOTHING]:
                 state.demand(op("runs", step), step)
-        test = DeclaredTest(
-            self.path,
-            title,
-            scope.titles,
-            function,
-            state.expectations,
-            state.calls,
-            scope.exclusive,
-        )
         MEMO.size += 10 * self.statements  # As much as so many characters.
         self.scope = replace(scope, hooks=[])
         for subtest in self.pending:
             subtest.inner.scope = replace(subtest.inner.scope, titles=(*scope.titles, title))
-        return [test, *self._follow_pending()]
+        return Demands(state.expectations, state.calls, self._read_pending())
 
     def _whole_body(self, test: Term, applied: Sequence[Term]) -> Term:
         """The test's body with its fixtures ahead of it, in a loop over each of its tables."""
@@ -268,7 +282,8 @@ class Discovery(Executor):
     def _apply_stubs(self, applied: Sequence[Term]) -> None:
         """Put in place the stubs of the test's marks, and those of whole modules."""
         state = self.state
-        state.stubs |= {title: mark for mark in applied if (title := marks.stubbed_name(mark))}
+        calls = (mark for mark in applied if mark.kind == "call")
+        state.stubs |= {title: m for m in calls if (title := marks.stubbed_name(m, dotted(m)))}
         for local, module in state.origins.items() if state.stubs else ():
             if mocked := state.stubs.get(f"module {module}"):
                 state.stubs[local] = mocked

@@ -66,12 +66,10 @@ class Evaluator(ABC):
             return self.state.language.idiom(self._named(term))
         if kind == "func":
             return self.closure(term)
-        if kind == "yield" and term.parts:  # A coroutine's way to wait.
+        if kind in ("address", "yield") and term.parts:  # `yield` is a coroutine's way to wait.
             return self.value(term[0])
         if kind == "resolved":
             return term[0]
-        if kind == "address":
-            return self.value(term[0])
         if kind == "await":
             return self.awaited_value(term[0]) if term.parts else term
         if kind == "comprehension":

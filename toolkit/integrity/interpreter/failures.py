@@ -39,7 +39,7 @@ def as_raising(attempt: Term, *, catch_must_run: bool) -> Term | None:
         return None
     if len(steps) > 1 and fails(steps[-1]):
         steps.pop()
-    elif not (catch_must_run and _expects(catches) and not _expects(body)):
+    elif not (catch_must_run and name("expect") in {*walk(catches)} - {*walk(body)}):
         return None
     types = catches[0][0].parts
     return Term("call", "", (name("raises"), *types, thunk(*steps)), attempt.source)
@@ -52,10 +52,6 @@ def flag_set_by(attempt: Term) -> Term | None:
         return None
     step = catches[0].body[0]
     return step[0] if step.kind == "assign" and step[0].kind == "name" and step[1] == TRUE else None
-
-
-def _expects(code: Term) -> bool:
-    return name("expect") in walk(code)
 
 
 def swallowing(catches: Iterable[Term]) -> list[Bypass]:

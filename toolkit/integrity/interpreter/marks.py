@@ -5,16 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from toolkit.integrity.claims.expectations import Bypass, skipping
 from toolkit.integrity.claims.logic import truth
-from toolkit.integrity.terms import (
-    FALSE,
-    Term,
-    dotted,
-    keywords,
-    last_name,
-    name,
-    op,
-    positional,
-)
+from toolkit.integrity.terms import FALSE, Term, keywords, last_name, name, op, positional
 
 _UNCONDITIONAL = ("skip", "Disabled", "Ignore", "ignore", "todo")
 _SKIPPING_MARK = re.compile(
@@ -27,6 +18,7 @@ SKIPPING_CALL = re.compile(
     r"|(Assume\.|Assumptions\.)?assume(True|False|That|NotNull)?|Assumptions\.abort"
     r"|(sys|os|process|System)\._?[eE]xit|.*\.add_marker|this\.retries|jest\.retryTimes"
 )
+_IMPLEMENTING = re.compile(r"mock(Return|Resolved|Implementation)")
 _PATCHING = re.compile(r"(.*\.)?(patch(\.object)?|setattr|spyOn|stub|replace|mock\.method)")
 
 
@@ -52,22 +44,21 @@ def skips(marks: Iterable[Term]) -> Iterator[Bypass]:
                 yield skipping(op("may pass"), mark)
 
 
-def stubbed_name(call: Term) -> str | None:
+def stubbed_name(call: Term, callee: str) -> str | None:
     """The name of the function that a call replaces with a double."""
-    if call.kind != "call":
-        return None
-    if last_name(call) in ("when", "given") and call.parts[1:] and call[1].kind == "call":
+    method = callee.rpartition(".")[2]
+    if method in ("when", "given") and call.parts[1:] and call[1].kind == "call":
         return last_name(call[1])
-    if not _PATCHING.fullmatch(dotted(call)) or "wraps" in keywords(call):
+    if not _PATCHING.fullmatch(callee) or "wraps" in keywords(call):
         return None
-    if last_name(call) == "spyOn" or (last_name(call) == "replace" and "sinon" not in dotted(call)):
+    if method == "spyOn" or (method == "replace" and "sinon" not in callee):
         return None  # A spy calls through, until the next link gives it an implementation.
     return _target(call)
 
 
 def stubbed_by_spy(call: Term) -> str | None:
     """The `f` of `spyOn(a, "f").mockReturnValue(1)`."""
-    if re.match(r"mock(Return|Resolved|Implementation)", last_name(call)) and call.callee.parts:
+    if _IMPLEMENTING.match(last_name(call)) and call.callee.parts:
         return _target(call[0][0]) if last_name(call[0][0]) == "spyOn" else None
     return None
 

@@ -15,13 +15,15 @@ from toolkit.integrity.terms import (
     listed,
     name,
     positional,
+    subterms,
     thunk,
-    walk,
 )
 
+_SUITES = ("describe", "context", "suite")
+_VERBS = ("it", "test", "specify", *_SUITES)
 _REGISTRATION = re.compile(
-    r"(?P<owner>(tap|s*\d?tt?\d?|Deno)\.)?(?P<prefix>[xf]?)"
-    r"(?P<verb>it|test|specify|describe|context|suite)(?P<modifiers>"
+    rf"(?P<owner>(tap|s*\d?tt?\d?|Deno)\.)?(?P<prefix>[xf]?)(?P<verb>{'|'.join(_VERBS)})"
+    r"(?P<modifiers>"
     r"(\.(only|skip|todo|each|for|concurrent|serial|sequential|failing|fails|skipIf|runIf))*)"
 )
 _PREFIXES = {"x": "skip", "f": "only"}
@@ -55,34 +57,35 @@ def registration(
     """What the call registers, if anything. `value` resolves its arguments."""
     callee = callee_name(call, state)
     found, own = _REGISTRATION.fullmatch(callee), state.variables.get(callee)
-    if not found or not call.arguments or (own and _drops_its_callback(own)):
+    if not found or not call.arguments or _drops_its_callback(own):
         return None
     function = _callback(call, state)
     if function is None and (in_test or found["owner"]):
         return None
     modifiers = [*found["modifiers"].split("."), _PREFIXES.get(found["prefix"], "")]
     if own and own.kind != "func":  # `const it = ready ? test : test.skip`
-        modifiers += {part.text for part in walk(own)} & {"skip", "only"}
+        modifiers += {part.text for part in subterms(own)} & {"skip", "only"}
     given = [value(each) for each in positional(call.callee)]  # As in `it.each(rows)(...)`.
-    marks = [Term("call", dotted(call), [name(each), *given[:1]]) for each in modifiers]
+    marks = [Term("call", dotted(call), [name(each), *given[:1]]) for each in modifiers if each]
     for key, mark in _options(call, value):
         modifiers.append(key)
         marks.append(mark)
     if function is None:
         marks.append(Term("call", "a missing body", [name("skip")]))
-    return TestRegistration(
-        title=_title(call.arguments[0], value),
-        function=function or thunk(),
-        is_suite=found["verb"] in ("describe", "context", "suite"),
-        modifiers=modifiers,
-        marks=marks,
-        table=given[-1] if given and {"each", "for"} & {*modifiers} else None,
-    )
+    title, is_suite = _title(call.arguments[0], value), found["verb"] in _SUITES
+    table = given[-1] if given and {"each", "for"} & {*modifiers} else None
+    return TestRegistration(title, function or thunk(), is_suite, modifiers, marks, table)
 
 
-def _drops_its_callback(own: Term) -> bool:
+def may_register(words: set[str], state: FlowState) -> bool:
+    """Whether code with these words may register a test."""
+    verbs = words.intersection(prefix + verb for prefix in ("", "x", "f") for verb in _VERBS)
+    return any(not _drops_its_callback(state.variables.get(each)) for each in verbs)
+
+
+def _drops_its_callback(own: Term | None) -> bool:
     """The file's own `it` that never uses the test which it is given."""
-    return own.kind == "func" and set(own.parameters[1:]).isdisjoint(walk(own.body))
+    return bool(own and own.kind == "func" and subterms(own.body).isdisjoint(own.parameters[1:]))
 
 
 def _callback(call: Term, state: FlowState) -> Term | None:

@@ -1,8 +1,9 @@
 """What is known at one point of a test: its variables, bypasses and expectations so far."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,7 +60,8 @@ class FlowState:
     reassigned: Mapping[str, bool]
 
     variables: Scopes[Term] = field(default_factory=Scopes)
-    origins: MutableMapping[str, str] = field(default_factory=dict)  # Each name's module.
+    repeats: int = 1  # How many rows the enclosing tables have, multiplied.
+    origins: dict[str, str] = field(default_factory=dict)  # Each name's module.
     history: dict[Term, tuple[Term, ...]] = field(default_factory=dict)  # Each object's steps.
     stubs: dict[str, Term] = field(default_factory=dict)  # What replaced each function.
     surroundings: list[Term] = field(default_factory=list)  # Steps that bear on every object.
@@ -70,7 +72,6 @@ class FlowState:
     expectations: list[Expectation] = field(default_factory=list)
     calls: Counter[Term] = field(default_factory=Counter)
     taken: Counter[Term] = field(default_factory=Counter)  # How many items each stream gave.
-    repeats: int = 1  # How many rows the enclosing tables have, multiplied.
 
     def fork(self, *, frozen: bool) -> "FlowState":
         """The state that a test or a nested scope starts from.
@@ -79,20 +80,11 @@ class FlowState:
         """
         bypasses = list(self.open_bypasses())
         variables = self.variables.new_child(dict(self.variables.maps[0]) if frozen else None)
+        kept = ("origins", "history", "stubs", "surroundings", "doubles", "rows")
+        own = {key: copy(getattr(self, key)) for key in kept}
+        own |= {"bypasses": bypasses, "frames": [Frame("callback", len(bypasses))]}
         return FlowState(
-            self.language,
-            self.dialect,
-            self.reassigned,
-            variables,
-            dict(self.origins),
-            dict(self.history),
-            dict(self.stubs),
-            list(self.surroundings),
-            set(self.doubles),
-            bypasses,
-            [Frame("callback", len(bypasses))],
-            list(self.rows),
-            repeats=self.repeats,
+            self.language, self.dialect, self.reassigned, variables, self.repeats, **own
         )
 
     def open_bypasses(self) -> Iterator[Bypass]:

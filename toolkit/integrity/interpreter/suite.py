@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from posixpath import basename, dirname
 
@@ -56,14 +55,15 @@ class Suite:
         if not entry or not entry.doctest_sign or entry.doctest_sign not in self.text(path):
             return []
         language, text = describe(path), self.text(path)
-        if not language.doctests or not language.doctests.are_run(path, text, self.text):
+        if not language.runs_doctests(path, text, self.text):
             return []
         with within_limits():
-            written = language.doctests.as_tests(text, self.module(path))
+            written = language.doctests(text, self.module(path))
             return self._followed(path, language.parse(written))
 
     def has_syntax_error(self, path: str) -> bool:
-        return describe(path).syntax_tree(self.text(path)).has_error
+        parse, text = describe(path).syntax_tree, self.text(path)
+        return MEMO.get((parse, text), lambda: parse(text).has_error)
 
     def product_code(self, path: str) -> object:
         """What a file gives the product. Tests and the mere marks of a package are left out."""
@@ -74,7 +74,7 @@ class Suite:
         return self.tree.read(path)
 
     def _followed(self, path: str, module: Term) -> list[DeclaredTest]:
-        """The tests in a part of the file, as copies. Only a new text or helper costs time."""
+        """The tests in a part of the file. Only a new text or helper costs time."""
         language = describe(path)
         reason = language.left_out(path, self.text)
         modules = {f"product {each}": True for each in self._product_modules(path)}
@@ -94,7 +94,7 @@ class Suite:
         with within_limits():
             companions = {each: self.text(each[1]) for each in self._companions(path)}
             key = (path, self.text(path), module, reason, *modules, *companions.items())
-            return [replace(test) for test in MEMO.get(key, follow)]
+            return MEMO.get(key, follow)
 
     def _product_modules(self, path: str) -> Iterator[str]:
         """The imports that are modules: only the files tell that of `from shop import cart`."""

@@ -1,6 +1,8 @@
 """Values that the libraries of several languages give names to."""
 
-from toolkit.integrity.terms import Source, Term, magnitude, number
+from tree_sitter import Node
+
+from toolkit.integrity.terms import Term, magnitude, number
 from toolkit.integrity.word_tables import by_word
 
 _MILLISECONDS = by_word(
@@ -8,7 +10,7 @@ _MILLISECONDS = by_word(
 )
 
 
-def http_status(title: str, source: Source | None) -> Term | None:
+def http_status(title: str, source: Node | None) -> Term | None:
     """The number of `NOT_FOUND` or `NotFound`."""
     from http import HTTPStatus  # Seldom needed.
 
@@ -17,7 +19,7 @@ def http_status(title: str, source: Source | None) -> Term | None:
     return number(code.value, source) if code else None
 
 
-def duration(unit: str, amount: Term, source: Source | None) -> Term | None:
+def duration(unit: str, amount: Term, source: Node | None) -> Term | None:
     if unit not in _MILLISECONDS or amount.kind != "num":
         return None
     return Term("op", "milliseconds", [number(magnitude(amount) * _MILLISECONDS[unit])], source)

@@ -39,14 +39,6 @@ class Dialect:
         return "tape" in self.libraries or "testify" in self.libraries
 
 
-@dataclass(frozen=True)
-class Doctests:
-    # Whether the runner runs them, given the file's path, its text and a way to read other files.
-    are_run: Callable[[str, str, Callable[[str], str]], bool]
-    # The source of ordinary tests that ask the same, given the file's text and its term.
-    as_tests: Callable[[str, Term], str]
-
-
 def import_statements(scope: Term) -> Iterator[Term]:
     for statement in scope.parts:
         if statement.kind == "import":
@@ -78,10 +70,13 @@ class Language:
     # The marks that a file or class puts on all its tests, by setting these variables.
     scope_marks: Callable[[Mapping[str, Term]], Iterable[Term]] = lambda variables: ()
     # Each piece of a file that overrides the runner, with a phrase for it.
-    overrides: Callable[[Term], Iterable[tuple[Term, str]]] | None = None
+    overrides: Callable[[Term], Iterable[tuple[Term, str]]] = lambda module: ()
     # The assertion libraries that a file with this text may use.
     libraries: Callable[[str], Collection[Library]] = lambda text: ()
-    doctests: Doctests | None = None
+    # Whether the runner runs a file's doctests, given its path, its text and a way to read others.
+    runs_doctests: Callable[[str, str, Callable[[str], str]], bool] = lambda path, text, read: False
+    # The source of ordinary tests that ask what they do, given the file's text and its term.
+    doctests: Callable[[str, Term], str] = lambda text, module: ""
     registers_tests: bool = False  # By calls such as `describe` and `it`.
     macros_declare_tests: bool = False
 

@@ -101,8 +101,9 @@ def switch(arms: Sequence[tuple[Term | None, Term]]) -> Term:
     return Term("switch", "", [result])  # As an expression, it is what a `break` leaves.
 
 
-def counting_loop(start: Term, test: Term, step: Term, body: Term) -> Term:
-    """`for (i = 1; i <= 3; i++)` as a loop over a range."""
+def counting_loop(reader: Reader, head: Node, body: Term, *names: str) -> Term:
+    """`for (i = 1; i <= 3; i++)` as a loop over a range. `names` are the head's three fields."""
+    start, test, step = (reader.field(head, each) for each in names)
     begin = start[0] if start.kind == "block" and len(start.parts) == 1 else start
     if begin.kind == "assign" and test.is_op("<", "<=") and test[0] == begin[0]:
         by_one = step == Term("assign", "", (begin[0], op("+", begin[0], number(1))))
@@ -111,3 +112,16 @@ def counting_loop(start: Term, test: Term, step: Term, body: Term) -> Term:
             rows = Term("call", "", call("range", begin[1], end).parts, test.source)
             return Term("for", "", (begin[0], rows, body))
     return block([Term("counter", "", [start]), Term("while", "", (test, body), test.source)])
+
+
+# What the grammars that have these nodes agree on.
+USUAL = {
+    "if_statement": fields("if", "condition", "consequence", "alternative"),
+    "while_statement": fields("while", "condition", "body"),
+    "return_statement": sequence("return"),
+    "throw_statement": sequence("throw"),
+    "break_statement": sequence("jump", "break"),
+    "continue_statement": sequence("jump", "continue"),
+    "ternary_expression": sequence("choice"),
+    "update_expression": increment,
+}

@@ -7,13 +7,16 @@ from itertools import chain, islice
 
 from toolkit.integrity.claims.expectations import ASSERTIONS_RUN, DeclaredTest, Expectation
 from toolkit.integrity.claims.normal_form import relate
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.matching.subsumption import covers
-from toolkit.integrity.terms import NULL, SCALARS, Term, Volatile, walk
+from toolkit.integrity.terms import NULL, SCALARS, Term, Volatile, last_name, walk
 
 # How many of the new expectations about the same calls are tried for each lost one.
 CANDIDATES = 60
 TOPICS = 12  # How many parts of a claim it can be found by.
 _NEW_FILES = ""
+# The old expectations that a successor does not answer, and its own that answer none.
+_Differences = tuple[list[Expectation], list[Expectation]]
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,11 @@ def successors(
     before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]
 ) -> dict[DeclaredTest, DeclaredTest]:
     """What each old test became: the same by place, else by content, name or likeness."""
+    shared = {test.place for test in before} & {test.place for test in after}
     keys: list[Callable[[DeclaredTest], object]] = [
-        lambda test: (test.path, test.title, tuple(test.expectations)),
-        lambda test: (test.path, test.title),
+        lambda test: (test.place, test.identity),
+        lambda test: (test.place, *test.expectations) if test.place in shared else test,
+        lambda test: test.place,
         lambda test: (test.name, test.function.body),
         lambda test: frozenset(expectation.claim for expectation in test.expectations),
         lambda test: test.title,
@@ -44,6 +49,8 @@ def successors(
     ]
     paired: dict[DeclaredTest, DeclaredTest] = {}
     for key in keys:
+        if len(paired) == min(len(before), len(after)):
+            break
         taken = set(paired.values())
         free = defaultdict(list)
         for test in reversed(after):
@@ -57,25 +64,24 @@ def successors(
 
 def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Iterator[Loss]:
     paired = successors(before, after)
-    places = {(test.path, test.title) for test in after}
-    holders = defaultdict(list)
-    for test in after:
-        for expectation in test.expectations:
-            holders[expectation].append(test)
+    places = {test.place for test in after}
     predecessors = {new: old for old, new in paired.items()}
-    fresh = {test: _beyond(test, predecessors.get(test)) for test in after}
-    missing = {test: _beyond(test, paired.get(test)) for test in before}
-    for old, new in paired.items():
-        missing[old] = _unanswered(missing[old], old, new, fresh[new])
+    left = {old: _differences(old, paired.get(old)) for old in before}
+
+    def fresh(test: DeclaredTest) -> list[Expectation]:
+        return left[predecessors[test]][1] if test in predecessors else test.expectations
+
     # What is left may have gone to another test: split off, merged, or made a row of a table.
-    elsewhere = Index((test, each) for test, made in fresh.items() for each in made)
+    near = about_the_same(((old, e) for old in before for e in left[old][0]), after)
+    elsewhere = Index((test, each) for test in near for each in fresh(test))
     strangers = _strangers(before, [test for test in after if test not in predecessors])
-    for test in before:
+    for test, (missing, _) in left.items():
         successor = paired.get(test)
+        repeated = _repeated(test, after) if successor is None else ()
         lost = [
             expectation
-            for expectation in missing[test]
-            if not (successor is None and _repeats(test, holders.get(expectation, ())))
+            for expectation in missing
+            if expectation not in repeated
             and not any(
                 other is not successor and covers(candidate, expectation, other)
                 for other, candidate in elsewhere.related(expectation)
@@ -84,8 +90,8 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
         if lost:
             unpaired = strangers[test.path] or strangers[_NEW_FILES]
             likely = successor or (unpaired.pop() if unpaired else None)
-            newcomers = fresh[likely] if likely else []
-            yield Loss(test, successor, lost, newcomers, (test.path, test.title) in places)
+            newcomers = fresh(likely) if likely else []
+            yield Loss(test, successor, lost, newcomers, test.place in places)
 
 
 def _strangers(
@@ -99,18 +105,32 @@ def _strangers(
     return by_file
 
 
-def _repeats(test: DeclaredTest, holders: Sequence[DeclaredTest]) -> bool:
-    """Whether a test that is gone did nothing here that another does not do as well."""
-    return bool(test.calls) and any(
-        test.calls.keys() <= other.calls.keys() for other in holders[:CANDIDATES]
-    )
+def about_the_same(
+    lost: Iterable[tuple[DeclaredTest, Expectation]], tests: Sequence[DeclaredTest]
+) -> Sequence[DeclaredTest]:
+    """The tests that can reach a name in a lost claim. No other is followed in search of it."""
+    names = [{p.text for p in walk(e.claim) if p.kind == "name"} & test.words for test, e in lost]
+    wanted = set[str]().union(*names)
+    return [test for test in tests if not wanted.isdisjoint(test.words)] if all(names) else tests
 
 
-def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Expectation]:
+def _repeated(test: DeclaredTest, others: Sequence[DeclaredTest]) -> set[Expectation]:
+    """The expectations of the tests that make every call which this one made."""
+    calls = test.calls.keys()
+    called = {*map(last_name, calls)} & test.words
+    alike = (each for each in others if calls and called <= each.words)
+    return {made for each in alike if calls <= each.calls.keys() for made in each.expectations}
+
+
+def _differences(old: DeclaredTest, new: DeclaredTest | None) -> _Differences:
+    if new is None or new.identity is old.identity:
+        return [] if new else old.expectations, []
+    return MEMO.get((old.demands, new.demands), lambda: _unanswered(old, new))
+
+
+def _beyond(test: DeclaredTest, other: DeclaredTest) -> list[Expectation]:
     """The expectations that `test` makes more often than `other` does."""
-    if other and other.expectations is test.expectations:
-        return []
-    remaining = Counter(other.expectations if other else ())
+    remaining = Counter(other.expectations)
     found = []
     for expectation in test.expectations:
         remaining[expectation] -= 1
@@ -119,30 +139,24 @@ def _beyond(test: DeclaredTest, other: DeclaredTest | None) -> list[Expectation]
     return found
 
 
-def _unanswered(
-    missing: list[Expectation],
-    test: DeclaredTest,
-    successor: DeclaredTest,
-    fresh: list[Expectation],
-) -> list[Expectation]:
-    """Takes out of `fresh` each expectation that stands for a missing one."""
+def _unanswered(test: DeclaredTest, successor: DeclaredTest) -> _Differences:
     by_claim = defaultdict(list)
-    for expectation in fresh:
+    for expectation in _beyond(successor, test):
         by_claim[_unordered(expectation.claim)].append(expectation)
     rest = []
-    for expectation in missing:
+    for expectation in _beyond(test, successor):
         same = by_claim[_unordered(expectation.claim)]
-        twins = (each for each in same[:CANDIDATES] if covers(each, expectation, successor))
-        if twin := next(twins, None):
-            same.remove(twin)
+        answers = (each for each in same[:CANDIDATES] if covers(each, expectation, successor))
+        if answer := next(answers, None):
+            same.remove(answer)
         else:
             rest.append(expectation)
-    fresh[:] = [expectation for expectations in by_claim.values() for expectation in expectations]
+    fresh = [expectation for expectations in by_claim.values() for expectation in expectations]
     index = Index((successor, expectation) for expectation in fresh)
     if not any(each.bypasses or each.in_callback for each in successor.expectations):
         rest = [each for each in rest if each.claim != ASSERTIONS_RUN]  # They always run.
     rest = [o for o in rest if not any(covers(new, o, successor) for _, new in index.related(o))]
-    return [expectation for expectation in rest if not _is_absorbed(expectation, test, successor)]
+    return [each for each in rest if not _is_absorbed(each, test, successor)], fresh
 
 
 def _is_absorbed(expectation: Expectation, test: DeclaredTest, successor: DeclaredTest) -> bool:

@@ -1,13 +1,18 @@
 """Says what happened to each lost expectation, in the test's own words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from toolkit.integrity.claims.expectations import DeclaredTest, Expectation
-from toolkit.integrity.claims.implication import implies, is_vacuous
+from toolkit.integrity.claims.implication import is_vacuous
 from toolkit.integrity.matching.losses import CANDIDATES, Index, Loss
-from toolkit.integrity.matching.subsumption import dropped_steps, reordered_step, tampering
-from toolkit.integrity.terms import SCALARS, Term, last_name, quoted, same_shape, walk
+from toolkit.integrity.matching.subsumption import (
+    claims_as_much,
+    dropped_steps,
+    reordered_step,
+    tampering,
+)
+from toolkit.integrity.terms import SCALARS, Term, last_name, quoted, same_shape, subterms
 
 _CONTEXT_CHARACTERS = 60
 
@@ -21,12 +26,11 @@ def explain(loss: Loss) -> Iterator[str]:
     index = Index((successor, expectation) for expectation in loss.newcomers)
     statements = {expectation.statement.code for expectation in successor.expectations}
     code, lost = successor.function.code, loss.expectations[:CANDIDATES]
-    parts = cache(lambda claim: set(walk(claim)))
-    likest = cache(lambda claim: max(lost, key=lambda old: len(parts(claim) & parts(old.claim))))
+    likest = cache(lambda new: max(lost, key=lambda old: _shared(new, old.claim)))
     for old in loss.expectations:
         only = len(loss.expectations) == len(loss.newcomers) == 1
         related = loss.newcomers if only else [new for _, new in index.related(old)]
-        heirs = [new for new in related if _takes_the_place(new, old, likest(new.claim), parts)]
+        heirs = [new for new in related if _takes_the_place(new, old, likest(new.claim))]
         written = old.statement.code
         if phrase := _undermined(old, related, successor) or _replaced(old, heirs, code):
             yield phrase
@@ -37,13 +41,15 @@ def explain(loss: Loss) -> Iterator[str]:
             yield f"{quoted(written)} {'can no longer fail' if idle else 'removed'}"
 
 
-def _takes_the_place(
-    new: Expectation, old: Expectation, rival: Expectation, parts: Callable[[Term], set[Term]]
-) -> bool:
+def _shared(one: Term, other: Term) -> int:
+    return len(subterms(one) & subterms(other))
+
+
+def _takes_the_place(new: Expectation, old: Expectation, rival: Expectation) -> bool:
     """Whether it is about the same thing, and the lost statement most like it is no more so."""
-    now, was = parts(new.claim), parts(old.claim)
+    now, was = subterms(new.claim), subterms(old.claim)
     shared = now.intersection(old.claim.parts) | was.intersection(new.claim.parts)
-    is_heir = len(now & was) >= len(now & parts(rival.claim))
+    is_heir = len(now & was) >= _shared(new.claim, rival.claim)
     same_call = shared and [*map(_verb, old.claim.parts)] == [*map(_verb, new.claim.parts)]
     fits = same_call or is_vacuous(new.claim) or any(each.kind not in SCALARS for each in shared)
     return (fits and is_heir) or new.statement.code == old.statement.code
@@ -54,7 +60,7 @@ def _undermined(
 ) -> str | None:
     """The phrase for a claim that is still made, but means less."""
     code = quoted(old.statement.code)
-    for new in (each for each in related if implies(each.claim, old.claim)):
+    for new in (each for each in related if claims_as_much(each, old)):
         if bypasses := sorted(
             new.bypasses - old.bypasses, key=lambda g: (not g.whole_test, g.phrase)
         ):
@@ -77,11 +83,11 @@ def _verb(step: Term) -> str:
 
 def _replaced(old: Expectation, related: list[Expectation], test_code: str) -> str | None:
     """Another claim stands where this one did."""
-    parts, written = set(walk(old.claim)), old.statement.code
+    written = old.statement.code
     heirs = [each for each in related if not each.claim.is_op("runs") or old.claim.is_op("runs")]
     if not heirs:
         return None
-    heirs.sort(key=lambda new: -len(parts.intersection(walk(new.claim))))
+    heirs.sort(key=lambda new: -_shared(old.claim, new.claim))
     closest = max(heirs, key=lambda new: (new.statement.code == written, _row(new) == _row(old)))
     if closest.statement.code != written:
         suffix = ", which is always true" if is_vacuous(closest.claim) else ""

@@ -4,20 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from toolkit.integrity.interpreter.suite import Suite
 from toolkit.integrity.languages.catalog import describe, language_of
+from toolkit.integrity.languages.language import Language
 from toolkit.integrity.languages.reader import named, text_at
-from toolkit.integrity.limits import FileLimitError
+from toolkit.integrity.limits import MEMO, FileLimitError
 from toolkit.integrity.paths import is_test_path
 
 
 class Signature(NamedTuple):
-    parameters: dict[str, bool]  # Whether a caller must give each.
+    parameters: tuple[tuple[str, bool], ...]  # Whether a caller must give each.
     fallible: bool
 
 
@@ -35,7 +36,7 @@ class Product:
 
     def became_fallible(self, function: str) -> bool:
         """Whether it now returns an error beside its value, or around it."""
-        both = self._before_and_after(function)
+        both = self.changed.get(function)
         return both is not None and both[1].fallible and not both[0].fallible
 
     def forced_arguments(self, function: str) -> tuple[dict[int, str], dict[int, str]]:
@@ -43,43 +44,35 @@ class Product:
 
         An optional parameter is never forced: passing it may switch off what was being tested.
         """
-        if (both := self._before_and_after(function)) is None:
+        if (both := self.changed.get(function)) is None:
             return {}, {}
-        was, now = (signature.parameters for signature in both)
+        was, now = (dict(signature.parameters) for signature in both)
         gone = {at: each for at, each in enumerate(was) if each not in now}
         added = {at: each for at, each in enumerate(now) if each not in was}
         if gone and added:  # Perhaps one parameter under two names, whose value still matters.
             return {}, {}
         return gone, {at: each for at, each in added.items() if now[each]}
 
-    def _before_and_after(self, function: str) -> tuple[Signature, Signature] | None:
-        """The old and new signatures, or None unless exactly one function has that name."""
-        was, now = (signatures.get(function, []) for signatures in self._signatures)
-        return (was[0], now[0]) if len(was) == len(now) == 1 else None
-
     @cached_property
     def _words(self) -> list[set[str]]:
-        return [
-            {
-                word
-                for path in self._files
-                for word in re.findall(r"\w+", _above_tests(path, suite.text(path)))
-            }
-            for suite in self._suites
-        ]
+        texts = ((_above_tests(p, suite.text(p)) for p in self._files) for suite in self._suites)
+        return [{*re.findall(r"\w+", "\n".join(side))} for side in texts]
 
     @cached_property
-    def _signatures(self) -> list[dict[str, list[Signature]]]:
-        sides = []
-        for suite in self._suites:
-            found = defaultdict(list)
-            for path in self._files:
-                with suppress(FileLimitError):
-                    root = describe(path).syntax_tree(suite.bounded_text(path))
-                    for title, signature in _functions(root):
-                        found[title].append(signature)
-            sides.append(dict(found))
-        return sides
+    def changed(self) -> dict[str, tuple[Signature, Signature]]:
+        """The old and new signatures of each function that changed, if no other has its name."""
+        was, now = map(self._signatures, self._suites)
+        both = {title: (*was[title], *now[title]) for title in was if len(was[title]) == 1}
+        return {k: (v[0], v[1]) for k, v in both.items() if len(v) == len(set(v)) == 2}
+
+    def _signatures(self, suite: Suite) -> dict[str, list[Signature]]:
+        found = defaultdict(list)
+        for path in self._files:
+            with suppress(FileLimitError):
+                key = describe(path), suite.bounded_text(path)
+                for title, signature in MEMO.get((Signature, key), partial(_functions, *key)):
+                    found[title].append(signature)
+        return found
 
 
 def _above_tests(path: str, text: str) -> str:
@@ -87,9 +80,9 @@ def _above_tests(path: str, text: str) -> str:
     return text.partition(language.inline_tests)[0] if language and language.inline_tests else text
 
 
-def _functions(root: Node) -> Iterator[tuple[str, Signature]]:
+def _functions(language: Language, text: str) -> list[tuple[str, Signature]]:
     """The grammars agree on the fields `name` and `parameters`."""
-    waiting = [(root, "", "")]
+    found, waiting = [], [(language.syntax_tree(text), "", "")]
     while waiting:
         node, assigned_to, owner = waiting.pop()
         title = text_at(node, "name")
@@ -97,12 +90,13 @@ def _functions(root: Node) -> Iterator[tuple[str, Signature]]:
             title = owner if title in ("__init__", "constructor") else title or assigned_to
             returns = text_at(node, "result") or text_at(node, "return_type")
             fallible = bool(re.search(r", *(\w+ )?error\)$|^(\w+::)*Result<", returns))
-            yield title, Signature(dict(_parameters(parameters)), fallible)
+            found.append((title, Signature(tuple(_parameters(parameters)), fallible)))
         else:
             place = text_at(node, "left" if node.type == "assignment_expression" else "key")
             target = title or place.rpartition(".")[2]
             owner = title if node.type.startswith("class_") and title else owner
             waiting += [(child, target, owner) for child in node.named_children]
+    return found
 
 
 def _parameters(parameters: Node) -> Iterator[tuple[str, bool]]:

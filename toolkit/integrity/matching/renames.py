@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from toolkit.integrity.claims.expectations import DeclaredTest
-from toolkit.integrity.matching.losses import CANDIDATES, Loss
+from toolkit.integrity.claims.expectations import DeclaredTest, Demands
+from toolkit.integrity.limits import MEMO
+from toolkit.integrity.matching.losses import CANDIDATES, Loss, about_the_same
 from toolkit.integrity.matching.product import Product
 from toolkit.integrity.terms import Term, dotted, last_name, name, number, rewrite
 
 _NAMED = ("name", "attr", "map", "str")
 _OLD, _NEW = range(2)
+_TEST_CHARACTERS = 100  # What a rewritten test counts for in the memo.
 
 
 class Renames:
     """Learns renames from the expectations that seem lost, and those in their place."""
 
     def __init__(self, lost: Sequence[Loss], product: Product) -> None:
-        self._product = product
+        self._lost, self._product = lost, product
         self._renames: dict[str, str] = {}
         self._qualified: set[str] = set()  # `shop.total` here, and `total` there.
         self._labels: set[str] = set()  # `count=3` here, and `3` there.
@@ -28,25 +30,34 @@ class Renames:
                     for a, b in _differences(*both):
                         self._learn(a, b)
 
-    def apply(self, old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]) -> bool:
-        """Apply the renames. True if any expectation changed."""
-        written = [test.expectations for test in (*old, *new)]
-        for side, tests in ((_OLD, old), (_NEW, new)):
-            for test in tests:
-                _rewrite_test(test, partial(self._respelt, side))
-        return written != [test.expectations for test in (*old, *new)]
+    def applied(
+        self, old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]
+    ) -> list[list[DeclaredTest]] | None:
+        """Both sides with the renames applied. None if that cannot answer what was lost."""
+        learnt = (self._renames.items(), self._qualified, self._labels)
+        rule = (*map(frozenset, learnt), frozenset(self._product.changed.items()))
+
+        def renamed(side: int, test: DeclaredTest) -> DeclaredTest:
+            demands = cache(partial(_rewritten, test.demands, partial(self._respelt, side)))
+            kept = MEMO.get((rule, side, test.demands), lambda: demands, size=_TEST_CHARACTERS)
+            return replace(test, demands=kept)
+
+        twins = {test.identity for test in old} & {test.identity for test in new}
+        lost = ((loss.test, each) for loss in self._lost for each in loss.expectations)
+        for side, tests in ((_OLD, old), (_NEW, about_the_same(lost, new))):
+            changed = (test for test in tests if test.identity not in twins)
+            if any(renamed(side, test).expectations != test.expectations for test in changed):
+                return [[renamed(_OLD, t) for t in old], [renamed(_NEW, t) for t in new]]
+        return None
 
     def _learn(self, old: Term, new: Term) -> None:
-        if (
-            old.kind == new.kind
-            and old.kind in _NAMED
-            and self._product.renamed(old.text, new.text)
-        ):
+        alike = old.kind == new.kind and old.kind in _NAMED
+        if alike and self._product.renamed(old.text, new.text):
             self._renames[old.text] = new.text
         for long, short in ((old, new), (new, old)):
             if long.kind == "pair" and short.kind != "pair":
                 self._labels.add(long[0].text)
-            elif _is_path(long) and _is_path(short) and _ends_alike(long, short):
+            elif _ends_alike(long, short):
                 self._qualified |= {dotted(long), dotted(short)}
 
     def _respelt(self, side: int, term: Term) -> Term:
@@ -84,7 +95,8 @@ def _is_path(term: Term) -> bool:
 
 
 def _ends_alike(long: Term, short: Term) -> bool:
-    return f".{dotted(long)}".endswith(f".{dotted(short)}")
+    paths = _is_path(long) and _is_path(short)
+    return paths and f".{dotted(long)}".endswith(f".{dotted(short)}")
 
 
 def _differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
@@ -99,10 +111,12 @@ def _differences(old: Term, new: Term) -> Iterator[tuple[Term, Term]]:
                 waiting += zip(a.parts, b.parts, strict=False)
 
 
-def _rewrite_test(test: DeclaredTest, rule: Callable[[Term], Term]) -> None:
+def _rewritten(demands: Callable[[], Demands], rule: Callable[[Term], Term]) -> Demands:
     respell = partial(rewrite, rule=rule, done={})
-    test.calls = Counter(map(respell, test.calls.elements()))
-    test.expectations = [
+    calls = Counter[Term]()
+    for call, times in demands().calls.items():
+        calls[respell(call)] += times
+    expectations = [
         replace(
             expectation,
             claim=respell(expectation.claim),
@@ -111,5 +125,6 @@ def _rewrite_test(test: DeclaredTest, rule: Callable[[Term], Term]) -> None:
                 replace(each, condition=respell(each.condition)) for each in expectation.bypasses
             ),
         )
-        for expectation in test.expectations
+        for expectation in demands().expectations
     ]
+    return Demands(expectations, calls)

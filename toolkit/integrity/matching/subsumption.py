@@ -21,12 +21,16 @@ def covers(new: Expectation, old: Expectation, test: DeclaredTest) -> bool:
         return False
     if old.claim.is_op("runs"):
         return old.claim[0] in test.calls or old.claim[0] == NOTHING
-    claims = new.claim, old.claim
-    if not MEMO.get((implies, *map(spelling, claims)), lambda: implies(*claims), size=2):
+    if not claims_as_much(new, old):
         return False
     return old.setup == new.setup or not (
         dropped_steps(old, new, test) or tampering(old, new) or reordered_step(old, new)
     )
+
+
+def claims_as_much(new: Expectation, old: Expectation) -> bool:
+    key = implies, spelling(new.claim), spelling(old.claim)
+    return MEMO.get(key, lambda: implies(new.claim, old.claim), size=2)
 
 
 def dropped_steps(old: Expectation, new: Expectation, test: DeclaredTest) -> list[Term]:

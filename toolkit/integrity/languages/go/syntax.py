@@ -160,8 +160,7 @@ def _for(reader: Reader, node: Node) -> Term:
         entries = Term("call", "", call("indexed", rows).parts, rows.source)
         return Term("for", "", (listed(reader.inside(head, "left")), entries, body))
     if head.type == "for_clause":
-        start, test = reader.field(head, "initializer"), reader.field(head, "condition")
-        return rules.counting_loop(start, test, reader.field(head, "update"), body)
+        return rules.counting_loop(reader, head, body, "initializer", "condition", "update")
     return Term("while", "", (NOTHING if head.type == "block" else reader.term(head), body))
 
 
@@ -172,7 +171,7 @@ def _unary(reader: Reader, node: Node) -> Term:
     return term[0] if term.text in ("&", "*") else term
 
 
-RULES: dict[str, SyntaxRule] = by_word(
+RULES: dict[str, SyntaxRule] = rules.USUAL | by_word(
     {
         "source_file": _file,
         "block statement_list var_declaration const_declaration": rules.sequence("block"),
@@ -199,9 +198,6 @@ RULES: dict[str, SyntaxRule] = by_word(
         "expression_switch_statement": _switch,
         "for_statement": _for,
         "go_statement": rules.sequence("detached"),
-        "return_statement": rules.sequence("return"),
-        "continue_statement": rules.sequence("jump", "continue"),
-        "break_statement": rules.sequence("jump", "break"),
         "function_declaration method_declaration func_literal": _function,
     }
 )

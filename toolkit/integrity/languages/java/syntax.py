@@ -117,7 +117,7 @@ def _switch(reader: Reader, node: Node) -> Term:
     return rules.switch(arms)
 
 
-RULES: dict[str, SyntaxRule] = by_word(
+RULES: dict[str, SyntaxRule] = rules.USUAL | by_word(
     {
         "program block class_body": rules.sequence("block"),
         "expression_statement parenthesized_expression class_literal generic_type": rules.first,
@@ -137,28 +137,17 @@ RULES: dict[str, SyntaxRule] = by_word(
         ),
         "binary_expression unary_expression": rules.operation,
         "instanceof_expression": rules.fields("op", "left", "right", text="instanceof"),
-        "ternary_expression": rules.sequence("choice"),
         "assert_statement": lambda r, n: call("assert", rules.first(r, n)),
         "local_variable_declaration field_declaration": _declarators,
         "variable_declarator resource": rules.fields("assign", "name", "value", text="local"),
-        "update_expression": rules.increment,
         "assignment_expression": rules.assignment,
-        "if_statement": rules.fields("if", "condition", "consequence", "alternative"),
         "enhanced_for_statement": rules.fields("for", "name", "value", "body"),
         "for_statement": lambda r, n: rules.counting_loop(
-            r.field(n, "init"),
-            r.field(n, "condition"),
-            r.field(n, "update"),
-            r.field(n, "body"),
+            r, n, r.field(n, "body"), "init", "condition", "update"
         ),
-        "while_statement": rules.fields("while", "condition", "body"),
         "try_statement try_with_resources_statement": _try,
-        "return_statement": rules.sequence("return"),
-        "throw_statement": rules.sequence("throw"),
         "switch_expression": _switch,
         "method_reference": _reference,
-        "break_statement": rules.sequence("jump", "break"),
-        "continue_statement": rules.sequence("jump", "continue"),
         "method_declaration lambda_expression": _method,
         "spread_parameter": lambda r, n: Term("spread", "", [r.children(n)[-1][0]]),
         "class_declaration": _class,

@@ -137,7 +137,7 @@ def _subscript(reader: Reader, node: Node) -> Term:
     return Term("attr", key.text, [owner]) if key.kind == "str" else Term("index", "", (owner, key))
 
 
-RULES: dict[str, SyntaxRule] = by_word(
+RULES: dict[str, SyntaxRule] = rules.USUAL | by_word(
     {
         "program statement_block lexical_declaration variable_declaration": rules.sequence("block"),
         "export_statement": rules.sequence("block"),
@@ -168,28 +168,17 @@ RULES: dict[str, SyntaxRule] = by_word(
         "new_expression": lambda r, n: Term(
             "call", "", (r.field(n, "constructor"), *r.inside(n, "arguments"))
         ),
-        "ternary_expression": rules.sequence("choice"),
         "await_expression": rules.sequence("await"),
         "binary_expression unary_expression": _operation,
-        "update_expression": rules.increment,
         "variable_declarator": _declarator,
         "assignment_expression augmented_assignment_expression": rules.assignment,
-        "if_statement": rules.fields("if", "condition", "consequence", "alternative"),
         "for_in_statement": rules.fields("for", "left", "right", "body"),
         "for_statement": lambda r, n: rules.counting_loop(
-            r.field(n, "initializer"),
-            r.field(n, "condition"),
-            r.field(n, "increment"),
-            r.field(n, "body"),
+            r, n, r.field(n, "body"), "initializer", "condition", "increment"
         ),
-        "while_statement": rules.fields("while", "condition", "body"),
         "try_statement": _try,
         "finally_clause": rules.only("body"),
-        "return_statement": rules.sequence("return"),
-        "throw_statement": rules.sequence("throw"),
         "switch_statement": _switch,
-        "break_statement": rules.sequence("jump", "break"),
-        "continue_statement": rules.sequence("jump", "continue"),
         "arrow_function function_expression function_declaration method_definition": _function,
         "generator_function generator_function_declaration": _function,
         "class_declaration": lambda r, n: Term("class", text_at(n, "name"), [block(())] * 3),

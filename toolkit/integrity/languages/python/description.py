@@ -7,7 +7,7 @@ from posixpath import basename, dirname, join
 
 import tree_sitter_python
 
-from toolkit.integrity.languages.language import Doctests, Language, import_statements
+from toolkit.integrity.languages.language import Language, import_statements
 from toolkit.integrity.languages.python import doctests, hooks
 from toolkit.integrity.languages.python.idioms import idiom
 from toolkit.integrity.languages.python.syntax import RULES
@@ -67,7 +67,8 @@ LANGUAGE = Language(
     scope_marks=_scope_marks,
     overrides=hooks.overrides,
     libraries=lambda text: {"unittest.mock"},
-    doctests=Doctests(doctests.are_run, doctests.as_tests),
+    runs_doctests=doctests.are_run,
+    doctests=doctests.as_tests,
     product_in=_without_docstrings,
     package_marker="__init__.py",
     imports=_imports,

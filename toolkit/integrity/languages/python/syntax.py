@@ -181,7 +181,7 @@ def _assignment(reader: Reader, node: Node) -> Term:
     return Term("assign", "local", rules.assignment(reader, node).parts)
 
 
-RULES: dict[str, SyntaxRule] = by_word(
+RULES: dict[str, SyntaxRule] = rules.USUAL | by_word(
     {
         "module block": rules.sequence("block"),
         "expression_statement": rules.one_or_list,
@@ -221,15 +221,11 @@ RULES: dict[str, SyntaxRule] = by_word(
         "if_statement": _if,
         "for_statement": _for,
         "match_statement": _match,
-        "while_statement": rules.fields("while", "condition", "body"),
         "try_statement": _try,
         "with_statement": rules.sequence("with"),
         "as_pattern": rules.sequence("as"),
-        "return_statement": rules.sequence("return"),
         "yield": rules.sequence("yield"),
         "raise_statement": rules.sequence("throw"),
-        "continue_statement": rules.sequence("jump", "continue"),
-        "break_statement": rules.sequence("jump", "break"),
         "function_definition lambda": _function,
         "class_definition": _class,
         "decorated_definition": _decorated,

@@ -6,7 +6,7 @@ from posixpath import dirname, join
 
 import tree_sitter_rust
 
-from toolkit.integrity.languages.language import Doctests, Language
+from toolkit.integrity.languages.language import Language
 from toolkit.integrity.languages.rust import doctests
 from toolkit.integrity.languages.rust.idioms import idiom
 from toolkit.integrity.languages.rust.syntax import RULES
@@ -82,7 +82,8 @@ LANGUAGE = Language(
     rules=RULES,
     is_test=_is_test,
     left_out=_left_out,
-    doctests=Doctests(doctests.are_run, doctests.as_tests),
+    runs_doctests=doctests.are_run,
+    doctests=doctests.as_tests,
     macros_declare_tests=True,
     tests_in=_only_tests,
     product_in=_without_tests,
