@@ -89,6 +89,7 @@ def matcher_word(method: str) -> tuple[str, bool]:
     return word, False
 
 
+@lru_cache(4096)
 def expects_failure(method: str) -> bool:
     word, negated = matcher_word(method)
     return not negated and bool(_RAISES.fullmatch(word) or word == "thatthrownby")

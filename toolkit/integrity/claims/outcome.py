@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from toolkit.integrity.claims.normal_form import simplify
+from toolkit.integrity.limits import MEMO
 from toolkit.integrity.terms import Term, Volatile, keywords, last_name, magnitude, rewrite
 
 _CONSTANTS = {"true": True, "false": False, "null": None}
@@ -34,8 +35,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 def holds(claim: Term, subject: Term, value: Term) -> bool | None:
     """The claim's truth if `subject` is `value`, or None if that does not settle it."""
     # In two passes, because simplifying the subject's own parts would make it unrecognisable.
-    filled = rewrite(claim, lambda term: value if term == subject else term, {})
-    settled = rewrite(filled, _simplified, {})
+    filled = rewrite(claim, lambda term: value if term == subject else term, {hash(subject): value})
+    settled = rewrite(filled, _simplified, MEMO.get(_simplified, dict))
     try:
         return bool(_computed(settled))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):

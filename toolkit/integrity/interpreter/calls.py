@@ -36,6 +36,7 @@ _SURROUNDING = re.compile(
 )
 _TAKING = re.compile(r"(?i)next|pop|poll|shift|dequeue|recv|readline|readouterr")
 _MODULE_MOCK = re.compile(r"(jest|vi)\.(do)?[mM]ock")
+_PROMISED = re.compile(r"\.(rejects|resolves)\b")
 _DOUBLE = re.compile(r"(\w+\.)*(\w*Mock|mock|create_autospec|fn|spy|stub)")
 _CLEANUP = re.compile(
     r"(.*\.)?([cC]lose|RemoveAll|addCleanup|Cleanup|teardown|after|end|Parallel|plan|drop|pass|done)"
@@ -81,7 +82,7 @@ def take_effect(
     """
     claim = claim_of(callee, resolved, state.dialect)
     if claim is not None:
-        promised = re.search(r"\.(rejects|resolves)\b", callee) and not awaited
+        promised = not awaited and _PROMISED.search(callee)
         bypasses = [Bypass(op("deferred"), "is no longer awaited")] if promised else []
         with state.bypassable(*bypasses):
             state.demand(claim, written)

@@ -77,11 +77,8 @@ def rows_of(term: Term) -> list[Term] | None:
     if term.kind != "call":
         return None
     method = last_name(term)
-    bounds = [
-        int(each.text)
-        for each in term.parts[1:]
-        if re.fullmatch(r"\d{1,9}", each.text) and type(each) is Term and each.kind == "num"
-    ]
+    numbers = [each.text for each in term.parts[1:] if each.kind == "num" and type(each) is Term]
+    bounds = [int(each) for each in numbers if re.fullmatch(r"\d{1,9}", each)]
     if method == "range" and len(bounds) == len(term.parts) - 1 and len(bounds) in (1, 2):
         return [*map(number, range(*bounds))] if len(range(*bounds)) <= COUNTS_UNROLLED else None
     if method == "indexed" and bounds and (counts := rows_of(call("range", term[1]))):

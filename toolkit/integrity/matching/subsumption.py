@@ -30,7 +30,7 @@ def covers(new: Expectation, old: Expectation, test: DeclaredTest) -> bool:
 
 def claims_as_much(new: Expectation, old: Expectation) -> bool:
     key = implies, spelling(new.claim), spelling(old.claim)
-    return MEMO.get(key, lambda: implies(new.claim, old.claim), size=2)
+    return MEMO.get(key, lambda: implies(new.claim, old.claim), size=10)
 
 
 def dropped_steps(old: Expectation, new: Expectation, test: DeclaredTest) -> list[Term]:
