@@ -3,6 +3,7 @@
     python -m benchmarks.large_inputs [files] [backlog] [requests] [pulls]
 
 A command's figure includes every process that it waits for, such as git, gh or a fleet's actors.
+`pulls` starts gh 3,000 times, which takes minutes, so `make bench` leaves it out.
 """
 
 import itertools
