@@ -6,6 +6,7 @@ import sys
 PEER = ["--ralphify", sys.argv[1]] if sys.argv[1:] else []
 for name, *arguments in (
     ["rounds", *PEER],
+    ["rounds", "--sandbox", "--runs", "3"],
     ["rounds", "--files", "20000", "--runs", "3"],
     ["landings"],
     ["footprint"],
@@ -17,7 +18,7 @@ for name, *arguments in (
     ["integrity_speed"],
     ["long_log"],
     ["large_inputs", "files", "backlog", "requests"],
-    ["suite_runs", "counts"],
+    ["suite_runs"],
 ):
     print(f"\n# python -m benchmarks.{name} {' '.join(arguments)}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)

@@ -120,7 +120,6 @@ class Clone(Project):
         self.env |= {
             "XDG_CACHE_HOME": str(options.caches / "cache"),
             "XDG_DATA_HOME": str(options.caches / "data"),
-            "RUSTUP_HOME": str(Path.home() / ".rustup"),
             **{k: v for k, v in os.environ.items() if k.startswith(TOOLCHAIN_VARIABLES)},
         }
         self.git(

@@ -5,15 +5,15 @@
 The suite keeps the count itself: its slow test, which no mission touches, marks a whole run.
 `red` is the time from the agent's last reply to its next prompt, with a suite of a minute.
 `missions` is eight missions of three rounds with no plan, a 30 s suite and 5 s replies.
-`--scale` shortens those times. Every other setting is the default.
+`--scale` shortens those times. The sandbox is off, as in the loop; all else is the default.
 """
 
 import argparse
-import os
 import subprocess
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -148,23 +148,26 @@ def red(scale):
 
 
 def missions(scale):
-    suite, reply, loop = 30 * scale, 5 * scale, 0.0
-    print(f"Eight missions of three rounds, with a suite of {suite:g} s and {reply:g} s replies")
-    for workers in (0, 1, 4):
+    """The three ways run at the same time, since each mostly sleeps."""
+    suite, reply = 30 * scale, 5 * scale
+
+    def measure(workers):
         with slow_project(suite) as project:
             script(project, rounds=3, reply=reply, plan=False)
             if workers:
-                seconds = queued(project, NAMES, plan=False, workers=workers)
-            else:
-                began = time.monotonic()
-                shell_loop(project, NAMES, plan=False)
-                seconds = loop = time.monotonic() - began
-            title = f"{workers} worker(s)" if workers else "shell loop"
-            runs = "{} whole, {} selected".format(*take_counts(project))
-            load = f"load {os.getloadavg()[0]:.1f}"
-            print(
-                f"  {title:12}{seconds:7.1f} s ({seconds / loop:.2f} x), {runs}, {load}", flush=True
-            )
+                return queued(project, NAMES, plan=False, workers=workers), take_counts(project)
+            began = time.monotonic()
+            shell_loop(project, NAMES, plan=False)
+            return time.monotonic() - began, take_counts(project)
+
+    print(f"Eight missions of three rounds, with a suite of {suite:g} s and {reply:g} s replies")
+    ways = {"shell loop": 0, "one worker": 1, "four workers": 4}
+    with ThreadPoolExecutor(len(ways)) as pool:
+        results = dict(zip(ways, pool.map(measure, ways.values()), strict=True))
+    loop, _ = results["shell loop"]
+    for title, (seconds, (whole, selected)) in results.items():
+        runs = f"{whole} whole, {selected} selected"
+        print(f"  {title:13}{seconds:7.1f} s ({seconds / loop:.2f} x), {runs}")
 
 
 def main():
