@@ -186,7 +186,7 @@ def _signs(check: JudgedResult) -> str:
 def _no_test(mission: Mission) -> str:
     reason = mission.turns.no_test
     return reason and (
-        f"The agent wrote no test for the goal, and gave this reason: {_quoted(reason)}\n"
+        f"The agent has no test that fails without this work. Its reason: {_quoted(reason)}\n"
         "So only your reading shows that the goal is met. Reject the work if the goal asks for new "
         "behaviour that a test in this project could well have held."
     )

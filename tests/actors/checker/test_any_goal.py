@@ -64,7 +64,8 @@ def test_a_goal_that_no_test_can_hold_passes_with_a_gap(project, planning, worki
     project.commit(GREEN)
     rig = Rig(project, "Tidy", plan=True, verify_spec="auto")
     rig.play(Turn("plan", planning, NO_TEST), Turn("work", working), VERIFIED)
-    assert "It is only wording" in rig.prompts["verifier"]
+    told = 'no test that fails without this work. Its reason: "It is only wording"'
+    assert told in rig.prompts["verifier"]
     assert landed(project, rig) == [path]
     assert "reported `no_test`: It is only wording" in gaps(rig)
     assert "the plan has no spec" in gaps(rig)
