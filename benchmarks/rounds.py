@@ -20,6 +20,8 @@ from pathlib import Path
 from automata.demo.isolation import bundled_claude
 from tests.support.project import AUTOMATA, BARE, Project
 from tests.support.script import always, bash, say
+from toolkit.sandbox.probe import sandbox_unavailable
+from toolkit.sandbox.tools import with_tools
 
 ROUNDS = 13
 TEST = f'test "$(wc -l < progress)" -ge {ROUNDS} || {{ wc -l progress; false; }}'
@@ -61,6 +63,7 @@ def measure(tool, options):
     with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
         files = {f"src/{n // 100}/{n}.py": f"N = {n}\n" for n in range(options.files)}
         project.commit(files | {"progress": ""})
+        project.env["PATH"] = with_tools(project.env["PATH"])
         time.sleep(1.1 if options.files else 0)  # Until git trusts the files' times.
         status = statistics.median(timed(project, ["git", "status"]) for _ in range(5))
         project.model(always(bash("echo x >> progress"), say("Done")))
@@ -92,6 +95,9 @@ def main(arguments=None):
     parser.add_argument("--sandbox", action="store_true", help="for Automata and the shell loop")
     parser.add_argument("--ralphify", help="the path of its `ralph` command")
     options = parser.parse_args(arguments)
+    if options.sandbox and (reason := sandbox_unavailable()):
+        print(f"Not measured: {reason}")
+        return
     tools = [
         shell_loop,
         *[live_loop] * (not options.sandbox),
