@@ -97,7 +97,7 @@ def shell_loop(project, names, **_):
 def foreground(project, names, *, plan):
     (name,) = names
     flags = () if plan else ("--no-plan",)
-    project.automata(*project.run_arguments(*flags, goal=goal(name), test=PYTEST), timeout=None)
+    project.run(*flags, goal=goal(name), test=PYTEST, timeout=None)
 
 
 def queued(project, names, *, plan, workers=1):

@@ -27,6 +27,7 @@ CALC = {
     ),
 }
 FIX = "printf 'def add(a, b):\\n    return a + b\\n' > calc.py"
+COMMAND_SECONDS = 120
 BARE = ("--no-plan", "--no-trigger")
 
 
@@ -112,7 +113,7 @@ class Project:
         return process
 
     def automata(self, *arguments, code=0, **options):
-        options = {"cwd": self.root, "input": "", "timeout": 120, **options}
+        options = {"cwd": self.root, "input": "", "timeout": COMMAND_SECONDS, **options}
         argv = [AUTOMATA, *arguments]
         done = subprocess.run(argv, env=self.env, capture_output=True, text=True, **options)
         assert code is None or done.returncode == code, (
@@ -127,9 +128,10 @@ class Project:
     def run_arguments(self, *flags, goal="Fix add", test=UNITTEST):
         return ["run", "--goal", goal, "--test", test, "--json", *flags]
 
-    def run(self, *flags, expect="passed", **given):
+    def run(self, *flags, expect="passed", timeout=COMMAND_SECONDS, **given):
         """`automata run` to its end. Returns its result, with its progress under "stderr"."""
-        done = self.automata(*self.run_arguments(*flags, **given), code=int(expect != "passed"))
+        arguments = self.run_arguments(*flags, **given)
+        done = self.automata(*arguments, code=int(expect != "passed"), timeout=timeout)
         result = json.loads(done.stdout) | {"stderr": done.stderr}
         assert result["outcome"] == expect, done.stderr
         assert "could not handle" not in done.stderr, done.stderr
