@@ -21,7 +21,6 @@ from automata.demo.isolation import bundled_claude
 from tests.support.project import AUTOMATA, BARE, Project
 from tests.support.script import always, bash, say
 from toolkit.sandbox.probe import sandbox_unavailable
-from toolkit.sandbox.tools import with_tools
 
 ROUNDS = 13
 TEST = f'test "$(wc -l < progress)" -ge {ROUNDS} || {{ wc -l progress; false; }}'
@@ -63,7 +62,6 @@ def measure(tool, options):
     with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
         files = {f"src/{n // 100}/{n}.py": f"N = {n}\n" for n in range(options.files)}
         project.commit(files | {"progress": ""})
-        project.env["PATH"] = with_tools(project.env["PATH"])
         time.sleep(1.1 if options.files else 0)  # Until git trusts the files' times.
         status = statistics.median(timed(project, ["git", "status"]) for _ in range(5))
         project.model(always(bash("echo x >> progress"), say("Done")))

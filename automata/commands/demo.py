@@ -52,11 +52,10 @@ def demo(cwd: str | None, as_json: bool) -> None:
         err=True,
     )
     paths = plan_paths(root, example.GOAL, TEST)
+    tools.provide()  # In the user's own cache, or each demo would install them anew.
     with scripted_model(example.script(root, paths.spec, paths.tests)) as model:
         environment = isolated_environment(home, model.url)
         environment["PATH"] += f":{server_binary().parent}"
-        tools.provide()  # In the user's own cache, or each demo would install them anew.
-        environment["PATH"] = tools.with_tools(environment["PATH"])
         environment |= {
             "AUTOMATA_HOME": str(state),
             "AUTOMATA_AGENT_CMD": str(claude),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from automata.demo.model import ScriptedModel
 from automata.demo.rules import Json
+from toolkit.sandbox.tools import with_tools
 
 SHUTDOWN_POLL_SECONDS = 0.02
 
@@ -25,7 +26,7 @@ def isolated_environment(home: Path, model_url: str) -> dict[str, str]:
     return {
         **({"LD_LIBRARY_PATH": libraries} if libraries else {}),
         "HOME": str(home),
-        "PATH": os.environ.get("PATH", os.defpath),
+        "PATH": with_tools(os.environ.get("PATH", os.defpath)),
         "LANG": "C.UTF-8",
         "ANTHROPIC_API_KEY": "dummy",
         "ANTHROPIC_BASE_URL": model_url,
