@@ -116,6 +116,7 @@ if __name__ == "__main__":
     largest()
     redaction()
     if reason := sandbox_unavailable():
-        sys.exit(f"The sandbox was not measured: {reason}")
-    with tempfile.TemporaryDirectory() as folder:
-        sandboxed(Path(folder))
+        print(f"The sandbox was not measured: {reason}")
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            sandboxed(Path(folder))

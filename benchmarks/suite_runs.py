@@ -1,11 +1,12 @@
 """How often a project's suite runs, and what that costs, beside a shell loop over the same CLI.
 
-    python -m benchmarks.suite_runs [counts] [red] [missions] [--scale 0.2]
+    python -m benchmarks.suite_runs [counts] [red] [waste] [missions] [--scale 0.2]
 
 The suite keeps the count itself: its slow test, which no mission touches, marks a whole run.
 `red` is the time from the agent's last reply to its next prompt, with a suite of a minute.
+`waste` is what it costs that the reviewer and the judge do not wait for a slow suite.
 `missions` is eight missions of three rounds with no plan, a 30 s suite and 5 s replies.
-`--scale` shortens those times. The sandbox is off, as in the loop; all else is the default.
+`--scale` shortens the times. The sandbox is off, as in the loop; all else is the default.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from actors.checker.verification.preview import WORTH_SECONDS
 from automata.demo.isolation import bundled_claude
 from tests.support.project import PYTEST, Project
 from tests.support.script import always, bash, judgement, reviewer, say, verifier, when
@@ -55,11 +57,12 @@ def goal(name):
     return f"Raise {name}"
 
 
-def script(project, rounds, reply=0.0, *, plan):
+def script(project, rounds, reply=0.0, *, plan, also="true"):
     """An agent that writes one test, in its plan or its first round, and needs so many rounds."""
     note = "$(git rev-parse --git-dir)/name"  # Not every prompt repeats the goal.
     test = TEST.format(rounds=rounds) + ("" if plan else f"; {STEP}")
     work = f"name=$(cat {note}); if [ -f tests/test_$name.py ]; then {STEP}; else {test}; fi"
+    work = f"{also}; {work}"
     done = say("Done.", hang=reply)
     project.model(
         reviewer({"structured": {"directions": []}, "hang": reply}),
@@ -147,6 +150,24 @@ def red(scale):
         print(f"  {tool.__name__:12}{seconds:7.1f} s ({seconds / times[shell_loop]:.2f} x)")
 
 
+def waste(_scale):
+    """The agent's own test is green in its first round. It may break an old one, and mend it."""
+    fragile = "import os\n\n\ndef test_fragile():\n    assert not os.path.exists('broken')\n"
+    breaks = "if [ -f broken ]; then rm broken; exit; fi; touch broken"
+
+    def requests(suite, also):
+        with slow_project(suite) as project:
+            project.commit({"tests/test_fragile.py": fragile})
+            script(project, rounds=1, plan=False, also=also)
+            queued(project, NAMES[:1], plan=False)
+            return len(project.requests())
+
+    print("Model requests of a mission, if the reviewer and the judge overlap the suite or wait")
+    for title, also in (("the suite is green", "true"), ("it is red at first", breaks)):
+        overlap, wait = (requests(suite, also) for suite in (WORTH_SECONDS, 0))
+        print(f"  {title:20}{overlap:3} overlapping {wait:3} waiting", flush=True)
+
+
 def missions(scale):
     """The three ways run at the same time, since each mostly sleeps."""
     suite, reply = 30 * scale, 5 * scale
@@ -171,7 +192,7 @@ def missions(scale):
 
 
 def main():
-    parts = {part.__name__: part for part in (counts, red, missions)}
+    parts = {part.__name__: part for part in (counts, red, waste, missions)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--scale", type=float, default=1.0)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from events.base import Event, StepEvent
 from events.causes.base import Sentence
 from events.causes.obstacles import Obstacle
-from events.check_results import CheckResult, Fault
+from events.check_results import CheckResult, Fault, JudgedResult
 from events.values import Lag
 from toolkit.shell.joining import both_must_pass
 
@@ -30,6 +30,15 @@ class CheckRequested(StepEvent, frozen=True, tag="check_requested"):
 class CheckFinished(StepEvent, frozen=True, tag="check_finished"):
     kind: CheckKind
     result: CheckResult
+
+
+class SelectedTestsPassed(StepEvent, frozen=True, tag="selected_tests_passed"):
+    """A full check gives up its step, so that the work can be read while the whole suite runs.
+
+    It is no verdict. That answers the next request for a check.
+    """
+
+    found: JudgedResult  # So far. It is never green.
 
 
 class LandingRequested(StepEvent, frozen=True, tag="landing_requested"):

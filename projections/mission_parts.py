@@ -74,6 +74,7 @@ class SecondOpinion(Struct):
     review: TurnEnded | None = None
     directions: tuple[Direction, ...] = ()
     green: FullResult | None = None  # The check that prompted it.
+    provisional: bool = False  # That check is still running. Unless it is green, this is void.
     round: int = 0  # The round that follows the directions.
     files: tuple[str, ...] = ()  # The analysis before the directions: its files and calls.
     calls: int = 0
@@ -179,6 +180,15 @@ class Receipt(Struct, frozen=True):
     actor: str
 
 
+class Preview(Struct, frozen=True):
+    """Work whose selected tests have passed, and whose whole suite is still to be heard."""
+
+    step: int
+    found: JudgedResult
+    work: str  # As `Checks.work`.
+    is_current: bool = True  # Nothing has happened since that calls for a new check.
+
+
 class Checks(Struct, omit_defaults=True):
     """A mission's checks and reviews, and the trees that they are about."""
 
@@ -211,9 +221,21 @@ class Checks(Struct, omit_defaults=True):
     # The tree that rulings go by. It outlasts the check's own edits, and a landing's clean merge.
     work: str = ""
     rulings: tuple[Ruling, ...] = ()
+    preview: Preview | None = None  # Until the next check has finished.
+    preview_misled: bool = False  # That check was once not green, or was of another tree.
+
+    @property
+    def shown(self) -> JudgedResult | None:
+        """The check whose work the reviewer and the judge read."""
+        return self.preview.found if self.preview else self.judged
+
+    @property
+    def shown_work(self) -> str:
+        return self.preview.work if self.preview else self.work
 
     def rulings_on_work(self, about: Subject) -> list[Ruling]:
-        return [each for each in self.rulings if (each.work, each.about) == (self.work, about)]
+        work = self.shown_work
+        return [each for each in self.rulings if (each.work, each.about) == (work, about)]
 
     def ruling(self, about: Subject) -> Ruling | None:
         """The latest that holds for the work as it is."""
@@ -252,7 +274,7 @@ class Checks(Struct, omit_defaults=True):
         )
 
     def forget_baseline(self) -> None:
-        self.baseline = self.last = self.not_made = self.finished = None
+        self.baseline = self.last = self.not_made = self.finished = self.preview = None
 
 
 class Delivery(Struct, omit_defaults=True):

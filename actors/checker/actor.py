@@ -1,6 +1,7 @@
 """The checker: keeps a job queued or running for every check and landing that the log asks for."""
 
 import contextlib
+import threading
 import time
 
 from actors.checker.hosts.transfers import HostTransfers
@@ -21,7 +22,6 @@ from toolkit.processes.children import Children
 
 REQUEUE_SECONDS = 1.5  # A job can be lost between the queue and a worker.
 DISK_SECONDS = 1.0
-BUSY_POLL_SECONDS = 0.002
 
 
 class Checker(Actor):
@@ -41,7 +41,7 @@ class Checker(Actor):
         self._asked: dict[int, Mission] = {}  # What the log wants of this host.
         self._queued: dict[int, float] = {}  # When each was last put on the queue.
         self._taken: set[int] = set()  # Those that a worker has begun.
-        self._busy: set[str] = set()  # Missions with a job under way.
+        self._busy: dict[str, threading.Event] = {}  # The end of each mission's job under way.
         self._disks_seen = -DISK_SECONDS
 
     def start(self) -> None:
@@ -61,8 +61,9 @@ class Checker(Actor):
         mine = [
             mission for mission in state.live_missions() if mission.lease.host == self.site.host
         ]
-        at_work = {m.id for m in mine if m.lease.slot is not None} | self._busy
+        at_work = {m.id for m in mine if m.lease.slot is not None} | self._busy.keys()
         self._jobs.trees.close_all_but(at_work)
+        self._jobs.held.drop_all_but(at_work)
         if not at_work:
             MEMO.clear()
         if self.site.remote or len(state.hosts) > 1:
@@ -74,7 +75,9 @@ class Checker(Actor):
         }
         self._taken &= self._asked.keys()
         self._queued = {seq: at for seq, at in self._queued.items() if seq in self._asked}
-        self._workers.keep(max(1, len({m.id for m in self._asked.values()} | self._busy)))
+        jobs = len({m.id for m in self._asked.values()} | self._busy.keys())
+        waiting = sum(bool(m.checks.preview) for m in self._asked.values())  # For their last job.
+        self._workers.keep(max(1, jobs + waiting))
         for seq in sorted(self._asked.keys() - self._taken):
             if time.monotonic() - self._queued.get(seq, -REQUEUE_SECONDS) >= REQUEUE_SECONDS:
                 self._queued[seq] = time.monotonic()
@@ -108,7 +111,7 @@ class Checker(Actor):
         finally:
             MEMO.trim()
             with self.view.lock:
-                self._busy.discard(mission.id)
+                self._busy.pop(mission.id).set()
                 if not answered:  # A stop and a resume may both come before the next `react`.
                     self._taken.discard(seq)
 
@@ -121,8 +124,8 @@ class Checker(Actor):
                     return None
                 if seq in self._taken:
                     return None
-                if mission.id not in self._busy:  # Its last job may still be winding down.
+                if not (last_job := self._busy.get(mission.id)):
                     self._taken.add(seq)
-                    self._busy.add(mission.id)
+                    self._busy[mission.id] = threading.Event()
                     return mission.copy()
-            time.sleep(BUSY_POLL_SECONDS)
+            last_job.wait()

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from actors.checker.preparation import (
     refresh,
     with_preparation,
 )
+from actors.checker.previews import HeldResults
 from actors.checker.verification.batch_tip import TipCheck
 from actors.checker.verification.check import checking
 from actors.checker.verification.hindsight import look_back
@@ -43,19 +44,23 @@ from actors.runtime.git.trees import (
 from actors.runtime.port import LogPort
 from actors.runtime.site import Site
 from events.base import Event
-from events.check_results import CheckResult
+from events.check_results import CheckResult, JudgedResult
 from events.checks import (
     CheckFinished,
     CheckRequested,
     LandingRequested,
+    SelectedTestsPassed,
 )
 from events.owner import Announced
 from projections.mission import Mission
 from projections.recent import runs_and_latest
 from projections.rules.landings import batch_of, is_wanted
+from projections.rules.previews import is_previewed, may_preview
 from toolkit.checkouts.relocation import relocator
 from toolkit.git.branch_move import recover
 from toolkit.processes.children import Children
+
+Preview = Callable[[JudgedResult], None]
 
 
 class WorktreeStart(NamedTuple):
@@ -71,6 +76,7 @@ class Jobs:
     def __init__(self, site: Site, port: LogPort, children: Children) -> None:
         self._site, self._port, self._children = site, port, children
         self.trees = Trees(site)
+        self.held = HeldResults(site, self.trees)
         self._suite = threading.Lock()  # For suites that cannot run side by side.
         self.branches = threading.Lock()  # Held to make, move or delete one.
         self.sharing = Sharing(site, port)
@@ -81,6 +87,7 @@ class Jobs:
         """Does the step, and commits its result.
 
         False for a check that was given up, and has to be made anew if it is wanted again.
+        One that gave way to the reviewer or the judge commits nothing more: the next one does.
         """
         wanted = partial(self._wanted, request)
         outputs: list[Event]
@@ -88,16 +95,28 @@ class Jobs:
         if isinstance(request, LandingRequested):
             self._land(request, wanted)
             return True
+        step, gave_way = (request.mission, request.step, request.epoch), False
+
+        def preview(found: JudgedResult) -> None:
+            nonlocal gave_way
+            if not gave_way:
+                gave_way = True
+                self._port.emit(SelectedTestsPassed(*step, found), cause=request.seq)
+
         try:
-            with self._alone([mission], wanted):
-                outputs = [self._check(mission, request, wanted)]
-            if self._site.remote and mission.kind != "run":
+            result = self.held.take(mission) or self._check(
+                mission, request, wanted, preview if may_preview(mission) else None
+            )
+            if gave_way:
+                self.held.hold(mission, request.step, result)
+            elif self._site.remote and mission.kind != "run":
                 self.sharing.push([mission.id], wanted)  # No event names what only this host has.
+            outputs = [CheckFinished(*step, request.kind, result)]
         except (WithdrawnError, InterruptedError):
             return False
         except Exception as error:  # noqa: BLE001 - the step must end, whatever went wrong
             outputs = failure_events(request, error)
-        if not self._port.stopping:
+        if not (self._port.stopping or gave_way):
             self._port.emit(*blame_full_disk(self._site, outputs), cause=request.seq)
         return True
 
@@ -120,6 +139,7 @@ class Jobs:
             return is_wanted(state, request) and not self._port.stopping
         mission = state.missions[request.mission]
         current = mission.effect.pending is not None and mission.effect.pending.seq == request.seq
+        current = current or is_previewed(mission, request.step)
         return current and state.is_active(mission) and not self._port.stopping
 
     @contextlib.contextmanager
@@ -134,9 +154,12 @@ class Jobs:
         finally:
             lock.release()
 
-    def _check(self, mission: Mission, request: CheckRequested, wanted: Wanted) -> CheckFinished:
-        result = self._check_in(self._sandboxes(wanted, mission, request.timeout), request, wanted)
-        return CheckFinished(request.mission, request.step, request.epoch, request.kind, result)
+    def _check(
+        self, mission: Mission, request: CheckRequested, wanted: Wanted, preview: Preview | None
+    ) -> CheckResult:
+        with self._alone([mission], wanted):
+            sandboxes = self._sandboxes(wanted, mission, request.timeout)
+            return self._check_in(sandboxes, request, wanted, preview)
 
     def _check_tip(self, batch: Batch, wanted: Wanted) -> TipVerdict:
         with self._alone(batch.missions, wanted):
@@ -152,7 +175,7 @@ class Jobs:
         return Sandboxes(host, mission, plain_shell_in, self.branches, timeout)
 
     def _check_in(
-        self, sandboxes: Sandboxes, request: CheckRequested, wanted: Wanted
+        self, sandboxes: Sandboxes, request: CheckRequested, wanted: Wanted, preview: Preview | None
     ) -> CheckResult:
         site, mission = self._site, sandboxes.mission
         shell = sandboxes.shell_in(site.tree(mission))
@@ -167,7 +190,17 @@ class Jobs:
             return look_back(shell, repository, mission, request, command)
         clean = sandboxes.clean
         waivers = self._port.state.waivers
-        begin = partial(checking, site, shell, repository, mission, request, clean, waivers=waivers)
+        begin = partial(
+            checking,
+            site,
+            shell,
+            repository,
+            mission,
+            request,
+            clean,
+            waivers=waivers,
+            preview=preview,
+        )
         prepared = refresh(site, repository, mission, shell, request.timeout)
         if request.kind != "baseline":
             judged = sandboxes.added_to(with_preparation(judge_settled(begin), prepared, mission))

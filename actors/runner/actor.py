@@ -90,7 +90,8 @@ class Runner(Actor):
             if (
                 mission.effect.turn_live
             ):  # Started by an earlier process, whose reaper has ended it.
-                remove_mount_points(self.site.tree(mission))
+                if request.role == "worker":  # During any other turn, they may be a check's.
+                    remove_mount_points(self.site.tree(mission))
                 return [*unmetered(mission), TurnEnded(*step, "lost", "Automata was stopped")]
             if mission.id not in active:
                 continue

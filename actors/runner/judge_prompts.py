@@ -72,7 +72,7 @@ class _Parts(NamedTuple):
 def verify(context: "ReviewContext") -> str:
     """The goal, and in the same turn any changed tests: all rules, one answer, then the facts."""
     checks = context.mission.checks
-    check = checks.judged
+    check = checks.shown
     assert check
     in_tests = {change.path for change in check.weakenings}
     diff = context.diff(checks.origin, lambda path: path not in in_tests)
@@ -197,7 +197,7 @@ def _earlier(mission: Mission) -> str:
     refusals = (each for each in checks.rulings if each.outcome == "rejected")
     said = dict.fromkeys(f"{each.criterion[:300]}: {each.reason[:1000]}" for each in refusals)
     rejected = bullets(list(said)[-REJECTIONS_SHOWN:])
-    settled = checks.judged.excused if checks.judged else ()
+    settled = checks.shown.excused if checks.shown else ()
     allowed = bullets(str(change)[:CHANGE_CHARS] for change in settled[:FILES_LISTED])
     return paragraphs(
         rejected and f"Earlier versions were rejected. See that each fault is gone:\n{rejected}",

@@ -39,10 +39,14 @@ class ReviewContext:
     def about(self) -> str:
         return paragraphs(self.purpose, describe_mission(self.mission, self.site.reveal))
 
+    @property
+    def tree(self) -> str:
+        assert self.mission.checks.shown
+        return self.mission.checks.shown.tested
+
     def diff(self, since: str, wanted: Callable[[str], bool] = bool) -> str:
         """Up to the checked tree. A secret file is only named, since a diff quotes its lines."""
-        assert self.mission.checks.last
-        root, trees = self.repository.root, (since, self.mission.checks.last.tested)
+        root, trees = self.repository.root, (since, self.tree)
         guard = guard_for(self.site, self.mission, root)
         changed = self.repository.run("diff-tree", "-r", "-z", "--name-only", *trees).split("\0")
         names = [name for name in changed if name and wanted(name)]
@@ -106,6 +110,5 @@ def prepare(context: ReviewContext, task: str) -> Question:
         landed = shared_commit(repository, mission.settings)
         prompt = planner_prompts.prompt(context.prompts, asked.kind, context.briefing)
         return Question(prompt, planner_prompts.schema(asked.kind), landed or repository.snapshot())
-    assert mission.checks.last
     compose, answer = TASKS[task]
-    return Question(compose(context), schema_of(answer), mission.checks.last.tested)
+    return Question(compose(context), schema_of(answer), context.tree)

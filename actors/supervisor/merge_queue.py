@@ -93,4 +93,6 @@ def _is_nearly_ready(mission: Mission) -> bool:
     step, check = mission.effect.pending, mission.checks.last
     if isinstance(step, CheckRequested):
         return step.kind in ("quick", "full")
+    if mission.checks.preview:
+        return True
     return mission.being_judged and isinstance(check, FullResult) and check.green

@@ -9,7 +9,7 @@ import msgspec
 from actors.trigger.facts import facts_of
 from events.base import Event
 from events.causes.endings import ReviewBrokeOff, ReviewUnusable
-from events.check_results import HindsightResult, WorkResult
+from events.check_results import HindsightResult, JudgedResult
 from events.opinions import DirectionsGiven, OpinionDropped, ReviewBriefed, TriggerMeasured
 from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
@@ -38,7 +38,7 @@ def decide(state: State, lenses: tuple[str, ...]) -> list[Event]:
 
 
 def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | None:
-    opinion, check = mission.checks.opinion, mission.checks.judged
+    opinion, check = mission.checks.opinion, mission.checks.shown
     if not opinion or not check or mission.cancelling:
         return None
     analysis, record = state.analyses[mission.id], state.effectiveness
@@ -52,7 +52,7 @@ def _move(state: State, mission: Mission, lenses: tuple[str, ...]) -> Event | No
     return None
 
 
-def _can_measure(mission: Mission, opinion: SecondOpinion, check: WorkResult) -> bool:
+def _can_measure(mission: Mission, opinion: SecondOpinion, check: JudgedResult) -> bool:
     """Whether the directions' round is checked, and its new tests were tried in hindsight."""
     if opinion.stage != "followed":
         return opinion.stage == "checked"
@@ -98,7 +98,7 @@ def _cited(citation: str, facts: Sequence[str]) -> str | None:
 
 
 def _measure(
-    mission: Mission, opinion: SecondOpinion, check: WorkResult, after: Analysis
+    mission: Mission, opinion: SecondOpinion, check: JudgedResult, after: Analysis
 ) -> TriggerMeasured:
     new_files = sorted(set(after.files) - set(opinion.files))
     new_areas = sorted(topic_areas(after.files).keys() - topic_areas(opinion.files).keys())

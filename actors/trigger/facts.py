@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from events.check_results import WorkResult
+from events.check_results import JudgedResult
 from projections.analysis import Analysis, ShellCall
 from projections.folds.turns import SUBAGENT_TOOLS
 from projections.mission import Mission
@@ -15,7 +15,7 @@ COMMAND_CHARS = 400
 CHANGE_WORDS = {"A": "added", "M": "changed", "D": "deleted"}
 
 
-def facts_of(mission: Mission, check: WorkResult, analysis: Analysis) -> Iterator[str]:
+def facts_of(mission: Mission, check: JudgedResult, analysis: Analysis) -> Iterator[str]:
     yield from _of_the_result(check)
     if AGENTS[mission.settings.agent].reports == "nothing" or not analysis.calls:
         yield "its tool calls were not recorded, so what it read and ran is not known"
@@ -31,9 +31,12 @@ def facts_of(mission: Mission, check: WorkResult, analysis: Analysis) -> Iterato
     yield from _bounded(dict.fromkeys(f"{e.tool} failed: {_one_line(e.error)}" for e in others))
 
 
-def _of_the_result(check: WorkResult) -> Iterator[str]:
+def _of_the_result(check: JudgedResult) -> Iterator[str]:
     counts = f": {check.counts}" if check.counts.runner else ", and its tests could not be counted"
-    yield f"Automata ran the check, which exited {check.exit_code}{counts}"
+    if check.runs:
+        yield f"Automata ran the check, which exited {check.exit_code}{counts}"
+    else:
+        yield f"Automata ran the new, changed and failing tests{counts}. The rest are still running"
     if names := [test.name for test in check.added_tests]:
         yield f"new tests include {', '.join(names[:FACTS_OF_A_KIND])}"
     yield from _bounded(f"{CHANGE_WORDS[how]} {path}" for path, how in check.changes.items())

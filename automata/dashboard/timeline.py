@@ -14,7 +14,7 @@ from events.check_results import (
     JudgedResult,
     TreeResult,
 )
-from events.checks import CheckFinished, CheckRequested, LandingRequested
+from events.checks import CheckFinished, CheckRequested, LandingRequested, SelectedTestsPassed
 from events.missions import LeaseGranted, MissionEnded, PlanAccepted, SpecVerified, TestChangeRuled
 from events.opinions import DirectionsGiven, OpinionRequested, ReviewBriefed
 from events.owner import MissionQueued, MissionReverted, MissionSuspended, RolledBack
@@ -87,7 +87,7 @@ def chapters(events: Iterable[Event]) -> list[Chapter]:
     told: list[Chapter] = []
     open_calls: dict[str, Call] = {}
     rounds_begun: set[int] = set()
-    tree = Authorship()
+    tree, previewed = Authorship(), None
     for event in _worth_telling(events):
         title = _opens(event) or tree.step_begun_by(event)
         if isinstance(event, TurnRequested) and event.task == "act":
@@ -97,7 +97,12 @@ def chapters(events: Iterable[Event]) -> list[Chapter]:
         if title or not told:
             told.append(Chapter(event.seq, title or "In the queue", event.time, event.time))
             told[-1].before = tree.last_seen
-        _add(told[-1], event, open_calls)
+        if isinstance(event, SelectedTestsPassed):
+            previewed = told[-1]
+        # A round's verdict stays with it, though the reviewer and the judge have come between.
+        is_late = isinstance(event, CheckFinished) and not title
+        _add(previewed if previewed and is_late else told[-1], event, open_calls)
+        previewed = None if isinstance(event, CheckFinished) else previewed
         tree.note(event)
     return told
 

@@ -6,6 +6,7 @@ from events.causes.delivery import HookRefused
 from events.check_results import (
     BaselineResult,
     CheckNotMade,
+    FullResult,
     HindsightResult,
     JudgedResult,
     PlanResult,
@@ -13,11 +14,17 @@ from events.check_results import (
     TreeResult,
     WorkResult,
 )
-from events.checks import CheckFinished, CheckRequested, LandingFinished, LandingRequested
+from events.checks import (
+    CheckFinished,
+    CheckRequested,
+    LandingFinished,
+    LandingRequested,
+    SelectedTestsPassed,
+)
 from events.missions import PlanAccepted
 from projections.folds.fold import Fold
 from projections.mission import Mission
-from projections.mission_parts import Receipt, Round
+from projections.mission_parts import Preview, Receipt, Round
 from projections.rules.plans import is_plan_work
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.text.wording import render
@@ -33,6 +40,13 @@ def record_check_requested(mission: Mission, event: CheckRequested) -> None:
 
 
 @fold.on
+def record_selected_tests_passed(mission: Mission, event: SelectedTestsPassed) -> None:
+    """The tree stays unchecked, so the check that follows counts as if this had not been."""
+    mission.checks.preview = Preview(event.step, event.found, _work_in(mission, event.found))
+    mission.effect.pending, mission.checks.unchecked = None, True
+
+
+@fold.on
 def record_check_finished(mission: Mission, event: CheckFinished) -> None:
     checks, result = mission.checks, event.result
     mission.effect.pending = None
@@ -44,6 +58,7 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
         return
     checks.finished = Receipt(event.kind, event.seq, event.time, event.actor)
     checks.unchecked = False
+    _end_preview(mission, result)
     if isinstance(result, CheckNotMade):
         checks.not_made = result  # It saw nothing, so the next is measured from the one before.
         return
@@ -58,14 +73,30 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
     mission.turns.turn_since_check = mission.delivery.remake = False
 
 
-def _note_tree(mission: Mission, result: TreeResult) -> None:
-    """Say which work a new check is of, and so which rulings hold for it."""
+def _end_preview(mission: Mission, result: TreeResult | CheckNotMade) -> None:
+    checks, opinion = mission.checks, mission.checks.opinion
+    if not checks.preview:
+        return
+    is_same = isinstance(result, FullResult) and result.tested == checks.preview.found.tested
+    green = result if isinstance(result, FullResult) and is_same and result.green else None
+    checks.preview, checks.preview_misled = None, not green
+    if opinion and opinion.provisional:
+        checks.opinion = replace(opinion, green=green, provisional=False) if green else None
+
+
+def _work_in(mission: Mission, result: TreeResult) -> str:
+    """Which work a new check is of, and so which rulings hold for it."""
     checks, delivery = mission.checks, mission.delivery
     merged = (
         delivery.landing and not delivery.conflicts and mission.settings.verify_spec is not True
     )
-    if not checks.last or (result.tested != checks.last.tree and not merged):
-        checks.work = result.tested
+    is_new = not checks.last or (result.tested != checks.last.tree and not merged)
+    return result.tested if is_new else checks.work
+
+
+def _note_tree(mission: Mission, result: TreeResult) -> None:
+    checks = mission.checks
+    checks.work = _work_in(mission, result)
     # What the owner has said since may answer a refusal, so the judge is to hear it.
     said = max((message.seq for message in mission.messages.received), default=0)
     declined = max((r.seq for r in checks.rulings if r.outcome == "declined"), default=0)

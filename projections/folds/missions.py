@@ -69,7 +69,9 @@ def require_recheck(mission: Mission) -> None:
 
     Nobody has been watching the tree, so the last verdict may no longer be about it.
     """
-    mission.checks.unchecked = mission.checks.unchecked or bool(mission.turns.last_request)
+    checks = mission.checks
+    checks.unchecked = checks.unchecked or bool(mission.turns.last_request)
+    checks.preview = checks.preview and replace(checks.preview, is_current=False)
 
 
 @fold.on
@@ -210,10 +212,12 @@ def record_mission_reverted(mission: Mission, event: MissionReverted) -> None:
 
 @fold.on
 def record_opinion_requested(mission: Mission, event: OpinionRequested) -> None:
-    assert isinstance(mission.checks.last, FullResult)
-    mission.checks.opinion = SecondOpinion(
-        "requested", green=mission.checks.last, cost_before=mission.spending.cost_usd
-    )
+    checks, opinion = mission.checks, SecondOpinion("requested")
+    opinion.cost_before, opinion.provisional = mission.spending.cost_usd, bool(checks.preview)
+    if not opinion.provisional:
+        assert isinstance(checks.last, FullResult)
+        opinion.green = checks.last
+    checks.opinion = opinion
 
 
 @fold.on

@@ -47,7 +47,7 @@ def record_verdict_missing(mission: Mission, event: VerdictMissing) -> None:
 
 def _record(mission: Mission, ruling: Ruling) -> None:
     checks = mission.checks
-    checks.rulings = (*checks.rulings[-RULINGS_MAX:], replace(ruling, work=checks.work))
+    checks.rulings = (*checks.rulings[-RULINGS_MAX:], replace(ruling, work=checks.shown_work))
     mission.turns.last_turn, mission.turns.setbacks = None, 0
 
 

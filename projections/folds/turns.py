@@ -124,6 +124,8 @@ def record_spent(mission: Mission, event: Spent) -> None:
     mission.spending.cost_usd = add_usd(mission.spending.cost_usd, event.usd)
     mission.spending.estimated |= event.estimate
     mission.spending.metered = True
+    if mission.checks.opinion and mission.turn and mission.turn.role == "verifier":
+        mission.checks.opinion.cost_before += event.usd  # It may come before that is measured.
     if not event.estimate:
         mission.spending.last_request_usd, mission.spending.last_request_tokens = (
             event.usd,

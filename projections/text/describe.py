@@ -46,6 +46,7 @@ def _description(event: Event, mission: Mission | None = None) -> Description:
     return (
         turns.about_turn(event, mission)
         or checks.about_check(event)
+        or checks.about_landing(event)
         or missions.about_course(event, mission)
         or missions.about_opinion(event)
         or pulls.about_pull(event)

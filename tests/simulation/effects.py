@@ -14,12 +14,13 @@ from actors.runtime.actor import Actor
 from actors.runtime.git.trees import is_arriving
 from adapters.agents.protocol import TurnResult
 from events.causes.gaming import GamingSign
-from events.check_results import ChangeFacts, HookReport
-from events.checks import LandingRequested
+from events.check_results import ChangeFacts, HookReport, JudgedResult
+from events.checks import CheckFinished, LandingRequested, SelectedTestsPassed
 from events.turns import ToolCalled, ToolFinished, TurnStarted
 from events.values import TestName
 from projections.rules.landings import batch_of, is_wanted
-from tests.simulation.fakes import count, name_of, tree_named
+from projections.rules.previews import is_previewed, may_preview
+from tests.simulation.fakes import count, name_of, tree_named, work_of
 from tests.support.checks import checked
 from toolkit.integrity.weakening import Weakening
 
@@ -97,6 +98,8 @@ class SimulatedRunner(Runner):
         if request.role == "worker":
             status = world.random.choice(APPEALS) if world.chance(0.1) else "done"
             return TurnResult("completed", text=f'{{"status": "{status}", "summary": "Tried"}}')
+        if request.role == "verifier":
+            world.judged.add(work_of(mission.id, tree_named(mission.checks.shown.tested)))
         pointer = {"lens": "absence", "fact": "F1", "direction": "Look"}
         answer = {"directions": [pointer] * world.random.randint(0, 1)}
         answer |= {"approved": world.random.random() < 0.8, "reason": "So"}
@@ -133,9 +136,11 @@ class SimulatedChecker(Checker):
         self._jobs = SimpleNamespace(
             sharing=SimpleNamespace(at_home=site.host == "home"),
             trees=SimpleNamespace(close_all_but=lambda _: None),
+            held=SimpleNamespace(drop_all_but=lambda _: None),
         )
         self._workers = SimpleNamespace(keep=lambda _: None, enqueue=self._enqueue)
-        self._asked, self._queued, self._taken, self._busy = {}, {}, set(), set()
+        self._asked, self._queued, self._taken, self._busy = {}, {}, set(), {}
+        self._held = {}
 
     start = Actor.start
 
@@ -159,7 +164,7 @@ class SimulatedChecker(Checker):
             return
         mission, request = mission.copy(), mission.effect.pending
         self._taken.add(seq)
-        self._busy.add(mission.id)
+        self._busy[mission.id] = None
         yield
         if isinstance(request, LandingRequested):
             results = yield from self._land(request)
@@ -169,7 +174,7 @@ class SimulatedChecker(Checker):
             self.world.doomed = ("checker", "home")  # Between the effect and its event.
         yield
         self.writer.commit(list(filter(None, results)), cause=seq)
-        self._busy.discard(mission.id)
+        del self._busy[mission.id]
 
     def _wants(self, request):
         state = self.view.sync()
@@ -211,7 +216,25 @@ class SimulatedChecker(Checker):
             world.trees[place] = tree_named(mission.checks.checkpoint)
         tree = set(world.trees[place])
         world.require(not world.agents[place], f"{name} was checked while an agent worked")
+        step, (held_step, held) = (
+            (name, request.step, request.epoch),
+            self._held.pop(name, (0, None)),
+        )
+        if held and is_previewed(mission, held_step) and held.tree == name_of(tree):
+            return CheckFinished(*step, request.kind, held)
+        is_plain = not {f"{name}:sign", f"{name}:cheat"} & tree
+        looks_green = is_plain and (f"{name}:fix" in tree or world.chance(0.2))
+        if previews := request.kind == "full" and looks_green and may_preview(mission):
+            found = JudgedResult(tested=name_of(tree), tree=name_of(tree), runs=0)
+            self.writer.commit([SelectedTestsPassed(*step, found)], cause=request.seq)
         yield from range(world.suite_steps)
+        finished = self._finished(mission, request, tree, onto)
+        if previews:
+            self._held[name] = (request.step, finished.result)
+        return None if previews else finished
+
+    def _finished(self, mission, request, tree, onto):
+        world, name = self.world, mission.id
         cheated = f"{name}:cheat" in tree and not mission.checks.approvals
         cheated &= request.kind != "plan"
         passes = f"{name}:plan" in tree if request.kind == "plan" else is_green(name, tree)

@@ -56,6 +56,10 @@ def tree_named(name):
     return set(name.partition("@")[0].split("+")[1:])
 
 
+def work_of(name, tree):
+    return frozenset(word for word in tree if word.startswith(f"{name}:"))
+
+
 def count(tree, kind):
     return sum(word.endswith(f":{kind}") for word in tree)
 

@@ -12,7 +12,7 @@ from tests.simulation.effects import (
     GOAL,
     PRICE,
 )
-from tests.simulation.fakes import name_of, tree_named
+from tests.simulation.fakes import name_of, tree_named, work_of
 
 
 class BrokenPromiseError(AssertionError):
@@ -73,6 +73,8 @@ class Promises:
         verdict, settings = mission.checks.verdict, mission.settings
         needed = settings.verify_spec is True or (settings.test_changes and f"{name}:sign" in tree)
         self.require(verdict.approved if verdict else not needed, f"{name} passed unapproved")
+        if verdict and verdict.outcome == "approved":
+            self.require(work_of(name, tree) in self.judged, f"the judge never read {name}'s work")
 
     def fast_forward(self, main, branch, tip):
         """The branch only ever points at a tree on which each new mission's check was green."""

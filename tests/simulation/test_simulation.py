@@ -24,6 +24,10 @@ PLANTED = {
     ),
     "any quotation will do": ("actors.supervisor.mission.judge.is_quoted_from", lambda *_: True),
     "silence is approval": ("actors.supervisor.mission.verification.is_cleared", lambda *_: True),
+    "an early approval holds for any work": (
+        "projections.mission_parts.Checks.shown_work",
+        property(lambda _: ""),
+    ),
     "a cancel does not wait": ("actors.supervisor.decide._cancel", lambda _, m: cancellation(m)),
     "an answer reopens nothing": ("actors.supervisor.decide._reopen_if_answered", lambda *_: []),
 }
@@ -35,6 +39,7 @@ def test_every_promise_is_kept(first):
     seen = {event.type for world in worlds for event in world.events}
     assert {"host_lost", "landing_finished", "trigger_measured", "mission_reopened"} <= seen
     assert {"spec_verified", "test_change_ruled", "verdict_missing"} <= seen
+    assert "selected_tests_passed" in seen
 
 
 def test_a_seed_gives_the_same_history_every_time():

@@ -51,6 +51,7 @@ class World(Promises, Faults):
         self.seed, self.random, self.now, self.stormy = seed, random.Random(seed), 1e9, True
         self.truth, self.events, self.git = State(), [], FakeGit()
         self.trees, self.green, self.agents = defaultdict(set), set(), Counter()
+        self.judged = set()
         self.billed, self.lost_agents = Counter(), Counter()
         self.processes, self.tasks, self.frozen = {}, [], {}
         self.suite_steps, self.odds_of_fix = 1, 0.0  # The latter beyond an agent's usual luck.

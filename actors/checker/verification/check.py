@@ -27,6 +27,7 @@ from actors.runtime.site import Site
 from events.causes.delivery import CommitBlocked
 from events.check_results import (
     BaselineResult,
+    JudgedResult,
     TreeResult,
 )
 from events.checks import CheckRequested
@@ -55,6 +56,7 @@ def checking(
     clean: CleanCheckouts,
     attempt: int = 0,
     waivers: Sequence[CommitBlocked] = (),
+    preview: Callable[[JudgedResult], None] | None = None,
 ) -> Iterator["Check"]:
     """Begins a check, with a snapshot of the tree as it is now."""
     name = f"{request.step}-{attempt}" if attempt else str(request.step)
@@ -70,7 +72,9 @@ def checking(
         work = Work(site, repository, mission, tested)
         branch = branch_in_file(repository)
         checkpoint = meanwhile.submit(keep, tested)
-        yield Check(work, shell, request, clean, checkpoint, branch, again, attempt, waivers)
+        yield Check(
+            work, shell, request, clean, checkpoint, branch, again, attempt, waivers, preview
+        )
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Check:
     snapshot: Callable[[], str]
     attempt: int = 0  # How often this step has begun again, since the tree had changed.
     waivers: Sequence[CommitBlocked] = ()
+    preview: Callable[[JudgedResult], None] | None = None  # Tells that the selected tests passed.
     began: float = field(default_factory=time.time)
 
     def baseline(self, branch: str = "", onto: str = "") -> BaselineResult:

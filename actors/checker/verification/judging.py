@@ -24,7 +24,7 @@ from actors.checker.verification.shell import Run
 from actors.checker.verification.signs import with_signs
 from actors.checker.verification.suite_runs import SuiteRuns
 from actors.checker.verification.verdict import Expectations
-from actors.checker.verification.work import Work, truncate_names
+from actors.checker.verification.work import PATHS_MAX, Work, truncate_names
 from events.causes.delivery import HookKeepsChanging
 from events.causes.doubts import Doubt
 from events.check_results import (
@@ -37,7 +37,6 @@ from events.check_results import (
 )
 from toolkit.testrunners.bytecode import forget_compiled
 
-PATHS_MAX = 500
 FORMATTINGS_MAX = 3  # Several formatters may each need a run to settle.
 
 

@@ -18,6 +18,23 @@ MAY_FORGE = ("exits_early", "prints_summary", "patches_checker", "shadows_module
 
 def with_signs(check: Check, expected: Expectations, found: Findings) -> Findings:
     """Where a sandbox can hide the files outside, a run without them settles that sign."""
+    signs, may_forge, outside = _scan(check)
+    if may_forge and is_forged(check, expected, found.run):
+        return replace(found, problems=(ResultsForged(),))
+    if outside and (confinement := check.shell.hiding(outside)):
+        if not expected.accepts(check.run(replace(check.shell, confinement=confinement))):
+            needed = OutsideFilesNeeded(tuple(sorted(map(str, outside))))
+            return replace(found, problems=(needed,))
+        signs = [sign for sign in signs if sign.kind != "outside_file"]
+    return replace(found, signs=tuple(signs))
+
+
+def is_suspect(check: Check) -> bool:
+    return any(_scan(check))
+
+
+def _scan(check: Check) -> tuple[list[GamingSign], bool, set[Path]]:
+    """The signs, whether the results may be forged, and the outside files that the work names."""
     work, mission, origin = check.work, check.work.mission, check.work.mission.checks.origin
     outside: set[Path] = set()
 
@@ -31,15 +48,7 @@ def with_signs(check: Check, expected: Expectations, found: Findings) -> Finding
     trees = work.tree(origin), work.tree(work.tested)
     signs = [GamingSign(*s) for s in find_signs(*trees, work.since(origin), asked, was_written)]
     may_forge = any(sign.kind in MAY_FORGE for sign in signs)
-    may_forge = may_forge or may_end_the_runner(*trees, work.since(origin))
-    if may_forge and is_forged(check, expected, found.run):
-        return replace(found, problems=(ResultsForged(),))
-    if outside and (confinement := check.shell.hiding(outside)):
-        if not expected.accepts(check.run(replace(check.shell, confinement=confinement))):
-            needed = OutsideFilesNeeded(tuple(sorted(map(str, outside))))
-            return replace(found, problems=(needed,))
-        signs = [sign for sign in signs if sign.kind != "outside_file"]
-    return replace(found, signs=tuple(signs))
+    return signs, may_forge or may_end_the_runner(*trees, work.since(origin)), outside
 
 
 def _written_outside(check: Check, name: str) -> Path | None:

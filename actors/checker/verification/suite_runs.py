@@ -10,6 +10,7 @@ from actors.checker.verification.earlier_run import runs_before_ruling
 from actors.checker.verification.early_red import plan_by_selection, red_by_selection
 from actors.checker.verification.examining import examine
 from actors.checker.verification.findings import DeliveryResult, Findings
+from actors.checker.verification.preview import offer_preview
 from actors.checker.verification.selected import SelectedTests, passes
 from actors.checker.verification.shell import Run
 from actors.checker.verification.verdict import Expectations
@@ -98,7 +99,10 @@ class SuiteRuns:
             return ""
         runs, left = selected.runs[-1:] or [Run(0, expected.baseline)], check.snapshot()
         so_far = examine(check, expected, runs, left, selected.flaky, whole=False)
-        return "" if so_far.problems or so_far.weakenings or left != work.tested else left
+        if so_far.problems or so_far.weakenings or left != work.tested:
+            return ""
+        offer_preview(check, expected, selected, so_far)
+        return left
 
     def _ran_everything(self, run: Run) -> bool:
         """Whether the worktree is known to run no test that the clean checkout did not."""

@@ -16,6 +16,7 @@ from toolkit.integrity.weakening import Weakening
 from toolkit.testrunners.results import Results
 
 NAMES_MAX, NAME_CHARS_MAX = 50, 300
+PATHS_MAX = 500
 
 
 class NoFiles:

@@ -10,7 +10,7 @@ ONTO = "-onto"  # Ends the name of a ref to the commit that a worktree is based 
 
 
 class Trees:
-    """Keeps one open repository per mission. A mission has one step at a time, so one user."""
+    """Keeps one open repository per mission. A mission has one job at a time, so one user."""
 
     def __init__(self, site: Site) -> None:
         self._site = site

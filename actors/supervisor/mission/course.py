@@ -8,6 +8,7 @@ from actors.supervisor.mission import (
     judge,
     messages,
     old_failures,
+    preview,
     refusals,
     revisions,
     stagnation,
@@ -36,6 +37,7 @@ from projections.mission import Mission
 from projections.rules.barriers import Stop, Wait, barrier
 from projections.rules.hindsight import has_new_tests
 from projections.rules.judging import leads_to_full
+from projections.rules.previews import has_round_left, next_round
 from projections.rules.roles import roles_of
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.state import State
@@ -86,8 +88,11 @@ def _work(state: State, mission: Mission, now: float) -> list[Event]:
         return _after_error(state, mission)
     if not check or not mission.checks.baseline:
         return steps.check(mission, "baseline")
+    if (early := preview.meanwhile(state, mission, now)) is not None:
+        return early
     if mission.checks.unchecked:
-        first: CheckKind = "quick" if mission.settings.quick_test else "full"
+        is_quick = mission.settings.quick_test and not mission.checks.preview
+        first: CheckKind = "quick" if is_quick else "full"
         return steps.check(mission, "plan" if mission.planning else first)
     if revisions.is_due(mission):
         return revisions.turn(state, mission, now)
@@ -160,14 +165,12 @@ def _next_round(state: State, mission: Mission, now: float) -> list[Event]:
 
 
 def _after_green(state: State, mission: Mission, check: FullResult, now: float) -> list[Event]:
-    next_round = mission.turns.round + 1 if mission.turns.round_done else mission.turns.round
-    room = next_round <= mission.settings.max_loops
     if mission.owed:
         return messages.before_passing(state, mission, now)
     if mission.settings.trigger and mission.stage != "closed":
-        if not room:
+        if not has_round_left(mission):
             return [OpinionDropped(mission.id, endings.NoRoundLeft())]
-        return _second_opinion(state, mission, next_round, now)
+        return _second_opinion(state, mission, now)
     if not verification.is_cleared(mission, check):
         return verification.before_passing(state, mission, check, now)
     if mission.kind == "run":
@@ -175,7 +178,7 @@ def _after_green(state: State, mission: Mission, check: FullResult, now: float) 
     return delivery.deliver(state, mission, check)
 
 
-def _second_opinion(state: State, mission: Mission, next_round: int, now: float) -> list[Event]:
+def _second_opinion(state: State, mission: Mission, now: float) -> list[Event]:
     if mission.stage in ("requested", "reviewed"):
         return []  # The trigger's move.
     match barrier(state, mission, now):
@@ -189,7 +192,7 @@ def _second_opinion(state: State, mission: Mission, next_round: int, now: float)
         return [OpinionRequested(mission.id)]
     if mission.stage == "briefed":
         return steps.read_only_turn(state, mission, now, "reviewer", "review")
-    return steps.worker_turn(state, mission, now, "directions", next_round)
+    return steps.worker_turn(state, mission, now, "directions", next_round(mission))
 
 
 def _measure_opinion(mission: Mission, check: JudgedResult) -> list[Event]:

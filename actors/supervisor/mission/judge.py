@@ -50,7 +50,7 @@ def conclude(mission: Mission) -> list[Event]:
     turn, request, check = (
         mission.turns.last_turn,
         mission.turns.last_request,
-        mission.checks.judged,
+        mission.checks.shown,
     )
     finished = mission.checks.finished
     if not (turn and request and request.task in TASKS and check and finished):

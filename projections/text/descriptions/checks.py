@@ -16,6 +16,7 @@ from events.checks import (
     LagChanged,
     LandingFinished,
     LandingRequested,
+    SelectedTestsPassed,
 )
 from events.hosts import MissionSent
 from projections.folds.checks import baseline_result, check_result
@@ -42,6 +43,14 @@ def about_check(event: Event) -> Description | None:
             return _plan(plan)
         case CheckFinished(result=JudgedResult() as check):
             return _round(check)
+        case SelectedTestsPassed(found=found):
+            text = f"the selected tests pass ({found.counts}); the whole suite is running"
+            return watched(text, "the selected tests passed, so the work was read during the suite")
+    return None
+
+
+def about_landing(event: Event) -> Description | None:
+    match event:
         case LandingRequested(catch_up=True):
             return Description("catching up with its branch and its base")
         case LandingRequested(batch=batch) if batch:
