@@ -4,7 +4,7 @@ None is told anything that the worker said, except the judge, for a reason that 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from actors.runner import judge_prompts, planner_prompts
@@ -34,6 +34,7 @@ class ReviewContext:
     repository: Repository
     purpose: str  # The fleet's purpose and strategy, if it has them.
     briefing: dict[str, str]  # A planner task's.
+    attachments: dict[str, str] = field(default_factory=dict)  # Files that the prompt names.
 
     @property
     def about(self) -> str:
@@ -62,8 +63,18 @@ class ReviewContext:
         return paragraphs(
             bullets(f"{name} changed, and is not shown: it may hold secrets." for name in secrets),
             bullets(f"{name} changed, and is not shown: it is a lock file." for name in locks),
-            bounded(self.site.scrub_for(self.mission)(text), DIFF_CHARS),
+            self._shown(self.site.scrub_for(self.mission)(text)),
         )
+
+    def _shown(self, patch: str) -> str:
+        """A long patch is attached whole, since no file of the work shows what it removed."""
+        if len(patch) <= DIFF_CHARS:
+            return patch
+        # No tree can hold a file that is named after its own hash.
+        name = f"change-{self.tree[:20]}-{len(self.attachments) + 1}.diff"
+        self.attachments[name] = patch
+        whole = f"The whole diff is in `{name}`, which is no part of the work."
+        return paragraphs(bounded(patch, DIFF_CHARS), whole)
 
 
 def _review(context: ReviewContext) -> str:

@@ -182,6 +182,8 @@ class MissionSessions:
         with tempfile.TemporaryDirectory(prefix="automata-review-") as scratch:
             copy = Path(scratch).resolve()
             repository.unpack(tree, copy)
+            for name, text in context.attachments.items():
+                (copy / name).write_text(text, "utf-8", "replace")
             session = open_session(
                 site,
                 self._children,

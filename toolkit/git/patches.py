@@ -20,7 +20,7 @@ def bounded(patch: str, size: int) -> str:
     parts = [_cut(text, shares[index]) for index, text in enumerate(shown)]
     if unshown:
         names = "\n".join(text.partition("\n")[0].rpartition(" b/")[2] for text in unshown)
-        parts.append(f"[{len(unshown)} more files are cut: read them.]\n{names[:NAMES_CHARS]}")
+        parts.append(f"[{len(unshown)} more files are cut.]\n{names[:NAMES_CHARS]}")
     return "".join(parts)
 
 
@@ -28,4 +28,4 @@ def _cut(text: str, size: int) -> str:
     if len(text) <= size:
         return text
     lost = sum(line.startswith("-") for line in text[size:].split("\n")[1:])
-    return f"{text[:size]}\n[The rest is cut, with {lost} removed lines: read the file.]\n"
+    return f"{text[:size]}\n[The rest is cut, with {lost} removed lines.]\n"

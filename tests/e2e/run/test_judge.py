@@ -1,5 +1,7 @@
 """The judge under default settings, through the commands."""
 
+import re
+
 import pytest
 
 from tests.support.project import BARE, CALC, FIX
@@ -65,3 +67,18 @@ def test_a_judge_that_only_talks_costs_one_turn_and_leaves_a_gap(project):
     project.model(verifier(say("Looks fine")), always(bash(FIX)))
     assert any("the judge gave no verdict" in gap for gap in project.run(*BARE)["gaps"])
     assert judge_turns(project) == ["verifier"]
+
+
+def test_the_judge_can_read_what_a_cut_diff_removed(project):
+    notes = "A line of no account.\n" * 3000 + "Never drop the table.\n"
+    project.commit(CALC | {"notes.txt": notes})
+    search = {"tool": "Grep", "input": {"pattern": "Never drop", "output_mode": "content"}}
+    project.model(
+        verifier(search, judgement(True)), always(bash(f"{FIX}; rm notes.txt"), say("Done"))
+    )
+    project.run(*BARE)
+    asked, found = project.requests()[-2:]
+    name = re.search(r"The whole diff is in `(.+?)`", asked["prompt"])[1]
+    assert "Never drop" not in asked["prompt"]
+    assert re.search(rf"{name}:\d+:-Never drop the table", found["last"])
+    assert not list(project.root.glob("change-*"))
