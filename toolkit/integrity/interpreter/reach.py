@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from posixpath import basename, dirname, join
 
 from toolkit.integrity.interpreter.declarations import is_hook, members_of
@@ -24,12 +25,14 @@ _NAMED_AS_TESTS = re.compile(r"^test_|[._](test|spec)\.|Tests?\.")
 def dependents(before: Suite, after: Suite, changed: Sequence[str]) -> list[str]:
     """Unchanged test files that use something whose definition changed."""
     users: set[str] = set()
+    unchanged = cache(lambda: _unchanged_tests(after, set(changed)))
+    words = cache(lambda path: {_EVERY_TEST, *_WORD.findall(after.text(path))})
     for path in filter(is_test_path, filter(language_of, changed)):
         if not _is_shared(path) or not (names := _redefined(before, after, path)):
             continue
         wanted = dict.fromkeys(names, USERS_PER_NAME)
-        for other in _within_reach(path, after, set(changed)):
-            for used in wanted.keys() & {_EVERY_TEST, *_WORD.findall(after.text(other))}:
+        for other in _within_reach(path, unchanged()):
+            for used in words(other).intersection(wanted):
                 users.add(other)
                 wanted[used] -= 1
                 if not wanted[used]:
@@ -46,13 +49,17 @@ def _is_shared(path: str) -> bool:
     return not _NAMED_AS_TESTS.search(title)
 
 
-def _within_reach(path: str, suite: Suite, changed: Collection[str]) -> Iterator[str]:
-    """The unchanged test files that could use this one."""
+def _unchanged_tests(suite: Suite, changed: Collection[str]) -> list[str]:
+    return [path for path in suite.paths() if path not in changed and is_test_path(path)]
+
+
+def _within_reach(path: str, others: Sequence[str]) -> Iterator[str]:
+    """The test files that could use this one."""
     language, own = describe(path), language_of(path)
     local = language.package_helpers or basename(path) == language.folder_setup
     folder = join(dirname(path), "") if local else ""
-    for other in suite.paths():
-        if other.startswith(folder) and other not in changed and is_test_path(other):
+    for other in others:
+        if other.startswith(folder):
             entry = language_of(other)
             if entry and own and entry.folder == own.folder:
                 yield other
@@ -68,8 +75,9 @@ def _redefined(before: Suite, after: Suite, path: str) -> set[str]:
     names = {title for title, definition in old.items() if new.get(title) != definition}
     patches = (t for t, each in new.items() if each.kind == "assign" and each[0].kind == "attr")
     names |= {title for title in patches if title not in old}
+    words = {title: {*_WORD.findall(each.code)} for title, each in new.items()} if names else {}
     for _ in range(_INDIRECTIONS):
-        names |= {title for title, each in new.items() if names & {*_WORD.findall(each.code)}}
+        names |= {title for title, used in words.items() if not names.isdisjoint(used)}
     hooks = [title for title, each in new.items() if is_hook(each)]
     if any(title in names or title not in old for title in hooks):
         names.add(_EVERY_TEST)
