@@ -1,7 +1,7 @@
 """What is known at one point of a test: its variables, bypasses and expectations so far."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
@@ -57,7 +57,7 @@ class Frame:
 class FlowState:
     language: Language
     dialect: Dialect
-    reassigned: Mapping[str, bool]
+    reassigned: Collection[str]
 
     variables: Scopes[Term] = field(default_factory=Scopes)
     repeats: int = 1  # How many rows the enclosing tables have, multiplied.
@@ -245,15 +245,15 @@ def _plain_boolean(claim: Term) -> Term:
     return claim
 
 
-def reassigned(module: Term) -> dict[str, bool]:
+def reassigned(code: Term) -> set[str]:
     """Variables that callbacks may change: counters and flags."""
     targets: list[Term] = []
-    for term in walk(module):
+    for term in walk(code):
         if term.kind == "assign" and (term.text != "local" or term[0].kind == "attr"):
             targets.append(term[0])
         elif term.kind == "address" or (term.kind, term.text) == ("opaque", "shared"):
             targets += term.parts
-    return dict.fromkeys(filter(None, map(variable_key, targets)), True)
+    return set(filter(None, map(variable_key, targets)))
 
 
 def variable_key(target: Term) -> str | None:

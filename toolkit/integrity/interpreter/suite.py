@@ -1,8 +1,8 @@
 """Reads the tests of one tree, with the helpers that they share."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from posixpath import basename, dirname
 
 from toolkit.integrity.claims.expectations import DeclaredTest, uncollected
@@ -62,8 +62,7 @@ class Suite:
             return self._followed(path, language.parse(written))
 
     def has_syntax_error(self, path: str) -> bool:
-        parse, text = describe(path).syntax_tree, self.text(path)
-        return MEMO.get((parse, text), lambda: parse(text).has_error)
+        return describe(path).root(self.text(path)).has_error
 
     def product_code(self, path: str) -> object:
         """What a file gives the product. Tests and the mere marks of a package are left out."""
@@ -81,7 +80,7 @@ class Suite:
 
         def follow() -> list[DeclaredTest]:
             dialect = Dialect(language.typed, language.libraries(self.text(path)))
-            state, scope = FlowState(language, dialect, reassigned(module)), SuiteScope()
+            state, scope = FlowState(language, dialect, _gathered(reassigned, module)), SuiteScope()
             state.bypasses += [uncollected(reason)] if reason else []
             for imported, companion in companions:
                 modules[f"helpers {imported}"] = True
@@ -101,7 +100,7 @@ class Suite:
         language, module = describe(path), self.module(path)
         if not language.modules_are_paths:
             return
-        owners = MEMO.get(module, lambda: {e[0].text for e in walk(module) if e.kind == "attr"})
+        owners = _gathered(_owners, module)
         for imported in language.imports(module):
             if "." in imported and imported.rpartition(".")[2] in owners:
                 near = language.imported_paths(path, imported)
@@ -112,16 +111,11 @@ class Suite:
     def _companions(self, path: str) -> Iterator[tuple[str, str]]:
         """The test files whose definitions this one can use, each with its name in an import."""
         language = describe(path)
-        candidates = [("", each) for each in self._in_scope(path)]
-        candidates += [
-            (module, candidate)
-            for module in language.imports(self.module(path))
-            for candidate in language.imported_paths(path, module)
-        ]
-        for module, candidate in candidates:
-            shared = candidate != path and is_test_path(candidate) and language_of(candidate)
-            if shared and self.text(candidate):
-                yield module, candidate
+        candidates = [("", each) for each in _test_code(self._in_scope(path))]
+        for module in language.imports(self.module(path)):
+            find = partial(_test_code, language.imported_paths(path, module))
+            candidates += [(module, e) for e in MEMO.get((language, dirname(path), module), find)]
+        return ((module, each) for module, each in candidates if each != path and self.text(each))
 
     def _in_scope(self, path: str) -> Iterator[str]:
         """The files that a test file can use without importing them."""
@@ -133,6 +127,19 @@ class Suite:
         if language.package_helpers:
             likely = [*self.changed, *self._matching(language.package_helpers)]
             yield from sorted(each for each in likely if dirname(each) == dirname(path))
+
+
+def _test_code(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if is_test_path(path) and language_of(path)]
+
+
+def _gathered(find: Callable[[Term], set[str]], module: Term) -> set[str]:
+    """What is found in each statement. One that an edit left is not searched again."""
+    return set[str]().union(*(MEMO.get((find, e), partial(find, e)) for e in module.parts))
+
+
+def _owners(statement: Term) -> set[str]:
+    return {each[0].text for each in walk(statement) if each.kind == "attr"}
 
 
 def _definitions(module: Term, language: Language) -> Term:

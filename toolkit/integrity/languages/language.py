@@ -87,7 +87,7 @@ class Language:
 
     # Where a test file gets its helpers.
     imports: Callable[[Term], Iterable[str]] = imported_modules
-    # The files that an import, in the file at this path, may mean.
+    # The files that an import, in the file at this path, may mean. Only its folder matters.
     imported_paths: Callable[[str, str], Iterable[str]] = lambda path, module: ()
     folder_setup: str = ""  # A file whose fixtures and hooks apply to every test below it.
     # Where the files of a folder share one scope: the names of those likely to hold helpers.
@@ -112,9 +112,13 @@ class Language:
         """Parse the text, with a parser of its own, since threads cannot share one."""
         return tree_sitter.Parser(self._loaded_grammar).parse(text.encode()).root_node
 
+    def root(self, text: str) -> tree_sitter.Node:
+        """A whole file's syntax, which is kept. It counts for a third of the text's size."""
+        return MEMO.get((self.root, text), lambda: self.syntax_tree(text), len(text) // 3)
+
     def parse(self, text: str) -> Term:
         reader = Reader(self.syntax_tree, self.rules)
-        return MEMO.get((self, text), lambda: reader.term(self.syntax_tree(text)), len(text))
+        return MEMO.get((self, text), lambda: reader.term(self.root(text)), len(text) * 2 // 3)
 
     def is_standard(self, module: str) -> bool:
         return module.partition(".")[0] in self.standard_modules

@@ -16,6 +16,8 @@ _CONSTANTS |= dict.fromkeys(("None", "null", "nil"), NULL)
 _PUNCTUATION = frozenset("()[]{},;")
 # What these mean depends on their text alone, so one that an edit left is read only once.
 _SELF_CONTAINED = {"function_definition", "decorated_definition", "function_item", "arrow_function"}
+_SELF_CONTAINED |= {"class_definition", "import_from_statement", "assert_statement", "decorator"}
+_SELF_CONTAINED |= {"let_declaration", "macro_invocation", "attribute_item", "impl_item"}
 
 
 @dataclass

@@ -82,7 +82,7 @@ def _above_tests(path: str, text: str) -> str:
 
 def _functions(language: Language, text: str) -> list[tuple[str, Signature]]:
     """The grammars agree on the fields `name` and `parameters`."""
-    found, waiting = [], [(language.syntax_tree(text), "", "")]
+    found, waiting = [], [(language.root(text), "", "")]
     while waiting:
         node, assigned_to, owner = waiting.pop()
         title = text_at(node, "name")
