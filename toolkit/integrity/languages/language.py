@@ -95,6 +95,7 @@ class Language:
 
     # How its code runs.
     # One spelling for a resolved name or call that its libraries have several for.
+    # A name that it brings in belongs in `_IMPLIED`, in matching/losses.py.
     idiom: Callable[[Term], Term] = lambda term: term
     typed: bool = True  # A condition must be a boolean, and nothing runs outside a function.
     hoists_functions: bool = True  # Otherwise a definition is a statement, and the last one wins.

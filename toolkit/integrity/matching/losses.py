@@ -9,12 +9,16 @@ from toolkit.integrity.claims.expectations import ASSERTIONS_RUN, DeclaredTest, 
 from toolkit.integrity.claims.normal_form import relate
 from toolkit.integrity.limits import MEMO
 from toolkit.integrity.matching.subsumption import covers
-from toolkit.integrity.terms import NULL, SCALARS, Term, Volatile, last_name, walk
+from toolkit.integrity.terms import NULL, SCALARS, Term, Volatile, last_name, listed, walk
+from toolkit.integrity.word_tables import word_set
 
 # How many of the new expectations about the same calls are tried for each lost one.
 CANDIDATES = 60
 TOPICS = 12  # How many parts of a claim it can be found by.
 _NEW_FILES = ""
+# The names that normal forms and idioms put in place of other spellings, as `jest` for `vi`.
+_IMPLIED = word_set("isinstance undefined allclose expect range context t when jest __dirname")
+_IMPLIED |= word_set("tmp_path Mock")
 # The old expectations that a successor does not answer, and its own that answer none.
 _Differences = tuple[list[Expectation], list[Expectation]]
 
@@ -77,17 +81,15 @@ def losses(before: Sequence[DeclaredTest], after: Sequence[DeclaredTest]) -> Ite
     strangers = _strangers(before, [test for test in after if test not in predecessors])
     for test, (missing, _) in left.items():
         successor = paired.get(test)
-        repeated = _repeated(test, after) if successor is None else ()
         lost = [
             expectation
             for expectation in missing
-            if expectation not in repeated
-            and not any(
+            if not any(
                 other is not successor and covers(candidate, expectation, other)
                 for other, candidate in elsewhere.related(expectation)
             )
         ]
-        if lost:
+        if lost := lost if successor else _not_repeated(lost, test, after):
             unpaired = strangers[test.path] or strangers[_NEW_FILES]
             likely = successor or (unpaired.pop() if unpaired else None)
             newcomers = fresh(likely) if likely else []
@@ -114,12 +116,31 @@ def about_the_same(
     return [test for test in tests if not wanted.isdisjoint(test.words)] if all(names) else tests
 
 
-def _repeated(test: DeclaredTest, others: Sequence[DeclaredTest]) -> set[Expectation]:
-    """The expectations of the tests that make every call which this one made."""
+def _not_repeated(
+    lost: list[Expectation], test: DeclaredTest, others: Sequence[DeclaredTest]
+) -> list[Expectation]:
+    """Those that no other test makes, along with every call that this one made.
+
+    A test is followed only if it can reach all the names in those calls and in a lost claim.
+    """
     calls = test.calls.keys()
-    called = {*map(last_name, calls)} & test.words
-    alike = (each for each in others if calls and called <= each.words)
-    return {made for each in alike if calls <= each.calls.keys() for made in each.expectations}
+    if not calls or not lost:
+        return lost
+    called = ({*map(last_name, calls)} | _names(listed(calls))) & test.words
+    claimed = {frozenset(_names(each.claim) & test.words) for each in lost}
+    for other in others:
+        reaches = lost and called <= other.words and any(map(other.words.issuperset, claimed))
+        if reaches and calls <= other.calls.keys():
+            made = set(other.expectations)
+            lost = [each for each in lost if each not in made]
+    return lost
+
+
+def _names(term: Term) -> set[str]:
+    """The names that a test has to mention to come by this term."""
+    if term.is_op("raises"):  # The exception's type may be given as a string.
+        term = term[0]
+    return {part.text for part in walk(term) if part.kind in ("name", "double")} - _IMPLIED
 
 
 def _differences(old: DeclaredTest, new: DeclaredTest | None) -> _Differences:
