@@ -53,6 +53,55 @@ def test_a_new_file_is_followed_only_where_it_may_hold_what_was_lost(work):
     assert followed(work) == ["test_b", "test_b", "test_near"]
 
 
+def test_only_a_test_with_the_same_names_is_followed_in_search_of_a_deleted_one(work):
+    kept = "def test_far():\n    assert total(B) == 1\ndef test_near():\n    assert total(A) == 2\n"
+    deleted = "def test_gone():\n    assert total(A) == 1\n"
+    assert findings({"test_a.py": kept + deleted}, {"test_a.py": kept})
+    assert followed(work) == ["test_gone", "test_near"]
+
+
+@pytest.mark.parametrize(
+    ("path", "deleted", "kept"),
+    [
+        (
+            "test_a.py",
+            "def test_a(tmp_path): assert f(tmp_path)\n",
+            "def test_b(tmpdir): assert f(tmpdir)\n",
+        ),
+        ("test_a.py", "def test_a(): assert f(A)\n", "B = A\ndef test_b(): assert f(B)\n"),
+        (
+            "a.test.js",
+            "test('a', () => { assert.ok(f(jest.now)) });\n",
+            "test('b', () => { assert.ok(f(vi.now)) });\n",
+        ),
+        (
+            "a.test.js",
+            "test('a', () => { assert.throws(() => f(), TypeError) });\n",
+            "test('b', () => { assert.throws(() => f(), { name: 'TypeError' }) });\n",
+        ),
+    ],
+)
+def test_a_deleted_test_is_no_loss_if_another_repeats_it_in_other_words(path, deleted, kept):
+    assert findings({path: kept + deleted}, {path: kept}) == []
+
+
+def test_an_import_is_looked_up_anew_in_another_folder_and_in_another_tree():
+    test = "from helpers import same\ndef test_a():\n    same(total(1), 1)\n"
+    project = {"tests/a/test_a.py": test, "tests/b/test_b.py": test}
+    assert findings(project, {"tests/a/test_a.py": f"{test}\n"}) == []
+    for folder in "ab":
+        helpers = f"tests/{folder}/helpers.py"
+        before = project | {helpers: PROJECT["tests/helpers.py"]}
+        [found] = findings(before, {helpers: "def same(a, b):\n    assert a\n"})
+        assert f"tests/{folder}/test_{folder}.py" in found
+
+
+def test_a_statement_that_was_read_before_means_what_its_new_surroundings_make_it():
+    text = "#[test]\nfn a() { let n = 1; let sum = total(n); assert_eq!(sum, 2); }\n"
+    [found] = findings({"tests/a.rs": text}, {"tests/a.rs": text.replace("n = 1", "n = 3")})
+    assert "`1` became `3`" in found
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [
