@@ -84,6 +84,11 @@ class Term:
         return self.parts[2].parts
 
     def having(self, parts: Iterable["Term"]) -> "Term":
+        """The same term, if its parts are. But each call is a step of its own, known by its id."""
+        parts = tuple(parts)
+        reusable = self.kind != "call" and len(parts) == len(self.parts) and type(self) is Term
+        if reusable and all(map(is_, parts, self.parts)):
+            return self
         return Term(self.kind, self.text, parts, self.source)
 
     def is_op(self, *texts: str) -> bool:
@@ -218,10 +223,11 @@ def walk(term: Term) -> Iterator[Term]:
     seen, waiting = {term._hash}, [term]
     while waiting:
         yield (current := waiting.pop())
-        for part in () if current.kind == "large" else reversed(current.parts):
-            if part._hash not in seen:
-                seen.add(part._hash)
-                waiting.append(part)
+        if current.depth > 1:  # Neither a leaf nor large.
+            for part in current.parts[::-1]:
+                if part._hash not in seen:
+                    seen.add(part._hash)
+                    waiting.append(part)
 
 
 @lru_cache(1024)
@@ -237,10 +243,12 @@ def rewrite(term: Term, rule: Callable[[Term], Term], done: dict[int, Term]) -> 
         current = waiting.pop()
         if current.kind == "large":
             done[current._hash] = current
-        elif unseen := [part for part in current.parts if part._hash not in done]:
+        elif current._hash in done:
+            continue
+        elif unseen := current.parts and [p for p in current.parts if p._hash not in done]:
             waiting += [current, *unseen]
-        elif current._hash not in done:
-            parts = [done[part._hash] for part in current.parts]
+        else:
+            parts = current.parts and [done[part._hash] for part in current.parts]
             is_same = type(current) is Term and all(map(is_, parts, current.parts))
             done[current._hash] = rule(current if is_same else current.having(parts))
     return done[term._hash]

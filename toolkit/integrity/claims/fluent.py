@@ -51,14 +51,15 @@ def fluent_claim(term: Term, dialect: Dialect) -> Term | None:
 
 def _chain(term: Term) -> tuple[Term | None, list[_Link]]:
     """The call that names the subject, if there is one, and the links that follow it."""
-    links: list[_Link] = []
+    links: list[tuple[str, Term]] = []
     while not (term.kind == "call" and last_name(term) in _SUBJECTS and term.arguments):
         link = term.callee if term.kind == "call" else term
         if link.kind != "attr":
             return None, []
         owner = link[0]
         if link.text == "should":
-            return call("expect", owner), links
-        links.insert(0, (link.text, positional(term)))
+            term = call("expect", owner)
+            break
+        links.append((link.text, term))
         term = owner[0] if owner.kind == "asserted" else owner
-    return term, links
+    return term, [(method, positional(each)) for method, each in reversed(links)]

@@ -154,9 +154,11 @@ def _presupposes(new: Term, old: Term) -> bool:
     if old.is_op("unwrap"):
         return old in parts
     if old.kind == "call" and last_name(old) in ("is_ok", "is_err") and old[0].parts:
+        if old[0][0] not in parts:
+            return False
         failed = any(re.match(r"Err\b|(unwrap|expect)_err", part.text) for part in parts)
         if last_name(old) == "is_err":
-            return failed and old[0][0] in parts
+            return failed
         return op("unwrap", old[0][0]) in parts or (
             new.is_op("matches") and new[0] == old[0][0] and not failed
         )

@@ -96,16 +96,16 @@ def _entry(owner: Term, key: str) -> Term | None:
 
 def _constructed(term: Term) -> Term | None:
     """A call that only writes a value out."""
-    callee, method, given = term.callee, last_name(term), positional(term)
-    if dotted(callee) in _LISTS:
-        return Term("list", "", given, term.source)
-    if dotted(callee) == "dict" and not given:
+    callee, title = term.parts[0], dotted(term)
+    if title in _LISTS:
+        return Term("list", "", positional(term), term.source)
+    if title == "dict" and not positional(term):
         return simplify(Term("map", "", term.parts[1:], term.source))
-    if dotted(callee) == "Optional.empty":
+    if title == "Optional.empty":
         return NULL
-    if dotted(callee) == "String.from" and given:
+    if title == "String.from" and (given := positional(term)):
         return given[0]
-    if method == "format" and callee.kind == "attr" and callee[0].kind == "str":
+    if callee.text == "format" and callee.kind == "attr" and callee[0].kind == "str":
         return _filled(callee[0].text, term)
     return None
 

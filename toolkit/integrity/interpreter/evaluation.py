@@ -63,7 +63,7 @@ class Evaluator(ABC):
         if kind == "call":
             return self._call(term)
         if kind in ("name", "attr"):
-            return self.state.language.idiom(self._named(term))
+            return self.state.language.idiom(self._named(term, self._lookup(term)))
         if kind == "func":
             return self.closure(term)
         if kind in ("address", "yield") and term.parts:  # `yield` is a coroutine's way to wait.
@@ -93,8 +93,7 @@ class Evaluator(ABC):
             parts = [*{e[0] if e.kind == "pair" else e: e for e in _spread_out(parts)}.values()]
         return simplify(term.having(parts))
 
-    def _named(self, term: Term) -> Term:
-        found = self._lookup(term)
+    def _named(self, term: Term, found: Term | None) -> Term:
         if found is None:
             return simplify(term.having([self.value(term[0])])) if term.kind == "attr" else term
         if found.kind == "module":
@@ -124,9 +123,13 @@ class Evaluator(ABC):
 
     def _lookup(self, term: Term) -> Term | None:
         variables = self.state.variables
+        if term.kind == "name":
+            return variables.get(term.text)
+        if (written := term.parts[0]).kind != "name":
+            return None
         if (key := variable_key(term)) is not None:
             return variables.get(key)
-        owner = variables.get(term[0].text) if term[0].kind == "name" else None
+        owner = variables.get(written.text)
         if owner is None or owner.kind not in ("module", "class"):
             return None
         if owner.kind == "class":
@@ -251,11 +254,13 @@ class Evaluator(ABC):
         ]
 
     def _callee(self, callee: Term) -> Term:
-        if callee.kind == "attr" and self._lookup(callee) is None:
-            owner = self.value(callee[0])
-            entry = keywords(owner).get(callee.text) if owner.kind == "map" else None
-            return entry or callee.having([owner])
-        return self.value(callee)
+        if callee.kind != "attr":
+            return self.value(callee)
+        if found := self._lookup(callee):
+            return self.state.language.idiom(self._named(callee, found))
+        owner = self.value(callee[0])
+        entry = keywords(owner).get(callee.text) if owner.kind == "map" else None
+        return entry or callee.having([owner])
 
     def _for_each(self, rows: Term, function: Term) -> None:
         target = function.parameters[0] if function.parameters else NOTHING

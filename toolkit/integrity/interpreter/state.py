@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal
@@ -35,6 +35,7 @@ FrameKind = Literal["helper", "callback", "loop"]
 
 STEPS_KEPT = 40
 EXITS_KEPT = 50
+_NO_BYPASS = nullcontext()
 _SELF = ("self", "cls", "this")
 # Their methods act on their arguments, as in `sort.Strings(keys)`.
 _UTILITIES = {name(each) for each in ("sort", "slices", "Collections", "Arrays")}
@@ -92,8 +93,11 @@ class FlowState:
         for frame in self.frames:
             yield from frame.exits
 
+    def bypassable(self, *bypasses: Bypass) -> AbstractContextManager[None]:
+        return self._opened(bypasses) if bypasses else _NO_BYPASS
+
     @contextmanager
-    def bypassable(self, *bypasses: Bypass) -> Iterator[None]:
+    def _opened(self, bypasses: tuple[Bypass, ...]) -> Iterator[None]:
         depth = len(self.bypasses)
         self.bypasses += bypasses
         yield
@@ -111,7 +115,10 @@ class FlowState:
                 self.variables[key] = value
 
     def enclosing(self, *kinds: FrameKind) -> Frame:
-        return next((f for f in reversed(self.frames) if f.kind in kinds), self.frames[0])
+        for frame in reversed(self.frames):
+            if frame.kind in kinds:
+                return frame
+        return self.frames[0]
 
     @property
     def function(self) -> Frame:
@@ -159,15 +166,15 @@ class FlowState:
 
     def lend(self, variable: Term) -> None:
         """Code that we cannot see has been given this variable, and may change what it holds."""
-        key = variable_key(variable[0] if variable.kind == "address" else variable) or ""
-        if (value := self.variables.get(key)) and value.kind in ("list", "map"):
+        key = variable_key(variable[0] if variable.kind == "address" else variable)
+        if key and (value := self.variables.get(key)) and value.kind in ("list", "map"):
             self.variables[key] = volatile(value)
 
     def as_lent(self, written: Term, value: Term) -> Term:
         """An entry of a literal, which a later one may have lent: `{ api, list: List(api) }`."""
         if written.kind == value.kind == "pair":
             return value.having((value[0], self.as_lent(written[1], value[1])))
-        held = self.variables.get(variable_key(written) or "")
+        held = (key := variable_key(written)) and self.variables.get(key)
         return held if isinstance(held, Volatile) and held == value else value
 
     def forget(self, made: Term) -> None:
@@ -213,7 +220,8 @@ class FlowState:
         parts = list(walk(claim)) if self.history or self.stubs else []
         # One step may have touched several parts, and an equal step may have been taken again.
         steps = {id(step): step for part in parts for step in self.history.get(part, ())}
-        called = {last_name(statement), *(last_name(part) for part in parts if part.kind == "call")}
+        calls = (part for part in parts if part.kind == "call") if self.stubs else ()
+        called = {last_name(statement), *map(last_name, calls)}
         stubs = [stubbed(title, by) for title, by in self.stubs.items() if title in called]
         if claim.is_op("raises"):  # The step that raises is the claim's subject, not its set-up.
             steps.pop(id(claim[0]), None)

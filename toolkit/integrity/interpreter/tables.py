@@ -23,11 +23,13 @@ from toolkit.integrity.terms import (
     quoted,
     walk,
 )
+from toolkit.integrity.word_tables import word_set
 
 COUNTS_UNROLLED = 20
 # Past this many rows, those of nested tables multiplied, a table is compared whole.
 ROWS_UNROLLED = 5_000
 _CSV_LINE_CHARACTERS = 100_000  # The csv module refuses longer fields.
+_ITERATING = word_set("range indexed list tuple sorted reversed items entries enumerate zip")
 
 
 class Row(NamedTuple):
@@ -74,9 +76,8 @@ def rows_of(term: Term) -> list[Term] | None:
     """
     if term.kind == "list":
         return None if any(part.kind == "spread" for part in term.parts) else list(term.parts)
-    if term.kind != "call":
+    if term.kind != "call" or (method := last_name(term)) not in _ITERATING:
         return None
-    method = last_name(term)
     numbers = [each.text for each in term.parts[1:] if each.kind == "num" and type(each) is Term]
     bounds = [int(each) for each in numbers if re.fullmatch(r"\d{1,9}", each)]
     if method == "range" and len(bounds) == len(term.parts) - 1 and len(bounds) in (1, 2):

@@ -95,7 +95,7 @@ def _functions(language: Language, text: str) -> list[tuple[str, Signature]]:
             place = text_at(node, "left" if node.type == "assignment_expression" else "key")
             target = title or place.rpartition(".")[2]
             owner = title if node.type.startswith("class_") and title else owner
-            waiting += [(child, target, owner) for child in node.named_children]
+            waiting += [(child, target, owner) for child in named(node) if child.child_count]
     return found
 
 

@@ -30,6 +30,7 @@ _SYNONYMS = {
 _STREAMS = ("out", "err")
 _JOINING = {"join", "joinpath"}
 _CONVERTING = {"str", "Path", "fspath"}
+_OF_FILES = {*_JOINING, *_CONVERTING, "dump", "write"}
 
 
 def idiom(term: Term) -> Term:
@@ -49,14 +50,14 @@ def _of_call(term: Term) -> Term:
         return term.arguments[0]
     if term.callee.kind == "name" and (plain := _of_builtins(term.callee.text, term.arguments)):
         return Term(plain.kind, plain.text, plain.parts, term.source)
-    method, options = last_name(term), keywords(term)
+    method = last_name(term)
     if method in ("Mock", "MagicMock"):  # A `spec` changes nothing that the product may do.
-        kept = [pair(key, value) for key, value in options.items() if not key.startswith("spec")]
+        kept = [pair(*each) for each in keywords(term).items() if not each[0].startswith("spec")]
         return term.having([name("Mock"), *kept])
-    if method == "timedelta" and len(options) == len(term.arguments) == 1:
+    if method == "timedelta" and len(options := keywords(term)) == len(term.arguments) == 1:
         [(unit, amount)] = options.items()
         return duration(unit, amount, term.source) or term
-    return _of_files(term)
+    return _of_files(term, method) if method in _OF_FILES else term
 
 
 def _of_builtins(function: str, given: Sequence[Term]) -> Term | None:
@@ -76,8 +77,8 @@ def _of_builtins(function: str, given: Sequence[Term]) -> Term | None:
     return None
 
 
-def _of_files(term: Term) -> Term:
-    method, given = last_name(term), positional(term)
+def _of_files(term: Term, method: str) -> Term:
+    given = positional(term)
     operands = [*filter(_is_temporary, term.callee.parts), *given]
     if operands and _is_temporary(operands[0]):
         if method in _JOINING:
