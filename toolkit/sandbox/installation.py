@@ -37,11 +37,12 @@ def installed(
     """
     with suppress(OSError):  # A sandbox can protect only what exists.
         own_cache().mkdir(parents=True, exist_ok=True)
-    tree, given = tree.resolve(), {path.resolve() for path in (*writable, *granted)}
+    real_path = cache(Path.resolve)  # For this call alone, since a link may change.
+    tree, given = tree.resolve(), set(map(real_path, (*writable, *granted)))
     search = environment.get("PATH", os.defpath)
     active = environment.get("VIRTUAL_ENV")
     projects = [tree, *([Path(active).resolve()] if active else [])]
-    shared = [Path(entry).resolve() for entry in search.split(os.pathsep) if entry.startswith("/")]
+    shared = [real_path(Path(entry)) for entry in search.split(os.pathsep) if entry.startswith("/")]
     shared += [_SOURCE.parent] if _SOURCE.name == "_lib" else (_SOURCE / each for each in PACKAGES)
     found = [path for path in shared if not any(map(path.is_relative_to, projects))]
     found += [*_python(), own_cache(), *(home / entry for entry in NOT_CACHES)]
@@ -49,9 +50,9 @@ def installed(
     found += map(Path, filter(None, map(environment.get, ("UV_TOOL_DIR", "PIPX_HOME"))))
     for program in _programs(agent_commands, search):
         found += _places_of(program, search, tree)
-    real = {path.resolve() for path in found if os.path.exists(path)}  # noqa: PTH110
+    real = {real_path(path) for path in set(found) if os.path.exists(path)}  # noqa: PTH110
     # Automata's own environment may be the active one.
-    roots = {path.resolve() for path in writable} - {Path(sys.prefix).resolve()}
+    roots = set(map(real_path, writable)) - {Path(sys.prefix).resolve()}
     inside = {path for path in real if path in given or not given.isdisjoint(path.parents)}
     inside |= real.intersection(folder for path in given for folder in path.parents)
     # A folder such as /tmp may hold a program, which is listed too, and much else.

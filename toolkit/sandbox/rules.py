@@ -1,6 +1,7 @@
 """What a confined command may do with each path. The rule for the longest path decides."""
 
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +13,7 @@ Rules = Mapping[Path, Access]
 
 
 def access_to(path: Path, rules: Rules) -> Access:
-    return next((rules[each] for each in (path, *path.parents) if each in rules), "read")
+    return next((rules[each] for each in chain([path], path.parents) if each in rules), "read")
 
 
 def in_order(rules: Rules) -> list[tuple[Path, Access]]:
