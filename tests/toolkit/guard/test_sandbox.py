@@ -231,3 +231,20 @@ def test_a_cache_that_cannot_be_made_does_not_stop_the_session(tmp_path):
 )
 def test_a_failure_of_another_kind_is_not_blamed_on_the_sandbox(output):
     assert missing_grant("npm test", output) is None
+
+
+@on_linux
+@pytest.mark.parametrize("folder", [".", "web"])
+def test_git_ignores_the_placeholders_and_what_the_user_does_at_any_depth(folder):
+    if reason := sandbox_unavailable():
+        pytest.skip(reason)
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+        home, policy = Path(name), parse_policy("")
+        (tree := home / "repository" / folder).mkdir(parents=True)
+        subprocess.run(["git", "init", "-q", home / "repository"], check=True)
+        (home / ".gitconfig").write_text("[core]\nexcludesFile = ~/my ignores")
+        (home / "my ignores").write_text("*.log")
+        variables = prepare_sandbox(policy, tree, home, home / "preamble.sh")
+        settings = sandbox_settings(policy, tree, home, [])
+        command = "touch a a.log && git ls-files --others --exclude-standard"
+        assert run_commands([command], tree, home, settings, variables) == ["a"]

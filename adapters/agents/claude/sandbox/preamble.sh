@@ -6,9 +6,11 @@ if [ -n "${SANDBOX_RUNTIME:-}" ]; then
   sh -c '
     cd "$1" || exit
     {
-      cat "$(git config --path core.excludesFile || echo "${XDG_CONFIG_HOME:-$HOME/.config}/git/ignore")"
+      theirs=$(git config --path core.excludesFile) || theirs=${XDG_CONFIG_HOME:-$HOME/.config}/git/ignore
+      [ -s "$theirs" ] && cat "$theirs"
       echo
-      prefix=$(git rev-parse --show-prefix)
+      prefix=
+      [ -f .git ] || [ -f .git/HEAD ] || prefix=$(git rev-parse --show-prefix)
       echo "/$prefix.automata"  # It is read-only here, which would stop `git stash -u` halfway.
       for name in .[!.]* .claude/*; do [ -c "$name" ] && echo "/$prefix$name"; done
     } > /dev/shm/automata-excludes
