@@ -6,8 +6,9 @@ import re
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from actors.runner.worker_prompts import describe_messages
 from actors.runtime.mission_guard import guard_for, may_read
@@ -23,7 +24,9 @@ from projections.mission_parts import OwnerMessage
 from projections.rules.barriers import Stop, barrier
 from projections.text.wording import render
 from toolkit.guard.judge import CallRuling
-from toolkit.subagent_reports.report_gate import ReportGate
+
+if TYPE_CHECKING:
+    from toolkit.subagent_reports.report_gate import ReportGate
 
 TRANSCRIPT_CHARS = 64 << 20
 # Claude Code shows the model only the start of a hook's text beyond 10,000 characters. More than
@@ -51,8 +54,13 @@ class TurnGate:
         self._site, self._port = site, port
         self._guard = guard_for(self._site, self._mission, root)
         self.mask = self._site.mask(self._mission)
-        self._reports = ReportGate(root)
         self._transcript, self._transcribed = transcript, 0
+
+    @cached_property
+    def _reports(self) -> "ReportGate":
+        from toolkit.subagent_reports.report_gate import ReportGate  # Slow, and seldom needed.
+
+        return ReportGate(self._root)
 
     @property
     def _mission(self) -> Mission:

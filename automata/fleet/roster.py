@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 NAMES = ("supervisor", "runner", "analyzer", "checker", "trigger", "notifier")
 LAST = "checker"  # The slowest to import. That goes on while the runner starts the agent.
 FIRST = tuple(name for name in NAMES if name != LAST)
+# Imports share one core. RQ's are left for when the agent starts, or they would put that off.
+EARLY_MODULES = (*(f"actors.{name}.actor" for name in FIRST), "actors.checker.jobs")
 
 
 def load(name: str) -> Any:
@@ -28,8 +30,8 @@ def import_in_background() -> threading.Thread:
     """
 
     def import_all() -> None:
-        for name in (*FIRST, LAST):
-            load(name)
+        for module in EARLY_MODULES:
+            import_module(module)
 
     thread = threading.Thread(target=import_all, name="imports", daemon=True)
     thread.start()
