@@ -1,6 +1,7 @@
 """A round and a launch, through `automata run`, beside a shell loop over the same CLI and model.
 
     python -m benchmarks.rounds [--runs 7] [--files 20000] [--sandbox] [--ralphify PATH]
+                                [--scratch /var/tmp]
 
 A round is one Bash call and a check, timed between its first request and the next round's.
 """
@@ -25,6 +26,9 @@ from toolkit.sandbox.probe import sandbox_unavailable
 ROUNDS = 13
 TEST = f'test "$(wc -l < progress)" -ge {ROUNDS} || {{ wc -l progress; false; }}'
 TOOLS = "--permission-mode dontAsk --allowedTools Bash"
+# Not /tmp, which commands may write to. Claude Code guards its own files in a home folder there
+# with about 75 more mounts for each Bash call, and no real home folder lies there.
+SCRATCH = "/var/tmp"
 
 
 def automata(project, options):
@@ -59,7 +63,10 @@ def ralphify(project, options):
 
 def measure(tool, options):
     """Milliseconds: each round, and from launch to the first request; and `git status`."""
-    with tempfile.TemporaryDirectory() as scratch, closing(Project(Path(scratch))) as project:
+    with (
+        tempfile.TemporaryDirectory(dir=options.scratch) as scratch,
+        closing(Project(Path(scratch))) as project,
+    ):
         files = {f"src/{n // 100}/{n}.py": f"N = {n}\n" for n in range(options.files)}
         project.commit(files | {"progress": ""})
         time.sleep(1.1 if options.files else 0)  # Until git trusts the files' times.
@@ -92,6 +99,7 @@ def main(arguments=None):
     parser.add_argument("--files", type=int, default=0)
     parser.add_argument("--sandbox", action="store_true", help="for Automata and the shell loop")
     parser.add_argument("--ralphify", help="the path of its `ralph` command")
+    parser.add_argument("--scratch", default=SCRATCH, help="where the project and home folder go")
     options = parser.parse_args(arguments)
     if options.sandbox and (reason := sandbox_unavailable()):
         print(f"Not measured: {reason}")
