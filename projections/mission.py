@@ -13,15 +13,14 @@ from events.missions import MissionEnded, Outcome, WaitStarted
 from events.owner import MissionQueued
 from events.settings import Settings
 from events.turns import TurnRequested
+from projections.mission_checks import Checks, Stage
 from projections.mission_parts import (
-    Checks,
     Delivery,
     Effect,
     Lease,
     Messages,
     OwnerMessage,
     Spending,
-    Stage,
     Turns,
 )
 from projections.pulls import PullProgress

@@ -20,10 +20,15 @@ class Ruling(Struct, frozen=True):
     reason: str = ""
     weakenings: tuple[Weakening, ...] = ()
     why: NoVerdictCause | None = None  # Of an undecided one.
+    asked: int = 0  # The event that asked for the latest turn before it.
 
     @property
     def approved(self) -> bool:
         return self.outcome in ("approved", "accepted")
+
+    @property
+    def is_judges_pass(self) -> bool:
+        return (self.about, self.outcome) == ("goal", "approved")
 
     @property
     def is_refusal(self) -> bool:

@@ -117,15 +117,17 @@ class Checker(Actor):
 
     def _take(self, seq: int) -> Mission | None:
         """A copy of the mission, unless its request is out of date or another worker has it."""
+        with self.view.lock:
+            if seq in self._taken:
+                return None
+            self._taken.add(seq)  # Or it would be queued again, and hold up a worker each time.
         while True:
             with self.view.lock:
                 mission = self._asked.get(seq)
                 if not (mission and mission.effect.pending) or mission.effect.pending.seq != seq:
-                    return None
-                if seq in self._taken:
+                    self._taken.discard(seq)
                     return None
                 if not (last_job := self._busy.get(mission.id)):
-                    self._taken.add(seq)
                     self._busy[mission.id] = threading.Event()
                     return mission.copy()
             last_job.wait()

@@ -15,7 +15,7 @@ from events.values import Direction, Opinion
 from projections.analysis import Analysis, topic_areas
 from projections.effectiveness import Effectiveness, lenses_of, ranking
 from projections.mission import Mission
-from projections.mission_parts import SecondOpinion
+from projections.mission_checks import SecondOpinion
 from projections.rules.hindsight import has_new_tests
 from projections.rules.judging import leads_to_full
 from projections.state import State

@@ -24,7 +24,7 @@ from events.checks import (
 from events.missions import PlanAccepted
 from projections.folds.fold import Fold
 from projections.mission import Mission
-from projections.mission_parts import Preview, Receipt, Round
+from projections.mission_checks import Preview, Receipt, Round
 from projections.rules.plans import is_plan_work
 from projections.rules.verdicts import baseline_of, verdict_of
 from projections.text.wording import render
@@ -42,7 +42,7 @@ def record_check_requested(mission: Mission, event: CheckRequested) -> None:
 @fold.on
 def record_selected_tests_passed(mission: Mission, event: SelectedTestsPassed) -> None:
     """The tree stays unchecked, so the check that follows counts as if this had not been."""
-    mission.checks.preview = Preview(event.step, event.found, _work_in(mission, event.found))
+    mission.checks.preview = Preview(event, _work_in(mission, event.found))
     mission.effect.pending, mission.checks.unchecked = None, True
 
 
@@ -74,14 +74,19 @@ def record_check_finished(mission: Mission, event: CheckFinished) -> None:
 
 
 def _end_preview(mission: Mission, result: TreeResult | CheckNotMade) -> None:
+    """What the reviewer and the judge have said stands only if that very tree is green."""
     checks, opinion = mission.checks, mission.checks.opinion
     if not checks.preview:
         return
-    is_same = isinstance(result, FullResult) and result.tested == checks.preview.found.tested
+    early = checks.preview.event
+    is_same = isinstance(result, FullResult) and result.tested == early.found.tested
     green = result if isinstance(result, FullResult) and is_same and result.green else None
     checks.preview, checks.preview_misled = None, not green
+    if not green:
+        checks.lapse_rulings(lambda ruling: ruling.seq > early.seq)
     if opinion and opinion.provisional:
-        checks.opinion = replace(opinion, green=green, provisional=False) if green else None
+        stands = green and opinion.stage not in ("requested", "briefed")
+        checks.opinion = replace(opinion, green=green, provisional=False) if stands else None
 
 
 def _work_in(mission: Mission, result: TreeResult) -> str:
@@ -101,9 +106,10 @@ def _note_tree(mission: Mission, result: TreeResult) -> None:
     said = max((message.seq for message in mission.messages.received), default=0)
     declined = max((r.seq for r in checks.rulings if r.outcome == "declined"), default=0)
     if said > declined:
-        checks.rulings = tuple(
-            replace(r, work=None) if r.is_refusal and r.seq < said else r for r in checks.rulings
-        )
+        checks.lapse_rulings(lambda ruling: ruling.is_refusal and ruling.seq < said)
+    # And it may ask for more than the judge has approved.
+    steered = max((each.seq for each in mission.messages.received if not each.question), default=0)
+    checks.lapse_rulings(lambda ruling: ruling.is_judges_pass and ruling.asked < steered)
 
 
 def _note_hindsight(mission: Mission, result: HindsightResult | None) -> None:

@@ -29,7 +29,8 @@ from events.turns import Spent, TurnRequested
 from projections.folds import checks, rulings, turns
 from projections.folds.fold import Fold
 from projections.mission import Mission
-from projections.mission_parts import OwnerMessage, SecondOpinion
+from projections.mission_checks import SecondOpinion
+from projections.mission_parts import OwnerMessage
 
 fold: Fold[Mission] = Fold(turns.fold, checks.fold, rulings.fold)
 INTENTS = (TurnRequested, CheckRequested, LandingRequested)

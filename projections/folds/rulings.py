@@ -46,8 +46,9 @@ def record_verdict_missing(mission: Mission, event: VerdictMissing) -> None:
 
 
 def _record(mission: Mission, ruling: Ruling) -> None:
-    checks = mission.checks
-    checks.rulings = (*checks.rulings[-RULINGS_MAX:], replace(ruling, work=checks.shown_work))
+    checks, turn = mission.checks, mission.turns.last_request
+    ruling = replace(ruling, work=checks.shown_work, asked=turn.seq if turn else 0)
+    checks.rulings = (*checks.rulings[-RULINGS_MAX:], ruling)
     mission.turns.last_turn, mission.turns.setbacks = None, 0
 
 

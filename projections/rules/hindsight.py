@@ -1,7 +1,7 @@
 """When the tests that a second opinion led to are tried on the code from before it."""
 
 from events.check_results import JudgedResult
-from projections.mission_parts import SecondOpinion
+from projections.mission_checks import SecondOpinion
 from toolkit.integrity.paths import is_test_path
 
 

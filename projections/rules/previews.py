@@ -7,19 +7,22 @@ from projections.rules.judging import verifies
 def may_preview(mission: Mission) -> bool:
     """Whether a check should say when its selected tests have passed.
 
-    A red suite wastes those turns, so a mission takes the risk only until that has happened.
+    A red suite wastes those turns, so a mission takes the risk only until that has happened,
+    and only while half of its money is left.
     """
     checks = mission.checks
     is_barred = checks.preview or checks.preview_misled or mission.delivery.landing or mission.owed
     is_read_next = is_reviewed_next(mission) or is_judged_next(mission)
-    return mission.kind == "worktree" and is_read_next and not is_barred
+    cap = mission.settings.budget_usd
+    has_room = cap is None or mission.spending.cost_usd <= cap / 2
+    return mission.kind == "worktree" and is_read_next and has_room and not is_barred
 
 
 def is_previewed(mission: Mission, step: int) -> bool:
     """Whether the check of that step has given it up, and its result is still awaited."""
     preview = mission.checks.preview
     is_open = not (mission.ended or mission.cancelling)
-    return bool(preview and preview.step == step and preview.is_current and is_open)
+    return bool(preview and preview.event.step == step and preview.is_current and is_open)
 
 
 def next_round(mission: Mission) -> int:

@@ -6,7 +6,8 @@ from events.missions import MissionEnded
 from events.owner import MissionQueued
 from events.settings import Settings
 from projections.mission import Mission
-from projections.mission_parts import Checks, Delivery
+from projections.mission_checks import Checks
+from projections.mission_parts import Delivery
 
 REFS = {f"M-001/{step}": f"c{step}" for step in ("10", "9", "11", "12", "undo-ab", "after-cd")}
 PASSED = Mission(

@@ -31,7 +31,7 @@ def _unchecked(batch):
 
 
 def test_every_promise_is_kept():
-    worlds = [simulate(seed, plot=with_batches) for seed in range(20)]
+    worlds = [simulate(seed, plot=with_batches) for seed in range(40)]
     ends = [e for world in worlds for e in world.events if e.type == "landing_finished"]
     assert {"landed", "merged", "red", "left_out", "withdrawn"} <= {end.result for end in ends}
     assert sum(bool(end.tip) for end in ends) > len(worlds)

@@ -25,7 +25,7 @@ PLANTED = {
     "any quotation will do": ("actors.supervisor.mission.judge.is_quoted_from", lambda *_: True),
     "silence is approval": ("actors.supervisor.mission.verification.is_cleared", lambda *_: True),
     "an early approval holds for any work": (
-        "projections.mission_parts.Checks.shown_work",
+        "projections.mission_checks.Checks.shown_work",
         property(lambda _: ""),
     ),
     "a cancel does not wait": ("actors.supervisor.decide._cancel", lambda _, m: cancellation(m)),

@@ -11,7 +11,7 @@ from actors.checker.verification.shell import Run
 from actors.checker.verification.work import Work
 from events.check_results import TreeResult
 from events.checks import CheckRequested
-from projections.mission_parts import Approval
+from projections.mission_checks import Approval
 from toolkit.integrity.blind_spots import (
     configures_a_runner,
     rewritten_scripts,

@@ -8,7 +8,7 @@ from events.causes.evidence import (
     TestChangeApproved,
     TestRewritten,
 )
-from projections.mission_parts import Approval
+from projections.mission_checks import Approval
 from projections.rules.judging import NEED_OWNERS_WORDS
 from toolkit.integrity.weakening import Weakening
 

@@ -23,7 +23,7 @@ def before_passing(state: State, mission: Mission, check: FullResult, now: float
         turn = steps.finished_turn(mission, "verifier")
         if turn and mission.turns.setbacks >= judge.ATTEMPTS:
             return steps.give_up(mission, "failed", endings.NoVerdict(turn.ending))
-    elif judge.is_capped(state, mission, now) and not _needs_verdict(mission, check):
+    elif judge.is_capped(state, mission, now) and not _is_worth_more_money(mission, check):
         return [VerdictMissing(mission.id, "capped", on_goal=True)]
     return judge.ask(state, mission, now)
 
@@ -36,6 +36,11 @@ def is_cleared(mission: Mission, check: FullResult) -> bool:
     if not ruling and verifies(mission.settings):
         return False
     return not (ruling and ruling.why == "unsure") and not _needs_verdict(mission, check)
+
+
+def _is_worth_more_money(mission: Mission, check: FullResult) -> bool:
+    """Turns that were wasted on a red suite may be what left no room for the judge."""
+    return _needs_verdict(mission, check) or mission.checks.preview_misled
 
 
 def _needs_verdict(mission: Mission, check: FullResult) -> bool:

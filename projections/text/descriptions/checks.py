@@ -45,7 +45,7 @@ def about_check(event: Event) -> Description | None:
             return _round(check)
         case SelectedTestsPassed(found=found):
             text = f"the selected tests pass ({found.counts}); the whole suite is running"
-            return watched(text, "the selected tests passed, so the work was read during the suite")
+            return watched(text, "the selected tests passed, while the whole suite went on")
     return None
 
 

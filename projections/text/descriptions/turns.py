@@ -34,7 +34,7 @@ TASKS = {
 }
 TASKS_AS_EFFECTS = {
     "plan": "the agent was asked for a spec and for tests that fail",
-    "review": "a reviewer was asked for a second opinion on the green work",
+    "review": "a reviewer was asked for a second opinion on the work",
     "verify": "a verifier was asked to compare the work with the goal",
     "arbitrate": "an arbiter was asked about the changed tests",
     "scope": "the judge was asked whether the tests that failed before are part of the goal",

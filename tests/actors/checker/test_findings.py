@@ -13,7 +13,7 @@ from events.check_results import FullResult
 from events.checks import CheckFinished
 from events.log.codec import decode, storable
 from events.settings import Settings
-from projections.mission_parts import Checks
+from projections.mission_checks import Checks
 from projections.text.wording import render
 from toolkit.integrity.blind_spots import rewritten_scripts
 from toolkit.integrity.weakening import Weakening

@@ -7,7 +7,8 @@ from actors.checker.verification import preview
 from automata.dashboard.timeline import chapters
 from events.causes import evidence
 from events.checks import CheckFinished, SelectedTestsPassed
-from events.turns import TurnRequested
+from events.owner import Steered
+from events.turns import Spent, TurnEnded, TurnRequested
 from tests.actors.checker.test_suite_runs import FIX, new_test, slow, suite  # noqa: F401
 from tests.prompts.rig import Rig, Turn
 
@@ -79,6 +80,31 @@ def test_an_early_rejection_is_the_rounds_failure(rig):
     played = rig().play(WORK, NOTHING, verdict(approved=False), MENDS)
     assert course(played) == "act selected review verify green act selected verify"
     assert "a verifier rejected the work" in played.prompts["mend"]
+
+
+def test_a_message_that_the_judge_has_not_heard_reopens_its_approval(rig):
+    played = rig().play(WORK, NOTHING)
+    played.fleet.tell(Steered("M-001", "Also name it."))
+    played.play(verdict(), Turn("steer", ("true",)), verdict(name="again"))
+    assert "Also name it." in played.prompts["again"]
+    assert played.mission.outcome == "passed"
+
+
+def test_an_early_rejection_does_not_hide_a_red_suite(rig):
+    played = rig(max_loops=1).play(BREAKS, verdict(approved=False))
+    assert (played.mission.outcome, played.mission.checks.verdict) == ("exhausted", None)
+
+
+@pytest.mark.parametrize(("spent", "outcome"), [(0.4, "over_budget"), (0.6, "passed")])
+def test_wasted_turns_do_not_let_work_land_unjudged(rig, spent, outcome):
+    """With over half of its money spent, a mission wastes none."""
+    played = rig(budget_usd=1.0).play()
+    played.fleet.tell(Spent("M-001", role="worker", usd=spent), actor="runner@home")
+    played.play(BREAKS, *[NOTHING, verdict()] * (spent < 0.5), MENDS, NOTHING)
+    played.fleet.add(Spent("M-001", role="reviewer", usd=1.0), actor="runner@home")
+    step = played.mission.turn
+    played.fleet.tell(TurnEnded("M-001", step.step, step.epoch, "stopped"), actor="runner@home")
+    assert played.play().mission.outcome == outcome
 
 
 def test_an_edit_made_meanwhile_is_checked_and_judged_anew(rig):

@@ -1,9 +1,26 @@
 """A real fleet whose reviewer and judge work while a slow suite runs."""
 
+import time
+
 import pytest
 
 from benchmarks.suite_runs import goal, script, slow_project, take_counts
 from tests.support.project import PYTEST, wait_for
+
+
+@pytest.mark.slow
+def test_a_mission_that_waits_for_its_suite_holds_up_no_other():
+    with slow_project(12) as project:
+        script(project, rounds=1, plan=False)
+        add = ("mission", "add", "--no-plan", "--goal")
+        project.automata(*add, goal("alpha"), "--test", PYTEST)
+        project.spawn("start", "--drain", "--workers", "2")
+        wait_for(lambda: project.events("spec_verified"), 60)
+        time.sleep(4)  # A job that nobody had taken would be queued twice more by now.
+        project.automata(*add, goal("bravo"), "--test", "true")
+        wait_for(lambda: len(project.events("check_finished")) > 1, 60)
+        assert project.events("check_finished")[1]["mission"] == "M-002"
+        project.automata("stop")
 
 
 @pytest.mark.slow
