@@ -29,9 +29,9 @@ def run_actors(
         own = honcho.environ()  # honcho adds the repository's .env, which must not reach Automata.
         os.environ.clear()
         os.environ.update(own)
-        flags = {**flags, "honcho": honcho.pid}
     state_dir = Workspace.at(folder).register()
-    arguments = [str(state_dir / "stop"), str(folder), json.dumps(flags), *names]
+    watched = str(honcho.pid) if honcho else ""
+    arguments = [str(state_dir / "stop"), str(folder), json.dumps(flags), watched, *names]
     with contextlib.ExitStack() as held:
         for name, shared in (("fleet", True), *((f"actor-{name}", False) for name in names)):
             _take_place(held.enter_context(Lock(state_dir / f"{name}.lock")), shared=shared)

@@ -52,11 +52,6 @@ def serve(name: str, folder: Path, flags: dict[str, Any]) -> None:
         opened.connection.on_waiting = alive
         actor.start()
         threading.Thread(target=leave, daemon=True).start()
-        if name == "runner" and "honcho" in flags:  # One is enough, and it is the one that spends.
-            from automata.fleet.honcho import stop_with_honcho
-
-            watched = (flags["honcho"], opened.site.state_dir / "stop")
-            threading.Thread(target=stop_with_honcho, args=watched, daemon=True).start()
         try:
             actor.serve(alive)
             threading.Event().wait()

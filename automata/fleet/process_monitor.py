@@ -1,7 +1,7 @@
 """Keeps actor processes running: one that crashes or gets stuck comes back alone.
 
 Under honcho six of these stay in memory, so as a program it imports only the standard library,
-and little of that: process_monitor STOP_FILE FOLDER FLAGS NAME.
+and little of that: process_monitor STOP_FILE FOLDER FLAGS HONCHO_PID NAME.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Sequence
 
 STUCK_SECONDS = 60
-TICK_SECONDS = 1.0
+TICK_SECONDS = 0.5
 STOP_SECONDS = 4.5  # honcho kills after five.
 RESTART_MAX = 10.0
 SET_UP_WRONGLY, REPLACED, LOG_LOST = 2, 3, 4  # A member's exit codes.
@@ -72,12 +72,14 @@ def supervise(
     stop_file: str,
     folder: str,
     flags: str,
+    honcho: str,
     *names: str,
     finished: Callable[[], bool] = lambda: False,
 ) -> None:
     """Start the actors' processes, and restart any that crashes or hangs.
 
-    Returns on SIGTERM, when the stop file is touched, or once `finished`.
+    Returns on SIGTERM, when the stop file is touched, once `finished`, or when the process
+    `honcho`, if there is one, has died.
     """
     asked, stopping = _stamp(stop_file), []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -85,7 +87,7 @@ def supervise(
     program = [sys.executable, "-E", "-P", "-m", "automata.child", "automata.fleet.member"]
     members = [Member(name, [*program, name, folder, flags]) for name in names]
     try:
-        while not (stopping or _stamp(stop_file) != asked or finished()):
+        while not (stopping or _stamp(stop_file) != asked or finished() or _has_died(honcho)):
             for member in members:
                 member.supervise()
             listen_to(members)
@@ -119,6 +121,18 @@ def _dismiss(members: Sequence[Member]) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(max(0, deadline - time.monotonic()))
         process.kill()
+
+
+def _has_died(pid: str) -> bool:
+    """Also if its parent has yet to reap it. A look that fails is no sign of death."""
+    if not pid:
+        return False
+    try:
+        os.getpgid(int(pid))
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            return stat.read().rpartition(b")")[2].startswith(b" Z")
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
 
 
 def _stamp(path: str) -> int:

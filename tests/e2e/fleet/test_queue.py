@@ -157,6 +157,28 @@ def test_under_honcho_a_killed_actor_comes_back_and_the_repositorys_env_is_ignor
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("slow_to_leave", ["runner", "checker"])
+def test_a_honcho_that_is_killed_while_it_takes_over_leaves_nothing(project, slow_to_leave):
+    project.commit({"Procfile": (ROOT / "Procfile").read_text()})
+    project.model(always(say("Done")))
+
+    def kill_honcho_at(starts, meanwhile=lambda: None):
+        honcho = project.spawn("start", program=str(BIN / "honcho"))
+        wait_for(lambda: len(project.events("supervisor_started")) == starts)
+        meanwhile()
+        honcho.kill()
+        honcho.wait()
+
+    def freeze():
+        wait_for(lambda: len(project.events("actor_started")) == 5)
+        project.process(f"fleet.member {slow_to_leave}").suspend()
+
+    kill_honcho_at(1, freeze)
+    kill_honcho_at(2)
+    project.assert_nothing_left()
+
+
+@pytest.mark.slow
 def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners_check(project):
     use_stand_in(project, project.scratch / "scripts")
     project.write({".automata/config.toml": 'prepare = "echo boom; exit 3"'})
