@@ -41,7 +41,8 @@ def survive(project, kills, chance):
         return (project.scratch / "seen").read_bytes().split(b"\n")[:-1]
 
     def start_honcho():
-        return project.spawn("start", program=str(BIN / "honcho"), stdout=subprocess.DEVNULL)
+        with (project.scratch / "honcho.log").open("a") as output:
+            return project.spawn("start", program=str(BIN / "honcho"), stdout=output)
 
     def ended():
         return sum(b'"type":"mission_ended","mission":"M-' in line for line in seen())
@@ -73,13 +74,30 @@ def survive(project, kills, chance):
                 hello = any(greeting in line and b"_started" in line[:50] for line in new)
                 return hello if greeting else new or ended() == idle
 
-            wait_for(is_back)
+            try:
+                wait_for(is_back)
+            except AssertionError as error:
+                error.add_note(_describe_stall(project, victim, pauses, seen()))
+                raise
             pauses.append((victim, time.monotonic() - killed))
     wait_for(lambda: ended() == queued, 120)
     project.automata("stop")
     follower.terminate()
     _check(project, queued, seen())
     return pauses
+
+
+def _describe_stall(project, victim, pauses, lines):
+    """What a rerun cannot show, since the timing differs and the folder is deleted."""
+    running = [p.as_dict(["pid", "ppid", "cmdline"]) for p in project.processes()]
+    return "\n".join(
+        [
+            f"No recovery from killing the {victim}. Before it: {[name for name, _ in pauses]}",
+            *(line[:300].decode(errors="replace") for line in lines[-20:]),
+            *(project.scratch / "honcho.log").read_text().splitlines()[-40:],
+            *(str(process)[:300] for process in running),
+        ]
+    )
 
 
 def _is_settled(lines):

@@ -58,9 +58,10 @@ class Project:
 
     def close(self):
         self._stack.close()
-        for process in self.processes():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        while left := self.processes():  # One may fork between the look and the signal.
+            for process in left:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
 
     def write(self, files):
         for name, content in files.items():
@@ -158,12 +159,19 @@ class Project:
         return found
 
     def process(self, text):
-        """A process of this project's whose command line holds the text."""
+        """The oldest process of this project's whose command line holds the text.
+
+        A child has its parent's command line until it runs its own, and may have a lower id.
+        """
+        found = {}
         for process in self.processes():
             with contextlib.suppress(psutil.Error):
                 if text in " ".join(process.cmdline()):
-                    return process
-        return None
+                    found[process] = process.create_time()
+        return min(found, key=found.get, default=None)
 
     def assert_nothing_left(self):
-        wait_for(lambda: not self.processes(), 10)
+        with contextlib.suppress(AssertionError):
+            wait_for(lambda: not self.processes(), 10)
+        left = [each.as_dict(["pid", "ppid", "status", "cmdline"]) for each in self.processes()]
+        assert not left, "\n".join(map(str, left))
