@@ -178,6 +178,17 @@ def test_a_honcho_that_is_killed_while_it_takes_over_leaves_nothing(project, slo
     project.assert_nothing_left()
 
 
+def test_a_honcho_that_is_killed_before_its_actor_starts_leaves_nothing(project):
+    go = project.scratch / "go"
+    project.commit({"Procfile": f"trigger: {WAIT.format(go)}; automata actor trigger\n"})
+    honcho = project.spawn("start", program=str(BIN / "honcho"))
+    wait_for(lambda: project.process("actor trigger"))
+    honcho.kill()
+    honcho.wait()
+    go.touch()
+    project.assert_nothing_left()
+
+
 @pytest.mark.slow
 def test_a_retry_takes_a_mended_prepare_and_tolerance_does_not_excuse_a_planners_check(project):
     use_stand_in(project, project.scratch / "scripts")
