@@ -15,10 +15,12 @@ from pathlib import Path
 
 import msgspec
 
-RECORD = "automata-command-"
+RECORD, CLEARING = "automata-command-", "automata-clearing"
 BEAT_SECONDS = 0.02  # How often the record of a running command is touched.
-MARGIN_SECONDS = 0.15  # It may have lived this much longer than its record shows.
-HELD_SECONDS = 1.0  # A living git lets go of the lock of a ref sooner.
+MARGIN_SECONDS = 0.15  # It may have lived this much longer than its record shows,
+STALL_SECONDS = 30.0  # or this much, on a machine so busy that the touches were held up.
+HELD_SECONDS = 1.0  # A living git nearly always lets go of the lock of a ref sooner,
+LONG_HELD_SECONDS = 30.0  # and even one with slow hooks does by then.
 
 OUR_REFS = ("refs/automata/", "refs/heads/automata/")
 ANY_REF = ("packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock")
@@ -96,22 +98,50 @@ def _beat(descriptor: int, over: threading.Event) -> None:
 
 
 def clear_stale_locks(common: Path) -> None:
+    """Remove the locks of dead commands. Callers that come together all wait until they go."""
     for path in common.glob(f"{RECORD}*"):
         with contextlib.suppress(FileNotFoundError, BlockingIOError), path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with contextlib.suppress(msgspec.MsgspecError):  # It died before its command began.
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # Fails while its command lives.
+            seen = path.stat().st_mtime  # By name: a command that ended well just removed it.
+            try:
                 record = msgspec.json.decode(file.read(), type=CommandRecord)
-                _clear(common, record, os.fstat(file.fileno()).st_mtime + MARGIN_SECONDS)
+            except msgspec.MsgspecError:  # Its command has not begun, and may be about to.
+                if time.time() < seen + STALL_SECONDS:
+                    continue
+            else:
+                _clear(common, record, seen)
             path.unlink()
 
 
-def _clear(common: Path, record: CommandRecord, ended: float) -> None:
-    for lock in _locks_of(common, record):
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            if record.began <= (made := lock.stat().st_mtime) <= ended:
-                time.sleep(min(max(made + HELD_SECONDS - time.time(), 0), HELD_SECONDS))
-                if lock.stat().st_mtime == made:
-                    lock.unlink()
+def _clear(common: Path, record: CommandRecord, seen: float) -> None:
+    now, start = time.time(), time.monotonic()
+    for lock, made in [(lock, _made(lock)) for lock in _locks_of(common, record)]:
+        if made >= record.began and (wait := _wait_for(lock.name, made - seen)) is not None:
+            deadline = start + wait - max(now - made, 0)
+            while _made(lock) == made and time.monotonic() < deadline:
+                time.sleep(BEAT_SECONDS)
+            with (common / CLEARING).open("ab") as turn:
+                fcntl.flock(turn, fcntl.LOCK_EX)  # Or two callers could remove it, and the next.
+                if _made(lock) == made:
+                    lock.unlink(missing_ok=True)
+
+
+def _wait_for(name: str, late: float) -> float | None:
+    """How long a lock must stand untouched to count as the dead command's. None if it never does.
+
+    It was made `late` seconds after the command's last sign of life.
+    """
+    if late <= MARGIN_SECONDS:
+        return HELD_SECONDS
+    # A commit holds the index for as long as its editor is open, so there age proves nothing.
+    return LONG_HELD_SECONDS if late <= STALL_SECONDS and name != "index.lock" else None
+
+
+def _made(lock: Path) -> float:
+    """When a lock was last written, or 0 if it is not there."""
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        return lock.stat().st_mtime
+    return 0
 
 
 def _locks_of(common: Path, record: CommandRecord) -> Iterator[Path]:
@@ -125,6 +155,8 @@ def _locks_of(common: Path, record: CommandRecord) -> Iterator[Path]:
         elif record.words[:2] == ["worktree", "add"] and _is_among(checkout, record.words):
             yield from checkout.glob("*.lock")
     named = {word.rpartition(":")[2] for word in record.words}
+    if "HEAD" in named and (head := common / record.checkout / "HEAD").exists():
+        named.add(head.read_text().removeprefix("ref:").strip())
     for lock in common.glob("refs/**/*.lock"):
         ref = lock.relative_to(common).as_posix().removesuffix(".lock")
         if ref.startswith(OUR_REFS) or {ref, ref.removeprefix("refs/heads/")} & named:

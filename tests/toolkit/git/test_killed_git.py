@@ -1,11 +1,11 @@
 """SIGKILL in the middle of git's work: what was ours is put right, and the owner's is left."""
 
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import time
 from itertools import count
 
 import pytest
@@ -17,7 +17,7 @@ from toolkit.git.branch_move import InTheWayError, recover
 from toolkit.git.branches import fast_forward
 from toolkit.git.command import GitError
 from toolkit.git.repository import Repository
-from toolkit.git.stale_locks import MARGIN_SECONDS
+from toolkit.git.stale_locks import RECORD
 
 GIT = shutil.which("git")
 OLD = {"a": "old\n", "gone": "old\n", "swap": "a file\n", "z": "old\n", "other": "old\n"}
@@ -46,6 +46,7 @@ set -- "$@" "$word"; done
 def landing(project, monkeypatch):
     """`main` is checked out, with an edit and a staged file, and `work` is ahead of it."""
     monkeypatch.setattr("toolkit.git.stale_locks.HELD_SECONDS", 0)
+    monkeypatch.setattr("toolkit.git.stale_locks.LONG_HELD_SECONDS", 0)
     project.commit(OLD)
     project.git("switch", "--quiet", "--create", "work")
     project.git("rm", "--quiet", "gone", "swap")
@@ -72,6 +73,9 @@ def is_killed(project, code, prelude, **variables):
     argv = [sys.executable, "-c", PROGRAM + code]
     ended = subprocess.run(argv, cwd=project.root, env=environment).returncode
     assert ended in (0, -signal.SIGKILL)
+    for record in (project.root / ".git").glob(f"{RECORD}*"):  # Git dies just after its caller.
+        with record.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
     return bool(ended)
 
 
@@ -164,6 +168,7 @@ def test_an_ignored_file_is_not_overwritten(landing):
         "main.keep(main.tree_of('work'), 'refs/automata/w/M-001/1')",
         "main.set_refs({'refs/heads/automata/M-001': None})",
         "main.run('branch', 'fresh')",
+        "main.run('update-ref', 'HEAD', main.tip_of('work'))",
         "main.run('worktree', 'add', '-q', '--detach', str(main.root.with_name('M-002')))",
         "main.worktree(pathlib.Path('../M-001')).run('reset', '--quiet', '--mixed', 'HEAD^')",
     ],
@@ -176,15 +181,6 @@ def test_the_locks_of_a_killed_command_go_and_the_owners_stay(landing, code):
     recover(Repository.open(landing.root))
     assert locks(landing) == ["work.lock"]
     assert not is_killed(landing, code.replace("M-002", "M-003"), "")
-
-
-def test_a_lock_from_before_or_after_the_killed_command_is_not_taken_for_its(landing):
-    (landing.root / ".git/config.lock").touch()
-    kill_holding_locks(landing, "main.run('branch', 'fresh')")
-    time.sleep(2 * MARGIN_SECONDS)
-    (landing.root / ".git/packed-refs.lock").touch()
-    recover(Repository.open(landing.root))
-    assert locks(landing) == ["config.lock", "packed-refs.lock"]
 
 
 @pytest.mark.slow
