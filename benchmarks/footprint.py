@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.project import AUTOMATA, BARE, BIN, CALC, FIX, Project, wait_for
+from tests.support.project import AUTOMATA, BARE, CALC, FIX, Project, wait_for
 from tests.support.script import always, bash, reviewer, say, when
 
 TOP = Path(__file__).parents[1]
@@ -68,7 +68,7 @@ def proportional_memory(processes):
 
 def idle_fleet():
     with calculator() as project:
-        project.spawn("start", program=str(BIN / "honcho"), stdout=subprocess.DEVNULL)
+        project.honcho(stdout=subprocess.DEVNULL)
         wait_for(lambda: project.process("fleet.member notifier"))
         time.sleep(8)
         processes = project.processes()

@@ -12,7 +12,7 @@ from events.log.codec import decode, encode
 from projections.text.log_json import without_words
 from projections.text.wording import render
 from tests.support.paths import ROOT
-from tests.support.project import BIN, wait_for
+from tests.support.project import wait_for
 from tests.support.script import always, bash, judgement, reviewer, say, verifier
 
 # The checker's process holds the RQ workers.
@@ -42,7 +42,7 @@ def survive(project, kills, chance):
 
     def start_honcho():
         with (project.scratch / "honcho.log").open("a") as output:
-            return project.spawn("start", program=str(BIN / "honcho"), stdout=output)
+            return project.honcho(stdout=output)
 
     def ended():
         return sum(b'"type":"mission_ended","mission":"M-' in line for line in seen())
@@ -89,13 +89,12 @@ def survive(project, kills, chance):
 
 def _describe_stall(project, victim, pauses, lines):
     """What a rerun cannot show, since the timing differs and the folder is deleted."""
-    running = [p.as_dict(["pid", "ppid", "cmdline"]) for p in project.processes()]
     return "\n".join(
         [
             f"No recovery from killing the {victim}. Before it: {[name for name, _ in pauses]}",
             *(line[:300].decode(errors="replace") for line in lines[-20:]),
             *(project.scratch / "honcho.log").read_text().splitlines()[-40:],
-            *(str(process)[:300] for process in running),
+            *(line[:300] for line in project.describe_processes()),
         ]
     )
 

@@ -123,6 +123,9 @@ class Project:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def honcho(self, **options):
+        return self.spawn("start", program=str(BIN / "honcho"), **options)
+
     def json(self, *arguments, code=0, **options):
         return json.loads(self.automata(*arguments, "--json", code=code, **options).stdout)
 
@@ -170,8 +173,11 @@ class Project:
                     found[process] = process.create_time()
         return min(found, key=found.get, default=None)
 
+    def describe_processes(self):
+        return [str(p.as_dict(["pid", "ppid", "status", "cmdline"])) for p in self.processes()]
+
     def assert_nothing_left(self):
         with contextlib.suppress(AssertionError):
             wait_for(lambda: not self.processes(), 10)
-        left = [each.as_dict(["pid", "ppid", "status", "cmdline"]) for each in self.processes()]
-        assert not left, "\n".join(map(str, left))
+        left = self.describe_processes()
+        assert not left, "\n".join(left)

@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.hosts.cluster import add_mission, use_stand_in
 from tests.support.paths import ROOT
 from tests.support.played import played
-from tests.support.project import BARE, BIN, FIX, UNITTEST, wait_for
+from tests.support.project import BARE, FIX, UNITTEST, wait_for
 from tests.support.script import FORTY_CENTS, always, bash, report, say, when
 from toolkit.shell.joining import both_must_pass
 
@@ -146,7 +146,7 @@ def test_under_honcho_a_killed_actor_comes_back_and_the_repositorys_env_is_ignor
     project.commit({"Procfile": procfile, ".env": "AUTOMATA_REDIS_URL=redis://127.0.0.1:9\n"})
     project.model(when("cut short", bash("touch aa")), always(bash("sleep 444")))
     add(project, "aa")
-    honcho = project.spawn("start", program=str(BIN / "honcho"))
+    honcho = project.honcho()
     wait_for(lambda: project.process("sleep 444"))
     for name in ("supervisor", "checker", "runner"):
         project.process(f"fleet.member {name}").kill()
@@ -163,7 +163,7 @@ def test_a_honcho_that_is_killed_while_it_takes_over_leaves_nothing(project, slo
     project.model(always(say("Done")))
 
     def kill_honcho_at(starts, meanwhile=lambda: None):
-        honcho = project.spawn("start", program=str(BIN / "honcho"))
+        honcho = project.honcho()
         wait_for(lambda: len(project.events("supervisor_started")) == starts)
         meanwhile()
         honcho.kill()
@@ -181,7 +181,7 @@ def test_a_honcho_that_is_killed_while_it_takes_over_leaves_nothing(project, slo
 def test_a_honcho_that_is_killed_before_its_actor_starts_leaves_nothing(project):
     go = project.scratch / "go"
     project.commit({"Procfile": f"trigger: {WAIT.format(go)}; automata actor trigger\n"})
-    honcho = project.spawn("start", program=str(BIN / "honcho"))
+    honcho = project.honcho()
     wait_for(lambda: project.process("actor trigger"))
     honcho.kill()
     honcho.wait()
