@@ -55,7 +55,8 @@ def test_an_active_venv_gives_its_packages_and_is_not_written_to(project):
     project.env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{project.env['PATH']}"}
     project.env["AUTOMATA_PREPARE"] = 'touch "$VIRTUAL_ENV/by-prepare"'
     before = contents(venv)
-    project.model(always(bash(f'(cd src; {FIX}); runner && touch seen "$VIRTUAL_ENV/by-agent"')))
+    fix = f"(cd src; {FIX}; echo >> calc.py)"  # Python misses a same-size edit within a second.
+    project.model(always(bash(f'{fix}; runner && touch seen "$VIRTUAL_ENV/by-agent"')))
     assert f"also imports the packages in {venv}" in drain(project, "runner")
     assert project.git("diff", "--name-only", "main", "automata/landed") == "seen\nsrc/calc.py"
     assert contents(venv) == before
