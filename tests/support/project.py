@@ -13,6 +13,7 @@ import psutil
 
 from automata.demo.isolation import bundled_claude, isolated_environment, scripted_model
 from automata.server.binary import server_binary
+from toolkit.processes.child_reaper import environment_of
 
 BIN = Path(sys.executable).parent
 AUTOMATA = str(BIN / "automata")
@@ -156,7 +157,7 @@ class Project:
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                ours = process.environ().get("HOME") == str(self.home)
+                ours = environment_of(process).get("HOME") == str(self.home)
                 if ours or process.cwd().startswith(str(self.scratch / "state")):
                     found.append(process)
         return found
@@ -174,10 +175,14 @@ class Project:
         return min(found, key=found.get, default=None)
 
     def describe_processes(self):
-        return [str(p.as_dict(["pid", "ppid", "status", "cmdline"])) for p in self.processes()]
+        lines = []
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                lines.append(str(process.as_dict(["pid", "ppid", "status", "cmdline"])))
+        return lines
 
     def assert_nothing_left(self):
-        with contextlib.suppress(AssertionError):
-            wait_for(lambda: not self.processes(), 10)
-        left = self.describe_processes()
-        assert not left, "\n".join(left)
+        deadline = time.monotonic() + 10
+        while left := self.describe_processes():
+            assert time.monotonic() < deadline, "\n".join(left)
+            time.sleep(0.05)

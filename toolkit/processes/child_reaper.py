@@ -15,7 +15,9 @@ from functools import lru_cache, partial
 import psutil
 
 SWEEPS_MAX = 200
+LISTINGS_MAX = 10
 READERS_MAX = 4096
+LOADING_SECONDS = 0.5
 
 
 def skip_unreadable() -> contextlib.suppress:
@@ -67,14 +69,19 @@ def end_marked(
 def _processes(wanted: Callable[[int], bool] = lambda _: True) -> list[psutil.Process]:
     """The processes that `wanted` accepts.
 
-    Not `process_iter`, which gives up at the first process that raises.
+    Not `process_iter`, which gives up at the first process that raises. They are listed until
+    none is new, since a daemon forks and exits, and may do so between the listing and the look.
     """
-    found = []
+    found, seen = [], set[int]()
     with skip_unreadable():
-        for pid in psutil.pids():
-            with skip_unreadable():
-                if wanted(pid):
-                    found.append(psutil.Process(pid))
+        for _ in range(LISTINGS_MAX):
+            if not (new := [pid for pid in psutil.pids() if pid not in seen]):
+                break
+            seen.update(new)
+            for pid in new:
+                with skip_unreadable():
+                    if wanted(pid):
+                        found.append(psutil.Process(pid))
     return found
 
 
@@ -82,7 +89,22 @@ def _is_ours(variable: str, prefix: str, sessions: set[int], pid: int) -> bool:
     with contextlib.suppress(OSError):
         if os.getsid(pid) in sessions and identity(pid):
             return True
-    return _reader(pid).environ().get(variable, "").startswith(prefix)
+    return environment_of(_reader(pid)).get(variable, "").startswith(prefix)
+
+
+def environment_of(process: psutil.Process) -> dict[str, str]:
+    """A process's variables, waited for if it is just loading a new program.
+
+    Linux then shows no variables and no command line, but memory, which a kernel thread lacks.
+    """
+    deadline = time.monotonic() + LOADING_SECONDS
+    while not (variables := process.environ()) and time.monotonic() < deadline:
+        if not process.memory_info().vms:
+            break
+        if process.cmdline():
+            return process.environ()  # It may have finished loading since the first look.
+        time.sleep(0.001)
+    return variables
 
 
 @lru_cache(READERS_MAX)

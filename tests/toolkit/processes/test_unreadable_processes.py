@@ -1,4 +1,4 @@
-"""Processes end with their command even where, as on macOS, psutil cannot read them."""
+"""Processes end with their command even where psutil cannot read them, or not yet."""
 
 import os
 import subprocess
@@ -68,6 +68,33 @@ def test_one_unreadable_process_does_not_hide_the_others(monkeypatch):
         monkeypatch.setattr(psutil.Process, "__init__", lambda p, pid: calls.get(pid, fail)(p, pid))
         wait_for(lambda: child_reaper.end_marked("MARK", mark), 10)
     assert marked.returncode == -9
+
+
+@pytest.fixture
+def marked():
+    mark = uuid.uuid4().hex
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["/bin/sh", "-c", "echo; read _"], env={"MARK": mark}, **pipes) as shell:
+        shell.stdout.readline()
+        yield SimpleNamespace(pid=shell.pid, end=lambda: child_reaper.end_marked("MARK", mark))
+
+
+def test_a_process_that_is_loading_a_program_is_not_missed(marked, monkeypatch):
+    def blank_at_first(name, *blanks):
+        real, left = getattr(psutil.Process, name), list(blanks)
+        monkeypatch.setattr(
+            psutil.Process, name, lambda p: left.pop() if p.pid == marked.pid and left else real(p)
+        )
+
+    blank_at_first("environ", {}, {})
+    blank_at_first("cmdline", [])
+    assert marked.end() == 1
+
+
+def test_a_process_that_is_born_after_the_listing_is_not_missed(marked, monkeypatch):
+    real, listings = psutil.pids, [[os.getpid()]]
+    monkeypatch.setattr(psutil, "pids", lambda: listings.pop() if listings else real())
+    assert marked.end() == 1
 
 
 def test_other_looks_at_the_system_survive_its_errors(monkeypatch, tmp_path):
