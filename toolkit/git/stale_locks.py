@@ -1,4 +1,4 @@
-"""Removes the lock files that a killed git command of ours left, and no others.
+"""Removes the lock files that a killed git command of ours left.
 
 Git's locks name no owner. So a command that takes any keeps a record beside them for as long as
 it runs. A record that outlives its command says which locks that one took, and when it was alive.

@@ -97,6 +97,17 @@ def test_a_process_that_is_born_after_the_listing_is_not_missed(marked, monkeypa
     assert marked.end() == 1
 
 
+@pytest.mark.parametrize(
+    ("words", "memory"), [(["sleep"], 4096), ([], 0)], ids=["env -i", "kernel"]
+)
+def test_a_process_that_really_has_no_variables_is_not_waited_for(words, memory, monkeypatch):
+    monkeypatch.setattr(child_reaper, "time", SimpleNamespace(monotonic=lambda: 0, sleep=fail))
+    process = SimpleNamespace(
+        environ=dict, cmdline=lambda: words, memory_info=lambda: SimpleNamespace(vms=memory)
+    )
+    assert child_reaper.environment_of(process) == {}
+
+
 def test_other_looks_at_the_system_survive_its_errors(monkeypatch, tmp_path):
     monkeypatch.setattr(psutil.Process, "environ", fail)
     monkeypatch.setattr(psutil, "net_connections", fail)
