@@ -182,7 +182,8 @@ class Project:
         return lines
 
     def assert_nothing_left(self):
-        deadline = time.monotonic() + 10
-        while left := self.describe_processes():
-            assert time.monotonic() < deadline, "\n".join(left)
-            time.sleep(0.05)
+        try:
+            wait_for(lambda: not self.processes(), 10)
+        except AssertionError as error:
+            error.add_note("\n".join(["Still running:", *self.describe_processes()]))
+            raise

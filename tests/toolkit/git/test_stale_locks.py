@@ -2,12 +2,12 @@
 
 import fcntl
 import os
-import time
 from types import SimpleNamespace
 
 import msgspec
 import pytest
 
+from tests.support.project import wait_for
 from toolkit.git import stale_locks
 from toolkit.git.stale_locks import RECORD, CommandRecord, clear_stale_locks, recorded
 
@@ -114,8 +114,5 @@ def test_a_running_command_keeps_its_locks_and_shows_that_it_lives(tmp_path):
         clear_stale_locks(tmp_path)
         assert (tmp_path / "config.lock").exists()
         os.utime(record, (BEGAN, BEGAN))
-        deadline = time.monotonic() + 30
-        while record.stat().st_mtime == BEGAN:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        wait_for(lambda: record.stat().st_mtime != BEGAN, 30)
     assert not record.exists()
