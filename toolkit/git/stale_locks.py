@@ -116,17 +116,20 @@ def clear_stale_locks(common: Path) -> None:
 def _clear(common: Path, record: CommandRecord, seen: float) -> None:
     now, start = time.time(), time.monotonic()
     for lock, made in [(lock, _made(lock)) for lock in _locks_of(common, record)]:
-        if made >= record.began and (wait := _wait_for(lock.name, made - seen)) is not None:
-            deadline = start + wait - max(now - made, 0)
-            while _made(lock) == made and time.monotonic() < deadline:
-                time.sleep(BEAT_SECONDS)
-            with (common / CLEARING).open("ab") as turn:
-                fcntl.flock(turn, fcntl.LOCK_EX)  # Or two callers could remove it, and the next.
-                if _made(lock) == made:
-                    lock.unlink(missing_ok=True)
+        if made >= record.began and (age := _stale_age(lock.name, made - seen)) is not None:
+            _remove_if_untouched(common, lock, made, until=start + age - max(now - made, 0))
 
 
-def _wait_for(name: str, late: float) -> float | None:
+def _remove_if_untouched(common: Path, lock: Path, made: float, until: float) -> None:
+    while _made(lock) == made and time.monotonic() < until:
+        time.sleep(BEAT_SECONDS)
+    with (common / CLEARING).open("ab") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)  # Or a second caller could remove a new lock of that name.
+        if _made(lock) == made:
+            lock.unlink(missing_ok=True)
+
+
+def _stale_age(name: str, late: float) -> float | None:
     """How long a lock must stand untouched to count as the dead command's. None if it never does.
 
     It was made `late` seconds after the command's last sign of life.
